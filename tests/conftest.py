@@ -9,7 +9,7 @@ import tempfile
 import pytest
 
 sys.path[:0] = [str(pathlib.Path(__file__).parent / name) for name in ("lib", "replay")]
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "hardware")
 
 import harness  # noqa: E402
 

@@ -1,76 +1,45 @@
-"""Virtual DCB NICs, read from outside: by iproute2's dcb, and by the models' own counters."""
+"""Virtual DCB NICs, and the peers that they talk to."""
 import json
 import os
-import pathlib
+import re
 import subprocess
 
 import pytest
 
 from harness import run, sh, until
+from nics import Nic, RealNic
 
 if not os.path.exists("/sys/module/simnic"):
     pytest.exit("these tests need the VM: run them with tests/run-layer vm")
 
-FLAP_MS = 300
+
+@pytest.fixture
+def realnic(cleanup):
+    """A real driver's DCB code on fake firmware. The kernel must not warn while the test runs."""
+    def make(model, name="nic0", far="sw0"):
+        if not os.path.exists("/sys/module/realnic"):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)("THE DRIVERS' SOURCE IS MISSING")
+        if not cards:
+            run("dmesg", "--clear")
+            cleanup.callback(assert_no_kernel_warning)
+        cards.append(RealNic(name, far, model).load())
+        cleanup.callback(cards[-1].unload)
+        return cards[-1]
+    cards = []
+    return make
 
 
-class Nic:
-    def __init__(self, name, far, model, firmware):
-        self.name, self.far, self.model, self.firmware = name, far, model, firmware
-
-    def load(self):
-        sh(f"simnic add {self.name} {self.far} {self.model} {'fw' if self.firmware else ''}")
-        self.set(flap_ms=FLAP_MS)
-        return self
-
-    def unload(self):
-        run("simnic", "del", self.name)
-
-    def path(self, name):
-        return pathlib.Path("/sys/class/net", self.name, name)
-
-    def number(self, name):
-        return int(self.path(name).read_text())
-
-    def set(self, **knobs):
-        for knob, value in knobs.items():
-            self.path(f"sim/{knob}").write_text(str(value))
-
-    def writes(self):
-        return self.number("sim/writes")
-
-    def flaps(self):
-        return self.number("sim/flaps")
-
-    def carrier(self):
-        try:
-            return self.number("carrier")
-        except OSError:
-            return 0
-
-    def dcb(self, what):
-        return json.loads(run("dcb", "-j", "-N", what, "show", "dev", self.name).stdout)
-
-    def pfc(self):
-        return [p for p, on in enumerate(self.dcb("pfc")["prio_pfc"]) if on]
-
-    def shares(self):
-        return self.dcb("ets")["tc_bw"]
-
-    def classes(self):
-        return self.dcb("ets")["prio_tc"]
-
-    def apps(self):
-        names = {"ethtype_prio": "ethertype", "stream_port_prio": "tcp", "dgram_port_prio": "udp",
-                 "port_prio": "port", "dscp_prio": "dscp"}
-        return sorted((names[kind], *entry)
-                      for kind, listed in self.dcb("app").items() for entry in listed)
+def assert_no_kernel_warning():
+    assert not re.findall(".*(?:WARNING|BUG|Oops|UBSAN|not faked).*", run("dmesg").stdout)
 
 
 @pytest.fixture
-def nic(cleanup):
-    def make(model, name="nic0", far="sw0", firmware=False):
-        made = Nic(name, far, model, firmware).load()
+def nic(cleanup, realnic):
+    """A model of simnic; or the real code, for the drivers that it has no model of."""
+    def make(model, name="nic0", far="sw0"):
+        if model.split()[0] in ("ice", "bnxt"):
+            return realnic(model, name, far)
+        made = Nic(name, far, model).load()
         cleanup.callback(made.unload)
         return made
     return make
