@@ -62,7 +62,8 @@ def pfc_faults(card, hw, port):
 
 def ets_faults(card, hw, port):
     actual, ets = schedule_of_hardware(card, hw), port["ets"]
-    if not ets["operational"]:
+    # mlx5 starts with an algorithm of its own, which has no shares to compare.
+    if not ets["operational"] or "vendor" in ets["operational"]["tc_tsa"]:
         return
     if actual != schedule_of_table(ets["nic"]):
         yield f"the classes are {actual}, and ets.nic says {ets['nic']}"

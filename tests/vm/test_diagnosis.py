@@ -13,7 +13,7 @@ def counters(host):
 
 
 @pytest.mark.parametrize("model, knob, value, has_discards", [
-    ("ice", "pause_rx_rate", 30000, False), ("mlx5", "pause_us_rate", 600000, True)])
+    ("i40e", "pause_rx_rate", 30000, False), ("mlx5", "pause_us_rate", 600000, True)])
 def test_counters_have_one_name_on_every_driver_and_show_a_storm(bench, model, knob, value, has_discards):
     """Field reports 44 and 45."""
     card, _, host = bench(model, offer=[f.pfc(3)])
@@ -34,7 +34,7 @@ def test_counters_have_one_name_on_every_driver_and_show_a_storm(bench, model, k
 
 def test_a_dry_run_lists_the_writes_that_the_reload_then_makes(bench, nic):
     card, _, host = bench("mlx5", offer=[f.pfc(3)])
-    other = nic("ice", "nic1", "sw1")
+    other = nic("i40e", "nic1", "sw1")
     host.config.write_text('port "nic*" { willing = false profile = roce roce { priority = 4 } }')
     writes = card.writes()
     plan = {p["name"]: p["writes"] for p in json.loads(host.ctl("reload", "--dry-run", "-j").stdout)["ports"]}
@@ -56,7 +56,7 @@ def planned(host, policy):
 
 
 def test_a_dry_run_sees_past_taking_over_from_firmware(nic, daemon):
-    card = nic("mlx5", firmware=True)
+    card = nic("mlx5 fw")
     host = daemon('port "nic0" { profile = roce }')
     plan = planned(host, 'port "nic0" { profile = roce  take-over = true }')["nic0"]
     host.ctl("reload")
@@ -80,18 +80,21 @@ def test_a_bonds_members_do_not_fight_over_its_mtu(nic, daemon, cleanup):
     enslave = "ip link set {0} down; ip link set {0} master b0".format
     sh("modprobe bonding max_bonds=0; ip link add b0 up type bond; " + enslave("nic1"))
     cleanup.callback(sh, "ip link del b0")
-    host = daemon('port "b0" { willing = false  mtu = 4200 } port "nic0" { mtu = 9000 }')
-    becomes(lambda: cards[1].number("mtu"), 4200)
+    daemon('port "b0" { willing = false  mtu = 4200 } port "nic0" { mtu = 9000 }')
+    becomes(lambda: (cards[1].number("mtu"), cards[1].number("../b0/mtu")), (4200, 4200))
     sh(enslave("nic0"))
-    becomes(lambda: [card.number("mtu") for card in cards], [9000, 9000])
+    becomes(lambda: [cards[0].number(f"../{name}/mtu") for name in ("nic0", "nic1", "b0")], [9000] * 3)
     stays(lambda: [card.number("mtu") for card in cards], [9000, 9000], 2)
-    assert host.log.count("wrote MTU 4200") == 1
+    # 1500, 4200, 9000.
+    assert cards[1].flaps() == 2
 
 
 @pytest.mark.parametrize("model, more", [
     ("mlx5", "dcb maxrate set dev nic0 tc-maxrate 3:40Gbit; dcb pfc set dev nic0 delay 20"), ("ice", "true")])
-def test_export_conf_adopts_a_hand_set_host_with_no_write_and_rolls_back(nic, daemon, model, more):
+def test_export_conf_adopts_a_hand_set_host_with_no_write_and_rolls_back(nic, switch_on, daemon, model, more):
     card = nic(model)
+    # A larger MTU waits for the neighbour's first frame.
+    switch_on("sw0").offer()
     sh("dcb app add dev nic0 dscp-prio 26:3 48:6; dcb pfc set dev nic0 prio-pfc 3:on"
        "; ip link set nic0 mtu 4200; dcb ets set dev nic0 prio-tc all:0 3:3"
        " tc-tsa all:strict 0:ets 3:ets tc-bw all:0 0:70 3:30; " + more)

@@ -20,7 +20,7 @@ def ets(card):
 
 
 def test_connectx_script_sets_up_every_mlx5_port_and_no_other(nic, rxe, daemon):
-    card, other = nic("mlx5"), nic("ice", "nic1", "sw1")
+    card, other = nic("mlx5"), nic("i40e", "nic1", "sw1")
     rxe("rxe0", "nic0")
     host = daemon(policy_from("mlnx_qos", "connectx.sh"))
     becomes(lambda: (host.state(), tos("rxe0")), ("local", 106))
@@ -55,7 +55,7 @@ def test_nmstate_bond(nic, daemon, cleanup):
        "; for i in 0 1; do ip link set nic$i down; ip link set nic$i master bond-roce; done")
     cleanup.callback(sh, "ip link del bond-roce")
     settle(daemon(policy_from("nmstate", "bond.yaml")))
-    assert sh("cat /sys/class/net/bond-roce/mtu") == "9000\n"
+    becomes(lambda: sh("cat /sys/class/net/bond-roce/mtu"), "9000\n")
     for card in cards:
         assert (card.pfc(), ets(card)) == ([3], ([0, 0, 0, 3, 0, 0, 0, 0], [20, 0, 0, 80, 0, 0, 0, 0]))
 

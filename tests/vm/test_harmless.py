@@ -39,7 +39,7 @@ def test_a_pulled_cable_a_reload_and_a_stop_cost_no_write(bench):
 
 def test_tlvs_withdrawn_and_added_one_per_frame_cost_no_write(bench):
     offer = f.roce_offer()
-    card, switch, host = bench("ice", LOCAL, offer)
+    card, switch, host = bench("mlx5", LOCAL, offer)
     writes = card.writes()
     for kept in (3, 2, 1, 0, 1, 2, 3, 4):
         switch.offer(*offer[:kept])
@@ -97,7 +97,9 @@ def test_a_changing_peer_gets_five_rounds(bench):
 
 
 def test_a_disruptive_change_waits_for_apply_or_a_link_down(bench):
-    card, switch, host = bench("mlx5", "disruptive = hold", [f.pfc(3)])
+    card, switch, host = bench("mlx5", "", [f.pfc(3)])
+    # A new policy ends the time in which a port's first offers go freely.
+    host.reload('port "nic0" { disruptive = hold }')
     switch.offer(f.pfc(4), f.ets_reco(f.TABLE_40_60))
     becomes(lambda: card.shares()[:2], [40, 60])
     host.restart(signal.SIGUSR2)
