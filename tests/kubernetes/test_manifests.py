@@ -35,9 +35,9 @@ def test_the_base_runs_on_every_node_and_a_new_policy_replaces_no_pod(cluster, f
     assert len(pods) == 3
 
     shutil.copytree(MANIFESTS / "base", folder / "base")
-    (folder / "base/agent/policy.conf").write_text('port "*" { profile = roce }')
+    (folder / "base/agent/policy.conf").write_text('port "rail*" { profile = roce }')
     apply(cluster, folder / "base")
-    assert policies(cluster)["gpu"]["policy.conf"] == 'port "*" { profile = roce }'
+    assert policies(cluster)["gpu"]["policy.conf"] == 'port "rail*" { profile = roce }'
     assert cluster.get("daemonsets")[0]["metadata"]["generation"] == 1
 
 
@@ -95,12 +95,14 @@ def test_the_pages_overlay_names_another_image(cluster, folder):
     shutil.copytree(MANIFESTS, folder / "kubernetes")
     (folder / "kubernetes/site").mkdir()
     (folder / "kubernetes/site/kustomization.yaml").write_text(from_the_page("resources"))
-    shutil.copy(MANIFESTS / "pools/gpu/policy.conf", folder / "kubernetes/site")
+    policy = folder / "kubernetes/site/policy.conf"
+    policy.write_text(re.search("```\n(port .*?)```", PAGE, re.S)[1])
+    run(DCBXD, "-t", "-c", policy)
     apply(cluster, folder / "kubernetes/site")
     becomes(lambda: len(policies(cluster)), 3)
     containers = cluster.get("pods")[0]["spec"]["containers"]
     assert {container["image"].split(":")[0] for container in containers} == {"registry.example.org/dcbxd"}
-    assert "disruptive = hold" in policies(cluster)["other"]["policy.conf"]
+    assert policies(cluster)["other"]["policy.conf"] == policy.read_text()
 
 
 def test_the_pages_job_waits_for_a_node_with_the_labels(cluster):

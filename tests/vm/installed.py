@@ -35,16 +35,16 @@ def shell(cleanup):
 
 @pytest.fixture
 def link(nic, switch_on):
-    """A drop-in keeps `port "*"` off the switch's end of the cable."""
+    """A drop-in keeps `port "*"` off the switch's end of the cables."""
     card, switch = nic("mlx5"), switch_on("sw0", interval=30)
     POLICY.with_suffix(".conf.d").mkdir()
-    POLICY.with_suffix(".conf.d").joinpath("rig.conf").write_text('port "sw0" { enabled = false }')
+    POLICY.with_suffix(".conf.d").joinpath("rig.conf").write_text('port "sw*" { enabled = false }')
     yield card, switch
     sh(f"rm -r {POLICY}.d")
 
 
 def port(shell):
-    only, = json.loads(shell("dcbctl --json show"))["ports"]
+    only, = json.loads(shell("dcbctl --json show nic0"))["ports"]
     return only
 
 
@@ -62,8 +62,9 @@ def hear(shell, switch, state):
 
 
 @pytest.mark.parametrize("manager", MANAGERS)
-def test_a_package_observes_then_negotiates_and_its_upgrade_goes_unnoticed(shell, link, manager):
+def test_a_package_observes_then_negotiates_and_its_upgrade_goes_unnoticed(shell, link, nic, manager):
     card, switch = link
+    management = nic("plain", "eno1", "sw1")
     install, upgrade, remove = MANAGERS[manager]
     shell(install)
     assert shell("systemctl is-enabled dcbxd") == "enabled\n"
@@ -72,7 +73,7 @@ def test_a_package_observes_then_negotiates_and_its_upgrade_goes_unnoticed(shell
     assert (card.writes(), switch.heard) == (0, [])
     assert "# Global pause is on (rx, tx)" in shell("dcbctl export conf")
 
-    edited = re.sub("^ +#|^ +observe = true", "", POLICY.read_text(), flags=re.M)
+    edited = POLICY.read_text().replace("\n#port", "\nport").replace('"rail*"', '"nic0"')
     POLICY.write_text(edited)
     assert "PFC 4" in shell("dcbctl reload --dry-run")
     shell("systemctl reload dcbxd")
@@ -91,7 +92,8 @@ def test_a_package_observes_then_negotiates_and_its_upgrade_goes_unnoticed(shell
     assert main_pid(shell) not in (old, 0) and POLICY.read_text() == edited
     assert main_pid(shell, "scheduler") == scheduler != 0
     stays(card.writes, writes, 2)
-    assert "no findings" in shell("dcbctl check")
+    assert "no findings" in shell("dcbctl check nic0")
+    assert "eno1: observing" in shell("dcbctl show eno1") and management.writes() == 0
     assert {(frame.ttl, *frame.pfc) for frame in switch.heard[heard:]} == {(121, 4)}
 
     shell(remove)
@@ -103,7 +105,7 @@ def test_a_package_observes_then_negotiates_and_its_upgrade_goes_unnoticed(shell
 def test_make_install_gives_a_service_that_negotiates(shell, link, cleanup, source):
     card, switch = link
     cleanup.callback(sh, f"cd {PACKAGES / source}; find . -type f | cut -c2- | xargs rm")
-    POLICY.write_text('port "*" {}')
+    POLICY.write_text('port "nic0" {}')
     shell(f"cp -r {PACKAGES / source}/. /; systemctl daemon-reload; systemctl enable --now dcbxd")
     hear(shell, switch, "agreed")
     becomes(lambda: (card.pfc(), card.shares()[:3]), ([4], [10, 80, 10]))
