@@ -83,8 +83,8 @@ def assert_recording_reproduces(host, folder):
     host.ctl("capture", live["name"], "-w", folder / "recording.pcap")
     replayed, = replay(folder / "recording.pcap", "-c", host.config)["ports"]
     for key in ("name", "state", "dialect", "pfc", "ets", "app"):
-        assert replayed[key] == live[key]
-    assert replayed["nic"] == live["nic"]
+        assert replayed[key] == live[key], (replayed[key], live[key])
+    assert replayed["nic"] == live["nic"], (replayed["nic"], live["nic"])
     return folder / "recording.pcap"
 
 

@@ -13,6 +13,10 @@ def ecn(card):
     return [[p for p in range(8) if card.number(f"ecn/{side}/enable/{p}")] for side in ("roce_np", "roce_rp")]
 
 
+def mtu_of(name):
+    return int(pathlib.Path("/sys/class/net", name, "mtu").read_text())
+
+
 def pause(card):
     lines = sh(f"ethtool -a {card.name}").splitlines()
     return [line.split()[-1] for line in lines if line[:2] in ("RX", "TX")]

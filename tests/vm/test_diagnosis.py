@@ -5,6 +5,7 @@ import pytest
 
 import frames as f
 from harness import becomes, sh, stays, until
+from host import mtu_of
 
 
 def counters(host):
@@ -81,9 +82,9 @@ def test_a_bonds_members_do_not_fight_over_its_mtu(nic, daemon, cleanup):
     sh("modprobe bonding max_bonds=0; ip link add b0 up type bond; " + enslave("nic1"))
     cleanup.callback(sh, "ip link del b0")
     daemon('port "b0" { willing = false  mtu = 4200 } port "nic0" { mtu = 9000 }')
-    becomes(lambda: (cards[1].number("mtu"), cards[1].number("../b0/mtu")), (4200, 4200))
+    becomes(lambda: (cards[1].number("mtu"), mtu_of("b0")), (4200, 4200))
     sh(enslave("nic0"))
-    becomes(lambda: [cards[0].number(f"../{name}/mtu") for name in ("nic0", "nic1", "b0")], [9000] * 3)
+    becomes(lambda: [mtu_of(name) for name in ("nic0", "nic1", "b0")], [9000] * 3)
     stays(lambda: [card.number("mtu") for card in cards], [9000, 9000], 2)
     # 1500, 4200, 9000.
     assert cards[1].flaps() == 2

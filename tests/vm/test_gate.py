@@ -8,7 +8,7 @@ import pytest
 
 import frames as f
 from harness import becomes, finding_ids, sh, stays, until
-from host import ecn
+from host import ecn, mtu_of
 
 HOLD = "disruptive = hold "
 # How long a port's first offers go freely, and a margin.
@@ -344,7 +344,7 @@ def test_a_bonds_members_are_interrupted_one_at_a_time(two_ports, cleanup, model
     def progress():
         # The first is read twice, since it may come back while the second is being read.
         assert cards[0].carrier() or cards[1].carrier() or cards[0].carrier(), "both members are down"
-        return [(card.flaps(), card.carrier(), card.number("../bond0/mtu")) for card in cards]
+        return [(card.flaps(), card.carrier(), mtu_of("bond0")) for card in cards]
     becomes(progress, [(1, 1, mtu)] * 2)
     assert [(card.pfc(), card.number("mtu")) for card in cards] == [([priority], mtu)] * 2
 

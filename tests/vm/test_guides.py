@@ -60,15 +60,16 @@ def test_nmstate_bond(nic, daemon, cleanup):
         assert (card.pfc(), ets(card)) == ([3], ([0, 0, 0, 3, 0, 0, 0, 0], [20, 0, 0, 80, 0, 0, 0, 0]))
 
 
-@pytest.mark.parametrize("sample, dscps, parameters", [
-    ("vlan-pcp", [], ["pfctx=0x08 pfcrx=0x08 trust_state=1", "pcp_force=3"]),
-    ("static", [("dscp", 26, 3), ("dscp", 48, 6)], ["pfctx=0x08 pfcrx=0x08 trust_state=2", "dscp_force=26"]),
+@pytest.mark.parametrize("sample, port, dscps, parameters", [
+    ("vlan-pcp", "ens8f0", [], ["pfctx=0x08 pfcrx=0x08 trust_state=1", "pcp_force=3"]),
+    ("static", "rail0", [("dscp", 26, 3), ("dscp", 48, 6)],
+     ["pfctx=0x08 pfcrx=0x08 trust_state=2", "dscp_force=26"]),
 ], ids=["pcp", "dscp"])
-def test_esxi_modes_on_linux_and_as_exported(nic, rxe, daemon, sample, dscps, parameters):
-    card = nic("mlx5", "ens8f0")
-    sh("modprobe 8021q; ip link add v100 link ens8f0 type vlan id 100")
-    rxe("rxe0", "ens8f0")
-    host = daemon(example(sample), "ens8f0")
+def test_esxi_modes_on_linux_and_as_exported(nic, rxe, daemon, sample, port, dscps, parameters):
+    card = nic("mlx5", port)
+    sh(f"modprobe 8021q; ip link add v100 link {port} type vlan id 100")
+    rxe("rxe0", port)
+    host = daemon(example(sample), port)
     becomes(lambda: (host.state(), tos("rxe0")), ("local", 106))
     assert (card.pfc(), card.apps(), ecn(card)) == ([3], dscps, [[3], [3]])
     assert egress_map("v100") == ([] if dscps else [(2, 3)])
@@ -76,14 +77,14 @@ def test_esxi_modes_on_linux_and_as_exported(nic, rxe, daemon, sample, dscps, pa
 
 
 def test_a_host_on_an_onyx_fabric_and_its_switch_port(nic, switch_on, rxe, daemon):
-    card = nic("mlx5")
+    card = nic("mlx5", "rail0")
     switch_on("sw0").offer(f.pfc(3), port="Eth1/10")
-    host = daemon(example("follow-switch"), "nic0")
+    host = daemon(example("follow-switch"), "rail0")
     host.ctl("wait")
     assert (card.pfc(), card.apps(), ecn(card)) == ([3], [("dscp", 26, 3), ("dscp", 48, 6)], [[3], [3]])
     assert [card.number(f"ecn/roce_np/{name}") for name in ("cnp_dscp", "cnp_802p_prio")] == [48, 6]
     assert host.findings() == [] and "dcbxd.lossless=false" in host.ctl("export", "nfd").stdout
-    rxe("rxe0", "nic0")
+    rxe("rxe0", "rail0")
     until(lambda: "dcbxd.lossless=true" in host.ctl("export", "nfd").stdout)
     assert "interface ethernet 1/10 qos trust L3\n" in host.ctl("export", "onyx").stdout
 

@@ -6,7 +6,7 @@ import subprocess
 
 import frames as f
 from harness import becomes, sh, stays, until
-from host import ecn, egress_map, example, pause, tos
+from host import ecn, egress_map, example, mtu_of, pause, tos
 
 ON_4 = [f.pfc(4), f.app((f.UDP, 4791, 4))]
 ON_3 = [f.pfc(3), f.app((f.UDP, 4791, 3))]
@@ -31,8 +31,8 @@ def nccl(host):
 
 
 def test_two_lines_set_up_mlx5_with_two_interruptions_and_a_restart_writes_nothing(nic, daemon):
-    card = nic("mlx5")
-    host = daemon(example("follow-switch"), "nic0")
+    card = nic("mlx5", "rail0")
+    host = daemon(example("follow-switch"), "rail0")
     becomes(lambda: (host.state(), card.pfc()), ("local", [3]))
     assert (card.classes(), card.shares()[:3]) == ([0, 0, 0, 1, 0, 0, 2, 0], [20, 80, 0])
     assert card.dcb("ets")["tc_tsa"][:3] == ["ets", "ets", "strict"]
@@ -42,9 +42,9 @@ def test_two_lines_set_up_mlx5_with_two_interruptions_and_a_restart_writes_nothi
     writes = card.writes()
     host.restart(signal.SIGUSR2)
     stays(lambda: (card.writes(), card.flaps(), host.port()["nic"]["writes"]), (writes, 2, 0), 1.2)
-    text = host.ctl("show", "nic0").stdout
+    text = host.ctl("show", "rail0").stdout
     assert "ECN notification" in text and max(map(len, text.splitlines())) <= 80
-    sh("ethtool -A nic0 rx on; ip link set nic0 mtu 1500")
+    sh("ethtool -A rail0 rx on; ip link set rail0 mtu 1500")
     # On a live link with PFC, a larger MTU waits 35 s for a neighbour's frame size.
     becomes(lambda: (pause(card), card.number("mtu")), (["off", "off"], 9000), timeout=60)
 
@@ -121,7 +121,7 @@ def test_a_bond_gets_the_mtu_and_its_rdma_device_the_tos(nic, switch_on, daemon,
         switch_on(card.far).offer(*f.roce_offer())
     host = daemon(example("lacp-bond"))
     becomes(lambda: (tos("rxe7"), [card.pfc() for card in cards]), (106, [[3], [3]]))
-    becomes(lambda: [cards[0].number(f"../{name}/mtu") for name in ("nic0", "nic1", "bond0")], [9000] * 3)
+    becomes(lambda: [mtu_of(name) for name in ("nic0", "nic1", "bond0")], [9000] * 3)
     assert nccl(host)["NCCL_IB_HCA"] == "=rxe7:1"
 
 
@@ -139,12 +139,12 @@ def test_dual_rails_size_their_buffers_and_refuse_another_priority(nic, switch_o
 
 
 def test_the_lab_switch_moves_a_host_and_a_static_host_stays(nic, daemon):
-    card = nic("mlx5", "nic0", "swp1")
+    card = nic("mlx5", "rail0", "swp1")
     daemon(example("lab-switch"))
-    host = daemon(example("static"), "nic0")
+    host = daemon(example("static"), "rail0")
     until(lambda: "pfc-mismatch" in host.findings())
     assert (card.pfc(), card.shares()[:2]) == ([3], [70, 30])
-    assert sh("ethtool --get-tunable nic0 pfc-prevention-tout").split()[-1] == "100"
+    assert sh("ethtool --get-tunable rail0 pfc-prevention-tout").split()[-1] == "100"
     host.reload(example("follow-switch"))
     becomes(lambda: (card.pfc(), card.classes()[4], card.shares()[:2]), ([4], 1, [20, 80]))
 

@@ -15,8 +15,6 @@ PORTS = [("", "", False)] * 3 + [
     ("small", "", False), ("small", "", False), ("small", "profile = roce", False),
     ("", "", True), ("", "profile = roce", True)]
 ROUNDS = 3 if sanitized() else 20
-# Faults that the driver leaves no way to mend. The port must then say so.
-BEYOND_REPAIR = {"mlx5": "trust-unknown", "ice": "write-failed"}
 # Most offers must be taken, or refusing them all would pass.
 MAY_REFUSE = 0.1
 
@@ -68,7 +66,7 @@ class Trial:
 
     def __init__(self, card, switch, policy, failing):
         self.card, self.switch, self.policy, self.failing = card, switch, policy, failing
-        self.offers, self.failures, self.failed_before = [], 0, 0
+        self.offers, self.failures, self.trusted_dscp = [], 0, False
         card.set(flap_ms=50)
 
     def section(self, observe):
@@ -76,19 +74,24 @@ class Trial:
 
     def offer(self, chance):
         self.offers.append(Offer(chance, self.card, "profile" in self.policy))
-        self.failures = chance.randint(1, 3) if self.failing else 0
+        # A new card's first offer goes through, so that failures also meet a card that is set up.
+        self.failures = chance.randint(1, 3) if self.failing and len(self.offers) > 1 else 0
+        self.trusted_dscp = self.card.hw()["trust_dscp"]
         self.switch.offer(*self.offers[-1].tlvs())
 
     def unheard(self, port):
         return [] if self.offers[-1].is_in(port, "peer", "recommended", "peer") else ["not heard"]
 
     def is_beyond_repair(self, port):
-        return self.failing and BEYOND_REPAIR.get(self.card.driver) in finding_ids(port) and (
-            self.card.driver == "mlx5" or self.is_poisoned(port))
-
-    def is_poisoned(self, port):
-        """ice marks a DSCP as taken before it enters DSCP mode, and never again if that failed."""
-        return port["app"]["error"] and port["nic"]["failures"] - self.failed_before > self.failures + 1
+        """Two failures leave a driver in a state that no write mends. The port must then say so."""
+        if not self.failures or self.card.number("sim/fail_count"):
+            return False
+        if self.card.driver == "mlx5":
+            # A failed removal leaks the count of entries that decides the trust.
+            return "trust-unknown" in finding_ids(port)
+        # ice marks a DSCP as taken before it enters DSCP mode, and keeps the mark if that fails.
+        return (self.card.driver == "ice" and not self.trusted_dscp and port["app"]["error"] and
+                "write-failed" in finding_ids(port))
 
     def faults(self, port):
         if self.is_beyond_repair(port):
@@ -109,7 +112,8 @@ def wait_for_none(host, trials, faults):
     deadline = time.monotonic() + 2 * PATIENCE
     while True:
         ports = host.ports()
-        found = [f"{trial}: {fault}" for trial in trials for fault in faults(trial, ports[trial.card.name])]
+        found = [f"{trial}: {listed}" for trial in trials
+                 if (listed := faults(trial, ports[trial.card.name]))]
         if not found:
             return ports
         assert time.monotonic() < deadline, "\n".join(found)
@@ -135,22 +139,22 @@ def test_the_hardware_runs_what_show_says_and_the_dry_run_foretells(nic, switch_
         # The ports observe while the offers arrive, so that the dry run comes before any write.
         for trial in trials:
             trial.offer(chance)
-        ports = wait_for_none(host, trials, Trial.unheard)
+        wait_for_none(host, trials, Trial.unheard)
         host.config.write_text(policy(observe=False))
         plan = {port["name"]: port["writes"] for port in host.ask(command="reload", dry_run=True)["ports"]}
         for trial in trials:
-            trial.failed_before = ports[trial.card.name]["nic"]["failures"]
             trial.card.set(flaps=0, fail_count=trial.failures)
         host.reload(policy(observe=False))
         ports = wait_for_none(host, trials, Trial.faults)
         host.reload(policy(observe=True))
         for index, trial in enumerate(trials):
             port, writes = ports[trial.card.name], plan.get(trial.card.name, [])
-            trial.card.set(fail_count=0)
             refused += port["state"] == "refused"
-            if not trial.failing:
+            if not trial.failures:
                 assert trial.card.flaps() <= sum(write["bounces"] for write in writes), f"{trial}: {writes}"
-            elif trial.is_beyond_repair(port):
+            elif not trial.is_beyond_repair(port):
+                trial.card.set(fail_count=0)
+            else:
                 trial.switch.close()
                 trials[index] = new_trial(*PORTS[index])
                 host.reload(policy(observe=True))
