@@ -21,12 +21,24 @@ libdcbx_a_SOURCES = \
 	src/core/advert.c src/core/advert.h \
 	src/core/apps.c src/core/apps.h \
 	src/core/base.c src/core/base.h \
+	src/core/bond.c src/core/bond.h \
+	src/core/bounces.c src/core/bounces.h \
 	src/core/buffers.c src/core/buffers.h \
 	src/core/cee.c src/core/cee.h \
 	src/core/cee_convert.c \
 	src/core/counters.c src/core/counters.h \
 	src/core/describe.c src/core/describe.h \
 	src/core/drift.c \
+	src/core/drivers/bnxt.c \
+	src/core/drivers/driver.c src/core/drivers/driver.h \
+	src/core/drivers/generic.c \
+	src/core/drivers/hns3.c \
+	src/core/drivers/i40e.c \
+	src/core/drivers/ice.c \
+	src/core/drivers/ixgbe.c \
+	src/core/drivers/mlx4.c \
+	src/core/drivers/mlx5.c \
+	src/core/drivers/qede.c \
 	src/core/ets.c src/core/ets.h \
 	src/core/event.c src/core/event.h \
 	src/core/findings.c src/core/findings.h \
@@ -35,13 +47,17 @@ libdcbx_a_SOURCES = \
 	src/core/findings_peer.c \
 	src/core/findings_roce.c \
 	src/core/fit.c src/core/fit.h \
+	src/core/forecast.c src/core/forecast.h \
+	src/core/gate.c src/core/gate.h \
+	src/core/guard.c src/core/guard.h \
 	src/core/hold.h \
 	src/core/identity.c src/core/identity.h \
 	src/core/index.c src/core/index.h \
 	src/core/items.c \
+	src/core/ledger.c src/core/ledger.h \
 	src/core/link.h \
 	src/core/memory.c src/core/memory.h \
-	src/core/model.c \
+	src/core/move.c src/core/move.h \
 	src/core/negotiate.c src/core/negotiate.h \
 	src/core/neighbors.c src/core/neighbors.h \
 	src/core/nic.c src/core/nic.h \
@@ -49,25 +65,30 @@ libdcbx_a_SOURCES = \
 	src/core/pace.c src/core/pace.h \
 	src/core/path.c src/core/path.h \
 	src/core/peer.c src/core/peer.h \
+	src/core/permit.c \
 	src/core/plan.c src/core/plan.h \
 	src/core/plan_app.c \
+	src/core/plan_ets.c \
 	src/core/policy.c src/core/policy.h \
 	src/core/port.c src/core/port.h \
 	src/core/preview.c \
 	src/core/program.c src/core/program.h \
-	src/core/quirks.c src/core/quirks.h \
+	src/core/ranges.c src/core/ranges.h \
 	src/core/reason.c \
 	src/core/receive.c \
 	src/core/recorder.c src/core/recorder.h \
 	src/core/roce.c src/core/roce.h \
 	src/core/round.c src/core/round.h \
+	src/core/routes.c src/core/routes.h \
 	src/core/settings.c src/core/settings.h \
 	src/core/status.c src/core/status.h \
 	src/core/suggest.c src/core/suggest.h \
 	src/core/text.c src/core/text.h \
+	src/core/turns.c src/core/turns.h \
 	src/core/txtimer.c src/core/txtimer.h \
 	src/core/values.c src/core/values.h \
-	src/core/withhold.c \
+	src/core/want.c src/core/want.h \
+	src/core/writes.c \
 	src/report/json.h \
 	src/report/json_counters.c \
 	src/report/json_neighbor.c \
@@ -86,6 +107,7 @@ libdcbx_a_SOURCES = \
 	src/report/render_summary.c \
 	src/report/render_writes.c \
 	src/report/state_file.c src/report/state_file.h \
+	src/report/state_gate.c \
 	src/wire/cee.h \
 	src/wire/cursor.h \
 	src/wire/dcb.h \
@@ -102,8 +124,9 @@ DCBX_LIBS = libdcbx.a $(CONFUSE_LIBS) $(JANSSON_LIBS)
 # All of the daemon but its main(), so that tests can reach it.
 libdaemon_a_SOURCES = \
 	src/dcbxd/acceptor.c src/dcbxd/acceptor.h \
+	src/dcbxd/arbiter.c \
 	src/dcbxd/channel.c src/dcbxd/channel.h \
-	src/dcbxd/clerk.c \
+	src/dcbxd/clerk.c src/dcbxd/clerk.h \
 	src/dcbxd/commands.c \
 	src/dcbxd/control.c src/dcbxd/control.h \
 	src/dcbxd/dry_run.c \
@@ -128,20 +151,23 @@ libdaemon_a_SOURCES = \
 	src/dcbxd/reload.c \
 	src/dcbxd/request.c src/dcbxd/request.h \
 	src/dcbxd/sandbox.c src/dcbxd/sandbox.h \
+	src/dcbxd/selection.c src/dcbxd/selection.h \
 	src/dcbxd/siblings.c \
+	src/dcbxd/state_store.c \
 	src/nic/addresses.c src/nic/addresses.h \
 	src/nic/dcbnl.c src/nic/dcbnl.h \
 	src/nic/device.c src/nic/device.h \
-	src/nic/ecn.c src/nic/ecn.h \
 	src/nic/ethtool.c src/nic/ethtool.h \
 	src/nic/files.c src/nic/files.h \
 	src/nic/hotplug.c src/nic/hotplug.h \
+	src/nic/knobs.c src/nic/knobs.h \
 	src/nic/links.c src/nic/links.h \
 	src/nic/netlink.c src/nic/netlink.h \
 	src/nic/nic_io.c src/nic/nic_io.h \
 	src/nic/packet.c src/nic/packet.h \
 	src/nic/rdma.c src/nic/rdma.h \
 	src/nic/rdma_cm.c src/nic/rdma_cm.h \
+	src/nic/routes.c src/nic/routes.h \
 	src/nic/statistics.c src/nic/statistics.h \
 	src/nic/vlans.c src/nic/vlans.h
 DAEMON_LIBS = libdaemon.a $(DCBX_LIBS) $(EVENT_LIBS) $(NL_LIBS) $(CAPNG_LIBS) $(SECCOMP_LIBS)

@@ -4,6 +4,8 @@ UNIT_TESTS = \
 	tests/unit/test_config \
 	tests/unit/test_drivers \
 	tests/unit/test_findings \
+	tests/unit/test_gate \
+	tests/unit/test_gate_simulation \
 	tests/unit/test_hold \
 	tests/unit/test_lldp \
 	tests/unit/test_negotiate \
@@ -11,6 +13,7 @@ UNIT_TESTS = \
 	tests/unit/test_properties \
 	tests/unit/test_roce \
 	tests/unit/test_sandbox \
+	tests/unit/test_access \
 	tests/unit/test_simulation \
 	tests/unit/test_wire
 
@@ -23,7 +26,9 @@ HOST_LAYERS = tests/layers/netns.layer tests/layers/replay.layer
 if HAVE_CMOCKA
 check_PROGRAMS = $(UNIT_TESTS)
 check_LIBRARIES = tests/libbench.a
-tests_libbench_a_SOURCES = tests/unit/bench.c tests/unit/bench.h tests/unit/unit.h
+tests_libbench_a_SOURCES = tests/unit/bench.c tests/unit/bench.h tests/unit/unit.h \
+	tests/unit/card.c tests/unit/card.h tests/unit/card_bnxt.c tests/unit/card_ice.c \
+	tests/unit/card_mlx5.c tests/unit/rules.c tests/unit/troubles.c tests/unit/world.c tests/unit/world.h
 LDADD = tests/libbench.a $(DAEMON_LIBS) $(CMOCKA_LIBS)
 else
 check-local:
@@ -75,5 +80,5 @@ check-kubernetes: all dist
 	$(top_srcdir)/tests/kubernetes/run $(abs_top_builddir) $(distdir)
 
 EXTRA_DIST += tests/install tests/kubernetes
-EXTRA_DIST += tests/bench tests/fuzz/run tests/fuzz/seeds.py tests/summarise tests/conftest.py tests/pytest.ini tests/run-layer tests/imports tests/layers tests/lib tests/rig \
+EXTRA_DIST += tests/bench tests/unit/break-rules tests/fuzz/run tests/fuzz/seeds.py tests/fuzz/state.json tests/summarise tests/conftest.py tests/pytest.ini tests/run-layer tests/imports tests/layers tests/lib tests/rig \
 	tests/replay tests/netns tests/vm

@@ -5,6 +5,7 @@
 
 #include "config/keys.h"
 #include "core/describe.h"
+#include "core/findings.h"
 #include "core/suggest.h"
 
 static const struct word *word_at(cfg_opt_t *opt, unsigned index)
@@ -227,6 +228,32 @@ static bool convert_priorities(struct reader *reader, const struct key *key, cfg
 	return true;
 }
 
+static bool fail_finding(struct reader *reader, const struct key *key, const struct word *word)
+{
+	struct suggestion likely = { .typed = word->text };
+	const struct finding_rule *rule;
+
+	for (size_t i = 0; (rule = finding_rule_at(i)); i++)
+		suggest(&likely, rule->id);
+	return fail_value(reader, key, word, "a list of the findings in dcbctl(8)", likely.best);
+}
+
+static bool convert_findings(struct reader *reader, const struct key *key, cfg_opt_t *opt,
+			     void *field)
+{
+	uint64_t mask = 0;
+
+	for (unsigned i = 0; i < cfg_opt_size(opt); i++) {
+		uint64_t bit = finding_bit(word_at(opt, i)->text);
+
+		if (!bit)
+			return fail_finding(reader, key, word_at(opt, i));
+		mask |= bit;
+	}
+	*(uint64_t *)field = mask;
+	return true;
+}
+
 bool parse_range(const char *text, uint64_t *first, uint64_t *last)
 {
 	const char *dash = strchr(text, '-');
@@ -245,6 +272,7 @@ bool read_keys(struct reader *reader, cfg_t *cfg, enum scope scope, void *target
 		[KEY_CHOICE] = convert_choice,
 		[KEY_STRING] = convert_string,
 		[KEY_PRIORITIES] = convert_priorities,
+		[KEY_FINDINGS] = convert_findings,
 		[KEY_RATE] = convert_rate,
 		[KEY_ADDRESS] = convert_address,
 		[KEY_SIZE] = convert_size,

@@ -1,5 +1,7 @@
 #include "config/keys.h"
 
+#include "core/ranges.h"
+
 static const struct scope_info scopes[SCOPE_COUNT] = {
 	[SCOPE_TOP] = { "root", SCOPE_COUNT, false },
 	[SCOPE_PORT] = { "port", SCOPE_TOP, true },
@@ -37,8 +39,9 @@ static const struct key keys[] = {
 	{ SCOPE_PORT, "driver", KEY_STRING, IN(port_values, driver) },
 	{ SCOPE_PORT, "virtual", KEY_BOOL, IN(port_values, virtual) },
 	{ SCOPE_PORT, "profile", KEY_CHOICE, POLICY(profile), .choices = profiles },
-	{ SCOPE_PORT, "mtu", KEY_NUMBER, POLICY(mtu), .min = 68, .max = UINT16_MAX },
-	{ SCOPE_PORT, "buffers", KEY_CHOICE, POLICY(buffer_mode), .choices = buffer_modes },
+	{ SCOPE_PORT, "mtu", KEY_NUMBER, POLICY(mtu), .min = MTU_MIN, .max = UINT16_MAX },
+	{ SCOPE_PORT, "buffers", KEY_CHOICE, POLICY(buffer_mode), MARKS(policy.buffer_mode_given),
+	  .choices = buffer_modes },
 	{ SCOPE_PORT, "enabled", KEY_BOOL, POLICY(enabled) },
 	{ SCOPE_PORT, "observe", KEY_BOOL, POLICY(observe) },
 	{ SCOPE_PORT, "willing", KEY_BOOL, IN(port_values, willing) },
@@ -49,6 +52,7 @@ static const struct key keys[] = {
 	  .word = "forever", .word_value = GRACE_FOREVER },
 	{ SCOPE_PORT, "disruptive", KEY_CHOICE, POLICY(disruptive), .choices = disruptive },
 	{ SCOPE_PORT, "take-over", KEY_BOOL, POLICY(take_over) },
+	{ SCOPE_PORT, "ignore", KEY_FINDINGS, POLICY(ignored) },
 
 	{ ADVERTISE("system-name", TLV_SYSTEM_NAME) },
 	{ ADVERTISE("system-description", TLV_SYSTEM_DESCRIPTION) },
@@ -67,9 +71,9 @@ static const struct key keys[] = {
 	{ SCOPE_PFC, "require", KEY_PRIORITIES, POLICY(pfc_require) },
 	{ SCOPE_PFC, "allow", KEY_PRIORITIES, POLICY(pfc_allow) },
 	{ SCOPE_PFC, "global-pause", KEY_CHOICE, POLICY(global_pause), .choices = pauses },
-	{ SCOPE_PFC, "cable-length", KEY_NUMBER, POLICY(cable_length), .min = 1, .max = 999 },
-	{ SCOPE_PFC, "storm-guard", KEY_NUMBER, POLICY(storm_guard), .min = 80, .max = 8000,
-	  .word = "auto", .word_value = 100, .or_off = true },
+	{ SCOPE_PFC, "cable-length", KEY_NUMBER, POLICY(cable_length), .min = 1, .max = CABLE_MAX },
+	{ SCOPE_PFC, "storm-guard", KEY_NUMBER, POLICY(storm_guard), .min = STORM_GUARD_MIN,
+	  .max = STORM_GUARD_MAX, .word = "auto", .word_value = 100, .or_off = true },
 
 	{ SCOPE_PFC, "storm-time", KEY_NUMBER, POLICY(storm_time), .min = 1, .max = 100 },
 	{ SCOPE_PFC, "storm-rate", KEY_NUMBER, POLICY(storm_rate), .min = 1, .max = 100000000 },

@@ -39,6 +39,7 @@ enum key_type {
 	KEY_STRING,	/* char[SETTING_SIZE] */
 	KEY_ADDRESS,	/* the same, holding an address and a port */
 	KEY_PRIORITIES, /* uint8_t mask */
+	KEY_FINDINGS,	/* uint64_t mask, as finding_bit() gives it */
 	KEY_PROTOCOLS,	/* read by read_app_lists(); `selector` says of what */
 };
 

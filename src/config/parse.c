@@ -141,7 +141,8 @@ static void build_grammar(struct grammar *grammar, struct reader *reader)
 						.validcb = on_section_end });
 	}
 	for (size_t i = 0; (key = key_at(i)); i++) {
-		bool list = key->type == KEY_PRIORITIES || key->type == KEY_PROTOCOLS;
+		bool list = key->type == KEY_PRIORITIES || key->type == KEY_FINDINGS ||
+			    key->type == KEY_PROTOCOLS;
 
 		add_option(grammar, key->scope,
 			   (cfg_opt_t){ .name = key->name,

@@ -3,6 +3,7 @@
 #include "config/keys.h"
 #include "core/describe.h"
 #include "core/ets.h"
+#include "core/findings.h"
 #include "core/roce.h"
 
 struct printer {
@@ -36,6 +37,18 @@ PRINTF_LIKE(3, 4) static void line(struct printer *p, enum scope scope, const ch
 	fputc('\n', p->out);
 }
 
+static struct text list_findings(uint64_t mask)
+{
+	struct text list = { 0 };
+	const struct finding_rule *rule;
+
+	for (size_t i = 0; (rule = finding_rule_at(i)); i++) {
+		if (mask >> i & 1)
+			text_add(&list, "%s%s", list.len ? ", " : "", rule->id);
+	}
+	return text_of("{%s}", list.s);
+}
+
 /* Empty where the key has no value that could be written. */
 static struct text key_value(const struct key *key, const struct port_values *values)
 {
@@ -46,6 +59,8 @@ static struct text key_value(const struct key *key, const struct port_values *va
 		return text_of("%s", *(const bool *)field ? "true" : "false");
 	if (key->type == KEY_PRIORITIES)
 		return text_of("{%s}", describe_priority_list(*(const uint8_t *)field).s);
+	if (key->type == KEY_FINDINGS)
+		return list_findings(*(const uint64_t *)field);
 	if (key->type == KEY_CHOICE)
 		return text_of("%s", key->choices[*(const uint8_t *)field]);
 	if (key->type == KEY_NUMBER)
@@ -60,6 +75,10 @@ static bool is_to_print(const struct printer *p, const struct key *key)
 {
 	bool differs = strcmp(key_value(key, &p->values).s, key_value(key, &p->defaults).s) != 0;
 
+	/* Written out, the default of `buffers` would no longer give way to a cable length. */
+	if (key->offset == offsetof(struct port_values, policy.buffer_mode))
+		return differs || p->values.policy.buffer_mode_given ||
+		       (p->all_keys && p->values.policy.cable_length == UNSET);
 	if (key->marks)
 		return *((const bool *)&p->values + key->marks) ||
 		       (p->all_keys && key->type == KEY_BOOL);

@@ -59,6 +59,14 @@ void app_set_copy(struct app_set *to, const struct app_set *from)
 	}
 }
 
+void app_set_unshare(struct app_set *set)
+{
+	struct app_set borrowed = *set;
+
+	*set = (struct app_set){ 0 };
+	app_set_copy(set, &borrowed);
+}
+
 void app_set_add(struct app_set *set, struct app_entry entry)
 {
 	size_t at = position(set, entry);
@@ -102,6 +110,15 @@ void app_set_fill(struct app_set *set, const struct app_set *fallback)
 			app_set_add(set, *e);
 	}
 	app_set_clear(&covered);
+}
+
+bool app_set_valid(const struct app_set *set)
+{
+	for_each_app(e, set) {
+		if (!app_entry_valid(*e))
+			return false;
+	}
+	return true;
 }
 
 bool app_set_has(const struct app_set *set, struct app_entry entry)

@@ -27,12 +27,15 @@ bool app_entry_equal(struct app_entry a, struct app_entry b);
 
 void app_set_clear(struct app_set *set);
 void app_set_copy(struct app_set *to, const struct app_set *from);
+/* Gives a set that was copied by assignment entries of its own. */
+void app_set_unshare(struct app_set *set);
 void app_set_add(struct app_set *set, struct app_entry entry);
 void app_set_remove(struct app_set *set, struct app_entry entry);
 void app_set_intersect(struct app_set *set, const struct app_set *other);
 /* Adds the entries for protocols that `set` does not yet cover. */
 void app_set_fill(struct app_set *set, const struct app_set *fallback);
 
+bool app_set_valid(const struct app_set *set);
 bool app_set_has(const struct app_set *set, struct app_entry entry);
 bool app_set_equal(const struct app_set *a, const struct app_set *b);
 /* The entry with the lowest priority for a protocol, or NULL. */

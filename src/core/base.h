@@ -42,6 +42,11 @@ static inline uint8_t lowest_bit(unsigned mask)
 	return (uint8_t)__builtin_ctz(mask);
 }
 
+static inline uint8_t highest_bit(unsigned mask)
+{
+	return (uint8_t)(31 - __builtin_clz(mask));
+}
+
 /*
  * Every allocation is small and bounded, and a restart is harmless, so running out of memory
  * aborts. allocate() zeroes.

@@ -35,7 +35,7 @@ static uint32_t cable_length(const struct port *port)
 
 	if (port->policy.cable_length != UNSET)
 		return port->policy.cable_length;
-	return set && has_quirk(port->quirks, QUIRK_DELAY_IN_METRES) ? set : CABLE_DEFAULT;
+	return set && has_quirk(port->driver, QUIRK_DELAY_IN_METRES) ? set : CABLE_DEFAULT;
 }
 
 static struct terms terms_for(const struct port *port)
@@ -53,10 +53,8 @@ static struct terms terms_for(const struct port *port)
 	/* Both ways, at 5 ns a metre. */
 	t.cable = t.metres * t.gbit * 5 / 4;
 	t.reaction = OCTETS_PER_QUANTUM * reaction_quanta(t.gbit);
-	if (has_quirk(port->quirks, QUIRK_DELAY_IN_METRES))
-		t.driver =
-			(uint32_t)((30100 + 216 * (uint64_t)t.metres) * later(t.gbit, 40) / 100) +
-			272 * t.mtu / 100;
+	if (port->driver->headroom)
+		t.driver = port->driver->headroom(t.gbit, t.metres, t.mtu);
 	return t;
 }
 
@@ -73,14 +71,15 @@ static uint32_t lossless_size(const struct port *port)
 	return (2 * headroom_for(port) + SIZE_STEP - 1) / SIZE_STEP * SIZE_STEP;
 }
 
-bool buffers_for(const struct port *port, struct buffers *buffers)
+bool buffers_for(const struct port *port, uint8_t pfc, struct buffers *buffers)
 {
-	const struct dcb_values *oper = &port->negotiation.oper;
 	const struct nic_state *nic = &port->nic;
-	uint8_t pfc = oper->has[FEATURE_PFC] ? oper->pfc : nic->values.pfc;
 	uint32_t size = lossless_size(port);
 	uint64_t taken = 0;
 	uint8_t next = pfc != UINT8_MAX;
+	/* Buffer 0 counts too: it is lossless between a change of PFC and the new map. */
+	bool shared =
+		nic->buffer_total && (uint64_t)(count_bits(pfc) + next) * size > nic->buffer_total;
 
 	*buffers = (struct buffers){
 		.size = { nic->settings.buffers.size[0] ? nic->settings.buffers.size[0] : size }
@@ -88,8 +87,9 @@ bool buffers_for(const struct port *port, struct buffers *buffers)
 	for_each_priority(p) {
 		if (pfc & BIT(p)) {
 			buffers->of_priority[p] = next;
-			buffers->size[next++] = size;
-			taken += size;
+			buffers->size[next] = size;
+			taken = shared ? size : taken + size;
+			next += !shared;
 		}
 	}
 	/* The lossy buffer keeps its size unless the others need the room. */
@@ -97,6 +97,52 @@ bool buffers_for(const struct port *port, struct buffers *buffers)
 	    buffers->size[0] + taken > nic->buffer_total)
 		buffers->size[0] = (uint32_t)(nic->buffer_total - taken) / SIZE_STEP * SIZE_STEP;
 	return size > 0;
+}
+
+static unsigned lossless_buffers(const struct buffers *buffers, uint8_t pfc)
+{
+	unsigned lossless = 0;
+
+	for_each_priority(p) {
+		if (pfc & BIT(p))
+			lossless |= BIT(buffers->of_priority[p]);
+	}
+	return lossless;
+}
+
+/* Takes what is too much from the buffers that are lossless only until the new map comes. */
+static void shrink_to_total(struct buffers *step, const struct buffers *wanted, uint32_t total)
+{
+	uint64_t sum = 0;
+
+	for_each_class(i)
+		sum += step->size[i];
+	for_each_class(i) {
+		uint64_t cut = total && sum > total
+				       ? earlier(sum - total, step->size[i] - wanted->size[i])
+				       : 0;
+
+		step->size[i] -= (uint32_t)cut;
+		sum -= cut;
+	}
+}
+
+void buffers_grow_first(struct buffers *wanted, const struct nic_state *have)
+{
+	struct buffers step = have->settings.buffers;
+	unsigned lossless_now = lossless_buffers(&step, have->values.pfc);
+	unsigned lossless_then = lossless_buffers(wanted, have->values.pfc);
+	bool too_small = false;
+
+	for_each_class(i) {
+		too_small |= lossless_then & BIT(i) && step.size[i] < wanted->size[i];
+		if (!(lossless_now & ~lossless_then & BIT(i)) || step.size[i] < wanted->size[i])
+			step.size[i] = wanted->size[i];
+	}
+	if (!too_small || memcmp(step.of_priority, wanted->of_priority, PRIORITY_COUNT) == 0)
+		return;
+	shrink_to_total(&step, wanted, have->buffer_total);
+	*wanted = step;
 }
 
 struct text describe_buffer_arithmetic(const struct port *port)

@@ -41,11 +41,16 @@ struct counters {
 	uint8_t paused_without_cnp; /* readings in a row */
 };
 
+/* A driver's name for a counter. '#' stands for the priority; without one, it is the port's. */
+struct counter_alias {
+	const char *pattern;
+	enum counter counter;
+};
+
 const char *counter_name(enum counter counter);
-/* Takes a value under the name that a driver gives it, if that is one we know. */
-void counter_sample_add(struct counter_sample *sample, const char *driver_name, uint64_t value);
-/* The names to look for among an RDMA device's counters, in turn, then NULL. */
-const char *counter_rdma_name(size_t index);
+/* Takes a value if its name is among the aliases, which end in a zeroed row and may be NULL. */
+void counter_sample_add(struct counter_sample *sample, const struct counter_alias *aliases,
+			const char *name, uint64_t value);
 
 void counters_update(struct counters *counters, const struct counter_sample *sample,
 		     uint8_t lossless, msec_t now);

@@ -54,6 +54,23 @@ unsigned ets_total(const struct ets_tables *ets)
 	return total;
 }
 
+struct ets_tables ets_single_class(void)
+{
+	return (struct ets_tables){ .tc_bw = { ETS_TOTAL }, .tc_tsa = { TSA_ETS } };
+}
+
+bool ets_is_blank(const struct ets_tables *ets)
+{
+	return memcmp(ets, &(struct ets_tables){ 0 }, sizeof(*ets)) == 0;
+}
+
+bool ets_starves(const struct ets_tables *ets, uint8_t priority)
+{
+	uint8_t tc = ets->prio_tc[priority];
+
+	return tc < CLASS_COUNT && ets->tc_tsa[tc] == TSA_ETS && ets->tc_bw[tc] == 0;
+}
+
 /* The priorities served before class `tc`. Only among non-ETS classes does the number matter. */
 static unsigned served_before(const struct ets_tables *ets, uint8_t tc)
 {
@@ -161,21 +178,37 @@ void ets_drop_unused(struct ets_tables *ets)
 	ets_rescale(ets);
 }
 
-void ets_compact(struct ets_tables *ets)
+static void copy_class(struct ets_tables *to, uint8_t number, const struct ets_tables *from,
+		       uint8_t tc)
 {
-	unsigned used = ets_used_classes(ets);
-	struct ets_tables compact = { 0 };
+	to->tc_bw[number] = from->tc_bw[tc];
+	to->tc_tsa[number] = from->tc_tsa[tc];
+	for_each_priority(p) {
+		if (from->prio_tc[p] == tc)
+			to->prio_tc[p] = number;
+	}
+}
+
+void ets_renumber(struct ets_tables *ets, const unsigned *groups, size_t group_count)
+{
+	unsigned left = ets_used_classes(ets);
+	struct ets_tables renumbered = { 0 };
+	uint8_t number = 0;
 
 	ets_drop_unused(ets);
-	for_each_priority(p) {
-		uint8_t from = ets->prio_tc[p];
-		uint8_t to = (uint8_t)count_bits(used & (BIT(from) - 1));
-
-		compact.prio_tc[p] = to;
-		compact.tc_bw[to] = ets->tc_bw[from];
-		compact.tc_tsa[to] = ets->tc_tsa[from];
+	for (size_t i = 0; i < group_count; i++) {
+		for_each_class(tc) {
+			if (groups[i] & left & BIT(tc))
+				copy_class(&renumbered, number++, ets, tc);
+		}
+		left &= ~groups[i];
 	}
-	*ets = compact;
+	*ets = renumbered;
+}
+
+void ets_compact(struct ets_tables *ets)
+{
+	ets_renumber(ets, &(unsigned){ UINT8_MAX }, 1);
 }
 
 void ets_feed_starved(struct ets_tables *ets)

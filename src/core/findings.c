@@ -15,6 +15,22 @@ const struct finding_rule *finding_rule_at(size_t index)
 	return NULL;
 }
 
+uint64_t finding_bit(const char *id)
+{
+	const struct finding_rule *rule;
+
+	for (size_t i = 0; (rule = finding_rule_at(i)); i++) {
+		if (strcmp(rule->id, id) == 0)
+			return (uint64_t)1 << i;
+	}
+	return 0;
+}
+
+bool finding_ignored(const struct port_policy *policy, const char *id)
+{
+	return policy->ignored && policy->ignored & finding_bit(id);
+}
+
 bool finding_fix(struct finding *finding, const char *format, ...)
 {
 	va_list args;
@@ -38,7 +54,10 @@ static bool check(const struct finding_rule *rule, const struct port *port, msec
 	finding->id = rule->id;
 	finding->severity = rule->severity;
 	finding->evidence.len = finding->fix.len = 0;
-	return rule->check(port, now, finding);
+	if (!rule->check(port, now, finding))
+		return false;
+	finding->accepted = finding_ignored(&port->policy, rule->id);
+	return true;
 }
 
 bool findings_next(const struct port *port, msec_t now, size_t *index, struct finding *finding)
@@ -62,10 +81,11 @@ static void update_one(struct port *port, const struct finding_rule *rule, uint6
 		return;
 	port->findings ^= bit;
 	if (raised)
-		port_tell(
-			port,
-			(struct port_event){ EVENT_FINDING, finding.severity, .subject = rule->id },
-			"%s: %s", rule->id, finding.evidence.s);
+		port_tell(port,
+			  (struct port_event){ EVENT_FINDING,
+					       finding.accepted ? LEVEL_INFO : finding.severity,
+					       .subject = rule->id },
+			  "%s: %s", rule->id, finding.evidence.s);
 	else
 		port_tell(port,
 			  (struct port_event){ EVENT_CLEARED, LEVEL_INFO, .subject = rule->id },
@@ -90,7 +110,6 @@ msec_t findings_deadline(const struct port *port, msec_t now)
 		port->pfc_differs_since != NEVER ? port->pfc_differs_since + PFC_CONVERGE_TIME : 0,
 		port->program.stats.drifts ? port->program.drifted_at + DRIFT_MEMORY : 0,
 		port->peer.cee ? port->neighbors.changed_at + START_WAIT : 0,
-		port->link.up ? 0 : port->down_since + BOUNCE_TIME_MAX,
 		port->other_agent_until,
 		port->unstable_until,
 	};

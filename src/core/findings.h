@@ -11,6 +11,7 @@ struct finding {
 	const char *id;
 	enum level severity; /* an error is something that hurts lossless traffic now */
 	struct text evidence, fix;
+	bool accepted; /* the policy ignores it, so it is listed but counts for nothing */
 };
 
 struct finding_rule {
@@ -35,6 +36,9 @@ extern const struct finding_topic findings_of_peer, findings_of_roce, findings_o
 
 /* Every rule in turn, then NULL. */
 const struct finding_rule *finding_rule_at(size_t index);
+/* The bit that stands for a finding in a set of them, or 0 if there is no such id. */
+uint64_t finding_bit(const char *id);
+bool finding_ignored(const struct port_policy *policy, const char *id);
 /* Steps to the port's next finding. Start with *index at 0. */
 bool findings_next(const struct port *port, msec_t now, size_t *index, struct finding *finding);
 

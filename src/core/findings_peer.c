@@ -5,7 +5,7 @@
 
 static bool link_down(const struct port *port, msec_t now, struct finding *f)
 {
-	if (port->link.up || port_bouncing(port, now))
+	if (port->link.up || port_bouncing(port))
 		return false;
 	text_add(&f->evidence, "The link has no carrier.");
 	return finding_fix(f, "Check the cable and the switch port, and run 'ip link set %s up'.",
@@ -25,9 +25,9 @@ static bool nothing_received(const struct port *port, msec_t now, struct finding
 	text_add(&f->evidence, "No LLDP frame arrives; %u sent, %u received so far.",
 		 port->neighbors.stats.frames_out, port->neighbors.stats.frames_in);
 	finding_fix(f, "Turn on LLDP and DCBX at the switch port.");
-	if (port->quirks->firmware_off)
+	if (port->driver->firmware_off)
 		finding_fix(f, " If they are on, the NIC's firmware may be taking the frames: %s",
-			    describe_firmware_off(port->quirks, &port->link).s);
+			    describe_firmware_off(port->driver, &port->link).s);
 	return true;
 }
 
@@ -121,7 +121,7 @@ static bool peer_silent(const struct port *port, msec_t now, struct finding *f)
 {
 	struct text held = { 0 };
 
-	if (port_bouncing(port, now) || first_frame_due(port, now) ||
+	if (port_bouncing(port) || first_frame_due(port, now) ||
 	    !list_held(port, REASON_SILENT, &held))
 		return false;
 	text_add(&f->evidence, "The peer is not heard; its last values are held: %s.", held.s);
@@ -140,18 +140,41 @@ static bool offer_withdrawn(const struct port *port, msec_t now, struct finding 
 	return finding_fix(f, "If that was not meant, turn the TLVs on again at the switch port.");
 }
 
+static bool offer_breaks_roce(const struct port *port)
+{
+	for_each_feature(feature) {
+		uint8_t kind = port->negotiation.feature[feature].refusal.kind;
+
+		if (kind >= OBJECTION_ROCE_LOSSY && kind <= OBJECTION_ROCE_OUT_OF_REACH)
+			return true;
+	}
+	return false;
+}
+
 static bool offer_refused(const struct port *port, msec_t now, struct finding *f)
 {
+	struct text along;
+
+	along.len = 0;
 	for_each_feature(feature) {
 		const struct feature_state *state = &port->negotiation.feature[feature];
 
 		if (state->reason != REASON_REFUSED)
 			continue;
+		if (state->refusal.kind == OBJECTION_SAME_MOVE) {
+			text_add(&along, "%s%s", along.len ? " and " : "", feature_title(feature));
+			continue;
+		}
 		text_separate(&f->evidence, " ");
 		text_add(&f->evidence, "The peer's %s is refused because %s; in force is %s.",
 			 feature_title(feature), describe_objection(state->refusal).s,
 			 describe_value(port_operational(port, feature), feature).s);
 	}
+	if (along.len)
+		text_add(&f->evidence, " RoCE moves as a whole, so the refusal includes its %s.",
+			 along.s);
+	if (f->evidence.len && offer_breaks_roce(port))
+		return finding_fix(f, "The switch is the cause: correct what its port offers.");
 	return f->evidence.len &&
 	       finding_fix(f,
 			   "Correct the offer at the switch port, or change the policy's guard.");
@@ -160,7 +183,7 @@ static bool offer_refused(const struct port *port, msec_t now, struct finding *f
 static bool pfc_mismatch(const struct port *port, msec_t now, struct finding *f)
 {
 	const struct offer *offer = &port->peer.offer;
-	bool converging = (offer->pfc_willing && port->speaking) || port_applying(port) ||
+	bool converging = (offer->pfc_willing && port->speaking) || port_in_transition(port) ||
 			  port_has_reason(port, REASON_UNACKNOWLEDGED) ||
 			  port_has_reason(port, REASON_WAITING);
 
@@ -181,6 +204,8 @@ static bool pfc_mismatch(const struct port *port, msec_t now, struct finding *f)
 	if (objects(check_guards(&port->policy, offer->values.pfc)))
 		return finding_fix(
 			f, "Change the switch port: the policy's guards rule its value out.");
+	if (offer_breaks_roce(port) || (policy_manages_roce(&port->policy) && !offer->values.pfc))
+		return finding_fix(f, "Change the switch port: its offer would break RoCE.");
 	return finding_fix(f, "Set 'pfc { priorities = {%s} }'%s, or change the switch port.",
 			   describe_priority_list(offer->values.pfc).s,
 			   port->policy.willing[FEATURE_PFC] ? "" : " or 'pfc { willing = true }'");

@@ -9,7 +9,7 @@
 /* While values are awaited or being written, the NIC is not yet what is to be judged. */
 static bool at_rest(const struct port *port)
 {
-	return !port_applying(port) && !port_has_reason(port, REASON_WAITING) &&
+	return !port_in_transition(port) && !port_has_reason(port, REASON_WAITING) &&
 	       !port_has_reason(port, REASON_UNACKNOWLEDGED);
 }
 
@@ -113,13 +113,6 @@ static bool dscp_mismatch(const struct port *port, msec_t now, struct finding *f
 		"Set 'app { willing = true }' and drop our own entry, or change the switch's map.");
 }
 
-static bool starved(const struct ets_tables *ets, uint8_t priority)
-{
-	uint8_t tc = ets->prio_tc[priority];
-
-	return tc < CLASS_COUNT && ets->tc_tsa[tc] == TSA_ETS && ets->tc_bw[tc] == 0;
-}
-
 /* The switch's own table schedules what it sends us, whatever ours is. */
 static bool starved_by_peer(const struct port *port, struct finding *f)
 {
@@ -128,7 +121,7 @@ static bool starved_by_peer(const struct port *port, struct finding *f)
 	uint8_t priority = port_roce_priority(port);
 
 	if (!offer->has_ets_config || offer->ets_config.willing || ets_total(ets) != ETS_TOTAL ||
-	    !starved(ets, priority))
+	    !ets_starves(ets, priority))
 		return false;
 	f->severity = LEVEL_WARNING;
 	text_add(&f->evidence, "The peer gives RoCE's priority %u 0 %% of what it sends: %s.",
@@ -143,7 +136,7 @@ static bool roce_no_bandwidth(const struct port *port, msec_t now, struct findin
 
 	if (!judged_for_roce(port))
 		return false;
-	if (!starved(ets, priority))
+	if (!ets_starves(ets, priority))
 		return starved_by_peer(port, f);
 	text_add(&f->evidence, "RoCE's priority %u is in class %u, which has 0 %% of the link: %s.",
 		 priority, ets->prio_tc[priority], describe_ets(ets).s);
@@ -159,7 +152,7 @@ static bool others_starved(const struct port *port, msec_t now, struct finding *
 	bool outranks =
 		tc < CLASS_COUNT && ets->tc_tsa[tc] == TSA_STRICT && ets_sharing_classes(ets);
 
-	if (!judged_for_roce(port) || tc == ets->prio_tc[0] || !(outranks || starved(ets, 0)))
+	if (!judged_for_roce(port) || tc == ets->prio_tc[0] || !(outranks || ets_starves(ets, 0)))
 		return false;
 	text_add(&f->evidence,
 		 "RoCE can take the whole link from ordinary traffic, such as TCP storage: %s.",
@@ -206,7 +199,7 @@ static bool extra_lossless(const struct port *port, msec_t now, struct finding *
 static bool global_pause(const struct port *port, msec_t now, struct finding *f)
 {
 	if (!at_rest(port) || !port->nic.values.pfc || !port->nic.settings.number[ITEM_PAUSE] ||
-	    has_quirk(port->quirks, QUIRK_PFC_LOCKS_PAUSE))
+	    has_quirk(port->driver, QUIRK_PFC_LOCKS_PAUSE))
 		return false;
 	text_add(
 		&f->evidence,
@@ -224,6 +217,13 @@ static bool mtu_mismatch(const struct port *port, msec_t now, struct finding *f)
 						 port->policy.mtu == UNSET ? 0 : port->policy.mtu)
 			       : port->link.mtu;
 
+	if (program_held(port, HELD_FOR_FRAME_SIZE) && !port->policy.observe) {
+		text_add(&f->evidence,
+			 "The policy's MTU is %u, but the peer takes frames of at most %u octets.",
+			 port->policy.mtu, port->program.frame_size);
+		return finding_fix(f, "Raise the switch port's MTU to at least %u, or lower 'mtu'.",
+				   port->policy.mtu);
+	}
 	for_each_neighbor(n, &port->neighbors) {
 		if (n->stale || !n->frame_size || n->frame_size >= mtu ||
 		    (port->peer.present && n->id != port->peer.id))

@@ -40,6 +40,21 @@ struct text describe_objection(struct objection o)
 	case OBJECTION_ALLOW:
 		return text_of("it pauses priority %s, outside the policy's 'allow'",
 			       describe_priorities(o.found).s);
+	case OBJECTION_ROCE_LOSSY:
+		return text_of("it leaves RoCE on priority %u, which it does not make lossless",
+			       o.found);
+	case OBJECTION_ROCE_STARVED:
+		return text_of("it leaves RoCE's priority %u no bandwidth", o.found);
+	case OBJECTION_ROCE_CROWDED:
+		return text_of(
+			"it moves DSCP 0, and so all unmarked traffic, onto RoCE's priority %u",
+			o.found);
+	case OBJECTION_ROCE_OUT_OF_REACH:
+		return text_of("it puts RoCE on priority %u, and this NIC maps DSCPs only to 0-%u",
+			       o.found, o.limit - 1U);
+	case OBJECTION_SAME_MOVE:
+		return text_of("RoCE moves as a whole, and the %s that goes with it is refused",
+			       feature_title((enum feature)o.found));
 	default:
 		return text_of("nothing is wrong");
 	}
@@ -61,21 +76,21 @@ struct objection ets_validate(struct ets_tables *ets)
 			 0);
 }
 
-static bool takes_tsa(const struct quirks *quirks, uint8_t tsa)
+static bool takes_tsa(const struct driver *driver, uint8_t tsa)
 {
-	return tsa == TSA_STRICT || tsa == TSA_ETS || has_quirk(quirks, QUIRK_ANY_TSA) ||
-	       (tsa == TSA_VENDOR && has_quirk(quirks, QUIRK_VENDOR_TSA));
+	return tsa == TSA_STRICT || tsa == TSA_ETS || has_quirk(driver, QUIRK_ANY_TSA) ||
+	       (tsa == TSA_VENDOR && has_quirk(driver, QUIRK_VENDOR_TSA));
 }
 
 struct objection check_ets_fits(const struct ets_tables *ets, const struct nic_state *nic,
-				const struct quirks *quirks)
+				const struct driver *driver)
 {
 	unsigned used = ets_used_classes(ets);
 
 	if (!nic->values.has[FEATURE_ETS])
 		return objection(OBJECTION_UNSUPPORTED, 0, 0);
 	for_each_class(tc) {
-		if (used & BIT(tc) && !takes_tsa(quirks, ets->tc_tsa[tc]))
+		if (used & BIT(tc) && !takes_tsa(driver, ets->tc_tsa[tc]))
 			return objection(OBJECTION_TSA, ets->tc_tsa[tc], 0);
 	}
 	if (count_bits(used) > nic_class_limit(nic))
@@ -95,67 +110,44 @@ struct objection check_pfc_fits(uint8_t pfc, const struct ets_tables *ets,
 	return objection(OBJECTION_NONE, 0, 0);
 }
 
-/* Priority n on class n, each class's share split among its priorities. */
-static struct ets_tables one_class_per_priority(const struct ets_tables *ets, unsigned limit)
-{
-	struct ets_tables split = { 0 };
-
-	for_each_priority(p) {
-		uint8_t tc = ets->prio_tc[p];
-		unsigned members = ets_priorities_in(ets, tc) & (BIT(limit) - 1);
-		unsigned before = count_bits(members & (BIT(p) - 1));
-
-		split.prio_tc[p] = p;
-		if (p >= limit)
-			continue;
-		split.tc_tsa[p] = ets->tc_tsa[tc];
-		if (ets->tc_tsa[tc] == TSA_ETS)
-			split.tc_bw[p] = (uint8_t)(ets->tc_bw[tc] / count_bits(members) +
-						   (before < ets->tc_bw[tc] % count_bits(members)));
-	}
-	ets_rescale(&split);
-	ets_feed_starved(&split);
-	return split;
-}
-
 /* Switches give shares to classes that no priority uses; most drivers let them. */
 static bool takes_unused_classes(const struct ets_tables *ets, unsigned limit,
-				 const struct quirks *quirks)
+				 const struct driver *driver)
 {
 	unsigned used = ets_used_classes(ets);
-	bool picky = has_quirk(quirks, QUIRK_NO_CLASS_GAPS | QUIRK_NO_ZERO_SHARE);
+	bool picky = has_quirk(driver, QUIRK_NO_CLASS_GAPS | QUIRK_NO_ZERO_SHARE);
 
 	for_each_class(tc) {
 		bool shares = ets->tc_tsa[tc] == TSA_ETS;
 
 		if (used & BIT(tc))
 			continue;
-		if (!takes_tsa(quirks, ets->tc_tsa[tc]) || (shares && tc >= limit) ||
+		if (!takes_tsa(driver, ets->tc_tsa[tc]) || (shares && tc >= limit) ||
 		    (shares && picky && (BIT(tc) > used || ets->tc_bw[tc] == 0)))
 			return false;
 	}
 	return true;
 }
 
-struct ets_tables fit_ets(const struct ets_tables *ets, const struct nic_state *nic,
-			  const struct quirks *quirks)
+struct ets_tables fit_ets(const struct ets_tables *ets, uint8_t pfc, const struct nic_state *nic,
+			  const struct driver *driver)
 {
-	unsigned used = ets_used_classes(ets);
 	unsigned limit = nic_class_limit(nic);
-	bool has_gap = used & (used + 1);
 	struct ets_tables fitted = *ets;
+	unsigned used;
 
-	if (has_quirk(quirks, QUIRK_DSCP_OWNS_ETS) && app_set_has_dscp(&nic->values.app))
-		return one_class_per_priority(ets, limit);
-	if (used >> limit || (has_gap && has_quirk(quirks, QUIRK_NO_CLASS_GAPS)))
+	if (driver->shape_table)
+		driver->shape_table(&fitted, pfc, nic);
+	used = ets_used_classes(&fitted);
+	if (used >> limit || (used & (used + 1) && has_quirk(driver, QUIRK_NO_CLASS_GAPS)))
 		ets_compact(&fitted);
-	else if (!takes_unused_classes(ets, limit, quirks))
+	else if (!takes_unused_classes(&fitted, limit, driver))
 		ets_drop_unused(&fitted);
 	for_each_class(tc) {
-		if (fitted.tc_tsa[tc] != TSA_ETS && !has_quirk(quirks, QUIRK_UNKNOWN_DRIVER))
+		if (fitted.tc_tsa[tc] != TSA_ETS && !has_quirk(driver, QUIRK_UNKNOWN_DRIVER))
 			fitted.tc_bw[tc] = 0;
 	}
-	if (has_quirk(quirks, QUIRK_NO_ZERO_SHARE))
+	if (has_quirk(driver, QUIRK_NO_ZERO_SHARE))
 		ets_feed_starved(&fitted);
 	return fitted;
 }
@@ -175,19 +167,18 @@ struct ets_tables ets_for_pfc(uint8_t pfc)
 	return ets;
 }
 
-static bool takes_entry(struct app_entry entry, const struct nic_state *nic,
-			const struct quirks *quirks)
+bool takes_entry(struct app_entry entry, const struct nic_state *nic, const struct driver *driver)
 {
-	if (!app_entry_valid(entry) || !(quirks->selectors & BIT(entry.selector)))
+	if (!app_entry_valid(entry) || !(driver->selectors & BIT(entry.selector)))
 		return false;
 	/* There an entry's priority doubles as its class. */
-	return !has_quirk(quirks, QUIRK_DSCP_OWNS_ETS) || entry.priority < nic_class_limit(nic);
+	return !has_quirk(driver, QUIRK_DSCP_OWNS_ETS) || entry.priority < nic_class_limit(nic);
 }
 
-void fit_apps(struct app_set *fitted, const struct nic_want *want, const struct nic_state *nic,
-	      const struct quirks *quirks)
+void fit_apps(struct app_set *fitted, const struct nic_want *want, const struct app_set *rejected,
+	      const struct nic_state *nic, const struct driver *driver)
 {
-	size_t limit = quirks->app_limit ? quirks->app_limit : APP_PROGRAMMED_MAX;
+	size_t limit = driver->app_limit ? driver->app_limit : APP_PROGRAMMED_MAX;
 
 	for_each_app(e, &want->values.app) {
 		if (e->selector == SELECTOR_DSCP && want->pcp_trust)
@@ -195,8 +186,8 @@ void fit_apps(struct app_set *fitted, const struct nic_want *want, const struct 
 		/* Hardware has one priority for a DSCP; two would replace each other for ever. */
 		if (e->selector == SELECTOR_DSCP && app_set_find(fitted, e->selector, e->protocol))
 			continue;
-		if (fitted->count < limit && takes_entry(*e, nic, quirks) &&
-		    !app_set_has(&want->rejected, *e))
+		if (fitted->count < limit && takes_entry(*e, nic, driver) &&
+		    !app_set_has(rejected, *e))
 			app_set_add(fitted, *e);
 	}
 }

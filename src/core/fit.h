@@ -2,7 +2,7 @@
 #ifndef CORE_FIT_H
 #define CORE_FIT_H
 
-#include "core/nic.h"
+#include "core/drivers/driver.h"
 
 enum objection_kind {
 	OBJECTION_NONE,
@@ -21,6 +21,12 @@ enum objection_kind {
 	/* The policy forbids it. */
 	OBJECTION_REQUIRE,
 	OBJECTION_ALLOW,
+	/* It would break RoCE. */
+	OBJECTION_ROCE_LOSSY,
+	OBJECTION_ROCE_STARVED,
+	OBJECTION_ROCE_CROWDED,
+	OBJECTION_ROCE_OUT_OF_REACH,
+	OBJECTION_SAME_MOVE, /* it belongs with another feature that is refused */
 };
 
 struct objection {
@@ -40,18 +46,19 @@ struct text describe_objection(struct objection objection);
 struct objection ets_validate(struct ets_tables *ets);
 
 struct objection check_ets_fits(const struct ets_tables *ets, const struct nic_state *nic,
-				const struct quirks *quirks);
+				const struct driver *driver);
 /* `ets` is the table that will be in force beside it, or NULL if that is not ours to say. */
 struct objection check_pfc_fits(uint8_t pfc, const struct ets_tables *ets,
 				const struct nic_state *nic);
 
-/* `ets` must have passed both checks. The result depends on the NIC's DSCP entries on ice. */
-struct ets_tables fit_ets(const struct ets_tables *ets, const struct nic_state *nic,
-			  const struct quirks *quirks);
+/* `ets` must have passed both checks. Some drivers' form depends on PFC and on the DSCP entries. */
+struct ets_tables fit_ets(const struct ets_tables *ets, uint8_t pfc, const struct nic_state *nic,
+			  const struct driver *driver);
 /* For a driver that wants ETS before PFC: class 0 and one per lossless priority, equal shares. */
 struct ets_tables ets_for_pfc(uint8_t pfc);
+bool takes_entry(struct app_entry entry, const struct nic_state *nic, const struct driver *driver);
 /* The entries of `want` that this driver can be asked to take. */
-void fit_apps(struct app_set *fitted, const struct nic_want *want, const struct nic_state *nic,
-	      const struct quirks *quirks);
+void fit_apps(struct app_set *fitted, const struct nic_want *want, const struct app_set *rejected,
+	      const struct nic_state *nic, const struct driver *driver);
 
 #endif

@@ -30,6 +30,7 @@ struct link_info {
 	uint32_t mtu;
 	uint32_t master; /* the index of its bond or bridge, or 0 */
 	bool bonded;
+	bool carrying; /* of a bond's member: the bond sends traffic through it, or could at once */
 };
 
 struct ip_address {

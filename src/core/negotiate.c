@@ -1,6 +1,7 @@
 #include "core/negotiate.h"
 
 #include "core/describe.h"
+#include "core/guard.h"
 #include "core/port.h"
 
 /* Several of lldpad's one-second ticks. */
@@ -43,7 +44,7 @@ static struct objection check_fit(const struct port *port, const struct dcb_valu
 	if (!port->link.can_dcb || f == FEATURE_APP || !values_any(&port->nic.values))
 		return (struct objection){ 0 };
 	if (f == FEATURE_ETS)
-		return check_ets_fits(&values->ets, &port->nic, port->quirks);
+		return check_ets_fits(&values->ets, &port->nic, port->driver);
 	return check_pfc_fits(values->pfc, ets->has[FEATURE_ETS] ? &ets->ets : NULL, &port->nic);
 }
 
@@ -203,6 +204,99 @@ static void learn(struct port *port, enum feature f, msec_t now)
 		n->echo_until = 0;
 }
 
+static bool is_adopted(const struct feature_state *state)
+{
+	return state->reason == REASON_ADOPTED || state->reason == REASON_TIE_LOST;
+}
+
+/* Takes back what was adopted since `fallback`, with the one reason for all of it. */
+static void refuse_since(struct negotiation *n, const struct dcb_values *fallback,
+			 struct refusal refusal)
+{
+	bool culprit_changed = !values_agree(&n->learned, fallback, refusal.culprit) ||
+			       n->feature[refusal.culprit].reason == REASON_REFUSED;
+
+	for_each_feature(f) {
+		struct feature_state *state = &n->feature[f];
+
+		if (!is_adopted(state) || values_agree(&n->learned, fallback, f))
+			continue;
+		values_take(&n->learned, fallback, f);
+		state->reason = REASON_REFUSED;
+		state->refusal = f == refusal.culprit || !culprit_changed
+					 ? refusal.objection
+					 : (struct objection){ OBJECTION_SAME_MOVE,
+							       (uint16_t)refusal.culprit, 0 };
+	}
+}
+
+/* The first refused feature without which the rest of the offer would be half a move. */
+static struct refusal find_broken_move(const struct port *port, const struct guarded *guarded,
+				       const struct dcb_values *before)
+{
+	const struct negotiation *n = &port->negotiation;
+	const struct dcb_values *offer = &port->peer.offer.values;
+	struct dcb_values whole = n->learned; /* borrows the application entries */
+
+	if (n->feature[FEATURE_PFC].reason == REASON_REFUSED)
+		values_take(&whole, offer, FEATURE_PFC);
+	if (n->feature[FEATURE_APP].reason == REASON_REFUSED)
+		whole.app = offer->app;
+	for_each_feature(f) {
+		if (n->feature[f].reason == REASON_REFUSED &&
+		    guard_binds_move(guarded, before, &whole, f))
+			return (struct refusal){ { OBJECTION_SAME_MOVE, (uint16_t)f, 0 }, f };
+	}
+	return (struct refusal){ 0 };
+}
+
+/* What is left must hold too: a reload may have brought a guard, or a part may have lapsed. */
+static void vet(struct port *port, const struct dcb_values *before)
+{
+	static const struct dcb_values nothing;
+	struct negotiation *n = &port->negotiation;
+	bool has_nic = port->link.can_dcb && values_any(&port->nic.values);
+	struct guarded guarded = { &port->policy, &port->nic, has_nic ? port->driver : NULL };
+	struct refusal refusal = find_broken_move(port, &guarded, before);
+
+	if (!objects(refusal.objection))
+		refusal = guard_change(&guarded, before, &n->learned);
+	if (objects(refusal.objection))
+		refuse_since(n, before, refusal);
+	n->vetted = true;
+	if (!policy_manages_roce(&port->policy) || !values_any(&n->learned))
+		return;
+	refusal = guard_change(&guarded, &nothing, &n->learned);
+	/* Only its arrival could tell from where DSCP 0 came. */
+	if (!objects(refusal.objection) || (refusal.objection.kind == OBJECTION_ROCE_CROWDED &&
+					    values_agree(before, &n->learned, FEATURE_APP)))
+		return;
+	refuse_since(n, &nothing, refusal);
+	values_clear(&n->learned);
+}
+
+/* PFC's limit depends on ETS. */
+static void learn_all(struct port *port, msec_t now)
+{
+	struct negotiation *n = &port->negotiation;
+	const struct app_set *offered = &port->peer.offer.values.app;
+	struct dcb_values before = n->learned;
+	/* Entries that are offered again stay where they are, and need no copy. */
+	bool borrowed = offered->count > 0 && app_set_equal(offered, &before.app);
+
+	if (borrowed)
+		before.app = *offered;
+	else
+		app_set_unshare(&before.app);
+	learn(port, FEATURE_ETS, now);
+	learn(port, FEATURE_PFC, now);
+	learn(port, FEATURE_APP, now);
+	if (!n->vetted || !values_equal(&before, &n->learned))
+		vet(port, &before);
+	if (!borrowed)
+		app_set_clear(&before.app);
+}
+
 /* For the same protocol, entries written in the policy beat the peer's, and those beat derived
  * ones. */
 static enum source resolve_apps(const struct port *port, struct dcb_values *next)
@@ -281,19 +375,17 @@ bool negotiation_derive(struct port *port)
 
 	n->roce = roce_locate(&port->policy, &n->learned.app, pfc->pfc);
 	roce_derive(&n->local, &port->policy, n->roce);
-	return before.priority != n->roce.priority || before.dscp != n->roce.dscp;
+	return !roce_same_place(before, n->roce);
 }
 
-/* PFC's limit depends on ETS, RoCE's place on PFC and the entries, and the rest on RoCE's place. */
+/* RoCE's place depends on PFC and the entries, and the rest on RoCE's place. */
 bool negotiate(struct port *port, msec_t now)
 {
 	bool changed;
 
 	if (port->peer.present)
 		port->negotiation.patient = false;
-	learn(port, FEATURE_ETS, now);
-	learn(port, FEATURE_PFC, now);
-	learn(port, FEATURE_APP, now);
+	learn_all(port, now);
 	changed = settle(port, FEATURE_PFC);
 	changed |= negotiation_derive(port);
 	changed |= settle(port, FEATURE_ETS);

@@ -56,6 +56,7 @@ struct negotiation {
 	struct feature_state feature[FEATURE_COUNT];
 	/* The silence may be our own doing, a restart or a write, so even no grace must wait. */
 	bool patient;
+	bool vetted;	    /* the learned values have passed the guards of this policy */
 	uint8_t pfc_before; /* what we advertised until we last adopted */
 	msec_t echo_until;
 };

@@ -1,5 +1,7 @@
 #include "core/nic.h"
 
+#include <errno.h>
+
 struct nic_state nic_blank(void)
 {
 	return (struct nic_state){
@@ -33,31 +35,51 @@ bool nic_equal(const struct nic_state *a, const struct nic_state *b)
 	       memcmp(&a->settings, &b->settings, sizeof(a->settings)) == 0;
 }
 
-/* mlx5 never sets the firmware's bit, so it is the absence of the host's that tells. */
-bool nic_firmware_owned(const struct nic_state *state, const struct quirks *quirks)
-{
-	if (has_quirk(quirks, QUIRK_ALWAYS_FIRMWARE))
-		return true;
-	return state->has_mode && (!(state->mode & MODE_HOST) || state->mode & MODE_FIRMWARE);
-}
-
 unsigned nic_class_limit(const struct nic_state *state)
 {
 	return state->ets_cap > 0 && state->ets_cap < CLASS_COUNT ? state->ets_cap : CLASS_COUNT;
 }
 
-void want_clear(struct nic_want *want)
+bool write_was_declined(const struct nic_write *write)
 {
-	values_clear(&want->values);
-	app_set_clear(&want->owned);
-	app_set_clear(&want->rejected);
+	return write->error == EOPNOTSUPP &&
+	       (item_is_setting(write->item) || (write->item == ITEM_APP && !write->remove));
+}
+
+bool write_changes_trust(const struct nic_write *write, const struct nic_state *have)
+{
+	return write->item == ITEM_APP && write->app.selector == SELECTOR_DSCP &&
+	       app_set_count_dscp(&have->values.app) == (write->remove ? 1 : 0);
+}
+
+bool write_deletes_routes(const struct nic_write *write, const struct nic_state *have)
+{
+	if (write->item == ITEM_MTU)
+		return write->number < IPV6_MTU_MIN && have->routes.ipv6_count > 0;
+	for (enum loss loss = 0; write->closes_port && loss < LOSS_COUNT; loss++) {
+		if (have->routes.of[loss].count > 0)
+			return true;
+	}
+	return false;
+}
+
+struct text describe_write_losses(const struct nic_write *write, const struct nic_state *have)
+{
+	return write->item == ITEM_MTU ? text_of("all IPv6 addresses and routes")
+				       : describe_routes(&have->routes);
 }
 
 const char *nic_error_text(unsigned error)
 {
-	if (error == ERROR_NOT_TAKEN)
-		return "the driver reported no error, but the value does not read back";
-	if (error == ERROR_NO_MEMORY_OR_SUPPORT)
-		return "unsupported or out of memory";
-	return strerror((int)error);
+	static const char *const own[] = {
+		"the driver reported no error, but the value does not read back",
+		"unsupported or out of memory",
+		"the driver could not pass it on to the firmware",
+		"the driver left out a value that it had reported before",
+		"dcbxd stopped while the write was under way",
+		"the write was no longer wanted",
+	};
+
+	return error - ERROR_NOT_TAKEN < COUNT_OF(own) ? own[error - ERROR_NOT_TAKEN]
+						       : strerror((int)error);
 }

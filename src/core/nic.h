@@ -2,8 +2,7 @@
 #ifndef CORE_NIC_H
 #define CORE_NIC_H
 
-#include "core/quirks.h"
-#include "core/text.h"
+#include "core/routes.h"
 #include "core/values.h"
 
 /* dcbnl's DCB_CAP_DCBX_* bits. */
@@ -13,13 +12,17 @@ enum { MODE_HOST = 0x01, MODE_FIRMWARE = 0x02, MODE_CEE = 0x04, MODE_IEEE = 0x08
 enum nic_item {
 	ITEM_MODE,
 	ITEM_MTU,
-	ITEM_PAUSE, /* PAUSE_RX and PAUSE_TX */
+	ITEM_BOND_MTU, /* the MTU of the bond that the port is a member of */
+	ITEM_PAUSE,    /* PAUSE_RX and PAUSE_TX */
+	ITEM_COMMIT,   /* PFC as it is, which sends the hardware what a failed write left staged */
 	ITEM_APP,
 	ITEM_ETS,
+	ITEM_QUEUES, /* PFC on classes 0 and 1, which puts the classes back on their own queues */
 	ITEM_PFC,
 	ITEM_CABLE,
 	ITEM_RATES,
 	ITEM_BUFFERS,
+	ITEM_HEADROOM,	  /* PFC as it is, which has the driver work out the headroom again */
 	ITEM_STORM_GUARD, /* milliseconds, or 0 */
 	ITEM_ECN_NP,	  /* bit n is priority n */
 	ITEM_ECN_RP,
@@ -31,14 +34,20 @@ enum nic_item {
 	ITEM_COUNT
 };
 
+_Static_assert(ITEM_COUNT < 32, "sets of items are 32-bit masks");
+
 enum { PAUSE_RX = 1, PAUSE_TX = 2 };
 /* In place of a PCP on which a port's VLAN devices differ. */
 #define VLAN_MAP_MIXED 0xfU
 
-/* Everything but the mode and DCBX's three features. */
+/* These are writes of PFC that are made only for their effect on the driver. */
+#define ITEMS_OF_REPAIR (BIT(ITEM_COMMIT) | BIT(ITEM_QUEUES) | BIT(ITEM_HEADROOM))
+
+/* Everything but the mode, DCBX's three features and the repairs. */
 static inline bool item_is_setting(enum nic_item item)
 {
-	return item != ITEM_MODE && item != ITEM_APP && item != ITEM_ETS && item != ITEM_PFC;
+	return !(BIT(item) & (BIT(ITEM_MODE) | BIT(ITEM_APP) | BIT(ITEM_ETS) | BIT(ITEM_PFC) |
+			      ITEMS_OF_REPAIR));
 }
 
 /* In Mbit/s; 0 is no limit. A NIC has them by class, and a policy by priority. */
@@ -74,6 +83,7 @@ struct nic_state {
 	uint16_t vlan_count;
 	uint32_t buffer_total, speed; /* octets and Mbit/s; 0: not reported */
 	struct rdma_port rdma;
+	struct routes routes;
 };
 
 /* An absent value is not managed, and is left as the NIC has it. */
@@ -81,22 +91,31 @@ struct nic_want {
 	struct dcb_values values;
 	struct nic_settings settings;
 	uint16_t care[ITEM_COUNT]; /* the bits of each number that are ours to set */
-	struct app_set owned;	   /* entries that we added, and so may remove */
-	struct app_set rejected;   /* entries that the driver would not take; not tried again */
 	uint32_t withheld;	   /* BIT(enum nic_item): to be left for now */
 	bool take_over;
-	bool pcp_trust;	   /* no DSCP entry may stay, whoever added it */
-	bool no_bounce;	   /* leave out the writes that would interrupt traffic */
-	bool recreate_app; /* the kernel lists entries that the hardware has lost */
+	bool pcp_trust;	  /* no DSCP entry may stay, whoever added it */
+	bool link_steady; /* the link is up, and no write of ours is about to take it down */
 };
 
 /* Errors of our own, beside errno's. */
-enum { ERROR_NOT_TAKEN = 1000, ERROR_NO_MEMORY_OR_SUPPORT };
+enum {
+	ERROR_NOT_TAKEN = 1000,
+	ERROR_NO_MEMORY_OR_SUPPORT,
+	ERROR_NOT_COMMITTED,
+	ERROR_INCOMPLETE_READ,
+	ERROR_OUTCOME_UNKNOWN, /* the daemon stopped while the write was under way */
+	ERROR_WITHDRAWN, /* the write was no longer wanted when its turn came, and was not made */
+};
+
+/* Whether a write interrupts traffic. */
+enum bounce { BOUNCE_NONE, BOUNCE_POSSIBLE, BOUNCE_SURE };
 
 struct nic_write {
 	uint8_t item;
-	bool remove; /* of an application entry */
-	bool bounces;
+	bool remove;	/* of an application entry */
+	bool repair;	/* the entry is written to mend what a failed write left behind */
+	uint8_t bounce; /* enum bounce */
+	bool closes_port;
 	uint16_t error; /* once it has been tried */
 	union {
 		uint8_t raw[sizeof(struct buffers)]; /* spans the others */
@@ -113,12 +132,18 @@ struct nic_write {
 struct nic_state nic_blank(void);
 void nic_copy(struct nic_state *to, const struct nic_state *from);
 void nic_clear(struct nic_state *state);
+/* The speed and the routes are left out: no write of ours sets them. */
 bool nic_equal(const struct nic_state *a, const struct nic_state *b);
-/* Whether a firmware agent, and not the host, runs DCBX. */
-bool nic_firmware_owned(const struct nic_state *state, const struct quirks *quirks);
 unsigned nic_class_limit(const struct nic_state *state);
 
-void want_clear(struct nic_want *want);
+/* Whether the driver has answered that it cannot take such a value, which is no failure. */
+bool write_was_declined(const struct nic_write *write);
+/* Whether the write adds the NIC's first DSCP entry or removes its last. */
+bool write_changes_trust(const struct nic_write *write, const struct nic_state *have);
+/* Whether the write would delete routes or addresses that the port has. */
+bool write_deletes_routes(const struct nic_write *write, const struct nic_state *have);
+/* What those are, for such a write. */
+struct text describe_write_losses(const struct nic_write *write, const struct nic_state *have);
 
 /* "global-pause" and "global pause". */
 const char *nic_item_name(enum nic_item item);

@@ -20,6 +20,14 @@ void pace_free_round(struct pace *pace, msec_t at)
 	pace->free_due = true;
 }
 
+void pace_hurry(struct pace *pace, msec_t now)
+{
+	if (!pace_is_due(pace))
+		return;
+	pace_idle(pace);
+	pace_free_round(pace, now);
+}
+
 void pace_idle(struct pace *pace)
 {
 	pace->free_due = pace->paid_due = pace->starved = false;
@@ -36,13 +44,18 @@ msec_t pace_round_due(const struct pace *pace)
 				 pace->first_change_at + SETTLE_TIME_MAX);
 	msec_t paid = pace->paid_due ? later(settled, token_at(pace)) : NEVER;
 
-	return pace->free_due ? earlier(pace->free_at, paid) : paid;
+	/* A retry must not carry out a change that has not settled yet. */
+	if (!pace->free_due || (pace->paid_due && !pace->starved))
+		return paid;
+	return earlier(pace->free_at, paid);
 }
 
 void pace_start_round(struct pace *pace, msec_t now)
 {
-	if (!pace->free_due || now < pace->free_at)
-		bucket_take(&pace->bucket, ROUND_BUCKET_REFILL, now);
+	pace->free_due = false;
+	if (!pace->paid_due || now < token_at(pace))
+		return;
+	bucket_take(&pace->bucket, ROUND_BUCKET_REFILL, now);
 	pace_idle(pace);
 }
 
@@ -57,21 +70,4 @@ void pace_end_round(struct pace *pace, bool failed, msec_t now)
 	if (wait < RETRY_MAX)
 		pace->failures++;
 	pace_free_round(pace, now + earlier(wait, RETRY_MAX));
-}
-
-void pace_bounced(struct pace *pace, msec_t now)
-{
-	memmove(pace->bounced_at, pace->bounced_at + 1, (BOUNCE_LIMIT - 1) * sizeof(now));
-	pace->bounced_at[BOUNCE_LIMIT - 1] = now;
-	if (pace->bounces < BOUNCE_LIMIT)
-		pace->bounces++;
-	if (pace->bounces == BOUNCE_LIMIT && now - pace->bounced_at[0] < BOUNCE_WINDOW)
-		pace->stopped = true;
-}
-
-msec_t pace_stop_ends(const struct pace *pace)
-{
-	if (!pace->stopped)
-		return NEVER;
-	return later(pace->last_change_at, pace->bounced_at[BOUNCE_LIMIT - 1]) + BOUNCE_WINDOW;
 }

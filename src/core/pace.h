@@ -12,35 +12,35 @@
 #define ROUND_BUCKET_DEPTH 5
 #define ROUND_BUCKET_REFILL SECONDS(30)
 #define RETRY_MAX SECONDS(60)
-#define BOUNCE_LIMIT 5
-#define BOUNCE_WINDOW SECONDS(600)
 
 struct pace {
 	bool free_due, paid_due;
 	bool starved; /* a paid round is waiting for the bucket */
-	bool stopped; /* too many bounces: writes that would bounce the link are left out */
-	uint8_t failures, bounces;
+	uint8_t failures;
 	msec_t free_at;
 	msec_t first_change_at, last_change_at;
 	struct bucket bucket;
-	msec_t bounced_at[BOUNCE_LIMIT]; /* oldest first */
 };
 
 /* Something that a peer or a tool did calls for a round. */
 void pace_change(struct pace *pace, msec_t now);
 void pace_free_round(struct pace *pace, msec_t at);
+/* Whatever is due goes now, without waiting to settle or for the bucket. */
+void pace_hurry(struct pace *pace, msec_t now);
 /* Nothing is left to write. */
 void pace_idle(struct pace *pace);
-/* Forgets all limits: the operator has spoken. */
+/* Refills the bucket and ends the back-off, on a reload or `dcbctl apply`. */
 void pace_reset(struct pace *pace);
 
 msec_t pace_round_due(const struct pace *pace);
+/* A free round that starts while the bucket is empty leaves the paid one waiting. */
 void pace_start_round(struct pace *pace, msec_t now);
 /* After a failure, schedules a retry in 1, 2, 4 ... 60 s. */
 void pace_end_round(struct pace *pace, bool failed, msec_t now);
 
-void pace_bounced(struct pace *pace, msec_t now);
-/* When the stop on bounces ends if nothing more changes, or NEVER. */
-msec_t pace_stop_ends(const struct pace *pace);
+static inline bool pace_is_due(const struct pace *pace)
+{
+	return pace->free_due || pace->paid_due;
+}
 
 #endif

@@ -5,9 +5,9 @@
 
 uint8_t priority_of_dscp(const struct port *port, uint8_t dscp)
 {
-	const struct app_entry *entry = app_set_find(&port->nic.values.app, SELECTOR_DSCP, dscp);
-
-	return entry ? entry->priority % PRIORITY_COUNT : dscp / 8;
+	if (port->program.ledger.strayed >> dscp & 1 && port->driver->removed_priority)
+		return port->driver->removed_priority(dscp);
+	return nic_priority_of_dscp(&port->nic, port->driver, dscp);
 }
 
 struct path path_of_dscp(const struct port *port, uint8_t dscp)
@@ -92,7 +92,7 @@ uint8_t port_roce_priority(const struct port *port)
 
 bool port_roce_untagged(const struct port *port)
 {
-	bool only_dscp = port->quirks->selectors == BIT(SELECTOR_DSCP);
+	bool only_dscp = port->driver->selectors == BIT(SELECTOR_DSCP);
 
 	return port->link.can_dcb && !port_trusts_dscp(port) && port->nic.vlan_count == 0 &&
 	       (policy_trusts_pcp(&port->policy) || only_dscp);

@@ -6,7 +6,7 @@
 
 enum path_basis {
 	PATH_ENTRY,   /* the NIC has an entry for the DSCP */
-	PATH_DEFAULT, /* it trusts DSCP, and this one keeps its default of DSCP / 8 */
+	PATH_DEFAULT, /* it trusts DSCP, and this one keeps the driver's default */
 	PATH_PCP,     /* it ignores DSCP */
 };
 

@@ -6,24 +6,26 @@
 #ifndef CORE_PLAN_H
 #define CORE_PLAN_H
 
-#include "core/nic.h"
+#include "core/drivers/driver.h"
+#include "core/round.h"
 
 struct plan {
 	const struct nic_want *want;
-	const struct quirks *quirks;
+	const struct driver *driver;
 	const struct nic_state *have;
-	unsigned skipped_items;		    /* BIT(enum nic_item): failed in this round */
-	const struct app_set *skipped_apps; /* likewise; may be NULL */
+	const struct ledger *ledger;
+	const struct round *round; /* what it has skipped is left out; may be NULL */
 };
 
 /* False when there is nothing left to do. */
 bool plan_next(const struct plan *plan, struct nic_write *write);
 /* BIT(enum nic_item) for each item that differs. */
 unsigned plan_differences(const struct plan *plan);
-/* Whether this driver interrupts traffic for the write. */
-bool plan_bounces(const struct plan *plan, const struct nic_write *write);
 
-/* Inside core/: the step for application entries. */
+/* Inside core/: the steps for application entries and for ETS. */
 bool plan_next_app(const struct plan *plan, struct nic_write *write);
+bool plan_next_ets(const struct plan *plan, struct nic_write *write);
+/* The lossless priorities that the NIC will have in the end. */
+uint8_t plan_final_pfc(const struct plan *plan);
 
 #endif

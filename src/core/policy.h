@@ -33,6 +33,7 @@ struct port_policy {
 	uint8_t dialect, disruptive;
 	uint32_t tx_interval, tx_hold, peer_grace;
 	bool advertise[TLV_KIND_COUNT];
+	uint64_t ignored; /* the findings that are accepted, as finding_bit() gives them */
 
 	bool willing[FEATURE_COUNT];
 	uint8_t pfc_require, pfc_allow; /* the guards */
@@ -40,6 +41,7 @@ struct port_policy {
 	bool ets_follow_config; /* adopt a Configuration that comes without a Recommendation */
 
 	uint8_t profile, global_pause, buffer_mode;
+	bool buffer_mode_given;
 	bool has_rates;
 	struct roce_policy roce;
 	uint32_t mtu, cable_length, storm_guard;

@@ -11,7 +11,7 @@
 
 bool port_firmware_owned(const struct port *port)
 {
-	return port->link.can_dcb && nic_firmware_owned(&port->nic, port->quirks);
+	return port->link.can_dcb && nic_firmware_owned(&port->nic, port->driver);
 }
 
 static void update_speaking(struct port *port, msec_t now)
@@ -78,7 +78,7 @@ static void finish_update(struct port *port, msec_t now)
 	port->updated = true;
 	port->update_at =
 		earlier(earlier(negotiation_deadline(port, now), peer_deadline(port, now)),
-			earlier(findings_deadline(port, now), program_update_at(port)));
+			earlier(findings_deadline(port, now), program_update_at(port, now)));
 }
 
 void port_update(struct port *port, msec_t now)
@@ -102,7 +102,7 @@ void port_init(struct port *port, const struct port_setup *setup, msec_t now)
 {
 	*port = (struct port){
 		.link = *setup->link,
-		.quirks = quirks_for(setup->link->driver),
+		.driver = driver_for(setup->link->driver),
 		.host = setup->host,
 		.address = setup->address,
 		.chassis = setup->chassis,
@@ -136,15 +136,14 @@ void port_clear(struct port *port)
 	free(port->counters);
 }
 
-static void link_down(struct port *port, msec_t now)
+static void link_down(struct port *port, uint32_t losses, msec_t now)
 {
 	port->link.up = false;
-	port->down_since = now;
-	program_link_down(port, now);
+	program_link_down(port, losses, now);
 	peer_link_down(port);
 	tx_stop(&port->tx);
 	port_tell(port, (struct port_event){ EVENT_LINK, LEVEL_INFO, .to = "down" }, "link down%s",
-		  port->program.own_bounce ? ", by our own write" : "");
+		  port->program.bounces.link_down ? ", by our own write" : "");
 }
 
 /* A frame can overtake the news that the link is up, so those heard since it fell may stay. */
@@ -158,10 +157,20 @@ static void link_up(struct port *port, msec_t now)
 		if (table->list[i].stale)
 			neighbors_remove(table, &table->list[i], now);
 	}
-	program_read_soon(port, now);
+	program_link_up(port, now);
 	if (port->speaking && !port->recorded)
 		tx_start(&port->tx, now);
 	port_tell(port, (struct port_event){ EVENT_LINK, LEVEL_INFO, .to = "up" }, "link up");
+}
+
+static bool loses_link(const struct port *port, const struct link_info *link)
+{
+	return port->link.up && (!link->up || link->carrier_downs > port->link.carrier_downs);
+}
+
+bool port_loses_link_by_own_write(const struct port *port, const struct link_info *link, msec_t now)
+{
+	return loses_link(port, link) && program_expects_bounce(port, now);
 }
 
 void port_set_link(struct port *port, const struct link_info *link, msec_t now)
@@ -170,8 +179,8 @@ void port_set_link(struct port *port, const struct link_info *link, msec_t now)
 	bool was_up;
 
 	port->cause = CAUSE_LINK;
-	if (port->link.up && (!link->up || flapped))
-		link_down(port, now);
+	if (loses_link(port, link))
+		link_down(port, flapped ? link->carrier_downs - port->link.carrier_downs : 1, now);
 	if (link->mtu != port->link.mtu || link->master != port->link.master)
 		program_read_soon(port, now);
 	was_up = port->link.up;
@@ -189,17 +198,24 @@ void port_set_address(struct port *port, struct ip_address address)
 
 void port_set_policy(struct port *port, const struct port_policy *policy, msec_t now)
 {
+	bool changed = !policy_equal(&port->policy, policy);
+
 	port->cause = CAUSE_RELOAD;
-	if (!policy_equal(&port->policy, policy))
-		app_set_clear(&port->program.rejected);
 	policy_copy(&port->policy, policy);
 	negotiation_derive(port);
-	program_restart(port, now);
+	port->negotiation.vetted = false;
+	program_reload(port, changed, now);
 	port_update(port, now);
 }
 
 void port_set_nic(struct port *port, const struct nic_state *state, bool announced, msec_t now)
 {
+	unsigned error = program_check_readback(port, state);
+
+	if (error) {
+		port_read_failed(port, error, now);
+		return;
+	}
 	program_readback(port, state, announced, now);
 	port_update(port, now);
 }
@@ -211,11 +227,60 @@ void port_read_failed(struct port *port, unsigned error, msec_t now)
 	port_update(port, now);
 }
 
-void port_round_done(struct port *port, const struct round_result *result, msec_t now)
+void port_set_bond(struct port *port, struct bond_view bond, msec_t now)
 {
-	port->cause = port->program.cause;
-	program_round_done(port, result, now);
+	port->cause = CAUSE_LINK;
+	port->program.bond = bond;
 	port_update(port, now);
+}
+
+bool port_take_turn(struct port *port, struct nic_write *write, msec_t now)
+{
+	bool taken;
+
+	if (now >= port->update_at) {
+		port->cause = CAUSE_TIMER;
+		port_update(port, now);
+	}
+	port->cause = port->program.cause;
+	taken = program_take_turn(port, write, now);
+	if (!taken)
+		port_update(port, now);
+	port->memory_urgent |= taken;
+	return taken;
+}
+
+bool port_write_withdrawn(const struct port *port)
+{
+	return port->program.round.overtaken;
+}
+
+void port_write_done(struct port *port, const struct write_result *result, msec_t now)
+{
+	if (port->program.round.phase != ROUND_WRITING)
+		return;
+	port->cause = port->program.cause;
+	program_write_done(port, result, now);
+	port_update(port, now);
+}
+
+void port_write_as_forecast(struct port *port, bool bounces, msec_t now)
+{
+	struct write_result result = { 0 };
+	struct nic_write write;
+
+	if (!port_take_turn(port, &write, now))
+		return;
+	nic_copy(&result.state, &port->nic);
+	forecast_write(&result.state, &write, port->driver);
+	port->program.round.link_losses = bounces && write.bounce == BOUNCE_SURE && port->link.up;
+	port_write_done(port, &result, now);
+	nic_clear(&result.state);
+}
+
+void port_expect_bounce(struct port *port, msec_t now)
+{
+	port->program.bounces.expected_until = now + 1;
 }
 
 void port_set_counters(struct port *port, const struct counter_sample *sample, msec_t now)
@@ -237,9 +302,7 @@ void port_set_sibling(struct port *port, struct sibling sibling)
 void port_apply(struct port *port, msec_t now)
 {
 	port->cause = CAUSE_APPLY;
-	app_set_clear(&port->program.rejected);
-	program_restart(port, now);
-	port->program.released = port->program.differences != 0;
+	program_apply(port, now);
 	port_update(port, now);
 }
 
@@ -248,8 +311,9 @@ void port_conclude(struct port *port, msec_t now)
 	port->cause = CAUSE_TIMER;
 	for_each_feature(f)
 		port->negotiation.feature[f].wait_until = 0;
-	pace_free_round(&port->program.pace, now);
+	port->program.listen_until = 0;
 	port_update(port, now);
+	pace_hurry(&port->program.pace, now);
 }
 
 static void begin_actions(struct port_actions *actions)
@@ -279,7 +343,8 @@ static msec_t poll_transmit(struct port *port, struct port_actions *actions, mse
 		return tx_deadline(&port->tx);
 	}
 	/* A willing peer would adopt what the NIC had before our first round. */
-	if (!port->tx.running || (stats->frames_out == 0 && port->program.in_flight))
+	if (!port->tx.running ||
+	    (stats->frames_out == 0 && port->program.round.phase != ROUND_NONE))
 		return NEVER;
 	if (!port->updated && now < tx_deadline(&port->tx))
 		return tx_deadline(&port->tx);
@@ -296,30 +361,34 @@ static msec_t poll_transmit(struct port *port, struct port_actions *actions, mse
 	return tx_deadline(&port->tx);
 }
 
-static void watch_memory(struct port *port)
+/* An observer saves nothing, unless the file still has a move that it has given up. */
+static void watch_memory(struct port *port, msec_t now)
 {
 	struct port_memory memory;
 	uint64_t content;
 
-	if (port->policy.observe || port->recorded)
+	if ((port->policy.observe && !port->move_remembered) || port->recorded)
 		return;
-	memory = port_memory(port);
+	memory = port_memory(port, now);
 	content = memory_fingerprint(&memory);
 	port->memory_due |= content != port->remembered;
 	port->remembered = content;
+	port->move_remembered = memory.move.items;
 }
 
 static msec_t poll_memory(struct port *port, struct port_actions *actions, msec_t now)
 {
 	msec_t allowed = bucket_ready_at(port->memory_bucket, MEMORY_BURST, MEMORY_REFILL);
 
-	if (port->updated || actions->write)
-		watch_memory(port);
-	if (port->memory_due && (now >= allowed || actions->write)) {
-		bucket_take(&port->memory_bucket, MEMORY_REFILL, now);
+	if (port->updated || port->memory_urgent)
+		watch_memory(port, now);
+	if (port->memory_due && (now >= allowed || port->memory_urgent)) {
+		if (now >= allowed)
+			bucket_take(&port->memory_bucket, MEMORY_REFILL, now);
 		port->memory_due = false;
 		actions->remember = true;
 	}
+	port->memory_urgent = false;
 	return port->memory_due ? allowed : NEVER;
 }
 
@@ -345,7 +414,8 @@ void port_poll(struct port *port, msec_t now, struct port_actions *actions)
 		port_age(port, now);
 		port_update(port, now);
 	}
-	actions->write = program_start_round(port, &actions->want, now);
+	program_poll(port, now);
+	actions->write = port->program.round.phase == ROUND_READY;
 	actions->read = program_read_due(port, now);
 	deadline = earlier(poll_transmit(port, actions, now), poll_memory(port, actions, now));
 	deadline = earlier(deadline, poll_counters(port, actions, now));
@@ -356,10 +426,10 @@ void port_poll(struct port *port, msec_t now, struct port_actions *actions)
 				    earlier(port->update_at, neighbors_deadline(&port->neighbors)));
 }
 
-void port_finish(struct port *port, bool say_goodbye, struct port_actions *actions)
+void port_finish(struct port *port, bool say_goodbye, struct port_actions *actions, msec_t now)
 {
 	begin_actions(actions);
-	watch_memory(port);
+	watch_memory(port, now);
 	actions->remember = port->memory_due;
 	actions->deadline = NEVER;
 	if (say_goodbye && port->tx.running)

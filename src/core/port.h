@@ -25,7 +25,7 @@ struct sibling {
 
 struct port {
 	struct link_info link;
-	const struct quirks *quirks;
+	const struct driver *driver;
 	const struct host_info *host;
 	struct ip_address address;
 	struct mac chassis;
@@ -50,7 +50,6 @@ struct port {
 	bool shutdown_due;
 	uint8_t last_discard; /* enum lldp_verdict */
 	msec_t up_since;      /* or since we began to listen */
-	msec_t down_since;
 	msec_t pfc_differs_since;
 	msec_t other_agent_until, unstable_until;
 	struct bucket offer_changes;
@@ -59,7 +58,8 @@ struct port {
 	msec_t update_at;		 /* when time alone will next change something */
 	uint64_t findings;		 /* a bit for each that is raised */
 	uint64_t advertised, remembered; /* fingerprints */
-	bool memory_due;
+	bool memory_due, move_remembered;
+	bool memory_urgent; /* a write is about to go, or a round has ended */
 	struct bucket memory_bucket;
 };
 
@@ -78,13 +78,11 @@ struct port_setup {
 			*/
 };
 
-/* To be done in the order of the fields. */
 struct port_actions {
-	bool remember;	      /* save port_memory() */
-	bool write;	      /* run a round for `want`, and answer with port_round_done() */
-	bool read;	      /* read the NIC, and answer with port_set_nic() */
-	bool count;	      /* read the NIC's counters, and answer with port_set_counters() */
-	struct nic_want want; /* borrowed until the port's next call */
+	bool remember; /* save port_memory() */
+	bool write;    /* the port has a write ready: call port_take_turn() when the NIC is free */
+	bool read;     /* read the NIC, and answer with port_set_nic() */
+	bool count;    /* read the NIC's counters, and answer with port_set_counters() */
 	size_t frame_len;
 	msec_t deadline;
 	uint8_t frame[LLDP_TX_FRAME_MAX];
@@ -98,13 +96,16 @@ bool port_receive(struct port *port, struct bytes frame, msec_t now);
 /* A frame that something else on this host sent through the port. */
 void port_overhear(struct port *port, struct bytes frame, msec_t now);
 
+/* Whether port_set_link() would take this for a bounce that our own write has caused. */
+bool port_loses_link_by_own_write(const struct port *port, const struct link_info *link,
+				  msec_t now);
 void port_set_link(struct port *port, const struct link_info *link, msec_t now);
 void port_set_address(struct port *port, struct ip_address address);
 void port_set_policy(struct port *port, const struct port_policy *policy, msec_t now);
 /* `announced`: the kernel reported that someone wrote to the NIC. */
 void port_set_nic(struct port *port, const struct nic_state *state, bool announced, msec_t now);
 void port_read_failed(struct port *port, unsigned error, msec_t now);
-void port_round_done(struct port *port, const struct round_result *result, msec_t now);
+void port_set_bond(struct port *port, struct bond_view bond, msec_t now);
 void port_set_counters(struct port *port, const struct counter_sample *sample, msec_t now);
 void port_set_sibling(struct port *port, struct sibling sibling);
 /* Lets through the writes that are held back. */
@@ -115,10 +116,22 @@ void port_vouch(struct port *port, struct bytes frame, msec_t until);
 void port_recall_sent(struct port *port, struct bytes frame, msec_t now);
 /* A recording has ended: what waits for time to pass happens now, and nothing ages. */
 void port_conclude(struct port *port, msec_t now);
+/* In a replay of our own recording: the daemon took the next loss of the link for its own. */
+void port_expect_bounce(struct port *port, msec_t now);
 
 void port_poll(struct port *port, msec_t now, struct port_actions *actions);
+/*
+ * Gives the port's next write, if it still has one. Poll the port before the write is made, since
+ * it must be remembered first, and answer with port_write_done().
+ */
+bool port_take_turn(struct port *port, struct nic_write *write, msec_t now);
+/* Whether the write that was handed out is no longer wanted, and should not be made if it waits. */
+bool port_write_withdrawn(const struct port *port);
+void port_write_done(struct port *port, const struct write_result *result, msec_t now);
+/* Makes the port's next write on the forecast's NIC. `bounces`: no recorded link will show one. */
+void port_write_as_forecast(struct port *port, bool bounces, msec_t now);
 /* The last actions of a port that is about to go. `say_goodbye` asks for a shutdown frame. */
-void port_finish(struct port *port, bool say_goodbye, struct port_actions *actions);
+void port_finish(struct port *port, bool say_goodbye, struct port_actions *actions, msec_t now);
 
 /* Makes `copy` what the port would come to under another policy. port_clear() it afterwards. */
 void port_preview(struct port *copy, const struct port *port, const struct port_policy *policy,

@@ -1,14 +1,6 @@
 /* A port as it would be under another policy, for a dry run. */
 #include "core/port.h"
 
-static void own_set(struct app_set *set)
-{
-	struct app_set borrowed = *set;
-
-	*set = (struct app_set){ 0 };
-	app_set_copy(set, &borrowed);
-}
-
 static void own_neighbors(struct neighbors *table)
 {
 	struct neighbor *list = allocate(table->count * sizeof(*list));
@@ -28,13 +20,14 @@ void port_preview(struct port *copy, const struct port *port, const struct port_
 		&copy->policy.local.app,	&copy->peer.offer.values.app,
 		&copy->cee.sent.desired.app,	&copy->negotiation.local.app,
 		&copy->negotiation.learned.app, &copy->negotiation.oper.app,
-		&copy->nic.values.app,		&copy->program.owned,
-		&copy->program.rejected,
+		&copy->nic.values.app,		&copy->program.move.target.values.app,
 	};
 
 	*copy = *port;
 	for (size_t i = 0; i < COUNT_OF(sets); i++)
-		own_set(sets[i]);
+		app_set_unshare(sets[i]);
+	ledger_copy(&copy->program.ledger, &port->program.ledger);
+	copy->program.round = (struct round){ 0 };
 	own_neighbors(&copy->neighbors);
 	copy->counters = NULL;
 	copy->observer = (struct observer){ 0 };
@@ -46,18 +39,19 @@ void port_preview(struct port *copy, const struct port *port, const struct port_
 bool port_preview_take_over(struct port *copy, msec_t now)
 {
 	struct nic_want want = program_want(copy);
-	struct round_result result = { 0 };
+	struct plan plan = program_plan(copy, &want);
+	struct forecast forecast;
 	bool taken;
 
 	if (!port_firmware_owned(copy) || copy->policy.observe)
 		return false;
-	round_predict(&want, copy->quirks, &copy->nic, &result);
-	taken = !nic_firmware_owned(&result.state, copy->quirks);
+	forecast_make(&forecast, &plan);
+	taken = !nic_firmware_owned(&forecast.state, copy->driver);
 	if (taken) {
-		nic_copy(&copy->nic, &result.state);
+		nic_copy(&copy->nic, &forecast.state);
 		port_update(copy, now);
 		port_conclude(copy, now);
 	}
-	round_result_clear(&result);
+	forecast_clear(&forecast);
 	return taken;
 }

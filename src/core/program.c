@@ -1,91 +1,79 @@
 #include "core/program.h"
 
-#include <errno.h>
+#include "core/status.h"
+#include "core/want.h"
 
-#include "core/plan.h"
-#include "core/port.h"
-#include "core/settings.h"
-
-/* How long after a round a driver that is known to bounce may take to show it. */
-#define BOUNCE_DELAY_MAX SECONDS(5)
-#define DECLINE_AFTER_FAILURES 2
+/* How long the switch gets to speak after one of our own bounces. */
+#define LISTEN_AFTER_BOUNCE SECONDS(1)
 
 void program_clear(struct program *program)
 {
-	app_set_clear(&program->owned);
-	app_set_clear(&program->rejected);
+	ledger_clear(&program->ledger);
+	move_keep(&program->move, 0);
+	round_clear(&program->round);
 }
 
-struct nic_want program_want(const struct port *port)
+/* A port with something to lose waits long enough for a switch that speaks every 30 s. */
+static void listen_for_neighbor(struct port *port, msec_t now)
 {
-	struct nic_want want = {
-		.values = port->negotiation.oper,
-		.owned = port->program.owned,
-		.rejected = port->program.rejected,
-		.take_over = port->policy.take_over,
-		.recreate_app = port->program.recreate_app,
-		.withheld = port->program.unavailable,
-	};
+	bool valuable = port->nic.values.pfc || routes_have_default(&port->nic.routes);
 
-	settings_want(port, &want);
-	return want;
+	port->program.listen_until = now + (valuable ? START_WAIT_LONG : START_WAIT);
 }
 
-static uint32_t differences(const struct port *port, const struct nic_want *want)
-{
-	struct plan plan = { .want = want, .quirks = port->quirks, .have = &port->nic };
-	bool recreate = want->recreate_app && !want->no_bounce && want->values.app.count > 0;
-
-	return plan_differences(&plan) | (recreate ? BIT(ITEM_APP) : 0);
-}
-
-static void compare(struct port *port)
+void program_start(struct port *port, msec_t now)
 {
 	struct program *program = &port->program;
-	struct nic_want all = program_want(port);
-	struct nic_want permitted = program_permitted(port);
 
-	program->differences = differences(port, &all);
-	program->withheld =
-		permitted.no_bounce ? program->differences & ~differences(port, &permitted) : 0;
-	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
-		if (!(program->differences & BIT(item)))
-			program->error[item] = 0;
+	program->roce = roce_locate(&port->policy, &port->nic.values.app, port->nic.values.pfc);
+	program->read_at = now + (values_any(&port->nic.values) ? READ_INTERVAL : SECONDS(1));
+	if (port_firmware_owned(port))
+		program->read_at = now + READ_INTERVAL_FIRMWARE;
+	program->cause = CAUSE_START;
+	program_check_readback(port, &port->nic);
+	listen_for_neighbor(port, now);
+	pace_free_round(&program->pace, now);
+}
+
+/* The frame size outlives the neighbour: a switch whose LLDP has died still drops large frames. */
+static void follow_neighbors(struct port *port, msec_t now)
+{
+	struct program *program = &port->program;
+	uint16_t smallest = 0;
+	bool heard = false;
+
+	for_each_neighbor(n, &port->neighbors) {
+		if (n->stale || (port->peer.present && n->id != port->peer.id))
+			continue;
+		heard = true;
+		if (n->frame_size && (!smallest || n->frame_size < smallest))
+			smallest = n->frame_size;
 	}
-	if (!(program->differences & (BIT(ITEM_PFC) | BIT(ITEM_APP))) &&
-	    port->negotiation.oper.has[FEATURE_APP])
-		program->roce = port->negotiation.roce;
-	if (!(program->differences & (BIT(ITEM_ECN_NP) | BIT(ITEM_ECN_RP))) && !program->in_flight)
-		program->ecn_owned &= (uint8_t)(port->nic.settings.number[ITEM_ECN_NP] |
-						port->nic.settings.number[ITEM_ECN_RP]);
+	if (heard)
+		program->frame_size = smallest;
+	if (heard || (now >= program->listen_until && port->link.up))
+		program->listen_until = 0;
 }
 
-/*
- * When the present state will count as the first agreement, if nothing changes. PFC is what a job
- * depends on; without it the rest gets longer, in case the peer is still sending its TLVs.
- */
-static msec_t agreement_at(const struct port *port)
-{
-	const struct negotiation *n = &port->negotiation;
-	const struct program *program = &port->program;
-	enum reason pfc = n->feature[FEATURE_PFC].reason;
-
-	if (program->agreed || program->differences || program->in_flight)
-		return NEVER;
-	if (n->learned.has[FEATURE_PFC] || pfc == REASON_UNWILLING || pfc == REASON_TIE_WON)
-		return program->pace.last_change_at + SETTLE_TIME;
-	return values_any(&n->learned) ? program->pace.last_change_at + START_WAIT : NEVER;
-}
-
-static void note_rest(struct port *port, msec_t now)
+static void follow_gate(struct port *port, msec_t now)
 {
 	struct program *program = &port->program;
+	struct bounces *bounces = &program->bounces;
+	struct gate *gate = &program->gate;
 
-	if (program->differences || program->in_flight)
-		return;
-	program->restoring = false;
-	if (port->link.up && (port->peer.present || now >= port->up_since + START_WAIT))
-		program->released = false;
+	if (now >= bounces->expected_until)
+		bounces->expected_until = 0;
+	if (now >= bounces->recovering_until && program->round.phase != ROUND_WRITING)
+		bounces->link_down = false;
+	if (now >= gate_deadline(gate))
+		gate_step(gate, GATE_TIME_UP, now);
+	if (!port->link.up && !bounces->link_down)
+		gate_step(gate, GATE_LINK_LOST, now);
+	/* In the middle of a move, a driver may have no PFC for a moment. */
+	if (port->nic.values.pfc)
+		gate_step(gate, GATE_NIC_LOSSLESS, now);
+	else if (values_any(&port->nic.values) && !program->move.begun)
+		gate_step(gate, GATE_NIC_LOSSY, now);
 }
 
 /* A port without a NIC has nothing to wait for or to limit: its stand-in follows at once. */
@@ -93,220 +81,236 @@ static void mirror(struct port *port)
 {
 	const struct dcb_values *oper = &port->negotiation.oper;
 
+	port->program.roce = port->negotiation.roce;
 	for_each_feature(f) {
 		if (oper->has[f])
 			values_take(&port->nic.values, oper, f);
+	}
+	pace_idle(&port->program.pace);
+}
+
+void program_drop_round(struct port *port, msec_t now)
+{
+	struct round *round = &port->program.round;
+
+	round->overtaken = round->phase != ROUND_NONE;
+	if (round->overtaken && round->phase != ROUND_WRITING)
+		program_end_round(port, now);
+}
+
+void program_overtake(struct port *port, msec_t now)
+{
+	struct program *program = &port->program;
+
+	if (!pace_is_due(&program->pace) && program->round.phase == ROUND_NONE)
+		program->cause = (uint8_t)port->cause;
+	program_drop_round(port, now);
+	pace_change(&program->pace, now);
+	bounces_prolong_stop(&program->bounces, now);
+	/* The bucket must not keep half a move waiting. */
+	if (program->move.begun)
+		pace_free_round(&program->pace, now + SETTLE_TIME);
+}
+
+static void forget_cleared_errors(struct program *program)
+{
+	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
+		if (!((program->verdict.differences | program->verdict.ready) & BIT(item)))
+			program->error[item] = 0;
+	}
+}
+
+static bool is_at_rest(const struct port *port)
+{
+	return !port_has_reason(port, REASON_WAITING) && !port->program.verdict.differences &&
+	       !port->policy.observe && !port_firmware_owned(port);
+}
+
+/* The back-off and the bucket outlast such a wait, or two failing members would take turns for
+ * ever. */
+static bool only_waits_for_bond(const struct port *port)
+{
+	return !port->program.verdict.ready && program_held(port, WAITS_FOR_BOND);
+}
+
+static msec_t round_due(const struct port *port)
+{
+	return only_waits_for_bond(port) ? NEVER : pace_round_due(&port->program.pace);
+}
+
+static void schedule(struct port *port, msec_t now)
+{
+	struct program *program = &port->program;
+	struct pace *pace = &program->pace;
+
+	if (program->round.phase != ROUND_NONE)
+		return;
+	ledger_follow(&program->ledger, &port->nic);
+	if (program->gate.state == GATE_LIVE && is_at_rest(port))
+		program->bounces.setup_changes = SETUP_CHANGES;
+	if (only_waits_for_bond(port))
+		return;
+	if (!program->verdict.ready) {
+		pace_idle(pace);
+	} else if (!pace_is_due(pace)) {
+		program->cause = (uint8_t)port->cause;
+		pace_free_round(pace, now);
 	}
 }
 
 void program_update(struct port *port, bool changed, msec_t now)
 {
 	struct program *program = &port->program;
-	struct pace *pace = &program->pace;
-	bool was_due = pace->free_due || pace->paid_due;
+	bool by_operator = port->cause == CAUSE_START || port->cause == CAUSE_RELOAD;
 
 	if (!port->link.can_dcb) {
-		program->roce = port->negotiation.roce;
 		mirror(port);
-		pace_idle(pace);
 		return;
 	}
-	if (now >= pace_stop_ends(pace))
-		pace->stopped = false;
-	if (!port->peer.present && now >= port->up_since + START_WAIT && !program->restoring)
-		note_rest(port, now);
-	compare(port);
-	note_rest(port, now);
-	if (changed ||
-	    (!was_due && !program->in_flight && program->differences & ~program->withheld))
-		pace_change(pace, now);
-	program->agreed |= now >= agreement_at(port);
-	if (!was_due && !program->in_flight)
-		program->cause = (uint8_t)port->cause;
-	if (port->policy.observe ||
-	    !(program->differences & ~program->withheld || program->in_flight))
-		pace_idle(pace);
+	if (changed && by_operator)
+		program_drop_round(port, now);
+	else if (changed)
+		program_overtake(port, now);
+	follow_neighbors(port, now);
+	follow_gate(port, now);
+	permit_review(port, now);
+	program_check_round(port, now);
+	forget_cleared_errors(program);
+	schedule(port, now);
 }
 
-/* Entries are claimed before they are added, so that a crash in between cannot orphan them. */
-static void claim(struct port *port, const struct round_result *result)
+void program_poll(struct port *port, msec_t now)
 {
 	struct program *program = &port->program;
 
-	for (size_t i = 0; i < result->write_count; i++) {
-		const struct nic_write *write = &result->writes[i];
-
-		if (write->item == ITEM_APP && !write->remove)
-			app_set_add(&program->owned, write->app);
-		if (write->item == ITEM_ECN_NP || write->item == ITEM_ECN_RP)
-			program->ecn_owned |=
-				(uint8_t)(write->number & ~port->nic.settings.number[write->item]);
-	}
-}
-
-bool program_start_round(struct port *port, struct nic_want *want, msec_t now)
-{
-	struct program *program = &port->program;
-	struct round_result expected = { 0 };
-	bool unknown = has_quirk(port->quirks, QUIRK_UNKNOWN_DRIVER);
-
-	if (program->in_flight || now < pace_round_due(&program->pace))
-		return false;
-	*want = program_permitted(port);
-	round_predict(want, port->quirks, &port->nic, &expected);
-	claim(port, &expected);
-	want->owned = program->owned;
-	program->bounce_expected_until = expected.bounced || unknown ? NEVER : 0;
-	program->round_restores = program->restoring;
-	program->in_flight = true;
+	if (program->round.phase != ROUND_NONE || now < round_due(port))
+		return;
 	pace_start_round(&program->pace, now);
-	round_result_clear(&expected);
-	return true;
-}
-
-/* A known driver ought to take the entry, so there a vague error is first tried again. */
-static bool is_declined(const struct port *port, const struct nic_write *write)
-{
-	if (item_is_setting(write->item))
-		return write->error == EOPNOTSUPP;
-	return write_was_declined(write) &&
-	       (write->error == EOPNOTSUPP || has_quirk(port->quirks, QUIRK_UNKNOWN_DRIVER) ||
-		port->program.pace.failures >= DECLINE_AFTER_FAILURES);
-}
-
-static void tell_write(const struct port *port, const struct nic_write *write)
-{
-	struct port_event event = { EVENT_WRITE, LEVEL_INFO,
-				    .subject = nic_item_name(write->item) };
-	struct text what = describe_write(write);
-	const char *effect = "";
-
-	if (write->bounces)
-		effect = has_quirk(port->quirks, QUIRK_WRITE_CLOSES_PORT)
-				 ? "; this closes the port, which deletes its static routes and "
-				   "IPv6 addresses"
-				 : "; this bounces the link";
-	event.to = what.s;
-	if (!write->error) {
-		port_tell(port, event, "wrote %s%s", what.s, effect);
-	} else if (is_declined(port, write)) {
-		port_tell(port, event, "the driver does not take %s: %s", what.s,
-			  nic_error_text(write->error));
-	} else {
-		event.level = LEVEL_ERROR;
-		port_tell(port, event, "could not write %s: %s", what.s,
-			  nic_error_text(write->error));
-	}
-}
-
-/* Returns whether anything failed. */
-static bool record_writes(struct port *port, const struct round_result *result)
-{
-	struct program *program = &port->program;
-	bool failed = result->read_error;
-
-	memset(program->error, 0, sizeof(program->error));
-	for (size_t i = 0; i < result->write_count; i++) {
-		const struct nic_write *write = &result->writes[i];
-
-		tell_write(port, write);
-		program->stats.writes++;
-		if (is_declined(port, write) && item_is_setting(write->item)) {
-			program->unavailable |= BIT(write->item);
-		} else if (is_declined(port, write)) {
-			app_set_add(&program->rejected, write->app);
-		} else if (write->error) {
-			program->error[write->item] = write->error;
-			program->stats.failures++;
-			failed = true;
-		}
-	}
-	return failed;
-}
-
-static void count_bounce(struct program *program, msec_t now)
-{
-	program->bounce_expected_until = 0;
-	program->stats.bounces++;
-	if (!program->round_restores)
-		pace_bounced(&program->pace, now);
-}
-
-static void expect_bounce(struct port *port, const struct round_result *result, msec_t now)
-{
-	struct program *program = &port->program;
-	bool due = false;
-
-	for (size_t i = 0; i < result->write_count; i++)
-		due |= result->writes[i].bounces && !result->writes[i].error;
-	if (result->bounced && port->link.up)
-		count_bounce(program, now);
-	else if (program->bounce_expected_until)
-		program->bounce_expected_until = due && port->link.up ? now + BOUNCE_DELAY_MAX : 0;
-}
-
-void program_round_done(struct port *port, const struct round_result *result, msec_t now)
-{
-	struct program *program = &port->program;
-	bool failed = record_writes(port, result);
-
-	program->in_flight = false;
-	program->stats.rounds += result->write_count > 0;
-	program->read_error = result->read_error;
-	claim(port, result);
-	if (!result->read_error) {
-		nic_copy(&port->nic, &result->state);
-		app_set_intersect(&program->owned, &port->nic.values.app);
-		program->recreate_app = false;
-	}
-	app_set_intersect(&program->rejected, &port->negotiation.oper.app);
-	expect_bounce(port, result, now);
-	pace_end_round(&program->pace, failed, now);
-	if (!failed && result->write_count > 0)
-		program->released = program->restoring = false;
-}
-
-void program_link_down(struct port *port, msec_t now)
-{
-	struct program *program = &port->program;
-
-	if (now < program->bounce_expected_until) {
-		count_bounce(program, now);
-		program->own_bounce = true;
-	} else if (!(program->in_flight && program->own_bounce)) {
-		program->own_bounce = false;
-		program->released = true;
-	}
-	port->negotiation.patient |= program->own_bounce;
-	program->reset_suspected = true;
-}
-
-void program_read_soon(struct port *port, msec_t now)
-{
-	port->program.read_at = now;
+	program->round.phase = port->recorded ? ROUND_READY : ROUND_READING;
+	program_read_soon(port, now);
 }
 
 void program_restart(struct port *port, msec_t now)
 {
 	struct program *program = &port->program;
 
+	program_drop_round(port, now);
 	pace_reset(&program->pace);
 	pace_free_round(&program->pace, now);
+	bounces_lift_limit(&program->bounces);
 	program->cause = (uint8_t)port->cause;
-	program->own_resets = 0;
+	program->reported = 0;
+}
+
+void program_reload(struct port *port, bool policy_changed, msec_t now)
+{
+	struct program *program = &port->program;
+
+	program_restart(port, now);
+	if (!policy_changed)
+		return;
+	app_set_clear(&program->ledger.rejected);
+	gate_step(&program->gate, GATE_POLICY_CHANGED, now);
+	bounces_end_setup(&program->bounces);
+}
+
+void program_apply(struct port *port, msec_t now)
+{
+	struct program *program = &port->program;
+	struct forecast forecast;
+	struct target target;
+	struct nic_want want;
+	struct plan plan;
+
+	app_set_clear(&program->ledger.rejected);
+	program_restart(port, now);
+	if (!port->link.can_dcb || port->policy.observe)
+		return;
+	target = program_target(port);
+	want = settings_want(port, &target);
+	plan = program_plan(port, &want);
+	forecast_make(&forecast, &plan);
+	move_admit(&program->move, &target, &want, forecast.items);
+	program->move.applied = program->move.items;
+	port->memory_urgent = true;
+	forecast_clear(&forecast);
+}
+
+bool program_contested(const struct port *port, msec_t now)
+{
+	return port->program.stats.drifts && now < port->program.drifted_at + FIRST_OFFER_TIME;
+}
+
+bool program_expects_bounce(const struct port *port, msec_t now)
+{
+	return port->program.round.phase == ROUND_WRITING ||
+	       now < port->program.bounces.expected_until;
+}
+
+void program_count_bounce(struct port *port, bool counted, msec_t now)
+{
+	port->program.stats.bounces++;
+	bounces_add(&port->program.bounces, counted, now);
+}
+
+void program_link_down(struct port *port, uint32_t losses, msec_t now)
+{
+	struct program *program = &port->program;
+	struct bounces *bounces = &program->bounces;
+
+	program->reset_suspected = true;
+	bounces->link_down = program_expects_bounce(port, now);
+	program->lost_by_us = bounces->link_down;
+	port->negotiation.patient |= bounces->link_down;
+	program->was_carrying |= bounces->link_down && port->link.carrying;
+	if (!bounces->link_down) {
+		bounces->may_restore = true;
+		gate_step(&program->gate, GATE_LINK_LOST, now);
+	} else if (program->round.phase == ROUND_WRITING) {
+		program->round.link_losses =
+			(uint8_t)earlier(program->round.link_losses + (msec_t)losses, BOUNCE_LIMIT);
+	} else {
+		program_count_bounce(port, !bounces->uncounted, now);
+	}
+}
+
+void program_link_up(struct port *port, msec_t now)
+{
+	struct program *program = &port->program;
+
+	if (!program->bounces.link_down) {
+		gate_step(&program->gate, GATE_LINK_BACK, now);
+		listen_for_neighbor(port, now);
+	} else if (program->listen_until) {
+		program->listen_until = later(program->listen_until, now + LISTEN_AFTER_BOUNCE);
+	}
+	program->bounces.link_down = false;
+	program_read_soon(port, now);
 }
 
 msec_t program_deadline(const struct port *port)
 {
 	const struct program *program = &port->program;
+	msec_t read_at = port->recorded ? NEVER : program->read_at;
 
-	if (!port->link.can_dcb || program->in_flight)
+	if (!port->link.can_dcb || program->round.phase == ROUND_WRITING)
 		return NEVER;
-	return earlier(port->recorded ? NEVER : program->read_at, pace_round_due(&program->pace));
+	return program->round.phase == ROUND_NONE ? earlier(read_at, round_due(port)) : read_at;
 }
 
-msec_t program_update_at(const struct port *port)
+msec_t program_update_at(const struct port *port, msec_t now)
 {
-	return port->link.can_dcb ? earlier(pace_stop_ends(&port->program.pace), agreement_at(port))
-				  : NEVER;
+	const struct program *program = &port->program;
+	const struct bounces *bounces = &program->bounces;
+	const msec_t moments[] = {
+		gate_deadline(&program->gate),
+		bounces->expected_until,
+		bounces->link_down ? bounces->recovering_until : 0,
+		bounces->stopped_until,
+		bounces_stopped(bounces, now) ? program->drifted_at + FIRST_OFFER_TIME : 0,
+		program->verdict.differences ? program->listen_until : 0,
+		program->bond.busy_until,
+	};
+
+	return port->link.can_dcb ? first_after(moments, COUNT_OF(moments), now) : NEVER;
 }

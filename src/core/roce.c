@@ -109,17 +109,27 @@ static void derive_entries(struct app_set *set, const struct roce_policy *policy
 	app_set_clear(&derived);
 }
 
+bool roce_local_pfc(const struct port_policy *policy, uint8_t *pfc)
+{
+	bool implied = policy->profile && !policy->local.has[FEATURE_PFC];
+
+	*pfc = implied ? (uint8_t)BIT(policy->roce.priority) : policy->local.pfc;
+	return implied || policy->local.has[FEATURE_PFC];
+}
+
+bool roce_local_ets(const struct port_policy *policy, struct roce roce, struct ets_tables *ets)
+{
+	bool implied = policy->profile && !policy->local.has[FEATURE_ETS];
+
+	*ets = implied ? profile_table(policy->profile, roce) : policy->local.ets;
+	return implied || policy->local.has[FEATURE_ETS];
+}
+
 void roce_derive(struct dcb_values *local, const struct port_policy *policy, struct roce roce)
 {
 	values_copy(local, &policy->local);
-	if (policy->profile && !local->has[FEATURE_PFC]) {
-		local->has[FEATURE_PFC] = true;
-		local->pfc = (uint8_t)BIT(policy->roce.priority);
-	}
-	if (policy->profile && !local->has[FEATURE_ETS]) {
-		local->has[FEATURE_ETS] = true;
-		local->ets = profile_table(policy->profile, roce);
-	}
+	local->has[FEATURE_PFC] = roce_local_pfc(policy, &local->pfc);
+	local->has[FEATURE_ETS] = roce_local_ets(policy, roce, &local->ets);
 	if (policy_manages_roce(policy)) {
 		local->has[FEATURE_APP] = true;
 		derive_entries(&local->app, &policy->roce, roce);

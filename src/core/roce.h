@@ -33,9 +33,17 @@ struct roce {
  */
 struct roce roce_locate(const struct port_policy *policy, const struct app_set *learned,
 			uint8_t lossless);
+/* The policy's own PFC or table, or else its profile's. False if it has neither. */
+bool roce_local_pfc(const struct port_policy *policy, uint8_t *pfc);
+bool roce_local_ets(const struct port_policy *policy, struct roce roce, struct ets_tables *ets);
 /* Replaces `local` with the policy's own values and those that its profile and `roce` imply. */
 void roce_derive(struct dcb_values *local, const struct port_policy *policy, struct roce roce);
 struct text describe_roce_basis(struct roce roce);
+
+static inline bool roce_same_place(struct roce a, struct roce b)
+{
+	return a.priority == b.priority && a.dscp == b.dscp;
+}
 
 /* With ECT(0), so that switches may mark it. */
 static inline uint8_t roce_tos(uint8_t dscp)

@@ -1,43 +1,41 @@
 /*
- * One round of writes: read, write what differs, read back, until the NIC is as wanted. The
- * device is behind two calls, so the same loop drives the kernel and the model that predicts it.
+ * One round of writes: the NIC is read, and then written one item at a time, each read back, until
+ * nothing is left that has not failed. This module keeps track of what the round has tried.
  */
 #ifndef CORE_ROUND_H
 #define CORE_ROUND_H
 
-#include "core/nic.h"
+#include "core/ledger.h"
 
-/* Bounds a round against a driver that keeps undoing it. */
-#define ROUND_WRITES_MAX 1024
-
-struct nic_device {
-	void *context;
-	/* Both return 0 or a positive error. A failed read ends the round. */
-	unsigned (*read)(void *context, struct nic_state *state);
-	unsigned (*write)(void *context, const struct nic_write *write,
-			  const struct nic_state *have);
+enum round_phase {
+	ROUND_NONE,
+	ROUND_READING,
+	ROUND_READY, /* it waits for its turn at the NIC */
+	ROUND_WRITING,
 };
 
-struct round_result {
-	struct nic_state state; /* as last read back; counts only without a read error */
-	uint16_t read_error;
-	struct nic_write *writes; /* all that were tried, in order, each with its error */
-	size_t write_count;
-	bool bounced; /* set by the model only; a real bounce shows as a link event */
+/* Zeroed, there is none. */
+struct round {
+	uint8_t phase;
+	bool admitted;	  /* the gate has let its change through */
+	bool moves_roce;  /* that change takes lossless traffic off its place */
+	bool claims_bond; /* it interrupts, so the bond's other members wait */
+	bool overtaken;	  /* something else is wanted now, so it ends after the present write */
+
+	struct nic_write write; /* the last one that was handed out */
+	bool link_was_up;	/* at that moment */
+	uint8_t link_losses;	/* seen while that was under way */
+	uint16_t write_count;
+	uint8_t attempts[ITEM_COUNT];
+	uint32_t failed;  /* BIT(enum nic_item): a write of these has failed */
+	uint32_t skipped; /* those that are not tried again in this round */
+	struct app_set skipped_apps;
 };
 
-/* `result` must be zeroed, and round_result_clear() frees it. */
-void round_run(const struct nic_want *want, const struct quirks *quirks,
-	       const struct nic_device *device, struct round_result *result);
-/* What round_run() would do to a NIC in state `from` that behaves as its quirks say. */
-void round_predict(const struct nic_want *want, const struct quirks *quirks,
-		   const struct nic_state *from, struct round_result *result);
-void round_result_clear(struct round_result *result);
-
-/* A driver's "I do not take such entries", which is reported but is no failure. */
-bool write_was_declined(const struct nic_write *write);
-
-/* The model: what a write does to a NIC, side effects included. */
-void model_write(struct nic_state *nic, const struct nic_write *write, const struct quirks *quirks);
+/* Whether the readback shows what was written. */
+bool write_was_taken(const struct nic_write *write, const struct nic_state *after);
+/* Notes an attempt, after the ledger has. */
+void round_note(struct round *round, const struct attempt *attempt, const struct ledger *ledger);
+void round_clear(struct round *round);
 
 #endif

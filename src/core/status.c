@@ -21,10 +21,25 @@ bool port_write_failed(const struct port *port)
 bool port_applying(const struct port *port)
 {
 	const struct program *program = &port->program;
+	uint32_t soon =
+		(program_held(port, WAITS_FOR_NEIGHBOR) | program_held(port, WAITS_FOR_BOND)) &
+		~program_held_for_long(port);
+	/* A link that has just come back may have come back from a reset. */
+	bool unread = program->reset_suspected && port->link.up && port->link.can_dcb &&
+		      !port->recorded && !program->read_error;
 
-	return program->in_flight ||
-	       (program->differences & ~program->withheld && !port->policy.observe &&
+	return program->round.phase != ROUND_NONE || unread ||
+	       ((program->verdict.ready || soon) && !port->policy.observe &&
 		!program->pace.starved && !port_write_failed(port));
+}
+
+bool port_in_transition(const struct port *port)
+{
+	uint32_t failed = 0;
+
+	for (enum nic_item item = 0; item < ITEM_COUNT; item++)
+		failed |= port->program.error[item] ? BIT(item) : 0;
+	return port_applying(port) && !(failed && failed == port->program.verdict.ready);
 }
 
 static bool is_observing(const struct port *port)
@@ -39,7 +54,7 @@ static bool lacks_dcb(const struct port *port)
 
 static bool is_pending(const struct port *port)
 {
-	return port->program.differences;
+	return port->program.verdict.differences;
 }
 
 static bool is_down(const struct port *port)
@@ -120,7 +135,7 @@ bool port_settled(const struct port *port, msec_t now)
 {
 	bool heard = port->peer.present && !(pfc_differs(port) && port->peer.offer.pfc_willing);
 
-	return !port_applying(port) && !is_waiting(port) && !port_bouncing(port, now) &&
+	return !port_applying(port) && !is_waiting(port) && !port_bouncing(port) &&
 	       (heard || now >= port_heard_by(port));
 }
 
@@ -159,7 +174,10 @@ struct roce port_roce(const struct port *port)
 
 bool port_trusts_dscp(const struct port *port)
 {
-	return app_set_has_dscp(&port->nic.values.app);
+	uint8_t trust = port->program.ledger.trust;
+
+	return app_set_has_dscp(&port->nic.values.app) && trust != TRUST_NEEDS_FIRST_ENTRY &&
+	       trust != TRUST_NEEDS_ANOTHER_ENTRY;
 }
 
 struct sibling port_as_sibling(const struct port *port)
@@ -175,8 +193,7 @@ struct sibling port_as_sibling(const struct port *port)
 	return sibling;
 }
 
-bool port_bouncing(const struct port *port, msec_t now)
+bool port_bouncing(const struct port *port)
 {
-	return !port->link.up && port->program.own_bounce &&
-	       now < port->down_since + BOUNCE_TIME_MAX;
+	return !port->link.up && port->program.bounces.link_down;
 }

@@ -27,10 +27,11 @@ bool port_trusts_dscp(const struct port *port);
 /* Whether some feature has this reason. */
 bool port_has_reason(const struct port *port, enum reason reason);
 /* The link is down by our own write, and for no longer than that may take. */
-#define BOUNCE_TIME_MAX SECONDS(30)
-bool port_bouncing(const struct port *port, msec_t now);
+bool port_bouncing(const struct port *port);
 bool port_write_failed(const struct port *port);
 /* Whether a write is under way or about to be. */
 bool port_applying(const struct port *port);
+/* As port_applying(), but findings stand through the mere retry of what has failed. */
+bool port_in_transition(const struct port *port);
 
 #endif

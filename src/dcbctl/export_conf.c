@@ -1,11 +1,10 @@
 /* A policy that describes the NICs as they are, so that loading it writes nothing. */
 #include "config/print.h"
 #include "core/describe.h"
+#include "core/ranges.h"
 #include "core/settings.h"
 #include "dcbctl/export.h"
 #include "dcbctl/in_force.h"
-
-#define CABLE_MAX 999
 
 static const json_t *running(const json_t *port, const char *feature)
 {
@@ -42,22 +41,22 @@ static void take_apps(FILE *out, const json_t *port, struct dcb_values *local)
 	app_set_clear(&listed);
 }
 
-static uint32_t number_if(const struct nic_settings *settings, enum nic_item item, bool expressible)
+static uint32_t number_if(const struct nic_settings *settings, enum nic_item item)
 {
-	return settings->has & BIT(item) && expressible ? settings->number[item] : UNSET;
+	bool expressible =
+		settings->has & BIT(item) && number_in_range(item, settings->number[item]);
+
+	return expressible ? settings->number[item] : UNSET;
 }
 
 static void take_settings(const struct nic_settings *settings, struct port_policy *policy)
 {
-	uint16_t cable = settings->number[ITEM_CABLE];
-	uint16_t guard = settings->number[ITEM_STORM_GUARD];
-
-	policy->mtu = number_if(settings, ITEM_MTU, true);
-	policy->cable_length = number_if(settings, ITEM_CABLE, cable > 0 && cable <= CABLE_MAX);
-	policy->storm_guard =
-		number_if(settings, ITEM_STORM_GUARD, guard == 0 || (guard >= 80 && guard <= 8000));
+	policy->mtu = number_if(settings, ITEM_MTU);
+	policy->cable_length = number_if(settings, ITEM_CABLE);
+	policy->storm_guard = number_if(settings, ITEM_STORM_GUARD);
 	policy->global_pause = settings->number[ITEM_PAUSE] ? PAUSE_KEEP : PAUSE_OFF;
 	policy->buffers = settings->buffers;
+	policy->buffer_mode_given = policy->cable_length != UNSET;
 	policy->has_rates = settings->has & BIT(ITEM_RATES) && policy->local.has[FEATURE_ETS];
 	for_each_priority(p) {
 		uint32_t mbit = settings->rates.mbit[policy->local.ets.prio_tc[p] % CLASS_COUNT];

@@ -88,7 +88,7 @@ enum status run_check(struct cli *cli)
 	if (status == STATUS_DONE && json_array_size(member(reply, "ports")) == 0)
 		status = STATUS_FAILED;
 	json_array_foreach(member(reply, "ports"), i, port) {
-		if (json_array_size(member(port, "findings")) > 0)
+		if (count_findings(port, LEVEL_ERROR) + count_findings(port, LEVEL_WARNING) > 0)
 			status = STATUS_FAILED;
 	}
 	json_decref(reply);

@@ -24,18 +24,18 @@ struct replay {
 static enum status choose_driver(struct replay *r, const char *name)
 {
 	struct suggestion likely = { .typed = name };
-	const struct quirks *quirks;
+	const struct driver *driver;
 
 	r->stage.driver = name;
-	for (size_t i = 0; (quirks = quirks_at(i)); i++) {
+	for (size_t i = 0; (driver = driver_at(i)); i++) {
 		size_t len = strlen(name);
 
 		/* "mlx5" for mlx5_core. */
-		if (strncmp(quirks->driver, name, len) == 0 && strchr("_", quirks->driver[len])) {
-			r->stage.driver = quirks->driver;
+		if (strncmp(driver->name, name, len) == 0 && strchr("_", driver->name[len])) {
+			r->stage.driver = driver->name;
 			return STATUS_DONE;
 		}
-		suggest(&likely, quirks->driver);
+		suggest(&likely, driver->name);
 	}
 	return cli_fail(STATUS_DONE, "warning: no quirks are known for driver '%s'%s",
 			text_escaped(name).s,

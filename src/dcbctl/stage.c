@@ -31,15 +31,8 @@ void stage_poll(struct stage *stage, struct station *station)
 	struct port_actions actions;
 
 	for (port_poll(port, stage->now, &actions); actions.write;
-	     port_poll(port, stage->now, &actions)) {
-		struct round_result result = { 0 };
-
-		round_predict(&actions.want, port->quirks, &port->nic, &result);
-		/* A recording has the real bounce in it. */
-		result.bounced &= !stage->recording;
-		port_round_done(port, &result, stage->now);
-		round_result_clear(&result);
-	}
+	     port_poll(port, stage->now, &actions))
+		port_write_as_forecast(port, !stage->recording, stage->now);
 	station->deadline = actions.deadline;
 	stage->deadline = earlier(stage->deadline, actions.deadline);
 }
@@ -77,6 +70,7 @@ struct station *stage_add_station(struct stage *stage, struct mac name, struct r
 	/* Several stations cannot all be shown under the one name. */
 	if (stage->stations.count > 0)
 		set_string(as->link.name, sizeof(as->link.name), describe_mac(name).s);
+	memory_move_clock(&as->memory, stage->now);
 	station = allocate(sizeof(*station));
 	index_insert(&stage->stations, mac_number(name), station);
 	port_init(&station->port,

@@ -25,7 +25,14 @@ static void link_changed(struct stage *stage, struct port *port, const json_t *n
 	struct link_info link = port->link;
 
 	note_read_link(note, &link);
+	if (flag_of(note, "own"))
+		port_expect_bounce(port, stage->now);
 	port_set_link(port, &link, stage->now);
+}
+
+static void bond_changed(struct stage *stage, struct port *port, const json_t *note)
+{
+	port_set_bond(port, note_read_bond(note, stage->now), stage->now);
 }
 
 static void nic_changed(struct stage *stage, struct port *port, const json_t *note)
@@ -81,6 +88,7 @@ void stage_take_note(struct stage *stage, const json_t *note)
 	} kinds[] = {
 		{ "link", link_changed }, { "nic", nic_changed },      { "apply", applied },
 		{ "reload", reloaded },	  { "failure", write_failed }, { "repeats", repeats },
+		{ "bond", bond_changed },
 	};
 	const char *kind = string_of(note, "note");
 	struct station *station =

@@ -15,17 +15,19 @@ unsigned channel_send_datagram(int channel, struct bytes datagram, int fd)
 	struct iovec data = { (void *)datagram.data, datagram.len };
 	struct msghdr header = { .msg_iov = &data, .msg_iovlen = 1 };
 	union control control = { .room = { 0 } };
+	ssize_t sent;
 
-	if (fd != NO_FD) {
-		header.msg_control = &control;
-		header.msg_controllen = sizeof(control);
-		control.header.cmsg_level = SOL_SOCKET;
-		control.header.cmsg_type = SCM_RIGHTS;
-		control.header.cmsg_len = CMSG_LEN(sizeof(fd));
-		memcpy(CMSG_DATA(&control.header), &fd, sizeof(fd));
-	}
-	return TEMP_FAILURE_RETRY(sendmsg(channel, &header, MSG_NOSIGNAL)) < 0 ? (unsigned)errno
-									       : 0;
+	header.msg_control = &control;
+	header.msg_controllen = sizeof(control);
+	control.header.cmsg_level = SOL_SOCKET;
+	control.header.cmsg_type = SCM_RIGHTS;
+	control.header.cmsg_len = CMSG_LEN(sizeof(fd));
+	memcpy(CMSG_DATA(&control.header), &fd, sizeof(fd));
+	/* The engine, which passes no descriptor, is not allowed sendmsg(). */
+	sent = TEMP_FAILURE_RETRY(fd == NO_FD
+					  ? send(channel, datagram.data, datagram.len, MSG_NOSIGNAL)
+					  : sendmsg(channel, &header, MSG_NOSIGNAL));
+	return sent < 0 ? (unsigned)errno : 0;
 }
 
 unsigned channel_send(int channel, const struct message *message, int fd)

@@ -3,19 +3,20 @@
 
 #include "dcbxd/engine.h"
 #include "report/json.h"
-#include "report/state_file.h"
 
 /* How long the reading of a NIC that we do not manage is good for. */
 #define PEEK_LIFE SECONDS(5)
 
 void dry_run_take_peek(struct link *link, const struct message *message)
 {
+	const char *problem;
+
 	if (!link->peek)
 		return;
 	nic_copy(&link->peek->state, &message->state);
 	memory_clear(&link->peek->memory);
-	link->peek->remembered =
-		message->data.len && !state_parse(message->data, &link->peek->memory);
+	link->peek->memory = (struct port_memory){ 0 };
+	link->peek->remembered = managed_recall(link, message, &link->peek->memory, &problem);
 	link->peek->read_at = engine_now();
 	link->peek->awaited = false;
 }
@@ -114,7 +115,7 @@ void dry_run(struct engine *engine, struct client *client)
 	struct config config = { 0 };
 	struct config_error error;
 	json_t *ports = json_array();
-	bool valid = engine_read_policy(engine, &config, &error);
+	bool valid = engine_read_policy(engine, MESSAGE_OPEN_POLICY, &config, &error);
 	bool ready = true;
 
 	for (size_t i = 0; valid && i < engine->links.count; i++)

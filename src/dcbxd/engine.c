@@ -95,9 +95,6 @@ static void take_port_message(struct engine *engine, struct delivery *delivery)
 		return;
 	if (message->type == MESSAGE_ATTACHED && !managed->running) {
 		managed_start(link, delivery);
-	} else if (message->type == MESSAGE_ROUND_DONE && managed->running) {
-		port_round_done(&managed->port, &message->result, engine_now());
-		managed_poll(managed);
 	} else if (message->type == MESSAGE_STATE && managed->running) {
 		managed_take_readback(managed, message);
 	} else if (message->type == MESSAGE_COUNTERS && managed->running) {
@@ -127,6 +124,9 @@ void engine_take_message(struct engine *engine, struct delivery *delivery)
 		break;
 	case MESSAGE_POLICY_CHANGED:
 		engine_reload(engine, &(struct config_error){ 0 });
+		break;
+	case MESSAGE_WRITE_DONE:
+		arbiter_write_done(engine, &message->result);
 		break;
 	case MESSAGE_SYNC:
 		if (!engine->ready)
@@ -216,6 +216,7 @@ void engine_finish(struct engine *engine)
 		http_free(engine->http);
 	links_clear(engine);
 	event_free(engine->compare_siblings);
+	arbiter_clear(&engine->arbiter);
 	/* The NIC process must not wait for us to read while we wait for it to. */
 	shutdown(engine->outbox.channel, SHUT_RD);
 	outbox_send(&engine->outbox, (struct message){ .type = MESSAGE_QUIT });
@@ -249,6 +250,7 @@ bool engine_init(struct engine *engine, const struct engine_start *start)
 	engine_read_host(engine);
 	evutil_make_socket_nonblocking(start->channel);
 	outbox_init(&engine->outbox, engine->base, start->channel);
+	arbiter_init(engine, start->wanted_write);
 	engine->control = control_new(engine, start->control_fd);
 	engine->http = start->metrics_fd >= 0 ? http_new(engine, start->metrics_fd) : NULL;
 	engine->compare_siblings = evtimer_new(engine->base, siblings_compare, engine);

@@ -9,6 +9,7 @@
 #include "core/index.h"
 #include "core/port.h"
 #include "core/recorder.h"
+#include "core/turns.h"
 #include "dcbxd/channel.h"
 #include "dcbxd/control.h"
 #include "dcbxd/journal.h"
@@ -28,7 +29,8 @@ struct managed {
 	struct event *readable, *timer;
 	struct event *rested; /* made when frames first come fast */
 	msec_t deadline, read_at;
-	uint64_t signature; /* of what its siblings are compared with */
+	uint64_t signature;	 /* of what its siblings are compared with */
+	uint64_t bond_signature; /* of what the other members of its bond see of it */
 	struct journal journal;
 	struct recorder recorder;
 	struct port port;
@@ -56,6 +58,18 @@ struct engine_start {
 	struct accounts accounts;
 	int channel, clerk_channel, control_fd, notify_fd;
 	int metrics_fd; /* -1 if there is no listener */
+	_Atomic uint32_t *wanted_write;
+};
+
+struct arbiter {
+	struct turns turns;
+	struct event *wake;
+	bool busy;		/* a write has not been answered yet */
+	struct managed *writer; /* whose it is; NULL if that port has gone */
+	bool bonds_changed;
+	uint32_t last_ticket;
+	/* Shared with the NIC process, so that a write can be withdrawn while it waits in line. */
+	_Atomic uint32_t *wanted_write;
 };
 
 struct engine {
@@ -67,6 +81,7 @@ struct engine {
 
 	struct event_base *base;
 	struct outbox outbox;
+	struct arbiter arbiter;
 	struct control *control;
 	struct http *http;
 	struct event *compare_siblings;
@@ -121,9 +136,20 @@ struct managed *managed_new(struct engine *engine, uint32_t index);
 void managed_start(struct link *link, struct delivery *attached);
 /* Does what the port asks for. Call it after telling the port anything. */
 void managed_poll(struct managed *managed);
+/* Parses the state file in a reply. False if there is none, or it is another port's. */
+bool managed_recall(const struct link *link, const struct message *reply,
+		    struct port_memory *memory, const char **problem);
 void managed_take_readback(struct managed *managed, const struct message *message);
 void managed_take_counters(struct managed *managed, struct bytes sample);
 void managed_free(struct managed *managed, bool say_goodbye);
+
+/* arbiter.c */
+void arbiter_init(struct engine *engine, _Atomic uint32_t *wanted_write);
+/* After each poll of a port. */
+void arbiter_note(struct managed *managed, bool has_write, msec_t now);
+void arbiter_write_done(struct engine *engine, const struct write_result *result);
+void arbiter_forget(struct managed *managed);
+void arbiter_clear(struct arbiter *arbiter);
 
 /* recording.c. A note is taken over, and comes before the port is told what it says. */
 void recording_begin(struct managed *managed, const struct port_memory *memory, msec_t now);
@@ -147,7 +173,9 @@ void dry_run_forget(struct link *link);
 char *engine_metrics(const struct engine *engine);
 
 /* reload.c */
-bool engine_read_policy(struct engine *engine, struct config *config, struct config_error *error);
+/* `request` is MESSAGE_LOAD_POLICY or MESSAGE_OPEN_POLICY. */
+bool engine_read_policy(struct engine *engine, enum message_type request, struct config *config,
+			struct config_error *error);
 /* All or nothing. */
 bool engine_reload(struct engine *engine, struct config_error *error);
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "dcbxd/engine.h"
+#include "dcbxd/selection.h"
 #include "report/notes.h"
 
 static struct link *link_at(const struct engine *engine, size_t position)
@@ -16,36 +17,19 @@ struct managed *managed_at(const struct engine *engine, size_t position)
 	return managed && managed->running ? managed : NULL;
 }
 
-static bool on_command_line(const struct options *options, const char *name)
-{
-	for (size_t i = 0; name && i < options->port_count; i++) {
-		if (strcmp(options->ports[i], name) == 0)
-			return true;
-	}
-	return false;
-}
-
 struct port_query link_query(const struct engine *engine, const struct link_info *info)
 {
 	const struct link *bond = info->bonded ? index_find(&engine->links, info->master) : NULL;
-	struct port_query query = { .link = info, .bond = bond ? bond->info.name : NULL };
 
-	query.named = on_command_line(engine->options, info->name) ||
-		      on_command_line(engine->options, query.bond);
-	return query;
+	return selection_query(engine->options, info, bond ? bond->info.name : NULL);
 }
 
 static bool own_policy(const struct engine *engine, const struct config *config,
 		       const struct link *link, struct port_policy *policy)
 {
-	const struct options *options = engine->options;
 	struct port_query query = link_query(engine, &link->info);
 
-	if ((options->port_count > 0 && !query.named) || !config_resolve(config, &query, policy))
-		return false;
-	policy->observe |= options->observe;
-	policy->observe_forced = options->observe;
-	return true;
+	return selection_resolve(engine->options, config, &query, policy);
 }
 
 /* A bond has one MTU, and members that each wrote their own would never stop. */
@@ -144,7 +128,9 @@ static void tell_port(struct engine *engine, struct link *link)
 	}
 	if (before->up != link->info.up || before->mtu != link->info.mtu ||
 	    before->carrier_downs != link->info.carrier_downs)
-		recording_note(managed, note_link(&link->info));
+		recording_note(managed, note_link(&link->info, port_loses_link_by_own_write(
+								       &managed->port, &link->info,
+								       engine_now())));
 	port_set_link(&managed->port, &link->info, engine_now());
 	port_set_address(&managed->port, address_for(&engine->addresses, &link->info));
 	managed_poll(managed);

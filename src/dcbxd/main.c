@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -84,7 +85,10 @@ static int split(struct engine_start *start, struct policy_watch policy)
 	int clerk[2];
 	pid_t child = -1;
 
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, channel) < 0 ||
+	start->wanted_write = mmap(NULL, sizeof(*start->wanted_write), PROT_READ | PROT_WRITE,
+				   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (start->wanted_write == MAP_FAILED ||
+	    socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, channel) < 0 ||
 	    socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, clerk) < 0 ||
 	    (child = fork()) < 0) {
 		log_line(&start->options->log, LEVEL_ERROR, "cannot start the NIC process: %s",
@@ -98,8 +102,9 @@ static int split(struct engine_start *start, struct policy_watch policy)
 		close(start->control_fd);
 		if (start->metrics_fd >= 0)
 			close(start->metrics_fd);
-		config_clear(&start->config);
-		return nic_process_run(start->options, policy, channel[1], clerk[1]);
+		return nic_process_run((struct nic_process_start){ start->options, start->config,
+								   policy, channel[1], clerk[1],
+								   start->wanted_write });
 	}
 	start->channel = channel[0];
 	start->clerk_channel = clerk[0];

@@ -21,7 +21,7 @@ static void ask(const struct managed *managed, struct message message)
 
 static void remember(const struct managed *managed)
 {
-	struct port_memory memory = port_memory(&managed->port);
+	struct port_memory memory = port_memory(&managed->port, engine_now());
 	json_t *json = state_to_json(&memory);
 	char *text = json_dumps(json, JSON_COMPACT);
 	size_t len = strlen(text);
@@ -54,8 +54,6 @@ static void perform(struct managed *managed, const struct port_actions *actions)
 		send_frame(managed, (struct bytes){ actions->frame, actions->frame_len });
 	if (actions->remember)
 		remember(managed);
-	if (actions->write)
-		ask(managed, (struct message){ MESSAGE_ROUND, .want = actions->want });
 	if (actions->read)
 		ask(managed, (struct message){ .type = MESSAGE_READ });
 	if (actions->count)
@@ -85,6 +83,7 @@ void managed_poll(struct managed *managed)
 	port_poll(&managed->port, now, &actions);
 	perform(managed, &actions);
 	arm_timer(managed, actions.deadline, now);
+	arbiter_note(managed, actions.write, now);
 	siblings_note(managed);
 }
 
@@ -122,10 +121,19 @@ struct managed *managed_new(struct engine *engine, uint32_t index)
 	return managed;
 }
 
-static bool recall(const struct engine *engine, const struct link *link, struct bytes file,
-		   struct port_memory *memory)
+bool managed_recall(const struct link *link, const struct message *reply,
+		    struct port_memory *memory, const char **problem)
 {
-	const char *problem = file.len ? state_parse(file, memory) : NULL;
+	*problem = reply->data.len ? state_parse(reply->data, memory) : NULL;
+	return reply->data.len && !*problem &&
+	       (!reply->shared || memory->index == link->info.index);
+}
+
+static bool recall(const struct engine *engine, const struct link *link,
+		   const struct message *attached, struct port_memory *memory)
+{
+	const char *problem;
+	bool remembered = managed_recall(link, attached, memory, &problem);
 
 	if (problem)
 		log_line(engine->log, LEVEL_WARNING,
@@ -133,7 +141,7 @@ static bool recall(const struct engine *engine, const struct link *link, struct 
 			 text_escaped(link->info.name).s,
 			 text_escaped(engine->options->state_dir).s, describe_mac(link->info.mac).s,
 			 problem);
-	return file.len && !problem;
+	return remembered;
 }
 
 static void start_port(struct link *link, const struct port_policy *policy,
@@ -141,7 +149,7 @@ static void start_port(struct link *link, const struct port_policy *policy,
 {
 	struct engine *engine = link->managed->engine;
 	struct port_memory memory = { 0 };
-	bool remembered = recall(engine, link, attached->data, &memory);
+	bool remembered = recall(engine, link, attached, &memory);
 
 	/* The first port names the chassis, and goes on doing so across restarts. */
 	if (!engine->has_chassis)
@@ -196,7 +204,9 @@ void managed_take_readback(struct managed *managed, const struct message *messag
 	if (message->error) {
 		port_read_failed(port, message->error, engine_now());
 	} else {
-		if (!nic_equal(&port->nic, &message->state))
+		if (!nic_equal(&port->nic, &message->state) ||
+		    port->nic.speed != message->state.speed ||
+		    memcmp(&port->nic.routes, &message->state.routes, sizeof(struct routes)) != 0)
 			recording_note(managed, note_nic(&message->state, message->announced));
 		port_set_nic(port, &message->state, message->announced, engine_now());
 	}
@@ -218,8 +228,9 @@ void managed_free(struct managed *managed, bool say_goodbye)
 	struct port_actions actions;
 
 	if (managed->running) {
-		port_finish(&managed->port, say_goodbye, &actions);
+		port_finish(&managed->port, say_goodbye, &actions, engine_now());
 		perform(managed, &actions);
+		arbiter_forget(managed);
 		port_clear(&managed->port);
 		recorder_clear(&managed->recorder);
 		journal_clear(&managed->journal);

@@ -1,7 +1,5 @@
 #include "dcbxd/message.h"
 
-#include "core/fit.h"
-
 /* Each part has one function, which writes it or reads it depending on the codec. */
 struct codec {
 	struct writer *out; /* NULL when reading */
@@ -9,7 +7,7 @@ struct codec {
 	bool bad;
 };
 
-#define USUAL_SIZE 320
+#define USUAL_SIZE 400
 
 #define RAW(c, field) raw(c, &(field), sizeof(field))
 
@@ -97,6 +95,7 @@ static void state(struct codec *c, struct nic_state *s)
 	RAW(c, s->speed);
 	string(c, s->rdma.device, sizeof(s->rdma.device));
 	RAW(c, s->rdma.port);
+	RAW(c, s->routes);
 }
 
 static void link_part(struct codec *c, struct message *m)
@@ -115,60 +114,36 @@ static void link_part(struct codec *c, struct message *m)
 	RAW(c, link->mtu);
 	RAW(c, link->master);
 	flag(c, &link->bonded);
+	flag(c, &link->carrying);
 }
 
 static void state_part(struct codec *c, struct message *m)
 {
 	flag(c, &m->announced);
+	flag(c, &m->shared);
 	state(c, &m->state);
 }
 
-static void want_part(struct codec *c, struct message *m)
+/* Whether the value is in range is for the NIC process to say, which knows the NIC. */
+static void write_part(struct codec *c, struct message *m)
 {
-	struct nic_want *want = &m->want;
-
-	values(c, &want->values);
-	apps(c, &want->owned);
-	apps(c, &want->rejected);
-	settings(c, &want->settings);
-	RAW(c, want->care);
-	RAW(c, want->withheld);
-	flag(c, &want->pcp_trust);
-	flag(c, &want->take_over);
-	flag(c, &want->no_bounce);
-	flag(c, &want->recreate_app);
-	if (want->values.has[FEATURE_ETS])
-		c->bad |= objects(ets_validate(&want->values.ets));
-	for_each_app(e, &want->values.app)
-		c->bad |= !app_entry_valid(*e);
-}
-
-static void one_write(struct codec *c, struct nic_write *write)
-{
-	below(c, &write->item, ITEM_COUNT);
-	flag(c, &write->remove);
-	flag(c, &write->bounces);
-	RAW(c, write->error);
-	RAW(c, write->raw);
+	RAW(c, m->ticket);
+	below(c, &m->write.item, ITEM_COUNT);
+	flag(c, &m->write.remove);
+	RAW(c, m->write.raw);
 }
 
 static void result_part(struct codec *c, struct message *m)
 {
-	struct round_result *result = &m->result;
-
-	state(c, &result->state);
-	RAW(c, result->read_error);
-	result->write_count = count(c, result->write_count, ROUND_WRITES_MAX);
-	if (!c->out)
-		result->writes = allocate(result->write_count * sizeof(*result->writes));
-	for (size_t i = 0; i < result->write_count; i++)
-		one_write(c, &result->writes[i]);
+	RAW(c, m->result.error);
+	RAW(c, m->result.read_error);
+	state(c, &m->result.state);
 }
 
 static void (*const parts[MESSAGE_TYPE_COUNT])(struct codec *c, struct message *m) = {
-	[MESSAGE_ROUND] = want_part,	 [MESSAGE_LINK] = link_part,
+	[MESSAGE_WRITE] = write_part,	 [MESSAGE_LINK] = link_part,
 	[MESSAGE_ATTACHED] = state_part, [MESSAGE_STATE] = state_part,
-	[MESSAGE_PEEKED] = state_part,	 [MESSAGE_ROUND_DONE] = result_part,
+	[MESSAGE_PEEKED] = state_part,	 [MESSAGE_WRITE_DONE] = result_part,
 };
 
 static void whole(struct codec *c, struct message *m)
@@ -209,6 +184,5 @@ bool message_decode(struct bytes datagram, struct message *message)
 void message_clear(struct message *message)
 {
 	nic_clear(&message->state);
-	want_clear(&message->want);
-	round_result_clear(&message->result);
+	nic_clear(&message->result.state);
 }

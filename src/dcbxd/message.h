@@ -6,8 +6,7 @@
 #ifndef DCBXD_MESSAGE_H
 #define DCBXD_MESSAGE_H
 
-#include "core/link.h"
-#include "core/round.h"
+#include "core/program.h"
 
 #define MESSAGE_MAX 65536
 
@@ -16,7 +15,7 @@ enum message_type {
 	MESSAGE_ATTACH, /* open this link's packet socket */
 	MESSAGE_DETACH,
 	MESSAGE_READ,
-	MESSAGE_ROUND, /* want */
+	MESSAGE_WRITE, /* write, ticket */
 	MESSAGE_SAVE,  /* data: the state file */
 	MESSAGE_COUNT,
 	MESSAGE_PEEK, /* read a NIC that is not attached */
@@ -28,14 +27,15 @@ enum message_type {
 	MESSAGE_DUMP_BEGIN,
 	MESSAGE_DUMP_END,   /* links not mentioned since the beginning are gone */
 	MESSAGE_ADDRESSES,  /* data: struct ip_address[] */
-	MESSAGE_ATTACHED,   /* state; data: the state file; the socket, unless there is an error */
+	MESSAGE_ATTACHED,   /* state, shared; data: the state file; a socket or an error */
 	MESSAGE_STATE,	    /* state, announced */
-	MESSAGE_ROUND_DONE, /* result */
+	MESSAGE_WRITE_DONE, /* result */
 	MESSAGE_COUNTERS,   /* data: struct counter_sample */
-	MESSAGE_PEEKED,	    /* state; data: the state file */
+	MESSAGE_PEEKED,	    /* state, shared; data: the state file */
 	MESSAGE_POLICY_CHANGED,
 	/* Between the engine and the clerk. */
-	MESSAGE_OPEN_POLICY,
+	MESSAGE_LOAD_POLICY, /* for a reload, which the NIC process follows too */
+	MESSAGE_OPEN_POLICY, /* for a dry run */
 	MESSAGE_POLICY_FILE, /* data: its name; the file, unless there is an error */
 	MESSAGE_POLICY_END,
 	MESSAGE_TYPE_COUNT
@@ -48,10 +48,12 @@ struct message {
 	uint32_t serial; /* tells this attachment of the link from an earlier one */
 	uint16_t error;
 	bool announced;
+	bool shared;	 /* the state file may be that of another port with the same address */
+	uint32_t ticket; /* the write is made only while the shared word still holds this number */
 	struct link_info link;
 	struct nic_state state;
-	struct nic_want want;
-	struct round_result result;
+	struct nic_write write;
+	struct write_result result;
 	struct bytes data; /* after decoding, a view into the datagram */
 };
 

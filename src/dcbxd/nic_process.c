@@ -55,11 +55,12 @@ static int poll_timeout(const struct nic_process *np)
 /* Events come before each request, so that it is judged by the present state of its link. */
 static enum outcome serve(struct nic_process *np)
 {
-	enum { LINKS, ETHTOOL, UEVENTS, MOUNTS, POLICY, CHANNEL };
+	enum { LINKS, ETHTOOL, ROUTES, UEVENTS, MOUNTS, POLICY, CHANNEL };
 	struct pollfd fds[] = {
 		[LINKS] = { nl_socket_get_fd(np->events), POLLIN },
 		[ETHTOOL] = { np->ethtool_events ? nl_socket_get_fd(np->ethtool_events) : -1,
 			      POLLIN },
+		[ROUTES] = { -1, POLLIN },
 		[UEVENTS] = { np->uevents, POLLIN },
 		[MOUNTS] = { np->mounts, POLLPRI },
 		[POLICY] = { np->policy_timer, POLLIN },
@@ -69,6 +70,8 @@ static enum outcome serve(struct nic_process *np)
 
 	while (outcome == GO_ON) {
 		watch_catch_up(np);
+		if (np->route_events)
+			fds[ROUTES].fd = nl_socket_get_fd(np->route_events);
 		if (poll(fds, COUNT_OF(fds), poll_timeout(np)) <= 0) {
 			if (np->rdma_settling)
 				watch_announce_all(np);
@@ -79,6 +82,8 @@ static enum outcome serve(struct nic_process *np)
 			watch_drain(np);
 		if (fds[ETHTOOL].revents)
 			watch_ethtool(np);
+		if (fds[ROUTES].revents)
+			watch_routes(np);
 		if (fds[UEVENTS].revents || fds[MOUNTS].revents)
 			watch_hotplug(np);
 		if (fds[POLICY].revents &&
@@ -131,32 +136,36 @@ static void reserve_descriptors(int any_fd)
 		close(high);
 }
 
-static void release(struct nic_process *np)
+void nic_process_clear(struct nic_process *np)
 {
 	close_sockets(np);
 	for (size_t i = 0; i < np->attachments.count; i++)
-		free(np->attachments.slot[i].value);
+		attachment_free(np->attachments.slot[i].value);
 	index_clear(&np->attachments);
 	watch_clear(np);
 	nl_socket_free(np->requests);
 	nl_socket_free(np->events);
 	nl_socket_free(np->ethtool_events);
+	nl_socket_free(np->route_events);
 }
 
-int nic_process_run(const struct options *options, struct policy_watch policy, int channel,
-		    int clerk_channel)
+int nic_process_run(struct nic_process_start start)
 {
+	const struct options *options = start.options;
+	struct clerk clerk = { options, start.clerk_channel, PTHREAD_MUTEX_INITIALIZER,
+			       start.config };
 	struct nic_process np = { .options = options,
-				  .channel = channel,
-				  .policy = policy,
+				  .clerk = &clerk,
+				  .wanted_write = start.wanted_write,
+				  .channel = start.channel,
+				  .policy = start.policy,
 				  .links_lost = true,
 				  .addresses_changed = true };
-	struct clerk clerk = { options, clerk_channel };
 	enum outcome outcome = ORPHANED;
 	pthread_t thread;
 
 	ignore_signals();
-	reserve_descriptors(channel);
+	reserve_descriptors(np.channel);
 	if (!become_nic_process(&options->log))
 		return EXIT_FAILURE;
 	np.ethtool_events = ethtool_open_events();
@@ -169,7 +178,7 @@ int nic_process_run(const struct options *options, struct policy_watch policy, i
 	if (np.requests && np.events &&
 	    !(errno = pthread_create(&thread, NULL, clerk_run, &clerk))) {
 		outcome = serve(&np);
-		shutdown(clerk_channel, SHUT_RDWR);
+		shutdown(clerk.channel, SHUT_RDWR);
 		pthread_join(thread, NULL);
 	} else {
 		log_line(&options->log, LEVEL_ERROR, "cannot start the NIC process: %s",
@@ -178,6 +187,7 @@ int nic_process_run(const struct options *options, struct policy_watch policy, i
 	/* An orphan leaves the socket, which may be its successor's by now. */
 	if (outcome == QUIT)
 		unlink(options->socket_path);
-	release(&np);
+	nic_process_clear(&np);
+	config_clear(&clerk.config);
 	return outcome == QUIT ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -8,15 +8,21 @@
 
 #include "core/index.h"
 #include "dcbxd/channel.h"
-#include "dcbxd/options.h"
+#include "dcbxd/clerk.h"
 #include "dcbxd/policy_watch.h"
 #include "nic/netlink.h"
+
+/* What a port's state file is named after. */
+struct state_name {
+	struct mac mac;
+	char port[LINK_NAME_SIZE]; /* empty unless another port has the same address */
+};
 
 /* A link that the engine manages. */
 struct attachment {
 	struct link_info link;
-	struct mac mac;	       /* names its state file */
-	struct rdma_port rdma; /* as of the last read */
+	struct state_name state_name;
+	struct nic_state *nic; /* as last read, without its entries; NULL if it cannot do DCB */
 	uint32_t serial;
 	int packet_fd;	/* held so that the last close, which waits for the kernel, is ours */
 	bool announced; /* someone wrote to it, and it has not been read since */
@@ -25,9 +31,11 @@ struct attachment {
 
 struct nic_process {
 	const struct options *options;
+	struct clerk *clerk;
+	const _Atomic uint32_t *wanted_write;
 	int channel;
 	struct nl_sock *requests, *events;
-	struct nl_sock *ethtool_events; /* may be NULL */
+	struct nl_sock *ethtool_events, *route_events; /* may be NULL */
 	struct policy_watch policy;
 	int uevents, mounts, policy_timer; /* may be -1 */
 	bool had_rdma_cm;
@@ -38,17 +46,34 @@ struct nic_process {
 	bool save_failed; /* and was logged */
 };
 
+/* What main() has prepared. The NIC process takes the policy over. */
+struct nic_process_start {
+	const struct options *options;
+	struct config config;
+	struct policy_watch policy;
+	int channel, clerk_channel;
+	/* In memory shared with the engine: the ticket of the write that it still wants, or 0. */
+	const _Atomic uint32_t *wanted_write;
+};
+
 /* Returns the exit status. */
-int nic_process_run(const struct options *options, struct policy_watch policy, int channel,
-		    int clerk_channel);
+int nic_process_run(struct nic_process_start start);
+/* Frees what the handlers have gathered, for nic_process_run() and the fuzzer. */
+void nic_process_clear(struct nic_process *np);
 
 /* Inside the NIC process. */
 void nic_tell(const struct nic_process *np, struct message message);
 void nic_handle_request(struct nic_process *np, const struct message *request);
 void nic_report_state(struct nic_process *np, struct attachment *attachment);
+void attachment_free(struct attachment *attachment);
+
+/* nic_watch.c */
 /* Passes on queued link events, and notes the rest for watch_catch_up(). */
 void watch_drain(struct nic_process *np);
 void watch_ethtool(struct nic_process *np);
+/* Starts to follow the routes, if a write to this link would delete some. */
+void watch_routes_of(struct nic_process *np, const struct link_info *link);
+void watch_routes(struct nic_process *np);
 void watch_hotplug(struct nic_process *np);
 /* Has every NIC read again. */
 void watch_announce_all(struct nic_process *np);
@@ -57,12 +82,12 @@ void watch_catch_up(struct nic_process *np);
 unsigned watch_refresh(struct nic_process *np, uint32_t index, struct link_info *link);
 void watch_clear(struct nic_process *np);
 
-/* A thread that opens the policy files, so that a reload never waits for a driver. */
-struct clerk {
-	const struct options *options;
-	int channel;
-};
-
-void *clerk_run(void *clerk);
+/* state_store.c */
+struct state_name state_store_name(const struct nic_process *np, const struct link_info *link);
+/* Sets the reply's `data`, which the caller frees, and its `shared`. */
+void state_store_load(const struct nic_process *np, const struct state_name *name,
+		      struct message *reply);
+void state_store_save(struct nic_process *np, const struct state_name *name, struct bytes content);
+void state_store_remove(const struct nic_process *np, const struct state_name *name);
 
 #endif

@@ -10,9 +10,12 @@
 #include "nic/hotplug.h"
 #include "nic/links.h"
 #include "nic/rdma_cm.h"
+#include "nic/routes.h"
 #include "nic/vlans.h"
 
 #define ALL_LINKS UINT32_MAX
+/* A port with more routes than this belongs to a router, and only its default route is followed. */
+#define ROUTES_FOLLOWED_MAX 100
 
 struct link_list {
 	struct link_info *link;
@@ -105,6 +108,40 @@ void watch_ethtool(struct nic_process *np)
 {
 	if (!netlink_drain(np->ethtool_events, on_ethtool_event, np))
 		watch_announce_all(np);
+}
+
+void watch_routes_of(struct nic_process *np, const struct link_info *link)
+{
+	if (!np->route_events && link->can_dcb && driver_for(link->driver)->closes_port)
+		np->route_events = routes_open_events();
+}
+
+static void announce_routes(struct nic_process *np, bool to_all, uint32_t index)
+{
+	for (size_t i = 0; i < np->attachments.count; i++) {
+		struct attachment *attachment = np->attachments.slot[i].value;
+
+		if (!attachment->nic || !driver_for(attachment->link.driver)->closes_port)
+			continue;
+		if (to_all || (index == attachment->link.index &&
+			       attachment->nic->routes.of[LOSS_ROUTE].count < ROUTES_FOLLOWED_MAX))
+			np->announcements = attachment->announced = true;
+	}
+}
+
+/* A default route may be on one of a port's VLAN devices, so it prompts a look at every port. */
+static void on_route_event(void *np, struct nlmsghdr *event)
+{
+	uint32_t index;
+	bool is_default = route_event_is_default(event, &index);
+
+	announce_routes(np, is_default, index);
+}
+
+void watch_routes(struct nic_process *np)
+{
+	if (!netlink_drain(np->route_events, on_route_event, np))
+		announce_routes(np, true, 0);
 }
 
 void watch_hotplug(struct nic_process *np)

@@ -46,7 +46,7 @@ static void turn_over(struct managed *managed, msec_t now)
 
 	if (!recorder_is_full(&managed->recorder))
 		return;
-	memory = port_memory(&managed->port);
+	memory = port_memory(&managed->port, now);
 	recording_begin(managed, &memory, now);
 }
 

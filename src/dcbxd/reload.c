@@ -15,10 +15,11 @@ static int usable_fd(const struct delivery *file)
 	return fstat(file->fd, &status) == 0 && S_ISFIFO(status.st_mode) ? -ESPIPE : file->fd;
 }
 
-bool engine_read_policy(struct engine *engine, struct config *config, struct config_error *error)
+bool engine_read_policy(struct engine *engine, enum message_type request, struct config *config,
+			struct config_error *error)
 {
 	unsigned failure = channel_send(engine->clerk_channel,
-					&(struct message){ .type = MESSAGE_OPEN_POLICY }, NO_FD);
+					&(struct message){ .type = (uint8_t)request }, NO_FD);
 	struct delivery file;
 	bool ok = true;
 
@@ -44,7 +45,7 @@ bool engine_reload(struct engine *engine, struct config_error *error)
 {
 	struct config config = { 0 };
 
-	engine->reload_failed = !engine_read_policy(engine, &config, error);
+	engine->reload_failed = !engine_read_policy(engine, MESSAGE_LOAD_POLICY, &config, error);
 	if (engine->reload_failed) {
 		log_line(engine->log, LEVEL_ERROR, "%s; the old policy stays", error->message);
 		config_clear(&config);

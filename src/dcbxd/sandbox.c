@@ -18,8 +18,6 @@ static const char *const allowed[] = {
 	"recvmmsg",
 	"write",
 	"writev",
-	"sendto",
-	"sendmsg",
 	"accept4",
 	"getsockopt",
 	"shutdown",
@@ -84,7 +82,10 @@ static int allow_all(scmp_filter_ctx filter, const char *const *names, size_t co
 	return status;
 }
 
-/* The last is for abort(). */
+/*
+ * A packet socket sends through any interface that the call names, so no call may name one. The
+ * last rule is for abort().
+ */
 static int allow_in_part(scmp_filter_ctx filter)
 {
 	const struct {
@@ -93,6 +94,7 @@ static int allow_in_part(scmp_filter_ctx filter)
 	} rules[] = {
 		{ SCMP_SYS(mmap), { 2, SCMP_CMP_MASKED_EQ, PROT_EXEC, 0 } },
 		{ SCMP_SYS(mmap2), { 2, SCMP_CMP_MASKED_EQ, PROT_EXEC, 0 } },
+		{ SCMP_SYS(sendto), { 4, SCMP_CMP_EQ, 0, 0 } },
 		{ SCMP_SYS(ioctl), { 1, SCMP_CMP_EQ, FIONREAD, 0 } },
 		{ SCMP_SYS(tgkill), { 0, SCMP_CMP_EQ, (scmp_datum_t)getpid(), 0 } },
 	};

@@ -1,5 +1,4 @@
-/* In the engine: comparing a bond's members, and a host's RoCE rails, which no port can do alone.
- */
+/* In the engine: comparing a bond's members, and RoCE rails, which no port can do alone. */
 #include "core/path.h"
 #include "core/status.h"
 #include "dcbxd/engine.h"
@@ -7,14 +6,18 @@
 #define NO_GROUP 0
 #define RAILS UINT32_MAX
 
-/* A port that is down or still at work has nothing to compare yet. */
+/*
+ * A port that is down or still at work has nothing to compare yet. Ports with another profile, or
+ * that only observe, are meant to differ.
+ */
 static uint32_t group_of(const struct port *port)
 {
-	if (!port->link.up || port_applying(port) || port_has_reason(port, REASON_WAITING))
+	if (!port->link.up || port_in_transition(port) || port_has_reason(port, REASON_WAITING))
 		return NO_GROUP;
 	if (port->link.bonded)
 		return port->link.master;
-	return port_carries_roce(port) ? RAILS : NO_GROUP;
+	return port_carries_roce(port) ? RAILS - 2U * port->policy.profile - port->policy.observe
+				       : NO_GROUP;
 }
 
 static uint64_t signature_of(const struct port *port)

@@ -184,6 +184,8 @@ void draft_settle(struct draft *draft, struct draft_port *port)
 	policy->local.pfc = mask_of(port, WISH_PFC, true);
 	policy->mtu = number_or(port, WISH_MTU, UNSET);
 	policy->cable_length = number_or(port, WISH_CABLE, UNSET);
+	/* mlnx_qos leaves the buffers as they are, where our cable length alone would size them. */
+	policy->buffer_mode_given = policy->cable_length != UNSET;
 	policy->storm_guard = number_or(port, WISH_STORM_GUARD, UNSET);
 	policy->take_over = number_or(port, WISH_TAKE_OVER, false);
 	settle_pause(draft, port);

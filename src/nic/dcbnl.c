@@ -6,7 +6,7 @@
 
 #include "core/settings.h"
 
-/* The low byte of both ENOMEM and the kernel's internal ENOTSUPP. */
+/* The low byte of the driver's status. ice has 1 for a failed commit, and 2 for success. */
 #define STATUS_AMBIGUOUS 244
 
 static struct nlattr *find(struct nlmsghdr *message, int type)
@@ -167,7 +167,8 @@ static void put_pfc(struct nl_msg *request, const struct nic_write *write,
 	pfc.pfc_cap = have->pfc_cap;
 	pfc.mbc = have->mbc;
 	pfc.delay = write->item == ITEM_CABLE ? write->number : have->settings.number[ITEM_CABLE];
-	pfc.pfc_en = write->item == ITEM_PFC ? write->pfc : have->values.pfc;
+	pfc.pfc_en = write->item == ITEM_PFC || write->item == ITEM_QUEUES ? write->pfc
+									   : have->values.pfc;
 	nla_put(request, DCB_ATTR_IEEE_PFC, sizeof(pfc), &pfc);
 }
 
@@ -206,11 +207,14 @@ static void on_status(void *context, struct nlmsghdr *reply)
 	attr_copy(find(reply, DCB_ATTR_IEEE), context, 1);
 }
 
-/* The low byte of the driver's return value. ice also answers 1 and 2, which say nothing sure. */
+/* The low byte of the driver's return value. ice answers 1 for a failed commit, and 2 for success.
+ */
 static unsigned status_to_error(uint8_t status)
 {
 	if (status == STATUS_AMBIGUOUS)
 		return ERROR_NO_MEMORY_OR_SUPPORT;
+	if (status == 1)
+		return ERROR_NOT_COMMITTED;
 	return status >= 128 ? 256U - status : 0;
 }
 
@@ -228,8 +232,9 @@ unsigned dcbnl_write(struct device *device, const struct nic_write *write,
 {
 	static void (*const put[ITEM_COUNT])(struct nl_msg *, const struct nic_write *,
 					     const struct nic_state *) = {
-		[ITEM_APP] = put_app,	[ITEM_ETS] = put_ets,	  [ITEM_PFC] = put_pfc,
-		[ITEM_CABLE] = put_pfc, [ITEM_RATES] = put_rates, [ITEM_BUFFERS] = put_buffers,
+		[ITEM_APP] = put_app,	 [ITEM_ETS] = put_ets,	   [ITEM_PFC] = put_pfc,
+		[ITEM_CABLE] = put_pfc,	 [ITEM_RATES] = put_rates, [ITEM_BUFFERS] = put_buffers,
+		[ITEM_COMMIT] = put_pfc, [ITEM_QUEUES] = put_pfc,  [ITEM_HEADROOM] = put_pfc,
 	};
 	struct nl_msg *request;
 	unsigned error;

@@ -2,11 +2,12 @@
 #ifndef NIC_DEVICE_H
 #define NIC_DEVICE_H
 
-#include "core/link.h"
+#include "core/drivers/driver.h"
 #include "nic/netlink.h"
 
 struct device {
 	struct nl_sock *sock;
+	const struct driver *driver; /* needed only to read and write a whole NIC */
 	uint32_t index;
 	uint32_t bond; /* the index of the bond that it is a member of, or 0 */
 	char bus[LINK_BUS_SIZE];

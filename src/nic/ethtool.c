@@ -29,12 +29,21 @@ static struct storm_tunable storm_tunable(uint32_t command, uint16_t millisecond
 				       sizeof(milliseconds), milliseconds };
 }
 
+static void read_mtu(const struct device *device, enum nic_item item, struct nic_state *state)
+{
+	struct ifreq ifr = { 0 };
+
+	set_string(ifr.ifr_name, IFNAMSIZ, device->name);
+	if (ioctl(nl_socket_get_fd(device->sock), SIOCGIFMTU, &ifr) == 0)
+		store(state, item, (uint32_t)ifr.ifr_mtu);
+}
+
 void ethtool_read(struct device *device, struct nic_state *state)
 {
 	struct ethtool_pauseparam pause = { .cmd = ETHTOOL_GPAUSEPARAM };
 	struct storm_tunable guard = storm_tunable(ETHTOOL_GTUNABLE, 0);
 	struct ethtool_cmd link = { .cmd = ETHTOOL_GSET };
-	struct ifreq ifr = { 0 };
+	struct device bond = { .sock = device->sock, .index = device->bond };
 
 	if (!device_ethtool(device, &pause))
 		store(state, ITEM_PAUSE,
@@ -43,27 +52,20 @@ void ethtool_read(struct device *device, struct nic_state *state)
 		store(state, ITEM_STORM_GUARD, guard.milliseconds);
 	if (!device_ethtool(device, &link) && link.speed_hi != UINT16_MAX)
 		state->speed = (uint32_t)link.speed_hi << 16 | link.speed;
-	set_string(ifr.ifr_name, IFNAMSIZ, device->name);
-	if (ioctl(nl_socket_get_fd(device->sock), SIOCGIFMTU, &ifr) == 0)
-		store(state, ITEM_MTU, (uint32_t)ifr.ifr_mtu);
+	read_mtu(device, ITEM_MTU, state);
+	if (device->bond && !device_look_up(&bond))
+		read_mtu(&bond, ITEM_BOND_MTU, state);
 }
 
-static unsigned set_mtu(struct nl_sock *sock, uint32_t index, uint32_t mtu)
-{
-	struct ifinfomsg header = { .ifi_family = AF_UNSPEC, .ifi_index = (int)index };
-	struct nl_msg *request = netlink_message(RTM_SETLINK, 0, &header, sizeof(header));
-
-	nla_put_u32(request, IFLA_MTU, mtu);
-	return netlink_request(sock, request, NULL, NULL);
-}
-
-/* A bond imposes its MTU on its members, but only when its own changes. */
 unsigned ethtool_write_mtu(struct device *device, const struct nic_write *write,
 			   const struct nic_state *have)
 {
-	unsigned error = device->bond ? set_mtu(device->sock, device->bond, write->number) : 0;
+	uint32_t index = write->item == ITEM_BOND_MTU ? device->bond : device->index;
+	struct ifinfomsg header = { .ifi_family = AF_UNSPEC, .ifi_index = (int)index };
+	struct nl_msg *request = netlink_message(RTM_SETLINK, 0, &header, sizeof(header));
 
-	return error ? error : set_mtu(device->sock, device->index, write->number);
+	nla_put_u32(request, IFLA_MTU, write->number);
+	return netlink_request(device->sock, request, NULL, NULL);
 }
 
 /* Most drivers refuse any change to `autoneg`; ixgbe ignores the rest while that is on. */

@@ -4,6 +4,7 @@
 #include <linux/ethtool.h>
 #include <linux/if.h>
 #include <linux/if_arp.h>
+#include <linux/if_bonding.h>
 #include <linux/rtnetlink.h>
 
 #include "nic/dcbnl.h"
@@ -40,6 +41,17 @@ static bool is_representor(struct nlmsghdr *message)
 	return strstr(name, "pf");
 }
 
+/* Under LACP a member with a link still carries nothing until it is distributing. */
+static bool bond_uses(struct nlattr *member)
+{
+	uint8_t mii = BOND_LINK_UP;
+	uint8_t lacp = LACP_STATE_DISTRIBUTING;
+
+	attr_copy(attr_within(member, IFLA_BOND_SLAVE_MII_STATUS), &mii, 1);
+	attr_copy(attr_within(member, IFLA_BOND_SLAVE_AD_ACTOR_OPER_PORT_STATE), &lacp, 1);
+	return mii == BOND_LINK_UP && lacp & LACP_STATE_DISTRIBUTING;
+}
+
 static void parse_membership(struct nlmsghdr *message, struct link_info *link)
 {
 	struct nlattr *info = find(message, IFLA_LINKINFO);
@@ -48,6 +60,9 @@ static void parse_membership(struct nlmsghdr *message, struct link_info *link)
 	attr_string(attr_within(info, IFLA_INFO_SLAVE_KIND), master_kind, sizeof(master_kind));
 	link->master = attr_u32(find(message, IFLA_MASTER));
 	link->bonded = kind_named(master_kind) == LINK_BOND;
+	link->carrying = link->bonded && link->up &&
+			 (strcmp(master_kind, "bond") != 0 ||
+			  bond_uses(attr_within(info, IFLA_INFO_SLAVE_DATA)));
 	/* Each that is there beats the one before. */
 	attr_copy(find(message, IFLA_ADDRESS), &link->mac, MAC_LEN);
 	if (strcmp(master_kind, "bond") == 0)

@@ -1,9 +1,10 @@
 #include "nic/nic_io.h"
 
 #include "nic/dcbnl.h"
-#include "nic/ecn.h"
 #include "nic/ethtool.h"
+#include "nic/knobs.h"
 #include "nic/rdma_cm.h"
+#include "nic/routes.h"
 #include "nic/vlans.h"
 
 unsigned nic_read(struct device *device, struct nic_state *state)
@@ -13,10 +14,12 @@ unsigned nic_read(struct device *device, struct nic_state *state)
 	if (error)
 		return error;
 	ethtool_read(device, state);
-	ecn_read(device, state);
+	knobs_read(device, state);
 	rdma_cm_read(device, state);
 	vlans_read(device, state);
-	return 0;
+	if (device->driver->correct_readback)
+		device->driver->correct_readback(state);
+	return routes_read(device, &state->routes);
 }
 
 unsigned nic_write(struct device *device, const struct nic_write *write,
@@ -29,10 +32,12 @@ unsigned nic_write(struct device *device, const struct nic_write *write,
 		[ITEM_ETS] = dcbnl_write,	    [ITEM_PFC] = dcbnl_write,
 		[ITEM_CABLE] = dcbnl_write,	    [ITEM_RATES] = dcbnl_write,
 		[ITEM_BUFFERS] = dcbnl_write,	    [ITEM_STORM_GUARD] = ethtool_write_storm_guard,
-		[ITEM_ECN_NP] = ecn_write,	    [ITEM_ECN_RP] = ecn_write,
-		[ITEM_CNP_DSCP] = ecn_write,	    [ITEM_CNP_PRIORITY] = ecn_write,
+		[ITEM_ECN_NP] = knobs_write,	    [ITEM_ECN_RP] = knobs_write,
+		[ITEM_CNP_DSCP] = knobs_write,	    [ITEM_CNP_PRIORITY] = knobs_write,
 		[ITEM_ROCE_MODE] = rdma_cm_write,   [ITEM_TOS] = rdma_cm_write,
-		[ITEM_VLAN_MAP] = vlans_write,
+		[ITEM_VLAN_MAP] = vlans_write,	    [ITEM_BOND_MTU] = ethtool_write_mtu,
+		[ITEM_COMMIT] = dcbnl_write,	    [ITEM_QUEUES] = dcbnl_write,
+		[ITEM_HEADROOM] = dcbnl_write,
 	};
 	unsigned error = device_look_up(device);
 

@@ -3,6 +3,7 @@
 #ifndef NIC_RDMA_H
 #define NIC_RDMA_H
 
+#include "core/link.h"
 #include "core/nic.h"
 
 #define RDMA_CLASS "/sys/class/infiniband"

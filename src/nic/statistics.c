@@ -23,6 +23,7 @@ static void read_ethtool(struct device *device, uint32_t count, struct counter_s
 	struct ethtool_gstrings *names = allocate(sizeof(*names) + room * ETH_GSTRING_LEN);
 	struct ethtool_stats *values = allocate(sizeof(*values) + room * sizeof(values->data[0]));
 	char name[ETH_GSTRING_LEN + 1];
+	const struct driver *driver;
 
 	names->cmd = ETHTOOL_GSTRINGS;
 	names->string_set = ETH_SS_STATS;
@@ -33,26 +34,34 @@ static void read_ethtool(struct device *device, uint32_t count, struct counter_s
 		count = 0;
 	for (size_t i = 0; i < count; i++) {
 		set_string(name, sizeof(name), (const char *)names->data + i * ETH_GSTRING_LEN);
-		counter_sample_add(sample, name, values->data[i]);
+		for (size_t d = 0; (driver = driver_counted_as(device->driver, d)); d++)
+			counter_sample_add(sample, driver->counters, name, values->data[i]);
 	}
 	free(names);
 	free(values);
+}
+
+static void read_rdma(const struct rdma_port *rdma, const struct counter_alias *aliases,
+		      struct counter_sample *sample)
+{
+	struct text folder =
+		text_of(RDMA_CLASS "/%s/ports/%u/hw_counters", rdma->device, rdma->port);
+	uint64_t value;
+
+	for (const struct counter_alias *alias = aliases; alias && alias->pattern; alias++) {
+		if (file_number(text_of("%s/%s", folder.s, alias->pattern).s, &value))
+			counter_sample_add(sample, aliases, alias->pattern, value);
+	}
 }
 
 void statistics_read(struct device *device, const struct rdma_port *rdma,
 		     struct counter_sample *sample)
 {
 	uint32_t count = count_items(device);
-	const char *name;
-	uint64_t value;
+	const struct driver *driver;
 
 	if (count > 0)
 		read_ethtool(device, count, sample);
-	for (size_t i = 0; rdma->device[0] && (name = counter_rdma_name(i)); i++) {
-		if (file_number(text_of(RDMA_CLASS "/%s/ports/%u/hw_counters/%s", rdma->device,
-					rdma->port, name)
-					.s,
-				&value))
-			counter_sample_add(sample, name, value);
-	}
+	for (size_t d = 0; rdma->device[0] && (driver = driver_counted_as(device->driver, d)); d++)
+		read_rdma(rdma, driver->rdma_counters, sample);
 }

@@ -108,6 +108,30 @@ void vlans_read(struct device *device, struct nic_state *state)
 	visit_vlans(device, merge, state);
 }
 
+struct listing {
+	uint32_t *index;
+	size_t count, room;
+};
+
+static unsigned list(struct device *device, struct vlan vlan, void *context)
+{
+	struct listing *listing = context;
+
+	if (listing->count < listing->room)
+		listing->index[listing->count++] = (uint32_t)vlan.index;
+	return 0;
+}
+
+size_t vlans_list(struct device *device, uint32_t *indices, size_t room)
+{
+	struct device alone = { .sock = device->sock, .index = device->index };
+	struct listing listing = { .room = room };
+
+	listing.index = indices;
+	visit_vlans(&alone, list, &listing);
+	return listing.count;
+}
+
 /* The kernel merges these into the map that is there. What is marked as mixed is left. */
 static void put_map(struct nl_msg *request, uint16_t wanted)
 {

@@ -35,7 +35,7 @@ static json_t *with_reason(json_t *json, const struct port *port, enum feature f
 	put(json, "willing", json_boolean(port->policy.willing[f]));
 	put(json, "source", report_string(port_source(port, f)));
 	put(json, "reason", json_string(describe_reason(port, f).s));
-	put(json, "nic_differs", json_boolean(program->differences & BIT(item)));
+	put(json, "nic_differs", json_boolean(program->verdict.differences & BIT(item)));
 	put(json, "error",
 	    report_string(program->error[item] ? nic_error_text(program->error[item]) : NULL));
 	return json;
@@ -76,7 +76,7 @@ static json_t *unsupported_apps(const struct port *port)
 	struct app_set left = { 0 };
 	json_t *json;
 
-	fit_apps(&fitted, &want, &port->nic, port->quirks);
+	fit_apps(&fitted, &want, &port->program.ledger.rejected, &port->nic, port->driver);
 	for_each_app(e, &want.values.app) {
 		if (port->link.can_dcb && !app_set_has(&fitted, *e))
 			app_set_add(&left, *e);
@@ -154,16 +154,16 @@ static json_t *port_nic(const struct port *port)
 		return json_null();
 	json = json_pack("{sb ss sb so}", "dcb", port->link.can_dcb, "owner",
 			 port->nic.has_mode ? owner : "unknown", "software_readback",
-			 has_quirk(port->quirks, QUIRK_SOFTWARE_READBACK), "settings",
+			 has_quirk(port->driver, QUIRK_SOFTWARE_READBACK), "settings",
 			 report_nic_settings(&port->nic.settings));
 	return with_counters(json, counters, COUNT_OF(counters));
 }
 
 json_t *report_finding(const struct finding *finding)
 {
-	return json_pack("{ss ss ss ss}", "id", finding->id, "severity",
+	return json_pack("{ss ss ss ss sb}", "id", finding->id, "severity",
 			 level_name(finding->severity), "evidence", finding->evidence.s, "fix",
-			 finding->fix.s);
+			 finding->fix.s, "accepted", finding->accepted);
 }
 
 static json_t *port_findings(const struct port *port, msec_t now)
@@ -259,23 +259,31 @@ json_t *report_port(const struct port *port, msec_t now)
 	return json;
 }
 
+static json_t *pending_write(const struct port *port, const struct nic_write *write)
+{
+	bool loses = write_deletes_routes(write, &port->nic);
+
+	return json_pack("{ss ss sb sb sb so}", "item", nic_item_name(write->item), "write",
+			 describe_write(write).s, "bounces", write->bounce != BOUNCE_NONE,
+			 "certain", write->bounce == BOUNCE_SURE, "held",
+			 (program_held_for_long(port) & BIT(write->item)) != 0, "loses",
+			 loses ? json_string(describe_write_losses(write, &port->nic).s)
+			       : json_null());
+}
+
 json_t *report_pending_writes(const struct port *port)
 {
 	struct nic_want want = program_want(port);
-	struct round_result expected = { 0 };
+	struct plan plan = program_plan(port, &want);
+	struct forecast forecast;
 	json_t *list = json_array();
 
-	if (port->link.can_dcb && !port->policy.observe)
-		round_predict(&want, port->quirks, &port->nic, &expected);
-	for (size_t i = 0; i < expected.write_count; i++) {
-		const struct nic_write *write = &expected.writes[i];
-
-		json_array_append_new(
-			list, json_pack("{ss ss sb sb}", "item", nic_item_name(write->item),
-					"write", describe_write(write).s, "bounces", write->bounces,
-					"held", (port->program.withheld & BIT(write->item)) != 0));
-	}
-	round_result_clear(&expected);
+	if (!port->link.can_dcb || port->policy.observe)
+		return list;
+	forecast_make(&forecast, &plan);
+	for (size_t i = 0; i < forecast.write_count; i++)
+		json_array_append_new(list, pending_write(port, &forecast.writes[i]));
+	forecast_clear(&forecast);
 	return list;
 }
 

@@ -1,7 +1,7 @@
 /* RoCE's place, and the NIC's settings beyond DCBX. */
 #include "core/path.h"
-#include "core/settings.h"
 #include "core/status.h"
+#include "core/want.h"
 #include "report/json.h"
 
 static json_t *eight_numbers(const uint32_t *n)
@@ -81,14 +81,20 @@ static const char *why_unavailable(const struct port *port, enum nic_item item)
 static json_t *setting_row(const struct port *port, const struct nic_want *want, enum nic_item item)
 {
 	const struct program *program = &port->program;
-	struct nic_write wanted = setting_write(want, &port->nic, port->quirks, item);
+	struct nic_write wanted = setting_write(want, &port->nic, port->driver, item);
 	struct nic_write present = setting_of(&port->nic.settings, item);
-	bool available = setting_available(&port->nic, port->quirks, item) &&
-			 !(program->unavailable & BIT(item));
+	bool available = setting_available(&port->nic, port->driver, item) &&
+			 !(program->ledger.unavailable & BIT(item));
 	struct text reason = available ? settings_reason(port, item)
 				       : text_of("%s", why_unavailable(port, item));
-	const char *state = program->differences & BIT(item) ? "differs" : "applied";
+	const char *state = program->verdict.differences & BIT(item) ? "differs" : "applied";
 
+	if (available && item == ITEM_CABLE && port->driver->headroom &&
+	    settings_buffer_mode(port) == BUFFERS_KEEP) {
+		state = program->verdict.differences & BIT(item) ? state : "unavailable";
+		reason = text_of("It has no effect while the firmware sizes the buffers. Set "
+				 "'buffers = auto'.");
+	}
 	if (program->error[item]) {
 		state = "failed";
 		text_add(&reason, " The write failed: %s.", nic_error_text(program->error[item]));
@@ -119,8 +125,7 @@ json_t *report_roce(const struct port *port)
 	json_t *json = json_object();
 	struct text reason = describe_roce_basis(port->negotiation.roce);
 
-	if (roce.priority != port->negotiation.roce.priority ||
-	    roce.dscp != port->negotiation.roce.dscp)
+	if (!roce_same_place(roce, port->negotiation.roce))
 		text_add(&reason, " The NIC has not been moved there yet.");
 	put(json, "managed", json_boolean(policy_manages_roce(&port->policy)));
 	put(json, "priority", json_integer(roce.priority));

@@ -152,7 +152,8 @@ size_t count_findings(const json_t *port, enum level severity)
 	size_t i;
 
 	json_array_foreach(member(port, "findings"), i, finding)
-		count += strcmp(string_of(finding, "severity"), level_name(severity)) == 0;
+		count += strcmp(string_of(finding, "severity"), level_name(severity)) == 0 &&
+			 !flag_of(finding, "accepted");
 	return count;
 }
 

@@ -136,9 +136,11 @@ static void finding(const struct series *s)
 	const json_t *f;
 	size_t i;
 
-	json_array_foreach(member(s->port, "findings"), i, f)
-		sample(s, label("id", string_of(f, "id")).s,
-		       label("severity", string_of(f, "severity")).s, 1);
+	json_array_foreach(member(s->port, "findings"), i, f) {
+		if (!flag_of(f, "accepted"))
+			sample(s, label("id", string_of(f, "id")).s,
+			       label("severity", string_of(f, "severity")).s, 1);
+	}
 }
 
 static void nic_counter(const struct series *s)

@@ -1,6 +1,9 @@
 #include "report/notes.h"
 
+#include <arpa/inet.h>
+
 #include "core/describe.h"
+#include "core/identity.h"
 #include "report/state_file.h"
 
 static const char *const kind_names[LINK_KIND_COUNT] = {
@@ -21,6 +24,41 @@ static json_t *with_link(json_t *note, const struct link_info *link)
 	return note;
 }
 
+static const char *const loss_names[LOSS_COUNT] = { "default", "other", "ipv6_addresses" };
+
+static json_t *routes_json(const struct routes *routes)
+{
+	json_t *json = json_pack("{si}", "ipv6", routes->ipv6_count);
+
+	for (enum loss loss = 0; loss < LOSS_COUNT; loss++) {
+		const struct route_sample *sample = &routes->of[loss];
+		struct bytes first = { sample->octet, sample->family == IANA_FAMILY_IPV4 ? 4 : 16 };
+
+		if (sample->count)
+			put(json, loss_names[loss],
+			    json_pack("{si ss si}", "count", sample->count, "first",
+				      sample->family ? label_address(sample->family, first).s : "",
+				      "prefix_length", sample->prefix_length));
+	}
+	return json;
+}
+
+static void read_routes(const json_t *json, struct routes *routes)
+{
+	routes->ipv6_count = (uint16_t)number_of(json, "ipv6");
+	for (enum loss loss = 0; loss < LOSS_COUNT; loss++) {
+		const json_t *row = member(json, loss_names[loss]);
+		struct route_sample *sample = &routes->of[loss];
+
+		sample->count = (uint16_t)number_of(row, "count");
+		sample->prefix_length = (uint8_t)number_of(row, "prefix_length");
+		if (inet_pton(AF_INET, string_of(row, "first"), sample->octet) == 1)
+			sample->family = IANA_FAMILY_IPV4;
+		else if (inet_pton(AF_INET6, string_of(row, "first"), sample->octet) == 1)
+			sample->family = IANA_FAMILY_IPV6;
+	}
+}
+
 static json_t *with_nic(json_t *note, const struct nic_state *nic)
 {
 	json_t *json = report_values(&nic->values);
@@ -32,6 +70,7 @@ static json_t *with_nic(json_t *note, const struct nic_state *nic)
 	put(json, "speed", json_integer(nic->speed));
 	put(json, "buffer_total", json_integer(nic->buffer_total));
 	put(json, "vlans", json_integer(nic->vlan_count));
+	put(json, "routes", routes_json(&nic->routes));
 	put(note, "nic", json);
 	return note;
 }
@@ -58,9 +97,32 @@ json_t *note_start(const struct port *port, const struct port_memory *memory, co
 	return link->can_dcb ? with_nic(note, &port->nic) : note;
 }
 
-json_t *note_link(const struct link_info *link)
+json_t *note_link(const struct link_info *link, bool own)
 {
-	return with_link(note_new("link"), link);
+	json_t *note = with_link(note_new("link"), link);
+
+	put(note, "own", json_boolean(own));
+	return note;
+}
+
+/* -1 stands for as long as another member is being written to. */
+json_t *note_bond(struct bond_view bond, msec_t now)
+{
+	json_t *note = note_new("bond");
+	msec_t busy_for = bond.busy_until > now ? bond.busy_until - now : 0;
+
+	put(note, "busy_ms", json_integer(bond.busy_until == NEVER ? -1 : (json_int_t)busy_for));
+	put(note, "mtu_differs", json_boolean(bond.mtu_differs));
+	return note;
+}
+
+struct bond_view note_read_bond(const json_t *note, msec_t now)
+{
+	long long busy_for = number_of(note, "busy_ms");
+
+	return (struct bond_view){ busy_for < 0 ? NEVER
+						: now + earlier((msec_t)busy_for, BOUNCE_TIME_MAX),
+				   flag_of(note, "mtu_differs") };
 }
 
 json_t *note_nic(const struct nic_state *nic, bool announced)
@@ -100,6 +162,7 @@ bool note_read_nic(const json_t *note, struct nic_state *nic)
 	nic->speed = (uint32_t)number_of(json, "speed");
 	nic->buffer_total = (uint32_t)number_of(json, "buffer_total");
 	nic->vlan_count = (uint16_t)number_of(json, "vlans");
+	read_routes(member(json, "routes"), &nic->routes);
 	read_nic_settings(member(json, "settings"), &nic->settings);
 	return read_values(json, &nic->values);
 }
@@ -118,6 +181,7 @@ bool note_read_start(const json_t *note, struct recorded_port *port)
 	}
 	link->index = (uint32_t)number_of(note, "index");
 	link->can_dcb = member(note, "nic");
+	link->bonded = port->bond[0];
 	port->named = flag_of(note, "named");
 	port->observe = flag_of(note, "observe");
 	port->remembered = member(note, "memory");

@@ -10,8 +10,11 @@ static void render_findings(struct page *page, const json_t *findings)
 		const char *severity = string_of(finding, "severity");
 
 		page_tab(page, 2);
-		page_print(page, strcmp(severity, "error") == 0 ? STYLE_BAD : STYLE_WARNING, "%s",
-			   severity);
+		if (flag_of(finding, "accepted"))
+			page_print(page, STYLE_PLAIN, "accepted");
+		else
+			page_print(page, strcmp(severity, "error") == 0 ? STYLE_BAD : STYLE_WARNING,
+				   "%s", severity);
 		page_print(page, STYLE_HEADING, " %s", string_of(finding, "id"));
 		page_newline(page);
 		page_paragraph(page, 4, STYLE_PLAIN, string_of(finding, "evidence"));
@@ -34,7 +37,10 @@ void render_verdict(struct page *page, const json_t *port)
 	if (warnings)
 		page_print(page, STYLE_WARNING, "%zu warning%s", warnings,
 			   warnings == 1 ? "" : "s");
-	if (!errors && !warnings)
+	if (!errors && !warnings && json_array_size(member(port, "findings")) > 0)
+		page_print(page, STYLE_GOOD, "%sonly findings that the policy accepts",
+			   flag_of(port, "settled") ? "ok, " : "not settled yet; ");
+	else if (!errors && !warnings)
 		page_print(page, STYLE_GOOD, "%s",
 			   flag_of(port, "settled") ? "ok, no findings"
 						    : "no findings so far, but not settled yet");

@@ -1,14 +1,55 @@
 /* `dcbctl apply` and `reload --dry-run`: each port's writes, and whether its link bounces. */
 #include "report/render.h"
 
-static bool any_bounces(const json_t *writes)
+/* A daemon of the first release does not say "certain", and lists only what is. */
+static bool is_certain(const json_t *write)
 {
-	for (size_t i = 0; i < json_array_size(writes); i++) {
-		if (flag_of(json_array_get(writes, i), "bounces") &&
-		    !flag_of(json_array_get(writes, i), "held"))
-			return true;
+	return !json_is_false(json_object_get(write, "certain"));
+}
+
+static void render_summary_of(struct page *page, const json_t *writes)
+{
+	bool possible = false;
+	bool certain = false;
+	const json_t *write;
+	size_t i;
+
+	json_array_foreach(writes, i, write) {
+		bool bounces = flag_of(write, "bounces") && !flag_of(write, "held");
+
+		possible |= bounces;
+		certain |= bounces && is_certain(write);
 	}
-	return false;
+	if (possible)
+		page_print(page, STYLE_WARNING, "; the link bounces%s",
+			   certain ? "" : " on some NICs");
+}
+
+static void render_write(struct page *page, const json_t *write)
+{
+	bool bounces = flag_of(write, "bounces");
+	struct text line = text_of("%s", string_of(write, "write"));
+
+	if (bounces)
+		text_add(&line, is_certain(write) ? " (bounces)" : " (bounces on some NICs)");
+	if (flag_of(write, "held"))
+		text_add(&line, " (held until 'dcbctl apply')");
+	page_paragraph(page, 2, bounces ? STYLE_WARNING : STYLE_PLAIN, line.s);
+}
+
+/* The first write that closes the port does all the damage, so it is said once. */
+static void render_losses(struct page *page, const json_t *writes)
+{
+	const json_t *write;
+	size_t i;
+
+	json_array_foreach(writes, i, write) {
+		if (!member(write, "loses"))
+			continue;
+		page_paragraph(page, 2, STYLE_BAD,
+			       text_of("Writing this deletes %s.", string_of(write, "loses")).s);
+		return;
+	}
 }
 
 static void render_port(struct page *page, const json_t *port)
@@ -27,18 +68,11 @@ static void render_port(struct page *page, const json_t *port)
 		page_print(page, STYLE_PLAIN, "nothing to write");
 	else
 		page_print(page, STYLE_PLAIN, "%zu write%s", count, count == 1 ? "" : "s");
-	if (any_bounces(writes))
-		page_print(page, STYLE_WARNING, "; the link bounces");
+	render_summary_of(page, writes);
 	page_newline(page);
-	json_array_foreach(writes, i, write) {
-		bool bounces = flag_of(write, "bounces");
-
-		page_paragraph(page, 2, bounces ? STYLE_WARNING : STYLE_PLAIN,
-			       text_of("%s%s%s", string_of(write, "write"),
-				       bounces ? " (bounces)" : "",
-				       flag_of(write, "held") ? " (held until 'dcbctl apply')" : "")
-				       .s);
-	}
+	json_array_foreach(writes, i, write)
+		render_write(page, write);
+	render_losses(page, writes);
 }
 
 void render_writes(struct page *page, const json_t *ports)

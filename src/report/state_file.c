@@ -14,27 +14,32 @@ json_t *state_to_json(const struct port_memory *memory)
 	put(json, "chassis", json_string(describe_mac(memory->chassis).s));
 	put(json, "peer", json_sprintf("%016" PRIx64, memory->peer_id));
 	put(json, "dialect", report_string(dialect_name(memory->dialect)));
-	put(json, "agreed", json_boolean(memory->agreed));
+	put(json, "agreed", json_boolean(memory->bounces.setup_changes == SETUP_CHANGES));
 	put(json, "contested", json_boolean(memory->contested));
-	put(json, "stopped", json_boolean(memory->stopped));
+	put(json, "stopped", json_boolean(bounces_stopped(&memory->bounces, memory->saved_at)));
 	put(json, "index", json_integer(memory->index));
-	put(json, "rejected", report_apps(memory->rejected.entry, memory->rejected.count));
-	put(json, "ecn_owned", report_priorities(memory->ecn_owned));
+	put(json, "rejected",
+	    report_apps(memory->ledger.rejected.entry, memory->ledger.rejected.count));
+	put(json, "ecn_owned", report_priorities(memory->ledger.ecn_owned));
 	put(json, "roce_priority", json_integer(memory->roce.priority));
 	put(json, "roce_dscp", json_integer(memory->roce.dscp));
 	put(json, "learned", report_values(&memory->learned));
 	put(json, "local", report_values(&memory->local));
-	put(json, "owned", report_apps(memory->owned.entry, memory->owned.count));
+	put(json, "owned", report_apps(memory->ledger.owned.entry, memory->ledger.owned.count));
+	if (memory->saved_at)
+		put(json, "gate", gate_to_json(memory));
 	return json;
 }
 
-static bool all_valid(const struct app_set *set)
+/*
+ * The first release kept no times, so a stop gets its whole ten minutes. It also listed an entry as
+ * rejected after any error that lasted three seconds, so those entries are tried once more.
+ */
+static void migrate(const json_t *json, struct port_memory *memory)
 {
-	for_each_app(e, set) {
-		if (!app_entry_valid(*e))
-			return false;
-	}
-	return true;
+	memory->bounces.stopped_until = flag_of(json, "stopped") ? BOUNCE_WINDOW : 0;
+	memory->bounces.setup_changes = flag_of(json, "agreed") ? SETUP_CHANGES : 0;
+	app_set_clear(&memory->ledger.rejected);
 }
 
 const char *state_from_json(const json_t *json, struct port_memory *memory)
@@ -47,18 +52,20 @@ const char *state_from_json(const json_t *json, struct port_memory *memory)
 			memory->dialect = dialect;
 	}
 	memory->contested = flag_of(json, "contested");
-	memory->stopped = flag_of(json, "stopped");
 	memory->index = (uint32_t)number_of(json, "index");
-	read_apps(member(json, "rejected"), &memory->rejected);
-	read_priorities(member(json, "ecn_owned"), &memory->ecn_owned);
+	read_apps(member(json, "rejected"), &memory->ledger.rejected);
+	read_priorities(member(json, "ecn_owned"), &memory->ledger.ecn_owned);
 	memory->roce.priority = (uint8_t)number_of(json, "roce_priority") % PRIORITY_COUNT;
 	memory->roce.dscp = (uint8_t)number_of(json, "roce_dscp") % DSCP_COUNT;
-	memory->agreed = flag_of(json, "agreed");
+	if (!member(json, "gate"))
+		migrate(json, memory);
 	if (number_of(json, "version") != STATE_VERSION ||
 	    !parse_mac(string_of(json, "chassis"), &memory->chassis) ||
 	    !read_values(member(json, "learned"), &memory->learned) ||
 	    !read_values(member(json, "local"), &memory->local) ||
-	    !read_apps(member(json, "owned"), &memory->owned) || !all_valid(&memory->learned.app))
+	    !read_apps(member(json, "owned"), &memory->ledger.owned) ||
+	    !app_set_valid(&memory->learned.app) ||
+	    (member(json, "gate") && !gate_from_json(member(json, "gate"), memory)))
 		return "a field is missing or out of range";
 	return NULL;
 }

@@ -14,4 +14,8 @@ json_t *state_to_json(const struct port_memory *memory);
 const char *state_from_json(const json_t *json, struct port_memory *memory);
 const char *state_parse(struct bytes text, struct port_memory *memory);
 
+/* Inside report/: the member "gate". */
+json_t *gate_to_json(const struct port_memory *memory);
+bool gate_from_json(const json_t *json, struct port_memory *memory);
+
 #endif

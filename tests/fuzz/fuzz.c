@@ -72,11 +72,11 @@ void port_start(struct port *port, const struct port_policy *policy, unsigned va
 		const struct port_memory *memory)
 {
 	static const struct host_info host = { "host", "" };
-	const struct quirks *quirks = quirks_at(variant % 9);
+	const struct driver *driver = driver_at(variant % 9);
 	struct nic_state nic = nic_blank();
 	struct link_info link = eth0;
 
-	set_string(link.driver, sizeof(link.driver), quirks ? quirks->driver : "plain");
+	set_string(link.driver, sizeof(link.driver), driver ? driver->name : "plain");
 	nic.ets_cap = nic.pfc_cap = variant & 0x10 ? 3 : 8;
 	port_init(port,
 		  &(struct port_setup){ .link = &link,
@@ -95,20 +95,17 @@ void port_run(struct port *port, msec_t now)
 	struct lldpdu pdu;
 
 	do {
-		struct round_result result = { 0 };
-
 		port_poll(port, now, &actions);
 		if (actions.frame_len &&
 		    (lldpdu_decode((struct bytes){ actions.frame, actions.frame_len }, &pdu) !=
 			     LLDP_OK ||
 		     pdu.tlvs_discarded))
 			abort();
-		if (actions.write) {
-			round_predict(&actions.want, port->quirks, &port->nic, &result);
-			port_round_done(port, &result, now);
-		}
-		round_result_clear(&result);
-	} while (actions.write);
+		if (actions.read)
+			port_set_nic(port, &port->nic, false, now);
+		else if (actions.write)
+			port_write_as_forecast(port, true, now);
+	} while (actions.read || actions.write);
 	if (actions.deadline <= now)
 		abort();
 }

@@ -4,7 +4,7 @@
 
 #include "dcbxd/engine.h"
 
-#define FUZZ_PORT_INDEX 2
+#define FUZZ_PORT_INDEX 102
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

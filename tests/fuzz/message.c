@@ -1,13 +1,73 @@
-/* One message between the processes, taken by whichever of them it is meant for. */
+/*
+ * One message between the processes, taken by whichever of them it is meant for. The root process
+ * makes real calls, so tests/fuzz/run gives this fuzzer a network namespace with one veth pair. The
+ * policy selects only one end, and no message may get at the other.
+ */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "dcbxd/nic_process.h"
 #include "fuzz.h"
+
+#define FORBIDDEN_INDEX (FUZZ_PORT_INDEX + 1)
+
+/* A veth has no DCB, so it is given a reading that lets a write get as far as the kernel. */
+static void attach_port(struct nic_process *np)
+{
+	struct attachment *attachment = allocate(sizeof(*attachment));
+
+	*attachment = (struct attachment){ .nic = allocate(sizeof(struct nic_state)),
+					   .serial = 1,
+					   .packet_fd = open("/dev/null", O_RDONLY) };
+	if (watch_refresh(np, FUZZ_PORT_INDEX, &attachment->link))
+		abort();
+	*attachment->nic = nic_blank();
+	attachment->nic->settings.has =
+		BIT(ITEM_MTU) | BIT(ITEM_PAUSE) | BIT(ITEM_RATES) | BIT(ITEM_BUFFERS);
+	attachment->state_name = state_store_name(np, &attachment->link);
+	index_insert(&np->attachments, FUZZ_PORT_INDEX, attachment);
+}
+
+static void expect_other_end_untouched(struct nic_process *np)
+{
+	struct link_info link;
+
+	if (index_find(&np->attachments, FORBIDDEN_INDEX) ||
+	    watch_refresh(np, FORBIDDEN_INDEX, &link) || link.mtu != 1500)
+		abort();
+}
 
 static void as_nic_process(const struct message *message)
 {
-	struct round_result result = { 0 };
-	struct nic_state nic = nic_blank();
+	const struct options options = { .state_dir = "state" };
+	const _Atomic uint32_t wanted_write = message->ticket;
+	struct clerk clerk = { &options, -1, PTHREAD_MUTEX_INITIALIZER };
+	struct nic_process np = { &options,
+				  &clerk,
+				  &wanted_write,
+				  .requests = netlink_open(NETLINK_ROUTE),
+				  .events = netlink_open_events(),
 
-	round_predict(&message->want, quirks_at(message->serial % 8), &nic, &result);
-	round_result_clear(&result);
+				  .uevents = -1,
+				  .mounts = -1,
+				  .policy_timer = -1 };
+	struct config_error error;
+	int pair[2];
+
+	if (!getenv("DCBXD_PRIVATE_NETWORK") || socketpair(AF_UNIX, SOCK_SEQPACKET, 0, pair) < 0 ||
+	    !config_parse(&clerk.config, "fuzz", bytes_of_string("port eth0 {}"), &error))
+		abort();
+	config_finish(&clerk.config);
+	np.channel = pair[0];
+	attach_port(&np);
+	nic_handle_request(&np, message);
+	expect_other_end_untouched(&np);
+	nic_process_clear(&np);
+	config_clear(&clerk.config);
+	close(pair[0]);
+	close(pair[1]);
 }
 
 static void as_engine(struct delivery *delivery)
@@ -28,7 +88,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct delivery delivery = { .fd = NO_FD };
 
 	if (message_decode((struct bytes){ data, size }, &delivery.message)) {
-		if (delivery.message.type == MESSAGE_ROUND)
+		if (delivery.message.type < MESSAGE_LINK)
 			as_nic_process(&delivery.message);
 		else
 			as_engine(&delivery);

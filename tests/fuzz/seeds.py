@@ -22,10 +22,10 @@ SEEDS = {
     "policy": [b'port "*" {' + path.read_bytes().replace(b"\n#", b"\n").partition(b'" {')[2]
                for path in sorted(ROOT.glob("conf/**/*.conf"))],
     "import": [path.read_bytes() for path in sorted(ROOT.glob("tests/imports/*"))],
-    "state": [json.dumps(STATE).encode()],
+    "state": [json.dumps(STATE).encode(), (ROOT / "tests/fuzz/state.json").read_bytes()],
     "request": [json.dumps({"version": 1, "command": c, "ports": ["eth0"], "brief": False}).encode()
                 for c in COMMANDS],
-    "message": [struct.pack("<BIIH", kind, 2, 1, 0) + bytes(400) for kind in range(20)],
+    "message": [struct.pack("<BIIH", kind, port, 1, 0) + bytes(400) for kind in range(24) for port in (102, 103)],
 }
 
 for name, seeds in SEEDS.items():

@@ -68,7 +68,8 @@ def test_the_list_that_kubectl_prints():
      "ets { class 0 { bandwidth = 20 } class 3 { priorities = {3} bandwidth = 80 } }"),
     (classes("traffic-class: 0, bandwidth: 100", "traffic-class: 6, algorithm: strict", key="traffic-class"),
      "ets { class 0 { bandwidth = 100 } class 6 { priorities = {6} strict = true } }"),
-    ("dispatch: {post-activation: 'mlnx_qos -i $1 --cable_len 5'}", "pfc { cable-length = 5 }"),
+    ("dispatch: {post-activation: 'mlnx_qos -i $1 --cable_len 5'}",
+     "buffers = keep  pfc { cable-length = 5 }"),
 ])
 def test_each_setting(line, keys):
     comes_to(interface(line), fixed(keys))

@@ -93,7 +93,7 @@ def test_the_later_line_wins_between_one_port_and_all():
     ("mlnx_qos -i eth0 --prio2buffer 0,0,0,1,0,0,0,0 --buffer_size 32768,131072",
      "buffer 0 { size = 32K } buffer 1 { priorities = {3} size = 128K }"),
     ("mlnx_qos -i eth0 -d os --cable_len 05; ethtool --set-tunable eth0 pfc-prevention-tout 65535",
-     "take-over = true  pfc { cable-length = 5  storm-guard = auto }"),
+     "take-over = true  buffers = keep  pfc { cable-length = 5  storm-guard = auto }"),
     (f"{PFC}; ethtool -A eth0 rx off tx off; ip l s dev eth0 mtu 9000",
      "mtu = 9000  pfc { priorities = {3} }"),
     (f"{PFC}; ethtool -A eth0 rx on; ifconfig eth0 mtu 4200 up",

@@ -1,9 +1,11 @@
 #include "bench.h"
 
 #include <errno.h>
+#include <stdio.h>
 
 #include "config/config.h"
 #include "core/findings.h"
+#include "core/ranges.h"
 #include "report/state_file.h"
 #include "unit.h"
 
@@ -42,72 +44,140 @@ struct bench *bench_new(const char *driver)
 				      .can_dcb = driver };
 	set_string(b->link.driver, sizeof(b->link.driver), driver ? driver : "veth");
 	b->nic = nic_blank();
+	card_init(&b->card, b->link.driver, &b->nic);
 	b->failure = EIO;
 	b->now = SECONDS(1000);
 	b->link_returns_at = NEVER;
 	return b;
 }
 
-static unsigned read_nic(void *context, struct nic_state *state)
+/* Borrows the card's entries. */
+static struct nic_state reading(const struct bench *b)
 {
-	nic_copy(state, &((struct bench *)context)->nic);
-	return 0;
+	const struct driver *driver = driver_for(b->link.driver);
+	struct nic_state state = b->nic;
+
+	if (driver->correct_readback)
+		driver->correct_readback(&state);
+	return state;
 }
 
-static unsigned write_nic(void *context, const struct nic_write *write,
-			  const struct nic_state *have)
+static void tell_reading(struct bench *b, bool announced)
 {
-	struct bench *b = context;
+	struct nic_state state = reading(b);
 
+	b->wants_read &= announced;
+	port_set_nic(&b->port, &state, announced, b->now);
+}
+
+void bench_read(struct bench *b, bool announced)
+{
+	tell_reading(b, announced);
+	bench_poll(b);
+}
+
+unsigned bench_call_card(struct bench *b, const struct nic_write *write)
+{
 	if (b->writes < COUNT_OF(b->written_at))
 		b->written_at[b->writes] = b->now;
 	b->writes++;
-	b->forbidden += write->item == ITEM_PFC && (b->port.policy.pfc_require & ~write->pfc ||
-						    write->pfc & ~b->port.policy.pfc_allow);
-	if (b->failures > 0) {
-		b->failures--;
-		return b->failure;
-	}
-	model_write(&b->nic, write, b->port.quirks);
-	b->bouncing |= write->bounces && !b->no_flaps;
-	return 0;
+	b->forbidden += write->item == ITEM_PFC && write->pfc != b->nic.values.pfc &&
+			(b->port.policy.pfc_require & ~write->pfc ||
+			 write->pfc & ~b->port.policy.pfc_allow);
+	assert_true(write_in_range(write, &b->nic));
+	if (b->failures == 0)
+		return card_write(&b->card, write);
+	b->failures--;
+	b->card.harm = HARM_NONE;
+	return b->failure;
+}
+
+static void tell_result(struct bench *b, unsigned error)
+{
+	port_write_done(&b->port, &(struct write_result){ (uint16_t)error, 0, reading(b) }, b->now);
+}
+
+void bench_answer_write(struct bench *b, unsigned error)
+{
+	tell_result(b, error);
+	bench_poll(b);
+}
+
+static void set_own_link(struct bench *b, bool up)
+{
+	b->link.carrier_downs += b->link.up && !up;
+	b->link.up = up;
+	card_set_link(&b->card, up);
+	port_set_link(&b->port, &b->link, b->now);
 }
 
 static void set_link(struct bench *b, bool up)
 {
-	b->link.up = up;
-	port_set_link(&b->port, &b->link, b->now);
-	/* i40e only stops its queues, and the far end sees nothing. */
-	if (!b->far || b->far->link.up == up || (!up && strcmp(b->link.driver, "i40e") == 0))
+	set_own_link(b, up);
+	if (!b->far || b->far->link.up == up)
 		return;
-	b->far->link.up = up;
 	b->far->now = b->far->deadline = b->now;
-	port_set_link(&b->far->port, &b->far->link, b->now);
+	set_own_link(b->far, up);
 }
 
-static void run_round(struct bench *b, const struct nic_want *want)
+static void suffer_harm(struct bench *b)
 {
-	struct round_result result = { 0 };
-
-	round_run(want, b->port.quirks, &(struct nic_device){ b, read_nic, write_nic }, &result);
-	if (b->bouncing && (b->link.up || b->link_returns_at != NEVER)) {
-		b->flaps++;
+	if (b->card.harm == HARM_NONE || !(b->link.up || b->link_returns_at != NEVER))
+		return;
+	b->flaps++;
+	if (b->card.harm == HARM_DROP) {
 		b->link_returns_at = b->now + FLAP_TIME;
 		set_link(b, false);
+	} else if (b->link.up) {
+		b->link.carrier_downs++;
+		port_set_link(&b->port, &b->link, b->now);
 	}
-	b->bouncing = false;
-	port_round_done(&b->port, &result, b->now);
-	round_result_clear(&result);
+}
+
+static void take_turn(struct bench *b)
+{
+	struct nic_write write;
+	unsigned error;
+
+	if (!port_take_turn(&b->port, &write, b->now))
+		return;
+	error = bench_call_card(b, &write);
+	if (b->nic.settings.has & BIT(ITEM_MTU))
+		b->link.mtu = b->nic.settings.number[ITEM_MTU];
+	suffer_harm(b);
+	tell_result(b, error);
+}
+
+void bench_flush(struct bench *b)
+{
+	json_t *json;
+
+	if (!b->unflushed)
+		return;
+	json = state_to_json(b->unflushed);
+	free(b->saved);
+	b->saved = json_dumps(json, 0);
+	json_decref(json);
+	memory_clear(b->unflushed);
+	free(b->unflushed);
+	b->unflushed = NULL;
 }
 
 static void save(struct bench *b)
 {
-	struct port_memory memory = port_memory(&b->port);
-	json_t *json = state_to_json(&memory);
+	struct port_memory memory = port_memory(&b->port, b->now);
 
-	free(b->saved);
-	b->saved = json_dumps(json, 0);
-	json_decref(json);
+	if (b->unflushed)
+		memory_clear(b->unflushed);
+	else
+		b->unflushed = allocate(sizeof(*b->unflushed));
+	*b->unflushed = memory;
+	app_set_unshare(&b->unflushed->learned.app);
+	app_set_unshare(&b->unflushed->local.app);
+	app_set_unshare(&b->unflushed->move.target.values.app);
+	ledger_copy(&b->unflushed->ledger, &memory.ledger);
+	if (!b->driven)
+		bench_flush(b);
 }
 
 static void take_frame(struct bench *b, const struct port_actions *actions)
@@ -132,21 +202,32 @@ void bench_poll(struct bench *b)
 			take_frame(b, &actions);
 		if (actions.remember)
 			save(b);
-		if (actions.write)
-			run_round(b, &actions.want);
+		b->wants_read |= actions.read;
+		b->wants_turn = actions.write;
+		if (b->driven)
+			break;
 		if (actions.read)
-			port_set_nic(&b->port, &b->nic, false, b->now);
+			tell_reading(b, false);
+		else if (actions.write)
+			take_turn(b);
 	} while (actions.write || actions.read);
 	/* Otherwise the daemon would spin. */
 	assert_true(actions.deadline > b->now);
 	b->deadline = actions.deadline;
 }
 
+static void print_event(void *context, const struct port *port, const struct port_event *event)
+{
+	printf("          %s says: %s\n", port->link.name, event->message);
+}
+
 void bench_start(struct bench *b, const char *keys)
 {
 	struct port_policy policy = policy_from(keys);
 	struct port_memory memory = { 0 };
+	struct nic_state nic = reading(b);
 
+	b->wants_read = false;
 	if (b->saved)
 		assert_null(state_parse(bytes_of_string(b->saved), &memory));
 	port_init(&b->port,
@@ -154,7 +235,8 @@ void bench_start(struct bench *b, const char *keys)
 					.policy = &policy,
 					.host = &b->host,
 					.chassis = b->link.mac,
-					.nic = b->link.can_dcb ? &b->nic : NULL,
+					.nic = b->link.can_dcb ? &nic : NULL,
+					.observer.event = b->verbose ? print_event : NULL,
 					.memory = b->saved ? &memory : NULL },
 		  b->now);
 	memory_clear(&memory);
@@ -185,10 +267,17 @@ void bench_reload(struct bench *b, const char *keys)
 	bench_poll(b);
 }
 
+void bench_apply(struct bench *b)
+{
+	port_apply(&b->port, b->now);
+	bench_poll(b);
+}
+
 void bench_free(struct bench *b)
 {
 	port_clear(&b->port);
 	nic_clear(&b->nic);
+	bench_flush(b);
 	free(b->saved);
 	free(b);
 }

@@ -1,7 +1,8 @@
-/* One port on a simulated clock, with a model NIC behind it and a scripted switch in front. */
+/* One port on a simulated clock, with a card behind it and a scripted switch in front. */
 #ifndef TESTS_BENCH_H
 #define TESTS_BENCH_H
 
+#include "card.h"
 #include "core/status.h"
 
 /* Stations are named by the last octet of their address. */
@@ -10,9 +11,9 @@ enum { SWITCH = 1, HOST = 2, OTHER = 3 };
 struct bench {
 	/* May be changed between bench_new() and bench_start(). */
 	struct link_info link;
-	struct nic_state nic;
-	bool no_flaps;	   /* a write that should bounce the link does not */
-	unsigned failures; /* the next writes fail */
+	struct nic_state nic; /* what the card shows */
+	struct card card;
+	unsigned failures; /* the next writes fail before they reach the card */
 	unsigned failure;  /* with this errno */
 
 	/* Where two benches are cabled together: */
@@ -23,13 +24,16 @@ struct bench {
 	struct port port;
 	struct host_info host;
 	msec_t now, deadline, link_returns_at;
-	bool bouncing;
+	bool driven; /* its owner makes its reads and writes, when these two ask for them */
+	bool wants_read, wants_turn;
+	bool verbose;
 	unsigned writes, flaps, frames;
 	unsigned forbidden;		    /* writes of PFC that broke a guard */
 	msec_t written_at[64], sent_at[64]; /* of the first ones */
 	uint8_t frame[LLDP_TX_FRAME_MAX];
 	struct lldpdu sent; /* the last frame */
 	char *saved;	    /* the state file */
+	struct port_memory *unflushed;
 };
 
 struct mac station(uint8_t number);
@@ -44,6 +48,14 @@ void bench_free(struct bench *b);
 
 void bench_wait(struct bench *b, msec_t duration);
 void bench_poll(struct bench *b);
+/* Gives the port a reading of the card, and polls it. */
+void bench_read(struct bench *b, bool announced);
+/* The two halves of a write. The second polls the port. */
+unsigned bench_call_card(struct bench *b, const struct nic_write *write);
+void bench_answer_write(struct bench *b, unsigned error);
+/* Making JSON of every save would take most of a driven bench's time, so `saved` waits for this. */
+void bench_flush(struct bench *b);
+void bench_apply(struct bench *b);
 void bench_link(struct bench *b, bool up);
 void bench_reload(struct bench *b, const char *keys);
 /* As after SIGKILL: only what was saved is left. */

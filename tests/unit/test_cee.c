@@ -86,8 +86,10 @@ TEST(a_write_that_fails_sets_the_error_bit)
 
 	b->failures = 3;
 	bench_hear_for(b, CEE(BIT(3), 1, 1), 500);
+	bench_hear_for(b, CEE(BIT(3), 1, 2), 500);
 	assert_true(b->sent.cee.pfc.flags.error);
-	bench_hear_for(b, CEE(BIT(3), 1, 2), SECONDS(3));
+	bench_hear_for(b, CEE(BIT(3), 1, 3), 500);
+	bench_hear_for(b, CEE(BIT(3), 1, 4), SECONDS(3));
 	assert_true(!b->sent.cee.pfc.flags.error && b->nic.values.pfc == BIT(3));
 	bench_free(b);
 }

@@ -1,49 +1,74 @@
-/* The table of quirks: what each driver is sent, and in which order. */
+/* What each driver is sent, and in which order. */
 #include <errno.h>
 
+#include "bench.h"
 #include "core/fit.h"
-#include "core/round.h"
 #include "unit.h"
 
 #define NVIDIA_AS_IS "tc0 50% {0-2,4,5,7}, tc3 50% {3}, tc6 strict {6}"
 #define NVIDIA_COMPACT "tc0 50% {0-2,4,5,7}, tc1 50% {3}, tc2 strict {6}"
 
-/* "+dscp26:3 ets! pfc!": the writes in order; '!' bounces and '?' failed. */
-static struct text summarise(const struct round_result *result)
+/* "+dscp26:3 ets~ pfc!": '!' is foretold to interrupt traffic, and '~' may. */
+static void summarise(struct text *text, const struct nic_write *w)
 {
+	static const char *const marks[] = {
+		[BOUNCE_NONE] = "", [BOUNCE_POSSIBLE] = "~", [BOUNCE_SURE] = "!"
+	};
+
+	text_separate(text, " ");
+	if (w->item == ITEM_APP)
+		text_add(text, "%c%s%u:%u", w->remove ? '-' : '+',
+			 selector_name(w->app.selector, w->app.protocol), w->app.protocol,
+			 w->app.priority);
+	else
+		text_add(text, "%s", nic_item_name(w->item));
+	text_add(text, "%s", marks[w->bounce]);
+}
+
+/* Writes to the card until nothing is left to do, and frees what is wanted. */
+static struct text converge_on(struct card *card, const char *driver, struct nic_want want,
+			       struct ledger *ledger)
+{
+	struct plan plan = { &want, driver_for(driver), card->shown, ledger };
+	struct nic_state before = { 0 };
+	struct nic_write write;
 	struct text text = { 0 };
 
-	for (const struct nic_write *w = result->writes; w < result->writes + result->write_count;
-	     w++) {
-		text_separate(&text, " ");
-		if (w->item == ITEM_APP)
-			text_add(&text, "%c%s%u:%u", w->remove ? '-' : '+',
-				 selector_name(w->app.selector, w->app.protocol), w->app.protocol,
-				 w->app.priority);
-		else
-			text_add(&text, "%s", nic_item_name(w->item));
-		text_add(&text, "%s%s", w->bounces ? "!" : "", w->error ? "?" : "");
+	for (unsigned writes = 0; plan_next(&plan, &write); writes++) {
+		assert_true(writes < 20);
+		nic_copy(&before, card->shown);
+		assert_int_equal(card_write(card, &write), 0);
+		assert_true(card->harm == HARM_NONE || write.bounce != BOUNCE_NONE);
+		if (plan.driver->correct_readback)
+			plan.driver->correct_readback(card->shown);
+		ledger_note(ledger, plan.driver,
+			    &(struct attempt){ &write, &before, card->shown, true, true });
+		summarise(&text, &write);
 	}
+	nic_clear(&before);
+	values_clear(&want.values);
 	return text;
 }
 
-/* Runs a round on the model, checks that a second has nothing to do, and frees both arguments. */
-static struct text converge(const char *driver, struct nic_want want, struct nic_state nic)
+/* Each is wanted in turn of a new card that shows `nic`. Returns the writes for the last. */
+static struct text converge_in_turn(const char *driver, const struct nic_want *wants, size_t count,
+				    struct nic_state nic)
 {
-	struct round_result first = { 0 };
-	struct round_result second = { 0 };
-	struct text text;
+	struct ledger ledger = { 0 };
+	struct text text = { 0 };
+	struct card card;
 
-	round_predict(&want, quirks_for(driver), &nic, &first);
-	want.recreate_app = false;
-	round_predict(&want, quirks_for(driver), &first.state, &second);
-	text = summarise(&first);
-	assert_text(summarise(&second), "");
-	round_result_clear(&first);
-	round_result_clear(&second);
-	want_clear(&want);
+	card_init(&card, driver, &nic);
+	for (size_t i = 0; i < count; i++)
+		text = converge_on(&card, driver, wants[i], &ledger);
+	ledger_clear(&ledger);
 	nic_clear(&nic);
 	return text;
+}
+
+static struct text converge(const char *driver, struct nic_want want, struct nic_state nic)
+{
+	return converge_in_turn(driver, &want, 1, nic);
 }
 
 static struct nic_want want_roce(void)
@@ -63,10 +88,10 @@ TEST(each_driver_gets_its_own_writes)
 		uint8_t mode;
 		const char *writes;
 	} cases[] = {
-		{ "mlx5_core", 0x0d, "+dscp26:3 +dscp48:6 ets pfc!" },
+		{ "mlx5_core", 0x0d, "+dscp26:3~ +dscp48:6 ets pfc!" },
 		{ "mlx5_core", 0x0c, "" },
 		{ "mlx4_en", 0x0d, "+udp4791:3 +dscp26:3 +dscp48:6 ets pfc" },
-		{ "bnxt_en", 0x09, "+udp4791:3 +dscp26:3 +dscp48:6 ets! pfc!" },
+		{ "bnxt_en", 0x09, "+udp4791:3 +dscp26:3 +dscp48:6 ets! pfc~" },
 		{ "bnxt_en", 0x08, "" },
 		{ "ice", 0x09, "+dscp26:3! +dscp48:6! ets! pfc!" },
 		{ "i40e", 0x09, "+udp4791:3! ets! pfc!" },
@@ -74,7 +99,7 @@ TEST(each_driver_gets_its_own_writes)
 		{ "ixgbe", 0x05, "dcbx-mode! +udp4791:3 +dscp26:3 +dscp48:6 ets! pfc" },
 		{ "qede", 0x08, "" },
 		{ "hns3", 0x09, "+dscp26:3 +dscp48:6 ets! pfc!" },
-		{ "new", 0x09, "+udp4791:3 +dscp26:3 +dscp48:6 ets pfc" },
+		{ "new", 0x09, "+udp4791:3~ +dscp26:3~ +dscp48:6~ ets~ pfc~" },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -120,7 +145,7 @@ TEST(tables_are_fitted)
 		nic.ets_cap = cases[i].cap;
 		if (cases[i].dscp)
 			app_set_add(&nic.values.app, DSCP(26, 3));
-		fitted = fit_ets(&cases[i].ets, &nic, quirks_for(cases[i].driver));
+		fitted = fit_ets(&cases[i].ets, BIT(3), &nic, driver_for(cases[i].driver));
 		assert_text(describe_ets(&fitted), cases[i].fitted);
 		nic_clear(&nic);
 	}
@@ -131,16 +156,16 @@ TEST(what_cannot_be_fitted_is_objected_to)
 	const struct ets_tables shaper = { { 0, 0, 0, 1 }, { 100 }, { E, TSA_CBS } };
 	struct nic_state nic = nic_blank();
 
-	assert_int_equal(check_ets_fits(&shaper, &nic, quirks_for("mlx5_core")).kind,
+	assert_int_equal(check_ets_fits(&shaper, &nic, driver_for("mlx5_core")).kind,
 			 OBJECTION_TSA);
-	assert_false(objects(check_ets_fits(&shaper, &nic, quirks_for("new"))));
+	assert_false(objects(check_ets_fits(&shaper, &nic, driver_for("new"))));
 	nic.ets_cap = nic.pfc_cap = 2;
-	assert_int_equal(check_ets_fits(&ETS_NVIDIA, &nic, quirks_for("new")).kind,
+	assert_int_equal(check_ets_fits(&ETS_NVIDIA, &nic, driver_for("new")).kind,
 			 OBJECTION_CLASS_LIMIT);
 	assert_false(objects(check_pfc_fits(0x0f, &ETS_NVIDIA, &nic)));
 	assert_int_equal(check_pfc_fits(0x4f, &ETS_NVIDIA, &nic).kind, OBJECTION_PFC_LIMIT);
 	nic.values.has[FEATURE_ETS] = false;
-	assert_int_equal(check_ets_fits(&ETS_NVIDIA, &nic, quirks_for("mlx4_en")).kind,
+	assert_int_equal(check_ets_fits(&ETS_NVIDIA, &nic, driver_for("mlx4_en")).kind,
 			 OBJECTION_UNSUPPORTED);
 }
 
@@ -157,30 +182,27 @@ TEST(class_numbers_alone_cause_no_write_but_the_order_of_strict_classes_does)
 	assert_text(converge("mlx5_core", want, nic), "ets");
 }
 
-/* The NIC has DSCP 26 on priority 4, added by us, and PFC 3 set by someone else. */
+/* We have put DSCP 26 on priority 4, and made priority 3 lossless. */
 static struct text move_dscp(const char *driver, const struct app_entry *to)
 {
-	struct nic_want want = { .values.has[FEATURE_APP] = true };
-	struct nic_state nic = nic_blank();
+	struct nic_want wants[2] = { { .values = { { true, true, true }, BIT(3), ETS_10_80_10 } } };
 
-	nic.values.pfc = BIT(3);
-	app_set_add(&nic.values.app, DSCP(26, 4));
-	app_set_add(&want.owned, DSCP(26, 4));
+	wants[1] = wants[0];
+	app_set_add(&wants[0].values.app, DSCP(26, 4));
 	if (to)
-		app_set_add(&want.values.app, *to);
-	return converge(driver, want, nic);
+		app_set_add(&wants[1].values.app, *to);
+	return converge_in_turn(driver, wants, 2, nic_blank());
 }
 
 TEST(a_dscp_is_remapped_as_each_driver_needs)
 {
 	assert_text(move_dscp("mlx5_core", &DSCP(26, 5)), "+dscp26:5");
-	assert_text(move_dscp("hns3", &DSCP(26, 5)), "+dscp26:5");
 	assert_text(move_dscp("bnxt_en", &DSCP(26, 5)), "-dscp26:4 +dscp26:5");
 	assert_text(move_dscp("ice", &DSCP(26, 5)), "+dscp0:0! -dscp26:4! +dscp26:5! -dscp0:0!");
 	assert_text(move_dscp("mlx5_core", &DSCP(34, 4)), "+dscp34:4 +dscp26:3");
-	assert_text(move_dscp("ice", &DSCP(34, 4)), "+dscp34:4! -dscp26:4!");
-	assert_text(move_dscp("mlx5_core", NULL), "-dscp26:4");
-	assert_text(move_dscp("ice", NULL), "-dscp26:4! pfc!");
+	assert_text(move_dscp("ice", &DSCP(34, 4)), "+dscp34:4! -dscp26:4! +dscp26:3!");
+	assert_text(move_dscp("mlx5_core", NULL), "-dscp26:4~");
+	assert_text(move_dscp("ice", NULL), "-dscp26:4! ets! pfc~");
 }
 
 TEST(entries_that_mlx5_lists_unasked_are_accepted)
@@ -194,65 +216,45 @@ TEST(entries_that_mlx5_lists_unasked_are_accepted)
 
 TEST(bnxt_gets_a_table_for_pfc_unless_it_has_one_of_its_own)
 {
-	struct nic_want want = { .values = { .has[FEATURE_PFC] = true, .pfc = BIT(4) } };
-	struct nic_state nic = nic_blank();
+	struct nic_want wants[] = { { .values = { .has[FEATURE_PFC] = true, .pfc = BIT(3) } },
+				    { .values = { .has[FEATURE_PFC] = true, .pfc = BIT(4) } } };
 
-	assert_text(converge("bnxt_en", want, nic), "ets! pfc!");
-	nic.values.ets = ets_for_pfc(BIT(3));
-	assert_text(converge("bnxt_en", want, nic), "ets pfc!");
-	nic.values.ets = ETS_10_80_10;
-	assert_text(converge("bnxt_en", want, nic), "pfc!");
+	assert_text(converge("bnxt_en", wants[1], nic_blank()), "ets! pfc~");
+	assert_text(converge_in_turn("bnxt_en", wants, 2, nic_blank()), "ets pfc~");
+	wants[0].values.has[FEATURE_ETS] = true;
+	wants[0].values.ets = ETS_10_80_10;
+	assert_text(converge_in_turn("bnxt_en", wants, 2, nic_blank()), "pfc~");
 }
 
-struct stubborn {
-	struct nic_state nic;
-	unsigned error;
-	bool keeps;
-};
-
-static unsigned read_stubborn(void *context, struct nic_state *state)
+static unsigned drop_pfc(struct card *card, uint8_t pfc, uint16_t delay)
 {
-	nic_copy(state, &((struct stubborn *)context)->nic);
 	return 0;
 }
 
-static unsigned write_stubborn(void *context, const struct nic_write *write,
-			       const struct nic_state *have)
+static unsigned show_pfc_and_fail(struct card *card, uint8_t pfc, uint16_t delay)
 {
-	struct stubborn *s = context;
-
-	if (s->keeps)
-		model_write(&s->nic, write, quirks_for("new"));
-	return write->remove ? 0 : s->error;
-}
-
-static struct text against(const char *driver, struct stubborn device)
-{
-	struct nic_want want = want_roce();
-	struct round_result result = { 0 };
-	struct text text;
-
-	app_set_remove(&want.values.app, DSCP(48, 6));
-	app_set_remove(&want.values.app, DSCP(26, 3));
-	round_run(&want, quirks_for(driver),
-		  &(struct nic_device){ &device, read_stubborn, write_stubborn }, &result);
-	text = summarise(&result);
-	round_result_clear(&result);
-	want_clear(&want);
-	nic_clear(&device.nic);
-	return text;
+	card->shown->values.pfc = pfc;
+	return EIO;
 }
 
 TEST(a_write_is_judged_by_its_status_and_its_readback)
 {
-	assert_text(against("new", (struct stubborn){ nic_blank(), 0, false }),
-		    "+udp4791:3? ets? pfc?");
-	assert_text(against("new", (struct stubborn){ nic_blank(), EIO, true }),
-		    "+udp4791:3? ets? pfc?");
-	assert_text(against("bnxt_en", (struct stubborn){ nic_blank(), EIO, true }),
-		    "+udp4791:3? -udp4791:3 ets!? pfc!?");
-	assert_text(against("ixgbe", (struct stubborn){ nic_blank(), EINVAL, true }),
-		    "+udp4791:3? ets!? ets? pfc?");
+	static const struct card_kind liars[] = { { .set_pfc = drop_pfc },
+						  { .set_pfc = show_pfc_and_fail } };
+
+	for (size_t i = 0; i < COUNT_OF(liars); i++) {
+		struct bench *b = bench_new("plain");
+		const struct card_kind *honest = b->card.kind;
+
+		b->card.kind = &liars[i];
+		bench_start(b, "willing = false pfc { priorities = {3} }");
+		bench_wait(b, SECONDS(2));
+		assert_true(b->writes == 2 && bench_finds(b, "write-failed"));
+		b->card.kind = honest;
+		bench_wait(b, SECONDS(60));
+		assert_true(b->writes == 3 && !bench_finds(b, "write-failed"));
+		bench_free(b);
+	}
 }
 
 RUN_TESTS(CASE(each_driver_gets_its_own_writes), CASE(tables_are_fitted),

@@ -162,13 +162,14 @@ static void other_rail(struct bench *b, bool on)
 }
 
 /* Four readings in which one counter grows, under the name that a driver gives it. */
-static void count(struct bench *b, const char *name, uint64_t per_second)
+static void count(struct bench *b, const char *driver, const char *name, uint64_t per_second)
 {
 	for (uint64_t reading = 0; reading < 4; reading++) {
 		struct counter_sample sample = { 0 };
 
-		counter_sample_add(&sample, "rp_cnp_handled", 7);
-		counter_sample_add(&sample, name, reading * 5 * per_second);
+		counter_sample_add(&sample, driver_mlx5.rdma_counters, "rp_cnp_handled", 7);
+		counter_sample_add(&sample, driver_for(driver)->counters, name,
+				   reading * 5 * per_second);
 		port_set_counters(&b->port, &sample, b->now);
 		bench_wait(b, COUNTER_INTERVAL);
 	}
@@ -176,29 +177,57 @@ static void count(struct bench *b, const char *name, uint64_t per_second)
 
 static void many_pauses(struct bench *b, bool on)
 {
-	count(b, "tx_priority_3_xoff.nic", on ? 20001 : 20000);
+	count(b, "ice", "tx_priority_3_xoff.nic", on ? 20001 : 20000);
 }
 
 static void long_pauses(struct bench *b, bool on)
 {
-	count(b, "pfc_pri3_rx_duration_us", on ? 510000 : 500000);
+	count(b, "bnxt_en", "pfc_pri3_rx_duration_us", on ? 510000 : 500000);
 }
 
 static void discards(struct bench *b, bool on)
 {
 	for (int i = 0; i < 4; i++)
-		count(b, on ? "rx_prio3_discards" : "rx_prio0_discards", 1);
+		count(b, "mlx5_core", on ? "rx_prio3_discards" : "rx_prio0_discards", 1);
 }
 
 static void some_pauses(struct bench *b, bool on)
 {
-	count(b, "rx_prio3_pause", on ? 500 : 0);
+	count(b, "mlx5_core", "rx_prio3_pause", on ? 500 : 0);
 }
 
 static void restless(struct bench *b, bool on)
 {
 	for (unsigned i = 0; on && i < 2 * OFFER_CHANGES_MAX; i++)
 		bench_hear_for(b, with_pfc(FROM(SWITCH), BIT(3 + i % 2)), SECONDS(1));
+}
+
+static void reload_driver(struct bench *b, const char *driver, const char *keys)
+{
+	set_string(b->link.driver, sizeof(b->link.driver), driver);
+	b->link.index++;
+	app_set_clear(&b->nic.values.app);
+	card_init(&b->card, driver, &b->nic);
+	bench_restart(b, keys);
+}
+
+/* The firmware fails the removal of an entry, which mlx5 then counts for ever. */
+static void failed_removal(struct bench *b, bool on)
+{
+	if (!on) {
+		reload_driver(b, "mlx5_core", PROFILE);
+		return;
+	}
+	b->card.failures = 1;
+	bench_reload(b, PROFILE "roce { trust = pcp }");
+}
+
+static void pfc_on_one_class(struct bench *b, bool on)
+{
+	reload_driver(b, on ? "ice" : "mlx5_core", on ? "observe = true" : PROFILE);
+	if (on)
+		card_write(&b->card, &(struct nic_write){ .item = ITEM_PFC, .pfc = BIT(3) });
+	read_again(b);
 }
 
 static void starving_config(struct lldpdu *offer)
@@ -222,9 +251,11 @@ static const struct story stories[] = {
 	{ "peer-without-dcbx", PROFILE "willing = false", no_dcbx },
 	{ "dialect-mismatch", PROFILE "dialect = cee willing = false" },
 	{ "cee-unacknowledged", PROFILE "peer-grace = 0", only_cee },
-	{ "roce-lossy", PROFILE, pfc_off },
+	{ "roce-lossy", "", pfc_off },
 	{ "dscp-mismatch", PROFILE "app { priority 5 { dscp = 26 } }" },
-	{ "roce-no-bandwidth", PROFILE, nothing_for_roce },
+	{ "roce-no-bandwidth", "", nothing_for_roce },
+	{ "offer-refused", PROFILE, pfc_off },
+	{ "offer-refused", PROFILE, nothing_for_roce },
 	{ "others-starved", PROFILE, all_for_roce },
 	{ "pcp-without-vlan", PROFILE "roce { trust = pcp }" },
 	{ "extra-lossless", PROFILE, pfc_3_to_5 },
@@ -238,6 +269,8 @@ static const struct story stories[] = {
 	{ "firmware-agent", PROFILE, NULL, firmware },
 	{ "policy-unfit", PROFILE, NULL, two_classes },
 	{ "write-failed", PROFILE, NULL, failing },
+	{ "trust-unknown", PROFILE, NULL, failed_removal },
+	{ "pfc-unreliable", PROFILE, NULL, pfc_on_one_class },
 	{ "nic-drift", PROFILE, NULL, undone },
 	{ "writes-limited", PROFILE, NULL, undone_again_and_again },
 	{ "bounces-stopped", PROFILE, NULL, bounced_again_and_again },
@@ -272,7 +305,7 @@ static struct bench *healthy(void)
 	b->nic.settings.buffers.size[0] = 262144;
 	b->nic.speed = 100000;
 	bench_start(b, PROFILE);
-	bench_hear_for(b, good_offer(FROM(SWITCH)), SECONDS(10));
+	bench_hear_for(b, good_offer(FROM(SWITCH)), SECONDS(40));
 	assert_healthy(b, "at first");
 	return b;
 }
@@ -374,7 +407,7 @@ TEST(a_fix_does_not_lead_to_the_next_finding)
 		  "Set 'app { priority 3 { udp = {4791} } }', or make priority 0 lossless at both "
 		  "ends." },
 		{ "mlx5_core",
-		  PROFILE,
+		  "",
 		  BIT(3),
 		  { SELECTOR_DSCP, 0, 26 },
 		  "roce-lossy",
@@ -391,6 +424,7 @@ TEST(a_fix_does_not_lead_to_the_next_finding)
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		struct bench *b = bench_up(cases[i].driver, cases[i].keys);
 
+		set_string(b->nic.rdma.device, sizeof(b->nic.rdma.device), "rocep1s0");
 		bench_hear_for(b, with_app(with_pfc(FROM(SWITCH), cases[i].pfc), cases[i].entry),
 			       SECONDS(10));
 		assert_text(fix_of(b, cases[i].id), cases[i].fix);

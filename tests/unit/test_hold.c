@@ -194,15 +194,19 @@ TEST(the_wait_at_start)
 TEST(a_restart_writes_nothing_even_without_grace_and_keeps_ownership)
 {
 	struct bench *b = agreed_on_3("ice", LOCAL_4 "peer-grace = 0");
+	struct lldpdu *offer = with_app(OFFER_3, DSCP(35, 3));
 
+	bench_hear_for(b, offer, SECONDS(10));
+	b->writes = 0;
 	bench_restart(b, LOCAL_4 "peer-grace = 0");
-	assert_true(b->sent.pfc.enable == BIT(3) && b->sent.app_count == 1);
+	assert_true(b->sent.pfc.enable == BIT(3) && b->sent.app_count == 2);
 	bench_hear(b, FROM(OTHER));
 	bench_wait(b, SECONDS(30));
-	bench_hear_for(b, OFFER_3, SECONDS(100));
+	bench_hear_for(b, offer, SECONDS(100));
 	assert_int_equal(b->writes, 0);
 	bench_hear_for(b, with_app(with_pfc(FROM(SWITCH), BIT(3)), DSCP(24, 3)), SECONDS(5));
-	assert_text(describe_apps(&b->nic.values.app), "dscp 24 (CS3) -> 3");
+	assert_true(app_set_has(&b->nic.values.app, DSCP(24, 3)));
+	assert_false(app_set_has(&b->nic.values.app, DSCP(35, 3)));
 	bench_free(b);
 }
 

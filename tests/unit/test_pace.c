@@ -71,10 +71,13 @@ TEST(a_tool_that_keeps_undoing_is_limited_too)
 	bench_free(b);
 }
 
+/* The first set-up is not counted. */
 static struct bench *after_five_bounces(void)
 {
 	struct bench *b = bench_up("mlx5_core", "");
 
+	bench_hear_for(b, OFFER(7), SECONDS(40));
+	b->flaps = 0;
 	for (unsigned priority = 0; priority < 7; priority++)
 		bench_hear_for(b, OFFER(priority), SECONDS(40));
 	assert_true(b->flaps == 5 && b->nic.values.pfc == BIT(4) &&
@@ -120,7 +123,7 @@ TEST(hold_keeps_back_a_whole_move_and_lets_a_first_offer_arrive_in_pieces)
 
 		bench_hear_for(b, with_ets(FROM(SWITCH), ETS_10_80_10), SECONDS(2));
 		bench_hear_for(b, with_app(with_ets(OFFER(3), ETS_10_80_10), DSCP(26, 3)),
-			       SECONDS(5));
+			       SECONDS(45));
 		assert_string_equal(port_state(&b->port), "agreed");
 		writes = b->writes;
 		bench_hear_for(b, with_app(with_ets(OFFER(4), on_4), DSCP(26, 4)), SECONDS(100));
@@ -129,17 +132,17 @@ TEST(hold_keeps_back_a_whole_move_and_lets_a_first_offer_arrive_in_pieces)
 	}
 }
 
-TEST(a_declined_entry_is_tried_three_times_and_then_never_again)
+TEST(an_entry_that_the_driver_cannot_take_is_not_tried_again)
 {
 	struct bench *b = bench_up("mlx5_core", "");
 
 	b->failures = 100;
-	b->failure = EINVAL;
+	b->failure = EOPNOTSUPP;
 	bench_hear_for(b, with_app(FROM(SWITCH), DSCP(26, 3)), SECONDS(100));
 	bench_reload(b, "");
 	bench_restart(b, "");
 	bench_hear_for(b, with_app(FROM(SWITCH), DSCP(26, 3)), SECONDS(100));
-	assert_int_equal(b->writes, 3);
+	assert_int_equal(b->writes, 1);
 	assert_string_equal(port_state(&b->port), "agreed");
 	bench_free(b);
 }
@@ -174,6 +177,7 @@ TEST(a_silent_change_is_found_at_link_up_or_within_a_minute)
 	struct bench *b = bench_up("plain", STATIC_3);
 
 	for (int i = 0; i < 20; i++) {
+		bench_wait(b, SECONDS(6));
 		bench_link(b, false);
 		b->nic.values.pfc = 0;
 		bench_link(b, true);
@@ -203,14 +207,13 @@ TEST(hold_lets_the_first_agreement_through_and_keeps_the_next_even_across_a_rest
 {
 	struct bench *b = bench_up("mlx5_core", "disruptive = hold");
 
-	bench_hear_for(b, OFFER(3), SECONDS(1));
+	bench_hear_for(b, OFFER(3), SECONDS(40));
 	bench_hear_for(b, OFFER(4), SECONDS(1000));
 	bench_restart(b, "disruptive = hold");
 	bench_hear_for(b, OFFER(4), SECONDS(10));
 	assert_true(b->flaps == 1 && b->sent.pfc.enable == BIT(3) &&
 		    bench_finds(b, "change-pending"));
-	port_apply(&b->port, b->now);
-	bench_poll(b);
+	bench_apply(b);
 	assert_true(b->nic.values.pfc == BIT(4) && !bench_finds(b, "change-pending"));
 	bench_hear_for(b, OFFER(5), SECONDS(10));
 	assert_int_equal(b->nic.values.pfc, BIT(4));
@@ -243,7 +246,7 @@ RUN_TESTS(CASE(a_write_waits_200_ms_of_quiet_and_a_second_at_most),
 	  CASE(five_bounces_stop_such_writes_until_ten_quiet_minutes),
 	  CASE(a_reload_lifts_the_stop), CASE(the_stop_outlives_a_restart_but_not_a_reset),
 	  CASE(hold_keeps_back_a_whole_move_and_lets_a_first_offer_arrive_in_pieces),
-	  CASE(a_declined_entry_is_tried_three_times_and_then_never_again),
+	  CASE(an_entry_that_the_driver_cannot_take_is_not_tried_again),
 	  CASE(retries_back_off_to_a_minute_and_are_free),
 	  CASE(a_silent_change_is_found_at_link_up_or_within_a_minute),
 	  CASE(a_nic_that_forgets_at_our_own_bounce_is_not_bounced_for_ever),

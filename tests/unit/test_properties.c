@@ -113,49 +113,61 @@ static void random_values(uint64_t *seed, struct dcb_values *values)
 						(uint16_t)(8 * chance(seed, 4)) });
 }
 
-static void assert_acceptable(struct ets_tables ets, const struct quirks *quirks)
+static void assert_acceptable(struct ets_tables ets, const struct driver *driver)
 {
 	unsigned used = ets_used_classes(&ets);
 
 	assert_false(objects(ets_validate(&ets)));
-	if (has_quirk(quirks, QUIRK_NO_CLASS_GAPS))
+	if (has_quirk(driver, QUIRK_NO_CLASS_GAPS))
 		assert_int_equal(used & (used + 1), 0);
 	for_each_class(tc) {
 		assert_in_range(ets.tc_bw[tc],
-				has_quirk(quirks, QUIRK_NO_ZERO_SHARE) && ets.tc_tsa[tc] == TSA_ETS,
+				has_quirk(driver, QUIRK_NO_ZERO_SHARE) && ets.tc_tsa[tc] == TSA_ETS,
 				100);
 	}
 }
 
-/* From whatever the last round left, on every driver. */
+static void assert_reached(const struct plan *plan, struct forecast *forecast)
+{
+	struct plan again = *plan;
+
+	assert_in_range(forecast->write_count, 0, 24);
+	for (size_t i = 0; i < forecast->write_count; i++) {
+		if (forecast->writes[i].item == ITEM_ETS)
+			assert_acceptable(forecast->writes[i].ets, plan->driver);
+	}
+	again.have = &forecast->state;
+	assert_int_equal(plan_differences(&again), 0);
+}
+
+/*
+ * From whatever the last round left, on every driver. This shows that the plan comes to an end, and
+ * not that a driver's file is right.
+ */
 TEST(one_round_reaches_any_valid_values_with_writes_that_the_driver_takes)
 {
-	const struct quirks *quirks;
+	const struct driver *driver;
 
-	for (size_t driver = 0; (quirks = quirks_at(driver)); driver++) {
+	for (size_t index = 0; (driver = driver_at(index)); index++) {
 		struct nic_want want = { 0 };
 		struct nic_state nic = nic_blank();
-		uint64_t seed = driver;
+		struct ledger ledger = { 0 };
+		struct plan plan = { &want, driver, &nic, &ledger };
+		uint64_t seed = index;
 
-		for (int trial = 0; trial < TRIALS; trial++) {
-			struct round_result result = { 0 };
+		for (int trial = 0; trial < TRIALS && !nic_firmware_owned(&nic, driver); trial++) {
+			struct forecast forecast;
 
 			values_clear(&want.values);
 			random_values(&seed, &want.values);
-			round_predict(&want, quirks, &nic, &result);
-			assert_in_range(result.write_count, 0, 16);
-			for (size_t i = 0; i < result.write_count; i++) {
-				assert_int_equal(result.writes[i].error, 0);
-				if (result.writes[i].item == ITEM_ETS)
-					assert_acceptable(result.writes[i].ets, quirks);
-			}
-			nic_copy(&nic, &result.state);
-			app_set_copy(&want.owned, &nic.values.app);
-			assert_int_equal(plan_differences(&(struct plan){ &want, quirks, &nic }),
-					 0);
-			round_result_clear(&result);
+			forecast_make(&forecast, &plan);
+			assert_reached(&plan, &forecast);
+			nic_copy(&nic, &forecast.state);
+			app_set_copy(&ledger.owned, &nic.values.app);
+			forecast_clear(&forecast);
 		}
-		want_clear(&want);
+		values_clear(&want.values);
+		ledger_clear(&ledger);
 		nic_clear(&nic);
 	}
 }

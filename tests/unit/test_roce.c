@@ -107,15 +107,14 @@ TEST(under_hold_roce_stays_whole_where_it_is)
 	struct bench *b = mlx5_with_rdma(keys);
 	struct lldpdu *both = with_pfc(ROCE_ON(4), BIT(3) | BIT(4));
 
-	bench_hear_for(b, with_pfc(ROCE_ON(3), BIT(3) | BIT(4)), SECONDS(10));
+	bench_hear_for(b, with_pfc(ROCE_ON(3), BIT(3) | BIT(4)), SECONDS(40));
 	b->writes = 0;
 	bench_hear_for(b, both, SECONDS(10));
 	bench_restart(b, keys);
 	bench_hear_for(b, both, SECONDS(10));
 	assert_true(b->writes == 0 && port_roce(&b->port).dscp == 26 &&
 		    bench_finds(b, "change-pending"));
-	port_apply(&b->port, b->now);
-	bench_poll(b);
+	bench_apply(b);
 	assert_true(b->nic.settings.number[ITEM_TOS] == 138 && port_roce(&b->port).dscp == 34);
 	bench_free(b);
 }

@@ -28,6 +28,19 @@ static long remove_file(void)
 	return unlink("/nonexistent");
 }
 
+/* On a packet socket, an address would choose the interface. These have no socket at all. */
+static long send_to_address(void)
+{
+	struct sockaddr address = { AF_UNIX };
+
+	return sendto(-1, "", 0, 0, &address, sizeof(address));
+}
+
+static long send_message(void)
+{
+	return sendmsg(-1, &(struct msghdr){ 0 }, 0);
+}
+
 static long write_nothing(void)
 {
 	return write(STDERR_FILENO, "", 0);
@@ -48,8 +61,8 @@ static int outcome(long (*call)(void), bool confined)
 
 TEST(a_forbidden_call_is_stopped_and_an_allowed_one_is_not)
 {
-	static long (*const forbidden[])(void) = { make_socket, run_program, signal_parent,
-						   remove_file };
+	static long (*const forbidden[])(void) = { make_socket, run_program,	 signal_parent,
+						   remove_file, send_to_address, send_message };
 
 	for (size_t i = 0; i < COUNT_OF(forbidden); i++) {
 		assert_int_not_equal(outcome(forbidden[i], false), EPERM);

@@ -39,7 +39,7 @@ def test_a_dry_run_lists_the_writes_that_the_reload_then_makes(bench, nic):
     host.config.write_text('port "nic*" { willing = false profile = roce roce { priority = 4 } }')
     writes = card.writes()
     plan = {p["name"]: p["writes"] for p in json.loads(host.ctl("reload", "--dry-run", "-j").stdout)["ports"]}
-    assert [w["write"] for w in plan["nic0"] if w["bounces"]] == ["PFC 4"]
+    assert [w["write"] for w in plan["nic0"] if w["certain"]] == ["PFC 4"]
     assert "nic1: newly managed" in host.ctl("reload", "--dry-run").stdout
     stays(lambda: (card.writes(), other.writes(), host.names()), (writes, 0, ["nic0"]), 0.5)
     host.ctl("reload")

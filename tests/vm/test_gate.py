@@ -183,8 +183,9 @@ def test_an_apply_that_failed_does_not_let_a_later_offer_through(holding):
     switch.offer(*roce_on(5))
     until(lambda: host.port()["pfc"]["peer"]["priorities"] == [5])
     card.set(fail_count=0)
-    # Past the next two retries.
-    stays(lambda: (roce_of(card), card.flaps()), (([3], [3]), 1), 7)
+    # A failed DSCP entry costs mlx5 its trust, so the listed move has begun, and is finished.
+    becomes(lambda: (roce_of(card), card.flaps()), (([4], [4]), 2))
+    stays(lambda: (roce_of(card), card.flaps()), (([4], [4]), 2), 7)
     assert host.state() == "pending"
 
 

@@ -1,0 +1,105 @@
+/*
+ * Broadcom NetXtreme-E and Thor. Source: bnxt/bnxt_dcb.c.
+ *
+ * Each class is a hardware queue, and only the first few queues can be lossless. When a write of
+ * PFC finds a lossless class on another queue, bnxt_queue_remap() moves the classes, and from then
+ * on bnxt_hwrm_queue_cos2bw_cfg() gives the shares to the wrong queues. So the lossless classes get
+ * the numbers that need no move. With one of them that is class 1, as Broadcom asks for RoCE.
+ */
+#include "core/drivers/driver.h"
+#include "core/ets.h"
+
+#define UNMOVED_CLASSES (BIT(0) | BIT(1))
+
+static const struct counter_alias counters[] = {
+	{ "rx_pfc_ena_frames_pri#", COUNTER_PAUSES_RECEIVED },
+	{ "tx_pfc_ena_frames_pri#", COUNTER_PAUSES_SENT },
+	{ "pfc_pri#_rx_duration_us", COUNTER_PAUSED_US },
+	{ "pfc_pri#_tx_duration_us", COUNTER_PAUSING_US },
+	{ "rx_stat_discard", COUNTER_DISCARDS },
+	{ 0 },
+};
+
+static const struct counter_alias rdma_counters[] = {
+	{ "tx_cnp_pkts", COUNTER_CNP_SENT },
+	{ "rx_cnp_pkts", COUNTER_CNP_RECEIVED },
+	{ "rx_ecn_marked_pkts", COUNTER_ECN_MARKED },
+	{ 0 },
+};
+
+/* The classes that can be numbered first. A card with more lossless queues says so in pfc_cap. */
+static unsigned first_classes(uint8_t pfc, const struct ets_tables *ets)
+{
+	return UNMOVED_CLASSES | (BIT(count_bits(ets_classes_of(ets, pfc))) - 1);
+}
+
+/* Until ETS has been written once, PFC is refused. After a failed first write it is ignored. */
+static bool runs_table(const struct ets_tables *ets, uint8_t pfc, const struct nic_state *nic)
+{
+	bool written = !ets_is_blank(ets) && ets_used_classes(ets);
+
+	return !pfc || (written && !(ets_classes_of(ets, pfc) & ~first_classes(pfc, ets)));
+}
+
+/* Among strict classes a higher number is served first, so the lowest of them may be class 0. */
+static unsigned companion_of(const struct ets_tables *ets, unsigned lossless)
+{
+	unsigned others = ets_used_classes(ets) & ~lossless;
+	unsigned strict_below = others & ~ets_sharing_classes(ets) & (lossless - 1);
+	unsigned sharing = others & ets_sharing_classes(ets);
+
+	if (strict_below)
+		return BIT(lowest_bit(strict_below));
+	return BIT(lowest_bit(sharing ? sharing : others));
+}
+
+static void shape_table(struct ets_tables *ets, uint8_t pfc, const struct nic_state *nic)
+{
+	unsigned lossless = ets_classes_of(ets, pfc);
+	unsigned groups[] = { 0, lossless, UINT8_MAX };
+
+	if (count_bits(ets_used_classes(ets)) == 1) {
+		*ets = ets_single_class();
+		return;
+	}
+	if (count_bits(lossless) == 1 && lossless != BIT(0))
+		groups[0] = companion_of(ets, lossless);
+	ets_renumber(ets, groups, COUNT_OF(groups));
+}
+
+/* Only a write of PFC checks that the lossless priorities are still on lossless queues. */
+static void note_attempt(struct ledger *ledger, const struct attempt *attempt)
+{
+	const struct nic_write *write = attempt->write;
+	const struct dcb_values *before = &attempt->before->values;
+	unsigned lossless = ets_classes_of(&before->ets, before->pfc);
+
+	if (write->item == ITEM_APP && write->error == ERROR_OUTCOME_UNKNOWN)
+		app_set_add(&ledger->doubtful, write->app);
+	if (write->item != ITEM_ETS || !before->pfc)
+		return;
+	if (lossless & ~first_classes(before->pfc, &before->ets))
+		ledger->stale |= BIT(ITEM_QUEUES);
+	if (write->error || lossless != ets_classes_of(&write->ets, before->pfc))
+		ledger->stale |= BIT(ITEM_PFC);
+}
+
+const struct driver driver_bnxt = {
+	.name = "bnxt_en",
+	.quirks = QUIRK_NO_CLASS_GAPS | QUIRK_NO_ZERO_SHARE | QUIRK_PFC_NEEDS_ETS |
+		  QUIRK_RESET_KEEPS_APP_LIST | QUIRK_SOFTWARE_READBACK | QUIRK_FAILS_HALFWAY,
+	.bounces = CHANGES_CLASS_COUNT | CHANGES_MTU,
+	/* Which queues can be lossless is the card's choice. Pause may renegotiate the link. */
+	.may_bounce = CHANGES_PFC | CHANGES_HIDDEN | CHANGES_PAUSE,
+	.selectors = ALL_SELECTORS,
+	.firmware_off = "niccli -i INDEX nvm -setoption dcbx_mode -scope PORT -value 0, the same "
+			"for lldp_nearest_bridge and lldp_nearest_non_tpmr_bridge, then reboot "
+			"(the syntax varies by release; the UEFI device menu has them too)",
+	.counters = counters,
+	.rdma_counters = rdma_counters,
+	/* The firmware's default is not published, so no DSCP is lossless without an entry. */
+	.default_priority = default_priority_zero,
+	.runs_table = runs_table,
+	.shape_table = shape_table,
+	.note_attempt = note_attempt,
+};

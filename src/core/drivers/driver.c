@@ -1,0 +1,99 @@
+#include "core/drivers/driver.h"
+
+static const struct driver *const drivers[] = {
+	&driver_mlx5, &driver_mlx4,  &driver_bnxt, &driver_ice,
+	&driver_i40e, &driver_ixgbe, &driver_qede, &driver_hns3,
+};
+
+const struct driver *driver_for(const char *name)
+{
+	for (size_t i = 0; i < COUNT_OF(drivers); i++) {
+		if (strcmp(drivers[i]->name, name) == 0)
+			return drivers[i];
+	}
+	return &driver_generic;
+}
+
+const struct driver *driver_at(size_t index)
+{
+	return index < COUNT_OF(drivers) ? drivers[index] : NULL;
+}
+
+const struct driver *driver_counted_as(const struct driver *driver, size_t index)
+{
+	if (has_quirk(driver, QUIRK_UNKNOWN_DRIVER))
+		return driver_at(index);
+	return index == 0 ? driver : NULL;
+}
+
+/* A NIC's ports are the functions of one PCI device, as in 0000:5e:00.1 for the second. */
+static struct text port_number(const char *bus)
+{
+	const char *dot = strrchr(bus, '.');
+
+	return text_of("%c", dot && dot[1] >= '0' && dot[1] <= '7' ? dot[1] + 1 : '1');
+}
+
+struct text driver_expand(const char *pattern, const char *port, const char *bus)
+{
+	const struct text number = port_number(bus);
+	const char *const fields[][2] = { { "{port}", port },
+					  { "{bus}", bus },
+					  { "{n}", number.s } };
+	struct text text = { 0 };
+
+	for (const char *at = pattern; *at;) {
+		size_t plain = 1 + strcspn(at + 1, "{");
+		size_t i = 0;
+
+		while (i < COUNT_OF(fields) && strncmp(at, fields[i][0], strlen(fields[i][0])) != 0)
+			i++;
+		if (i == COUNT_OF(fields)) {
+			text_add(&text, "%.*s", (int)plain, at);
+			at += plain;
+		} else {
+			text_add(&text, "%s", fields[i][1]);
+			at += strlen(fields[i][0]);
+		}
+	}
+	return text;
+}
+
+struct text describe_firmware_off(const struct driver *driver, const struct link_info *link)
+{
+	return driver_expand(driver->firmware_off, text_escaped(link->name).s,
+			     text_escaped(link->bus[0] ? link->bus : "PCI_ADDRESS").s);
+}
+
+/* mlx5 never sets the firmware's bit, so it is the absence of the host's that tells. */
+bool nic_firmware_owned(const struct nic_state *nic, const struct driver *driver)
+{
+	if (has_quirk(driver, QUIRK_ALWAYS_FIRMWARE))
+		return true;
+	return nic->has_mode && (!(nic->mode & MODE_HOST) || nic->mode & MODE_FIRMWARE);
+}
+
+uint8_t driver_default_priority(const struct driver *driver, const struct nic_state *nic,
+				uint8_t dscp)
+{
+	return driver->default_priority ? driver->default_priority(dscp, nic_class_limit(nic))
+					: dscp / 8;
+}
+
+uint8_t nic_priority_of_dscp(const struct nic_state *nic, const struct driver *driver, uint8_t dscp)
+{
+	const struct app_entry *entry = app_set_find(&nic->values.app, SELECTOR_DSCP, dscp);
+
+	return entry ? entry->priority % PRIORITY_COUNT
+		     : driver_default_priority(driver, nic, dscp);
+}
+
+uint8_t default_priority_zero(uint8_t dscp, unsigned classes)
+{
+	return 0;
+}
+
+bool driver_runs_table(const struct driver *driver, const struct nic_state *nic, uint8_t pfc)
+{
+	return !driver->runs_table || driver->runs_table(&nic->values.ets, pfc, nic);
+}

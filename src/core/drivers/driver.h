@@ -1,0 +1,141 @@
+/*
+ * How each driver departs from plain dcbnl, as read from its source in Linux 6.1 and 6.12. Each
+ * driver has one file in this folder, and nothing outside the folder names a driver. Every hook
+ * is optional.
+ */
+#ifndef CORE_DRIVERS_DRIVER_H
+#define CORE_DRIVERS_DRIVER_H
+
+#include "core/counters.h"
+#include "core/ledger.h"
+#include "core/link.h"
+
+/* What a write changes. A driver says which of these interrupt traffic. */
+enum change {
+	CHANGES_MODE = BIT(0),
+	CHANGES_PFC = BIT(1),
+	CHANGES_CLASS_MAP = BIT(2),
+	CHANGES_CLASS_COUNT = BIT(3),
+	CHANGES_TSA = BIT(4),
+	CHANGES_SHARES = BIT(5),
+	CHANGES_APP = BIT(6),
+	CHANGES_TRUST = BIT(7), /* the first DSCP entry comes, or the last one goes */
+	CHANGES_FCOE = BIT(8),
+	CHANGES_MTU = BIT(9),
+	CHANGES_PAUSE = BIT(10),
+	CHANGES_HIDDEN = BIT(11), /* ETS or PFC is written again with the value that reads back */
+	CHANGES_OTHER = BIT(12),
+	CHANGES_ANYTHING = BIT(13) - 1,
+};
+
+enum quirk {
+	/* ETS */
+	QUIRK_ANY_TSA = BIT(0),	      /* nothing is known against the shaper */
+	QUIRK_VENDOR_TSA = BIT(1),    /* takes the vendor's algorithm beside strict and ETS */
+	QUIRK_NO_CLASS_GAPS = BIT(2), /* classes must be numbered from 0 without a gap */
+	QUIRK_NO_ZERO_SHARE = BIT(3),
+	QUIRK_PFC_NEEDS_ETS = BIT(4), /* PFC works only on top of a suitable ETS table */
+	/* Application entries */
+	QUIRK_DSCP_ADD_REPLACES = BIT(5),
+	/* DSCP entries force a class per priority. The first overwrites ETS; the last resets it. */
+	QUIRK_DSCP_OWNS_ETS = BIT(6),
+	/* A reset clears the hardware's entries, but not the kernel's list of them. */
+	QUIRK_RESET_KEEPS_APP_LIST = BIT(7),
+	/* Readbacks */
+	QUIRK_SOFTWARE_READBACK = BIT(8),   /* a read returns the driver's copy */
+	QUIRK_FAILS_HALFWAY = BIT(9),	    /* a failed write may leave a part of itself behind */
+	QUIRK_MODE_CHANGE_CLEARS = BIT(10), /* a new DCBX mode zeroes ETS and PFC */
+	/* Ownership and side effects */
+	QUIRK_CAN_TAKE_OVER = BIT(11), /* dcbnl can take DCBX from the firmware */
+	QUIRK_ALWAYS_FIRMWARE = BIT(12),
+	QUIRK_LINK_LOSS_RESETS = BIT(13),
+	QUIRK_UNKNOWN_DRIVER = BIT(14),
+	/* Other settings */
+	QUIRK_DELAY_IN_METRES = BIT(15), /* PFC's delay field is the cable length */
+	QUIRK_PFC_LOCKS_PAUSE = BIT(16),
+	QUIRK_REFUSES_IN_BOND = BIT(17), /* newer kernels refuse DCB writes to a bond's member */
+};
+
+#define ONLY_DSCP BIT(SELECTOR_DSCP)
+#define ALL_BUT_DSCP \
+	(BIT(SELECTOR_ETHERTYPE) | BIT(SELECTOR_TCP) | BIT(SELECTOR_UDP) | BIT(SELECTOR_PORT))
+#define ALL_SELECTORS (ALL_BUT_DSCP | ONLY_DSCP)
+
+/* A setting that the driver keeps in a file. {port} and {bus} are filled in. */
+struct knob {
+	enum nic_item item;
+	bool per_priority;   /* the path is a folder with a file for each priority */
+	const char *path[2]; /* the first that exists is used */
+};
+
+struct driver {
+	const char *name;
+	unsigned quirks; /* enum quirk */
+
+	/* Masks of enum change. */
+	unsigned bounces;     /* these are sure to interrupt traffic */
+	unsigned may_bounce;  /* these do on some cards, or in some states that we cannot see */
+	unsigned closes_port; /* these also delete the port's routes and IPv6 addresses */
+
+	unsigned selectors; /* BIT(enum selector): the entries that it takes */
+	unsigned app_limit; /* 0 for none */
+	/* What turns the firmware's agent off, as a pattern for driver_expand(). */
+	const char *firmware_off;
+
+	/* Each list may be NULL, and ends in a zeroed row. */
+	const struct counter_alias *counters, *rdma_counters;
+	const struct knob *knobs;
+
+	/* The headroom in octets that the driver insists on for a lossless buffer. */
+	uint32_t (*headroom)(uint32_t gbit, uint32_t metres, uint32_t mtu);
+	/* The rate limit that the hardware makes of this one. */
+	uint32_t (*round_rate)(uint32_t mbit);
+	/* Where a DSCP goes that never had an entry. Without the hook that is DSCP / 8. */
+	uint8_t (*default_priority)(uint8_t dscp, unsigned classes);
+	/* Where a DSCP goes once its entry is removed, if that is not its default. */
+	uint8_t (*removed_priority)(uint8_t dscp);
+
+	/* Replaces what a readback gets wrong with what the hardware has. */
+	void (*correct_readback)(struct nic_state *nic);
+	/* Whether the hardware really runs this table beside these lossless priorities. */
+	bool (*runs_table)(const struct ets_tables *ets, uint8_t pfc, const struct nic_state *nic);
+	/* Turns a valid table into the nearest one that it does run. */
+	void (*shape_table)(struct ets_tables *ets, uint8_t pfc, const struct nic_state *nic);
+	/* For forecasts: what a write does beside storing its value. It is called first. */
+	void (*side_effects)(struct nic_state *nic, const struct nic_write *write);
+	/* Notes in the ledger what an attempt has done that no readback shows. */
+	void (*note_attempt)(struct ledger *ledger, const struct attempt *attempt);
+};
+
+extern const struct driver driver_mlx5, driver_mlx4, driver_bnxt, driver_ice, driver_i40e,
+	driver_ixgbe, driver_qede, driver_hns3, driver_generic;
+
+/* Never NULL: a name that is not known gets the generic driver. */
+const struct driver *driver_for(const char *name);
+/* The known drivers in turn, then NULL. */
+const struct driver *driver_at(size_t index);
+
+/* Fills {port}, {bus} and {n} into one of a driver's patterns. */
+struct text driver_expand(const char *pattern, const char *port, const char *bus);
+/* The command that turns the firmware's agent off on this port. `firmware_off` must be set. */
+struct text describe_firmware_off(const struct driver *driver, const struct link_info *link);
+
+/* Whether a firmware agent, and not the host, runs DCBX. */
+bool nic_firmware_owned(const struct nic_state *nic, const struct driver *driver);
+uint8_t driver_default_priority(const struct driver *driver, const struct nic_state *nic,
+				uint8_t dscp);
+/* Where a NIC that trusts DSCP puts this one. */
+uint8_t nic_priority_of_dscp(const struct nic_state *nic, const struct driver *driver,
+			     uint8_t dscp);
+/* The default of a driver that leaves every DSCP without an entry on priority 0. */
+uint8_t default_priority_zero(uint8_t dscp, unsigned classes);
+bool driver_runs_table(const struct driver *driver, const struct nic_state *nic, uint8_t pfc);
+/* Whose counter names to look for, in turn, then NULL. An unknown driver may use anyone's. */
+const struct driver *driver_counted_as(const struct driver *driver, size_t index);
+
+static inline bool has_quirk(const struct driver *driver, unsigned any_of)
+{
+	return driver->quirks & any_of;
+}
+
+#endif

@@ -1,0 +1,134 @@
+/* NVIDIA ConnectX-4 and later. Source: mlx5/core/en_dcbnl.c and en/port_buffer.c. */
+#include <errno.h>
+
+#include "core/drivers/driver.h"
+
+#define RATE_FINE_MAX 25500
+
+static const struct counter_alias counters[] = {
+	{ "rx_prio#_pause", COUNTER_PAUSES_RECEIVED },
+	{ "tx_prio#_pause", COUNTER_PAUSES_SENT },
+	{ "rx_prio#_pause_duration", COUNTER_PAUSED_US },
+	{ "tx_prio#_pause_duration", COUNTER_PAUSING_US },
+	{ "rx_prio#_discards", COUNTER_DISCARDS },
+	{ "rx_prio#_bytes", COUNTER_BYTES_RECEIVED },
+	{ "tx_prio#_bytes", COUNTER_BYTES_SENT },
+	{ "rx_discards_phy", COUNTER_DISCARDS },
+	{ 0 },
+};
+
+static const struct counter_alias rdma_counters[] = {
+	{ "np_cnp_sent", COUNTER_CNP_SENT },
+	{ "rp_cnp_handled", COUNTER_CNP_RECEIVED },
+	{ "np_ecn_marked_roce_packets", COUNTER_ECN_MARKED },
+	{ 0 },
+};
+
+/* NVIDIA's own build of the driver has the first folder, and the kernel's only the second. */
+#define ECN "/sys/class/net/{port}/ecn/"
+#define CC_PARAMS "/sys/kernel/debug/mlx5/{bus}/cc_params/"
+
+static const struct knob knobs[] = {
+	{ ITEM_ECN_NP, true, { ECN "roce_np/enable" } },
+	{ ITEM_ECN_RP, true, { ECN "roce_rp/enable" } },
+	{ ITEM_CNP_DSCP, false, { ECN "roce_np/cnp_dscp", CC_PARAMS "np_cnp_dscp" } },
+	{ ITEM_CNP_PRIORITY, false, { ECN "roce_np/cnp_802p_prio", CC_PARAMS "np_cnp_prio" } },
+	{ 0 },
+};
+
+/* calculate_xoff() */
+static uint32_t headroom(uint32_t gbit, uint32_t metres, uint32_t mtu)
+{
+	return (uint32_t)((30100 + 216 * (uint64_t)metres) * (gbit < 40 ? 40 : gbit) / 100) +
+	       272 * mtu / 100;
+}
+
+static uint32_t round_rate(uint32_t mbit)
+{
+	uint32_t step = mbit <= RATE_FINE_MAX ? 100 : 1000;
+
+	return mbit > 0 && mbit < step ? step : mbit / step * step;
+}
+
+static uint8_t removed_priority(uint8_t dscp)
+{
+	return 0;
+}
+
+/*
+ * When the firmware fails a mapping, the driver falls back to PCP trust and leaves the entries
+ * listed. It returns to DSCP trust only for the first entry, so all must be removed and added
+ * again. A removal that fails is never taken off the driver's count of entries, after which no
+ * entry is the first until the driver is loaded again. The failed entry is therefore added once
+ * more before any removal, which shows that the firmware works again.
+ */
+static void note_entry(struct ledger *ledger, const struct attempt *attempt)
+{
+	const struct nic_write *write = attempt->write;
+	const struct app_set *listed = &attempt->after->values.app;
+
+	if (!write->error || write->error == EOPNOTSUPP || app_set_has(listed, write->app))
+		return;
+	if (write->remove) {
+		app_set_remove(&ledger->doubtful, write->app);
+		if (write->error != ERROR_OUTCOME_UNKNOWN)
+			ledger->trust = TRUST_UNKNOWN;
+	} else if (app_set_has_dscp(listed) && ledger->trust != TRUST_UNKNOWN) {
+		ledger->trust = TRUST_NEEDS_FIRST_ENTRY;
+		app_set_add(&ledger->doubtful, write->app);
+	}
+}
+
+/* No readback tells whether the host has set the buffers. On an untouched NIC it has not. */
+static bool may_own_buffers(const struct nic_state *nic)
+{
+	return nic->values.pfc || buffer_priorities(&nic->settings.buffers, 0) != UINT8_MAX;
+}
+
+/*
+ * Once the host has set the buffers, the driver works out their headroom at each write of PFC,
+ * the cable length or the buffers, and assumes 40 Gbit/s while the link is down. A change of PFC
+ * takes the link down first, and a change of MTU does not update the headroom at all.
+ */
+static bool spoils_headroom(const struct attempt *attempt)
+{
+	enum nic_item item = attempt->write->item;
+
+	if (!(attempt->after->settings.has & BIT(ITEM_BUFFERS)))
+		return false;
+	if (item == ITEM_BUFFERS)
+		return !attempt->link_steady;
+	return may_own_buffers(attempt->before) && (item == ITEM_PFC || item == ITEM_MTU ||
+						    (item == ITEM_CABLE && !attempt->link_steady));
+}
+
+static void note_attempt(struct ledger *ledger, const struct attempt *attempt)
+{
+	bool link_fell = attempt->before->speed && !attempt->after->speed;
+
+	if (attempt->write->item == ITEM_APP)
+		note_entry(ledger, attempt);
+	else if ((attempt->taken && spoils_headroom(attempt)) ||
+		 (attempt->write->item == ITEM_HEADROOM && link_fell))
+		ledger->stale |= BIT(ITEM_HEADROOM);
+}
+
+const struct driver driver_mlx5 = {
+	.name = "mlx5_core",
+	.quirks = QUIRK_VENDOR_TSA | QUIRK_DSCP_ADD_REPLACES | QUIRK_FAILS_HALFWAY |
+		  QUIRK_CAN_TAKE_OVER | QUIRK_DELAY_IN_METRES,
+	.bounces = CHANGES_PFC,
+	/* mlx5e_set_trust_state() and mlx5e_change_mtu() restart the channels if their layout
+	   changes. */
+	.may_bounce = CHANGES_TRUST | CHANGES_MTU,
+	.selectors = ONLY_DSCP,
+	.firmware_off = "mlxconfig -d {bus} set LLDP_NB_DCBX_P{n}=0 LLDP_NB_RX_MODE_P{n}=0 "
+			"LLDP_NB_TX_MODE_P{n}=0 && mlxfwreset -d {bus} reset",
+	.counters = counters,
+	.rdma_counters = rdma_counters,
+	.knobs = knobs,
+	.headroom = headroom,
+	.round_rate = round_rate,
+	.removed_priority = removed_priority,
+	.note_attempt = note_attempt,
+};
