@@ -80,5 +80,5 @@ check-kubernetes: all dist
 	$(top_srcdir)/tests/kubernetes/run $(abs_top_builddir) $(distdir)
 
 EXTRA_DIST += tests/install tests/kubernetes
-EXTRA_DIST += tests/bench tests/unit/break-rules tests/fuzz/run tests/fuzz/seeds.py tests/fuzz/state.json tests/summarise tests/conftest.py tests/pytest.ini tests/run-layer tests/imports tests/layers tests/lib tests/rig \
+EXTRA_DIST += tests/bench tests/unit/break_rules.py tests/fuzz/run tests/fuzz/seeds.py tests/fuzz/state.json tests/summarise tests/conftest.py tests/pytest.ini tests/run-layer tests/imports tests/layers tests/lib tests/rig \
 	tests/replay tests/netns tests/vm

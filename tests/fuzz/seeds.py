@@ -25,7 +25,8 @@ SEEDS = {
     "state": [json.dumps(STATE).encode(), (ROOT / "tests/fuzz/state.json").read_bytes()],
     "request": [json.dumps({"version": 1, "command": c, "ports": ["eth0"], "brief": False}).encode()
                 for c in COMMANDS],
-    "message": [struct.pack("<BIIH", kind, port, 1, 0) + bytes(400) for kind in range(24) for port in (102, 103)],
+    "message": [struct.pack("<BIIH", kind, port, 1, 0) + bytes(400)
+                for kind in range(24) for port in (102, 103)],
 }
 
 for name, seeds in SEEDS.items():

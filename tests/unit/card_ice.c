@@ -113,7 +113,7 @@ static unsigned enter_dscp_mode(struct card *card)
 		return EIO;
 	card->hw.trusts_dscp = staged->dscp_mode = true;
 	staged->pfc_cap = (uint8_t)card->classes;
-	for (uint8_t tc = 0; tc < card->classes; tc++) {
+	for (uint8_t tc = 0; tc < (uint8_t)card->classes; tc++) {
 		memset(staged->dscp + (size_t)tc * card->classes, tc, 8);
 		if (card->classes < CLASS_COUNT)
 			memset(staged->dscp + (size_t)(tc + 8) * card->classes, tc, 8);

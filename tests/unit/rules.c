@@ -59,7 +59,7 @@ void rules_hear(struct world *w, struct member *m)
 
 void rules_link_lost(struct world *w, struct member *m)
 {
-	m->record.link_was_lost = true;
+	m->record.link_was_lost = m->record.link_lost_in_turn = true;
 	m->record.agreed_since = 0;
 }
 
@@ -160,6 +160,7 @@ void rules_killed(struct world *w, struct member *m)
 void rules_turn_given(struct world *w, struct member *m)
 {
 	m->record.passed_over = 0;
+	m->record.link_lost_in_turn = false;
 	m->record.begun |= priorities_wanted(w, m);
 	if (is_open(w, m, &m->bench->nic))
 		extend(&m->record.under_hold, priorities_wanted(w, m));
@@ -204,7 +205,8 @@ void rules_before_write(struct world *w, struct member *m)
 			     served & BIT(PRIORITY_COUNT));
 	if (adds && w->settings.profile && write->app.selector == SELECTOR_DSCP)
 		RULE(w, m, "G3", write->app.protocol != 0 || write->app.priority == 0);
-	if (oversize && !m->cable_out && (r->heard_frame_size || m->offer.kind != OFFER_SILENT))
+	if (oversize && !m->cable_out &&
+	    (r->heard_frame_size || !(r->was_silent || m->offer.kind == OFFER_SILENT)))
 		RULE(w, m, "G8", r->under_hold.mtu == write->number && r->under_hold.routes);
 }
 
@@ -269,7 +271,8 @@ void rules_after_write(struct world *w, struct member *m, const struct nic_state
 	w->coverage->interruptions += interrupts;
 	r->last_attempt = w->now;
 	r->troubled_at = w->error ? w->now : r->troubled_at;
-	RULE(w, m, "foretold", !interrupts || m->cable_out || w->write.bounce != BOUNCE_NONE);
+	RULE(w, m, "foretold",
+	     !interrupts || r->link_lost_in_turn || m->cable_out || w->write.bounce != BOUNCE_NONE);
 	judge_hold(w, m, before, interrupts || moves);
 	judge_limit(w, m, before, interrupts && link_was_up);
 	if (interrupts && link_was_up && w->bonded)
@@ -335,6 +338,7 @@ void rules_step(struct world *w, struct member *m)
 	bool idle = w->now > later(r->last_attempt, r->troubled_at) + PATIENCE;
 
 	note_coverage(w, m);
+	r->was_silent |= m->offer.kind == OFFER_SILENT;
 	if (r->under_hold.any && (shows(m, "pending") || shows(m, "failed")) &&
 	    bench_finds(m->bench, "bounces-stopped"))
 		r->troubled_at = w->now;

@@ -4,6 +4,8 @@
 #include "unit.h"
 #include "world.h"
 
+#define WEIGHT_MAX 4
+
 static void kill_daemon(struct world *w, struct member *any)
 {
 	bool loses_state = one_in(w, 5);
@@ -132,40 +134,51 @@ static void undo_mtu(struct world *w, struct member *m)
 	pull_cable(w, m, 300);
 }
 
+static void apply_and_die(struct world *w, struct member *m)
+{
+	apply(w, m);
+	w->kill_in = 1 + chance(&w->seed, 4 * (uint32_t)m->write_time);
+}
+
+static const struct trouble {
+	void (*befall)(struct world *w, struct member *m);
+	unsigned weight;
+} troubles[] = {
+	{ change_offer, 4 },  { change_all_offers, 3 }, { reboot_switch, 1 },	  { flap_cable, 1 },
+	{ refuse_writes, 1 }, { fail_firmware, 2 },	{ kill_daemon, 2 },	  { reload, 1 },
+	{ apply, 1 },	      { apply_and_die, 1 },	{ add_default_route, 1 }, { undo_tos, 1 },
+	{ undo_mtu, 1 },
+};
+
+static const struct trouble *choose_trouble(struct world *w)
+{
+	const struct trouble *t;
+
+	do
+		t = &troubles[chance(&w->seed, COUNT_OF(troubles))];
+	while (chance(&w->seed, WEIGHT_MAX) >= t->weight);
+	return t;
+}
+
 /* Troubles come in bursts, since faults live in combinations. */
+static msec_t choose_pause(struct world *w)
+{
+	if (one_in(w, 2))
+		return 1 + chance(&w->seed, 1200);
+	return 1 + chance(&w->seed, one_in(w, 8) ? 250000 : 40000);
+}
+
 void make_trouble(struct world *w)
 {
-	static void (*const troubles[])(struct world *, struct member *) = {
-		change_offer,
-		change_offer,
-		change_offer,
-		change_offer,
-		change_all_offers,
-		change_all_offers,
-		change_all_offers,
-		reboot_switch,
-		flap_cable,
-		refuse_writes,
-		fail_firmware,
-		fail_firmware,
-		kill_daemon,
-		kill_daemon,
-		reload,
-		apply,
-		add_default_route,
-		undo_tos,
-		undo_mtu,
-	};
 	struct member *m = &w->member[chance(&w->seed, (uint32_t)w->members)];
+	bool kills = w->kill_in > 0;
 
+	w->kill_in = 0;
 	if (is_running(w))
-		troubles[chance(&w->seed, COUNT_OF(troubles))](w, m);
+		(kills ? kill_daemon : choose_trouble(w)->befall)(w, m);
 	for_each_member(each, w)
 		each->record.troubled_at = w->now;
-	w->trouble_at = w->now + 1 +
-			chance(&w->seed, one_in(w, 2)	? 1200
-					 : one_in(w, 8) ? 250000
-							: 40000);
+	w->trouble_at = w->now + (w->kill_in ? w->kill_in : choose_pause(w));
 	if (w->trouble_at >= w->calm_from)
 		w->trouble_at = NEVER;
 }

@@ -310,9 +310,9 @@ static void step(struct world *w)
 		make_trouble(w);
 	for_each_member(m, w)
 		step_member(w, m);
-	if (w->now >= w->starts_at)
+	if (w->writer && w->now >= w->starts_at)
 		start_write(w);
-	if (w->now >= w->ends_at)
+	if (w->writer && w->now >= w->ends_at)
 		end_write(w);
 	serve(w);
 	for_each_member(m, w) {

@@ -52,8 +52,9 @@ struct record {
 	msec_t interrupted_at[5];
 	unsigned begun; /* the priorities that have had a turn, since all was last agreed */
 	unsigned before_observing; /* those that an observer's state file may still have */
-	bool link_was_lost, was_whole, heard_frame_size;
-	bool forgot;	  /* the state file has been lost */
+	bool link_was_lost, was_whole, heard_frame_size, was_silent;
+	bool link_lost_in_turn; /* and may have reset the card under the write that waited */
+	bool forgot;		/* the state file has been lost */
 	msec_t out_until; /* our write took it out of its bond, and the others wait until then */
 	unsigned passed_over;
 };
@@ -71,6 +72,7 @@ struct member {
 struct world {
 	uint64_t number, seed;
 	msec_t now, trouble_at, calm_from;
+	msec_t kill_in; /* the next trouble is a kill, after this time; or 0 */
 	struct settings_chosen settings;
 	bool bonded;
 	struct member member[MEMBERS_MAX];

@@ -68,12 +68,12 @@ static struct ets_tables one_class_per_priority(const struct ets_tables *ets, un
 {
 	struct ets_tables split = { 0 };
 
-	for (uint8_t p = 0; p < limit; p++) {
+	for (unsigned p = 0; p < limit; p++) {
 		uint8_t tc = ets->prio_tc[p];
 		unsigned members = ets_priorities_in(ets, tc) & (BIT(limit) - 1);
 		unsigned before = count_bits(members & (BIT(p) - 1));
 
-		split.prio_tc[p] = p;
+		split.prio_tc[p] = (uint8_t)p;
 		split.tc_tsa[p] = ets->tc_tsa[tc];
 		if (ets->tc_tsa[tc] == TSA_ETS)
 			split.tc_bw[p] = (uint8_t)(ets->tc_bw[tc] / count_bits(members) +
@@ -118,7 +118,7 @@ static void side_effects(struct nic_state *nic, const struct nic_write *write)
 
 static bool has_class_per_priority(const struct nic_state *nic)
 {
-	for (uint8_t p = 0; p < nic_class_limit(nic); p++) {
+	for (unsigned p = 0; p < nic_class_limit(nic); p++) {
 		if (nic->values.ets.prio_tc[p] != p)
 			return false;
 	}

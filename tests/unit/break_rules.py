@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Breaks each of the gate's rules in turn, and fails unless the simulation notices.
 
-Usage: break-rules BUILD     BUILD has been built with "make check". Nothing in it is changed.
+Usage: break_rules.py BUILD     BUILD has been built with "make check". Nothing in it is changed.
 """
 import os
 import pathlib
@@ -44,7 +44,7 @@ def verdict(build, folder, file, old, new):
     """What the simulation says of the broken file, whose object goes before the library's own."""
     text = (SOURCE / "src/core" / file).read_text()
     if text.count(old) != 1:
-        sys.exit(f"break-rules: {file} no longer has this text exactly once: {old!r}")
+        sys.exit(f"break_rules.py: {file} no longer has this text exactly once: {old!r}")
     (folder / "broken.c").write_text(text.replace(old, new))
     subprocess.run([*make_variable(build, "COMPILE"), "-w", folder / "broken.c", f"{SIMULATION}.o",
                     *make_variable(build, "tests_unit_test_gate_simulation_LDADD"), "-o", folder / "broken"],
