@@ -65,6 +65,9 @@ static json_t *apps_of(const struct app_set *set)
 
 static json_t *doubts_json(const struct ledger *ledger)
 {
+	if (!ledger->doubtful.count && !ledger->displaced.count && !ledger->strayed &&
+	    !ledger->stale && ledger->trust == TRUST_AS_LISTED)
+		return json_null();
 	return json_pack("{so so so so ss}", "entries", apps_of(&ledger->doubtful), "displaced",
 			 apps_of(&ledger->displaced), "strayed_dscps", hex(ledger->strayed),
 			 "stale", item_list(ledger->stale), "trust", trust_names[ledger->trust]);
@@ -72,6 +75,8 @@ static json_t *doubts_json(const struct ledger *ledger)
 
 static bool read_doubts(const json_t *json, struct ledger *ledger)
 {
+	if (!json)
+		return true;
 	for (uint8_t trust = 0; trust < (uint8_t)TRUST_STATE_COUNT; trust++) {
 		if (strcmp(string_of(json, "trust"), trust_names[trust]) == 0)
 			ledger->trust = trust;
@@ -150,8 +155,12 @@ static void read_write(const json_t *json, struct port_memory *memory)
 
 static json_t *bounces_json(const struct bounces *bounces)
 {
-	json_t *counted = json_array();
+	json_t *counted;
 
+	if (!bounces->setup_changes && !bounces->recovering_until && !bounces->expected_until &&
+	    !bounces->stopped_until && !bounces->may_restore)
+		return json_null();
+	counted = json_array();
 	for (size_t i = 0; i < BOUNCE_LIMIT; i++)
 		json_array_append_new(counted, time_json(bounces->counted_until[i]));
 	return json_pack("{so so so so sb sb si}", "counted_until", counted, "stopped_until",

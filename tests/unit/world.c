@@ -402,6 +402,11 @@ void world_run(uint64_t number, struct coverage *coverage, bool verbose)
 		m->record.troubled_at = w.now;
 	}
 	run_until(&w, w.now + CALM);
+	/* A hold that ends during a stop prolongs it. */
+	for_each_member(m, &w) {
+		if (w.now <= m->record.last_attempt + SECONDS(60))
+			run_until(&w, w.now + SECONDS(120));
+	}
 	for_each_member(m, &w)
 		rules_at_end(&w, m);
 	for_each_member(m, &w)
