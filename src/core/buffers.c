@@ -71,10 +71,22 @@ static uint32_t lossless_size(const struct port *port)
 	return (2 * headroom_for(port) + SIZE_STEP - 1) / SIZE_STEP * SIZE_STEP;
 }
 
+/* A size that the card cannot hold would fail the whole write, and the map would not follow RoCE.
+ */
+static uint32_t size_that_fits(const struct port *port)
+{
+	const struct nic_state *nic = &port->nic;
+	uint32_t present = nic->settings.buffers.size[1];
+
+	if (!nic->buffer_total || lossless_size(port) + SIZE_STEP < nic->buffer_total)
+		return lossless_size(port);
+	return present ? present : nic->buffer_total / 2 / SIZE_STEP * SIZE_STEP;
+}
+
 bool buffers_for(const struct port *port, uint8_t pfc, struct buffers *buffers)
 {
 	const struct nic_state *nic = &port->nic;
-	uint32_t size = lossless_size(port);
+	uint32_t size = size_that_fits(port);
 	uint64_t taken = 0;
 	uint8_t next = pfc != UINT8_MAX;
 	/* Buffer 0 counts too: it is lossless between a change of PFC and the new map. */

@@ -88,7 +88,8 @@ static void tell_drifts(const struct port *port, const struct nic_state *state, 
 		struct nic_write from = setting_of(&port->nic.settings, item);
 		struct nic_write to = setting_of(&state->settings, item);
 
-		if (want.settings.has & state->settings.has & ~arrived & BIT(item))
+		if (want.settings.has & state->settings.has & ~arrived & ~BIT(ITEM_BOND_MTU) &
+		    BIT(item))
 			tell_drift(port, nic_item_name(item), nic_item_title(item),
 				   describe_write_value(&from), describe_write_value(&to), true);
 	}

@@ -126,8 +126,8 @@ static bool too_many_bounces(const struct port *port, msec_t now, struct finding
 			 list_items(program_held(port, HELD_BY_LIMIT)).s);
 	else
 		f->severity = LEVEL_WARNING;
-	return finding_fix(f,
-			   "Remove the cause, then run 'dcbctl reload' or wait ten quiet minutes.");
+	return finding_fix(f, "See in 'dcbctl history' what kept causing writes, and stop that. "
+			      "Then run 'dcbctl reload', or wait ten quiet minutes.");
 }
 
 static void explain_routes(const struct port *port, uint32_t held, struct text *evidence)

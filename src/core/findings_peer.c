@@ -198,6 +198,9 @@ static bool pfc_mismatch(const struct port *port, msec_t now, struct finding *f)
 		if (port->policy.observe)
 			return finding_fix_by_writing(
 				f, port, "Set 'observe = false' and the peer's value is written.");
+		if (program_held(port, WAITS_FOR_BOND) & ~program_held_for_long(port))
+			return finding_fix(f, "None is needed: the write waits up to 30 s for "
+					      "another member of the bond.");
 		return finding_fix(f, "The peer's value is adopted but not yet in the NIC; "
 				      "see the other findings.");
 	}

@@ -5,6 +5,7 @@
 #include "core/findings.h"
 #include "core/path.h"
 #include "core/status.h"
+#include "core/want.h"
 
 /* While values are awaited or being written, the NIC is not yet what is to be judged. */
 static bool at_rest(const struct port *port)
@@ -23,6 +24,19 @@ static bool has_setting(const struct port *port, enum nic_item item)
 	return port->nic.settings.has & BIT(item);
 }
 
+static bool is_held(const struct port *port)
+{
+	return program_held_for_long(port) & port->program.verdict.differences & ITEMS_OF_ROCE &&
+	       !port->policy.observe;
+}
+
+static bool fix_by_releasing(struct finding *f)
+{
+	return finding_fix(
+		f,
+		"The writes that mend this are held; change-pending or bounces-stopped says why.");
+}
+
 /* The fix for whatever a profile would set. */
 static bool fix_by_profile(const struct port *port, struct finding *f, const char *otherwise)
 {
@@ -35,6 +49,8 @@ static bool fix_by_profile(const struct port *port, struct finding *f, const cha
 			f, port,
 			managed ? "Set 'observe = false'."
 				: "Set 'profile = roce' and 'observe = false'.");
+	if (managed && is_held(port))
+		return fix_by_releasing(f);
 	return finding_fix(f, "%s", managed ? otherwise : "Set 'profile = roce'.");
 }
 
@@ -65,6 +81,8 @@ static bool roce_lossy(const struct port *port, msec_t now, struct finding *f)
 	text_add(&f->evidence,
 		 "RoCE (DSCP %u) runs on priority %u, but the lossless priorities are: %s.",
 		 port_roce(port).dscp, priority, describe_priorities(pfc).s);
+	if (is_held(port))
+		return fix_by_releasing(f);
 	if (pfc)
 		return fix_by_entry(port, f, priority);
 	if (port->policy.observe && port->peer.offer.values.pfc)
@@ -285,6 +303,12 @@ static bool headroom_short(const struct port *port, msec_t now, struct finding *
 			 "Lossless priority %u has a buffer of %u octets, but %u can arrive after "
 			 "a pause.",
 			 p, size, headroom_for(port));
+		if (settings_buffer_mode(port) == BUFFERS_AUTO && port->nic.buffer_total &&
+		    2 * headroom_for(port) >= port->nic.buffer_total)
+			return finding_fix(f,
+					   "The NIC has only %u octets of buffer. Use a shorter "
+					   "cable or a smaller MTU.",
+					   port->nic.buffer_total);
 		return finding_fix(f, "Set 'buffers = auto'.");
 	}
 	return false;

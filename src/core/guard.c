@@ -60,10 +60,17 @@ static bool is_lossless(const struct outcome *outcome)
 	return outcome->values.pfc & BIT(outcome->priority);
 }
 
+/* Unmarked traffic in a strict class can take all that RoCE's share promises. */
 static bool is_starved(const struct outcome *outcome)
 {
+	const struct ets_tables *ets = &outcome->values.ets;
+	uint8_t ours = ets->prio_tc[outcome->priority] % CLASS_COUNT;
+	uint8_t unmarked = ets->prio_tc[0] % CLASS_COUNT;
+	bool served_after = ets->tc_tsa[unmarked] == TSA_STRICT &&
+			    (ets->tc_tsa[ours] == TSA_ETS || ours < unmarked);
+
 	return outcome->values.has[FEATURE_ETS] &&
-	       ets_starves(&outcome->values.ets, outcome->priority);
+	       (served_after || ets_starves(ets, outcome->priority));
 }
 
 struct comparison {

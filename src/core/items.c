@@ -122,7 +122,7 @@ static const struct {
 	[ITEM_CABLE] = { "cable-length", "cable length", metres },
 	[ITEM_RATES] = { "max-rate", "rate limits", rates },
 	[ITEM_BUFFERS] = { "buffers", "receive buffers", buffers },
-	[ITEM_HEADROOM] = { "headroom", "the headroom at this speed, by PFC", pfc },
+	[ITEM_HEADROOM] = { "headroom", "a refresh of the headroom for PFC", pfc },
 	[ITEM_STORM_GUARD] = { "storm-guard", "pause-storm guard", milliseconds },
 	[ITEM_ECN_NP] = { "ecn-notify", "ECN notification", priorities },
 	[ITEM_ECN_RP] = { "ecn-react", "ECN reaction", priorities },

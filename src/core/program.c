@@ -265,6 +265,9 @@ void program_link_down(struct port *port, uint32_t losses, msec_t now)
 	program->was_carrying |= bounces->link_down && port->link.carrying;
 	if (!bounces->link_down) {
 		bounces->may_restore = true;
+		/* It had recovered from our last write, so its bond need not wait for it now. */
+		if (port->link.carrying)
+			bounces->recovering_until = 0;
 		gate_step(&program->gate, GATE_LINK_LOST, now);
 	} else if (program->round.phase == ROUND_WRITING) {
 		program->round.link_losses =

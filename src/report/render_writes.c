@@ -47,7 +47,11 @@ static void render_losses(struct page *page, const json_t *writes)
 		if (!member(write, "loses"))
 			continue;
 		page_paragraph(page, 2, STYLE_BAD,
-			       text_of("Writing this deletes %s.", string_of(write, "loses")).s);
+			       text_of(flag_of(write, "held") ? "Only 'dcbctl apply' makes the "
+								"held writes, which delete %s."
+							      : "These writes delete %s.",
+				       string_of(write, "loses"))
+				       .s);
 		return;
 	}
 }

@@ -114,6 +114,21 @@ TEST(g2_a_move_outlasts_einval)
 	}
 }
 
+TEST(g2_the_buffer_follows_roce_although_the_wanted_one_does_not_fit_the_card)
+{
+	struct bench *b = equipped("mlx5_core");
+
+	b->nic.buffer_total = 262144;
+	bench_start(b, PROFILE "pfc { cable-length = 100 }");
+	bench_hear_for(b, ROCE_ON(3), LONG_AFTER);
+	bench_reload(b, PROFILE "pfc { cable-length = 999 }");
+	bench_hear_for(b, ROCE_ON(4), LONG_AFTER);
+	assert_roce_on(b, 4);
+	assert_int_equal(buffer_priorities(&b->nic.settings.buffers, 1), BIT(4));
+	assert_true(bench_finds(b, "headroom-short"));
+	bench_free(b);
+}
+
 TEST(g2_a_restart_in_the_middle_of_apply_finishes_the_move)
 {
 	struct bench *b = running_on_3("mlx5_core", HOLD);
@@ -153,9 +168,10 @@ TEST(g2_a_setting_that_is_missing_from_the_readback_is_not_written)
 TEST(g3_an_offer_that_would_ruin_roce_is_refused)
 {
 	const struct ets_tables starving = { { [3] = 1 }, { 100, 0 }, { E, E } };
+	const struct ets_tables others_first = { { [3] = 1 }, { 0, 100 }, { TSA_STRICT, E } };
 	struct lldpdu *all_dscps = with_pfc(FROM(SWITCH), BIT(3));
 	const struct lldpdu *offers[] = { with_pfc(ROCE_ON(3), 0), with_ets(ROCE_ON(3), starving),
-					  all_dscps };
+					  with_ets(ROCE_ON(3), others_first), all_dscps };
 
 	for (uint16_t dscp = 0; dscp < DSCP_COUNT; dscp++)
 		with_app(all_dscps, DSCP(dscp, 3));
@@ -306,6 +322,20 @@ TEST(g7_a_member_waits_while_another_is_interrupted)
 	bench_free(b);
 }
 
+TEST(g7_a_member_whose_cable_is_pulled_after_it_has_recovered_keeps_nobody_waiting)
+{
+	struct bench *b = running_on_3("mlx5_core", PROFILE);
+
+	b->link.bonded = b->link.carrying = true;
+	bench_link(b, true);
+	bench_hear_for(b, ROCE_ON(4), SECONDS(1));
+	assert_true(bond_busy_until(&b->port, b->now) > b->now);
+	bench_hear_for(b, ROCE_ON(4), SECONDS(10));
+	bench_link(b, false);
+	assert_int_equal(bond_busy_until(&b->port, b->now), 0);
+	bench_free(b);
+}
+
 TEST(g8_a_default_route_on_ice_is_kept_until_apply)
 {
 	struct bench *b = equipped("ice");
@@ -382,6 +412,7 @@ TEST(the_root_process_takes_no_value_that_no_policy_could_lead_to)
 
 RUN_TESTS(CASE(g1_a_write_that_waits_is_withdrawn_with_its_offer_and_for_an_observer),
 	  CASE(g2_a_guard_that_refuses_pfc_refuses_the_dscp_too), CASE(g2_a_move_outlasts_einval),
+	  CASE(g2_the_buffer_follows_roce_although_the_wanted_one_does_not_fit_the_card),
 	  CASE(g2_a_restart_in_the_middle_of_apply_finishes_the_move),
 	  CASE(g2_a_setting_that_is_missing_from_the_readback_is_not_written),
 	  CASE(g3_an_offer_that_would_ruin_roce_is_refused),
@@ -395,6 +426,7 @@ RUN_TESTS(CASE(g1_a_write_that_waits_is_withdrawn_with_its_offer_and_for_an_obse
 	  CASE(g5_a_fight_over_the_mtu_that_drops_the_link_ends),
 	  CASE(g6_hold_keeps_back_every_write_to_an_unknown_driver),
 	  CASE(g7_a_member_waits_while_another_is_interrupted),
+	  CASE(g7_a_member_whose_cable_is_pulled_after_it_has_recovered_keeps_nobody_waiting),
 	  CASE(g8_a_default_route_on_ice_is_kept_until_apply),
 	  CASE(g8_an_mtu_above_the_peers_frame_size_is_held_unless_the_policy_ignores_that),
 	  CASE(a_state_file_from_before_the_gate_is_read_and_its_refusals_are_tried_again),
