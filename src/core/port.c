@@ -93,7 +93,7 @@ void port_update_neighbors(struct port *port, msec_t now)
 {
 	struct peer_news news = peer_update(port, now);
 
-	if (!news.none || now >= port->update_at)
+	if (!news.none || now >= port->update_at || program_frame_size_is_news(port))
 		decide(port, news, now);
 	finish_update(port, now);
 }

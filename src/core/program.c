@@ -35,22 +35,39 @@ void program_start(struct port *port, msec_t now)
 	pace_free_round(&program->pace, now);
 }
 
-/* The frame size outlives the neighbour: a switch whose LLDP has died still drops large frames. */
-static void follow_neighbors(struct port *port, msec_t now)
+/* False if no neighbour is heard. `smallest` is 0 if none of them advertises a size. */
+static bool advertised_frame_size(const struct port *port, uint16_t *smallest)
 {
-	struct program *program = &port->program;
-	uint16_t smallest = 0;
 	bool heard = false;
 
+	*smallest = 0;
 	for_each_neighbor(n, &port->neighbors) {
 		if (n->stale || (port->peer.present && n->id != port->peer.id))
 			continue;
 		heard = true;
-		if (n->frame_size && (!smallest || n->frame_size < smallest))
-			smallest = n->frame_size;
+		if (n->frame_size && (!*smallest || n->frame_size < *smallest))
+			*smallest = n->frame_size;
 	}
+	return heard;
+}
+
+bool program_frame_size_is_news(const struct port *port)
+{
+	uint16_t size;
+
+	return port->link.can_dcb && advertised_frame_size(port, &size) &&
+	       (size != port->program.frame_size || port->program.listen_until);
+}
+
+/* The frame size outlives the neighbour: a switch whose LLDP has died still drops large frames. */
+static void follow_neighbors(struct port *port, msec_t now)
+{
+	struct program *program = &port->program;
+	uint16_t size;
+	bool heard = advertised_frame_size(port, &size);
+
 	if (heard)
-		program->frame_size = smallest;
+		program->frame_size = size;
 	if (heard || (now >= program->listen_until && port->link.up))
 		program->listen_until = 0;
 }

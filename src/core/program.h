@@ -86,6 +86,8 @@ uint32_t program_held_for_long(const struct port *port);
 void program_start(struct port *port, msec_t now);
 /* `changed`: the values in force or the peer's offer moved. */
 void program_update(struct port *port, bool changed, msec_t now);
+/* Whether a neighbour, with or without DCBX, has told us something that bears on the MTU. */
+bool program_frame_size_is_news(const struct port *port);
 /* Starts a round if one is due. */
 void program_poll(struct port *port, msec_t now);
 /* Ends the round, after the write that is under way if there is one. */

@@ -106,6 +106,8 @@ void rules_apply(struct world *w, struct member *m)
 		if (strcmp(string_of(write, "item"), "mtu") == 0)
 			licence->mtu = w->settings.mtu;
 	}
+	m->record.under_limit.any |= licence->any;
+	m->record.under_limit.priorities |= licence->priorities;
 	m->record.last_attempt = w->now;
 	json_decref(writes);
 }
@@ -131,7 +133,8 @@ void rules_tool_wrote(struct world *w, struct member *m)
 
 static unsigned priorities_wanted(const struct world *w, const struct member *m)
 {
-	return BIT(m->record.wanted) | (w->settings.profile ? BIT(POLICY_PRIORITY) : 0);
+	return BIT(m->record.wanted) | m->record.before_observing |
+	       (w->settings.profile ? BIT(POLICY_PRIORITY) : 0);
 }
 
 static void extend(struct licence *licence, unsigned priorities)
@@ -157,6 +160,11 @@ void rules_killed(struct world *w, struct member *m)
 	extend(&m->record.under_limit, priorities_of(m->bench->nic.values.pfc));
 }
 
+static bool is_stopped(const struct world *w, const struct member *m)
+{
+	return m->record.interrupted_at[0] && w->now < m->record.interrupted_at[0] + LIMIT_TIME;
+}
+
 void rules_turn_given(struct world *w, struct member *m)
 {
 	m->record.passed_over = 0;
@@ -164,6 +172,8 @@ void rules_turn_given(struct world *w, struct member *m)
 	m->record.begun |= priorities_wanted(w, m);
 	if (is_open(w, m, &m->bench->nic))
 		extend(&m->record.under_hold, priorities_wanted(w, m));
+	if (!is_stopped(w, m))
+		extend(&m->record.under_limit, priorities_wanted(w, m));
 	for (struct member *other = w->member; other < w->member + w->members; other++) {
 		other->record.passed_over =
 			other != m && other->bench->wants_turn ? other->record.passed_over + 1 : 0;
@@ -189,7 +199,7 @@ void rules_before_write(struct world *w, struct member *m)
 {
 	const struct record *r = &m->record;
 	const struct nic_write *write = &w->write;
-	unsigned served = priorities_wanted(w, m) | r->begun | r->before_observing;
+	unsigned served = priorities_wanted(w, m) | r->begun;
 	bool adds = write->item == ITEM_APP && !write->remove;
 	bool oversize = write->item == ITEM_MTU && write->number > SMALL_FRAMES &&
 			m->small_frames && write->number > m->bench->link.mtu &&
@@ -232,7 +242,7 @@ static void judge_limit(struct world *w, struct member *m, const struct nic_stat
 {
 	struct record *r = &m->record;
 	msec_t *at = r->interrupted_at;
-	bool stopped = at[0] && w->now < at[0] + LIMIT_TIME;
+	bool stopped = is_stopped(w, m);
 	bool restores = r->link_was_lost && !before->values.pfc;
 
 	if (interrupts && stopped && !restores)
@@ -272,7 +282,8 @@ void rules_after_write(struct world *w, struct member *m, const struct nic_state
 	r->last_attempt = w->now;
 	r->troubled_at = w->error ? w->now : r->troubled_at;
 	RULE(w, m, "foretold",
-	     !interrupts || r->link_lost_in_turn || m->cable_out || w->write.bounce != BOUNCE_NONE);
+	     !interrupts || r->forgot || r->link_lost_in_turn || m->cable_out ||
+		     w->write.bounce != BOUNCE_NONE);
 	judge_hold(w, m, before, interrupts || moves);
 	judge_limit(w, m, before, interrupts && link_was_up);
 	if (interrupts && link_was_up && w->bonded)

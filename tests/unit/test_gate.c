@@ -365,6 +365,24 @@ TEST(g8_an_mtu_above_the_peers_frame_size_is_held_unless_the_policy_ignores_that
 	bench_free(b);
 }
 
+TEST(g8_a_plain_neighbours_frame_size_counts_at_once_and_after_a_restart)
+{
+	struct lldpdu *plain = FROM(SWITCH);
+	struct bench *b = equipped("mlx5_core");
+
+	plain->present = BIT(TLV_FRAME_SIZE);
+	plain->frame_size = 1518;
+	bench_start(b, PROFILE "mtu = 9000");
+	bench_hear(b, plain);
+	bench_restart(b, PROFILE "mtu = 9000");
+	bench_wait(b, LONG_AFTER);
+	assert_int_equal(b->link.mtu, 1500);
+	plain->frame_size = 9216;
+	bench_hear_for(b, plain, SECONDS(1));
+	assert_int_equal(b->link.mtu, 9000);
+	bench_free(b);
+}
+
 /* That release gave up on this entry after three errors of any kind, and kept no more than this. */
 TEST(a_state_file_from_before_the_gate_is_read_and_its_refusals_are_tried_again)
 {
@@ -429,5 +447,6 @@ RUN_TESTS(CASE(g1_a_write_that_waits_is_withdrawn_with_its_offer_and_for_an_obse
 	  CASE(g7_a_member_whose_cable_is_pulled_after_it_has_recovered_keeps_nobody_waiting),
 	  CASE(g8_a_default_route_on_ice_is_kept_until_apply),
 	  CASE(g8_an_mtu_above_the_peers_frame_size_is_held_unless_the_policy_ignores_that),
+	  CASE(g8_a_plain_neighbours_frame_size_counts_at_once_and_after_a_restart),
 	  CASE(a_state_file_from_before_the_gate_is_read_and_its_refusals_are_tried_again),
 	  CASE(the_root_process_takes_no_value_that_no_policy_could_lead_to))
