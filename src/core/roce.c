@@ -113,7 +113,7 @@ bool roce_local_pfc(const struct port_policy *policy, uint8_t *pfc)
 {
 	bool implied = policy->profile && !policy->local.has[FEATURE_PFC];
 
-	*pfc = implied ? (uint8_t)BIT(policy->roce.priority) : policy->local.pfc;
+	*pfc = (uint8_t)(implied ? BIT(policy->roce.priority) : policy->local.pfc);
 	return implied || policy->local.has[FEATURE_PFC];
 }
 
