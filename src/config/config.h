@@ -9,7 +9,7 @@
 
 #include "core/link.h"
 #include "core/policy.h"
-#include "core/text.h"
+#include "util/text.h"
 
 #define CONFIG_FILE_MAX (1024 * 1024)
 #define CONFIG_FILES_MAX 256

@@ -4,9 +4,9 @@
 #include <strings.h>
 
 #include "config/keys.h"
-#include "core/describe.h"
-#include "core/findings.h"
-#include "core/suggest.h"
+#include "core/dcbx/describe.h"
+#include "core/findings/findings.h"
+#include "util/suggest.h"
 
 static const struct word *word_at(cfg_opt_t *opt, unsigned index)
 {

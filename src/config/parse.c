@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 #include "config/keys.h"
-#include "core/suggest.h"
+#include "util/alloc.h"
+#include "util/suggest.h"
 
 /*
  * libconfuse passes no context to callbacks, so every section gets one more option that carries

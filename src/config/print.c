@@ -1,10 +1,10 @@
 #include "config/print.h"
 
 #include "config/keys.h"
-#include "core/describe.h"
-#include "core/ets.h"
-#include "core/findings.h"
-#include "core/roce.h"
+#include "core/dcbx/describe.h"
+#include "core/dcbx/ets.h"
+#include "core/findings/findings.h"
+#include "core/roce/roce.h"
 
 struct printer {
 	FILE *out;

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "config/reader.h"
+#include "util/alloc.h"
 
 #define DEPTH_MAX 8
 #define NAMES_MAX KEYS_MAX

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "util/alloc.h"
+
 #define LOOKALIKE(from, to) \
 	{ \
 		from, sizeof(from) - 1, to \

@@ -2,7 +2,8 @@
 #include <stdlib.h>
 
 #include "config/keys.h"
-#include "core/describe.h"
+#include "core/dcbx/describe.h"
+#include "util/alloc.h"
 
 #define SEPARATORS " \t,"
 

@@ -2,7 +2,7 @@
 #ifndef CORE_EVENT_H
 #define CORE_EVENT_H
 
-#include "core/text.h"
+#include "util/text.h"
 
 struct port;
 

@@ -2,7 +2,7 @@
 #ifndef CORE_POLICY_H
 #define CORE_POLICY_H
 
-#include "core/nic.h"
+#include "core/reconcile/nic_state.h"
 #include "wire/lldpdu.h"
 
 enum dialect { DIALECT_AUTO, DIALECT_IEEE, DIALECT_CEE };

@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 
-#include "core/advert.h"
-#include "core/findings.h"
+#include "core/findings/findings.h"
+#include "core/lldp/advert.h"
+#include "util/alloc.h"
+#include "util/hash.h"
 
 /* A peer that keeps changing must not keep the disk busy. */
 #define MEMORY_BURST 10

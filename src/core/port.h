@@ -7,14 +7,17 @@
 #ifndef CORE_PORT_H
 #define CORE_PORT_H
 
-#include "core/cee.h"
-#include "core/counters.h"
+#include "core/dcbx/cee.h"
+#include "core/dcbx/negotiate.h"
+#include "core/dcbx/peer.h"
 #include "core/link.h"
-#include "core/memory.h"
-#include "core/negotiate.h"
-#include "core/peer.h"
+#include "core/lldp/txtimer.h"
 #include "core/policy.h"
-#include "core/program.h"
+#include "core/reconcile/reconcile.h"
+#include "core/roce/counters.h"
+#include "core/saved_state.h"
+#include "util/time.h"
+#include "util/token_bucket.h"
 
 /* A port that ought to be set like this one: in the same bond, or another RoCE rail. */
 struct sibling {

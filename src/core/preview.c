@@ -1,5 +1,6 @@
 /* A port as it would be under another policy, for a dry run. */
 #include "core/port.h"
+#include "util/alloc.h"
 
 static void own_neighbors(struct neighbors *table)
 {

@@ -3,6 +3,7 @@
 #define CORE_STATUS_H
 
 #include "core/port.h"
+#include "util/time.h"
 
 /* "agreed", "local", "held" and so on; dcbctl(8) lists them. */
 const char *port_state(const struct port *port);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "dcbctl/client.h"
+#include "util/alloc.h"
 
 #define SNAP_LENGTH 262144
 

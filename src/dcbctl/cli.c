@@ -3,20 +3,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "core/describe.h"
-
-enum status cli_fail(enum status status, const char *format, ...)
-{
-	va_list args;
-
-	fflush(stdout);
-	fputs("dcbctl: ", stderr);
-	va_start(args, format);
-	vfprintf(stderr, format, args);
-	va_end(args);
-	fputc('\n', stderr);
-	return status;
-}
+#include "core/dcbx/describe.h"
 
 void cli_print_json(const json_t *json)
 {

@@ -2,10 +2,9 @@
 #ifndef DCBCTL_CLI_H
 #define DCBCTL_CLI_H
 
-#include "report/render.h"
-
-/* The exit status. The last never leaves client.c. */
-enum status { STATUS_DONE, STATUS_FAILED, STATUS_USAGE, STATUS_NO_DAEMON, STATUS_AGAIN };
+#include "render/failure.h"
+#include "render/render.h"
+#include "util/time.h"
 
 enum flag {
 	FLAG_SOCKET,
@@ -43,8 +42,6 @@ struct command {
 /* Every command in turn, then NULL. */
 const struct command *command_at(size_t index);
 
-/* Prints "dcbctl: ..." on standard error and returns `status`. The arguments must be printable. */
-enum status cli_fail(enum status status, const char *format, ...) PRINTF_LIKE(2, 3);
 /* A usage error for a mistyped word. `best` is the suggestion, or NULL. */
 enum status cli_unknown(const char *what, const char *typed, const char *prefix, const char *best);
 void cli_print_json(const json_t *json);

@@ -1,12 +1,12 @@
-#include "dcbctl/export.h"
+#include "export/export.h"
 
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "core/suggest.h"
 #include "dcbctl/client.h"
-#include "nic/files.h"
+#include "kernel/files.h"
+#include "util/suggest.h"
 
 #define WATCH_SECONDS 2
 

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "config/source.h"
-#include "core/suggest.h"
 #include "dcbctl/cli.h"
+#include "util/suggest.h"
 
 static enum status check_format(const char *typed)
 {

@@ -7,10 +7,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "core/describe.h"
-#include "dcbctl/capture_file.h"
+#include "core/dcbx/describe.h"
 #include "dcbctl/cli.h"
-#include "report/notes.h"
+#include "record/notes.h"
+#include "replay/capture_file.h"
 
 /* Long enough for each offer to settle and be written. */
 #define GAP_MAX SECONDS(1)

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/suggest.h"
 #include "dcbctl/cli.h"
+#include "util/suggest.h"
 
 #define COMMON_FLAGS (BIT(FLAG_SOCKET) | BIT(FLAG_JSON) | BIT(FLAG_HELP) | BIT(FLAG_VERSION))
 #define LONG_ONLY(flag) (256 + (flag))

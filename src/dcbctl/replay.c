@@ -2,12 +2,12 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "core/describe.h"
-#include "core/suggest.h"
-#include "dcbctl/capture_file.h"
+#include "core/dcbx/describe.h"
 #include "dcbctl/cli.h"
-#include "dcbctl/pauses.h"
-#include "dcbctl/stage.h"
+#include "replay/capture_file.h"
+#include "replay/pauses.h"
+#include "replay/simulator.h"
+#include "util/suggest.h"
 
 #define PROGRESS_EVERY 262144
 

@@ -10,7 +10,8 @@
 #include <unistd.h>
 
 #include "config/config.h"
-#include "nic/files.h"
+#include "kernel/files.h"
+#include "util/alloc.h"
 
 static bool someone_listens(const struct sockaddr_un *address)
 {

@@ -11,10 +11,10 @@
 #include <unistd.h>
 
 #include "config/print.h"
-#include "dcbxd/engine.h"
+#include "dcbxd/engine/engine.h"
 #include "dcbxd/listen.h"
-#include "dcbxd/nic_process.h"
 #include "dcbxd/notify.h"
+#include "dcbxd/privileged/nic_process.h"
 
 static bool load_policy(const struct options *options, struct config *config)
 {

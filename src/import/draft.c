@@ -3,7 +3,8 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
-#include "core/describe.h"
+#include "core/dcbx/describe.h"
+#include "util/alloc.h"
 
 #define QUOTE_MAX 100
 

@@ -1,7 +1,7 @@
 /* One call of mlnx_qos. Like its own parser, this takes --flag=value, -fVALUE and abbreviations. */
-#include "core/describe.h"
-#include "core/suggest.h"
+#include "core/dcbx/describe.h"
 #include "import/shell.h"
+#include "util/suggest.h"
 
 #define GBIT_MAX 1000000
 #define BUFFER_MAX (64 * 1024 * 1024)

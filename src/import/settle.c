@@ -1,6 +1,6 @@
 /* One port's wishes to a policy, with a note wherever the two part. */
-#include "core/describe.h"
-#include "core/roce.h"
+#include "core/dcbx/describe.h"
+#include "core/roce/roce.h"
 #include "import/draft.h"
 
 static uint8_t mask_of(const struct draft_port *port, enum wish wish, uint32_t value)

@@ -1,6 +1,6 @@
 /* The wishes for classes and buffers, which come a column at a time, to whole tables. */
-#include "core/describe.h"
-#include "core/ets.h"
+#include "core/dcbx/describe.h"
+#include "core/dcbx/ets.h"
 #include "import/draft.h"
 
 #define USUAL_PRIORITY 3

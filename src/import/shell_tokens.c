@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "import/shell.h"
+#include "util/alloc.h"
 
 #define DIGITS "0123456789"
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "import/shell.h"
+#include "util/alloc.h"
 
 #define FIELD_MAX 4096
 #define FIELDS_MAX 4096

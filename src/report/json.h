@@ -9,8 +9,9 @@
 
 #include <jansson.h>
 
-#include "core/findings.h"
+#include "core/findings/findings.h"
 #include "core/port.h"
+#include "util/time.h"
 
 #define PROTOCOL_VERSION 1
 

@@ -1,5 +1,5 @@
 /* The NIC's counters as totals and rates, and the answer to "is this DSCP lossless here?". */
-#include "core/path.h"
+#include "core/roce/qos_path.h"
 #include "core/status.h"
 #include "report/json.h"
 

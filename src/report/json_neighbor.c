@@ -1,6 +1,6 @@
 /* All that a neighbour's frame says, TLV by TLV, valid or not. */
-#include "core/describe.h"
-#include "core/identity.h"
+#include "core/dcbx/describe.h"
+#include "core/lldp/lldp_text.h"
 #include "report/json.h"
 
 static json_t *label(struct label printable)

@@ -1,6 +1,6 @@
 /* A port's four views of each value, its counters and its findings. */
-#include "core/describe.h"
-#include "core/fit.h"
+#include "core/dcbx/describe.h"
+#include "core/reconcile/fit.h"
 #include "core/status.h"
 #include "report/json.h"
 

@@ -1,6 +1,7 @@
 /* PFC, ETS and application entries to JSON and back. */
-#include "core/describe.h"
+#include "core/dcbx/describe.h"
 #include "report/json.h"
+#include "util/alloc.h"
 
 json_t *report_string(const char *string)
 {

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "util/alloc.h"
+
 struct family;
 
 struct series {

@@ -2,7 +2,7 @@
 #ifndef WIRE_ETHER_H
 #define WIRE_ETHER_H
 
-#include "wire/cursor.h"
+#include "util/cursor.h"
 
 #define MAC_LEN 6
 #define ETHER_HEADER_LEN 14

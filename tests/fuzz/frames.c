@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "fuzz.h"
+#include "util/alloc.h"
 
 #define LINK_TOGGLE 0xff
 

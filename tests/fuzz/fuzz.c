@@ -4,7 +4,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "report/render.h"
+#include "render/render.h"
 
 static const struct link_info eth0 = { .index = FUZZ_PORT_INDEX,
 				       .name = "eth0",

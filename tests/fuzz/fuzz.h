@@ -2,7 +2,8 @@
 #ifndef TESTS_FUZZ_H
 #define TESTS_FUZZ_H
 
-#include "dcbxd/engine.h"
+#include "dcbxd/engine/engine.h"
+#include "util/time.h"
 
 #define FUZZ_PORT_INDEX 102
 

@@ -8,8 +8,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "dcbxd/nic_process.h"
+#include "dcbxd/privileged/nic_process.h"
 #include "fuzz.h"
+#include "util/alloc.h"
 
 #define FORBIDDEN_INDEX (FUZZ_PORT_INDEX + 1)
 

@@ -1,6 +1,6 @@
 /* A state file, and a port that starts from it. */
 #include "fuzz.h"
-#include "report/state_file.h"
+#include "record/state_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -89,7 +89,7 @@ def test_every_command_has_help_with_examples_and_a_place_in_the_manual():
 
 def test_the_manual_lists_every_finding():
     manual = (ROOT / "man/dcbctl.8.in").read_text()
-    rules = [rule for path in ROOT.glob("src/core/findings_*.c")
+    rules = [rule for path in ROOT.glob("src/core/findings/*.c")
              for rule in re.findall(r'{ "([a-z-]+)", LEVEL_(.)', path.read_text())]
     assert len(rules) > 30
     assert [rule for rule in rules if ".It Cm %s No %s" % rule not in manual] == []

@@ -4,10 +4,11 @@
 #include <stdio.h>
 
 #include "config/config.h"
-#include "core/findings.h"
-#include "core/ranges.h"
-#include "report/state_file.h"
+#include "core/findings/findings.h"
+#include "core/reconcile/ranges.h"
+#include "record/state_file.h"
 #include "unit.h"
+#include "util/alloc.h"
 
 #define FLAP_TIME 1500
 

@@ -4,6 +4,7 @@
 
 #include "card.h"
 #include "core/status.h"
+#include "util/time.h"
 
 /* Stations are named by the last octet of their address. */
 enum { SWITCH = 1, HOST = 2, OTHER = 3 };

@@ -5,8 +5,8 @@
  */
 #include <inttypes.h>
 
-#include "core/ets.h"
-#include "core/path.h"
+#include "core/dcbx/ets.h"
+#include "core/roce/qos_path.h"
 #include "report/json.h"
 #include "unit.h"
 #include "world.h"

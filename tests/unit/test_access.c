@@ -1,5 +1,5 @@
 /* What the root process lets the engine do with a link, by its own reading of the policy. */
-#include "dcbxd/clerk.h"
+#include "dcbxd/privileged/policy_opener.h"
 #include "unit.h"
 
 #define POLICY "port \"h*\" {}  port h1 { observe = true }  port h2 { enabled = false }"

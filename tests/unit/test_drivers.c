@@ -2,7 +2,7 @@
 #include <errno.h>
 
 #include "bench.h"
-#include "core/fit.h"
+#include "core/reconcile/fit.h"
 #include "unit.h"
 
 #define NVIDIA_AS_IS "tc0 50% {0-2,4,5,7}, tc3 50% {3}, tc6 strict {6}"

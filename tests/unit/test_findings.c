@@ -1,7 +1,7 @@
 /* Every finding is raised by its cause on a healthy port, and cleared by its cure. */
 #include "bench.h"
-#include "core/findings.h"
-#include "core/path.h"
+#include "core/findings/findings.h"
+#include "core/roce/qos_path.h"
 #include "unit.h"
 
 #define PROFILE "profile = roce "

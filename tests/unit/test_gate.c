@@ -2,7 +2,7 @@
 #include <errno.h>
 
 #include "bench.h"
-#include "core/ranges.h"
+#include "core/reconcile/ranges.h"
 #include "unit.h"
 
 #define PROFILE "profile = roce "

@@ -1,6 +1,6 @@
 /* What stays in force through silence, withdrawal, link loss and restarts. */
 #include "bench.h"
-#include "core/findings.h"
+#include "core/findings/findings.h"
 #include "unit.h"
 
 #define LOCAL_4 "pfc { priorities = {4} } "

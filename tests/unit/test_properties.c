@@ -1,7 +1,7 @@
 /* What must hold for any value, tried on seeded random ones. */
 #include "bench.h"
-#include "core/ets.h"
-#include "core/plan.h"
+#include "core/dcbx/ets.h"
+#include "core/reconcile/plan.h"
 #include "unit.h"
 
 #define TRIALS 3000

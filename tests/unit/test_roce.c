@@ -1,7 +1,7 @@
 /* Where RoCE runs, what a profile comes to, and what moves with it. */
 #include "bench.h"
-#include "core/buffers.h"
-#include "core/settings.h"
+#include "core/reconcile/settings.h"
+#include "core/roce/buffers.h"
 #include "unit.h"
 
 #define ETHERTYPE(type, priority) ((struct app_entry){ SELECTOR_ETHERTYPE, priority, type })

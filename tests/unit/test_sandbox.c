@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "dcbxd/sandbox.h"
+#include "dcbxd/engine/sandbox.h"
 #include "unit.h"
 
 static long make_socket(void)

@@ -1,6 +1,7 @@
 /* wire/ against literal octets. */
-#include "core/identity.h"
+#include "core/lldp/lldp_text.h"
 #include "unit.h"
+#include "util/alloc.h"
 
 #define ETHER "0180c200000e 020000000001 88cc "
 #define IDS "0207 04020000000001  0405 0565746830 "

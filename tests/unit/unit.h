@@ -10,7 +10,7 @@
 
 #include <cmocka.h>
 
-#include "core/describe.h"
+#include "core/dcbx/describe.h"
 
 #define TEST(name) static void name(void **state)
 #define CASE(name) cmocka_unit_test(name)

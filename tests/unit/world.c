@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "core/bond.h"
+#include "core/host/bond.h"
 #include "unit.h"
 
 #define TROUBLE SECONDS(500)

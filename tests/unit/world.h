@@ -7,7 +7,8 @@
 #define TESTS_WORLD_H
 
 #include "bench.h"
-#include "core/turns.h"
+#include "core/host/turns.h"
+#include "util/time.h"
 
 #define MEMBERS_MAX 3
 #define POLICY_PRIORITY 3

@@ -6,9 +6,9 @@
 #ifndef CORE_DRIVERS_DRIVER_H
 #define CORE_DRIVERS_DRIVER_H
 
-#include "core/counters.h"
-#include "core/ledger.h"
 #include "core/link.h"
+#include "core/reconcile/ledger.h"
+#include "core/roce/counters.h"
 
 /* What a write changes. A driver says which of these interrupt traffic. */
 enum change {

@@ -6,8 +6,8 @@
  */
 #include <errno.h>
 
+#include "core/dcbx/ets.h"
 #include "core/drivers/driver.h"
-#include "core/ets.h"
 
 #define TABLES \
 	(CHANGES_PFC | CHANGES_CLASS_MAP | CHANGES_TSA | CHANGES_SHARES | CHANGES_APP | \

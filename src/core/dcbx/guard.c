@@ -1,0 +1,181 @@
+#include "core/dcbx/guard.h"
+
+#include "core/dcbx/ets.h"
+
+/* What would be in force with some learned values. */
+struct outcome {
+	struct dcb_values values; /* PFC and ETS only */
+	struct roce roce;
+	uint8_t priority; /* where RoCE's packets end up, which an entry may put elsewhere */
+};
+
+/* The policy's own entries come before the peer's. */
+static const struct app_entry *entry_for(const struct guarded *port,
+					 const struct dcb_values *learned, uint8_t selector,
+					 uint16_t protocol)
+{
+	const struct app_entry *own = app_set_find(&port->policy->local.app, selector, protocol);
+
+	return own ? own : app_set_find(&learned->app, selector, protocol);
+}
+
+static bool goes_by_dscp(const struct guarded *port)
+{
+	return !policy_trusts_pcp(port->policy) &&
+	       (!port->driver || port->driver->selectors & BIT(SELECTOR_DSCP));
+}
+
+static uint8_t packet_priority(const struct guarded *port, const struct dcb_values *learned,
+			       struct roce roce)
+{
+	const struct app_entry *entry =
+		goes_by_dscp(port) ? entry_for(port, learned, SELECTOR_DSCP, roce.dscp) : NULL;
+	bool derived = goes_by_dscp(port) && policy_manages_roce(port->policy);
+
+	if (!entry && !derived && (!port->driver || port->driver->selectors & BIT(SELECTOR_UDP)))
+		entry = entry_for(port, learned, SELECTOR_UDP, ROCE_V2_PORT);
+	return entry ? entry->priority % PRIORITY_COUNT : roce.priority;
+}
+
+static struct outcome outcome_of(const struct guarded *port, const struct dcb_values *learned)
+{
+	struct outcome outcome = { 0 };
+	struct dcb_values *values = &outcome.values;
+
+	values->has[FEATURE_PFC] = roce_local_pfc(port->policy, &values->pfc);
+	if (learned->has[FEATURE_PFC])
+		values_take(values, learned, FEATURE_PFC);
+	else if (!values->has[FEATURE_PFC])
+		values->pfc = port->nic->values.pfc;
+	outcome.roce = roce_locate(port->policy, &learned->app, values->pfc);
+	values->has[FEATURE_ETS] = roce_local_ets(port->policy, outcome.roce, &values->ets);
+	if (learned->has[FEATURE_ETS])
+		values_take(values, learned, FEATURE_ETS);
+	outcome.priority = packet_priority(port, learned, outcome.roce);
+	return outcome;
+}
+
+static bool is_lossless(const struct outcome *outcome)
+{
+	return outcome->values.pfc & BIT(outcome->priority);
+}
+
+/* Unmarked traffic in a strict class can take all that RoCE's share promises. */
+static bool is_starved(const struct outcome *outcome)
+{
+	const struct ets_tables *ets = &outcome->values.ets;
+	uint8_t ours = ets->prio_tc[outcome->priority] % CLASS_COUNT;
+	uint8_t unmarked = ets->prio_tc[0] % CLASS_COUNT;
+	bool served_after = ets->tc_tsa[unmarked] == TSA_STRICT &&
+			    (ets->tc_tsa[ours] == TSA_ETS || ours < unmarked);
+
+	return outcome->values.has[FEATURE_ETS] &&
+	       (served_after || ets_starves(ets, outcome->priority));
+}
+
+struct comparison {
+	const struct guarded *port;
+	const struct dcb_values *before, *after;
+	struct outcome was, will;
+};
+
+static bool is_new(const struct comparison *c, enum feature f)
+{
+	return c->after->has[f] && !values_agree(c->before, c->after, f);
+}
+
+static struct refusal refusal(enum objection_kind kind, const struct comparison *c,
+			      enum feature culprit)
+{
+	return (struct refusal){ { (uint8_t)kind, c->will.priority, 0 }, culprit };
+}
+
+/* Where RoCE was lossy already, only PFC that lacks RoCE's priority is the offer's fault. */
+static struct refusal check_lossless(const struct comparison *c)
+{
+	bool pfc_lacks_it = !(c->will.values.pfc & BIT(c->will.roce.priority));
+
+	if (is_lossless(&c->will) ||
+	    !(is_lossless(&c->was) || (is_new(c, FEATURE_PFC) && pfc_lacks_it)))
+		return (struct refusal){ 0 };
+	return refusal(OBJECTION_ROCE_LOSSY, c, is_new(c, FEATURE_PFC) ? FEATURE_PFC : FEATURE_APP);
+}
+
+static struct refusal check_bandwidth(const struct comparison *c)
+{
+	if (!is_starved(&c->will) || (is_starved(&c->was) && !is_new(c, FEATURE_ETS)))
+		return (struct refusal){ 0 };
+	return refusal(OBJECTION_ROCE_STARVED, c, FEATURE_ETS);
+}
+
+static struct refusal check_unmarked_traffic(const struct comparison *c)
+{
+	const struct app_entry *to = entry_for(c->port, c->after, SELECTOR_DSCP, 0);
+	const struct app_entry *from = entry_for(c->port, c->before, SELECTOR_DSCP, 0);
+
+	if (!from)
+		from = app_set_find(&c->port->nic->values.app, SELECTOR_DSCP, 0);
+	if (!goes_by_dscp(c->port) || !to || to->priority != c->will.priority ||
+	    to->priority == (from ? from->priority : 0))
+		return (struct refusal){ 0 };
+	return refusal(OBJECTION_ROCE_CROWDED, c, FEATURE_APP);
+}
+
+static struct refusal check_reach(const struct comparison *c)
+{
+	const struct guarded *port = c->port;
+	struct app_entry entry = { SELECTOR_DSCP, c->will.priority, c->will.roce.dscp };
+	struct refusal out_of_reach = refusal(OBJECTION_ROCE_OUT_OF_REACH, c, FEATURE_PFC);
+
+	if (!port->driver || !goes_by_dscp(port) || c->will.priority == c->was.priority ||
+	    takes_entry(entry, port->nic, port->driver))
+		return (struct refusal){ 0 };
+	out_of_reach.objection.limit = (uint16_t)nic_class_limit(port->nic);
+	return out_of_reach;
+}
+
+/* A new table may spread the lossless priorities over more classes than can be lossless. */
+static struct refusal check_lossless_classes(const struct comparison *c)
+{
+	const struct dcb_values *will = &c->will.values;
+	struct refusal spread = { .culprit = FEATURE_ETS };
+
+	if (c->port->driver && will->has[FEATURE_ETS] && c->port->nic->values.has[FEATURE_PFC] &&
+	    is_new(c, FEATURE_ETS))
+		spread.objection = check_pfc_fits(will->pfc, &will->ets, c->port->nic);
+	return spread;
+}
+
+struct refusal guard_change(const struct guarded *port, const struct dcb_values *before,
+			    const struct dcb_values *after)
+{
+	static struct refusal (*const roce_checks[])(const struct comparison *) = {
+		check_lossless,
+		check_bandwidth,
+		check_unmarked_traffic,
+		check_reach,
+	};
+	struct comparison c = { port, before, after, outcome_of(port, before),
+				outcome_of(port, after) };
+	struct refusal found = check_lossless_classes(&c);
+
+	for (size_t i = 0; i < COUNT_OF(roce_checks); i++) {
+		if (policy_manages_roce(port->policy) && !objects(found.objection))
+			found = roce_checks[i](&c);
+	}
+	return found;
+}
+
+/* A profile's own table follows RoCE wherever it goes, so a move needs no ETS from the peer. */
+bool guard_binds_move(const struct guarded *port, const struct dcb_values *before,
+		      const struct dcb_values *whole, enum feature refused)
+{
+	struct outcome was = outcome_of(port, before);
+	struct outcome would = outcome_of(port, whole);
+	bool fixed_table = before->has[FEATURE_ETS] || port->policy->local.has[FEATURE_ETS];
+
+	if (roce_same_place(was.roce, would.roce) && was.priority == would.priority)
+		return refused == FEATURE_PFC && is_lossless(&was) && !is_lossless(&would);
+	return refused == FEATURE_PFC ||
+	       (is_lossless(&was) && (refused != FEATURE_ETS || fixed_table));
+}

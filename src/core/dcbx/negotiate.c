@@ -1,0 +1,409 @@
+#include "core/dcbx/negotiate.h"
+
+#include "core/dcbx/describe.h"
+#include "core/dcbx/guard.h"
+#include "core/port.h"
+
+/* Several of lldpad's one-second ticks. */
+#define ECHO_WAIT SECONDS(5)
+
+void negotiation_clear(struct negotiation *negotiation)
+{
+	values_clear(&negotiation->local);
+	values_clear(&negotiation->learned);
+	values_clear(&negotiation->oper);
+}
+
+void negotiation_begin(struct port *port, msec_t now)
+{
+	const struct dcb_values *nic = &port->nic.values;
+	msec_t wait = nic->has[FEATURE_PFC] && nic->pfc ? START_WAIT_LONG : START_WAIT;
+
+	for_each_feature(f)
+		port->negotiation.feature[f].wait_until =
+			port->link.can_dcb && port->link.up ? now + wait : 0;
+}
+
+struct objection check_guards(const struct port_policy *policy, uint8_t pfc)
+{
+	uint16_t lossy = policy->pfc_require & (uint8_t)~pfc;
+	uint16_t paused = pfc & (uint8_t)~policy->pfc_allow;
+
+	if (lossy)
+		return (struct objection){ OBJECTION_REQUIRE, lossy, 0 };
+	return (struct objection){ paused ? OBJECTION_ALLOW : OBJECTION_NONE, paused, 0 };
+}
+
+static struct objection check_fit(const struct port *port, const struct dcb_values *values,
+				  enum feature f)
+{
+	const struct dcb_values *learned = &port->negotiation.learned;
+	const struct dcb_values *ets = learned->has[FEATURE_ETS] ? learned : &port->policy.local;
+
+	/* Until a first read succeeds, nothing is known against any value. */
+	if (!port->link.can_dcb || f == FEATURE_APP || !values_any(&port->nic.values))
+		return (struct objection){ 0 };
+	if (f == FEATURE_ETS)
+		return check_ets_fits(&values->ets, &port->nic, port->driver);
+	return check_pfc_fits(values->pfc, ets->has[FEATURE_ETS] ? &ets->ets : NULL, &port->nic);
+}
+
+struct objection judge_value(const struct port *port, struct dcb_values *values, enum feature f)
+{
+	struct objection objection = { 0 };
+
+	if (f == FEATURE_PFC)
+		objection = check_guards(&port->policy, values->pfc);
+	else if (f == FEATURE_ETS)
+		objection = ets_validate(&values->ets);
+	return objects(objection) ? objection : check_fit(port, values, f);
+}
+
+msec_t hold_limit(const struct port *port, enum hold_kind kind)
+{
+	uint32_t seconds = port->policy.peer_grace;
+	msec_t grace = seconds == GRACE_FOREVER ? NEVER : SECONDS(seconds);
+
+	if (kind == HOLD_WITHDRAWN)
+		return earlier(grace, WITHDRAWN_HOLD);
+	return port->negotiation.patient ? later(grace, START_WAIT_LONG) : grace;
+}
+
+static enum reason explain_absence(const struct port *port, enum feature f, msec_t now)
+{
+	const struct peer *peer = &port->peer;
+
+	if (now < port->negotiation.feature[f].wait_until && !port->negotiation.learned.has[f] &&
+	    (port->negotiation.local.has[f] || !peer->present))
+		return REASON_WAITING;
+	if (f == FEATURE_ETS && peer->offer.has_ets_config)
+		return REASON_CONFIG_ONLY;
+	return peer->speaks_dcbx ? REASON_NOT_OFFERED : REASON_NO_PEER;
+}
+
+void negotiation_let_go(struct port *port, enum feature f)
+{
+	struct negotiation *n = &port->negotiation;
+
+	if (port->negotiation.local.has[f])
+		values_forget(&n->learned, f);
+	n->feature[f].kept = n->learned.has[f];
+}
+
+static enum reason consider_absence(struct port *port, enum feature f, msec_t now)
+{
+	struct negotiation *n = &port->negotiation;
+	struct hold *hold = &n->feature[f].hold;
+	enum hold_kind kind = port->peer.present ? HOLD_WITHDRAWN : HOLD_SILENT;
+
+	if (n->learned.has[f] && !n->feature[f].kept) {
+		hold_advance(hold, kind, port->link.up, now);
+		if (hold->elapsed < hold_limit(port, kind))
+			return kind == HOLD_SILENT ? REASON_SILENT : REASON_WITHDRAWN;
+	}
+	negotiation_let_go(port, f);
+	return explain_absence(port, f, now);
+}
+
+/*
+ * lldpad breaks the tie the other way, so each end may copy the other at the same moment. When
+ * our own former value comes back, we give the peer time to copy the new one instead.
+ */
+static bool is_echo(struct negotiation *n, uint8_t offered, msec_t now)
+{
+	if (!n->learned.has[FEATURE_PFC] || offered == n->learned.pfc || offered != n->pfc_before)
+		return false;
+	if (!n->echo_until)
+		n->echo_until = now + ECHO_WAIT;
+	return now < n->echo_until;
+}
+
+static enum reason consider_offer(struct port *port, struct dcb_values *offered, enum feature f,
+				  msec_t now)
+{
+	struct negotiation *n = &port->negotiation;
+	bool tie = f == FEATURE_PFC && port->peer.offer.pfc_willing;
+
+	n->feature[f].wait_until = 0;
+	if (tie && mac_compare(port->link.mac, port->peer.mac) <= 0) {
+		values_forget(&n->learned, f);
+		return REASON_TIE_WON;
+	}
+	n->feature[f].refusal = judge_value(port, offered, f);
+	if (objects(n->feature[f].refusal))
+		return REASON_REFUSED;
+	if (tie && is_echo(n, offered->pfc, now))
+		return REASON_ECHO;
+	if (f == FEATURE_PFC && !values_agree(&n->learned, offered, f))
+		n->pfc_before = port->nic.values.pfc;
+	values_take(&n->learned, offered, f);
+	n->feature[f].kept = false;
+	return tie ? REASON_TIE_LOST : REASON_ADOPTED;
+}
+
+static enum reason consider_cee_offer(struct port *port, struct dcb_values *offered, enum feature f,
+				      msec_t now)
+{
+	struct negotiation *n = &port->negotiation;
+	struct cee_flags flags = port->peer.offer.cee[f];
+
+	if (!cee_acknowledged(port))
+		return !n->learned.has[f] && now < n->feature[f].wait_until ? REASON_WAITING
+									    : REASON_UNACKNOWLEDGED;
+	n->feature[f].wait_until = 0;
+	if (flags.willing && !flags.repeated) {
+		values_forget(&n->learned, f);
+		return REASON_BOTH_WILLING;
+	}
+	if (!flags.error && !flags.repeated)
+		return consider_offer(port, offered, f, now);
+	n->feature[f].refusal.kind = flags.repeated ? OBJECTION_REPEATED : OBJECTION_PEER_ERROR;
+	return REASON_REFUSED;
+}
+
+static enum reason consider(struct port *port, enum feature f, msec_t now)
+{
+	const struct offer *offer = &port->peer.offer;
+	struct dcb_values *learned = &port->negotiation.learned;
+	struct dcb_values offered = offer->values; /* borrows the application entries */
+
+	if (!port->policy.willing[f]) {
+		values_forget(learned, f);
+		return REASON_UNWILLING;
+	}
+	/* A guard that came with a reload also binds what was learned before it. */
+	if (f == FEATURE_PFC && objects(check_guards(&port->policy, learned->pfc)))
+		values_forget(learned, f);
+	if (port->peer.several)
+		return REASON_SEVERAL_PEERS;
+	if (!offered.has[FEATURE_ETS] && offer->has_ets_config && port->policy.ets_follow_config &&
+	    !offer->ets_config.willing) {
+		offered.has[FEATURE_ETS] = true;
+		offered.ets = offer->ets_config.tables;
+	}
+	if (!offered.has[f])
+		return consider_absence(port, f, now);
+	return (port->peer.cee ? consider_cee_offer : consider_offer)(port, &offered, f, now);
+}
+
+static void learn(struct port *port, enum feature f, msec_t now)
+{
+	struct negotiation *n = &port->negotiation;
+	struct feature_state *state = &n->feature[f];
+
+	state->refusal = (struct objection){ 0 };
+	if (port_firmware_owned(port))
+		state->reason = REASON_FIRMWARE;
+	else if (link_has_nic(&port->link) && !port->link.can_dcb)
+		state->reason = REASON_NO_DCB;
+	else
+		state->reason = (uint8_t)consider(port, f, now);
+	if (state->reason != REASON_SILENT && state->reason != REASON_WITHDRAWN)
+		state->hold.kind = HOLD_NONE;
+	if (f == FEATURE_PFC && state->reason != REASON_ECHO)
+		n->echo_until = 0;
+}
+
+static bool is_adopted(const struct feature_state *state)
+{
+	return state->reason == REASON_ADOPTED || state->reason == REASON_TIE_LOST;
+}
+
+/* Takes back what was adopted since `fallback`, with the one reason for all of it. */
+static void refuse_since(struct negotiation *n, const struct dcb_values *fallback,
+			 struct refusal refusal)
+{
+	bool culprit_changed = !values_agree(&n->learned, fallback, refusal.culprit) ||
+			       n->feature[refusal.culprit].reason == REASON_REFUSED;
+
+	for_each_feature(f) {
+		struct feature_state *state = &n->feature[f];
+
+		if (!is_adopted(state) || values_agree(&n->learned, fallback, f))
+			continue;
+		values_take(&n->learned, fallback, f);
+		state->reason = REASON_REFUSED;
+		state->refusal = f == refusal.culprit || !culprit_changed
+					 ? refusal.objection
+					 : (struct objection){ OBJECTION_SAME_MOVE,
+							       (uint16_t)refusal.culprit, 0 };
+	}
+}
+
+/* The first refused feature without which the rest of the offer would be half a move. */
+static struct refusal find_broken_move(const struct port *port, const struct guarded *guarded,
+				       const struct dcb_values *before)
+{
+	const struct negotiation *n = &port->negotiation;
+	const struct dcb_values *offer = &port->peer.offer.values;
+	struct dcb_values whole = n->learned; /* borrows the application entries */
+
+	if (n->feature[FEATURE_PFC].reason == REASON_REFUSED)
+		values_take(&whole, offer, FEATURE_PFC);
+	if (n->feature[FEATURE_APP].reason == REASON_REFUSED)
+		whole.app = offer->app;
+	for_each_feature(f) {
+		if (n->feature[f].reason == REASON_REFUSED &&
+		    guard_binds_move(guarded, before, &whole, f))
+			return (struct refusal){ { OBJECTION_SAME_MOVE, (uint16_t)f, 0 }, f };
+	}
+	return (struct refusal){ 0 };
+}
+
+/* What is left must hold too: a reload may have brought a guard, or a part may have lapsed. */
+static void vet(struct port *port, const struct dcb_values *before)
+{
+	static const struct dcb_values nothing;
+	struct negotiation *n = &port->negotiation;
+	bool has_nic = port->link.can_dcb && values_any(&port->nic.values);
+	struct guarded guarded = { &port->policy, &port->nic, has_nic ? port->driver : NULL };
+	struct refusal refusal = find_broken_move(port, &guarded, before);
+
+	if (!objects(refusal.objection))
+		refusal = guard_change(&guarded, before, &n->learned);
+	if (objects(refusal.objection))
+		refuse_since(n, before, refusal);
+	n->vetted = true;
+	if (!policy_manages_roce(&port->policy) || !values_any(&n->learned))
+		return;
+	refusal = guard_change(&guarded, &nothing, &n->learned);
+	/* Only its arrival could tell from where DSCP 0 came. */
+	if (!objects(refusal.objection) || (refusal.objection.kind == OBJECTION_ROCE_CROWDED &&
+					    values_agree(before, &n->learned, FEATURE_APP)))
+		return;
+	refuse_since(n, &nothing, refusal);
+	values_clear(&n->learned);
+}
+
+/* PFC's limit depends on ETS. */
+static void learn_all(struct port *port, msec_t now)
+{
+	struct negotiation *n = &port->negotiation;
+	const struct app_set *offered = &port->peer.offer.values.app;
+	struct dcb_values before = n->learned;
+	/* Entries that are offered again stay where they are, and need no copy. */
+	bool borrowed = offered->count > 0 && app_set_equal(offered, &before.app);
+
+	if (borrowed)
+		before.app = *offered;
+	else
+		app_set_unshare(&before.app);
+	learn(port, FEATURE_ETS, now);
+	learn(port, FEATURE_PFC, now);
+	learn(port, FEATURE_APP, now);
+	if (!n->vetted || !values_equal(&before, &n->learned))
+		vet(port, &before);
+	if (!borrowed)
+		app_set_clear(&before.app);
+}
+
+/* For the same protocol, entries written in the policy beat the peer's, and those beat derived
+ * ones. */
+static enum source resolve_apps(const struct port *port, struct dcb_values *next)
+{
+	const struct dcb_values *learned = &port->negotiation.learned;
+
+	next->has[FEATURE_APP] = true;
+	app_set_copy(&next->app, &port->policy.local.app);
+	app_set_fill(&next->app, &learned->app);
+	app_set_fill(&next->app, &port->negotiation.local.app);
+	if (learned->has[FEATURE_APP])
+		return SOURCE_PEER;
+	return next->app.count ? SOURCE_LOCAL : SOURCE_NONE;
+}
+
+static enum source resolve(struct port *port, struct dcb_values *next, enum feature f)
+{
+	struct negotiation *n = &port->negotiation;
+	struct feature_state *state = &n->feature[f];
+	struct dcb_values local = port->negotiation.local; /* borrows the application entries */
+
+	state->unfit = (struct objection){ 0 };
+	if (state->reason == REASON_WAITING || state->reason == REASON_FIRMWARE ||
+	    state->reason == REASON_NO_DCB)
+		return SOURCE_NONE;
+	if (f == FEATURE_APP)
+		return resolve_apps(port, next);
+	if (n->learned.has[f]) {
+		values_take(next, &n->learned, f);
+		return SOURCE_PEER;
+	}
+	if (!local.has[f])
+		return SOURCE_NONE;
+	state->unfit = judge_value(port, &local, f);
+	if (objects(state->unfit))
+		return SOURCE_NONE;
+	values_take(next, &local, f);
+	return SOURCE_LOCAL;
+}
+
+static void tell_change(const struct port *port, const struct dcb_values *next, enum feature f)
+{
+	const struct dcb_values *oper = &port->negotiation.oper;
+	struct text from = describe_value(oper, f);
+	struct text to = describe_value(next, f);
+	struct port_event event = { EVENT_CHANGE, LEVEL_INFO, .subject = feature_key(f),
+				    .from = from.s, .to = to.s };
+
+	if (f == FEATURE_APP && oper->app.count == 0 && next->app.count == 0)
+		return;
+	port_tell(port, event, "%s in force: %s%s. %s", feature_title(f), to.s,
+		  oper->has[f] ? text_of("; was %s", from.s).s : "", describe_reason(port, f).s);
+}
+
+static bool settle(struct port *port, enum feature f)
+{
+	struct negotiation *n = &port->negotiation;
+	struct dcb_values next = { 0 };
+	bool changed;
+
+	n->feature[f].source = (uint8_t)resolve(port, &next, f);
+	changed = !values_agree(&n->oper, &next, f);
+	if (changed) {
+		tell_change(port, &next, f);
+		values_take(&n->oper, &next, f);
+	}
+	values_clear(&next);
+	return changed;
+}
+
+bool negotiation_derive(struct port *port)
+{
+	struct negotiation *n = &port->negotiation;
+	const struct dcb_values *pfc = n->oper.has[FEATURE_PFC] ? &n->oper : &port->nic.values;
+	struct roce before = n->roce;
+
+	n->roce = roce_locate(&port->policy, &n->learned.app, pfc->pfc);
+	roce_derive(&n->local, &port->policy, n->roce);
+	return !roce_same_place(before, n->roce);
+}
+
+/* RoCE's place depends on PFC and the entries, and the rest on RoCE's place. */
+bool negotiate(struct port *port, msec_t now)
+{
+	bool changed;
+
+	if (port->peer.present)
+		port->negotiation.patient = false;
+	learn_all(port, now);
+	changed = settle(port, FEATURE_PFC);
+	changed |= negotiation_derive(port);
+	changed |= settle(port, FEATURE_ETS);
+	return settle(port, FEATURE_APP) || changed;
+}
+
+msec_t negotiation_deadline(const struct port *port, msec_t now)
+{
+	const struct negotiation *n = &port->negotiation;
+	msec_t deadline = n->echo_until ? n->echo_until : NEVER;
+
+	for_each_feature(f) {
+		const struct feature_state *state = &n->feature[f];
+
+		if (state->reason == REASON_WAITING)
+			deadline = earlier(deadline, state->wait_until);
+		deadline = earlier(deadline,
+				   hold_deadline(&state->hold, hold_limit(port, state->hold.kind)));
+	}
+	return deadline;
+}

@@ -1,0 +1,235 @@
+/* Findings about the NIC and our writes to it. */
+#include "core/dcbx/describe.h"
+#include "core/findings/findings.h"
+#include "core/status.h"
+
+static struct text list_items(unsigned items)
+{
+	struct text text = { 0 };
+
+	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
+		if (items & BIT(item))
+			text_add(&text, "%s%s", text.len ? ", " : "", nic_item_name(item));
+	}
+	return text;
+}
+
+static bool no_dcb(const struct port *port, msec_t now, struct finding *f)
+{
+	if (!port_has_reason(port, REASON_NO_DCB))
+		return false;
+	text_add(&f->evidence, "Driver %s offers no DCB here, so nothing on this port is lossless.",
+		 text_escaped(port->link.driver).s);
+	return finding_fix(f, "Use a physical port of a DCB NIC, and a driver built with DCB.");
+}
+
+static bool firmware_agent(const struct port *port, msec_t now, struct finding *f)
+{
+	if (!port_firmware_owned(port))
+		return false;
+	text_add(&f->evidence, "The NIC's firmware runs DCBX, so we send and write nothing.");
+	if (has_quirk(port->driver, QUIRK_ALWAYS_FIRMWARE)) {
+		f->severity = LEVEL_WARNING;
+		return finding_fix(f, "None: this driver cannot hand DCBX to the host. Set the "
+				      "values at the switch.");
+	}
+	if (port->driver->firmware_off)
+		finding_fix(f, "Turn it off: %s",
+			    describe_firmware_off(port->driver, &port->link).s);
+	else
+		finding_fix(f, "Turn its LLDP agent off with the vendor's tool");
+	if (has_quirk(port->driver, QUIRK_CAN_TAKE_OVER) && !port->policy.take_over)
+		finding_fix(f, "; or set 'take-over = true'.");
+	return true;
+}
+
+static bool policy_unfit(const struct port *port, msec_t now, struct finding *f)
+{
+	for_each_feature(feature) {
+		struct objection unfit = port->negotiation.feature[feature].unfit;
+
+		if (!objects(unfit))
+			continue;
+		text_separate(&f->evidence, " ");
+		text_add(&f->evidence, "The policy's %s is not applied because %s.",
+			 feature_title(feature), describe_objection(unfit).s);
+	}
+	return f->evidence.len &&
+	       finding_fix(f, "Give this port values within its guards and its NIC's limits.");
+}
+
+static bool write_failed(const struct port *port, msec_t now, struct finding *f)
+{
+	const struct program *program = &port->program;
+
+	if (!port_write_failed(port))
+		return false;
+	if (program->read_error)
+		text_add(&f->evidence, "Reading the NIC failed: %s.",
+			 nic_error_text(program->read_error));
+	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
+		if (!program->error[item])
+			continue;
+		text_separate(&f->evidence, " ");
+		text_add(&f->evidence, "The NIC did not take %s: %s.", nic_item_name(item),
+			 nic_error_text(program->error[item]));
+	}
+	finding_fix(f, "dcbxd will retry. Run dmesg for the driver's reason.");
+	if (port->link.bonded && has_quirk(port->driver, QUIRK_REFUSES_IN_BOND))
+		finding_fix(f, " Newer ice refuses writes to a bond's member: let dcbxd settle the "
+			       "port before it is enslaved.");
+	return true;
+}
+
+static bool nic_drift(const struct port *port, msec_t now, struct finding *f)
+{
+	const struct program *program = &port->program;
+
+	if (port->policy.observe && program->verdict.differences) {
+		text_add(&f->evidence,
+			 "The NIC differs from the values that would be in force: %s.",
+			 list_items(program->verdict.differences).s);
+		return finding_fix_by_writing(f, port,
+					      "Set 'observe = false' to have them written.");
+	}
+	if (port->policy.observe || !program->stats.drifts ||
+	    now >= program->drifted_at + DRIFT_MEMORY)
+		return false;
+	text_add(&f->evidence, "Something else has changed a setting that we manage (%u so far).",
+		 program->stats.drifts);
+	return finding_fix(f, "Stop the boot script, mlnx_qos or lldpad that writes to this port; "
+			      "'dcbctl history' shows what it changed.");
+}
+
+static bool writes_limited(const struct port *port, msec_t now, struct finding *f)
+{
+	if (!port->program.pace.starved)
+		return false;
+	text_add(&f->evidence,
+		 "The peer keeps changing, or a tool keeps undoing our writes, so they are slowed"
+		 " to one round in 30 s. Waiting: %s.",
+		 list_items(port->program.verdict.differences).s);
+	return finding_fix(f, "Find the cause with 'dcbctl history %s'; 'dcbctl apply' writes now.",
+			   text_escaped(port->link.name).s);
+}
+
+static bool too_many_bounces(const struct port *port, msec_t now, struct finding *f)
+{
+	if (!bounces_stopped(&port->program.bounces, now))
+		return false;
+	text_add(&f->evidence,
+		 "Our writes interrupted traffic at least %u times in ten minutes, so new changes "
+		 "that would do so again have stopped.",
+		 BOUNCE_LIMIT);
+	if (program_held(port, HELD_BY_LIMIT))
+		text_add(&f->evidence, " Not written: %s.",
+			 list_items(program_held(port, HELD_BY_LIMIT)).s);
+	else
+		f->severity = LEVEL_WARNING;
+	return finding_fix(f, "See in 'dcbctl history' what kept causing writes, and stop that. "
+			      "Then run 'dcbctl reload', or wait ten quiet minutes.");
+}
+
+static void explain_routes(const struct port *port, uint32_t held, struct text *evidence)
+{
+	struct nic_write write = { .item = held == BIT(ITEM_MTU) ? ITEM_MTU : ITEM_PFC };
+
+	text_add(evidence, "A change (%s) is held because the driver would delete %s.",
+		 list_items(held).s, describe_write_losses(&write, &port->nic).s);
+}
+
+static void explain_frame_size(const struct port *port, uint32_t held, struct text *evidence)
+{
+	text_add(evidence,
+		 "MTU %u is held because the peer advertises frames of at most %u octets.",
+		 port->policy.mtu, port->program.frame_size);
+}
+
+static void explain_policy(const struct port *port, uint32_t held, struct text *evidence)
+{
+	text_add(evidence,
+		 "A change would disturb traffic, and 'disruptive = hold' keeps it back: %s.",
+		 list_items(held).s);
+}
+
+/* The fix is that of the first row that applies. */
+static const struct {
+	enum hindrance hindrance;
+	void (*explain)(const struct port *port, uint32_t held, struct text *evidence);
+	const char *when;
+} holds[] = {
+	{ HELD_FOR_ROUTES, explain_routes,
+	  "from a console, and then put those back. If the port carries no RoCE, give it 'observe "
+	  "= true' instead" },
+	{ HELD_FOR_FRAME_SIZE, explain_frame_size,
+	  "if the switch takes larger frames than it says, or else correct either end's MTU" },
+	{ HELD_BY_POLICY, explain_policy,
+	  "when the port may bounce, or wait for the next link-down" },
+};
+
+static bool change_pending(const struct port *port, msec_t now, struct finding *f)
+{
+	for (size_t i = 0; i < COUNT_OF(holds) && !port->policy.observe; i++) {
+		uint32_t held = program_held(port, holds[i].hindrance);
+
+		if (!held)
+			continue;
+		if (!f->evidence.len)
+			finding_fix(f, "Run 'dcbctl apply %s' %s.", text_escaped(port->link.name).s,
+				    holds[i].when);
+		text_separate(&f->evidence, " ");
+		holds[i].explain(port, held, &f->evidence);
+	}
+	return f->evidence.len;
+}
+
+static bool trust_unknown(const struct port *port, msec_t now, struct finding *f)
+{
+	if (port->program.ledger.trust != TRUST_UNKNOWN)
+		return false;
+	if (!app_set_has_dscp(&port->nic.values.app))
+		f->severity = LEVEL_WARNING;
+	text_add(&f->evidence,
+		 "The firmware failed a change of a DSCP entry in a way that the driver cannot "
+		 "recover from. The NIC may not classify as its entries say.");
+	return finding_fix(f, "Reload the driver %s, or reboot.",
+			   text_escaped(port->link.driver).s);
+}
+
+/* The readback shows PFC that the hardware may not run, and we have not been able to mend that. */
+static bool pfc_unreliable(const struct port *port, msec_t now, struct finding *f)
+{
+	const struct nic_state *nic = &port->nic;
+
+	if (!port->link.can_dcb || !nic->values.has[FEATURE_ETS] ||
+	    driver_runs_table(port->driver, nic, nic->values.pfc) || port_firmware_owned(port) ||
+	    port_in_transition(port) || port_has_reason(port, REASON_WAITING))
+		return false;
+	text_add(&f->evidence,
+		 "The NIC shows PFC on priority %s, but driver %s does not keep that in the "
+		 "hardware with this table: %s.",
+		 describe_priorities(nic->values.pfc).s, text_escaped(port->link.driver).s,
+		 describe_ets(&nic->values.ets).s);
+	if (!port->negotiation.oper.has[FEATURE_PFC] || port->policy.observe)
+		return finding_fix_by_writing(
+			f, port,
+			"Let dcbxd manage the port's PFC, with 'pfc { priorities = {...} }' and "
+			"'observe = false'. It then writes a table that works.");
+	return finding_fix(f, "Run 'dcbctl apply %s' when the port may bounce.",
+			   text_escaped(port->link.name).s);
+}
+
+static const struct finding_rule rules[] = {
+	{ "no-dcb", LEVEL_WARNING, no_dcb },
+	{ "firmware-agent", LEVEL_ERROR, firmware_agent },
+	{ "policy-unfit", LEVEL_ERROR, policy_unfit },
+	{ "write-failed", LEVEL_ERROR, write_failed },
+	{ "trust-unknown", LEVEL_ERROR, trust_unknown },
+	{ "pfc-unreliable", LEVEL_ERROR, pfc_unreliable },
+	{ "nic-drift", LEVEL_WARNING, nic_drift },
+	{ "writes-limited", LEVEL_WARNING, writes_limited },
+	{ "bounces-stopped", LEVEL_ERROR, too_many_bounces },
+	{ "change-pending", LEVEL_WARNING, change_pending },
+};
+
+const struct finding_topic findings_of_nic = { rules, COUNT_OF(rules) };

@@ -1,0 +1,358 @@
+/* Findings along RoCE's path: DSCP, priority, class, PFC, buffers and the switch. */
+#include "core/dcbx/describe.h"
+#include "core/dcbx/ets.h"
+#include "core/findings/findings.h"
+#include "core/reconcile/want.h"
+#include "core/roce/buffers.h"
+#include "core/roce/qos_path.h"
+#include "core/status.h"
+
+/* While values are awaited or being written, the NIC is not yet what is to be judged. */
+static bool at_rest(const struct port *port)
+{
+	return !port_in_transition(port) && !port_has_reason(port, REASON_WAITING) &&
+	       !port_has_reason(port, REASON_UNACKNOWLEDGED);
+}
+
+static bool judged_for_roce(const struct port *port)
+{
+	return at_rest(port) && port_carries_roce(port);
+}
+
+static bool has_setting(const struct port *port, enum nic_item item)
+{
+	return port->nic.settings.has & BIT(item);
+}
+
+static bool is_held(const struct port *port)
+{
+	return program_held_for_long(port) & port->program.verdict.differences & ITEMS_OF_ROCE &&
+	       !port->policy.observe;
+}
+
+static bool fix_by_releasing(struct finding *f)
+{
+	return finding_fix(
+		f,
+		"The writes that mend this are held; change-pending or bounces-stopped says why.");
+}
+
+/* The fix for whatever a profile would set. */
+static bool fix_by_profile(const struct port *port, struct finding *f, const char *otherwise)
+{
+	bool managed = policy_manages_roce(&port->policy);
+
+	if (port_firmware_owned(port))
+		return finding_fix(f, "Turn the firmware's agent off first.");
+	if (port->policy.observe)
+		return finding_fix_by_writing(
+			f, port,
+			managed ? "Set 'observe = false'."
+				: "Set 'profile = roce' and 'observe = false'.");
+	if (managed && is_held(port))
+		return fix_by_releasing(f);
+	return finding_fix(f, "%s", managed ? otherwise : "Set 'profile = roce'.");
+}
+
+/* An entry of ours against the switch's own would only trade this finding for another. */
+static bool fix_by_entry(const struct port *port, struct finding *f, uint8_t priority)
+{
+	bool by_dscp = port_trusts_dscp(port);
+	struct app_entry entry = { by_dscp ? SELECTOR_DSCP : SELECTOR_UDP, priority,
+				   by_dscp ? port_roce(port).dscp : ROCE_V2_PORT };
+	uint8_t lossless = lowest_bit(port->nic.values.pfc);
+
+	if (app_set_has(&port->peer.offer.values.app, entry))
+		finding_fix(f, "Map %s to priority %u at the switch",
+			    describe_protocol(entry.selector, entry.protocol).s, lossless);
+	else
+		finding_fix(f, "Set 'app { priority %u { %s = {%u} } }'", lossless,
+			    selector_name(entry.selector, entry.protocol), entry.protocol);
+	return finding_fix(f, ", or make priority %u lossless at both ends.", priority);
+}
+
+static bool roce_lossy(const struct port *port, msec_t now, struct finding *f)
+{
+	uint8_t priority = port_roce_priority(port);
+	uint8_t pfc = port->nic.values.pfc;
+
+	if (!judged_for_roce(port) || pfc & BIT(priority))
+		return false;
+	text_add(&f->evidence,
+		 "RoCE (DSCP %u) runs on priority %u, but the lossless priorities are: %s.",
+		 port_roce(port).dscp, priority, describe_priorities(pfc).s);
+	if (is_held(port))
+		return fix_by_releasing(f);
+	if (pfc)
+		return fix_by_entry(port, f, priority);
+	if (port->policy.observe && port->peer.offer.values.pfc)
+		return fix_by_profile(port, f, "");
+	return finding_fix(
+		f, "Turn on PFC for priority %u at the switch, or set 'pfc { priorities = {%u} }'.",
+		priority, priority);
+}
+
+/* Where the peer's entry puts traffic that we put elsewhere; PRIORITY_COUNT if we agree. */
+static uint8_t our_priority_for(const struct port *port, struct app_entry theirs)
+{
+	bool roce = theirs.selector != SELECTOR_DSCP && theirs.selector != SELECTOR_TCP &&
+		    theirs.protocol == ROCE_V2_PORT;
+	struct app_entry ours = theirs;
+
+	if (roce)
+		ours.priority = port_roce_priority(port);
+	else if (theirs.selector == SELECTOR_DSCP && port_trusts_dscp(port))
+		ours.priority = priority_of_dscp(port, (uint8_t)theirs.protocol);
+	return app_set_has(&port->peer.offer.values.app, ours) ? PRIORITY_COUNT : ours.priority;
+}
+
+static bool dscp_mismatch(const struct port *port, msec_t now, struct finding *f)
+{
+	size_t count = 0;
+
+	f->severity = LEVEL_WARNING;
+	for_each_app(e, &port->peer.offer.values.app) {
+		uint8_t ours = at_rest(port) ? our_priority_for(port, *e) : PRIORITY_COUNT;
+
+		if (ours == PRIORITY_COUNT)
+			continue;
+		if (e->selector != SELECTOR_DSCP || e->protocol == port_roce(port).dscp)
+			f->severity = LEVEL_ERROR;
+		if (count++ < 3)
+			text_add(&f->evidence, "%s%s is on priority %u here and %u at the peer",
+				 count > 1 ? "; " : "",
+				 describe_protocol(e->selector, e->protocol).s, ours, e->priority);
+	}
+	if (count == 0)
+		return false;
+	text_add(&f->evidence, "%s.", count > 3 ? text_of("; %zu more differ", count - 3).s : "");
+	return finding_fix(
+		f,
+		"Set 'app { willing = true }' and drop our own entry, or change the switch's map.");
+}
+
+/* The switch's own table schedules what it sends us, whatever ours is. */
+static bool starved_by_peer(const struct port *port, struct finding *f)
+{
+	const struct offer *offer = &port->peer.offer;
+	const struct ets_tables *ets = &offer->ets_config.tables;
+	uint8_t priority = port_roce_priority(port);
+
+	if (!offer->has_ets_config || offer->ets_config.willing || ets_total(ets) != ETS_TOTAL ||
+	    !ets_starves(ets, priority))
+		return false;
+	f->severity = LEVEL_WARNING;
+	text_add(&f->evidence, "The peer gives RoCE's priority %u 0 %% of what it sends: %s.",
+		 priority, describe_ets(ets).s);
+	return finding_fix(f, "Give that class a share at the switch port.");
+}
+
+static bool roce_no_bandwidth(const struct port *port, msec_t now, struct finding *f)
+{
+	const struct ets_tables *ets = &port->nic.values.ets;
+	uint8_t priority = port_roce_priority(port);
+
+	if (!judged_for_roce(port))
+		return false;
+	if (!ets_starves(ets, priority))
+		return starved_by_peer(port, f);
+	text_add(&f->evidence, "RoCE's priority %u is in class %u, which has 0 %% of the link: %s.",
+		 priority, ets->prio_tc[priority], describe_ets(ets).s);
+	return finding_fix(f,
+			   "Give that class a 'bandwidth', at the switch if its table is adopted.");
+}
+
+static bool others_starved(const struct port *port, msec_t now, struct finding *f)
+{
+	const struct ets_tables *ets = &port->nic.values.ets;
+	uint8_t priority = port_roce_priority(port);
+	uint8_t tc = ets->prio_tc[priority];
+	bool outranks =
+		tc < CLASS_COUNT && ets->tc_tsa[tc] == TSA_STRICT && ets_sharing_classes(ets);
+
+	if (!judged_for_roce(port) || tc == ets->prio_tc[0] || !(outranks || ets_starves(ets, 0)))
+		return false;
+	text_add(&f->evidence,
+		 "RoCE can take the whole link from ordinary traffic, such as TCP storage: %s.",
+		 describe_ets(ets).s);
+	return finding_fix(f, "Give both RoCE's class and priority 0's a 'bandwidth'.");
+}
+
+static bool pcp_without_vlan(const struct port *port, msec_t now, struct finding *f)
+{
+	if (!judged_for_roce(port) || !port_roce_untagged(port))
+		return false;
+	text_add(&f->evidence,
+		 "The NIC trusts PCP, having no DSCP entry, but the port has no VLAN device. "
+		 "Untagged RoCE runs on priority 0, not %u.",
+		 port_roce(port).priority);
+	if (policy_trusts_pcp(&port->policy))
+		return finding_fix(f, "Run RoCE over a VLAN, or set 'roce { trust = dscp }'.");
+	f->severity = policy_manages_roce(&port->policy) ? LEVEL_ERROR : LEVEL_WARNING;
+	return fix_by_profile(port, f, "Run RoCE over a VLAN: this NIC did not take DSCP entries.");
+}
+
+static bool extra_lossless(const struct port *port, msec_t now, struct finding *f)
+{
+	uint8_t pfc = port->nic.values.pfc;
+	unsigned needed = port->policy.pfc_require | BIT(port_roce_priority(port));
+
+	for_each_app(e, &port->negotiation.oper.app) {
+		if (e->selector != SELECTOR_DSCP && e->protocol != 0)
+			needed |= BIT(e->priority);
+	}
+	if (!at_rest(port) || !(pfc & ~needed) ||
+	    count_bits(pfc) <= (port_carries_roce(port) ? 1 : 2))
+		return false;
+	text_add(&f->evidence,
+		 "Priorities %s are lossless, and nothing is known to need %s. Each takes "
+		 "headroom, and spreads pauses.",
+		 describe_priorities(pfc).s, describe_priorities(pfc & ~needed).s);
+	return finding_fix(
+		f,
+		"Turn PFC off there at both ends; if it is needed, set 'pfc { require = {%s} }'.",
+		describe_priority_list(pfc).s);
+}
+
+static bool global_pause(const struct port *port, msec_t now, struct finding *f)
+{
+	if (!at_rest(port) || !port->nic.values.pfc || !port->nic.settings.number[ITEM_PAUSE] ||
+	    has_quirk(port->driver, QUIRK_PFC_LOCKS_PAUSE))
+		return false;
+	text_add(
+		&f->evidence,
+		"Link-wide pause is on beside PFC on priority %s; it stops every priority at once.",
+		describe_priorities(port->nic.values.pfc).s);
+	return finding_fix(f, "Run 'ethtool -A %s rx off tx off'.",
+			   text_escaped(port->link.name).s);
+}
+
+/* Switches disagree on whether the figure counts the header, so only one below the MTU is sure. */
+static bool mtu_mismatch(const struct port *port, msec_t now, struct finding *f)
+{
+	uint32_t mtu = !port->link.can_dcb || port->recorded
+			       ? (uint32_t)later(port->link.mtu,
+						 port->policy.mtu == UNSET ? 0 : port->policy.mtu)
+			       : port->link.mtu;
+
+	if (program_held(port, HELD_FOR_FRAME_SIZE) && !port->policy.observe) {
+		text_add(&f->evidence,
+			 "The policy's MTU is %u, but the peer takes frames of at most %u octets.",
+			 port->policy.mtu, port->program.frame_size);
+		return finding_fix(f, "Raise the switch port's MTU to at least %u, or lower 'mtu'.",
+				   port->policy.mtu);
+	}
+	for_each_neighbor(n, &port->neighbors) {
+		if (n->stale || !n->frame_size || n->frame_size >= mtu ||
+		    (port->peer.present && n->id != port->peer.id))
+			continue;
+		text_add(&f->evidence,
+			 "Our MTU is %u, but the peer takes frames of at most %u octets.", mtu,
+			 n->frame_size);
+		return finding_fix(f, "Raise the switch port's MTU to at least %u, or lower 'mtu'.",
+				   mtu);
+	}
+	return false;
+}
+
+static bool ecn_off(const struct port *port, msec_t now, struct finding *f)
+{
+	const uint16_t *number = port->nic.settings.number;
+	uint8_t priority = port_roce_priority(port);
+
+	if (!judged_for_roce(port) || !has_setting(port, ITEM_ECN_NP) ||
+	    number[ITEM_ECN_NP] & number[ITEM_ECN_RP] & BIT(priority))
+		return false;
+	text_add(&f->evidence,
+		 "RoCE is on priority %u; ECN notification is on for %s, and reaction for %s.",
+		 priority, describe_priorities(number[ITEM_ECN_NP] & UINT8_MAX).s,
+		 describe_priorities(number[ITEM_ECN_RP] & UINT8_MAX).s);
+	return fix_by_profile(port, f, "Set 'roce { ecn = true }'.");
+}
+
+static bool tos_lossy(const struct port *port, msec_t now, struct finding *f)
+{
+	uint16_t tos = port->nic.settings.number[ITEM_TOS];
+	struct path path = path_of_dscp(port, (uint8_t)(tos >> 2 & (DSCP_COUNT - 1)));
+
+	if (!at_rest(port) || !has_setting(port, ITEM_TOS) || path.basis == PATH_PCP ||
+	    path.lossless || !port->nic.values.pfc)
+		return false;
+	text_add(&f->evidence,
+		 "rdma_cm's default ToS is %u, which puts its connections on the lossy priority "
+		 "%u; RoCE's is %u.",
+		 tos, path.priority, roce_tos(port_roce(port).dscp));
+	return fix_by_profile(port, f, "See why it is not written: 'dcbctl show PORT'.");
+}
+
+static bool headroom_short(const struct port *port, msec_t now, struct finding *f)
+{
+	const struct buffers *buffers = &port->nic.settings.buffers;
+	/* A NIC that shows no size at all keeps its buffers to itself. */
+	bool shown =
+		has_setting(port, ITEM_BUFFERS) &&
+		memcmp(buffers->size, (uint32_t[CLASS_COUNT]){ 0 }, sizeof(buffers->size)) != 0;
+
+	for_each_priority(p) {
+		uint32_t size = buffers->size[buffers->of_priority[p]];
+
+		if (!shown || !(port->nic.values.pfc & BIT(p)) || size >= headroom_for(port) ||
+		    !at_rest(port))
+			continue;
+		text_add(&f->evidence,
+			 "Lossless priority %u has a buffer of %u octets, but %u can arrive after "
+			 "a pause.",
+			 p, size, headroom_for(port));
+		if (settings_buffer_mode(port) == BUFFERS_AUTO && port->nic.buffer_total &&
+		    2 * headroom_for(port) >= port->nic.buffer_total)
+			return finding_fix(f,
+					   "The NIC has only %u octets of buffer. Use a shorter "
+					   "cable or a smaller MTU.",
+					   port->nic.buffer_total);
+		return finding_fix(f, "Set 'buffers = auto'.");
+	}
+	return false;
+}
+
+static bool ports_disagree(const struct port *port, msec_t now, struct finding *f)
+{
+	const struct sibling *other = &port->sibling;
+	struct sibling ours = port_as_sibling(port);
+
+	if (!other->name[0])
+		return false;
+	if (ours.pfc == other->pfc && ours.priority == other->priority &&
+	    ours.dscp == other->dscp) {
+		f->severity = LEVEL_WARNING;
+		text_add(&f->evidence,
+			 "RoCE's class has a share of %u %% here, and of %u %% on %s.", ours.share,
+			 other->share, text_escaped(other->name).s);
+		return finding_fix(f, "Give both switch ports the same ETS table.");
+	}
+	text_add(&f->evidence,
+		 "This port has PFC on %s and RoCE on priority %u with DSCP %u; %s, %s, has PFC on "
+		 "%s and RoCE on priority %u with DSCP %u.",
+		 describe_priorities(ours.pfc).s, ours.priority, ours.dscp,
+		 text_escaped(other->name).s,
+		 port->link.bonded ? "in the same bond" : "another rail",
+		 describe_priorities(other->pfc).s, other->priority, other->dscp);
+	f->severity = port->link.bonded ? LEVEL_ERROR : LEVEL_WARNING;
+	return finding_fix(f, "Give both switch ports the same settings: a job has only one DSCP.");
+}
+
+static const struct finding_rule rules[] = {
+	{ "roce-lossy", LEVEL_ERROR, roce_lossy },
+	{ "dscp-mismatch", LEVEL_ERROR, dscp_mismatch },
+	{ "roce-no-bandwidth", LEVEL_ERROR, roce_no_bandwidth },
+	{ "pcp-without-vlan", LEVEL_ERROR, pcp_without_vlan },
+	{ "mtu-mismatch", LEVEL_ERROR, mtu_mismatch },
+	{ "headroom-short", LEVEL_ERROR, headroom_short },
+	{ "ports-disagree", LEVEL_ERROR, ports_disagree },
+	{ "others-starved", LEVEL_WARNING, others_starved },
+	{ "extra-lossless", LEVEL_WARNING, extra_lossless },
+	{ "global-pause", LEVEL_WARNING, global_pause },
+	{ "ecn-off", LEVEL_WARNING, ecn_off },
+	{ "tos-lossy", LEVEL_WARNING, tos_lossy },
+};
+
+const struct finding_topic findings_of_roce = { rules, COUNT_OF(rules) };

@@ -1,0 +1,134 @@
+/* What a frame, or the lack of one, does to a port's neighbours. */
+#include "core/lldp/lldp_text.h"
+#include "core/port.h"
+
+static void tell_neighbor(const struct port *port, const char *who, const char *what)
+{
+	port_tell(port, (struct port_event){ EVENT_NEIGHBOR, LEVEL_INFO, .subject = what },
+		  "neighbour %s: %s", what, who);
+}
+
+void port_age(struct port *port, msec_t now)
+{
+	struct neighbor *expired;
+
+	port->cause = CAUSE_TIMER;
+	while ((expired = neighbors_expired(&port->neighbors, now))) {
+		tell_neighbor(port, describe_neighbor(expired).s, "aged out");
+		port->neighbors.stats.ageouts++;
+		neighbors_remove(&port->neighbors, expired, now);
+	}
+}
+
+static bool discard(struct port *port, enum lldp_verdict verdict)
+{
+	struct lldp_stats *stats = &port->neighbors.stats;
+
+	stats->frames_in++;
+	stats->frames_discarded++;
+	stats->frames_in_errors++;
+	port->last_discard = (uint8_t)verdict;
+	port_tell(port, (struct port_event){ EVENT_DISCARD, LEVEL_DEBUG, .subject = "frame" },
+		  "frame discarded: %s", lldp_verdict_text(verdict));
+	return port->neighbors.count == 0;
+}
+
+static bool take_goodbye(struct port *port, const struct lldpdu *pdu, msec_t now)
+{
+	struct neighbor *leaving = neighbors_find(&port->neighbors, neighbor_id(pdu));
+
+	if (!leaving)
+		return false;
+	tell_neighbor(port, describe_neighbor(leaving).s, "said goodbye");
+	neighbors_remove(&port->neighbors, leaving, now);
+	return true;
+}
+
+static bool take_frame(struct port *port, const struct lldpdu *pdu, struct bytes frame, msec_t now)
+{
+	enum arrival arrival = neighbors_store(&port->neighbors, pdu, frame, port->peer.id, now);
+
+	if (arrival == ARRIVAL_NEW) {
+		tell_neighbor(port, describe_sender(pdu).s, "appeared");
+		tx_new_neighbor(&port->tx, now);
+	}
+	return arrival != ARRIVAL_DROPPED;
+}
+
+static bool accept_frame(struct port *port, const struct lldpdu *pdu, struct bytes frame,
+			 msec_t now)
+{
+	/* Our own frame, back over a loop. */
+	if (mac_compare(pdu->ether.source, port->link.mac) == 0)
+		return false;
+	neighbors_count_frame(&port->neighbors, pdu->tlvs_discarded, pdu->tlvs_unrecognized);
+	port->last_discard = LLDP_OK;
+	return pdu->ttl == 0 ? take_goodbye(port, pdu, now) : take_frame(port, pdu, frame, now);
+}
+
+/* A CEE peer that acknowledges nothing has restarted, or has missed our frame. */
+static bool remind_peer(struct port *port)
+{
+	bool due = port->peer.cee && port->peer.speaks_dcbx && port->cee.peer_agrees &&
+		   port->cee.my_ack_no == 0;
+
+	if (due)
+		tx_local_change(&port->tx);
+	return due && port->tx.running;
+}
+
+bool port_receive(struct port *port, struct bytes frame, msec_t now)
+{
+	bool aged = neighbors_expired(&port->neighbors, now);
+	enum lldp_verdict verdict;
+	struct lldpdu pdu;
+	bool changed = false;
+
+	if (aged) {
+		port_age(port, now);
+		port_update(port, now);
+	}
+	if (neighbors_refresh(&port->neighbors, frame, now))
+		return remind_peer(port) || aged;
+	port->cause = CAUSE_FRAME;
+	verdict = lldpdu_decode(frame, &pdu);
+	if (verdict == LLDP_OK)
+		changed = accept_frame(port, &pdu, frame, now);
+	else if (verdict > LLDP_OTHER_AGENT)
+		changed = discard(port, verdict);
+	if (changed) {
+		port_update_neighbors(port, now);
+		remind_peer(port);
+	}
+	return changed || aged;
+}
+
+void port_overhear(struct port *port, struct bytes frame, msec_t now)
+{
+	struct lldpdu pdu;
+
+	if (lldpdu_decode(frame, &pdu) != LLDP_OK)
+		return;
+	port->cause = CAUSE_FRAME;
+	port->other_agent_until = now + SECONDS(pdu.ttl);
+	port_update(port, now);
+}
+
+void port_vouch(struct port *port, struct bytes frame, msec_t until)
+{
+	for_each_neighbor(n, &port->neighbors) {
+		if (bytes_equal(frame, (struct bytes){ n->frame, n->frame_len }))
+			n->expires_at = until + SECONDS(n->ttl);
+	}
+}
+
+void port_recall_sent(struct port *port, struct bytes frame, msec_t now)
+{
+	struct lldpdu pdu;
+
+	if (lldpdu_decode(frame, &pdu) != LLDP_OK || !lldpdu_has(&pdu, TLV_CEE))
+		return;
+	port->cause = CAUSE_FRAME;
+	port->cee.seq_no = pdu.cee.control.seq_no;
+	port_update(port, now);
+}

@@ -1,0 +1,48 @@
+/*
+ * When a round of writes may go. Rounds that a peer or another tool can provoke wait for things
+ * to settle and pay from a bucket; those that the operator or a reset causes are free.
+ */
+#ifndef CORE_RECONCILE_PACE_H
+#define CORE_RECONCILE_PACE_H
+
+#include "util/cursor.h"
+#include "util/time.h"
+#include "util/token_bucket.h"
+
+#define SETTLE_TIME 200
+#define SETTLE_TIME_MAX SECONDS(1)
+#define ROUND_BUCKET_DEPTH 5
+#define ROUND_BUCKET_REFILL SECONDS(30)
+#define RETRY_MAX SECONDS(60)
+
+struct pace {
+	bool free_due, paid_due;
+	bool starved; /* a paid round is waiting for the bucket */
+	uint8_t failures;
+	msec_t free_at;
+	msec_t first_change_at, last_change_at;
+	struct bucket bucket;
+};
+
+/* Something that a peer or a tool did calls for a round. */
+void pace_change(struct pace *pace, msec_t now);
+void pace_free_round(struct pace *pace, msec_t at);
+/* Whatever is due goes now, without waiting to settle or for the bucket. */
+void pace_hurry(struct pace *pace, msec_t now);
+/* Nothing is left to write. */
+void pace_idle(struct pace *pace);
+/* Refills the bucket and ends the back-off, on a reload or `dcbctl apply`. */
+void pace_reset(struct pace *pace);
+
+msec_t pace_round_due(const struct pace *pace);
+/* A free round that starts while the bucket is empty leaves the paid one waiting. */
+void pace_start_round(struct pace *pace, msec_t now);
+/* After a failure, schedules a retry in 1, 2, 4 ... 60 s. */
+void pace_end_round(struct pace *pace, bool failed, msec_t now);
+
+static inline bool pace_is_due(const struct pace *pace)
+{
+	return pace->free_due || pace->paid_due;
+}
+
+#endif

@@ -1,0 +1,227 @@
+#include "core/reconcile/plan.h"
+
+#include "core/dcbx/ets.h"
+#include "core/reconcile/settings.h"
+#include "core/roce/buffers.h"
+
+#define ETHER_TYPE_FCOE 0x8906
+
+static bool is_stale(const struct plan *plan, enum nic_item item)
+{
+	return plan->ledger->stale & BIT(item);
+}
+
+uint8_t plan_final_pfc(const struct plan *plan)
+{
+	return (plan->want->values.has[FEATURE_PFC] ? &plan->want->values : &plan->have->values)
+		->pfc;
+}
+
+/* Some drivers wipe ETS and PFC on any change of mode, so a usable mode is left as it is. */
+static bool next_mode(const struct plan *plan, struct nic_write *write)
+{
+	const struct nic_state *have = plan->have;
+
+	write->mode = MODE_HOST | MODE_IEEE;
+	if (nic_firmware_owned(have, plan->driver))
+		return plan->want->take_over && has_quirk(plan->driver, QUIRK_CAN_TAKE_OVER);
+	return have->has_mode && !(have->mode & MODE_IEEE);
+}
+
+static bool next_pfc(const struct plan *plan, struct nic_write *write)
+{
+	const struct dcb_values *have = &plan->have->values;
+
+	write->pfc = plan_final_pfc(plan);
+	return have->has[FEATURE_PFC] && (write->pfc != have->pfc || is_stale(plan, ITEM_PFC));
+}
+
+static bool next_commit(const struct plan *plan, struct nic_write *write)
+{
+	write->pfc = plan->have->values.pfc;
+	return is_stale(plan, write->item) && plan->have->values.has[FEATURE_PFC];
+}
+
+static bool next_headroom(const struct plan *plan, struct nic_write *write)
+{
+	return plan->want->link_steady && next_commit(plan, write);
+}
+
+/* The driver gives the lossless classes the first queues, which here are their own again. */
+static bool next_queue_order(const struct plan *plan, struct nic_write *write)
+{
+	const struct ets_tables *ets = &plan->have->values.ets;
+
+	if (!is_stale(plan, write->item) || plan->have->pfc_cap < 2)
+		return false;
+	write->pfc = plan_final_pfc(plan);
+	for (uint8_t tc = 0; tc < 2; tc++) {
+		unsigned members = ets_priorities_in(ets, tc);
+
+		if (!members)
+			return false;
+		if (!(members & write->pfc))
+			write->pfc |= (uint8_t)BIT(highest_bit(members));
+	}
+	return true;
+}
+
+static bool next_setting(const struct plan *plan, struct nic_write *write)
+{
+	enum nic_item item = write->item;
+	struct nic_write present = setting_of(&plan->have->settings, item);
+
+	if (!(plan->want->settings.has & ~plan->ledger->unavailable & BIT(item)) ||
+	    !setting_available(plan->have, plan->driver, item))
+		return false;
+	*write = setting_write(plan->want, plan->have, plan->driver, item);
+	return memcmp(write->raw, present.raw, sizeof(write->raw)) != 0 || is_stale(plan, item);
+}
+
+static bool next_buffers(const struct plan *plan, struct nic_write *write)
+{
+	if (!next_setting(plan, write))
+		return false;
+	if (plan->driver->headroom)
+		buffers_grow_first(&write->buffers, plan->have);
+	return true;
+}
+
+static unsigned changes_app(const struct nic_write *write, const struct nic_state *have)
+{
+	bool fcoe =
+		write->app.selector == SELECTOR_ETHERTYPE && write->app.protocol == ETHER_TYPE_FCOE;
+
+	return CHANGES_APP | (fcoe ? CHANGES_FCOE : 0) |
+	       (write_changes_trust(write, have) ? CHANGES_TRUST : 0);
+}
+
+/* A table that was never written has no classes at all. */
+static unsigned class_count(const struct ets_tables *ets)
+{
+	return ets_is_blank(ets) || !ets_used_classes(ets)
+		       ? 0
+		       : highest_bit(ets_used_classes(ets)) + 1U;
+}
+
+static unsigned changes_ets(const struct nic_write *write, const struct nic_state *have)
+{
+	const struct ets_tables *from = &have->values.ets;
+	const struct ets_tables *to = &write->ets;
+	unsigned changes =
+		(memcmp(from->prio_tc, to->prio_tc, PRIORITY_COUNT) != 0 ? CHANGES_CLASS_MAP : 0) |
+		(memcmp(from->tc_tsa, to->tc_tsa, CLASS_COUNT) != 0 ? CHANGES_TSA : 0) |
+		(memcmp(from->tc_bw, to->tc_bw, CLASS_COUNT) != 0 ? CHANGES_SHARES : 0) |
+		(class_count(from) != class_count(to) ? CHANGES_CLASS_COUNT : 0);
+
+	return changes ? changes : CHANGES_HIDDEN;
+}
+
+static unsigned changes_pfc(const struct nic_write *write, const struct nic_state *have)
+{
+	return write->pfc != have->values.pfc ? CHANGES_PFC : CHANGES_HIDDEN;
+}
+
+/* The members already have the MTU, so no driver is called. */
+static unsigned changes_nothing(const struct nic_write *write, const struct nic_state *have)
+{
+	return 0;
+}
+
+/* An item without a row here is a plain setting. */
+static const struct step {
+	bool (*next)(const struct plan *plan, struct nic_write *write);
+	unsigned changes; /* whatever the value */
+	unsigned (*changes_for)(const struct nic_write *write, const struct nic_state *have);
+} steps[ITEM_COUNT] = {
+	[ITEM_MODE] = { next_mode, CHANGES_MODE },
+	[ITEM_MTU] = { next_setting, CHANGES_MTU },
+	[ITEM_BOND_MTU] = { next_setting, 0, changes_nothing },
+	[ITEM_PAUSE] = { next_setting, CHANGES_PAUSE },
+	[ITEM_COMMIT] = { next_commit, CHANGES_HIDDEN },
+	[ITEM_APP] = { plan_next_app, 0, changes_app },
+	[ITEM_ETS] = { plan_next_ets, 0, changes_ets },
+	[ITEM_QUEUES] = { next_queue_order, CHANGES_PFC },
+	[ITEM_PFC] = { next_pfc, 0, changes_pfc },
+	[ITEM_BUFFERS] = { next_buffers, CHANGES_OTHER },
+	[ITEM_HEADROOM] = { next_headroom, CHANGES_OTHER },
+};
+
+static void foretell(const struct plan *plan, struct nic_write *write)
+{
+	const struct step *step = &steps[write->item];
+	const struct driver *driver = plan->driver;
+	unsigned changes = step->next ? step->changes : CHANGES_OTHER;
+
+	if (step->changes_for)
+		changes = step->changes_for(write, plan->have);
+	/* After a failure, the readback does not tell how much the write will change. */
+	if (is_stale(plan, write->item) && write->item == ITEM_ETS)
+		changes |= CHANGES_HIDDEN;
+	if (changes & driver->bounces)
+		write->bounce = BOUNCE_SURE;
+	else
+		write->bounce = changes & driver->may_bounce ? BOUNCE_POSSIBLE : BOUNCE_NONE;
+	write->closes_port = changes & driver->closes_port;
+}
+
+static bool next_for(const struct plan *plan, enum nic_item item, struct nic_write *write)
+{
+	if (((plan->round ? plan->round->skipped : 0) | plan->want->withheld) & BIT(item))
+		return false;
+	if (item != ITEM_MODE && nic_firmware_owned(plan->have, plan->driver))
+		return false;
+	*write = (struct nic_write){ .item = (uint8_t)item, .raw = { 0 } };
+	return (steps[item].next ? steps[item].next : next_setting)(plan, write);
+}
+
+/* The items that would do harm on top of what this round has given up on. */
+static uint32_t blocked_items(const struct plan *plan)
+{
+	uint32_t skipped = plan->round ? plan->round->skipped : 0;
+	uint32_t blocked = 0;
+
+	if (skipped & BIT(ITEM_COMMIT))
+		blocked |= BIT(ITEM_APP) | BIT(ITEM_ETS) | BIT(ITEM_PFC);
+	if (skipped & BIT(ITEM_ETS) && has_quirk(plan->driver, QUIRK_PFC_NEEDS_ETS))
+		blocked |= BIT(ITEM_QUEUES) | BIT(ITEM_PFC);
+	if ((skipped | blocked) & BIT(ITEM_PFC) && plan->have->values.pfc)
+		blocked |= BIT(ITEM_BUFFERS) | ITEMS_OF_MARKS;
+	return blocked;
+}
+
+/* A longer cable needs more headroom than the present buffers may have, so they grow first. */
+static bool awaits_buffers(const struct plan *plan, const struct nic_write *write)
+{
+	struct nic_write buffers;
+
+	return write->item == ITEM_CABLE &&
+	       write->number > plan->have->settings.number[ITEM_CABLE] &&
+	       next_for(plan, ITEM_BUFFERS, &buffers);
+}
+
+bool plan_next(const struct plan *plan, struct nic_write *write)
+{
+	uint32_t blocked = blocked_items(plan);
+
+	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
+		if (!(blocked & BIT(item)) && next_for(plan, item, write) &&
+		    !awaits_buffers(plan, write)) {
+			foretell(plan, write);
+			return true;
+		}
+	}
+	return false;
+}
+
+unsigned plan_differences(const struct plan *plan)
+{
+	struct nic_write write;
+	unsigned items = 0;
+
+	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
+		if (next_for(plan, item, &write))
+			items |= BIT(item);
+	}
+	return items;
+}

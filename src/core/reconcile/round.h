@@ -1,0 +1,41 @@
+/*
+ * One round of writes: the NIC is read, and then written one item at a time, each read back, until
+ * nothing is left that has not failed. This module keeps track of what the round has tried.
+ */
+#ifndef CORE_RECONCILE_ROUND_H
+#define CORE_RECONCILE_ROUND_H
+
+#include "core/reconcile/ledger.h"
+
+enum round_phase {
+	ROUND_NONE,
+	ROUND_READING,
+	ROUND_READY, /* it waits for its turn at the NIC */
+	ROUND_WRITING,
+};
+
+/* Zeroed, there is none. */
+struct round {
+	uint8_t phase;
+	bool admitted;	  /* the gate has let its change through */
+	bool moves_roce;  /* that change takes lossless traffic off its place */
+	bool claims_bond; /* it interrupts, so the bond's other members wait */
+	bool overtaken;	  /* something else is wanted now, so it ends after the present write */
+
+	struct nic_write write; /* the last one that was handed out */
+	bool link_was_up;	/* at that moment */
+	uint8_t link_losses;	/* seen while that was under way */
+	uint16_t write_count;
+	uint8_t attempts[ITEM_COUNT];
+	uint32_t failed;  /* BIT(enum nic_item): a write of these has failed */
+	uint32_t skipped; /* those that are not tried again in this round */
+	struct app_set skipped_apps;
+};
+
+/* Whether the readback shows what was written. */
+bool write_was_taken(const struct nic_write *write, const struct nic_state *after);
+/* Notes an attempt, after the ledger has. */
+void round_note(struct round *round, const struct attempt *attempt, const struct ledger *ledger);
+void round_clear(struct round *round);
+
+#endif

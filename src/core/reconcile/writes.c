@@ -1,0 +1,307 @@
+/* A round's writes. Each is chosen only when its turn comes, so it serves what is wanted then. */
+#include <errno.h>
+
+#include "core/reconcile/want.h"
+#include "core/status.h"
+
+/* The retries of about a minute. */
+#define DECLINE_AFTER_FAILURES 6
+
+static bool next_write(const struct port *port, struct nic_write *write)
+{
+	struct nic_want want = permitted_want(port);
+	struct plan plan = program_plan(port, &want);
+
+	plan.round = &port->program.round;
+	return plan_next(&plan, write);
+}
+
+static bool first_offer_is_whole(const struct port *port)
+{
+	return port->negotiation.learned.has[FEATURE_PFC] && !port_has_reason(port, REASON_WAITING);
+}
+
+static void start_move(struct port *port, const struct target *target, const struct nic_want *want,
+		       const struct forecast *forecast)
+{
+	struct program *program = &port->program;
+	struct move *move = &program->move;
+	bool is_new = forecast->items & ~move->items || move_overtaken(move, target);
+	bool risky = forecast->interrupting || program->round.moves_roce;
+
+	move_admit(move, target, want, forecast->items);
+	if (is_new && risky)
+		move->setup =
+			bounces_take_setup_change(&program->bounces, first_offer_is_whole(port));
+}
+
+static void admit(struct port *port, msec_t now)
+{
+	struct program *program = &port->program;
+	struct round *round = &program->round;
+	struct target target = permitted_target(port);
+	struct nic_want want = permitted_want(port);
+	struct plan plan = program_plan(port, &want);
+	struct forecast forecast;
+
+	forecast_make(&forecast, &plan);
+	round->admitted = true;
+	round->moves_roce = forecast.items && moves_lossless_traffic(port, &forecast);
+	round->claims_bond = forecast.interrupting;
+	for (size_t i = 0; i < forecast.write_count; i++)
+		ledger_claim(&program->ledger, &forecast.writes[i], &port->nic);
+	if (forecast.items)
+		start_move(port, &target, &want, &forecast);
+	forecast_clear(&forecast);
+}
+
+/* The change goes in the same breath as the gate admits it, so no later review comes between. */
+bool program_take_turn(struct port *port, struct nic_write *write, msec_t now)
+{
+	struct program *program = &port->program;
+	struct round *round = &program->round;
+
+	if (round->phase != ROUND_READY)
+		return false;
+	permit_review(port, now);
+	if (!round->admitted)
+		admit(port, now);
+	if (!next_write(port, write)) {
+		program_end_round(port, now);
+		return false;
+	}
+	ledger_claim(&program->ledger, write, &port->nic);
+	program->was_carrying = port->link.carrying ||
+				(program->was_carrying && now < program->bounces.recovering_until);
+	round->phase = ROUND_WRITING;
+	round->write = *write;
+	round->link_was_up = port->link.up;
+	round->link_losses = 0;
+	return true;
+}
+
+static void tell_write(const struct port *port, const struct nic_write *write)
+{
+	struct port_event event = { EVENT_WRITE, LEVEL_INFO,
+				    .subject = nic_item_name(write->item) };
+	struct text what = describe_write(write);
+	const char *effect = "";
+
+	if (write->bounce == BOUNCE_SURE)
+		effect = write->closes_port ? "; this closes the port, which deletes its static "
+					      "routes and IPv6 addresses"
+					    : "; this bounces the link";
+	event.to = what.s;
+	if (!write->error) {
+		port_tell(port, event, "wrote %s%s", what.s, effect);
+	} else if (write_was_declined(write)) {
+		port_tell(port, event, "the driver does not take %s: %s", what.s,
+			  nic_error_text(write->error));
+	} else {
+		event.level = LEVEL_ERROR;
+		port_tell(port, event, "could not write %s: %s", what.s,
+			  nic_error_text(write->error));
+	}
+}
+
+static bool lists_selector(const struct app_set *listed, uint8_t selector)
+{
+	for_each_app(e, listed) {
+		if (e->selector == selector)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Some drivers answer a kind of entry that they lack with a vague error. That is believed only of a
+ * driver that we have no table for, or of old firmware, and only once it has lasted a minute.
+ */
+static bool lacks_selector(const struct port *port, const struct nic_write *write)
+{
+	bool vague = write->error == ERROR_NO_MEMORY_OR_SUPPORT ||
+		     (write->error == EINVAL && write->app.selector != SELECTOR_DSCP &&
+		      has_quirk(port->driver, QUIRK_UNKNOWN_DRIVER));
+
+	return vague && write->item == ITEM_APP && !write->remove &&
+	       port->program.pace.failures >= DECLINE_AFTER_FAILURES &&
+	       !lists_selector(&port->nic.values.app, write->app.selector);
+}
+
+static uint16_t judge_error(const struct port *port, struct nic_write write, bool taken)
+{
+	/* These two mean "already so". */
+	if (write.item == ITEM_APP && write.error == (write.remove ? ENOENT : EEXIST))
+		write.error = 0;
+	if (!write.error && !taken)
+		return ERROR_NOT_TAKEN;
+	return lacks_selector(port, &write) ? EOPNOTSUPP : write.error;
+}
+
+/* A write that finds the link down by our last one interrupts too, but no carrier tells of it. */
+static void count_interruptions(struct port *port, const struct nic_write *write, msec_t now)
+{
+	struct program *program = &port->program;
+	struct bounces *bounces = &program->bounces;
+	bool sure = write->bounce == BOUNCE_SURE && !write->error;
+	bool unknown =
+		has_quirk(port->driver, QUIRK_UNKNOWN_DRIVER) && write->bounce != BOUNCE_NONE;
+	bool prolongs = !port->link.up && (bounces->link_down || program_contested(port, now));
+	bool lost = program->round.link_losses > 0;
+
+	/* ice takes the carrier away twice for one write, which is still one interruption. */
+	if (lost || ((sure || (unknown && !write->error)) && prolongs)) {
+		program_count_bounce(port, !program->move.setup || write->error, now);
+	} else if ((sure || unknown) && port->link.up) {
+		bounces->expected_until = now + BOUNCE_DELAY_MAX;
+		bounces->uncounted = program->move.setup;
+	}
+}
+
+static uint32_t move_differences(const struct port *port, const struct nic_state *nic)
+{
+	struct nic_want want = settings_want(port, &port->program.move.target);
+	struct plan plan = program_plan(port, &want);
+
+	plan.have = nic;
+	return plan_differences(&plan);
+}
+
+/* Whatever the driver has changed on the side becomes part of the move. */
+static void note_attempt(struct port *port, const struct attempt *attempt)
+{
+	struct program *program = &port->program;
+	struct move *move = &program->move;
+	uint32_t item = BIT(attempt->write->item);
+	uint32_t before = move_differences(port, attempt->before);
+	uint32_t side_effects;
+
+	ledger_note(&program->ledger, port->driver, attempt);
+	if (!(move->items & item))
+		return;
+	side_effects = move_differences(port, attempt->after) & ~before;
+	move->items |= side_effects;
+	move->applied |= move->applied & item ? side_effects : 0;
+	if (item & ITEMS_OF_ROCE)
+		move->begun |= (attempt->taken && attempt->write->error != ERROR_NOT_TAKEN) ||
+			       ledger_needs_repair(&program->ledger);
+}
+
+static void note_outcome(struct port *port, const struct attempt *attempt)
+{
+	struct program *program = &port->program;
+	struct round *round = &program->round;
+	const struct nic_write *write = attempt->write;
+
+	program->stats.rounds += round->write_count == 0;
+	program->stats.writes++;
+	round_note(round, attempt, &program->ledger);
+	if (write->item == ITEM_PFC && attempt->taken && round->link_was_up)
+		program->bounces.may_restore = false;
+	if (!write->error || write_was_declined(write))
+		return;
+	program->error[write->item] = write->error;
+	program->stats.failures++;
+	/* While nothing of it has moved, RoCE is best left whole where it is. */
+	if (round->moves_roce && !program->move.begun && BIT(write->item) & ITEMS_OF_ROCE)
+		round->skipped |= ITEMS_OF_ROCE;
+}
+
+/* Without a readback, the write is taken to have done what its status says. */
+static void read_back(struct port *port, const struct write_result *result, struct nic_state *after)
+{
+	struct program *program = &port->program;
+	const struct nic_write *write = &program->round.write;
+
+	program->read_error = result->read_error
+				      ? result->read_error
+				      : (uint16_t)program_check_readback(port, &result->state);
+	nic_copy(after, program->read_error ? &port->nic : &result->state);
+	if (program->read_error && !result->error && write->item == ITEM_APP)
+		forecast_write(after, write, port->driver);
+}
+
+void program_write_done(struct port *port, const struct write_result *result, msec_t now)
+{
+	struct program *program = &port->program;
+	struct nic_write write = program->round.write;
+	struct nic_state after = { 0 };
+	struct attempt attempt = { &write, &port->nic, &after };
+
+	program->round.phase = ROUND_READY;
+	if (result->error == ERROR_WITHDRAWN) {
+		program->round.overtaken = true;
+		return;
+	}
+	read_back(port, result, &after);
+	attempt.taken =
+		result->read_error ? !result->error : write_was_taken(&write, &result->state);
+	write.error = result->error;
+	write.error = judge_error(port, write, attempt.taken);
+	tell_write(port, &write);
+	count_interruptions(port, &write, now);
+	attempt.link_steady = program->round.link_was_up && !program->round.link_losses &&
+			      !program->bounces.expected_until;
+	note_attempt(port, &attempt);
+	note_outcome(port, &attempt);
+	nic_copy(&port->nic, &after);
+	nic_clear(&after);
+	if (program->read_error)
+		program_read_failed(port, program->read_error, now);
+}
+
+/* Of the write only its item and its entry are known, so the readback stands in for its value. */
+void program_recall_write(struct port *port, struct nic_write write)
+{
+	struct program *program = &port->program;
+	struct attempt attempt = { &write, &port->nic, &port->nic, true };
+	struct nic_want want = settings_want(port, &program->move.target);
+	struct plan plan = program_plan(port, &want);
+
+	write.error = ERROR_OUTCOME_UNKNOWN;
+	if (write.item == ITEM_APP && !app_entry_valid(write.app)) {
+		program->move.begun |= program->move.items & BIT(ITEM_APP);
+		return;
+	}
+	attempt.taken = write.item == ITEM_APP ? write_was_taken(&write, &port->nic)
+					       : !(plan_differences(&plan) & BIT(write.item));
+	note_attempt(port, &attempt);
+	/* Its side effects can no longer be told from what differed before. */
+	if (program->move.begun && BIT(write.item) & (BIT(ITEM_APP) | BIT(ITEM_ETS)))
+		program->move.items |= program->ledger.stale & ITEMS_OF_ROCE;
+}
+
+void program_check_round(struct port *port, msec_t now)
+{
+	struct program *program = &port->program;
+	struct round *round = &program->round;
+	struct nic_write next;
+
+	if (round->phase == ROUND_WRITING)
+		round->overtaken |= permitted_want(port).withheld & BIT(round->write.item);
+	if (round->phase != ROUND_READY ||
+	    (!round->overtaken &&
+	     (round->admitted ? next_write(port, &next) : program->verdict.ready)))
+		return;
+	program_end_round(port, now);
+	permit_review(port, now);
+}
+
+/* What was not written although nothing failed has been undone by the driver, and waits too. */
+void program_end_round(struct port *port, msec_t now)
+{
+	struct program *program = &port->program;
+	struct round *round = &program->round;
+	bool unfinished = round->failed || program->read_error ||
+			  (round->skipped & program->verdict.ready && !round->overtaken);
+
+	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
+		if (round->write_count && !round->overtaken &&
+		    program->move.items & ~round->failed & ~round->skipped & BIT(item))
+			program->error[item] = 0;
+	}
+	if (unfinished || (round->write_count && !round->overtaken))
+		pace_end_round(&program->pace, unfinished, now);
+	round_clear(round);
+	port->memory_urgent = true;
+}

@@ -1,0 +1,57 @@
+/*
+ * Where RoCE runs, and what the policy comes to once that is known. A switch names RoCE's priority
+ * as UDP port 4791, while NICs classify by DSCP and applications mark by ToS; everything on the
+ * host that names a priority is therefore derived from this one answer, and moves with it.
+ */
+#ifndef CORE_ROCE_ROCE_H
+#define CORE_ROCE_ROCE_H
+
+#include "core/policy.h"
+#include "util/text.h"
+
+#define ROCE_V2_PORT 4791
+#define ROCE_V1_ETHERTYPE 0x8915
+#define ROCE_USUAL_DSCP 26
+
+enum roce_basis {
+	BASIS_PORT_ENTRY,
+	BASIS_ETHERTYPE_ENTRY,
+	BASIS_DSCP_ENTRY,
+	BASIS_POLICY,
+	BASIS_ONLY_LOSSLESS,
+	BASIS_NONE_LOSSLESS,
+};
+
+struct roce {
+	uint8_t priority, dscp, cnp_priority;
+	uint8_t basis;
+};
+
+/*
+ * `learned` are the peer's entries or the NIC's, and `lossless` the PFC in force. Invalid entries
+ * are passed over: the kernel keeps whatever numbers another tool gave it.
+ */
+struct roce roce_locate(const struct port_policy *policy, const struct app_set *learned,
+			uint8_t lossless);
+/* The policy's own PFC or table, or else its profile's. False if it has neither. */
+bool roce_local_pfc(const struct port_policy *policy, uint8_t *pfc);
+bool roce_local_ets(const struct port_policy *policy, struct roce roce, struct ets_tables *ets);
+/* Replaces `local` with the policy's own values and those that its profile and `roce` imply. */
+void roce_derive(struct dcb_values *local, const struct port_policy *policy, struct roce roce);
+struct text describe_roce_basis(struct roce roce);
+
+static inline bool roce_same_place(struct roce a, struct roce b)
+{
+	return a.priority == b.priority && a.dscp == b.dscp;
+}
+
+/* With ECT(0), so that switches may mark it. */
+static inline uint8_t roce_tos(uint8_t dscp)
+{
+	return (uint8_t)(dscp << 2 | 2);
+}
+
+/* The socket priority that rdma_cm derives from a ToS, and looks up in a VLAN's egress map. */
+uint8_t roce_socket_priority(uint8_t tos);
+
+#endif

@@ -1,0 +1,53 @@
+/*
+ * The control socket's connections: one JSON object per line each way. Any local user may
+ * connect, so every resource that a client can hold is bounded, and root's share is its own.
+ */
+#ifndef DCBXD_ENGINE_CONTROL_H
+#define DCBXD_ENGINE_CONTROL_H
+
+#include <jansson.h>
+
+#include "util/text.h"
+#include "util/time.h"
+
+#define REQUEST_MAX 65536
+#define REQUEST_DEPTH_MAX 8
+#define CLIENTS_MAX 128 /* of root, and as many again of all other users */
+#define CLIENTS_PER_USER_MAX 32
+#define CLIENT_IDLE_SECONDS 30
+#define CLIENT_OUTPUT_MAX ((size_t)16 * 1024 * 1024)
+#define MONITOR_BACKLOG_MAX ((size_t)256 * 1024)
+
+struct engine;
+struct control;
+struct client;
+
+struct control *control_new(struct engine *engine, int listen_fd);
+/* Until then clients wait in the backlog, so that none sees a half-started daemon. */
+void control_open(struct control *control);
+/* Serves a connected socket that does not block. */
+void control_adopt(struct control *control, int fd);
+void control_free(struct control *control);
+
+/* Root, whoever started the daemon, or a member of the control group. */
+bool client_may_change(const struct client *client);
+
+/* Each request gets exactly one of these answers. They take over the JSON. */
+void client_reply(struct client *client, json_t *fields);
+void client_fail(struct client *client, const char *code, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+/* A list, written element by element so that the whole is never in memory as a tree. */
+void client_begin_list(struct client *client, const char *key);
+void client_add(struct client *client, json_t *element);
+void client_end_list(struct client *client);
+
+/* From now on the client gets events, of these links or of all, and asks nothing more. */
+void client_monitor(struct client *client, const uint32_t *indices, size_t count);
+bool control_has_monitors(const struct control *control);
+/* Takes over `event`. A monitor that falls too far behind is dropped. */
+void control_broadcast(struct control *control, uint32_t index, json_t *event);
+
+/* commands.c: answers one line. */
+void command_run(struct engine *engine, struct client *client, struct bytes line);
+
+#endif

@@ -1,0 +1,270 @@
+#include "dcbxd/engine/engine.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/utsname.h>
+#include <time.h>
+
+#include "dcbxd/engine/http.h"
+#include "dcbxd/engine/sandbox.h"
+#include "dcbxd/notify.h"
+#include "kernel/packet.h"
+#include "util/alloc.h"
+
+/* So that a storm of link events cannot starve frames and clients. */
+#define MESSAGES_PER_TURN 64
+
+static msec_t read_clock(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return SECONDS(now.tv_sec) + (msec_t)now.tv_nsec / 1000000;
+}
+
+msec_t engine_now(void)
+{
+	return read_clock(CLOCK_MONOTONIC);
+}
+
+msec_t engine_wall_clock(void)
+{
+	return read_clock(CLOCK_REALTIME);
+}
+
+void engine_read_host(struct engine *engine)
+{
+	struct host_info *host = &engine->host;
+	struct utsname system;
+
+	uname(&system);
+	set_string(host->name, sizeof(host->name), system.nodename);
+	snprintf(host->description, sizeof(host->description), "%s %s %s, " PACKAGE_STRING,
+		 system.sysname, system.release, system.machine);
+}
+
+static void stop(struct engine *engine, int status, bool say_goodbye)
+{
+	engine->status = status;
+	engine->say_goodbye = say_goodbye;
+	event_base_loopbreak(engine->base);
+}
+
+static void on_signal(evutil_socket_t number, short what, void *context)
+{
+	struct engine *engine = context;
+	struct config_error error;
+
+	if (number == SIGHUP) {
+		engine_reload(engine, &error);
+		return;
+	}
+	log_line(engine->log, LEVEL_INFO, "%s; the NICs are left as they are",
+		 number == SIGUSR2 ? "exiting in silence, for a restart" : "exiting");
+	stop(engine, EXIT_SUCCESS, number != SIGUSR2);
+}
+
+static void become_ready(struct engine *engine)
+{
+	size_t ports = 0;
+
+	for (size_t i = 0; i < engine->links.count; i++)
+		ports += managed_at(engine, i) != NULL;
+	if (ports == 0)
+		log_line(engine->log, LEVEL_WARNING,
+			 "no port matches the policy yet; a glob takes only physical ports that "
+			 "can do DCB");
+	log_line(engine->log, LEVEL_INFO, PACKAGE_STRING " is ready, on %zu port%s", ports,
+		 ports == 1 ? "" : "s");
+	engine->ready = true;
+	control_open(engine->control);
+	notify(engine->notify_fd, "READY=1");
+}
+
+static void take_port_message(struct engine *engine, struct delivery *delivery)
+{
+	const struct message *message = &delivery->message;
+	struct link *link = index_find(&engine->links, message->index);
+	struct managed *managed = link ? link->managed : NULL;
+
+	if (link && message->type == MESSAGE_PEEKED)
+		dry_run_take_peek(link, message);
+	if (!managed || managed->serial != message->serial)
+		return;
+	if (message->type == MESSAGE_ATTACHED && !managed->running) {
+		managed_start(link, delivery);
+	} else if (message->type == MESSAGE_STATE && managed->running) {
+		managed_take_readback(managed, message);
+	} else if (message->type == MESSAGE_COUNTERS && managed->running) {
+		managed_take_counters(managed, message->data);
+	}
+}
+
+void engine_take_message(struct engine *engine, struct delivery *delivery)
+{
+	const struct message *message = &delivery->message;
+
+	switch (message->type) {
+	case MESSAGE_LINK:
+		links_update(engine, &message->link);
+		break;
+	case MESSAGE_LINK_GONE:
+		links_remove(engine, message->index);
+		break;
+	case MESSAGE_DUMP_BEGIN:
+		links_begin_dump(engine);
+		break;
+	case MESSAGE_DUMP_END:
+		links_end_dump(engine, !message->error);
+		break;
+	case MESSAGE_ADDRESSES:
+		links_set_addresses(engine, message->data);
+		break;
+	case MESSAGE_POLICY_CHANGED:
+		engine_reload(engine, &(struct config_error){ 0 });
+		break;
+	case MESSAGE_WRITE_DONE:
+		arbiter_write_done(engine, &message->result);
+		break;
+	case MESSAGE_SYNC:
+		if (!engine->ready)
+			become_ready(engine);
+		break;
+	default:
+		take_port_message(engine, delivery);
+		break;
+	}
+}
+
+static void on_channel(evutil_socket_t fd, short what, void *context)
+{
+	struct engine *engine = context;
+	struct delivery delivery;
+	unsigned error = 0;
+
+	for (int i = 0; i < MESSAGES_PER_TURN && !(error = channel_receive(fd, &delivery)); i++) {
+		engine_take_message(engine, &delivery);
+		delivery_clear(&delivery);
+	}
+	if (!error || error == EAGAIN)
+		return;
+	log_line(engine->log, LEVEL_ERROR, "the NIC process %s; exiting",
+		 error == EBADMSG ? "sent a bad message" : "has died");
+	stop(engine, EXIT_FAILURE, false);
+}
+
+/*
+ * A precise timer would cost a system call at every turn of the loop, so the coarse clock stays:
+ * see arm_timer(). A cached one would fire timers late.
+ */
+static struct event_base *new_base(void)
+{
+	struct event_config *config = event_config_new();
+	struct event_base *base;
+
+	event_config_set_flag(config, EVENT_BASE_FLAG_NO_CACHE_TIME | EVENT_BASE_FLAG_NOLOCK |
+					      EVENT_BASE_FLAG_IGNORE_ENV);
+	base = event_base_new_with_config(config);
+	event_config_free(config);
+	return base;
+}
+
+/* valgrind makes system calls of its own, which the filter would stop too. */
+static void confine(const struct engine *engine)
+{
+	const char *preloaded = getenv("LD_PRELOAD");
+	unsigned error;
+
+	json_object_seed(0);
+	error = preloaded && strstr(preloaded, "vgpreload") ? ENOTSUP : sandbox_enter();
+	if (error)
+		log_line(engine->log, LEVEL_WARNING,
+			 "the engine runs without its seccomp filter: %s", strerror((int)error));
+}
+
+static void run_loop(struct engine *engine, int channel)
+{
+	static const int numbers[] = { SIGTERM, SIGINT, SIGUSR2, SIGHUP };
+	struct event *events[COUNT_OF(numbers) + 1];
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	events[0] = event_new(engine->base, channel, EV_READ | EV_PERSIST, on_channel, engine);
+	for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+		events[i + 1] = evsignal_new(engine->base, numbers[i], on_signal, engine);
+		sigaddset(&signals, numbers[i]);
+	}
+	for (size_t i = 0; i < COUNT_OF(events); i++)
+		event_add(events[i], NULL);
+	confine(engine);
+	/* main() has kept them blocked until now, and from the end of the loop they are again. */
+	sigprocmask(SIG_UNBLOCK, &signals, NULL);
+	event_base_dispatch(engine->base);
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+	for (size_t i = 0; i < COUNT_OF(events); i++)
+		event_free(events[i]);
+}
+
+void engine_finish(struct engine *engine)
+{
+	engine->finishing = true;
+	notify(engine->notify_fd, "STOPPING=1");
+	control_free(engine->control);
+	if (engine->http)
+		http_free(engine->http);
+	links_clear(engine);
+	event_free(engine->compare_siblings);
+	arbiter_clear(&engine->arbiter);
+	/* The NIC process must not wait for us to read while we wait for it to. */
+	shutdown(engine->outbox.channel, SHUT_RD);
+	outbox_send(&engine->outbox, (struct message){ .type = MESSAGE_QUIT });
+	outbox_finish(&engine->outbox);
+	event_base_free(engine->base);
+	config_clear(&engine->config);
+	free(engine->addresses.address);
+	free(engine->batch);
+}
+
+bool engine_init(struct engine *engine, const struct engine_start *start)
+{
+	*engine = (struct engine){
+		.options = start->options,
+		.log = &start->options->log,
+		.config = start->config,
+		.accounts = start->accounts,
+		.clerk_channel = start->clerk_channel,
+		.notify_fd = start->notify_fd,
+		.base = new_base(),
+		.status = EXIT_FAILURE,
+	};
+	if (!engine->base) {
+		log_line(engine->log, LEVEL_ERROR, "cannot set up the event loop: %s",
+			 strerror(errno));
+		config_clear(&engine->config);
+		return false;
+	}
+	/* Not zeroed, so that only the pages that frames reach are ever touched. */
+	engine->batch = resize(NULL, 1, sizeof(*engine->batch));
+	engine_read_host(engine);
+	evutil_make_socket_nonblocking(start->channel);
+	outbox_init(&engine->outbox, engine->base, start->channel);
+	arbiter_init(engine, start->wanted_write);
+	engine->control = control_new(engine, start->control_fd);
+	engine->http = start->metrics_fd >= 0 ? http_new(engine, start->metrics_fd) : NULL;
+	engine->compare_siblings = evtimer_new(engine->base, siblings_compare, engine);
+	return true;
+}
+
+int engine_run(struct engine_start *start)
+{
+	struct engine engine;
+
+	if (!engine_init(&engine, start))
+		return EXIT_FAILURE;
+	run_loop(&engine, start->channel);
+	engine_finish(&engine);
+	return engine.status;
+}

@@ -1,0 +1,183 @@
+/*
+ * The unprivileged process: frames, timers, negotiation and the control socket on one libevent
+ * loop. It makes no call that can wait for a driver; the NIC process does those.
+ */
+#ifndef DCBXD_ENGINE_ENGINE_H
+#define DCBXD_ENGINE_ENGINE_H
+
+#include "config/config.h"
+#include "core/host/turns.h"
+#include "core/port.h"
+#include "dcbxd/engine/control.h"
+#include "dcbxd/engine/history.h"
+#include "dcbxd/ipc/channel.h"
+#include "dcbxd/ipc/outbox.h"
+#include "dcbxd/options.h"
+#include "dcbxd/privileges.h"
+#include "kernel/addresses.h"
+#include "record/recorder.h"
+#include "util/time.h"
+#include "util/u64map.h"
+
+/* A link that the policy selects. */
+struct managed {
+	struct engine *engine;
+	uint32_t index, serial;
+	bool failed;  /* to attach; a reload tries again */
+	bool running; /* the NIC process has answered, and what follows is set up */
+	int packet_fd;
+	unsigned send_error; /* the last one, which was logged */
+	struct event *readable, *timer;
+	struct event *rested; /* made when frames first come fast */
+	msec_t deadline, read_at;
+	uint64_t signature;	 /* of what its siblings are compared with */
+	uint64_t bond_signature; /* of what the other members of its bond see of it */
+	struct journal journal;
+	struct recorder recorder;
+	struct port port;
+};
+
+struct peek {
+	struct nic_state state;
+	struct port_memory memory;
+	msec_t read_at;
+	bool awaited, remembered;
+};
+
+/* Any Ethernet link. */
+struct link {
+	struct link_info info;
+	bool in_dump;
+	struct managed *managed;
+	struct peek *peek; /* for a dry run, if it is not managed */
+};
+
+/* What main() has prepared while it still had privileges. The engine takes it all over. */
+struct engine_start {
+	const struct options *options;
+	struct config config;
+	struct accounts accounts;
+	int channel, clerk_channel, control_fd, notify_fd;
+	int metrics_fd; /* -1 if there is no listener */
+	_Atomic uint32_t *wanted_write;
+};
+
+struct arbiter {
+	struct turns turns;
+	struct event *wake;
+	bool busy;		/* a write has not been answered yet */
+	struct managed *writer; /* whose it is; NULL if that port has gone */
+	bool bonds_changed;
+	uint32_t last_ticket;
+	/* Shared with the NIC process, so that a write can be withdrawn while it waits in line. */
+	_Atomic uint32_t *wanted_write;
+};
+
+struct engine {
+	const struct options *options;
+	const struct log *log;
+	struct config config;
+	struct accounts accounts;
+	int clerk_channel, notify_fd;
+
+	struct event_base *base;
+	struct outbox outbox;
+	struct arbiter arbiter;
+	struct control *control;
+	struct http *http;
+	struct event *compare_siblings;
+	uint64_t last_event;
+
+	struct host_info host;
+	struct address_list addresses;
+	bool has_chassis;
+	struct mac chassis;
+	struct index links; /* of struct link, by interface index */
+	uint32_t last_serial;
+	bool dumping, dumped, ready, finishing;
+	bool reload_failed; /* the last one */
+	struct packet_batch *batch;
+
+	bool say_goodbye;
+	int status;
+};
+
+/* Returns the exit status, once the NIC process has been told to quit. */
+int engine_run(struct engine_start *start);
+
+/* Its steps, for the fuzzers. */
+bool engine_init(struct engine *engine, const struct engine_start *start);
+void engine_take_message(struct engine *engine, struct delivery *delivery);
+void engine_finish(struct engine *engine);
+
+/* Inside the engine. */
+msec_t engine_now(void);
+/* Milliseconds since 1970, for what people read; never for a timer. */
+msec_t engine_wall_clock(void);
+void engine_read_host(struct engine *engine);
+
+/* links.c: which links are ports. */
+void links_update(struct engine *engine, const struct link_info *info);
+void links_remove(struct engine *engine, uint32_t index);
+void links_begin_dump(struct engine *engine);
+void links_end_dump(struct engine *engine, bool complete);
+/* After a change of policy. */
+void links_reconsider(struct engine *engine);
+void links_set_addresses(struct engine *engine, struct bytes addresses);
+void links_clear(struct engine *engine);
+struct port_query link_query(const struct engine *engine, const struct link_info *info);
+bool link_policy(const struct engine *engine, const struct config *config, const struct link *link,
+		 struct port_policy *policy);
+/* The running port at a position in `links`, or NULL. */
+struct managed *managed_at(const struct engine *engine, size_t position);
+
+/* managed.c: a port's socket and timer. */
+struct managed *managed_new(struct engine *engine, uint32_t index);
+/* Takes the descriptor in the delivery. */
+void managed_start(struct link *link, struct delivery *attached);
+/* Does what the port asks for. Call it after telling the port anything. */
+void managed_poll(struct managed *managed);
+/* Parses the state file in a reply. False if there is none, or it is another port's. */
+bool managed_recall(const struct link *link, const struct message *reply,
+		    struct port_memory *memory, const char **problem);
+void managed_take_readback(struct managed *managed, const struct message *message);
+void managed_take_counters(struct managed *managed, struct bytes sample);
+void managed_free(struct managed *managed, bool say_goodbye);
+
+/* arbiter.c */
+void arbiter_init(struct engine *engine, _Atomic uint32_t *wanted_write);
+/* After each poll of a port. */
+void arbiter_note(struct managed *managed, bool has_write, msec_t now);
+void arbiter_write_done(struct engine *engine, const struct write_result *result);
+void arbiter_forget(struct managed *managed);
+void arbiter_clear(struct arbiter *arbiter);
+
+/* recording.c. A note is taken over, and comes before the port is told what it says. */
+void recording_begin(struct managed *managed, const struct port_memory *memory, msec_t now);
+void recording_note(struct managed *managed, json_t *note);
+/* After the port has been given the frame. `news`: it was not a mere repeat. */
+void recording_frame(struct managed *managed, enum record_kind kind, struct bytes frame, bool news,
+		     msec_t now);
+void recording_export(const struct managed *managed, struct client *client);
+
+/* siblings.c */
+void siblings_note(struct managed *managed);
+void siblings_compare_soon(struct engine *engine);
+void siblings_compare(evutil_socket_t fd, short what, void *engine);
+
+/* dry_run.c */
+void dry_run(struct engine *engine, struct client *client);
+void dry_run_take_peek(struct link *link, const struct message *message);
+void dry_run_forget(struct link *link);
+
+/* commands.c. free() the result. */
+char *engine_metrics(const struct engine *engine);
+
+/* reload.c */
+/* `request` is MESSAGE_LOAD_POLICY or MESSAGE_OPEN_POLICY. */
+bool engine_read_policy(struct engine *engine, enum message_type request, struct config *config,
+			struct config_error *error);
+/* All or nothing. */
+bool engine_reload(struct engine *engine, struct config_error *error);
+
+#endif

@@ -1,0 +1,247 @@
+/* In the engine: one port of core/ joined to its socket, its timer and the NIC process. */
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/dcbx/describe.h"
+#include "dcbxd/engine/engine.h"
+#include "dcbxd/engine/rx.h"
+#include "kernel/packet.h"
+#include "record/notes.h"
+#include "record/state_file.h"
+#include "util/alloc.h"
+
+#define CLOCK_TICK 4
+
+static void ask(const struct managed *managed, struct message message)
+{
+	message.index = managed->index;
+	message.serial = managed->serial;
+	outbox_send(&managed->engine->outbox, message);
+}
+
+static void remember(const struct managed *managed)
+{
+	struct port_memory memory = port_memory(&managed->port, engine_now());
+	json_t *json = state_to_json(&memory);
+	char *text = json_dumps(json, JSON_COMPACT);
+	size_t len = strlen(text);
+
+	text[len] = '\n';
+	if (len < STATE_FILE_MAX - 1)
+		ask(managed,
+		    (struct message){ MESSAGE_SAVE, .data = { (const uint8_t *)text, len + 1 } });
+	free(text);
+	json_decref(json);
+}
+
+static void send_frame(struct managed *managed, struct bytes frame)
+{
+	unsigned error = packet_send(managed->packet_fd, frame);
+
+	/* These only say that the link went down or away, which we are about to hear. */
+	if (error && error != managed->send_error && error != ENETDOWN && error != ENXIO &&
+	    error != ENOBUFS)
+		log_line(managed->engine->log, LEVEL_WARNING, "%s: cannot send: %s",
+			 text_escaped(managed->port.link.name).s, strerror((int)error));
+	managed->send_error = error;
+	if (!error)
+		recording_frame(managed, RECORD_OUT, frame, false, engine_now());
+}
+
+static void perform(struct managed *managed, const struct port_actions *actions)
+{
+	if (actions->frame_len)
+		send_frame(managed, (struct bytes){ actions->frame, actions->frame_len });
+	if (actions->remember)
+		remember(managed);
+	if (actions->read)
+		ask(managed, (struct message){ .type = MESSAGE_READ });
+	if (actions->count)
+		ask(managed, (struct message){ .type = MESSAGE_COUNT });
+}
+
+/* libevent's clock lags by up to a tick. A timer that still fires early is just armed again. */
+static void arm_timer(struct managed *managed, msec_t deadline, msec_t now)
+{
+	msec_t wait = deadline > now ? deadline - now + CLOCK_TICK : 0;
+	struct timeval timeout = { (time_t)(wait / 1000), (suseconds_t)(wait % 1000 * 1000) };
+
+	if (deadline == managed->deadline)
+		return;
+	managed->deadline = deadline;
+	if (deadline == NEVER)
+		event_del(managed->timer);
+	else
+		event_add(managed->timer, &timeout);
+}
+
+void managed_poll(struct managed *managed)
+{
+	struct port_actions actions;
+	msec_t now = engine_now();
+
+	port_poll(&managed->port, now, &actions);
+	perform(managed, &actions);
+	arm_timer(managed, actions.deadline, now);
+	arbiter_note(managed, actions.write, now);
+	siblings_note(managed);
+}
+
+static void on_timer(evutil_socket_t fd, short what, void *context)
+{
+	struct managed *managed = context;
+
+	managed->deadline = NEVER;
+	engine_read_host(managed->engine);
+	managed_poll(managed);
+}
+
+static void on_event(void *context, const struct port *port, const struct port_event *event)
+{
+	struct managed *managed = context;
+
+	if (event->kind == EVENT_WRITE && event->level == LEVEL_ERROR) {
+		json_t *note = note_new("failure");
+
+		put(note, "message", json_string(event->message));
+		recording_note(managed, note);
+	}
+	journal_event(managed->engine, &managed->journal, port, event);
+}
+
+struct managed *managed_new(struct engine *engine, uint32_t index)
+{
+	struct managed *managed = allocate(sizeof(*managed));
+
+	managed->engine = engine;
+	managed->index = index;
+	managed->serial = ++engine->last_serial;
+	managed->deadline = NEVER;
+	ask(managed, (struct message){ .type = MESSAGE_ATTACH });
+	return managed;
+}
+
+bool managed_recall(const struct link *link, const struct message *reply,
+		    struct port_memory *memory, const char **problem)
+{
+	*problem = reply->data.len ? state_parse(reply->data, memory) : NULL;
+	return reply->data.len && !*problem &&
+	       (!reply->shared || memory->index == link->info.index);
+}
+
+static bool recall(const struct engine *engine, const struct link *link,
+		   const struct message *attached, struct port_memory *memory)
+{
+	const char *problem;
+	bool remembered = managed_recall(link, attached, memory, &problem);
+
+	if (problem)
+		log_line(engine->log, LEVEL_WARNING,
+			 "%s: ignoring the damaged state file %s/%s.json: %s",
+			 text_escaped(link->info.name).s,
+			 text_escaped(engine->options->state_dir).s, describe_mac(link->info.mac).s,
+			 problem);
+	return remembered;
+}
+
+static void start_port(struct link *link, const struct port_policy *policy,
+		       const struct message *attached)
+{
+	struct engine *engine = link->managed->engine;
+	struct port_memory memory = { 0 };
+	bool remembered = recall(engine, link, attached, &memory);
+
+	/* The first port names the chassis, and goes on doing so across restarts. */
+	if (!engine->has_chassis)
+		engine->chassis = remembered ? memory.chassis : link->info.mac;
+	engine->has_chassis = true;
+	log_line(engine->log, LEVEL_INFO, "%s: %s, driver %s%s", text_escaped(link->info.name).s,
+		 policy->observe ? "observing" : "managing", text_escaped(link->info.driver).s,
+		 link_has_nic(&link->info) ? "" : ", no NIC to program");
+	port_init(&link->managed->port,
+		  &(struct port_setup){
+			  .link = &link->info,
+			  .policy = policy,
+			  .host = &engine->host,
+			  .address = address_for(&engine->addresses, &link->info),
+			  .chassis = engine->chassis,
+			  .nic = link->info.can_dcb ? &attached->state : NULL,
+			  .memory = remembered ? &memory : NULL,
+			  .observer = { on_event, link->managed },
+		  },
+		  engine_now());
+	recording_begin(link->managed, remembered ? &memory : NULL, engine_now());
+	memory_clear(&memory);
+}
+
+void managed_start(struct link *link, struct delivery *attached)
+{
+	struct managed *managed = link->managed;
+	struct engine *engine = managed->engine;
+	unsigned error = attached->message.error ? attached->message.error : EMFILE;
+	struct port_policy policy;
+
+	managed->failed = attached->fd == NO_FD;
+	if (managed->failed && error != ENODEV)
+		log_line(engine->log, LEVEL_ERROR, "%s: cannot open a packet socket: %s",
+			 text_escaped(link->info.name).s, strerror((int)error));
+	if (attached->fd == NO_FD || !link_policy(engine, &engine->config, link, &policy))
+		return;
+	managed->packet_fd = attached->fd;
+	attached->fd = NO_FD;
+	managed->timer = evtimer_new(engine->base, on_timer, managed);
+	intake_start(managed);
+	start_port(link, &policy, &attached->message);
+	policy_clear(&policy);
+	managed->running = true;
+	managed_poll(managed);
+}
+
+void managed_take_readback(struct managed *managed, const struct message *message)
+{
+	struct port *port = &managed->port;
+
+	if (message->error) {
+		port_read_failed(port, message->error, engine_now());
+	} else {
+		if (!nic_equal(&port->nic, &message->state) ||
+		    port->nic.speed != message->state.speed ||
+		    memcmp(&port->nic.routes, &message->state.routes, sizeof(struct routes)) != 0)
+			recording_note(managed, note_nic(&message->state, message->announced));
+		port_set_nic(port, &message->state, message->announced, engine_now());
+	}
+	managed_poll(managed);
+}
+
+void managed_take_counters(struct managed *managed, struct bytes data)
+{
+	struct cursor c = cursor_over(data);
+	struct counter_sample sample;
+
+	take_into(&c, &sample, sizeof(sample));
+	port_set_counters(&managed->port, &sample, engine_now());
+	managed_poll(managed);
+}
+
+void managed_free(struct managed *managed, bool say_goodbye)
+{
+	struct port_actions actions;
+
+	if (managed->running) {
+		port_finish(&managed->port, say_goodbye, &actions, engine_now());
+		perform(managed, &actions);
+		arbiter_forget(managed);
+		port_clear(&managed->port);
+		recorder_clear(&managed->recorder);
+		journal_clear(&managed->journal);
+		siblings_compare_soon(managed->engine);
+		intake_stop(managed);
+		event_free(managed->timer);
+		close(managed->packet_fd);
+	}
+	/* At the end the NIC process closes all the sockets at once, which is much quicker. */
+	if (!managed->engine->finishing)
+		ask(managed, (struct message){ .type = MESSAGE_DETACH });
+	free(managed);
+}

@@ -1,0 +1,122 @@
+#include "dcbxd/engine/history.h"
+
+#include <stdlib.h>
+
+#include "dcbxd/engine/engine.h"
+#include "report/json.h"
+#include "util/alloc.h"
+
+#define LANE_BURST 30
+#define LANE_REFILL SECONDS(10)
+
+static const enum journal_lane lanes[] = {
+	[EVENT_LINK] = LANE_CHANGES,	 [EVENT_NEIGHBOR] = LANE_FRAMES,
+	[EVENT_DISCARD] = LANE_FRAMES,	 [EVENT_OFFER] = LANE_FRAMES,
+	[EVENT_CHANGE] = LANE_CHANGES,	 [EVENT_WRITE] = LANE_WRITES,
+	[EVENT_DRIFT] = LANE_CHANGES,	 [EVENT_FINDING] = LANE_FINDINGS,
+	[EVENT_CLEARED] = LANE_FINDINGS,
+};
+
+static bool admit(const struct engine *engine, struct journal *journal, enum journal_lane lane,
+		  const char *name)
+{
+	msec_t now = engine_now();
+
+	if (now < bucket_ready_at(journal->bucket[lane], LANE_BURST, LANE_REFILL)) {
+		if (journal->dropped[lane]++ == 0)
+			log_line(engine->log, LEVEL_WARNING,
+				 "%s: too many messages; leaving some out", text_escaped(name).s);
+		return false;
+	}
+	bucket_take(&journal->bucket[lane], LANE_REFILL, now);
+	return true;
+}
+
+static void forget_oldest(struct journal *journal)
+{
+	struct past_event *oldest = journal->oldest;
+
+	journal->oldest = oldest->newer;
+	journal->count--;
+	free(oldest);
+}
+
+void journal_clear(struct journal *journal)
+{
+	while (journal->oldest)
+		forget_oldest(journal);
+}
+
+static struct past_event *remember(struct journal *journal, const struct port_event *event)
+{
+	const char *const texts[] = { event->subject, event->from, event->to, event->message };
+	struct past_event *past;
+	size_t size = sizeof(*past);
+	char *at;
+
+	for (size_t i = 0; i < COUNT_OF(texts); i++)
+		size += (texts[i] ? strlen(texts[i]) : 0) + 1;
+	past = allocate(size);
+	past->kind = (uint8_t)event->kind;
+	past->level = (uint8_t)event->level;
+	past->cause = (uint8_t)event->cause;
+	at = past->texts;
+	for (size_t i = 0; i < COUNT_OF(texts); i++)
+		at = stpcpy(at, texts[i] ? texts[i] : "") + 1;
+	*(journal->oldest ? &journal->newest->newer : &journal->oldest) = past;
+	journal->newest = past;
+	if (++journal->count > HISTORY_MAX)
+		forget_oldest(journal);
+	return past;
+}
+
+static const char *next_text(const char **at)
+{
+	const char *text = *at;
+
+	*at += strlen(text) + 1;
+	return *text ? text : NULL;
+}
+
+json_t *past_event_json(const struct past_event *past, const struct port *port)
+{
+	struct port_event event = { past->kind, past->level, past->cause };
+	const char *at = past->texts;
+	json_t *json =
+		json_pack("{sI so so}", "time_ms", (json_int_t)past->wall_time, "port",
+			  report_string(port->link.name), "frame",
+			  past->cause == CAUSE_FRAME ? json_integer(past->frame) : json_null());
+
+	event.subject = next_text(&at);
+	event.from = next_text(&at);
+	event.to = next_text(&at);
+	event.message = at;
+	json_object_update_new(json, report_event(&event));
+	return json;
+}
+
+void journal_event(struct engine *engine, struct journal *journal, const struct port *port,
+		   const struct port_event *event)
+{
+	enum journal_lane lane = event->level == LEVEL_ERROR ? LANE_FINDINGS : lanes[event->kind];
+	uint32_t dropped = journal->dropped[lane];
+	bool logged = (event->level != LEVEL_DEBUG || engine->log->verbose) &&
+		      admit(engine, journal, lane, port->link.name);
+	struct past_event *past;
+
+	if (logged) {
+		journal->dropped[lane] = 0;
+		log_line(engine->log, event->level, "%s: %s%s", text_escaped(port->link.name).s,
+			 event->message,
+			 dropped ? text_of(" (after %u messages left out)", dropped).s : "");
+	}
+	/* Every change is kept, but a flood of neighbours must not push those out. */
+	if (event->level == LEVEL_DEBUG || (lane == LANE_FRAMES && !logged))
+		return;
+	past = remember(journal, event);
+	past->serial = ++engine->last_event;
+	past->wall_time = engine_wall_clock();
+	past->frame = port->neighbors.stats.frames_in;
+	if (control_has_monitors(engine->control))
+		control_broadcast(engine->control, port->link.index, past_event_json(past, port));
+}

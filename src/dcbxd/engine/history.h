@@ -1,0 +1,41 @@
+/* Where a port's events go: the log, at a rate that no peer can raise; its history; and monitors.
+ */
+#ifndef DCBXD_ENGINE_HISTORY_H
+#define DCBXD_ENGINE_HISTORY_H
+
+#include <jansson.h>
+
+#include "core/event.h"
+#include "util/time.h"
+#include "util/token_bucket.h"
+
+#define HISTORY_MAX 100
+
+struct engine;
+
+/* Separate allowances, so that a flood of neighbours cannot hide a failed write. */
+enum journal_lane { LANE_FRAMES, LANE_CHANGES, LANE_WRITES, LANE_FINDINGS, LANE_COUNT };
+
+struct past_event {
+	struct past_event *newer;
+	uint64_t serial; /* orders the events of all ports */
+	msec_t wall_time;
+	uint32_t frame; /* how many the port had received */
+	uint8_t kind, level, cause;
+	char texts[]; /* subject, from, to and message, each terminated; empty for none */
+};
+
+/* Zeroed, it is empty. */
+struct journal {
+	struct bucket bucket[LANE_COUNT];
+	uint32_t dropped[LANE_COUNT];
+	struct past_event *oldest, *newest;
+	uint32_t count;
+};
+
+void journal_event(struct engine *engine, struct journal *journal, const struct port *port,
+		   const struct port_event *event);
+json_t *past_event_json(const struct past_event *past, const struct port *port);
+void journal_clear(struct journal *journal);
+
+#endif

@@ -1,0 +1,125 @@
+#include "dcbxd/engine/http.h"
+
+#include <event2/buffer.h>
+#include <event2/bufferevent.h>
+#include <stdlib.h>
+
+#include "dcbxd/engine/acceptor.h"
+#include "dcbxd/engine/engine.h"
+#include "util/alloc.h"
+
+struct visitor {
+	struct http *http;
+	struct bufferevent *stream; /* NULL in a free slot */
+	struct event *deadline;
+};
+
+struct http {
+	struct engine *engine;
+	struct acceptor acceptor;
+	struct visitor visitors[HTTP_CLIENTS_MAX];
+	size_t next; /* the slot to take if none is free */
+};
+
+static void dismiss(struct visitor *visitor)
+{
+	if (!visitor->stream)
+		return;
+	bufferevent_free(visitor->stream);
+	event_free(visitor->deadline);
+	visitor->stream = NULL;
+}
+
+static void on_deadline(evutil_socket_t fd, short what, void *visitor)
+{
+	dismiss(visitor);
+}
+
+static void on_answered(struct bufferevent *stream, void *visitor)
+{
+	dismiss(visitor);
+}
+
+static void on_trouble(struct bufferevent *stream, short what, void *visitor)
+{
+	dismiss(visitor);
+}
+
+static void answer(struct visitor *visitor, const char *status, const char *body)
+{
+	evbuffer_add_printf(
+		bufferevent_get_output(visitor->stream),
+		"HTTP/1.1 %s\r\nContent-Type: text/plain; version=0.0.4; charset=utf-8\r\n"
+		"Content-Length: %zu\r\nAllow: GET\r\nConnection: close\r\n\r\n%s",
+		status, strlen(body), body);
+	bufferevent_disable(visitor->stream, EV_READ);
+	bufferevent_setcb(visitor->stream, NULL, on_answered, on_trouble, visitor);
+}
+
+static bool holds(struct evbuffer *input, const char *text)
+{
+	return evbuffer_search(input, text, strlen(text), NULL).pos >= 0;
+}
+
+static void on_request(struct bufferevent *stream, void *context)
+{
+	struct evbuffer *input = bufferevent_get_input(stream);
+	struct visitor *visitor = context;
+	char start[sizeof("GET /metrics ")] = "";
+	char *metrics;
+
+	evbuffer_copyout(input, start, sizeof(start) - 1);
+	if (evbuffer_get_length(input) > HTTP_HEADERS_MAX) {
+		answer(visitor, "431 Request Header Fields Too Large",
+		       "Headers are at most 8192 bytes.\n");
+	} else if (!holds(input, "\n\r\n") && !holds(input, "\n\n")) {
+		return;
+	} else if (strncmp(start, "GET ", 4) != 0) {
+		answer(visitor, "405 Method Not Allowed", "Only GET is served.\n");
+	} else if (strcmp(start, "GET /metrics ") != 0 && strcmp(start, "GET /metrics?") != 0) {
+		answer(visitor, "404 Not Found", "The metrics are at /metrics.\n");
+	} else {
+		metrics = engine_metrics(visitor->http->engine);
+		answer(visitor, "200 OK", metrics);
+		free(metrics);
+	}
+}
+
+/* With every slot taken, they go in turn, so idlers cannot keep a scraper out. */
+static void on_visitor(void *context, int fd)
+{
+	struct http *http = context;
+	struct visitor *visitor = http->visitors;
+
+	while (visitor < http->visitors + HTTP_CLIENTS_MAX && visitor->stream)
+		visitor++;
+	if (visitor == http->visitors + HTTP_CLIENTS_MAX)
+		visitor = &http->visitors[http->next++ % HTTP_CLIENTS_MAX];
+	dismiss(visitor);
+	visitor->http = http;
+	visitor->stream = bufferevent_socket_new(http->engine->base, fd, BEV_OPT_CLOSE_ON_FREE);
+	visitor->deadline = evtimer_new(http->engine->base, on_deadline, visitor);
+	if (!visitor->stream || !visitor->deadline)
+		abort();
+	bufferevent_setcb(visitor->stream, on_request, NULL, on_trouble, visitor);
+	bufferevent_enable(visitor->stream, EV_READ);
+	evtimer_add(visitor->deadline, &((struct timeval){ HTTP_SECONDS, 0 }));
+}
+
+struct http *http_new(struct engine *engine, int listen_fd)
+{
+	struct http *http = allocate(sizeof(*http));
+
+	http->engine = engine;
+	acceptor_init(&http->acceptor, engine->base, listen_fd, on_visitor, http);
+	acceptor_open(&http->acceptor);
+	return http;
+}
+
+void http_free(struct http *http)
+{
+	for (size_t i = 0; i < HTTP_CLIENTS_MAX; i++)
+		dismiss(&http->visitors[i]);
+	acceptor_clear(&http->acceptor);
+	free(http);
+}

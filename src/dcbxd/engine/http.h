@@ -1,0 +1,20 @@
+/*
+ * The metrics listener: GET /metrics, one request to a connection. It is not libevent's evhttp,
+ * which can neither cap its connections nor time out a client that sends a byte a second.
+ */
+#ifndef DCBXD_ENGINE_HTTP_H
+#define DCBXD_ENGINE_HTTP_H
+
+#include "util/time.h"
+
+#define HTTP_CLIENTS_MAX 16
+#define HTTP_HEADERS_MAX 8192
+#define HTTP_SECONDS 10
+
+struct engine;
+struct http;
+
+struct http *http_new(struct engine *engine, int listen_fd);
+void http_free(struct http *http);
+
+#endif

@@ -1,0 +1,243 @@
+/* In the engine: the table of links, and which of them the policy makes ports. */
+#include <stdlib.h>
+
+#include "dcbxd/engine/engine.h"
+#include "dcbxd/selection.h"
+#include "record/notes.h"
+#include "util/alloc.h"
+
+static struct link *link_at(const struct engine *engine, size_t position)
+{
+	return engine->links.slot[position].value;
+}
+
+struct managed *managed_at(const struct engine *engine, size_t position)
+{
+	struct managed *managed = link_at(engine, position)->managed;
+
+	return managed && managed->running ? managed : NULL;
+}
+
+struct port_query link_query(const struct engine *engine, const struct link_info *info)
+{
+	const struct link *bond = info->bonded ? index_find(&engine->links, info->master) : NULL;
+
+	return selection_query(engine->options, info, bond ? bond->info.name : NULL);
+}
+
+static bool own_policy(const struct engine *engine, const struct config *config,
+		       const struct link *link, struct port_policy *policy)
+{
+	struct port_query query = link_query(engine, &link->info);
+
+	return selection_resolve(engine->options, config, &query, policy);
+}
+
+/* A bond has one MTU, and members that each wrote their own would never stop. */
+static uint32_t bond_mtu(const struct engine *engine, const struct config *config, uint32_t bond)
+{
+	uint32_t largest = UNSET;
+
+	for (size_t i = 0; i < engine->links.count; i++) {
+		const struct link *member = link_at(engine, i);
+		struct port_policy policy;
+
+		if (!member->info.bonded || member->info.master != bond ||
+		    !own_policy(engine, config, member, &policy))
+			continue;
+		if (!policy.observe && policy.mtu != UNSET &&
+		    (largest == UNSET || policy.mtu > largest))
+			largest = policy.mtu;
+		policy_clear(&policy);
+	}
+	return largest;
+}
+
+bool link_policy(const struct engine *engine, const struct config *config, const struct link *link,
+		 struct port_policy *policy)
+{
+	if (!own_policy(engine, config, link, policy))
+		return false;
+	if (link->info.bonded && !policy->observe)
+		policy->mtu = bond_mtu(engine, config, link->info.master);
+	return true;
+}
+
+static void release(struct link *link, bool say_goodbye, const char *why)
+{
+	if (!link->managed)
+		return;
+	if (why && link->managed->running)
+		log_line(link->managed->engine->log, LEVEL_INFO, "%s: %s",
+			 text_escaped(link->info.name).s, why);
+	managed_free(link->managed, say_goodbye);
+	link->managed = NULL;
+}
+
+/* Called when the policy changed, or something that it matches on. */
+static void reconsider(struct engine *engine, struct link *link, bool reloaded)
+{
+	struct managed *managed = link->managed;
+	struct port_policy policy;
+
+	if (!link_policy(engine, &engine->config, link, &policy)) {
+		release(link, true, "no longer matches the policy; the NIC is left as it is");
+		return;
+	}
+	if (managed && managed->failed && reloaded) {
+		release(link, false, NULL);
+		managed = NULL;
+	}
+	if (!managed) {
+		link->managed = managed_new(engine, link->info.index);
+	} else if (managed->running &&
+		   (reloaded || !policy_equal(&policy, &managed->port.policy))) {
+		json_t *note = note_new("reload");
+
+		put(note, "changed", json_boolean(!policy_equal(&policy, &managed->port.policy)));
+		put(note, "observe", json_boolean(policy.observe));
+		recording_note(managed, note);
+		port_set_policy(&managed->port, &policy, engine_now());
+		managed_poll(managed);
+	}
+	policy_clear(&policy);
+}
+
+static void reconsider_all(struct engine *engine, bool reloaded)
+{
+	for (size_t i = 0; i < engine->links.count; i++)
+		reconsider(engine, link_at(engine, i), reloaded);
+}
+
+void links_reconsider(struct engine *engine)
+{
+	reconsider_all(engine, true);
+}
+
+static void tell_port(struct engine *engine, struct link *link)
+{
+	struct managed *managed = link->managed;
+	const struct link_info *before = managed ? &managed->port.link : NULL;
+
+	if (!managed || !managed->running)
+		return;
+	/* Its address is its identity. Only a veth's can change, or an index be used again. */
+	if (mac_compare(before->mac, link->info.mac) != 0 ||
+	    before->can_dcb != link->info.can_dcb) {
+		release(link, true, "its address or driver has changed; starting afresh");
+		return;
+	}
+	if (before->up != link->info.up || before->mtu != link->info.mtu ||
+	    before->carrier_downs != link->info.carrier_downs)
+		recording_note(managed, note_link(&link->info, port_loses_link_by_own_write(
+								       &managed->port, &link->info,
+								       engine_now())));
+	port_set_link(&managed->port, &link->info, engine_now());
+	port_set_address(&managed->port, address_for(&engine->addresses, &link->info));
+	managed_poll(managed);
+}
+
+void links_update(struct engine *engine, const struct link_info *info)
+{
+	struct link *link = index_find(&engine->links, info->index);
+	bool renamed = !link || strcmp(link->info.name, info->name) != 0;
+	bool joined_or_left = (link && link->info.bonded) != info->bonded;
+
+	if (!link) {
+		link = allocate(sizeof(*link));
+		index_insert(&engine->links, info->index, link);
+	}
+	link->info = *info;
+	link->in_dump = true;
+	tell_port(engine, link);
+	/* In a dump a member may come before its bond. */
+	if (engine->dumping)
+		return;
+	if (joined_or_left || (renamed && (info->kind == LINK_BOND || info->bonded)))
+		reconsider_all(engine, false);
+	else
+		reconsider(engine, link, false);
+}
+
+static void forget(struct engine *engine, struct link *link)
+{
+	index_remove(&engine->links, link->info.index);
+	dry_run_forget(link);
+	free(link);
+}
+
+void links_remove(struct engine *engine, uint32_t index)
+{
+	struct link *link = index_find(&engine->links, index);
+
+	if (!link)
+		return;
+	release(link, false, "the interface is gone");
+	forget(engine, link);
+}
+
+void links_begin_dump(struct engine *engine)
+{
+	engine->dumping = true;
+	for (size_t i = 0; i < engine->links.count; i++)
+		link_at(engine, i)->in_dump = false;
+}
+
+static void warn_of_unused_names(const struct engine *engine)
+{
+	for (size_t n = 0; n < engine->options->port_count; n++) {
+		const char *name = engine->options->ports[n];
+		const struct link *link = NULL;
+
+		for (size_t i = 0; !link && i < engine->links.count; i++) {
+			if (strcmp(link_at(engine, i)->info.name, name) == 0)
+				link = link_at(engine, i);
+		}
+		if (!link || (!link->managed && link->info.kind != LINK_BOND))
+			log_line(engine->log, LEVEL_WARNING, "%s: %s", text_escaped(name).s,
+				 link ? "no section of the policy enables this port"
+				      : "there is no such Ethernet interface yet");
+	}
+}
+
+void links_end_dump(struct engine *engine, bool complete)
+{
+	engine->dumping = false;
+	for (size_t i = engine->links.count; complete && i-- > 0;) {
+		if (!link_at(engine, i)->in_dump)
+			links_remove(engine, link_at(engine, i)->info.index);
+	}
+	reconsider_all(engine, false);
+	if (engine->dumped)
+		return;
+	engine->dumped = true;
+	warn_of_unused_names(engine);
+	outbox_send(&engine->outbox, (struct message){ .type = MESSAGE_SYNC });
+}
+
+void links_set_addresses(struct engine *engine, struct bytes addresses)
+{
+	struct address_list *list = &engine->addresses;
+
+	list->count = addresses.len / sizeof(*list->address);
+	list->address = resize(list->address, list->count, sizeof(*list->address));
+	memcpy(list->address, addresses.data, list->count * sizeof(*list->address));
+	for (size_t i = 0; i < engine->links.count; i++) {
+		struct managed *managed = managed_at(engine, i);
+
+		if (!managed)
+			continue;
+		port_set_address(&managed->port, address_for(list, &managed->port.link));
+		managed_poll(managed);
+	}
+}
+
+void links_clear(struct engine *engine)
+{
+	for (size_t i = 0; i < engine->links.count; i++) {
+		release(link_at(engine, i), engine->say_goodbye, NULL);
+		dry_run_forget(link_at(engine, i));
+		free(link_at(engine, i));
+	}
+	index_clear(&engine->links);
+}

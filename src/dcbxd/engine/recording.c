@@ -1,0 +1,166 @@
+/* In the engine: feeding a port's flight recorder, and handing over what it holds. */
+#include <stdlib.h>
+
+#include "dcbxd/engine/control.h"
+#include "dcbxd/engine/engine.h"
+#include "record/notes.h"
+#include "util/alloc.h"
+
+/* A frame in a recording, at the time when it is to be played. */
+struct playing {
+	msec_t time;
+	size_t order;
+	const struct record *record;
+	bool again;
+};
+
+static void add_note(struct managed *managed, enum record_kind kind, json_t *note, msec_t now)
+{
+	char *text = json_dumps(note, JSON_COMPACT);
+
+	recorder_add(&managed->recorder, kind, bytes_of_string(text), now);
+	free(text);
+	json_decref(note);
+}
+
+void recording_begin(struct managed *managed, const struct port_memory *memory, msec_t now)
+{
+	const struct port *port = &managed->port;
+	struct port_query query = link_query(managed->engine, &port->link);
+
+	add_note(managed, RECORD_CHECKPOINT, note_start(port, memory, query.bond, query.named),
+		 now);
+	/* The peer in use goes first, or another would be taken for it. */
+	for (int in_use = 1; in_use >= 0; in_use--) {
+		for_each_neighbor(n, &port->neighbors) {
+			if (!n->stale && (n->id == port->peer.id) == in_use)
+				recorder_add(&managed->recorder, RECORD_IN,
+					     (struct bytes){ n->frame, n->frame_len }, now);
+		}
+	}
+	recorder_begin_segment(&managed->recorder);
+}
+
+static void turn_over(struct managed *managed, msec_t now)
+{
+	struct port_memory memory;
+
+	if (!recorder_is_full(&managed->recorder))
+		return;
+	memory = port_memory(&managed->port, now);
+	recording_begin(managed, &memory, now);
+}
+
+void recording_note(struct managed *managed, json_t *note)
+{
+	msec_t now = engine_now();
+
+	turn_over(managed, now);
+	add_note(managed, RECORD_NOTE, note, now);
+}
+
+void recording_frame(struct managed *managed, enum record_kind kind, struct bytes frame, bool news,
+		     msec_t now)
+{
+	(news ? recorder_add : recorder_add_repeat)(&managed->recorder, kind, frame, now);
+	turn_over(managed, now);
+}
+
+static int by_time(const void *a, const void *b)
+{
+	const struct playing *x = a;
+	const struct playing *y = b;
+
+	if (x->time != y->time)
+		return x->time < y->time ? -1 : 1;
+	return x->order > y->order ? -1 : 1;
+}
+
+/* A repeated frame is played twice: when it first came, and when it last did. */
+static size_t schedule(const struct recorder *recorder, struct playing **list)
+{
+	size_t count = 0;
+
+	for (const struct record *r = recorder->newest; r; r = r->older) {
+		*list = resize(*list, count + 2, sizeof(**list));
+		if (r->last != r->first) {
+			(*list)[count] = (struct playing){ r->last, count, r, true };
+			count++;
+		}
+		if (r->kind != RECORD_CHECKPOINT || !r->older) {
+			(*list)[count] = (struct playing){ r->first, count, r, false };
+			count++;
+		}
+	}
+	if (count > 0)
+		qsort(*list, count, sizeof(**list), by_time);
+	return count;
+}
+
+struct export
+{
+	struct client *client;
+	struct mac self;
+	json_int_t epoch; /* the wall clock in milliseconds when ours was 0 */
+};
+
+static void export_frame(const struct export *e, msec_t time, const char *kind, struct bytes frame)
+{
+	client_add(e->client, json_pack("{sI ss so}", "time_ms", e->epoch + (json_int_t)time,
+					"kind", kind, "data", report_hex(frame)));
+}
+
+static void export_text(const struct export *e, msec_t time, struct bytes text)
+{
+	size_t room = ETHER_MIN_FRAME + text.len;
+	struct writer frame = writer_into(allocate(room), room);
+
+	ether_encode(&frame, e->self, e->self, ETHER_TYPE_NOTE);
+	put_bytes(&frame, text.data, text.len);
+	export_frame(e, time, "note", (struct bytes){ frame.start, frame.len });
+	free(frame.start);
+}
+
+static void export_note(const struct export *e, msec_t time, json_t *note)
+{
+	char *text = json_dumps(note, JSON_COMPACT);
+
+	export_text(e, time, bytes_of_string(text));
+	free(text);
+	json_decref(note);
+}
+
+static void export_playing(const struct export *e, const struct playing *p)
+{
+	const struct record *r = p->record;
+	struct bytes data = { r->data, r->len };
+	json_t *note;
+
+	if (r->kind == RECORD_NOTE || r->kind == RECORD_CHECKPOINT) {
+		export_text(e, p->time, data);
+		return;
+	}
+	/* Or the neighbour would age out in the gap. */
+	if (r->kind == RECORD_IN && r->last != r->first && !p->again) {
+		note = note_new("repeats");
+		put(note, "for_ms", json_integer((json_int_t)(r->last - r->first)));
+		export_note(e, p->time, note);
+	}
+	export_frame(e, p->time, r->kind == RECORD_IN ? "in" : "out", data);
+}
+
+void recording_export(const struct managed *managed, struct client *client)
+{
+	msec_t now = engine_now();
+	struct export e = { client, managed->port.link.mac,
+			    (json_int_t)(engine_wall_clock() - now) };
+	struct playing *list = NULL;
+	size_t count = schedule(&managed->recorder, &list);
+
+	client_begin_list(client, "frames");
+	for (size_t i = 0; i < count; i++)
+		export_playing(&e, &list[i]);
+	export_note(&e, now, note_new("end"));
+	client_end_list(client);
+	free(list);
+}

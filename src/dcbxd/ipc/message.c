@@ -1,0 +1,190 @@
+#include "dcbxd/ipc/message.h"
+
+#include "util/alloc.h"
+
+/* Each part has one function, which writes it or reads it depending on the codec. */
+struct codec {
+	struct writer *out; /* NULL when reading */
+	struct cursor in;
+	bool bad;
+};
+
+#define USUAL_SIZE 400
+
+#define RAW(c, field) raw(c, &(field), sizeof(field))
+
+/* Only for fields in which any bit pattern is a value. */
+static void raw(struct codec *c, void *field, size_t len)
+{
+	if (c->out)
+		put_bytes(c->out, field, len);
+	else
+		take_into(&c->in, field, len);
+}
+
+static void flag(struct codec *c, bool *field)
+{
+	uint8_t octet = *field;
+
+	RAW(c, octet);
+	*field = octet != 0;
+}
+
+static void below(struct codec *c, uint8_t *field, unsigned limit)
+{
+	RAW(c, *field);
+	c->bad |= *field >= limit;
+}
+
+static void string(struct codec *c, char *field, size_t size)
+{
+	raw(c, field, size);
+	field[size - 1] = '\0';
+}
+
+static size_t count(struct codec *c, size_t value, size_t max)
+{
+	uint16_t number = (uint16_t)value;
+
+	RAW(c, number);
+	c->bad |= number > max;
+	return c->bad ? 0 : number;
+}
+
+static void apps(struct codec *c, struct app_set *set)
+{
+	size_t entries = count(c, set->count, APP_SET_MAX);
+
+	for (size_t i = 0; i < entries; i++) {
+		struct app_entry entry = c->out ? set->entry[i] : (struct app_entry){ 0 };
+
+		RAW(c, entry);
+		if (!c->out)
+			app_set_add(set, entry);
+	}
+}
+
+static void values(struct codec *c, struct dcb_values *v)
+{
+	for_each_feature(f)
+		flag(c, &v->has[f]);
+	RAW(c, v->pfc);
+	RAW(c, v->ets);
+	apps(c, &v->app);
+}
+
+static void settings(struct codec *c, struct nic_settings *s)
+{
+	RAW(c, *s);
+	for_each_priority(p)
+		c->bad |= s->buffers.of_priority[p] >= CLASS_COUNT;
+	for (enum nic_item item = 0; item < ITEM_COUNT; item++)
+		c->bad |= s->has & BIT(item) && !item_is_setting(item);
+}
+
+static void state(struct codec *c, struct nic_state *s)
+{
+	values(c, &s->values);
+	flag(c, &s->has_mode);
+	RAW(c, s->mode);
+	RAW(c, s->ets_cap);
+	RAW(c, s->pfc_cap);
+	flag(c, &s->cbs);
+	flag(c, &s->mbc);
+	settings(c, &s->settings);
+	RAW(c, s->vlan_count);
+	RAW(c, s->buffer_total);
+	RAW(c, s->speed);
+	string(c, s->rdma.device, sizeof(s->rdma.device));
+	RAW(c, s->rdma.port);
+	RAW(c, s->routes);
+}
+
+static void link_part(struct codec *c, struct message *m)
+{
+	struct link_info *link = &m->link;
+
+	link->index = m->index;
+	string(c, link->name, sizeof(link->name));
+	string(c, link->driver, sizeof(link->driver));
+	string(c, link->bus, sizeof(link->bus));
+	RAW(c, link->mac);
+	below(c, &link->kind, LINK_KIND_COUNT);
+	flag(c, &link->can_dcb);
+	flag(c, &link->up);
+	RAW(c, link->carrier_downs);
+	RAW(c, link->mtu);
+	RAW(c, link->master);
+	flag(c, &link->bonded);
+	flag(c, &link->carrying);
+}
+
+static void state_part(struct codec *c, struct message *m)
+{
+	flag(c, &m->announced);
+	flag(c, &m->shared);
+	state(c, &m->state);
+}
+
+/* Whether the value is in range is for the NIC process to say, which knows the NIC. */
+static void write_part(struct codec *c, struct message *m)
+{
+	RAW(c, m->ticket);
+	below(c, &m->write.item, ITEM_COUNT);
+	flag(c, &m->write.remove);
+	RAW(c, m->write.raw);
+}
+
+static void result_part(struct codec *c, struct message *m)
+{
+	RAW(c, m->result.error);
+	RAW(c, m->result.read_error);
+	state(c, &m->result.state);
+}
+
+static void (*const parts[MESSAGE_TYPE_COUNT])(struct codec *c, struct message *m) = {
+	[MESSAGE_WRITE] = write_part,	 [MESSAGE_LINK] = link_part,
+	[MESSAGE_ATTACHED] = state_part, [MESSAGE_STATE] = state_part,
+	[MESSAGE_PEEKED] = state_part,	 [MESSAGE_WRITE_DONE] = result_part,
+};
+
+static void whole(struct codec *c, struct message *m)
+{
+	below(c, &m->type, MESSAGE_TYPE_COUNT);
+	RAW(c, m->index);
+	RAW(c, m->serial);
+	RAW(c, m->error);
+	if (!c->bad && parts[m->type])
+		parts[m->type](c, m);
+}
+
+struct bytes message_encode(const struct message *message)
+{
+	struct writer datagram = { .overrun = true };
+
+	for (size_t room = USUAL_SIZE + message->data.len; datagram.overrun; room *= 8) {
+		struct codec c = { .out = &datagram };
+		struct message copy = *message;
+
+		datagram = writer_into(resize(datagram.start, room, 1), room);
+		whole(&c, &copy);
+		put_bytes(&datagram, message->data.data, message->data.len);
+	}
+	return (struct bytes){ datagram.start, datagram.len };
+}
+
+bool message_decode(struct bytes datagram, struct message *message)
+{
+	struct codec c = { .in = cursor_over(datagram) };
+
+	*message = (struct message){ 0 };
+	whole(&c, message);
+	message->data = take_bytes(&c.in, c.in.left);
+	return !c.bad && !c.in.overrun;
+}
+
+void message_clear(struct message *message)
+{
+	nic_clear(&message->state);
+	nic_clear(&message->result.state);
+}

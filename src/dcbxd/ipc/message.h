@@ -1,0 +1,66 @@
+/*
+ * What the engine and the NIC process tell each other, one message per datagram. Neither trusts
+ * the other's bytes: decoding checks every field. Both ends are the same build, so the format
+ * has no version.
+ */
+#ifndef DCBXD_IPC_MESSAGE_H
+#define DCBXD_IPC_MESSAGE_H
+
+#include "core/reconcile/reconcile.h"
+
+#define MESSAGE_MAX 65536
+
+enum message_type {
+	/* From the engine. */
+	MESSAGE_ATTACH, /* open this link's packet socket */
+	MESSAGE_DETACH,
+	MESSAGE_READ,
+	MESSAGE_WRITE, /* write, ticket */
+	MESSAGE_SAVE,  /* data: the state file */
+	MESSAGE_COUNT,
+	MESSAGE_PEEK, /* read a NIC that is not attached */
+	MESSAGE_SYNC, /* comes back once all before it is done */
+	MESSAGE_QUIT,
+	/* From the NIC process. */
+	MESSAGE_LINK, /* link */
+	MESSAGE_LINK_GONE,
+	MESSAGE_DUMP_BEGIN,
+	MESSAGE_DUMP_END,   /* links not mentioned since the beginning are gone */
+	MESSAGE_ADDRESSES,  /* data: struct ip_address[] */
+	MESSAGE_ATTACHED,   /* state, shared; data: the state file; a socket or an error */
+	MESSAGE_STATE,	    /* state, announced */
+	MESSAGE_WRITE_DONE, /* result */
+	MESSAGE_COUNTERS,   /* data: struct counter_sample */
+	MESSAGE_PEEKED,	    /* state, shared; data: the state file */
+	MESSAGE_POLICY_CHANGED,
+	/* Between the engine and the clerk. */
+	MESSAGE_LOAD_POLICY, /* for a reload, which the NIC process follows too */
+	MESSAGE_OPEN_POLICY, /* for a dry run */
+	MESSAGE_POLICY_FILE, /* data: its name; the file, unless there is an error */
+	MESSAGE_POLICY_END,
+	MESSAGE_TYPE_COUNT
+};
+
+/* To send one, fill in the fields of its type; they are only borrowed. */
+struct message {
+	uint8_t type;
+	uint32_t index;
+	uint32_t serial; /* tells this attachment of the link from an earlier one */
+	uint16_t error;
+	bool announced;
+	bool shared;	 /* the state file may be that of another port with the same address */
+	uint32_t ticket; /* the write is made only while the shared word still holds this number */
+	struct link_info link;
+	struct nic_state state;
+	struct nic_write write;
+	struct write_result result;
+	struct bytes data; /* after decoding, a view into the datagram */
+};
+
+/* free() the data. */
+struct bytes message_encode(const struct message *message);
+/* Call message_clear() afterwards, whatever it returns. */
+bool message_decode(struct bytes datagram, struct message *message);
+void message_clear(struct message *message);
+
+#endif

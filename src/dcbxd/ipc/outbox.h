@@ -1,0 +1,22 @@
+/* The engine's messages to the NIC process, queued while that is busy with a driver. */
+#ifndef DCBXD_IPC_OUTBOX_H
+#define DCBXD_IPC_OUTBOX_H
+
+#include <event2/event.h>
+#include <sys/queue.h>
+
+#include "dcbxd/ipc/message.h"
+
+struct outbox {
+	int channel;
+	struct event *writable;
+	STAILQ_HEAD(, letter) letters;
+};
+
+void outbox_init(struct outbox *outbox, struct event_base *base, int channel);
+/* Never blocks. A queued message about the same attachment is replaced if this one outdates it. */
+void outbox_send(struct outbox *outbox, struct message message);
+/* Blocks until all is sent or the other end is gone, then frees the outbox. */
+void outbox_finish(struct outbox *outbox);
+
+#endif

@@ -1,0 +1,193 @@
+#include "dcbxd/privileged/nic_process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "dcbxd/privileges.h"
+#include "kernel/ethtool.h"
+#include "kernel/hotplug.h"
+#include "kernel/rdma_cm.h"
+
+/* Before a dump that was interrupted is tried again. */
+#define RETRY_DUMP_MS 100
+#define RDMA_SETTLE_MS 500
+#define CLOSERS 32
+#define DESCRIPTORS_RESERVED 1000
+
+enum outcome { GO_ON, QUIT, ORPHANED };
+
+/* A failure shows soon enough, as the end of the channel. */
+void nic_tell(const struct nic_process *np, struct message message)
+{
+	channel_send(np->channel, &message, NO_FD);
+}
+
+static enum outcome take_request(struct nic_process *np)
+{
+	struct delivery request;
+	unsigned error = channel_receive(np->channel, &request);
+	bool quit;
+
+	if (error) {
+		log_line(&np->options->log, LEVEL_ERROR, "the engine %s; the NIC process exits",
+			 error == EBADMSG ? "sent a bad request" : "has died");
+		return ORPHANED;
+	}
+	quit = request.message.type == MESSAGE_QUIT;
+	nic_handle_request(np, &request.message);
+	delivery_clear(&request);
+	return quit ? QUIT : GO_ON;
+}
+
+static int poll_timeout(const struct nic_process *np)
+{
+	if (np->links_lost || np->addresses_changed)
+		return RETRY_DUMP_MS;
+	return np->rdma_settling ? RDMA_SETTLE_MS : -1;
+}
+
+/* Events come before each request, so that it is judged by the present state of its link. */
+static enum outcome serve(struct nic_process *np)
+{
+	enum { LINKS, ETHTOOL, ROUTES, UEVENTS, MOUNTS, POLICY, CHANNEL };
+	struct pollfd fds[] = {
+		[LINKS] = { nl_socket_get_fd(np->events), POLLIN },
+		[ETHTOOL] = { np->ethtool_events ? nl_socket_get_fd(np->ethtool_events) : -1,
+			      POLLIN },
+		[ROUTES] = { -1, POLLIN },
+		[UEVENTS] = { np->uevents, POLLIN },
+		[MOUNTS] = { np->mounts, POLLPRI },
+		[POLICY] = { np->policy_timer, POLLIN },
+		[CHANNEL] = { np->channel, POLLIN },
+	};
+	enum outcome outcome = GO_ON;
+
+	while (outcome == GO_ON) {
+		watch_catch_up(np);
+		if (np->route_events)
+			fds[ROUTES].fd = nl_socket_get_fd(np->route_events);
+		if (poll(fds, COUNT_OF(fds), poll_timeout(np)) <= 0) {
+			if (np->rdma_settling)
+				watch_announce_all(np);
+			np->rdma_settling = false;
+			continue;
+		}
+		if (fds[LINKS].revents)
+			watch_drain(np);
+		if (fds[ETHTOOL].revents)
+			watch_ethtool(np);
+		if (fds[ROUTES].revents)
+			watch_routes(np);
+		if (fds[UEVENTS].revents || fds[MOUNTS].revents)
+			watch_hotplug(np);
+		if (fds[POLICY].revents &&
+		    policy_watch_check(&np->policy, np->options, np->policy_timer))
+			nic_tell(np, (struct message){ .type = MESSAGE_POLICY_CHANGED });
+		if (fds[CHANNEL].revents)
+			outcome = take_request(np);
+	}
+	return outcome;
+}
+
+/* The engine takes the signals. From a terminal or a service manager they reach us too. */
+static void ignore_signals(void)
+{
+	static const int signals[] = { SIGINT, SIGTERM, SIGHUP, SIGUSR2 };
+
+	for (size_t i = 0; i < COUNT_OF(signals); i++)
+		signal(signals[i], SIG_IGN);
+}
+
+static void *close_socket(void *attachment)
+{
+	close(((struct attachment *)attachment)->packet_fd);
+	return NULL;
+}
+
+/* Each last close sleeps for an RCU grace period, some 12 ms; side by side they share one. */
+static void close_sockets(const struct nic_process *np)
+{
+	pthread_t threads[CLOSERS];
+
+	for (size_t done = 0; done < np->attachments.count; done += CLOSERS) {
+		size_t started = 0;
+
+		while (started < CLOSERS && done + started < np->attachments.count &&
+		       pthread_create(&threads[started], NULL, close_socket,
+				      np->attachments.slot[done + started].value) == 0)
+			started++;
+		while (started > 0)
+			pthread_join(threads[--started], NULL);
+	}
+}
+
+/* Growing the table of descriptors sleeps likewise, once there is a second thread. */
+static void reserve_descriptors(int any_fd)
+{
+	int high = fcntl(any_fd, F_DUPFD_CLOEXEC, DESCRIPTORS_RESERVED);
+
+	if (high >= 0)
+		close(high);
+}
+
+void nic_process_clear(struct nic_process *np)
+{
+	close_sockets(np);
+	for (size_t i = 0; i < np->attachments.count; i++)
+		attachment_free(np->attachments.slot[i].value);
+	index_clear(&np->attachments);
+	watch_clear(np);
+	nl_socket_free(np->requests);
+	nl_socket_free(np->events);
+	nl_socket_free(np->ethtool_events);
+	nl_socket_free(np->route_events);
+}
+
+int nic_process_run(struct nic_process_start start)
+{
+	const struct options *options = start.options;
+	struct clerk clerk = { options, start.clerk_channel, PTHREAD_MUTEX_INITIALIZER,
+			       start.config };
+	struct nic_process np = { .options = options,
+				  .clerk = &clerk,
+				  .wanted_write = start.wanted_write,
+				  .channel = start.channel,
+				  .policy = start.policy,
+				  .links_lost = true,
+				  .addresses_changed = true };
+	enum outcome outcome = ORPHANED;
+	pthread_t thread;
+
+	ignore_signals();
+	reserve_descriptors(np.channel);
+	if (!become_nic_process(&options->log))
+		return EXIT_FAILURE;
+	np.ethtool_events = ethtool_open_events();
+	np.uevents = hotplug_open_uevents();
+	np.mounts = hotplug_open_mounts();
+	np.policy_timer = policy_watch_timer(options);
+	np.had_rdma_cm = rdma_cm_available();
+	np.requests = netlink_open(NETLINK_ROUTE);
+	np.events = netlink_open_events();
+	if (np.requests && np.events &&
+	    !(errno = pthread_create(&thread, NULL, clerk_run, &clerk))) {
+		outcome = serve(&np);
+		shutdown(clerk.channel, SHUT_RDWR);
+		pthread_join(thread, NULL);
+	} else {
+		log_line(&options->log, LEVEL_ERROR, "cannot start the NIC process: %s",
+			 strerror(errno));
+	}
+	/* An orphan leaves the socket, which may be its successor's by now. */
+	if (outcome == QUIT)
+		unlink(options->socket_path);
+	nic_process_clear(&np);
+	config_clear(&clerk.config);
+	return outcome == QUIT ? EXIT_SUCCESS : EXIT_FAILURE;
+}

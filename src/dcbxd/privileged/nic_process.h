@@ -1,0 +1,93 @@
+/*
+ * The privileged process. It makes every call that can wait for a driver, reports links and
+ * readbacks, opens files for the engine, and never reads a frame. One thing at a time: the
+ * kernel's RTNL lock would serialise them anyway.
+ */
+#ifndef DCBXD_PRIVILEGED_NIC_PROCESS_H
+#define DCBXD_PRIVILEGED_NIC_PROCESS_H
+
+#include "dcbxd/ipc/channel.h"
+#include "dcbxd/privileged/policy_opener.h"
+#include "dcbxd/privileged/policy_watch.h"
+#include "kernel/netlink.h"
+#include "util/u64map.h"
+
+/* What a port's state file is named after. */
+struct state_name {
+	struct mac mac;
+	char port[LINK_NAME_SIZE]; /* empty unless another port has the same address */
+};
+
+/* A link that the engine manages. */
+struct attachment {
+	struct link_info link;
+	struct state_name state_name;
+	struct nic_state *nic; /* as last read, without its entries; NULL if it cannot do DCB */
+	uint32_t serial;
+	int packet_fd;	/* held so that the last close, which waits for the kernel, is ours */
+	bool announced; /* someone wrote to it, and it has not been read since */
+	bool gone;
+};
+
+struct nic_process {
+	const struct options *options;
+	struct clerk *clerk;
+	const _Atomic uint32_t *wanted_write;
+	int channel;
+	struct nl_sock *requests, *events;
+	struct nl_sock *ethtool_events, *route_events; /* may be NULL */
+	struct policy_watch policy;
+	int uevents, mounts, policy_timer; /* may be -1 */
+	bool had_rdma_cm;
+	bool rdma_settling;	  /* a device came, and may not have had its GIDs yet */
+	struct index attachments; /* of struct attachment, by interface index */
+	struct index probed;	  /* of struct link_info: what was found out about physical links */
+	bool links_lost, addresses_changed, announcements;
+	bool save_failed; /* and was logged */
+};
+
+/* What main() has prepared. The NIC process takes the policy over. */
+struct nic_process_start {
+	const struct options *options;
+	struct config config;
+	struct policy_watch policy;
+	int channel, clerk_channel;
+	/* In memory shared with the engine: the ticket of the write that it still wants, or 0. */
+	const _Atomic uint32_t *wanted_write;
+};
+
+/* Returns the exit status. */
+int nic_process_run(struct nic_process_start start);
+/* Frees what the handlers have gathered, for nic_process_run() and the fuzzer. */
+void nic_process_clear(struct nic_process *np);
+
+/* Inside the NIC process. */
+void nic_tell(const struct nic_process *np, struct message message);
+void nic_handle_request(struct nic_process *np, const struct message *request);
+void nic_report_state(struct nic_process *np, struct attachment *attachment);
+void attachment_free(struct attachment *attachment);
+
+/* nic_watch.c */
+/* Passes on queued link events, and notes the rest for watch_catch_up(). */
+void watch_drain(struct nic_process *np);
+void watch_ethtool(struct nic_process *np);
+/* Starts to follow the routes, if a write to this link would delete some. */
+void watch_routes_of(struct nic_process *np, const struct link_info *link);
+void watch_routes(struct nic_process *np);
+void watch_hotplug(struct nic_process *np);
+/* Has every NIC read again. */
+void watch_announce_all(struct nic_process *np);
+void watch_catch_up(struct nic_process *np);
+/* Reports one link as it is now. */
+unsigned watch_refresh(struct nic_process *np, uint32_t index, struct link_info *link);
+void watch_clear(struct nic_process *np);
+
+/* state_store.c */
+struct state_name state_store_name(const struct nic_process *np, const struct link_info *link);
+/* Sets the reply's `data`, which the caller frees, and its `shared`. */
+void state_store_load(const struct nic_process *np, const struct state_name *name,
+		      struct message *reply);
+void state_store_save(struct nic_process *np, const struct state_name *name, struct bytes content);
+void state_store_remove(const struct nic_process *np, const struct state_name *name);
+
+#endif

@@ -1,0 +1,83 @@
+#include "dcbxd/privileged/policy_opener.h"
+
+#include <unistd.h>
+
+#include "dcbxd/ipc/channel.h"
+
+struct walk {
+	const struct clerk *clerk;
+	struct config config;
+	bool loading; /* this is a reload, and every file so far was valid */
+};
+
+/* The engine reads the same open file from its start. A pipe cannot be read twice by anyone. */
+static bool read_too(struct walk *walk, const char *name, int fd)
+{
+	struct config_error error;
+	bool valid = fd >= 0 && lseek(fd, 0, SEEK_CUR) == 0;
+
+	if (!valid)
+		return false;
+	valid = config_read(&walk->config, name, fd, &error);
+	lseek(fd, 0, SEEK_SET);
+	return valid;
+}
+
+static bool hand_over(void *context, const char *name, int fd)
+{
+	struct walk *walk = context;
+	struct message file = { MESSAGE_POLICY_FILE, .error = fd < 0 ? (uint16_t)-fd : 0,
+				.data = bytes_of_string(name) };
+
+	walk->loading = walk->loading && read_too(walk, name, fd);
+	return channel_send(walk->clerk->channel, &file, fd < 0 ? NO_FD : fd) == 0;
+}
+
+static void swap_config(struct clerk *clerk, struct config *config)
+{
+	struct config old;
+
+	pthread_mutex_lock(&clerk->lock);
+	old = clerk->config;
+	clerk->config = *config;
+	*config = old;
+	pthread_mutex_unlock(&clerk->lock);
+}
+
+/* The engine names no path: it gets the files that the command line named, and no others. */
+void *clerk_run(void *context)
+{
+	struct clerk *clerk = context;
+	struct delivery request;
+
+	while (channel_receive(clerk->channel, &request) == 0) {
+		struct walk walk = { clerk,
+				     .loading = request.message.type == MESSAGE_LOAD_POLICY };
+
+		delivery_clear(&request);
+		config_walk(clerk->options->config_path, clerk->options->config_optional, hand_over,
+			    &walk);
+		if (walk.loading) {
+			config_finish(&walk.config);
+			swap_config(clerk, &walk.config);
+		}
+		config_clear(&walk.config);
+		channel_send(clerk->channel, &(struct message){ .type = MESSAGE_POLICY_END },
+			     NO_FD);
+	}
+	return NULL;
+}
+
+enum access clerk_access(struct clerk *clerk, const struct port_query *query)
+{
+	struct port_policy policy;
+	bool selected;
+
+	pthread_mutex_lock(&clerk->lock);
+	selected = selection_resolve(clerk->options, &clerk->config, query, &policy);
+	pthread_mutex_unlock(&clerk->lock);
+	if (!selected)
+		return ACCESS_NONE;
+	policy_clear(&policy);
+	return policy.observe ? ACCESS_OBSERVE : ACCESS_WRITE;
+}

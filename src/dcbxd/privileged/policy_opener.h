@@ -1,0 +1,26 @@
+/*
+ * In the NIC process: a thread that opens the policy files for the engine, so that a reload never
+ * waits for a driver. It reads them too, since the NIC process does not take the engine's word for
+ * what the policy says.
+ */
+#ifndef DCBXD_PRIVILEGED_POLICY_OPENER_H
+#define DCBXD_PRIVILEGED_POLICY_OPENER_H
+
+#include <pthread.h>
+
+#include "dcbxd/selection.h"
+
+struct clerk {
+	const struct options *options;
+	int channel;
+	pthread_mutex_t lock; /* guards `config` */
+	struct config config;
+};
+
+enum access { ACCESS_NONE, ACCESS_OBSERVE, ACCESS_WRITE };
+
+void *clerk_run(void *clerk);
+/* What the command line and the policy that was last loaded allow on a link. Any thread may ask. */
+enum access clerk_access(struct clerk *clerk, const struct port_query *query);
+
+#endif

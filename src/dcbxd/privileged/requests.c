@@ -1,0 +1,276 @@
+/*
+ * In the NIC process: doing what the engine asks. The engine parses frames and may have been taken
+ * over, so each request is checked against the command line, the policy and the ranges of values.
+ */
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/reconcile/ranges.h"
+#include "dcbxd/privileged/nic_process.h"
+#include "kernel/nic_io.h"
+#include "kernel/packet.h"
+#include "kernel/statistics.h"
+#include "util/alloc.h"
+
+static struct device device_of(const struct nic_process *np, const struct link_info *link)
+{
+	struct device device = { .sock = np->requests,
+				 .driver = driver_for(link->driver),
+				 .index = link->index,
+				 .bond = link->bonded ? link->master : 0 };
+
+	memcpy(device.bus, link->bus, sizeof(device.bus));
+	return device;
+}
+
+/* `bond` is room for the name that the query points to. */
+static struct port_query query_for(const struct nic_process *np, const struct link_info *link,
+				   struct device *bond)
+{
+	*bond = (struct device){ .sock = np->requests, .index = link->master };
+	return selection_query(np->options, link,
+			       link->bonded && !device_look_up(bond) ? bond->name : NULL);
+}
+
+static enum access access_to(struct nic_process *np, const struct link_info *link)
+{
+	struct device bond;
+	struct port_query query = query_for(np, link, &bond);
+
+	return clerk_access(np->clerk, &query);
+}
+
+static struct message about(enum message_type type, const struct attachment *attachment)
+{
+	return (struct message){ .type = (uint8_t)type,
+				 .index = attachment->link.index,
+				 .serial = attachment->serial };
+}
+
+/* A write is built on this process's own reading, never on the engine's. */
+static unsigned read_and_keep(struct nic_process *np, struct attachment *attachment,
+			      struct nic_state *state)
+{
+	struct device device = device_of(np, &attachment->link);
+	unsigned error = attachment->nic ? nic_read(&device, state) : EOPNOTSUPP;
+
+	attachment->announced = false;
+	if (!error) {
+		*attachment->nic = *state;
+		attachment->nic->values.app = (struct app_set){ 0 };
+	}
+	return error;
+}
+
+void nic_report_state(struct nic_process *np, struct attachment *attachment)
+{
+	struct message reply = about(MESSAGE_STATE, attachment);
+
+	reply.announced = attachment->announced;
+	reply.error = (uint16_t)read_and_keep(np, attachment, &reply.state);
+	nic_tell(np, reply);
+	message_clear(&reply);
+}
+
+static void report_attached(struct nic_process *np, struct attachment *attachment)
+{
+	struct message reply = about(MESSAGE_ATTACHED, attachment);
+
+	/* If this fails the values stay unknown until the next read. */
+	if (read_and_keep(np, attachment, &reply.state))
+		nic_clear(&reply.state);
+	state_store_load(np, &attachment->state_name, &reply);
+	channel_send(np->channel, &reply, attachment->packet_fd);
+	free((void *)reply.data.data);
+	message_clear(&reply);
+}
+
+static int open_if_permitted(struct nic_process *np, uint32_t index, struct link_info *link)
+{
+	unsigned error = watch_refresh(np, index, link);
+
+	if (error)
+		return -(int)error;
+	return access_to(np, link) == ACCESS_NONE ? -EACCES : packet_open(index);
+}
+
+static void attach(struct nic_process *np, const struct message *request)
+{
+	struct attachment *attachment;
+	struct link_info link;
+	int fd = open_if_permitted(np, request->index, &link);
+
+	if (fd < 0) {
+		nic_tell(np, (struct message){ .type = MESSAGE_ATTACHED,
+					       .index = request->index,
+					       .serial = request->serial,
+					       .error = (uint16_t)-fd });
+		return;
+	}
+	attachment = allocate(sizeof(*attachment));
+	*attachment = (struct attachment){
+		.link = link,
+		.state_name = state_store_name(np, &link),
+		.nic = link.can_dcb ? allocate(sizeof(struct nic_state)) : NULL,
+		.serial = request->serial,
+		.packet_fd = fd,
+	};
+	index_insert(&np->attachments, link.index, attachment);
+	watch_routes_of(np, &link);
+	report_attached(np, attachment);
+}
+
+void attachment_free(struct attachment *attachment)
+{
+	free(attachment->nic);
+	free(attachment);
+}
+
+static void detach(struct nic_process *np, struct attachment *attachment,
+		   const struct message *request)
+{
+	/* A NIC comes back under the same address after a driver reload. A veth does not. */
+	if (attachment->gone && !link_has_nic(&attachment->link))
+		state_store_remove(np, &attachment->state_name);
+	index_remove(&np->attachments, attachment->link.index);
+	close(attachment->packet_fd);
+	attachment_free(attachment);
+}
+
+static void read_nic(struct nic_process *np, struct attachment *attachment,
+		     const struct message *request)
+{
+	struct link_info link;
+
+	if (attachment->link.bonded) {
+		watch_drain(np);
+		watch_refresh(np, attachment->link.index, &link);
+	}
+	nic_report_state(np, attachment);
+}
+
+static void count(struct nic_process *np, struct attachment *attachment,
+		  const struct message *request)
+{
+	struct message reply = about(MESSAGE_COUNTERS, attachment);
+	struct device device = device_of(np, &attachment->link);
+	struct counter_sample sample = { 0 };
+
+	if (attachment->nic)
+		statistics_read(&device, &attachment->nic->rdma, &sample);
+	reply.data = (struct bytes){ (const uint8_t *)&sample, sizeof(sample) };
+	nic_tell(np, reply);
+}
+
+/* A dry run asks about a policy that is not loaded, so only the command line can limit it. */
+static void peek(struct nic_process *np, uint32_t index)
+{
+	struct message reply = { .type = MESSAGE_PEEKED, .index = index };
+	struct link_info link;
+
+	if (!watch_refresh(np, index, &link)) {
+		struct device device = device_of(np, &link);
+		struct state_name name = state_store_name(np, &link);
+		struct device bond;
+		struct port_query query = query_for(np, &link, &bond);
+
+		if (selection_permits(np->options, &query)) {
+			nic_read(&device, &reply.state);
+			state_store_load(np, &name, &reply);
+		}
+	}
+	nic_tell(np, reply);
+	free((void *)reply.data.data);
+	message_clear(&reply);
+}
+
+static void save(struct nic_process *np, struct attachment *attachment,
+		 const struct message *request)
+{
+	if (!np->options->observe)
+		state_store_save(np, &attachment->state_name, request->data);
+}
+
+static bool engine_is_gone(const struct nic_process *np)
+{
+	struct pollfd channel = { .fd = np->channel };
+
+	return poll(&channel, 1, 0) > 0 && channel.revents & POLLHUP;
+}
+
+/*
+ * Refreshing the link waits for the kernel's lock, which another tool may hold for seconds. Only
+ * then is it known whether the engine still wants the write. An orphan makes none: a new daemon may
+ * already be at work on the port.
+ */
+static unsigned check_write(struct nic_process *np, struct attachment *attachment,
+			    const struct message *request)
+{
+	struct link_info link;
+	unsigned error = watch_refresh(np, attachment->link.index, &link);
+
+	if (*np->wanted_write != request->ticket || engine_is_gone(np))
+		return ERROR_WITHDRAWN;
+	if (error)
+		return error;
+	if (!attachment->nic || access_to(np, &link) != ACCESS_WRITE)
+		return EACCES;
+	return write_in_range(&request->write, attachment->nic) ? 0 : ERANGE;
+}
+
+/* A bounce that the engine hears of before the answer is known to be our own. */
+static void make_write(struct nic_process *np, struct attachment *attachment,
+		       const struct message *request, struct write_result *result)
+{
+	struct device device = device_of(np, &attachment->link);
+	struct link_info link;
+
+	result->error = (uint16_t)check_write(np, attachment, request);
+	if (result->error == ERROR_WITHDRAWN)
+		return;
+	if (!result->error)
+		result->error = (uint16_t)nic_write(&device, &request->write, attachment->nic);
+	watch_drain(np);
+	result->read_error = (uint16_t)read_and_keep(np, attachment, &result->state);
+	watch_refresh(np, attachment->link.index, &link);
+	watch_catch_up(np);
+}
+
+/* Every write is answered, since no port gets a turn until then. */
+static void answer_write(struct nic_process *np, struct attachment *attachment,
+			 const struct message *request)
+{
+	struct message reply = { MESSAGE_WRITE_DONE, request->index, request->serial,
+				 .result.error = ERROR_WITHDRAWN };
+
+	if (attachment)
+		make_write(np, attachment, request, &reply.result);
+	nic_tell(np, reply);
+	message_clear(&reply);
+}
+
+void nic_handle_request(struct nic_process *np, const struct message *request)
+{
+	static void (*const handlers[MESSAGE_TYPE_COUNT])(struct nic_process *, struct attachment *,
+							  const struct message *) = {
+		[MESSAGE_DETACH] = detach,
+		[MESSAGE_READ] = read_nic,
+		[MESSAGE_SAVE] = save,
+		[MESSAGE_COUNT] = count,
+	};
+	struct attachment *any = index_find(&np->attachments, request->index);
+	struct attachment *attachment = any && any->serial == request->serial ? any : NULL;
+
+	if (request->type == MESSAGE_SYNC)
+		nic_tell(np, (struct message){ .type = MESSAGE_SYNC, .serial = request->serial });
+	else if (request->type == MESSAGE_PEEK && request->index > 0)
+		peek(np, request->index);
+	else if (request->type == MESSAGE_ATTACH && !any && request->index > 0)
+		attach(np, request);
+	else if (request->type == MESSAGE_WRITE)
+		answer_write(np, attachment, request);
+	else if (handlers[request->type] && attachment)
+		handlers[request->type](np, attachment, request);
+}

@@ -1,0 +1,269 @@
+/* In the NIC process: following links, addresses and other tools' DCB writes. */
+#include <errno.h>
+#include <linux/rtnetlink.h>
+#include <stdlib.h>
+
+#include "dcbxd/privileged/nic_process.h"
+#include "kernel/addresses.h"
+#include "kernel/dcbnl.h"
+#include "kernel/ethtool.h"
+#include "kernel/hotplug.h"
+#include "kernel/links.h"
+#include "kernel/rdma_cm.h"
+#include "kernel/routes.h"
+#include "kernel/vlans.h"
+#include "util/alloc.h"
+
+#define ALL_LINKS UINT32_MAX
+/* A port with more routes than this belongs to a router, and only its default route is followed. */
+#define ROUTES_FOLLOWED_MAX 100
+
+struct link_list {
+	struct link_info *link;
+	size_t count;
+};
+
+static void forget_probe(struct nic_process *np, uint32_t index)
+{
+	free(index_find(&np->probed, index));
+	index_remove(&np->probed, index);
+}
+
+void watch_clear(struct nic_process *np)
+{
+	for (size_t i = 0; i < np->probed.count; i++)
+		free(np->probed.slot[i].value);
+	index_clear(&np->probed);
+}
+
+/* Asks a driver once, and a virtual link never. */
+static bool add_probe(struct nic_process *np, struct link_info *link)
+{
+	struct link_info *known = index_find(&np->probed, link->index);
+
+	if (!link_has_nic(link))
+		return true;
+	if (known) {
+		memcpy(link->driver, known->driver, sizeof(link->driver));
+		memcpy(link->bus, known->bus, sizeof(link->bus));
+		link->kind = known->kind;
+		link->can_dcb = known->can_dcb;
+		return true;
+	}
+	/* If that fails it was renamed or removed, and another event is on its way. */
+	if (link_probe(np->requests, link))
+		return false;
+	known = allocate(sizeof(*known));
+	*known = *link;
+	index_insert(&np->probed, link->index, known);
+	return true;
+}
+
+static bool report_link(struct nic_process *np, struct link_info *link)
+{
+	struct attachment *attachment = index_find(&np->attachments, link->index);
+
+	if (!add_probe(np, link))
+		return false;
+	if (attachment)
+		attachment->link = *link;
+	nic_tell(np, (struct message){ MESSAGE_LINK, link->index, .link = *link });
+	return true;
+}
+
+static void report_gone(struct nic_process *np, uint32_t index)
+{
+	struct attachment *attachment = index_find(&np->attachments, index);
+
+	if (attachment)
+		attachment->gone = true;
+	forget_probe(np, index);
+	nic_tell(np, (struct message){ .type = MESSAGE_LINK_GONE, .index = index });
+}
+
+/* An event names the device and not the writer, so it only prompts a look. */
+static void announce(struct nic_process *np, const char *name, uint32_t index)
+{
+	for (size_t i = 0; i < np->attachments.count; i++) {
+		struct attachment *attachment = np->attachments.slot[i].value;
+		const struct link_info *link = &attachment->link;
+		bool named = name ? strcmp(link->name, name) == 0
+				  : index == link->index || (link->bonded && index == link->master);
+
+		if (link->can_dcb && (named || index == ALL_LINKS))
+			np->announcements = attachment->announced = true;
+	}
+}
+
+void watch_announce_all(struct nic_process *np)
+{
+	announce(np, NULL, ALL_LINKS);
+}
+
+static void on_ethtool_event(void *np, struct nlmsghdr *event)
+{
+	announce(np, NULL, ethtool_pause_event(event));
+}
+
+void watch_ethtool(struct nic_process *np)
+{
+	if (!netlink_drain(np->ethtool_events, on_ethtool_event, np))
+		watch_announce_all(np);
+}
+
+void watch_routes_of(struct nic_process *np, const struct link_info *link)
+{
+	if (!np->route_events && link->can_dcb && driver_for(link->driver)->closes_port)
+		np->route_events = routes_open_events();
+}
+
+static void announce_routes(struct nic_process *np, bool to_all, uint32_t index)
+{
+	for (size_t i = 0; i < np->attachments.count; i++) {
+		struct attachment *attachment = np->attachments.slot[i].value;
+
+		if (!attachment->nic || !driver_for(attachment->link.driver)->closes_port)
+			continue;
+		if (to_all || (index == attachment->link.index &&
+			       attachment->nic->routes.of[LOSS_ROUTE].count < ROUTES_FOLLOWED_MAX))
+			np->announcements = attachment->announced = true;
+	}
+}
+
+/* A default route may be on one of a port's VLAN devices, so it prompts a look at every port. */
+static void on_route_event(void *np, struct nlmsghdr *event)
+{
+	uint32_t index;
+	bool is_default = route_event_is_default(event, &index);
+
+	announce_routes(np, is_default, index);
+}
+
+void watch_routes(struct nic_process *np)
+{
+	if (!netlink_drain(np->route_events, on_route_event, np))
+		announce_routes(np, true, 0);
+}
+
+void watch_hotplug(struct nic_process *np)
+{
+	bool device_came = np->uevents >= 0 && hotplug_concerns_rdma(np->uevents);
+	bool has_rdma_cm = rdma_cm_available();
+
+	if (device_came || has_rdma_cm != np->had_rdma_cm)
+		watch_announce_all(np);
+	np->rdma_settling |= device_came;
+	np->had_rdma_cm = has_rdma_cm;
+}
+
+static void on_link_event(struct nic_process *np, struct nlmsghdr *event)
+{
+	struct link_info link;
+
+	if (!link_parse(event, &link))
+		return;
+	if (event->nlmsg_type == RTM_NEWLINK)
+		report_link(np, &link);
+	else
+		report_gone(np, link.index);
+	if (vlan_parent(event))
+		announce(np, NULL, vlan_parent(event));
+}
+
+static void on_event(void *context, struct nlmsghdr *event)
+{
+	struct nic_process *np = context;
+	char name[LINK_NAME_SIZE];
+
+	switch (event->nlmsg_type) {
+	case RTM_NEWLINK:
+	case RTM_DELLINK:
+		on_link_event(np, event);
+		break;
+	case RTM_NEWADDR:
+	case RTM_DELADDR:
+		np->addresses_changed |= address_event_matters(event);
+		break;
+	case RTM_SETDCB:
+		dcbnl_event_name(event, name);
+		announce(np, name, 0);
+		break;
+	default:
+		break;
+	}
+}
+
+void watch_drain(struct nic_process *np)
+{
+	if (netlink_drain(np->events, on_event, np))
+		return;
+	log_line(&np->options->log, LEVEL_DEBUG, "link events were lost; reading all links again");
+	np->links_lost = np->addresses_changed = true;
+	watch_announce_all(np);
+}
+
+static void collect(void *context, struct nlmsghdr *message)
+{
+	struct link_list *list = context;
+	struct link_info link;
+
+	if (!link_parse(message, &link))
+		return;
+	if ((list->count & (list->count - 1)) == 0)
+		list->link = resize(list->link, list->count ? 2 * list->count : 1, sizeof(link));
+	list->link[list->count++] = link;
+}
+
+unsigned watch_refresh(struct nic_process *np, uint32_t index, struct link_info *link)
+{
+	struct link_list list = { 0 };
+	unsigned error = links_request(np->requests, index, collect, &list);
+
+	if (!error && (list.count == 0 || !report_link(np, list.link)))
+		error = ENODEV;
+	if (!error)
+		*link = list.link[0];
+	free(list.link);
+	return error;
+}
+
+/* A dump that links came and went during may miss some, so it may not declare any gone. */
+static void report_all_links(struct nic_process *np)
+{
+	struct link_list list = { 0 };
+	bool complete = links_request(np->requests, 0, collect, &list) == 0;
+
+	watch_clear(np);
+	nic_tell(np, (struct message){ .type = MESSAGE_DUMP_BEGIN });
+	for (size_t i = 0; i < list.count; i++)
+		complete &= report_link(np, &list.link[i]);
+	nic_tell(np, (struct message){ MESSAGE_DUMP_END, .error = complete ? 0 : EAGAIN });
+	np->links_lost = !complete;
+	free(list.link);
+}
+
+static void report_addresses(struct nic_process *np)
+{
+	struct address_list list = { 0 };
+
+	np->addresses_changed = addresses_read(np->requests, &list) == EAGAIN;
+	nic_tell(np, (struct message){ MESSAGE_ADDRESSES,
+				       .data = { (const uint8_t *)list.address,
+						 list.count * sizeof(*list.address) } });
+	free(list.address);
+}
+
+void watch_catch_up(struct nic_process *np)
+{
+	if (np->addresses_changed)
+		report_addresses(np);
+	if (np->links_lost)
+		report_all_links(np);
+	for (size_t i = 0; np->announcements && i < np->attachments.count; i++) {
+		struct attachment *attachment = np->attachments.slot[i].value;
+
+		if (attachment->announced)
+			nic_report_state(np, attachment);
+	}
+	np->announcements = false;
+}

@@ -1,0 +1,95 @@
+/* NVIDIA Cumulus Linux 5, through NVUE. Each profile is called "dcbxd". */
+#include "core/dcbx/ets.h"
+#include "export/switch/switch.h"
+
+#define MTU 9216
+
+static void attach(FILE *out, const struct switch_port *port, const char *kind)
+{
+	fprintf(out, "nv set interface %s qos %s profile dcbxd\n", port->name, kind);
+}
+
+static void print_mapping(FILE *out, const struct switch_port *port)
+{
+	const struct in_force *host = port->host;
+
+	fprintf(out, "nv set qos mapping dcbxd trust %s\n", host->trusts_dscp ? "l3" : "l2");
+	for_each_app(e, &host->values.app) {
+		if (host->trusts_dscp && e->selector == SELECTOR_DSCP)
+			fprintf(out, "nv set qos mapping dcbxd dscp %u switch-priority %u\n",
+				e->protocol, e->priority);
+	}
+	for_each_priority(p) {
+		if (!host->trusts_dscp)
+			fprintf(out, "nv set qos mapping dcbxd pcp %u switch-priority %u\n", p, p);
+	}
+	attach(out, port, "mapping");
+}
+
+static void print_pfc(FILE *out, const struct switch_port *port)
+{
+	fputs("# The pools hold for the whole switch. Leave them out if it has 'qos roce'.\n"
+	      "nv set qos traffic-pool default-lossy memory-percent 50\n"
+	      "nv set qos traffic-pool default-lossless memory-percent 50\n",
+	      out);
+	fprintf(out, "nv set qos pfc dcbxd switch-priority %s\n",
+		comma_list(port->host->values.pfc).s);
+	attach(out, port, "pfc");
+}
+
+static void print_scheduler(FILE *out, const struct switch_port *port)
+{
+	fputs("# The queue mapping holds for the whole switch.\n", out);
+	for_each_priority(p)
+		fprintf(out,
+			"nv set qos egress-queue-mapping default-global switch-priority %u "
+			"traffic-class %u\n",
+			p, port->queues.prio_tc[p]);
+	for_each_class(q) {
+		struct text queue =
+			text_of("nv set qos egress-scheduler dcbxd traffic-class %u", q);
+
+		if (port->used & BIT(q))
+			fprintf(out, "%s mode %s\n", queue.s,
+				port->queues.tc_tsa[q] == TSA_STRICT ? "strict" : "dwrr");
+		if (port->queues.tc_bw[q])
+			fprintf(out, "%s bw-percent %u\n", queue.s, port->queues.tc_bw[q]);
+	}
+	attach(out, port, "egress-scheduler");
+}
+
+static void print_ecn(FILE *out, const struct switch_port *port)
+{
+	struct text queue =
+		text_of("nv set qos congestion-control dcbxd traffic-class %u", port->roce_queue);
+
+	fprintf(out, "%s ecn enable\n", queue.s);
+	fprintf(out, "%s min-threshold %u\n", queue.s, ECN_MIN_KB * 1000);
+	fprintf(out, "%s max-threshold %u\n", queue.s, ECN_MAX_KB * 1000);
+	attach(out, port, "congestion-control");
+}
+
+static void print_port(FILE *out, const struct switch_port *port)
+{
+	static const char *const tlvs[] = { "pfc", "ets-config", "ets-recomm" };
+
+	print_mapping(out, port);
+	if (port->host->values.pfc)
+		print_pfc(out, port);
+	if (port->schedules)
+		print_scheduler(out, port);
+	if (port->host->ecn)
+		print_ecn(out, port);
+	if (port->jumbo)
+		fprintf(out, "nv set interface %s link mtu %u\n", port->name, MTU);
+	fputs("# From release 5.15, 'on' is 'enabled'.\n", out);
+	for (size_t i = 0; i < COUNT_OF(tlvs); i++)
+		fprintf(out, "nv set interface %s lldp dcbx-%s-tlv on\n", port->name, tlvs[i]);
+	fputs("# Then read 'nv config diff', and run 'nv config apply'.\n", out);
+}
+
+enum status export_cumulus(FILE *out, const json_t *ports)
+{
+	return export_switch(out, ports,
+			     &(struct vendor){ "Cumulus Linux", '#', "swp", false, print_port });
+}

@@ -1,0 +1,64 @@
+#include "kernel/addresses.h"
+
+#include <linux/rtnetlink.h>
+
+#include "util/alloc.h"
+#include "wire/lldpdu.h"
+
+bool address_event_matters(struct nlmsghdr *event)
+{
+	const struct ifaddrmsg *header = nlmsg_data(event);
+
+	return nlmsg_valid_hdr(event, sizeof(*header)) && header->ifa_scope == RT_SCOPE_UNIVERSE;
+}
+
+static const struct ip_address *find(const struct address_list *list, uint32_t index)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		if (list->address[i].index == index)
+			return &list->address[i];
+	}
+	return NULL;
+}
+
+/* The kernel dumps one family after the other, IPv4 first. */
+static void on_address(void *context, struct nlmsghdr *message)
+{
+	const struct ifaddrmsg *header = nlmsg_data(message);
+	struct address_list *list = context;
+	struct ip_address address = { 0 };
+	bool v4;
+
+	if (!address_event_matters(message) || list->count == ADDRESSES_MAX ||
+	    header->ifa_flags & (IFA_F_SECONDARY | IFA_F_DEPRECATED) ||
+	    find(list, header->ifa_index))
+		return;
+	v4 = header->ifa_family == AF_INET;
+	address.family = v4 ? IANA_FAMILY_IPV4 : IANA_FAMILY_IPV6;
+	address.index = header->ifa_index;
+	if (!attr_copy(nlmsg_find_attr(message, sizeof(*header), v4 ? IFA_LOCAL : IFA_ADDRESS),
+		       address.octet, v4 ? 4 : 16))
+		return;
+	list->address = resize(list->address, list->count + 1, sizeof(address));
+	list->address[list->count++] = address;
+}
+
+unsigned addresses_read(struct nl_sock *sock, struct address_list *list)
+{
+	struct ifaddrmsg header = { .ifa_family = AF_UNSPEC };
+
+	return netlink_request(sock,
+			       netlink_message(RTM_GETADDR, NLM_F_DUMP, &header, sizeof(header)),
+			       on_address, list);
+}
+
+struct ip_address address_for(const struct address_list *list, const struct link_info *link)
+{
+	const struct ip_address *found = find(list, link->index);
+
+	if (!found)
+		found = find(list, link->master);
+	if (!found && list->count > 0)
+		found = &list->address[0];
+	return found ? *found : (struct ip_address){ 0 };
+}

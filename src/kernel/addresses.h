@@ -1,0 +1,23 @@
+/* The host's addresses, as candidates for the Management Address TLV. */
+#ifndef KERNEL_ADDRESSES_H
+#define KERNEL_ADDRESSES_H
+
+#include "core/link.h"
+#include "kernel/netlink.h"
+
+#define ADDRESSES_MAX 1024
+
+/* The first global address of each interface, all IPv4 before any IPv6. */
+struct address_list {
+	struct ip_address *address;
+	size_t count;
+};
+
+/* Whether an RTM_NEWADDR or RTM_DELADDR can change the list. */
+bool address_event_matters(struct nlmsghdr *event);
+/* `list` must be zeroed; free() its array afterwards. */
+unsigned addresses_read(struct nl_sock *sock, struct address_list *list);
+/* The link's own, else its master's, else the host's first. */
+struct ip_address address_for(const struct address_list *list, const struct link_info *link);
+
+#endif

@@ -1,0 +1,22 @@
+/* One network device, for the calls that can only name it. */
+#ifndef KERNEL_DEVICE_H
+#define KERNEL_DEVICE_H
+
+#include "core/drivers/driver.h"
+#include "kernel/netlink.h"
+
+struct device {
+	struct nl_sock *sock;
+	const struct driver *driver; /* needed only to read and write a whole NIC */
+	uint32_t index;
+	uint32_t bond; /* the index of the bond that it is a member of, or 0 */
+	char bus[LINK_BUS_SIZE];
+	char name[LINK_NAME_SIZE]; /* as of the last device_look_up() */
+};
+
+/* A stale name can reach another NIC, so look it up just before each use. */
+unsigned device_look_up(struct device *device);
+/* `request` is one of ethtool's structs, which begin with their command. */
+unsigned device_ethtool(struct device *device, void *request);
+
+#endif

@@ -1,0 +1,134 @@
+#include "kernel/ethtool.h"
+
+#include <errno.h>
+#include <linux/ethtool.h>
+#include <linux/ethtool_netlink.h>
+#include <linux/genetlink.h>
+#include <linux/if.h>
+#include <linux/rtnetlink.h>
+#include <linux/sockios.h>
+#include <sys/ioctl.h>
+
+#include "core/reconcile/settings.h"
+
+/* The kernel's struct ends in a flexible array, which cannot be given room on the stack. */
+struct storm_tunable {
+	uint32_t cmd, id, type_id, len;
+	uint16_t milliseconds;
+};
+
+static void store(struct nic_state *state, enum nic_item item, uint32_t number)
+{
+	setting_store(&state->settings,
+		      &(struct nic_write){ (uint8_t)item, .number = (uint16_t)number });
+}
+
+static struct storm_tunable storm_tunable(uint32_t command, uint16_t milliseconds)
+{
+	return (struct storm_tunable){ command, ETHTOOL_PFC_PREVENTION_TOUT, ETHTOOL_TUNABLE_U16,
+				       sizeof(milliseconds), milliseconds };
+}
+
+static void read_mtu(const struct device *device, enum nic_item item, struct nic_state *state)
+{
+	struct ifreq ifr = { 0 };
+
+	set_string(ifr.ifr_name, IFNAMSIZ, device->name);
+	if (ioctl(nl_socket_get_fd(device->sock), SIOCGIFMTU, &ifr) == 0)
+		store(state, item, (uint32_t)ifr.ifr_mtu);
+}
+
+void ethtool_read(struct device *device, struct nic_state *state)
+{
+	struct ethtool_pauseparam pause = { .cmd = ETHTOOL_GPAUSEPARAM };
+	struct storm_tunable guard = storm_tunable(ETHTOOL_GTUNABLE, 0);
+	struct ethtool_cmd link = { .cmd = ETHTOOL_GSET };
+	struct device bond = { .sock = device->sock, .index = device->bond };
+
+	if (!device_ethtool(device, &pause))
+		store(state, ITEM_PAUSE,
+		      (pause.rx_pause ? PAUSE_RX : 0) | (pause.tx_pause ? PAUSE_TX : 0));
+	if (!device_ethtool(device, &guard))
+		store(state, ITEM_STORM_GUARD, guard.milliseconds);
+	if (!device_ethtool(device, &link) && link.speed_hi != UINT16_MAX)
+		state->speed = (uint32_t)link.speed_hi << 16 | link.speed;
+	read_mtu(device, ITEM_MTU, state);
+	if (device->bond && !device_look_up(&bond))
+		read_mtu(&bond, ITEM_BOND_MTU, state);
+}
+
+unsigned ethtool_write_mtu(struct device *device, const struct nic_write *write,
+			   const struct nic_state *have)
+{
+	uint32_t index = write->item == ITEM_BOND_MTU ? device->bond : device->index;
+	struct ifinfomsg header = { .ifi_family = AF_UNSPEC, .ifi_index = (int)index };
+	struct nl_msg *request = netlink_message(RTM_SETLINK, 0, &header, sizeof(header));
+
+	nla_put_u32(request, IFLA_MTU, write->number);
+	return netlink_request(device->sock, request, NULL, NULL);
+}
+
+/* Most drivers refuse any change to `autoneg`; ixgbe ignores the rest while that is on. */
+unsigned ethtool_write_pause(struct device *device, const struct nic_write *write,
+			     const struct nic_state *have)
+{
+	struct ethtool_pauseparam now = { .cmd = ETHTOOL_GPAUSEPARAM };
+	struct ethtool_pauseparam wanted = { .cmd = ETHTOOL_SPAUSEPARAM,
+					     .rx_pause = !!(write->number & PAUSE_RX),
+					     .tx_pause = !!(write->number & PAUSE_TX) };
+	unsigned error = device_ethtool(device, &now);
+
+	wanted.autoneg = now.autoneg;
+	if (!error)
+		error = device_ethtool(device, &wanted);
+	if (error || !wanted.autoneg || device_ethtool(device, &now) ||
+	    (now.rx_pause == wanted.rx_pause && now.tx_pause == wanted.tx_pause))
+		return error;
+	wanted.autoneg = 0;
+	return device_ethtool(device, &wanted);
+}
+
+unsigned ethtool_write_storm_guard(struct device *device, const struct nic_write *write,
+				   const struct nic_state *have)
+{
+	struct storm_tunable guard = storm_tunable(ETHTOOL_STUNABLE, write->number);
+
+	return device_ethtool(device, &guard);
+}
+
+/* The family has one multicast group, "monitor". */
+static void on_family(void *context, struct nlmsghdr *reply)
+{
+	struct nlattr *groups = nlmsg_find_attr(reply, GENL_HDRLEN, CTRL_ATTR_MCAST_GROUPS);
+
+	*(uint32_t *)context =
+		attr_u32(attr_within(attr_within(groups, 1), CTRL_ATTR_MCAST_GRP_ID));
+}
+
+struct nl_sock *ethtool_open_events(void)
+{
+	struct genlmsghdr header = { .cmd = CTRL_CMD_GETFAMILY, .version = 1 };
+	struct nl_sock *sock = netlink_open(NETLINK_GENERIC);
+	struct nl_msg *request;
+	uint32_t group = 0;
+
+	if (!sock)
+		return NULL;
+	request = netlink_message(GENL_ID_CTRL, 0, &header, sizeof(header));
+	nla_put_string(request, CTRL_ATTR_FAMILY_NAME, ETHTOOL_GENL_NAME);
+	if (!netlink_request(sock, request, on_family, &group) && group &&
+	    nl_socket_add_membership(sock, (int)group) == 0 && nl_socket_set_nonblocking(sock) == 0)
+		return sock;
+	nl_socket_free(sock);
+	return NULL;
+}
+
+uint32_t ethtool_pause_event(struct nlmsghdr *event)
+{
+	const struct genlmsghdr *header = nlmsg_data(event);
+
+	if (!nlmsg_valid_hdr(event, GENL_HDRLEN) || header->cmd != ETHTOOL_MSG_PAUSE_NTF)
+		return 0;
+	return attr_u32(attr_within(nlmsg_find_attr(event, GENL_HDRLEN, ETHTOOL_A_PAUSE_HEADER),
+				    ETHTOOL_A_HEADER_DEV_INDEX));
+}

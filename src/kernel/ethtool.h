@@ -1,0 +1,22 @@
+/* The settings that go through ethtool and rtnetlink: MTU, global pause, the storm guard, speed. */
+#ifndef KERNEL_ETHTOOL_H
+#define KERNEL_ETHTOOL_H
+
+#include "core/reconcile/nic_state.h"
+#include "kernel/device.h"
+
+/* Adds those that the driver has. */
+void ethtool_read(struct device *device, struct nic_state *state);
+unsigned ethtool_write_mtu(struct device *device, const struct nic_write *write,
+			   const struct nic_state *have);
+unsigned ethtool_write_pause(struct device *device, const struct nic_write *write,
+			     const struct nic_state *have);
+unsigned ethtool_write_storm_guard(struct device *device, const struct nic_write *write,
+				   const struct nic_state *have);
+
+/* A socket that hears of ethtool's changes, or NULL on a kernel that does not tell. */
+struct nl_sock *ethtool_open_events(void);
+/* The interface whose pause settings an event is about, or 0. */
+uint32_t ethtool_pause_event(struct nlmsghdr *event);
+
+#endif

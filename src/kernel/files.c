@@ -1,0 +1,115 @@
+#include "kernel/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/alloc.h"
+
+unsigned make_directories(const char *path)
+{
+	char *partial = copy_string(path);
+	unsigned error = 0;
+
+	for (size_t end = 1; !error && end <= strlen(path); end++) {
+		if (path[end] != '/' && path[end] != '\0')
+			continue;
+		partial[end] = '\0';
+		if (mkdir(partial, 0755) < 0 && errno != EEXIST)
+			error = (unsigned)errno;
+		partial[end] = path[end];
+	}
+	free(partial);
+	return error;
+}
+
+unsigned file_read(const char *path, struct writer *content)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	unsigned error = 0;
+	ssize_t got = 1;
+
+	if (fd < 0)
+		return (unsigned)errno;
+	while (!error && got > 0) {
+		got = read(fd, content->start + content->len, content->room - content->len);
+		if (got < 0)
+			error = (unsigned)errno;
+		else if ((content->len += (size_t)got) == content->room)
+			error = EFBIG;
+	}
+	close(fd);
+	return error;
+}
+
+static unsigned write_file(const char *path, int flags, struct bytes content)
+{
+	int fd = open(path, O_WRONLY | O_CLOEXEC | flags, 0644);
+	unsigned error = 0;
+	ssize_t written;
+
+	if (fd < 0)
+		return (unsigned)errno;
+	written = write(fd, content.data, content.len);
+	if (written != (ssize_t)content.len)
+		error = written < 0 ? (unsigned)errno : ENOSPC;
+	if (close(fd) < 0 && !error)
+		error = (unsigned)errno;
+	return error;
+}
+
+/*
+ * No fsync: after a power cut the NIC has forgotten too, and a damaged file is ignored. The new
+ * file is hidden meanwhile, from whoever reads the whole folder.
+ */
+unsigned file_replace(const char *path, struct bytes content)
+{
+	const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+	char temporary[PATH_MAX];
+	unsigned error;
+
+	if (snprintf(temporary, sizeof(temporary), "%.*s.%s.new", (int)(name - path), path, name) >=
+	    (int)sizeof(temporary))
+		return ENAMETOOLONG;
+	unlink(temporary);
+	error = write_file(temporary, O_CREAT | O_EXCL, content);
+	if (!error && rename(temporary, path) < 0)
+		error = (unsigned)errno;
+	if (error)
+		unlink(temporary);
+	return error;
+}
+
+bool file_exists(const char *path)
+{
+	return access(path, F_OK) == 0;
+}
+
+struct text file_line(const char *path)
+{
+	struct text line = { 0 };
+	struct writer content = writer_into((uint8_t *)line.s, sizeof(line.s) - 1);
+
+	file_read(path, &content);
+	line.len = strcspn(line.s, "\n");
+	line.s[line.len] = '\0';
+	return line;
+}
+
+bool file_number(const char *path, uint64_t *value)
+{
+	struct text line = file_line(path);
+	char *end;
+
+	*value = strtoull(line.s, &end, 10);
+	return end != line.s;
+}
+
+unsigned file_set(const char *path, const char *value)
+{
+	return write_file(path, 0, bytes_of_string(value));
+}

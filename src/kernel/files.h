@@ -1,0 +1,21 @@
+/* Small files: the state directory's, and the kernel's under /sys. */
+#ifndef KERNEL_FILES_H
+#define KERNEL_FILES_H
+
+#include "util/text.h"
+
+/* Like mkdir -p, readable by all. */
+unsigned make_directories(const char *path);
+/* Appends the whole file. EFBIG if it does not fit. */
+unsigned file_read(const char *path, struct writer *content);
+/* Whenever the writer dies, a reader finds the old content or the new. */
+unsigned file_replace(const char *path, struct bytes content);
+
+bool file_exists(const char *path);
+/* The first line, without its newline. Empty if the file cannot be read. */
+struct text file_line(const char *path);
+bool file_number(const char *path, uint64_t *value);
+/* Writes to a file of the kernel's, in place. */
+unsigned file_set(const char *path, const char *value);
+
+#endif

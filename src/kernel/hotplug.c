@@ -1,0 +1,44 @@
+#include "kernel/hotplug.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/netlink.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#define GROUP_KERNEL 1
+
+int hotplug_open_uevents(void)
+{
+	struct sockaddr_nl address = { .nl_family = AF_NETLINK, .nl_groups = GROUP_KERNEL };
+	int fd = socket(AF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC,
+			NETLINK_KOBJECT_UEVENT);
+
+	if (fd >= 0 && bind(fd, (struct sockaddr *)&address, sizeof(address)) < 0) {
+		close(fd);
+		return -1;
+	}
+	return fd;
+}
+
+int hotplug_open_mounts(void)
+{
+	return open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC);
+}
+
+/* An event begins with "ACTION@PATH". It only ever prompts a look, so it need not be trusted. */
+bool hotplug_concerns_rdma(int uevents)
+{
+	bool concerns = false;
+	char event[512];
+	ssize_t len;
+
+	while ((len = recv(uevents, event, sizeof(event) - 1, 0)) > 0 ||
+	       (len < 0 && errno == ENOBUFS)) {
+		event[len > 0 ? len : 0] = '\0';
+		concerns |= len < 0 || strstr(event, "/infiniband/") ||
+			    strstr(event, "@/module/rdma_cm");
+	}
+	return concerns;
+}

@@ -1,0 +1,17 @@
+/* The kernel's interfaces as struct link_info. Only Ethernet ones are of interest. */
+#ifndef KERNEL_LINKS_H
+#define KERNEL_LINKS_H
+
+#include "core/link.h"
+#include "kernel/netlink.h"
+
+/* Reads an RTM_NEWLINK or RTM_DELLINK. False if it is not about an Ethernet device itself. */
+bool link_parse(struct nlmsghdr *message, struct link_info *link);
+/* Adds what takes a call to the driver: its name, whether this is a VF, whether it can do DCB. */
+unsigned link_probe(struct nl_sock *sock, struct link_info *link);
+
+/* Asks for one link, or for all with index 0. `handle` must not use `sock`. */
+unsigned links_request(struct nl_sock *sock, uint32_t index, netlink_handler *handle,
+		       void *context);
+
+#endif

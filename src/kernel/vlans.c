@@ -1,0 +1,174 @@
+#include "kernel/vlans.h"
+
+#include <dirent.h>
+#include <linux/if.h>
+#include <linux/rtnetlink.h>
+
+#include "core/reconcile/settings.h"
+
+#define UPPER "upper_"
+#define NIBBLE(from) (0xfU << 2 * (from))
+/* The only socket priorities that rdma_cm comes up with. */
+#define for_each_socket_priority(from) for (uint32_t from = 0; (from) < PRIORITY_COUNT; (from) += 2)
+
+struct vlan {
+	int index; /* 0 if the device is no VLAN */
+	uint16_t map;
+};
+
+typedef unsigned vlan_visitor(struct device *device, struct vlan vlan, void *context);
+
+static struct nlattr *find(struct nlmsghdr *message, int type)
+{
+	return nlmsg_find_attr(message, sizeof(struct ifinfomsg), type);
+}
+
+uint32_t vlan_parent(struct nlmsghdr *event)
+{
+	char kind[IFNAMSIZ];
+
+	attr_string(attr_within(find(event, IFLA_LINKINFO), IFLA_INFO_KIND), kind, sizeof(kind));
+	return strcmp(kind, "vlan") == 0 && !find(event, IFLA_LINK_NETNSID)
+		       ? attr_u32(find(event, IFLA_LINK))
+		       : 0;
+}
+
+static void on_link(void *context, struct nlmsghdr *reply)
+{
+	struct nlattr *map = attr_within(attr_within(find(reply, IFLA_LINKINFO), IFLA_INFO_DATA),
+					 IFLA_VLAN_EGRESS_QOS);
+	struct ifla_vlan_qos_mapping entry;
+	struct vlan *vlan = context;
+	struct nlattr *attr;
+	int left;
+
+	if (!vlan_parent(reply))
+		return;
+	vlan->index = ((const struct ifinfomsg *)nlmsg_data(reply))->ifi_index;
+	if (!map)
+		return;
+	nla_for_each_nested(attr, map, left) {
+		if (attr_copy(attr, &entry, sizeof(entry)) && entry.from < PRIORITY_COUNT &&
+		    entry.from % 2 == 0)
+			vlan->map |= (uint16_t)((entry.to & 7) << 2 * entry.from);
+	}
+}
+
+static struct vlan look_up(struct nl_sock *sock, const char *name)
+{
+	struct ifinfomsg header = { .ifi_family = AF_UNSPEC };
+	struct nl_msg *request = netlink_message(RTM_GETLINK, 0, &header, sizeof(header));
+	struct vlan vlan = { 0 };
+
+	nla_put_string(request, IFLA_IFNAME, name);
+	netlink_request(sock, request, on_link, &vlan);
+	return vlan;
+}
+
+/* sysfs lists a device's uppers, which spares us a dump of all the host's links. */
+static unsigned visit_vlans(struct device *device, vlan_visitor *visit, void *context)
+{
+	struct device base = { .sock = device->sock,
+			       .index = device->bond ? device->bond : device->index };
+	DIR *folder =
+		device_look_up(&base) ? NULL : opendir(text_of("/sys/class/net/%s", base.name).s);
+	const struct dirent *entry;
+	unsigned error = 0;
+
+	while (folder && !error && (entry = readdir(folder))) {
+		struct vlan vlan = { 0 };
+
+		if (strncmp(entry->d_name, UPPER, strlen(UPPER)) == 0)
+			vlan = look_up(device->sock, entry->d_name + strlen(UPPER));
+		if (vlan.index)
+			error = visit(device, vlan, context);
+	}
+	if (folder)
+		closedir(folder);
+	return error;
+}
+
+static unsigned merge(struct device *device, struct vlan vlan, void *context)
+{
+	struct nic_state *state = context;
+	struct nic_write all = setting_of(&state->settings, ITEM_VLAN_MAP);
+
+	if (state->vlan_count++ == 0)
+		all.number = vlan.map;
+	for_each_socket_priority(from) {
+		if ((all.number ^ vlan.map) & NIBBLE(from))
+			all.number |= (uint16_t)(VLAN_MAP_MIXED << 2 * from);
+	}
+	setting_store(&state->settings, &all);
+	return 0;
+}
+
+void vlans_read(struct device *device, struct nic_state *state)
+{
+	visit_vlans(device, merge, state);
+}
+
+struct listing {
+	uint32_t *index;
+	size_t count, room;
+};
+
+static unsigned list(struct device *device, struct vlan vlan, void *context)
+{
+	struct listing *listing = context;
+
+	if (listing->count < listing->room)
+		listing->index[listing->count++] = (uint32_t)vlan.index;
+	return 0;
+}
+
+size_t vlans_list(struct device *device, uint32_t *indices, size_t room)
+{
+	struct device alone = { .sock = device->sock, .index = device->index };
+	struct listing listing = { .room = room };
+
+	listing.index = indices;
+	visit_vlans(&alone, list, &listing);
+	return listing.count;
+}
+
+/* The kernel merges these into the map that is there. What is marked as mixed is left. */
+static void put_map(struct nl_msg *request, uint16_t wanted)
+{
+	struct nlattr *map = nla_nest_start(request, IFLA_VLAN_EGRESS_QOS);
+
+	for_each_socket_priority(from) {
+		struct ifla_vlan_qos_mapping entry = { from, (wanted & NIBBLE(from)) >> 2 * from };
+
+		if (entry.to != VLAN_MAP_MIXED)
+			nla_put(request, IFLA_VLAN_QOS_MAPPING, sizeof(entry), &entry);
+	}
+	nla_nest_end(request, map);
+}
+
+static unsigned set_map(struct device *device, struct vlan vlan, void *context)
+{
+	struct ifinfomsg header = { .ifi_family = AF_UNSPEC, .ifi_index = vlan.index };
+	struct nl_msg *request = netlink_message(RTM_NEWLINK, 0, &header, sizeof(header));
+	struct nlattr *info = nla_nest_start(request, IFLA_LINKINFO);
+	struct nlattr *data;
+
+	nla_put_string(request, IFLA_INFO_KIND, "vlan");
+	data = nla_nest_start(request, IFLA_INFO_DATA);
+	put_map(request, *(const uint16_t *)context);
+	nla_nest_end(request, data);
+	nla_nest_end(request, info);
+	return netlink_request(device->sock, request, NULL, NULL);
+}
+
+unsigned vlans_write(struct device *device, const struct nic_write *write,
+		     const struct nic_state *have)
+{
+	uint16_t map = write->number;
+
+	for_each_socket_priority(from) {
+		if (!((map ^ have->settings.number[ITEM_VLAN_MAP]) & NIBBLE(from)))
+			map |= (uint16_t)(VLAN_MAP_MIXED << 2 * from);
+	}
+	return visit_vlans(device, set_map, &map);
+}

@@ -1,0 +1,16 @@
+/* The egress priority maps of the VLAN devices on a port or its bond, read and written as one. */
+#ifndef KERNEL_VLANS_H
+#define KERNEL_VLANS_H
+
+#include "core/reconcile/nic_state.h"
+#include "kernel/device.h"
+
+void vlans_read(struct device *device, struct nic_state *state);
+unsigned vlans_write(struct device *device, const struct nic_write *write,
+		     const struct nic_state *have);
+/* The indices of the VLAN devices on the port itself, and not on its bond. Returns how many. */
+size_t vlans_list(struct device *device, uint32_t *indices, size_t room);
+/* The interface under the VLAN device that a link event is about, or 0 for any other event. */
+uint32_t vlan_parent(struct nlmsghdr *event);
+
+#endif

@@ -1,0 +1,197 @@
+#include "record/notes.h"
+
+#include <arpa/inet.h>
+
+#include "core/dcbx/describe.h"
+#include "core/lldp/lldp_text.h"
+#include "record/state_file.h"
+
+static const char *const kind_names[LINK_KIND_COUNT] = {
+	[LINK_PHYSICAL] = "physical", [LINK_FUNCTION] = "function", [LINK_VETH] = "veth",
+	[LINK_BOND] = "bond",	      [LINK_VIRTUAL] = "virtual",
+};
+
+json_t *note_new(const char *kind)
+{
+	return json_pack("{si ss}", "dcbxd", RECORDING_VERSION, "note", kind);
+}
+
+static json_t *with_link(json_t *note, const struct link_info *link)
+{
+	put(note, "up", json_boolean(link->up));
+	put(note, "downs", json_integer(link->carrier_downs));
+	put(note, "mtu", json_integer(link->mtu));
+	return note;
+}
+
+static const char *const loss_names[LOSS_COUNT] = { "default", "other", "ipv6_addresses" };
+
+static json_t *routes_json(const struct routes *routes)
+{
+	json_t *json = json_pack("{si}", "ipv6", routes->ipv6_count);
+
+	for (enum loss loss = 0; loss < LOSS_COUNT; loss++) {
+		const struct route_sample *sample = &routes->of[loss];
+		struct bytes first = { sample->octet, sample->family == IANA_FAMILY_IPV4 ? 4 : 16 };
+
+		if (sample->count)
+			put(json, loss_names[loss],
+			    json_pack("{si ss si}", "count", sample->count, "first",
+				      sample->family ? label_address(sample->family, first).s : "",
+				      "prefix_length", sample->prefix_length));
+	}
+	return json;
+}
+
+static void read_routes(const json_t *json, struct routes *routes)
+{
+	routes->ipv6_count = (uint16_t)number_of(json, "ipv6");
+	for (enum loss loss = 0; loss < LOSS_COUNT; loss++) {
+		const json_t *row = member(json, loss_names[loss]);
+		struct route_sample *sample = &routes->of[loss];
+
+		sample->count = (uint16_t)number_of(row, "count");
+		sample->prefix_length = (uint8_t)number_of(row, "prefix_length");
+		if (inet_pton(AF_INET, string_of(row, "first"), sample->octet) == 1)
+			sample->family = IANA_FAMILY_IPV4;
+		else if (inet_pton(AF_INET6, string_of(row, "first"), sample->octet) == 1)
+			sample->family = IANA_FAMILY_IPV6;
+	}
+}
+
+static json_t *with_nic(json_t *note, const struct nic_state *nic)
+{
+	json_t *json = report_values(&nic->values);
+
+	put(json, "mode", nic->has_mode ? json_integer(nic->mode) : json_null());
+	put(json, "ets_cap", json_integer(nic->ets_cap));
+	put(json, "pfc_cap", json_integer(nic->pfc_cap));
+	put(json, "settings", report_nic_settings(&nic->settings));
+	put(json, "speed", json_integer(nic->speed));
+	put(json, "buffer_total", json_integer(nic->buffer_total));
+	put(json, "vlans", json_integer(nic->vlan_count));
+	put(json, "routes", routes_json(&nic->routes));
+	put(note, "nic", json);
+	return note;
+}
+
+json_t *note_start(const struct port *port, const struct port_memory *memory, const char *bond,
+		   bool named)
+{
+	const struct link_info *link = &port->link;
+	json_t *note = with_link(note_new("start"), link);
+
+	put(note, "port", report_string(link->name));
+	put(note, "index", json_integer(link->index));
+	put(note, "mac", json_string(describe_mac(link->mac).s));
+	put(note, "driver", report_string(link->driver));
+	put(note, "kind", json_string(kind_names[link->kind]));
+	if (bond)
+		put(note, "bond", report_string(bond));
+	if (named)
+		put(note, "named", json_true());
+	if (port->policy.observe)
+		put(note, "observe", json_true());
+	if (memory)
+		put(note, "memory", state_to_json(memory));
+	return link->can_dcb ? with_nic(note, &port->nic) : note;
+}
+
+json_t *note_link(const struct link_info *link, bool own)
+{
+	json_t *note = with_link(note_new("link"), link);
+
+	put(note, "own", json_boolean(own));
+	return note;
+}
+
+/* -1 stands for as long as another member is being written to. */
+json_t *note_bond(struct bond_view bond, msec_t now)
+{
+	json_t *note = note_new("bond");
+	msec_t busy_for = bond.busy_until > now ? bond.busy_until - now : 0;
+
+	put(note, "busy_ms", json_integer(bond.busy_until == NEVER ? -1 : (json_int_t)busy_for));
+	put(note, "mtu_differs", json_boolean(bond.mtu_differs));
+	return note;
+}
+
+struct bond_view note_read_bond(const json_t *note, msec_t now)
+{
+	long long busy_for = number_of(note, "busy_ms");
+
+	return (struct bond_view){ busy_for < 0 ? NEVER
+						: now + earlier((msec_t)busy_for, BOUNCE_TIME_MAX),
+				   flag_of(note, "mtu_differs") };
+}
+
+json_t *note_nic(const struct nic_state *nic, bool announced)
+{
+	json_t *note = with_nic(note_new("nic"), nic);
+
+	put(note, "announced", json_boolean(announced));
+	return note;
+}
+
+json_t *note_parse(struct bytes payload)
+{
+	json_t *note =
+		json_loadb((const char *)payload.data, payload.len, JSON_DISABLE_EOF_CHECK, NULL);
+
+	if (number_of(note, "dcbxd") == RECORDING_VERSION)
+		return note;
+	json_decref(note);
+	return NULL;
+}
+
+void note_read_link(const json_t *note, struct link_info *link)
+{
+	link->up = flag_of(note, "up");
+	link->carrier_downs = (uint32_t)number_of(note, "downs");
+	link->mtu = (uint32_t)number_of(note, "mtu");
+}
+
+bool note_read_nic(const json_t *note, struct nic_state *nic)
+{
+	const json_t *json = member(note, "nic");
+
+	nic->has_mode = member(json, "mode");
+	nic->mode = (uint8_t)number_of(json, "mode");
+	nic->ets_cap = (uint8_t)number_of(json, "ets_cap");
+	nic->pfc_cap = (uint8_t)number_of(json, "pfc_cap");
+	nic->speed = (uint32_t)number_of(json, "speed");
+	nic->buffer_total = (uint32_t)number_of(json, "buffer_total");
+	nic->vlan_count = (uint16_t)number_of(json, "vlans");
+	read_routes(member(json, "routes"), &nic->routes);
+	read_nic_settings(member(json, "settings"), &nic->settings);
+	return read_values(json, &nic->values);
+}
+
+bool note_read_start(const json_t *note, struct recorded_port *port)
+{
+	struct link_info *link = &port->link;
+
+	note_read_link(note, link);
+	set_string(link->name, sizeof(link->name), string_of(note, "port"));
+	set_string(link->driver, sizeof(link->driver), string_of(note, "driver"));
+	set_string(port->bond, sizeof(port->bond), string_of(note, "bond"));
+	for (uint8_t kind = 0; kind < (uint8_t)LINK_KIND_COUNT; kind++) {
+		if (strcmp(kind_names[kind], string_of(note, "kind")) == 0)
+			link->kind = kind;
+	}
+	link->index = (uint32_t)number_of(note, "index");
+	link->can_dcb = member(note, "nic");
+	link->bonded = port->bond[0];
+	port->named = flag_of(note, "named");
+	port->observe = flag_of(note, "observe");
+	port->remembered = member(note, "memory");
+	return parse_mac(string_of(note, "mac"), &link->mac) &&
+	       (!link->can_dcb || note_read_nic(note, &port->nic)) &&
+	       (!port->remembered || !state_from_json(member(note, "memory"), &port->memory));
+}
+
+void recorded_port_clear(struct recorded_port *port)
+{
+	nic_clear(&port->nic);
+	memory_clear(&port->memory);
+}

@@ -1,0 +1,42 @@
+/*
+ * What a recording holds beside frames: the port as it was at the start, and what happened to it
+ * that no frame shows. In a capture file each note is a frame of the local experimental EtherType
+ * whose payload is one JSON object. docs/protocol.md has the format.
+ */
+#ifndef RECORD_NOTES_H
+#define RECORD_NOTES_H
+
+#include "report/json.h"
+#include "util/time.h"
+
+#define ETHER_TYPE_NOTE 0x88b5
+#define RECORDING_VERSION 1
+
+/* A port as a "start" note describes it. Zero it first, and clear it afterwards. */
+struct recorded_port {
+	struct link_info link;
+	char bond[LINK_NAME_SIZE];
+	bool named, observe;
+	struct nic_state nic;
+	bool remembered;
+	struct port_memory memory;
+};
+
+json_t *note_new(const char *kind);
+/* `memory` may be NULL. */
+json_t *note_start(const struct port *port, const struct port_memory *memory, const char *bond,
+		   bool named);
+/* `own`: a loss of the link at this moment is taken for the doing of our last write. */
+json_t *note_link(const struct link_info *link, bool own);
+json_t *note_bond(struct bond_view bond, msec_t now);
+json_t *note_nic(const struct nic_state *nic, bool announced);
+
+/* NULL if the payload is not a note of a version that we read. */
+json_t *note_parse(struct bytes payload);
+bool note_read_start(const json_t *note, struct recorded_port *port);
+void note_read_link(const json_t *note, struct link_info *link);
+struct bond_view note_read_bond(const json_t *note, msec_t now);
+bool note_read_nic(const json_t *note, struct nic_state *nic);
+void recorded_port_clear(struct recorded_port *port);
+
+#endif

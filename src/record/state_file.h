@@ -1,0 +1,21 @@
+/* A port's memory as the text of its state file: one JSON object, with a version. */
+#ifndef RECORD_STATE_FILE_H
+#define RECORD_STATE_FILE_H
+
+#include <jansson.h>
+
+#include "core/saved_state.h"
+
+#define STATE_VERSION 1
+#define STATE_FILE_MAX 60000
+
+json_t *state_to_json(const struct port_memory *memory);
+/* NULL, or what is wrong with it. `memory` must be zeroed, and cleared afterwards either way. */
+const char *state_from_json(const json_t *json, struct port_memory *memory);
+const char *state_parse(struct bytes text, struct port_memory *memory);
+
+/* Inside report/: the member "gate". */
+json_t *gate_to_json(const struct port_memory *memory);
+bool gate_from_json(const json_t *json, struct port_memory *memory);
+
+#endif

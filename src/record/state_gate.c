@@ -1,0 +1,214 @@
+/* The part of the state file that keeps the gate, the move under way and the ledger's doubts. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "record/state_file.h"
+#include "report/json.h"
+
+static const char *const trust_names[TRUST_STATE_COUNT] = {
+	[TRUST_AS_LISTED] = "as-listed",
+	[TRUST_NEEDS_FIRST_ENTRY] = "needs-first-entry",
+	[TRUST_NEEDS_ANOTHER_ENTRY] = "needs-another-entry",
+	[TRUST_UNKNOWN] = "unknown",
+};
+
+/* Items go by name, since their numbers change from one release to the next. */
+static json_t *item_list(uint32_t items)
+{
+	json_t *list = json_array();
+
+	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
+		if (items & BIT(item))
+			json_array_append_new(list, json_string(nic_item_name(item)));
+	}
+	return list;
+}
+
+static uint32_t item_named(const char *name)
+{
+	for (enum nic_item item = 0; name && item < ITEM_COUNT; item++) {
+		if (strcmp(name, nic_item_name(item)) == 0)
+			return BIT(item);
+	}
+	return 0;
+}
+
+static uint32_t read_items(const json_t *list)
+{
+	uint32_t items = 0;
+
+	for (size_t i = 0; i < json_array_size(list); i++)
+		items |= item_named(json_string_value(json_array_get(list, i)));
+	return items;
+}
+
+static json_t *hex(uint64_t number)
+{
+	return json_sprintf("%016" PRIx64, number);
+}
+
+static json_t *time_json(msec_t time)
+{
+	return json_integer((json_int_t)time);
+}
+
+/* Far below overflow, whatever a file says. */
+static msec_t read_time(const json_t *json)
+{
+	return (msec_t)json_integer_value(json) & (((msec_t)1 << 60) - 1);
+}
+
+static json_t *apps_of(const struct app_set *set)
+{
+	return report_apps(set->entry, set->count);
+}
+
+static json_t *doubts_json(const struct ledger *ledger)
+{
+	if (!ledger->doubtful.count && !ledger->displaced.count && !ledger->strayed &&
+	    !ledger->stale && ledger->trust == TRUST_AS_LISTED)
+		return json_null();
+	return json_pack("{so so so so ss}", "entries", apps_of(&ledger->doubtful), "displaced",
+			 apps_of(&ledger->displaced), "strayed_dscps", hex(ledger->strayed),
+			 "stale", item_list(ledger->stale), "trust", trust_names[ledger->trust]);
+}
+
+static bool read_doubts(const json_t *json, struct ledger *ledger)
+{
+	if (!json)
+		return true;
+	for (uint8_t trust = 0; trust < (uint8_t)TRUST_STATE_COUNT; trust++) {
+		if (strcmp(string_of(json, "trust"), trust_names[trust]) == 0)
+			ledger->trust = trust;
+	}
+	ledger->strayed = strtoull(string_of(json, "strayed_dscps"), NULL, 16);
+	ledger->stale = read_items(member(json, "stale"));
+	return read_apps(member(json, "entries"), &ledger->doubtful) &&
+	       read_apps(member(json, "displaced"), &ledger->displaced) &&
+	       app_set_valid(&ledger->doubtful) && app_set_valid(&ledger->displaced);
+}
+
+static json_t *move_json(const struct move *move)
+{
+	const struct target *target = &move->target;
+
+	if (!move->items)
+		return json_null();
+	return json_pack("{so si si si sb so so so sb sb}", "values",
+			 report_values(&target->values), "roce_priority", target->roce.priority,
+			 "roce_dscp", target->roce.dscp, "cnp_priority", target->roce.cnp_priority,
+			 "pcp_trust", target->pcp_trust, "settings", hex(move->settings), "items",
+			 item_list(move->items), "applied", item_list(move->applied), "begun",
+			 move->begun, "setup", move->setup);
+}
+
+static bool read_move(const json_t *json, struct move *move)
+{
+	struct target *target = &move->target;
+	struct dcb_values *values = &target->values;
+
+	if (!json)
+		return true;
+	target->roce.priority = (uint8_t)number_of(json, "roce_priority") % PRIORITY_COUNT;
+	target->roce.dscp = (uint8_t)number_of(json, "roce_dscp") % DSCP_COUNT;
+	target->roce.cnp_priority = (uint8_t)number_of(json, "cnp_priority") % PRIORITY_COUNT;
+	target->pcp_trust = flag_of(json, "pcp_trust");
+	move->settings = strtoull(string_of(json, "settings"), NULL, 16);
+	move->items = read_items(member(json, "items"));
+	move->applied = read_items(member(json, "applied")) & move->items;
+	move->begun = flag_of(json, "begun");
+	move->setup = flag_of(json, "setup");
+	return move->items && read_values(member(json, "values"), values) &&
+	       app_set_valid(&values->app) &&
+	       !(values->has[FEATURE_ETS] && objects(ets_validate(&values->ets)));
+}
+
+static json_t *write_json(const struct port_memory *memory)
+{
+	const struct nic_write *write = &memory->write;
+	bool has_entry = write->item == ITEM_APP && app_entry_valid(write->app);
+
+	if (!memory->writing)
+		return json_null();
+	return json_pack("{ss so sb sb sb sI}", "item", nic_item_name(write->item), "entry",
+			 report_apps(&write->app, has_entry), "remove", write->remove, "repair",
+			 write->repair, "bounces", write->bounce != BOUNCE_NONE, "carrier_downs",
+			 (json_int_t)memory->carrier_downs);
+}
+
+static void read_write(const json_t *json, struct port_memory *memory)
+{
+	struct nic_write *write = &memory->write;
+	uint32_t item = item_named(string_of(json, "item"));
+
+	memory->writing = item;
+	if (!item)
+		return;
+	write->item = lowest_bit(item);
+	if (write->item == ITEM_APP &&
+	    read_app(json_array_get(member(json, "entry"), 0), &write->app))
+		write->remove = flag_of(json, "remove");
+	write->repair = flag_of(json, "repair");
+	write->bounce = flag_of(json, "bounces") ? BOUNCE_POSSIBLE : BOUNCE_NONE;
+	memory->carrier_downs = (uint32_t)number_of(json, "carrier_downs");
+}
+
+static json_t *bounces_json(const struct bounces *bounces)
+{
+	json_t *counted;
+
+	if (!bounces->setup_changes && !bounces->recovering_until && !bounces->expected_until &&
+	    !bounces->stopped_until && !bounces->may_restore)
+		return json_null();
+	counted = json_array();
+	for (size_t i = 0; i < BOUNCE_LIMIT; i++)
+		json_array_append_new(counted, time_json(bounces->counted_until[i]));
+	return json_pack("{so so so so sb sb si}", "counted_until", counted, "stopped_until",
+			 time_json(bounces->stopped_until), "expected_until",
+			 time_json(bounces->expected_until), "recovering_until",
+			 time_json(bounces->recovering_until), "link_down", bounces->link_down,
+			 "may_restore", bounces->may_restore, "setup_changes",
+			 bounces->setup_changes);
+}
+
+static void read_bounces(const json_t *json, struct bounces *bounces)
+{
+	for (size_t i = 0; i < BOUNCE_LIMIT; i++)
+		bounces->counted_until[i] =
+			read_time(json_array_get(member(json, "counted_until"), i));
+	bounces->stopped_until = read_time(member(json, "stopped_until"));
+	bounces->expected_until = read_time(member(json, "expected_until"));
+	bounces->recovering_until = read_time(member(json, "recovering_until"));
+	bounces->link_down = flag_of(json, "link_down");
+	bounces->may_restore = flag_of(json, "may_restore");
+	bounces->setup_changes =
+		(uint8_t)earlier((msec_t)number_of(json, "setup_changes"), SETUP_CHANGES);
+}
+
+json_t *gate_to_json(const struct port_memory *memory)
+{
+	return json_pack("{so ss so so si sb so so so so}", "saved_at", time_json(memory->saved_at),
+			 "state", gate_state_name(memory->gate.state), "until",
+			 time_json(memory->gate.until), "bucket_full_at",
+			 time_json(memory->bucket.full_at), "frame_size", memory->frame_size,
+			 "was_carrying", memory->was_carrying, "bounces",
+			 bounces_json(&memory->bounces), "move", move_json(&memory->move), "write",
+			 write_json(memory), "doubts", doubts_json(&memory->ledger));
+}
+
+bool gate_from_json(const json_t *json, struct port_memory *memory)
+{
+	for (uint8_t state = 0; state < (uint8_t)GATE_STATE_COUNT; state++) {
+		if (strcmp(string_of(json, "state"), gate_state_name(state)) == 0)
+			memory->gate.state = state;
+	}
+	memory->saved_at = read_time(member(json, "saved_at"));
+	memory->gate.until = read_time(member(json, "until"));
+	memory->bucket.full_at = read_time(member(json, "bucket_full_at"));
+	memory->frame_size = (uint16_t)number_of(json, "frame_size");
+	memory->was_carrying = flag_of(json, "was_carrying");
+	read_bounces(member(json, "bounces"), &memory->bounces);
+	read_write(member(json, "write"), memory);
+	return memory->saved_at && read_move(member(json, "move"), &memory->move) &&
+	       read_doubts(member(json, "doubts"), &memory->ledger);
+}

@@ -1,0 +1,50 @@
+/* `dcbctl counters`. Of a priority that nothing has touched, only a lossless one is shown. */
+#include "render/render.h"
+
+static void render_row(struct page *page, const char *name, const char *priority,
+		       const json_t *total, const json_t *rate)
+{
+	page_print(page, STYLE_PLAIN, "  %-26s %8s %22lld", name, priority,
+		   json_integer_value(total));
+	if (rate)
+		page_print(page, STYLE_PLAIN, " %18.1f", json_number_value(rate));
+	page_newline(page);
+}
+
+static void render_port(struct page *page, const json_t *port)
+{
+	static const char *const lldp[] = { "frames_out",	"frames_in",
+					    "frames_discarded", "frames_in_errors",
+					    "tlvs_discarded",	"tlvs_unrecognized",
+					    "ageouts" };
+	const json_t *row;
+	uint8_t lossless;
+	size_t i;
+
+	read_priorities(member(member(member(port, "pfc"), "nic"), "priorities"), &lossless);
+	page_print(page, STYLE_HEADING, "%-28.28s %8s %22s %18s", string_of(port, "name"),
+		   "PRIORITY", "TOTAL", "PER SECOND");
+	page_newline(page);
+	json_array_foreach(member(port, "counters"), i, row) {
+		const json_t *priority = member(row, "priority");
+
+		if (!priority || number_of(row, "total") > 0 ||
+		    lossless & BIT(number_of(row, "priority") & 7))
+			render_row(page, string_of(row, "name"),
+				   priority ? text_of("%lld", number_of(row, "priority")).s : "all",
+				   member(row, "total"), member(row, "rate"));
+	}
+	for (i = 0; i < COUNT_OF(lldp); i++)
+		render_row(page, text_of("lldp_%s", lldp[i]).s, "-",
+			   member(member(port, "lldp"), lldp[i]), NULL);
+	if (!lossless)
+		page_paragraph(page, 2, STYLE_PLAIN,
+			       member(port, "nic")
+				       ? "The NIC's counters are read only while PFC is on."
+				       : "There is no NIC.");
+}
+
+void render_counters(struct page *page, const json_t *ports)
+{
+	render_each(page, ports, render_port);
+}

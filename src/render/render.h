@@ -1,0 +1,30 @@
+/* Our JSON as text for a person. Each takes the list of ports, as report/json.h shapes it. */
+#ifndef RENDER_RENDER_H
+#define RENDER_RENDER_H
+
+#include "render/page.h"
+#include "report/json.h"
+
+/* A line per port. */
+void render_summary(struct page *page, const json_t *ports);
+/* Policy, peer, in force and NIC side by side, with the reasons and the findings. */
+void render_details(struct page *page, const json_t *ports);
+void render_peers(struct page *page, const json_t *ports);
+/* The writes that each port will get. */
+void render_writes(struct page *page, const json_t *ports);
+/* Each port's verdict, and its findings. */
+void render_check(struct page *page, const json_t *ports);
+void render_counters(struct page *page, const json_t *ports);
+void render_history(struct page *page, const json_t *events);
+void render_event(struct page *page, const json_t *event);
+
+/* Inside report/. */
+/* With an empty line between two. */
+void render_each(struct page *page, const json_t *list,
+		 void (*render)(struct page *page, const json_t *element));
+void render_verdict(struct page *page, const json_t *port);
+enum style state_style(const char *state);
+/* "3,4" from a JSON list. */
+struct text render_priorities(const json_t *list);
+
+#endif

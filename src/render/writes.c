@@ -1,0 +1,86 @@
+/* `dcbctl apply` and `reload --dry-run`: each port's writes, and whether its link bounces. */
+#include "render/render.h"
+
+/* A daemon of the first release does not say "certain", and lists only what is. */
+static bool is_certain(const json_t *write)
+{
+	return !json_is_false(json_object_get(write, "certain"));
+}
+
+static void render_summary_of(struct page *page, const json_t *writes)
+{
+	bool possible = false;
+	bool certain = false;
+	const json_t *write;
+	size_t i;
+
+	json_array_foreach(writes, i, write) {
+		bool bounces = flag_of(write, "bounces") && !flag_of(write, "held");
+
+		possible |= bounces;
+		certain |= bounces && is_certain(write);
+	}
+	if (possible)
+		page_print(page, STYLE_WARNING, "; the link bounces%s",
+			   certain ? "" : " on some NICs");
+}
+
+static void render_write(struct page *page, const json_t *write)
+{
+	bool bounces = flag_of(write, "bounces");
+	struct text line = text_of("%s", string_of(write, "write"));
+
+	if (bounces)
+		text_add(&line, is_certain(write) ? " (bounces)" : " (bounces on some NICs)");
+	if (flag_of(write, "held"))
+		text_add(&line, " (held until 'dcbctl apply')");
+	page_paragraph(page, 2, bounces ? STYLE_WARNING : STYLE_PLAIN, line.s);
+}
+
+/* The first write that closes the port does all the damage, so it is said once. */
+static void render_losses(struct page *page, const json_t *writes)
+{
+	const json_t *write;
+	size_t i;
+
+	json_array_foreach(writes, i, write) {
+		if (!member(write, "loses"))
+			continue;
+		page_paragraph(page, 2, STYLE_BAD,
+			       text_of(flag_of(write, "held") ? "Only 'dcbctl apply' makes the "
+								"held writes, which delete %s."
+							      : "These writes delete %s.",
+				       string_of(write, "loses"))
+				       .s);
+		return;
+	}
+}
+
+static void render_port(struct page *page, const json_t *port)
+{
+	const json_t *writes = member(port, "writes");
+	size_t count = json_array_size(writes);
+	const json_t *write;
+	size_t i;
+
+	page_print(page, STYLE_HEADING, "%s: ", string_of(port, "name"));
+	if (strcmp(string_of(port, "change"), "dropped") == 0)
+		page_print(page, STYLE_PLAIN, "no longer managed; ");
+	if (strcmp(string_of(port, "change"), "new") == 0)
+		page_print(page, STYLE_PLAIN, "newly managed; unless the switch offers more, ");
+	if (count == 0)
+		page_print(page, STYLE_PLAIN, "nothing to write");
+	else
+		page_print(page, STYLE_PLAIN, "%zu write%s", count, count == 1 ? "" : "s");
+	render_summary_of(page, writes);
+	page_newline(page);
+	json_array_foreach(writes, i, write)
+		render_write(page, write);
+	render_losses(page, writes);
+}
+
+void render_writes(struct page *page, const json_t *ports)
+{
+	for (size_t i = 0; i < json_array_size(ports); i++)
+		render_port(page, json_array_get(ports, i));
+}

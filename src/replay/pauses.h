@@ -1,0 +1,21 @@
+/* The PFC and PAUSE frames in a capture, summed up by sender and priority. */
+#ifndef REPLAY_PAUSES_H
+#define REPLAY_PAUSES_H
+
+#include "render/render.h"
+#include "util/u64map.h"
+
+#define ETHER_TYPE_MAC_CONTROL 0x8808
+
+/* Zeroed, it is empty. */
+struct pauses {
+	struct index senders;
+};
+
+void pauses_count(struct pauses *pauses, struct mac sender, struct cursor payload);
+/* A row for each sender and priority that was seen; the priority is null for link-wide PAUSE. */
+json_t *pauses_report(const struct pauses *pauses);
+void pauses_render(struct page *page, const json_t *rows);
+void pauses_clear(struct pauses *pauses);
+
+#endif

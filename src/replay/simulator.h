@@ -1,0 +1,57 @@
+/*
+ * The ports of a replay: the daemon's own core/, on the capture's clock, with a model in place of
+ * each NIC. Time only moves through stage_advance().
+ */
+#ifndef REPLAY_SIMULATOR_H
+#define REPLAY_SIMULATOR_H
+
+#include "config/config.h"
+#include "core/port.h"
+#include "record/notes.h"
+#include "replay/timeline.h"
+#include "util/time.h"
+#include "util/u64map.h"
+
+#define STATIONS_MAX 1024
+
+struct station {
+	struct port port;
+	msec_t deadline;
+};
+
+struct stage {
+	/* Set by the caller. */
+	const struct config *config;
+	struct timeline *timeline;
+	const char *port_name; /* what the policy sees; NULL for the station's address */
+	const char *driver;
+	int dscp;     /* to be followed in the report, or -1 */
+	bool playing; /* one port, with the address `self` */
+	struct mac self;
+
+	bool recording;	      /* the capture is the daemon's own, with notes */
+	bool policy_observes; /* whatever the recorded daemon did */
+	msec_t repeats_for;   /* the next frame went on being repeated for so long */
+	struct host_info host;
+	struct index stations; /* of struct station, by address */
+	msec_t now, deadline;
+	uint64_t frame;			/* the number of the one being played, or 0 */
+	uint64_t unmatched, overflowed; /* frames that found no port */
+};
+
+/* The port that hears a sender, made on first use. NULL if there is none for it. */
+struct station *stage_station_for(struct stage *stage, struct mac sender);
+/* A port as described, but under the name and driver that the caller chose, if any. */
+struct station *stage_add_station(struct stage *stage, struct mac name, struct recorded_port *as);
+/* `own`: the station that we play sent it. */
+void stage_play(struct stage *stage, struct station *station, struct bytes frame, bool own);
+void stage_take_note(struct stage *stage, const json_t *note);
+/* Does what the port asks for. Call it after telling the port anything. */
+void stage_poll(struct stage *stage, struct station *station);
+/* Runs all that falls due up to `time`. */
+void stage_advance(struct stage *stage, msec_t time);
+void stage_conclude(struct stage *stage);
+json_t *stage_report(const struct stage *stage);
+void stage_clear(struct stage *stage);
+
+#endif

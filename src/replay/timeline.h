@@ -1,0 +1,26 @@
+/* A replay's events, printed as they happen so that memory stays flat: as text, or a JSON list. */
+#ifndef REPLAY_TIMELINE_H
+#define REPLAY_TIMELINE_H
+
+#include "core/link.h"
+#include "render/render.h"
+#include "util/time.h"
+
+struct timeline {
+	struct page *page;
+	bool json;
+	uint64_t count;
+	char port[LINK_NAME_SIZE]; /* of the last event */
+	bool progress_shown;
+};
+
+void timeline_begin(struct timeline *timeline);
+/* `frame` is 0 for an event that no frame caused. */
+void timeline_add(struct timeline *timeline, msec_t time, uint64_t frame, const char *port,
+		  const struct port_event *event);
+/* On standard error, which must be a terminal. It is wiped before anything else is printed. */
+void timeline_progress(struct timeline *timeline, uint64_t frames, int percent);
+/* In JSON, the members of `rest` close the object that the timeline opened. */
+void timeline_end(struct timeline *timeline, const json_t *rest);
+
+#endif

@@ -1,0 +1,25 @@
+/* One port of `show`, read back into values for the export formats. */
+#ifndef REPORT_IN_FORCE_H
+#define REPORT_IN_FORCE_H
+
+#include "report/json.h"
+
+struct in_force {
+	const char *name, *driver;
+	struct dcb_values values;     /* ETS only if it is strict and ETS classes */
+	struct nic_settings settings; /* those that the policy manages; rates by our classes */
+	struct roce roce;
+	bool manages_roce, trusts_dscp, ecn;
+	bool keeps_pause; /* global pause is on, and the policy leaves it so */
+	uint32_t mtu;
+};
+
+/* Borrows from the JSON. values_clear() its values. */
+struct in_force in_force_read(const json_t *port);
+/* Whether a policy, and so most other tools, can say this table. */
+bool ets_is_plain(struct ets_tables ets);
+uint8_t in_force_priority(const struct in_force *port, uint8_t dscp);
+/* The comment that opens every export for equipment that it was never tried on. */
+void print_caution(FILE *out, char comment, const char *equipment);
+
+#endif

@@ -1,0 +1,29 @@
+#include "util/alloc.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void *allocate(size_t size)
+{
+	void *block = calloc(1, size ? size : 1);
+
+	if (!block)
+		abort();
+	return block;
+}
+
+void *resize(void *block, size_t count, size_t size)
+{
+	void *resized = reallocarray(block, count ? count : 1, size);
+
+	if (!resized)
+		abort();
+	return resized;
+}
+
+char *copy_string(const char *string)
+{
+	size_t size = strlen(string) + 1;
+
+	return memcpy(allocate(size), string, size);
+}

@@ -1,0 +1,15 @@
+/* Memory that is there, or ends the process. */
+#ifndef UTIL_ALLOC_H
+#define UTIL_ALLOC_H
+
+#include <stddef.h>
+
+/*
+ * Every allocation is small and bounded, and a restart is harmless, so running out of memory
+ * aborts. allocate() zeroes.
+ */
+void *allocate(size_t size);
+void *resize(void *block, size_t count, size_t size);
+char *copy_string(const char *string);
+
+#endif

@@ -1,0 +1,25 @@
+/* Small sets as bit masks, and the length of an array. */
+#ifndef UTIL_BITS_H
+#define UTIL_BITS_H
+
+#include <stdint.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define BIT(n) (1U << (n))
+
+static inline unsigned count_bits(unsigned mask)
+{
+	return (unsigned)__builtin_popcount(mask);
+}
+
+static inline uint8_t lowest_bit(unsigned mask)
+{
+	return (uint8_t)__builtin_ctz(mask);
+}
+
+static inline uint8_t highest_bit(unsigned mask)
+{
+	return (uint8_t)(31 - __builtin_clz(mask));
+}
+
+#endif
