@@ -18,7 +18,7 @@
 #define SETTING_SIZE 64
 
 /* The keys outside any section. An empty string is the default. */
-struct settings {
+struct daemon_settings {
 	char user[SETTING_SIZE];
 	char control_group[SETTING_SIZE];
 	char metrics_listen[SETTING_SIZE];
@@ -31,7 +31,7 @@ struct section;
 
 /* Zeroed, it is empty. */
 struct config {
-	struct settings settings;
+	struct daemon_settings settings;
 	struct section *sections;
 	size_t section_count, file_count;
 };

@@ -32,9 +32,9 @@ static const char *const disruptive[] = { "allow", "hold", NULL };
 	SCOPE_PRIORITY, name, KEY_PROTOCOLS, .selector = (which), .min = (low), .max = (high)
 
 static const struct key keys[] = {
-	{ SCOPE_TOP, "user", KEY_STRING, IN(settings, user) },
-	{ SCOPE_TOP, "control-group", KEY_STRING, IN(settings, control_group) },
-	{ SCOPE_TOP, "metrics-listen", KEY_ADDRESS, IN(settings, metrics_listen) },
+	{ SCOPE_TOP, "user", KEY_STRING, IN(daemon_settings, user) },
+	{ SCOPE_TOP, "control-group", KEY_STRING, IN(daemon_settings, control_group) },
+	{ SCOPE_TOP, "metrics-listen", KEY_ADDRESS, IN(daemon_settings, metrics_listen) },
 
 	{ SCOPE_PORT, "driver", KEY_STRING, IN(port_values, driver) },
 	{ SCOPE_PORT, "virtual", KEY_BOOL, IN(port_values, virtual) },

@@ -8,8 +8,8 @@
 #include "util/hash.h"
 
 /* A peer that keeps changing must not keep the disk busy. */
-#define MEMORY_BURST 10
-#define MEMORY_REFILL SECONDS(1)
+#define SAVE_BURST 10
+#define SAVE_REFILL SECONDS(1)
 
 bool port_firmware_owned(const struct port *port)
 {
@@ -70,7 +70,8 @@ static void decide(struct port *port, struct peer_news news, msec_t now)
 	/* Before and after: the peer may acknowledge our first number from a former life. */
 	cee_update(port);
 	changed = negotiate(port, now);
-	program_update(port, changed || (news.offer_changed && port->program.pace.paid_due), now);
+	reconcile_update(port, changed || (news.offer_changed && port->reconcile.pace.paid_due),
+			 now);
 	cee_update(port);
 	watch_pfc(port, now);
 }
@@ -80,7 +81,7 @@ static void finish_update(struct port *port, msec_t now)
 	port->updated = true;
 	port->update_at =
 		earlier(earlier(negotiation_deadline(port, now), peer_deadline(port, now)),
-			earlier(findings_deadline(port, now), program_update_at(port, now)));
+			earlier(findings_deadline(port, now), reconcile_update_at(port, now)));
 }
 
 void port_update(struct port *port, msec_t now)
@@ -95,7 +96,7 @@ void port_update_neighbors(struct port *port, msec_t now)
 {
 	struct peer_news news = peer_update(port, now);
 
-	if (!news.none || now >= port->update_at || program_frame_size_is_news(port))
+	if (!news.none || now >= port->update_at || reconcile_frame_size_is_news(port))
 		decide(port, news, now);
 	finish_update(port, now);
 }
@@ -120,9 +121,9 @@ void port_init(struct port *port, const struct port_setup *setup, msec_t now)
 		nic_copy(&port->nic, setup->nic);
 	negotiation_derive(port);
 	update_speaking(port, now);
-	program_start(port, now);
-	if (setup->memory)
-		port_recall(port, setup->memory, now);
+	reconcile_start(port, now);
+	if (setup->saved)
+		port_recall(port, setup->saved, now);
 	port_update(port, now);
 }
 
@@ -134,18 +135,18 @@ void port_clear(struct port *port)
 	cee_reset(&port->cee);
 	negotiation_clear(&port->negotiation);
 	nic_clear(&port->nic);
-	program_clear(&port->program);
+	reconcile_clear(&port->reconcile);
 	free(port->counters);
 }
 
 static void link_down(struct port *port, uint32_t losses, msec_t now)
 {
 	port->link.up = false;
-	program_link_down(port, losses, now);
+	reconcile_link_down(port, losses, now);
 	peer_link_down(port);
 	tx_stop(&port->tx);
 	port_tell(port, (struct port_event){ EVENT_LINK, LEVEL_INFO, .to = "down" }, "link down%s",
-		  port->program.bounces.link_down ? ", by our own write" : "");
+		  port->reconcile.bounces.link_down ? ", by our own write" : "");
 }
 
 /* A frame can overtake the news that the link is up, so those heard since it fell may stay. */
@@ -159,7 +160,7 @@ static void link_up(struct port *port, msec_t now)
 		if (table->list[i].stale)
 			neighbors_remove(table, &table->list[i], now);
 	}
-	program_link_up(port, now);
+	reconcile_link_up(port, now);
 	if (port->speaking && !port->recorded)
 		tx_start(&port->tx, now);
 	port_tell(port, (struct port_event){ EVENT_LINK, LEVEL_INFO, .to = "up" }, "link up");
@@ -172,7 +173,7 @@ static bool loses_link(const struct port *port, const struct link_info *link)
 
 bool port_loses_link_by_own_write(const struct port *port, const struct link_info *link, msec_t now)
 {
-	return loses_link(port, link) && program_expects_bounce(port, now);
+	return loses_link(port, link) && reconcile_expects_bounce(port, now);
 }
 
 void port_set_link(struct port *port, const struct link_info *link, msec_t now)
@@ -184,7 +185,7 @@ void port_set_link(struct port *port, const struct link_info *link, msec_t now)
 	if (loses_link(port, link))
 		link_down(port, flapped ? link->carrier_downs - port->link.carrier_downs : 1, now);
 	if (link->mtu != port->link.mtu || link->master != port->link.master)
-		program_read_soon(port, now);
+		reconcile_read_soon(port, now);
 	was_up = port->link.up;
 	port->link = *link;
 	if (link->up && !was_up)
@@ -206,33 +207,33 @@ void port_set_policy(struct port *port, const struct port_policy *policy, msec_t
 	policy_copy(&port->policy, policy);
 	negotiation_derive(port);
 	port->negotiation.vetted = false;
-	program_reload(port, changed, now);
+	reconcile_reload(port, changed, now);
 	port_update(port, now);
 }
 
 void port_set_nic(struct port *port, const struct nic_state *state, bool announced, msec_t now)
 {
-	unsigned error = program_check_readback(port, state);
+	unsigned error = reconcile_check_readback(port, state);
 
 	if (error) {
 		port_read_failed(port, error, now);
 		return;
 	}
-	program_readback(port, state, announced, now);
+	reconcile_readback(port, state, announced, now);
 	port_update(port, now);
 }
 
 void port_read_failed(struct port *port, unsigned error, msec_t now)
 {
 	port->cause = CAUSE_READBACK;
-	program_read_failed(port, error, now);
+	reconcile_read_failed(port, error, now);
 	port_update(port, now);
 }
 
 void port_set_bond(struct port *port, struct bond_view bond, msec_t now)
 {
 	port->cause = CAUSE_LINK;
-	port->program.bond = bond;
+	port->reconcile.bond = bond;
 	port_update(port, now);
 }
 
@@ -244,25 +245,25 @@ bool port_take_turn(struct port *port, struct nic_write *write, msec_t now)
 		port->cause = CAUSE_TIMER;
 		port_update(port, now);
 	}
-	port->cause = port->program.cause;
-	taken = program_take_turn(port, write, now);
+	port->cause = port->reconcile.cause;
+	taken = reconcile_take_turn(port, write, now);
 	if (!taken)
 		port_update(port, now);
-	port->memory_urgent |= taken;
+	port->save_urgent |= taken;
 	return taken;
 }
 
 bool port_write_withdrawn(const struct port *port)
 {
-	return port->program.round.overtaken;
+	return port->reconcile.round.overtaken;
 }
 
 void port_write_done(struct port *port, const struct write_result *result, msec_t now)
 {
-	if (port->program.round.phase != ROUND_WRITING)
+	if (port->reconcile.round.phase != ROUND_WRITING)
 		return;
-	port->cause = port->program.cause;
-	program_write_done(port, result, now);
+	port->cause = port->reconcile.cause;
+	reconcile_write_done(port, result, now);
 	port_update(port, now);
 }
 
@@ -275,14 +276,14 @@ void port_write_as_forecast(struct port *port, bool bounces, msec_t now)
 		return;
 	nic_copy(&result.state, &port->nic);
 	forecast_write(&result.state, &write, port->driver);
-	port->program.round.link_losses = bounces && write.bounce == BOUNCE_SURE && port->link.up;
+	port->reconcile.round.link_losses = bounces && write.bounce == BOUNCE_SURE && port->link.up;
 	port_write_done(port, &result, now);
 	nic_clear(&result.state);
 }
 
 void port_expect_bounce(struct port *port, msec_t now)
 {
-	port->program.bounces.expected_until = now + 1;
+	port->reconcile.bounces.expected_until = now + 1;
 }
 
 void port_set_counters(struct port *port, const struct counter_sample *sample, msec_t now)
@@ -304,7 +305,7 @@ void port_set_sibling(struct port *port, struct sibling sibling)
 void port_apply(struct port *port, msec_t now)
 {
 	port->cause = CAUSE_APPLY;
-	program_apply(port, now);
+	reconcile_apply(port, now);
 	port_update(port, now);
 }
 
@@ -313,9 +314,9 @@ void port_conclude(struct port *port, msec_t now)
 	port->cause = CAUSE_TIMER;
 	for_each_feature(f)
 		port->negotiation.feature[f].wait_until = 0;
-	port->program.listen_until = 0;
+	port->reconcile.listen_until = 0;
 	port_update(port, now);
-	pace_hurry(&port->program.pace, now);
+	pace_hurry(&port->reconcile.pace, now);
 }
 
 static void begin_actions(struct port_actions *actions)
@@ -346,7 +347,7 @@ static msec_t poll_transmit(struct port *port, struct port_actions *actions, mse
 	}
 	/* A willing peer would adopt what the NIC had before our first round. */
 	if (!port->tx.running ||
-	    (stats->frames_out == 0 && port->program.round.phase != ROUND_NONE))
+	    (stats->frames_out == 0 && port->reconcile.round.phase != ROUND_NONE))
 		return NEVER;
 	if (!port->updated && now < tx_deadline(&port->tx))
 		return tx_deadline(&port->tx);
@@ -364,34 +365,34 @@ static msec_t poll_transmit(struct port *port, struct port_actions *actions, mse
 }
 
 /* An observer saves nothing, unless the file still has a move that it has given up. */
-static void watch_memory(struct port *port, msec_t now)
+static void watch_saved_state(struct port *port, msec_t now)
 {
-	struct port_memory memory;
+	struct saved_state saved;
 	uint64_t content;
 
 	if ((port->policy.observe && !port->move_remembered) || port->recorded)
 		return;
-	memory = port_memory(port, now);
-	content = memory_fingerprint(&memory);
-	port->memory_due |= content != port->remembered;
+	saved = port_saved_state(port, now);
+	content = saved_state_fingerprint(&saved);
+	port->save_due |= content != port->remembered;
 	port->remembered = content;
-	port->move_remembered = memory.move.items;
+	port->move_remembered = saved.move.items;
 }
 
-static msec_t poll_memory(struct port *port, struct port_actions *actions, msec_t now)
+static msec_t poll_saved_state(struct port *port, struct port_actions *actions, msec_t now)
 {
-	msec_t allowed = bucket_ready_at(port->memory_bucket, MEMORY_BURST, MEMORY_REFILL);
+	msec_t allowed = bucket_ready_at(port->save_bucket, SAVE_BURST, SAVE_REFILL);
 
-	if (port->updated || port->memory_urgent)
-		watch_memory(port, now);
-	if (port->memory_due && (now >= allowed || port->memory_urgent)) {
+	if (port->updated || port->save_urgent)
+		watch_saved_state(port, now);
+	if (port->save_due && (now >= allowed || port->save_urgent)) {
 		if (now >= allowed)
-			bucket_take(&port->memory_bucket, MEMORY_REFILL, now);
-		port->memory_due = false;
+			bucket_take(&port->save_bucket, SAVE_REFILL, now);
+		port->save_due = false;
 		actions->remember = true;
 	}
-	port->memory_urgent = false;
-	return port->memory_due ? allowed : NEVER;
+	port->save_urgent = false;
+	return port->save_due ? allowed : NEVER;
 }
 
 static msec_t poll_counters(struct port *port, struct port_actions *actions, msec_t now)
@@ -416,23 +417,23 @@ void port_poll(struct port *port, msec_t now, struct port_actions *actions)
 		port_age(port, now);
 		port_update(port, now);
 	}
-	program_poll(port, now);
-	actions->write = port->program.round.phase == ROUND_READY;
-	actions->read = program_read_due(port, now);
-	deadline = earlier(poll_transmit(port, actions, now), poll_memory(port, actions, now));
+	reconcile_poll(port, now);
+	actions->write = port->reconcile.round.phase == ROUND_READY;
+	actions->read = reconcile_read_due(port, now);
+	deadline = earlier(poll_transmit(port, actions, now), poll_saved_state(port, actions, now));
 	deadline = earlier(deadline, poll_counters(port, actions, now));
 	if (port->updated)
 		findings_update(port, now);
 	port->updated = false;
-	actions->deadline = earlier(earlier(deadline, program_deadline(port)),
+	actions->deadline = earlier(earlier(deadline, reconcile_deadline(port)),
 				    earlier(port->update_at, neighbors_deadline(&port->neighbors)));
 }
 
 void port_finish(struct port *port, bool say_goodbye, struct port_actions *actions, msec_t now)
 {
 	begin_actions(actions);
-	watch_memory(port, now);
-	actions->remember = port->memory_due;
+	watch_saved_state(port, now);
+	actions->remember = port->save_due;
 	actions->deadline = NEVER;
 	if (say_goodbye && port->tx.running)
 		send_shutdown(port, actions);

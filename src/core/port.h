@@ -42,7 +42,7 @@ struct port {
 	struct negotiation negotiation;
 	struct nic_state nic; /* as last read; without a NIC, a stand-in that takes everything */
 	uint32_t speed;	      /* the last that was known, in Mbit/s */
-	struct program program;
+	struct reconcile reconcile;
 	struct counters *counters; /* NULL unless PFC is on and they have been read */
 	msec_t count_at;
 	struct sibling sibling; /* one that differs */
@@ -61,9 +61,9 @@ struct port {
 	msec_t update_at;		 /* when time alone will next change something */
 	uint64_t findings;		 /* a bit for each that is raised */
 	uint64_t advertised, remembered; /* fingerprints */
-	bool memory_due, move_remembered;
-	bool memory_urgent; /* a write is about to go, or a round has ended */
-	struct bucket memory_bucket;
+	bool save_due, move_remembered;
+	bool save_urgent; /* a write is about to go, or a round has ended */
+	struct bucket save_bucket;
 };
 
 /* Everything is copied but `host`, which must outlive the port. */
@@ -73,8 +73,8 @@ struct port_setup {
 	const struct host_info *host;
 	struct ip_address address;
 	struct mac chassis;
-	const struct nic_state *nic;	  /* NULL if there is none, or it cannot do DCB */
-	const struct port_memory *memory; /* NULL if nothing is remembered */
+	const struct nic_state *nic;	 /* NULL if there is none, or it cannot do DCB */
+	const struct saved_state *saved; /* NULL if nothing is remembered */
 	struct observer observer;
 	bool own_recording; /* in which CEE's acknowledgements were meant for us */
 	bool recorded; /* the peer is a recording: nothing is sent, and the NIC is never read again
@@ -82,7 +82,7 @@ struct port_setup {
 };
 
 struct port_actions {
-	bool remember; /* save port_memory() */
+	bool remember; /* save port_saved_state() */
 	bool write;    /* the port has a write ready: call port_take_turn() when the NIC is free */
 	bool read;     /* read the NIC, and answer with port_set_nic() */
 	bool count;    /* read the NIC's counters, and answer with port_set_counters() */

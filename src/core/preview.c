@@ -21,14 +21,14 @@ void port_preview(struct port *copy, const struct port *port, const struct port_
 		&copy->policy.local.app,	&copy->peer.offer.values.app,
 		&copy->cee.sent.desired.app,	&copy->negotiation.local.app,
 		&copy->negotiation.learned.app, &copy->negotiation.oper.app,
-		&copy->nic.values.app,		&copy->program.move.target.values.app,
+		&copy->nic.values.app,		&copy->reconcile.move.target.values.app,
 	};
 
 	*copy = *port;
 	for (size_t i = 0; i < COUNT_OF(sets); i++)
 		app_set_unshare(sets[i]);
-	ledger_copy(&copy->program.ledger, &port->program.ledger);
-	copy->program.round = (struct round){ 0 };
+	ledger_copy(&copy->reconcile.ledger, &port->reconcile.ledger);
+	copy->reconcile.round = (struct round){ 0 };
 	own_neighbors(&copy->neighbors);
 	copy->counters = NULL;
 	copy->observer = (struct observer){ 0 };
@@ -39,8 +39,8 @@ void port_preview(struct port *copy, const struct port *port, const struct port_
 
 bool port_preview_take_over(struct port *copy, msec_t now)
 {
-	struct nic_want want = program_want(copy);
-	struct plan plan = program_plan(copy, &want);
+	struct nic_want want = reconcile_want(copy);
+	struct plan plan = reconcile_plan(copy, &want);
 	struct forecast forecast;
 	bool taken;
 

@@ -8,7 +8,7 @@
 /* Only a driver that can fail unseen needs the entry, at the cost of a save for each. */
 static struct nic_write write_to_remember(const struct port *port)
 {
-	const struct nic_write *write = &port->program.round.write;
+	const struct nic_write *write = &port->reconcile.round.write;
 	struct nic_write kept = { .item = write->item, .bounce = write->bounce, .raw = { 0 } };
 
 	if (write->item == ITEM_APP && port->driver->note_attempt) {
@@ -19,39 +19,40 @@ static struct nic_write write_to_remember(const struct port *port)
 	return kept;
 }
 
-struct port_memory port_memory(const struct port *port, msec_t now)
+struct saved_state port_saved_state(const struct port *port, msec_t now)
 {
 	const struct negotiation *n = &port->negotiation;
-	const struct program *program = &port->program;
-	struct port_memory memory = {
+	const struct reconcile *reconcile = &port->reconcile;
+	struct saved_state saved = {
 		.chassis = port->chassis,
 		.peer_id = port->peer.id,
 		.dialect = port->peer.dialect,
 		.index = port->link.index,
 		.contested = port->peer.contested,
-		.frame_size = program->frame_size,
-		.roce = program->roce,
+		.frame_size = reconcile->frame_size,
+		.roce = reconcile->roce,
 		.learned = n->learned,
 		.local = n->oper,
-		.ledger = program->ledger,
-		.move = program->move,
-		.writing = program->round.phase == ROUND_WRITING || program->round.write_count > 0,
+		.ledger = reconcile->ledger,
+		.move = reconcile->move,
+		.writing =
+			reconcile->round.phase == ROUND_WRITING || reconcile->round.write_count > 0,
 		.saved_at = later(now, 1),
-		.gate = program->gate,
-		.bounces = program->bounces,
-		.bucket = program->pace.starved ? program->pace.bucket : (struct bucket){ 0 },
-		.was_carrying = program->was_carrying,
+		.gate = reconcile->gate,
+		.bounces = reconcile->bounces,
+		.bucket = reconcile->pace.starved ? reconcile->pace.bucket : (struct bucket){ 0 },
+		.was_carrying = reconcile->was_carrying,
 	};
 
-	if (memory.writing) {
-		memory.write = write_to_remember(port);
-		memory.carrier_downs =
+	if (saved.writing) {
+		saved.write = write_to_remember(port);
+		saved.carrier_downs =
 			port->link.carrier_downs -
-			program->round.link_losses * (program->round.phase == ROUND_WRITING);
+			reconcile->round.link_losses * (reconcile->round.phase == ROUND_WRITING);
 	}
 	for_each_feature(f)
-		memory.local.has[f] = n->feature[f].source == SOURCE_LOCAL;
-	return memory;
+		saved.local.has[f] = n->feature[f].source == SOURCE_LOCAL;
+	return saved;
 }
 
 static uint64_t mix(uint64_t hash, const void *data, size_t len)
@@ -88,14 +89,14 @@ static uint64_t mix_ledger(uint64_t hash, const struct ledger *ledger)
 	return mix_numbers(hash, numbers, COUNT_OF(numbers));
 }
 
-static uint64_t mix_gate(uint64_t hash, const struct port_memory *memory)
+static uint64_t mix_gate(uint64_t hash, const struct saved_state *saved)
 {
-	const struct bounces *bounces = &memory->bounces;
-	const struct move *move = &memory->move;
+	const struct bounces *bounces = &saved->bounces;
+	const struct move *move = &saved->move;
 	const uint64_t numbers[] = {
-		memory->gate.state,
-		memory->gate.until,
-		memory->bucket.full_at,
+		saved->gate.state,
+		saved->gate.until,
+		saved->bucket.full_at,
 		bounces->recovering_until,
 		bounces->link_down,
 		bounces->setup_changes,
@@ -109,35 +110,35 @@ static uint64_t mix_gate(uint64_t hash, const struct port_memory *memory)
 		move->settings,
 		move->target.roce.priority,
 		move->target.roce.dscp,
-		memory->writing,
-		memory->write.item,
-		memory->write.remove,
-		memory->carrier_downs,
-		memory->was_carrying,
+		saved->writing,
+		saved->write.item,
+		saved->write.remove,
+		saved->carrier_downs,
+		saved->was_carrying,
 	};
 
 	if (move->items)
-		hash = mix_values(mix(hash, &memory->write.app, sizeof(memory->write.app)),
+		hash = mix_values(mix(hash, &saved->write.app, sizeof(saved->write.app)),
 				  &move->target.values);
 	return mix_numbers(hash, numbers, COUNT_OF(numbers));
 }
 
-uint64_t memory_fingerprint(const struct port_memory *memory)
+uint64_t saved_state_fingerprint(const struct saved_state *saved)
 {
-	const uint64_t numbers[] = { memory->dialect, memory->contested, memory->frame_size,
-				     memory->roce.priority, memory->roce.dscp };
-	uint64_t hash = mix(mix_numbers(memory->peer_id, numbers, COUNT_OF(numbers)),
-			    &memory->chassis, MAC_LEN);
+	const uint64_t numbers[] = { saved->dialect, saved->contested, saved->frame_size,
+				     saved->roce.priority, saved->roce.dscp };
+	uint64_t hash = mix(mix_numbers(saved->peer_id, numbers, COUNT_OF(numbers)),
+			    &saved->chassis, MAC_LEN);
 
-	hash = mix_values(mix_values(hash, &memory->learned), &memory->local);
-	return mix_gate(mix_ledger(hash, &memory->ledger), memory);
+	hash = mix_values(mix_values(hash, &saved->learned), &saved->local);
+	return mix_gate(mix_ledger(hash, &saved->ledger), saved);
 }
 
 /* No deadline of ours lies further ahead than the window of the limit. */
-static void move_deadlines(struct port_memory *memory, msec_t from, msec_t to)
+static void move_deadlines(struct saved_state *saved, msec_t from, msec_t to)
 {
-	struct bounces *bounces = &memory->bounces;
-	msec_t *deadlines[BOUNCE_LIMIT + 5] = { &memory->gate.until, &memory->bucket.full_at,
+	struct bounces *bounces = &saved->bounces;
+	msec_t *deadlines[BOUNCE_LIMIT + 5] = { &saved->gate.until, &saved->bucket.full_at,
 						&bounces->recovering_until, &bounces->stopped_until,
 						&bounces->expected_until };
 
@@ -149,40 +150,40 @@ static void move_deadlines(struct port_memory *memory, msec_t from, msec_t to)
 					: 0;
 }
 
-void memory_move_clock(struct port_memory *memory, msec_t now)
+void saved_state_move_clock(struct saved_state *saved, msec_t now)
 {
-	if (!memory->saved_at)
+	if (!saved->saved_at)
 		return;
-	move_deadlines(memory, memory->saved_at, now);
-	memory->saved_at = later(now, 1);
+	move_deadlines(saved, saved->saved_at, now);
+	saved->saved_at = later(now, 1);
 }
 
-void memory_clear(struct port_memory *memory)
+void saved_state_clear(struct saved_state *saved)
 {
-	values_clear(&memory->learned);
-	values_clear(&memory->local);
-	values_clear(&memory->move.target.values);
-	ledger_clear(&memory->ledger);
+	values_clear(&saved->learned);
+	values_clear(&saved->local);
+	values_clear(&saved->move.target.values);
+	ledger_clear(&saved->ledger);
 }
 
 /* With values from a peer, the policy's may have moved with RoCE, and cannot be compared. */
-static bool wait_was_sat_out(const struct port_memory *memory, const struct dcb_values *local,
+static bool wait_was_sat_out(const struct saved_state *saved, const struct dcb_values *local,
 			     enum feature f)
 {
-	if (values_any(&memory->learned))
-		return memory->local.has[f] || !local->has[f];
-	return values_any(&memory->local) && values_agree(&memory->local, local, f);
+	if (values_any(&saved->learned))
+		return saved->local.has[f] || !local->has[f];
+	return values_any(&saved->local) && values_agree(&saved->local, local, f);
 }
 
-static void recall_feature(struct port *port, const struct port_memory *memory, enum feature f)
+static void recall_feature(struct port *port, const struct saved_state *saved, enum feature f)
 {
 	struct negotiation *n = &port->negotiation;
-	struct dcb_values learned = memory->learned; /* borrows the application entries */
+	struct dcb_values learned = saved->learned; /* borrows the application entries */
 
 	/* PFC's limit depends on the ETS table, which is not in force yet; guards come later. */
 	if (learned.has[f] && (f == FEATURE_PFC || !objects(judge_value(port, &learned, f))))
 		values_take(&n->learned, &learned, f);
-	if (wait_was_sat_out(memory, &n->local, f))
+	if (wait_was_sat_out(saved, &n->local, f))
 		n->feature[f].wait_until = 0;
 }
 
@@ -190,92 +191,92 @@ static void recall_feature(struct port *port, const struct port_memory *memory, 
  * A file from before the gate has no times, and only says whether writes had stopped. A file that
  * was saved later than now comes from before a reboot, so its deadlines are void.
  */
-static struct port_memory on_present_clock(const struct port_memory *memory, msec_t now)
+static struct saved_state on_present_clock(const struct saved_state *saved, msec_t now)
 {
-	struct port_memory moved = *memory;
+	struct saved_state moved = *saved;
 
-	if (!memory->saved_at)
+	if (!saved->saved_at)
 		move_deadlines(&moved, 0, now);
 	else
-		move_deadlines(&moved, memory->saved_at > later(now, 1) ? NEVER : now, now);
+		move_deadlines(&moved, saved->saved_at > later(now, 1) ? NEVER : now, now);
 	return moved;
 }
 
-static void recall_write(struct port *port, const struct port_memory *memory, msec_t now)
+static void recall_write(struct port *port, const struct saved_state *saved, msec_t now)
 {
-	struct program *program = &port->program;
-	bool recent = now < memory->saved_at + BOUNCE_TIME_MAX;
+	struct reconcile *reconcile = &port->reconcile;
+	bool recent = now < saved->saved_at + BOUNCE_TIME_MAX;
 
-	program_recall_write(port, memory->write);
-	if (recent && port->link.carrier_downs > memory->carrier_downs) {
-		bounces_add(&program->bounces, !program->move.setup, now);
-		program->bounces.link_down = !port->link.up;
-	} else if (recent && port->link.up && memory->write.bounce != BOUNCE_NONE) {
-		program->bounces.expected_until = now + BOUNCE_DELAY_MAX;
+	reconcile_recall_write(port, saved->write);
+	if (recent && port->link.carrier_downs > saved->carrier_downs) {
+		bounces_add(&reconcile->bounces, !reconcile->move.setup, now);
+		reconcile->bounces.link_down = !port->link.up;
+	} else if (recent && port->link.up && saved->write.bounce != BOUNCE_NONE) {
+		reconcile->bounces.expected_until = now + BOUNCE_DELAY_MAX;
 	}
 }
 
 /* Of a link that came up while no daemon ran, nobody knows when it did, so it counts as live. */
-static void recall_gate(struct port *port, const struct port_memory *memory, msec_t now)
+static void recall_gate(struct port *port, const struct saved_state *saved, msec_t now)
 {
-	struct program *program = &port->program;
-	bool setting_up = memory->gate.state == GATE_LOSSY && memory->writing;
+	struct reconcile *reconcile = &port->reconcile;
+	bool setting_up = saved->gate.state == GATE_LOSSY && saved->writing;
 
-	if (memory->gate.state == GATE_FIRST_OFFER || setting_up)
-		program->gate = memory->gate;
-	program->bounces.link_down =
-		!port->link.up && (memory->bounces.link_down || memory->bounces.expected_until);
-	if (program->bounces.link_down && memory->bounces.expected_until)
-		bounces_add(&program->bounces, !memory->move.setup, now);
-	program->was_carrying = memory->was_carrying;
-	program->move = memory->move;
-	app_set_unshare(&program->move.target.values.app);
-	if (memory->writing)
-		recall_write(port, memory, now);
+	if (saved->gate.state == GATE_FIRST_OFFER || setting_up)
+		reconcile->gate = saved->gate;
+	reconcile->bounces.link_down =
+		!port->link.up && (saved->bounces.link_down || saved->bounces.expected_until);
+	if (reconcile->bounces.link_down && saved->bounces.expected_until)
+		bounces_add(&reconcile->bounces, !saved->move.setup, now);
+	reconcile->was_carrying = saved->was_carrying;
+	reconcile->move = saved->move;
+	app_set_unshare(&reconcile->move.target.values.app);
+	if (saved->writing)
+		recall_write(port, saved, now);
 }
 
-static void recall_program(struct port *port, const struct port_memory *memory, msec_t now)
+static void recall_reconcile(struct port *port, const struct saved_state *saved, msec_t now)
 {
-	struct program *program = &port->program;
+	struct reconcile *reconcile = &port->reconcile;
 	bool sized_buffers = port->driver->headroom && settings_buffer_mode(port) != BUFFERS_KEEP;
 
-	program->roce = memory->roce;
-	program->frame_size = memory->frame_size;
-	program->bounces = memory->bounces;
-	program->pace.bucket = memory->bucket;
-	if (memory->bucket.full_at) {
-		pace_idle(&program->pace);
-		pace_change(&program->pace, now);
+	reconcile->roce = saved->roce;
+	reconcile->frame_size = saved->frame_size;
+	reconcile->bounces = saved->bounces;
+	reconcile->pace.bucket = saved->bucket;
+	if (saved->bucket.full_at) {
+		pace_idle(&reconcile->pace);
+		pace_change(&reconcile->pace, now);
 	}
-	ledger_copy(&program->ledger, &memory->ledger);
-	if (memory->index == port->link.index) {
-		recall_gate(port, memory, now);
+	ledger_copy(&reconcile->ledger, &saved->ledger);
+	if (saved->index == port->link.index) {
+		recall_gate(port, saved, now);
 		/* The release before the ledger left the headroom as it was worked out at
 		 * link-down. */
-		if (!memory->saved_at && sized_buffers && !port->policy.observe)
-			program->ledger.stale |= BIT(ITEM_HEADROOM);
+		if (!saved->saved_at && sized_buffers && !port->policy.observe)
+			reconcile->ledger.stale |= BIT(ITEM_HEADROOM);
 		return;
 	}
-	ledger_forget_hardware(&program->ledger);
-	program->bounces.link_down = false;
-	program->bounces.may_restore = true;
-	pace_idle(&program->pace);
+	ledger_forget_hardware(&reconcile->ledger);
+	reconcile->bounces.link_down = false;
+	reconcile->bounces.may_restore = true;
+	pace_idle(&reconcile->pace);
 }
 
-void port_recall(struct port *port, const struct port_memory *saved, msec_t now)
+void port_recall(struct port *port, const struct saved_state *file, msec_t now)
 {
-	const struct port_memory moved = on_present_clock(saved, now);
-	const struct port_memory *memory = &moved;
+	const struct saved_state moved = on_present_clock(file, now);
+	const struct saved_state *saved = &moved;
 
-	port->chassis = memory->chassis;
-	port->peer.id = memory->peer_id;
+	port->chassis = saved->chassis;
+	port->peer.id = saved->peer_id;
 	port->peer.restarted = true;
-	port->peer.dialect = memory->dialect;
-	port->peer.cee = memory->dialect == DIALECT_CEE;
-	port->peer.ieee_until = memory->dialect == DIALECT_IEEE ? NEVER : 0;
+	port->peer.dialect = saved->dialect;
+	port->peer.cee = saved->dialect == DIALECT_CEE;
+	port->peer.ieee_until = saved->dialect == DIALECT_IEEE ? NEVER : 0;
 	port->negotiation.patient = true;
-	port->peer.contested = memory->contested;
-	recall_program(port, memory, now);
+	port->peer.contested = saved->contested;
+	recall_reconcile(port, saved, now);
 	for_each_feature(f)
-		recall_feature(port, memory, f);
+		recall_feature(port, saved, f);
 }

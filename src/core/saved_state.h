@@ -12,7 +12,7 @@
 
 struct port;
 
-struct port_memory {
+struct saved_state {
 	struct mac chassis;
 	uint64_t peer_id;
 	uint32_t index; /* of the interface; another one means that the driver was loaded again */
@@ -38,14 +38,14 @@ struct port_memory {
 };
 
 /* The result borrows from the port: use it before the port's next call, and do not clear it. */
-struct port_memory port_memory(const struct port *port, msec_t now);
+struct saved_state port_saved_state(const struct port *port, msec_t now);
 /* Changes whenever the memory does, but not with time alone. */
-uint64_t memory_fingerprint(const struct port_memory *memory);
+uint64_t saved_state_fingerprint(const struct saved_state *saved);
 /* Moves the deadlines to a clock on which the memory was saved at `now`, as in a replay. */
-void memory_move_clock(struct port_memory *memory, msec_t now);
-void memory_clear(struct port_memory *memory);
+void saved_state_move_clock(struct saved_state *saved, msec_t now);
+void saved_state_clear(struct saved_state *saved);
 
 /* Inside core/: takes back what today's policy and this NIC still allow. */
-void port_recall(struct port *port, const struct port_memory *saved, msec_t now);
+void port_recall(struct port *port, const struct saved_state *saved, msec_t now);
 
 #endif

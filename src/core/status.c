@@ -12,25 +12,25 @@ bool port_has_reason(const struct port *port, enum reason reason)
 bool port_write_failed(const struct port *port)
 {
 	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
-		if (port->program.error[item])
+		if (port->reconcile.error[item])
 			return true;
 	}
-	return port->program.read_error;
+	return port->reconcile.read_error;
 }
 
 bool port_applying(const struct port *port)
 {
-	const struct program *program = &port->program;
+	const struct reconcile *reconcile = &port->reconcile;
 	uint32_t soon =
-		(program_held(port, WAITS_FOR_NEIGHBOR) | program_held(port, WAITS_FOR_BOND)) &
-		~program_held_for_long(port);
+		(reconcile_held(port, WAITS_FOR_NEIGHBOR) | reconcile_held(port, WAITS_FOR_BOND)) &
+		~reconcile_held_for_long(port);
 	/* A link that has just come back may have come back from a reset. */
-	bool unread = program->reset_suspected && port->link.up && port->link.can_dcb &&
-		      !port->recorded && !program->read_error;
+	bool unread = reconcile->reset_suspected && port->link.up && port->link.can_dcb &&
+		      !port->recorded && !reconcile->read_error;
 
-	return program->round.phase != ROUND_NONE || unread ||
-	       ((program->verdict.ready || soon) && !port->policy.observe &&
-		!program->pace.starved && !port_write_failed(port));
+	return reconcile->round.phase != ROUND_NONE || unread ||
+	       ((reconcile->verdict.ready || soon) && !port->policy.observe &&
+		!reconcile->pace.starved && !port_write_failed(port));
 }
 
 bool port_in_transition(const struct port *port)
@@ -38,8 +38,8 @@ bool port_in_transition(const struct port *port)
 	uint32_t failed = 0;
 
 	for (enum nic_item item = 0; item < ITEM_COUNT; item++)
-		failed |= port->program.error[item] ? BIT(item) : 0;
-	return port_applying(port) && !(failed && failed == port->program.verdict.ready);
+		failed |= port->reconcile.error[item] ? BIT(item) : 0;
+	return port_applying(port) && !(failed && failed == port->reconcile.verdict.ready);
 }
 
 static bool is_observing(const struct port *port)
@@ -54,7 +54,7 @@ static bool lacks_dcb(const struct port *port)
 
 static bool is_pending(const struct port *port)
 {
-	return port->program.verdict.differences;
+	return port->reconcile.verdict.differences;
 }
 
 static bool is_down(const struct port *port)
@@ -169,12 +169,12 @@ struct roce port_roce(const struct port *port)
 	/* What we only observe is where the NIC's own values put it. */
 	if (port->policy.observe || port_firmware_owned(port))
 		return roce_locate(&port->policy, &port->nic.values.app, port->nic.values.pfc);
-	return port->program.roce;
+	return port->reconcile.roce;
 }
 
 bool port_trusts_dscp(const struct port *port)
 {
-	uint8_t trust = port->program.ledger.trust;
+	uint8_t trust = port->reconcile.ledger.trust;
 
 	return app_set_has_dscp(&port->nic.values.app) && trust != TRUST_NEEDS_FIRST_ENTRY &&
 	       trust != TRUST_NEEDS_ANOTHER_ENTRY;
@@ -195,5 +195,5 @@ struct sibling port_as_sibling(const struct port *port)
 
 bool port_bouncing(const struct port *port)
 {
-	return !port->link.up && port->program.bounces.link_down;
+	return !port->link.up && port->reconcile.bounces.link_down;
 }

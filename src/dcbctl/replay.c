@@ -15,7 +15,7 @@ struct replay {
 	struct cli *cli;
 	struct config config;
 	struct timeline timeline;
-	struct stage stage;
+	struct simulator simulator;
 	struct pauses pauses;
 	uint64_t frames, lldp_frames, own_frames, cut_frames;
 	struct text problem;
@@ -26,13 +26,13 @@ static enum status choose_driver(struct replay *r, const char *name)
 	struct suggestion likely = { .typed = name };
 	const struct driver *driver;
 
-	r->stage.driver = name;
+	r->simulator.driver = name;
 	for (size_t i = 0; (driver = driver_at(i)); i++) {
 		size_t len = strlen(name);
 
 		/* "mlx5" for mlx5_core. */
 		if (strncmp(driver->name, name, len) == 0 && strchr("_", driver->name[len])) {
-			r->stage.driver = driver->name;
+			r->simulator.driver = driver->name;
 			return STATUS_DONE;
 		}
 		suggest(&likely, driver->name);
@@ -48,13 +48,13 @@ static enum status set_up(struct replay *r)
 	struct config_error error;
 
 	r->timeline = (struct timeline){ .page = &r->cli->page, .json = flag[FLAG_JSON] };
-	r->stage = (struct stage){ .config = &r->config,
-				   .timeline = &r->timeline,
-				   .port_name = flag[FLAG_PORT],
-				   .playing = flag[FLAG_AS],
-				   .deadline = NEVER };
-	if (cli_station(r->cli, &r->stage.self) != STATUS_DONE ||
-	    cli_dscp(r->cli, &r->stage.dscp) != STATUS_DONE)
+	r->simulator = (struct simulator){ .config = &r->config,
+					   .timeline = &r->timeline,
+					   .port_name = flag[FLAG_PORT],
+					   .playing = flag[FLAG_AS],
+					   .deadline = NEVER };
+	if (cli_station(r->cli, &r->simulator.self) != STATUS_DONE ||
+	    cli_dscp(r->cli, &r->simulator.dscp) != STATUS_DONE)
 		return STATUS_USAGE;
 	if (flag[FLAG_CONFIG] && !config_load(&r->config, flag[FLAG_CONFIG], false, &error)) {
 		fprintf(stderr, "%s\n", error.message);
@@ -64,7 +64,7 @@ static enum status set_up(struct replay *r)
 	return flag[FLAG_DRIVER] ? choose_driver(r, flag[FLAG_DRIVER]) : STATUS_DONE;
 }
 
-static void tell_cut(struct replay *r, const struct station *station,
+static void tell_cut(struct replay *r, const struct sim_port *station,
 		     const struct captured *captured)
 {
 	struct text message = text_of("frame cut by capture to %zu of its %zu bytes, and skipped",
@@ -73,24 +73,25 @@ static void tell_cut(struct replay *r, const struct station *station,
 				    .message = message.s };
 
 	r->cut_frames++;
-	timeline_add(&r->timeline, r->stage.now, captured->number, station->port.link.name, &event);
+	timeline_add(&r->timeline, r->simulator.now, captured->number, station->port.link.name,
+		     &event);
 }
 
 static void play_lldp(struct replay *r, const struct captured *captured, struct mac sender)
 {
-	struct stage *stage = &r->stage;
-	bool own = stage->playing && mac_compare(sender, stage->self) == 0;
-	struct station *station;
+	struct simulator *simulator = &r->simulator;
+	bool own = simulator->playing && mac_compare(sender, simulator->self) == 0;
+	struct sim_port *station;
 
 	r->lldp_frames++;
-	stage_advance(stage, captured->time);
-	station = stage_station_for(stage, sender);
-	stage->frame = captured->number;
+	simulator_advance(simulator, captured->time);
+	station = simulator_station_for(simulator, sender);
+	simulator->frame = captured->number;
 	r->own_frames += own;
 	if (station && captured_lost_content(captured))
 		tell_cut(r, station, captured);
 	else if (station)
-		stage_play(stage, station, captured->frame, own);
+		simulator_play(simulator, station, captured->frame, own);
 }
 
 static void play_note(struct replay *r, const struct captured *captured, struct cursor payload)
@@ -99,9 +100,9 @@ static void play_note(struct replay *r, const struct captured *captured, struct 
 
 	if (!note)
 		return;
-	stage_advance(&r->stage, captured->time);
-	r->stage.frame = captured->number;
-	stage_take_note(&r->stage, note);
+	simulator_advance(&r->simulator, captured->time);
+	r->simulator.frame = captured->number;
+	simulator_take_note(&r->simulator, note);
 	json_decref(note);
 }
 
@@ -133,18 +134,18 @@ static void play_all(struct replay *r, struct capture_file *file)
 		if (show_progress && captured.number % PROGRESS_EVERY == 0)
 			timeline_progress(&r->timeline, captured.number, capture_progress(file));
 	}
-	stage_advance(&r->stage, captured.time);
-	stage_conclude(&r->stage);
+	simulator_advance(&r->simulator, captured.time);
+	simulator_conclude(&r->simulator);
 }
 
 static void print_result(struct replay *r)
 {
 	struct page *page = &r->cli->page;
-	json_t *ports = stage_report(&r->stage);
+	json_t *ports = simulator_report(&r->simulator);
 	json_t *rest = json_pack(
 		"{s{sI sI sI sf sb} so}", "capture", "frames", (json_int_t)r->frames, "lldp_frames",
 		(json_int_t)r->lldp_frames, "cut_frames", (json_int_t)r->cut_frames, "seconds",
-		(double)r->stage.now / 1000, "complete", r->problem.len == 0, "ports", ports);
+		(double)r->simulator.now / 1000, "complete", r->problem.len == 0, "ports", ports);
 
 	put(rest, "pauses", pauses_report(&r->pauses));
 	timeline_end(&r->timeline, rest);
@@ -152,7 +153,7 @@ static void print_result(struct replay *r)
 		page_paragraph(page, 0, STYLE_PLAIN,
 			       text_of("Read %" PRIu64 " frame%s over %.3f s; %" PRIu64 " LLDP.",
 				       r->frames, r->frames == 1 ? "" : "s",
-				       (double)r->stage.now / 1000, r->lldp_frames)
+				       (double)r->simulator.now / 1000, r->lldp_frames)
 				       .s);
 		pauses_render(page, member(rest, "pauses"));
 		if (json_array_size(ports) > 0)
@@ -167,30 +168,30 @@ static void print_result(struct replay *r)
 
 static enum status print_problems(const struct replay *r, const char *name)
 {
-	const struct stage *stage = &r->stage;
+	const struct simulator *simulator = &r->simulator;
 
 	if (r->cut_frames)
 		cli_fail(STATUS_DONE,
 			 "warning: %" PRIu64
 			 " LLDP frames were cut by capture; raise its snap length (-s 0)",
 			 r->cut_frames);
-	if (stage->playing && !stage->recording && r->own_frames == 0 && r->lldp_frames > 0)
+	if (simulator->playing && !simulator->recording && r->own_frames == 0 && r->lldp_frames > 0)
 		cli_fail(STATUS_DONE, "note: %s sends no LLDP in this capture",
-			 describe_mac(stage->self).s);
-	if (stage->overflowed)
+			 describe_mac(simulator->self).s);
+	if (simulator->overflowed)
 		cli_fail(STATUS_DONE,
 			 "warning: only the first %d stations are replayed; %" PRIu64
 			 " frames were left out",
-			 STATIONS_MAX, stage->overflowed);
+			 STATIONS_MAX, simulator->overflowed);
 	if (r->problem.len)
 		return cli_fail(STATUS_FAILED, "%s: after frame %" PRIu64 ", %s", name, r->frames,
 				r->problem.s);
-	if (stage->unmatched)
-		return cli_fail(stage->stations.count ? STATUS_DONE : STATUS_FAILED,
+	if (simulator->unmatched)
+		return cli_fail(simulator->stations.count ? STATUS_DONE : STATUS_FAILED,
 				"no section of the policy matches %s; name the port with --port, "
 				"and its driver with --driver",
-				stage->port_name ? text_escaped(stage->port_name).s
-						 : "a port named by an address");
+				simulator->port_name ? text_escaped(simulator->port_name).s
+						     : "a port named by an address");
 	return STATUS_DONE;
 }
 
@@ -210,7 +211,7 @@ enum status run_replay(struct cli *cli)
 	} else if (status == STATUS_DONE) {
 		status = cli_fail(STATUS_FAILED, "%s: %s", name.s, r.problem.s);
 	}
-	stage_clear(&r.stage);
+	simulator_clear(&r.simulator);
 	pauses_clear(&r.pauses);
 	config_clear(&r.config);
 	return status;

@@ -82,14 +82,14 @@ static int run_engine(struct engine_start *start, pid_t nic_process)
 static int split(struct engine_start *start, struct policy_watch policy)
 {
 	int channel[2];
-	int clerk[2];
+	int opener[2];
 	pid_t child = -1;
 
 	start->wanted_write = mmap(NULL, sizeof(*start->wanted_write), PROT_READ | PROT_WRITE,
 				   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (start->wanted_write == MAP_FAILED ||
 	    socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, channel) < 0 ||
-	    socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, clerk) < 0 ||
+	    socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, opener) < 0 ||
 	    (child = fork()) < 0) {
 		log_line(&start->options->log, LEVEL_ERROR, "cannot start the NIC process: %s",
 			 strerror(errno));
@@ -97,17 +97,17 @@ static int split(struct engine_start *start, struct policy_watch policy)
 		return EXIT_FAILURE;
 	}
 	close(channel[child != 0]);
-	close(clerk[child != 0]);
+	close(opener[child != 0]);
 	if (child == 0) {
 		close(start->control_fd);
 		if (start->metrics_fd >= 0)
 			close(start->metrics_fd);
 		return nic_process_run((struct nic_process_start){ start->options, start->config,
-								   policy, channel[1], clerk[1],
+								   policy, channel[1], opener[1],
 								   start->wanted_write });
 	}
 	start->channel = channel[0];
-	start->clerk_channel = clerk[0];
+	start->opener_channel = opener[0];
 	return run_engine(start, child);
 }
 

@@ -51,7 +51,7 @@ static bool look_up_group(struct accounts *accounts, const char *name, const str
 	return group || !*name;
 }
 
-bool accounts_look_up(struct accounts *accounts, const struct settings *settings,
+bool accounts_look_up(struct accounts *accounts, const struct daemon_settings *settings,
 		      const struct log *log)
 {
 	accounts->owner = geteuid();

@@ -16,7 +16,7 @@ struct accounts {
 	gid_t control_group;
 };
 
-bool accounts_look_up(struct accounts *accounts, const struct settings *settings,
+bool accounts_look_up(struct accounts *accounts, const struct daemon_settings *settings,
 		      const struct log *log);
 /* Whether we were started with enough to do the job at all. */
 bool privileges_suffice(const struct log *log);

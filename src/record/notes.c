@@ -75,7 +75,7 @@ static json_t *with_nic(json_t *note, const struct nic_state *nic)
 	return note;
 }
 
-json_t *note_start(const struct port *port, const struct port_memory *memory, const char *bond,
+json_t *note_start(const struct port *port, const struct saved_state *saved, const char *bond,
 		   bool named)
 {
 	const struct link_info *link = &port->link;
@@ -92,8 +92,8 @@ json_t *note_start(const struct port *port, const struct port_memory *memory, co
 		put(note, "named", json_true());
 	if (port->policy.observe)
 		put(note, "observe", json_true());
-	if (memory)
-		put(note, "memory", state_to_json(memory));
+	if (saved)
+		put(note, "memory", state_to_json(saved));
 	return link->can_dcb ? with_nic(note, &port->nic) : note;
 }
 
@@ -187,11 +187,11 @@ bool note_read_start(const json_t *note, struct recorded_port *port)
 	port->remembered = member(note, "memory");
 	return parse_mac(string_of(note, "mac"), &link->mac) &&
 	       (!link->can_dcb || note_read_nic(note, &port->nic)) &&
-	       (!port->remembered || !state_from_json(member(note, "memory"), &port->memory));
+	       (!port->remembered || !state_from_json(member(note, "memory"), &port->saved));
 }
 
 void recorded_port_clear(struct recorded_port *port)
 {
 	nic_clear(&port->nic);
-	memory_clear(&port->memory);
+	saved_state_clear(&port->saved);
 }

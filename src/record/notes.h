@@ -19,12 +19,12 @@ struct recorded_port {
 	bool named, observe;
 	struct nic_state nic;
 	bool remembered;
-	struct port_memory memory;
+	struct saved_state saved;
 };
 
 json_t *note_new(const char *kind);
 /* `memory` may be NULL. */
-json_t *note_start(const struct port *port, const struct port_memory *memory, const char *bond,
+json_t *note_start(const struct port *port, const struct saved_state *saved, const char *bond,
 		   bool named);
 /* `own`: a loss of the link at this moment is taken for the doing of our last write. */
 json_t *note_link(const struct link_info *link, bool own);

@@ -6,28 +6,28 @@
 #include "core/dcbx/describe.h"
 #include "report/json.h"
 
-json_t *state_to_json(const struct port_memory *memory)
+json_t *state_to_json(const struct saved_state *saved)
 {
 	json_t *json = json_object();
 
 	put(json, "version", json_integer(STATE_VERSION));
-	put(json, "chassis", json_string(describe_mac(memory->chassis).s));
-	put(json, "peer", json_sprintf("%016" PRIx64, memory->peer_id));
-	put(json, "dialect", report_string(dialect_name(memory->dialect)));
-	put(json, "agreed", json_boolean(memory->bounces.setup_changes == SETUP_CHANGES));
-	put(json, "contested", json_boolean(memory->contested));
-	put(json, "stopped", json_boolean(bounces_stopped(&memory->bounces, memory->saved_at)));
-	put(json, "index", json_integer(memory->index));
+	put(json, "chassis", json_string(describe_mac(saved->chassis).s));
+	put(json, "peer", json_sprintf("%016" PRIx64, saved->peer_id));
+	put(json, "dialect", report_string(dialect_name(saved->dialect)));
+	put(json, "agreed", json_boolean(saved->bounces.setup_changes == SETUP_CHANGES));
+	put(json, "contested", json_boolean(saved->contested));
+	put(json, "stopped", json_boolean(bounces_stopped(&saved->bounces, saved->saved_at)));
+	put(json, "index", json_integer(saved->index));
 	put(json, "rejected",
-	    report_apps(memory->ledger.rejected.entry, memory->ledger.rejected.count));
-	put(json, "ecn_owned", report_priorities(memory->ledger.ecn_owned));
-	put(json, "roce_priority", json_integer(memory->roce.priority));
-	put(json, "roce_dscp", json_integer(memory->roce.dscp));
-	put(json, "learned", report_values(&memory->learned));
-	put(json, "local", report_values(&memory->local));
-	put(json, "owned", report_apps(memory->ledger.owned.entry, memory->ledger.owned.count));
-	if (memory->saved_at)
-		put(json, "gate", gate_to_json(memory));
+	    report_apps(saved->ledger.rejected.entry, saved->ledger.rejected.count));
+	put(json, "ecn_owned", report_priorities(saved->ledger.ecn_owned));
+	put(json, "roce_priority", json_integer(saved->roce.priority));
+	put(json, "roce_dscp", json_integer(saved->roce.dscp));
+	put(json, "learned", report_values(&saved->learned));
+	put(json, "local", report_values(&saved->local));
+	put(json, "owned", report_apps(saved->ledger.owned.entry, saved->ledger.owned.count));
+	if (saved->saved_at)
+		put(json, "gate", gate_to_json(saved));
 	return json;
 }
 
@@ -35,45 +35,45 @@ json_t *state_to_json(const struct port_memory *memory)
  * The first release kept no times, so a stop gets its whole ten minutes. It also listed an entry as
  * rejected after any error that lasted three seconds, so those entries are tried once more.
  */
-static void migrate(const json_t *json, struct port_memory *memory)
+static void migrate(const json_t *json, struct saved_state *saved)
 {
-	memory->bounces.stopped_until = flag_of(json, "stopped") ? BOUNCE_WINDOW : 0;
-	memory->bounces.setup_changes = flag_of(json, "agreed") ? SETUP_CHANGES : 0;
-	app_set_clear(&memory->ledger.rejected);
+	saved->bounces.stopped_until = flag_of(json, "stopped") ? BOUNCE_WINDOW : 0;
+	saved->bounces.setup_changes = flag_of(json, "agreed") ? SETUP_CHANGES : 0;
+	app_set_clear(&saved->ledger.rejected);
 }
 
-const char *state_from_json(const json_t *json, struct port_memory *memory)
+const char *state_from_json(const json_t *json, struct saved_state *saved)
 {
 	if (number_of(json, "version") > STATE_VERSION)
 		return "it was written by a later release";
-	memory->peer_id = strtoull(string_of(json, "peer"), NULL, 16);
+	saved->peer_id = strtoull(string_of(json, "peer"), NULL, 16);
 	for (uint8_t dialect = DIALECT_IEEE; dialect <= (uint8_t)DIALECT_CEE; dialect++) {
 		if (strcmp(string_of(json, "dialect"), dialect_name(dialect)) == 0)
-			memory->dialect = dialect;
+			saved->dialect = dialect;
 	}
-	memory->contested = flag_of(json, "contested");
-	memory->index = (uint32_t)number_of(json, "index");
-	read_apps(member(json, "rejected"), &memory->ledger.rejected);
-	read_priorities(member(json, "ecn_owned"), &memory->ledger.ecn_owned);
-	memory->roce.priority = (uint8_t)number_of(json, "roce_priority") % PRIORITY_COUNT;
-	memory->roce.dscp = (uint8_t)number_of(json, "roce_dscp") % DSCP_COUNT;
+	saved->contested = flag_of(json, "contested");
+	saved->index = (uint32_t)number_of(json, "index");
+	read_apps(member(json, "rejected"), &saved->ledger.rejected);
+	read_priorities(member(json, "ecn_owned"), &saved->ledger.ecn_owned);
+	saved->roce.priority = (uint8_t)number_of(json, "roce_priority") % PRIORITY_COUNT;
+	saved->roce.dscp = (uint8_t)number_of(json, "roce_dscp") % DSCP_COUNT;
 	if (!member(json, "gate"))
-		migrate(json, memory);
+		migrate(json, saved);
 	if (number_of(json, "version") != STATE_VERSION ||
-	    !parse_mac(string_of(json, "chassis"), &memory->chassis) ||
-	    !read_values(member(json, "learned"), &memory->learned) ||
-	    !read_values(member(json, "local"), &memory->local) ||
-	    !read_apps(member(json, "owned"), &memory->ledger.owned) ||
-	    !app_set_valid(&memory->learned.app) ||
-	    (member(json, "gate") && !gate_from_json(member(json, "gate"), memory)))
+	    !parse_mac(string_of(json, "chassis"), &saved->chassis) ||
+	    !read_values(member(json, "learned"), &saved->learned) ||
+	    !read_values(member(json, "local"), &saved->local) ||
+	    !read_apps(member(json, "owned"), &saved->ledger.owned) ||
+	    !app_set_valid(&saved->learned.app) ||
+	    (member(json, "gate") && !gate_from_json(member(json, "gate"), saved)))
 		return "a field is missing or out of range";
 	return NULL;
 }
 
-const char *state_parse(struct bytes text, struct port_memory *memory)
+const char *state_parse(struct bytes text, struct saved_state *saved)
 {
 	json_t *json = json_loadb((const char *)text.data, text.len, JSON_REJECT_DUPLICATES, NULL);
-	const char *problem = json ? state_from_json(json, memory) : "it is not valid JSON";
+	const char *problem = json ? state_from_json(json, saved) : "it is not valid JSON";
 
 	json_decref(json);
 	return problem;

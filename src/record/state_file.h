@@ -9,13 +9,13 @@
 #define STATE_VERSION 1
 #define STATE_FILE_MAX 60000
 
-json_t *state_to_json(const struct port_memory *memory);
+json_t *state_to_json(const struct saved_state *saved);
 /* NULL, or what is wrong with it. `memory` must be zeroed, and cleared afterwards either way. */
-const char *state_from_json(const json_t *json, struct port_memory *memory);
-const char *state_parse(struct bytes text, struct port_memory *memory);
+const char *state_from_json(const json_t *json, struct saved_state *saved);
+const char *state_parse(struct bytes text, struct saved_state *saved);
 
 /* Inside report/: the member "gate". */
-json_t *gate_to_json(const struct port_memory *memory);
-bool gate_from_json(const json_t *json, struct port_memory *memory);
+json_t *gate_to_json(const struct saved_state *saved);
+bool gate_from_json(const json_t *json, struct saved_state *saved);
 
 #endif

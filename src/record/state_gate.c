@@ -123,25 +123,25 @@ static bool read_move(const json_t *json, struct move *move)
 	       !(values->has[FEATURE_ETS] && objects(ets_validate(&values->ets)));
 }
 
-static json_t *write_json(const struct port_memory *memory)
+static json_t *write_json(const struct saved_state *saved)
 {
-	const struct nic_write *write = &memory->write;
+	const struct nic_write *write = &saved->write;
 	bool has_entry = write->item == ITEM_APP && app_entry_valid(write->app);
 
-	if (!memory->writing)
+	if (!saved->writing)
 		return json_null();
 	return json_pack("{ss so sb sb sb sI}", "item", nic_item_name(write->item), "entry",
 			 report_apps(&write->app, has_entry), "remove", write->remove, "repair",
 			 write->repair, "bounces", write->bounce != BOUNCE_NONE, "carrier_downs",
-			 (json_int_t)memory->carrier_downs);
+			 (json_int_t)saved->carrier_downs);
 }
 
-static void read_write(const json_t *json, struct port_memory *memory)
+static void read_write(const json_t *json, struct saved_state *saved)
 {
-	struct nic_write *write = &memory->write;
+	struct nic_write *write = &saved->write;
 	uint32_t item = item_named(string_of(json, "item"));
 
-	memory->writing = item;
+	saved->writing = item;
 	if (!item)
 		return;
 	write->item = lowest_bit(item);
@@ -150,7 +150,7 @@ static void read_write(const json_t *json, struct port_memory *memory)
 		write->remove = flag_of(json, "remove");
 	write->repair = flag_of(json, "repair");
 	write->bounce = flag_of(json, "bounces") ? BOUNCE_POSSIBLE : BOUNCE_NONE;
-	memory->carrier_downs = (uint32_t)number_of(json, "carrier_downs");
+	saved->carrier_downs = (uint32_t)number_of(json, "carrier_downs");
 }
 
 static json_t *bounces_json(const struct bounces *bounces)
@@ -185,30 +185,30 @@ static void read_bounces(const json_t *json, struct bounces *bounces)
 		(uint8_t)earlier((msec_t)number_of(json, "setup_changes"), SETUP_CHANGES);
 }
 
-json_t *gate_to_json(const struct port_memory *memory)
+json_t *gate_to_json(const struct saved_state *saved)
 {
-	return json_pack("{so ss so so si sb so so so so}", "saved_at", time_json(memory->saved_at),
-			 "state", gate_state_name(memory->gate.state), "until",
-			 time_json(memory->gate.until), "bucket_full_at",
-			 time_json(memory->bucket.full_at), "frame_size", memory->frame_size,
-			 "was_carrying", memory->was_carrying, "bounces",
-			 bounces_json(&memory->bounces), "move", move_json(&memory->move), "write",
-			 write_json(memory), "doubts", doubts_json(&memory->ledger));
+	return json_pack("{so ss so so si sb so so so so}", "saved_at", time_json(saved->saved_at),
+			 "state", gate_state_name(saved->gate.state), "until",
+			 time_json(saved->gate.until), "bucket_full_at",
+			 time_json(saved->bucket.full_at), "frame_size", saved->frame_size,
+			 "was_carrying", saved->was_carrying, "bounces",
+			 bounces_json(&saved->bounces), "move", move_json(&saved->move), "write",
+			 write_json(saved), "doubts", doubts_json(&saved->ledger));
 }
 
-bool gate_from_json(const json_t *json, struct port_memory *memory)
+bool gate_from_json(const json_t *json, struct saved_state *saved)
 {
 	for (uint8_t state = 0; state < (uint8_t)GATE_STATE_COUNT; state++) {
 		if (strcmp(string_of(json, "state"), gate_state_name(state)) == 0)
-			memory->gate.state = state;
+			saved->gate.state = state;
 	}
-	memory->saved_at = read_time(member(json, "saved_at"));
-	memory->gate.until = read_time(member(json, "until"));
-	memory->bucket.full_at = read_time(member(json, "bucket_full_at"));
-	memory->frame_size = (uint16_t)number_of(json, "frame_size");
-	memory->was_carrying = flag_of(json, "was_carrying");
-	read_bounces(member(json, "bounces"), &memory->bounces);
-	read_write(member(json, "write"), memory);
-	return memory->saved_at && read_move(member(json, "move"), &memory->move) &&
-	       read_doubts(member(json, "doubts"), &memory->ledger);
+	saved->saved_at = read_time(member(json, "saved_at"));
+	saved->gate.until = read_time(member(json, "until"));
+	saved->bucket.full_at = read_time(member(json, "bucket_full_at"));
+	saved->frame_size = (uint16_t)number_of(json, "frame_size");
+	saved->was_carrying = flag_of(json, "was_carrying");
+	read_bounces(member(json, "bounces"), &saved->bounces);
+	read_write(member(json, "write"), saved);
+	return saved->saved_at && read_move(member(json, "move"), &saved->move) &&
+	       read_doubts(member(json, "doubts"), &saved->ledger);
 }

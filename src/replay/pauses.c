@@ -22,16 +22,16 @@ struct sender {
 /* Beyond the limit, senders are counted together under the broadcast address. */
 static struct sender *sender_for(struct pauses *pauses, struct mac mac)
 {
-	struct sender *sender = index_find(&pauses->senders, mac_number(mac));
+	struct sender *sender = u64map_find(&pauses->senders, mac_number(mac));
 
 	if (!sender && pauses->senders.count >= SENDERS_MAX) {
 		memset(&mac, 0xff, sizeof(mac));
-		sender = index_find(&pauses->senders, mac_number(mac));
+		sender = u64map_find(&pauses->senders, mac_number(mac));
 	}
 	if (!sender) {
 		sender = allocate(sizeof(*sender));
 		sender->mac = mac;
-		index_insert(&pauses->senders, mac_number(mac), sender);
+		u64map_insert(&pauses->senders, mac_number(mac), sender);
 	}
 	return sender;
 }
@@ -106,5 +106,5 @@ void pauses_clear(struct pauses *pauses)
 {
 	for (size_t i = 0; i < pauses->senders.count; i++)
 		free(pauses->senders.slot[i].value);
-	index_clear(&pauses->senders);
+	u64map_clear(&pauses->senders);
 }

@@ -9,7 +9,7 @@
 
 /* Zeroed, it is empty. */
 struct pauses {
-	struct index senders;
+	struct u64map senders;
 };
 
 void pauses_count(struct pauses *pauses, struct mac sender, struct cursor payload);

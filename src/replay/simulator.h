@@ -1,6 +1,6 @@
 /*
  * The ports of a replay: the daemon's own core/, on the capture's clock, with a model in place of
- * each NIC. Time only moves through stage_advance().
+ * each NIC. Time only moves through simulator_advance().
  */
 #ifndef REPLAY_SIMULATOR_H
 #define REPLAY_SIMULATOR_H
@@ -14,12 +14,12 @@
 
 #define STATIONS_MAX 1024
 
-struct station {
+struct sim_port {
 	struct port port;
 	msec_t deadline;
 };
 
-struct stage {
+struct simulator {
 	/* Set by the caller. */
 	const struct config *config;
 	struct timeline *timeline;
@@ -33,25 +33,27 @@ struct stage {
 	bool policy_observes; /* whatever the recorded daemon did */
 	msec_t repeats_for;   /* the next frame went on being repeated for so long */
 	struct host_info host;
-	struct index stations; /* of struct station, by address */
+	struct u64map stations; /* of struct sim_port, by address */
 	msec_t now, deadline;
 	uint64_t frame;			/* the number of the one being played, or 0 */
 	uint64_t unmatched, overflowed; /* frames that found no port */
 };
 
 /* The port that hears a sender, made on first use. NULL if there is none for it. */
-struct station *stage_station_for(struct stage *stage, struct mac sender);
+struct sim_port *simulator_station_for(struct simulator *simulator, struct mac sender);
 /* A port as described, but under the name and driver that the caller chose, if any. */
-struct station *stage_add_station(struct stage *stage, struct mac name, struct recorded_port *as);
+struct sim_port *simulator_add_station(struct simulator *simulator, struct mac name,
+				       struct recorded_port *as);
 /* `own`: the station that we play sent it. */
-void stage_play(struct stage *stage, struct station *station, struct bytes frame, bool own);
-void stage_take_note(struct stage *stage, const json_t *note);
+void simulator_play(struct simulator *simulator, struct sim_port *station, struct bytes frame,
+		    bool own);
+void simulator_take_note(struct simulator *simulator, const json_t *note);
 /* Does what the port asks for. Call it after telling the port anything. */
-void stage_poll(struct stage *stage, struct station *station);
+void simulator_poll(struct simulator *simulator, struct sim_port *station);
 /* Runs all that falls due up to `time`. */
-void stage_advance(struct stage *stage, msec_t time);
-void stage_conclude(struct stage *stage);
-json_t *stage_report(const struct stage *stage);
-void stage_clear(struct stage *stage);
+void simulator_advance(struct simulator *simulator, msec_t time);
+void simulator_conclude(struct simulator *simulator);
+json_t *simulator_report(const struct simulator *simulator);
+void simulator_clear(struct simulator *simulator);
 
 #endif

@@ -6,100 +6,102 @@
 /* Keeps the arithmetic on times far from overflow, whatever a file says. */
 #define REPEATS_MAX SECONDS(UINT32_MAX)
 
-static void start(struct stage *stage, const json_t *note)
+static void start(struct simulator *simulator, const json_t *note)
 {
 	struct recorded_port recorded = { 0 };
-	bool usable = stage->stations.count == 0 && note_read_start(note, &recorded) &&
-		      (!stage->playing || mac_compare(stage->self, recorded.link.mac) == 0);
+	bool usable = simulator->stations.count == 0 && note_read_start(note, &recorded) &&
+		      (!simulator->playing || mac_compare(simulator->self, recorded.link.mac) == 0);
 
 	if (usable) {
-		stage->playing = stage->recording = true;
-		stage->self = recorded.link.mac;
-		stage_add_station(stage, stage->self, &recorded);
+		simulator->playing = simulator->recording = true;
+		simulator->self = recorded.link.mac;
+		simulator_add_station(simulator, simulator->self, &recorded);
 	}
 	recorded_port_clear(&recorded);
 }
 
-static void link_changed(struct stage *stage, struct port *port, const json_t *note)
+static void link_changed(struct simulator *simulator, struct port *port, const json_t *note)
 {
 	struct link_info link = port->link;
 
 	note_read_link(note, &link);
 	if (flag_of(note, "own"))
-		port_expect_bounce(port, stage->now);
-	port_set_link(port, &link, stage->now);
+		port_expect_bounce(port, simulator->now);
+	port_set_link(port, &link, simulator->now);
 }
 
-static void bond_changed(struct stage *stage, struct port *port, const json_t *note)
+static void bond_changed(struct simulator *simulator, struct port *port, const json_t *note)
 {
-	port_set_bond(port, note_read_bond(note, stage->now), stage->now);
+	port_set_bond(port, note_read_bond(note, simulator->now), simulator->now);
 }
 
-static void nic_changed(struct stage *stage, struct port *port, const json_t *note)
+static void nic_changed(struct simulator *simulator, struct port *port, const json_t *note)
 {
 	struct nic_state nic = { 0 };
 
 	if (port->link.can_dcb && note_read_nic(note, &nic))
-		port_set_nic(port, &nic, flag_of(note, "announced"), stage->now);
+		port_set_nic(port, &nic, flag_of(note, "announced"), simulator->now);
 	nic_clear(&nic);
 }
 
-static void applied(struct stage *stage, struct port *port, const json_t *note)
+static void applied(struct simulator *simulator, struct port *port, const json_t *note)
 {
-	port_apply(port, stage->now);
+	port_apply(port, simulator->now);
 }
 
-static void remark(struct stage *stage, const struct port *port, enum cause cause,
+static void remark(struct simulator *simulator, const struct port *port, enum cause cause,
 		   const char *message)
 {
 	struct port_event event = { EVENT_CHANGE, LEVEL_WARNING, cause, .message = message };
 
-	timeline_add(stage->timeline, stage->now, stage->frame, port->link.name, &event);
+	timeline_add(simulator->timeline, simulator->now, simulator->frame, port->link.name,
+		     &event);
 }
 
-static void reloaded(struct stage *stage, struct port *port, const json_t *note)
+static void reloaded(struct simulator *simulator, struct port *port, const json_t *note)
 {
 	struct port_policy policy = port->policy;
 
 	if (member(note, "observe"))
-		policy.observe = stage->policy_observes || flag_of(note, "observe");
+		policy.observe = simulator->policy_observes || flag_of(note, "observe");
 	if (flag_of(note, "changed"))
-		remark(stage, port, CAUSE_RELOAD,
+		remark(simulator, port, CAUSE_RELOAD,
 		       "the daemon's policy changed here; the replay keeps one throughout");
-	port_set_policy(port, &policy, stage->now);
+	port_set_policy(port, &policy, simulator->now);
 }
 
-static void write_failed(struct stage *stage, struct port *port, const json_t *note)
+static void write_failed(struct simulator *simulator, struct port *port, const json_t *note)
 {
-	remark(stage, port, CAUSE_READBACK,
+	remark(simulator, port, CAUSE_READBACK,
 	       text_of("on the real NIC: %s", text_escaped(string_of(note, "message")).s).s);
 }
 
-static void repeats(struct stage *stage, struct port *port, const json_t *note)
+static void repeats(struct simulator *simulator, struct port *port, const json_t *note)
 {
-	stage->repeats_for = earlier((msec_t)number_of(note, "for_ms"), REPEATS_MAX);
+	simulator->repeats_for = earlier((msec_t)number_of(note, "for_ms"), REPEATS_MAX);
 }
 
-void stage_take_note(struct stage *stage, const json_t *note)
+void simulator_take_note(struct simulator *simulator, const json_t *note)
 {
 	static const struct {
 		const char *kind;
-		void (*take)(struct stage *stage, struct port *port, const json_t *note);
+		void (*take)(struct simulator *simulator, struct port *port, const json_t *note);
 	} kinds[] = {
 		{ "link", link_changed }, { "nic", nic_changed },      { "apply", applied },
 		{ "reload", reloaded },	  { "failure", write_failed }, { "repeats", repeats },
 		{ "bond", bond_changed },
 	};
 	const char *kind = string_of(note, "note");
-	struct station *station =
-		stage->recording ? index_find(&stage->stations, mac_number(stage->self)) : NULL;
+	struct sim_port *station = simulator->recording ? u64map_find(&simulator->stations,
+								      mac_number(simulator->self))
+							: NULL;
 
-	if (!stage->recording && strcmp(kind, "start") == 0)
-		start(stage, note);
+	if (!simulator->recording && strcmp(kind, "start") == 0)
+		start(simulator, note);
 	for (size_t i = 0; station && i < COUNT_OF(kinds); i++) {
 		if (strcmp(kinds[i].kind, kind) != 0)
 			continue;
-		kinds[i].take(stage, &station->port, note);
-		stage_poll(stage, station);
+		kinds[i].take(simulator, &station->port, note);
+		simulator_poll(simulator, station);
 	}
 }

@@ -30,14 +30,14 @@ static const struct dcb_values *nic_values(const struct port *port)
 static json_t *with_reason(json_t *json, const struct port *port, enum feature f,
 			   enum nic_item item)
 {
-	const struct program *program = &port->program;
+	const struct reconcile *reconcile = &port->reconcile;
 
 	put(json, "willing", json_boolean(port->policy.willing[f]));
 	put(json, "source", report_string(port_source(port, f)));
 	put(json, "reason", json_string(describe_reason(port, f).s));
-	put(json, "nic_differs", json_boolean(program->verdict.differences & BIT(item)));
+	put(json, "nic_differs", json_boolean(reconcile->verdict.differences & BIT(item)));
 	put(json, "error",
-	    report_string(program->error[item] ? nic_error_text(program->error[item]) : NULL));
+	    report_string(reconcile->error[item] ? nic_error_text(reconcile->error[item]) : NULL));
 	return json;
 }
 
@@ -71,12 +71,12 @@ static json_t *port_ets(const struct port *port)
 /* In force, but of a kind that this driver does not take. */
 static json_t *unsupported_apps(const struct port *port)
 {
-	struct nic_want want = program_want(port);
+	struct nic_want want = reconcile_want(port);
 	struct app_set fitted = { 0 };
 	struct app_set left = { 0 };
 	json_t *json;
 
-	fit_apps(&fitted, &want, &port->program.ledger.rejected, &port->nic, port->driver);
+	fit_apps(&fitted, &want, &port->reconcile.ledger.rejected, &port->nic, port->driver);
 	for_each_app(e, &want.values.app) {
 		if (port->link.can_dcb && !app_set_has(&fitted, *e))
 			app_set_add(&left, *e);
@@ -140,7 +140,7 @@ static json_t *port_lldp(const struct port *port, msec_t now)
 
 static json_t *port_nic(const struct port *port)
 {
-	const struct nic_stats *stats = &port->program.stats;
+	const struct nic_stats *stats = &port->reconcile.stats;
 	const struct count counters[] = {
 		{ "ets_cap", port->nic.ets_cap }, { "pfc_cap", port->nic.pfc_cap },
 		{ "rounds", stats->rounds },	  { "writes", stats->writes },
@@ -266,15 +266,15 @@ static json_t *pending_write(const struct port *port, const struct nic_write *wr
 	return json_pack("{ss ss sb sb sb so}", "item", nic_item_name(write->item), "write",
 			 describe_write(write).s, "bounces", write->bounce != BOUNCE_NONE,
 			 "certain", write->bounce == BOUNCE_SURE, "held",
-			 (program_held_for_long(port) & BIT(write->item)) != 0, "loses",
+			 (reconcile_held_for_long(port) & BIT(write->item)) != 0, "loses",
 			 loses ? json_string(describe_write_losses(write, &port->nic).s)
 			       : json_null());
 }
 
 json_t *report_pending_writes(const struct port *port)
 {
-	struct nic_want want = program_want(port);
-	struct plan plan = program_plan(port, &want);
+	struct nic_want want = reconcile_want(port);
+	struct plan plan = reconcile_plan(port, &want);
 	struct forecast forecast;
 	json_t *list = json_array();
 

@@ -80,24 +80,24 @@ static const char *why_unavailable(const struct port *port, enum nic_item item)
 
 static json_t *setting_row(const struct port *port, const struct nic_want *want, enum nic_item item)
 {
-	const struct program *program = &port->program;
+	const struct reconcile *reconcile = &port->reconcile;
 	struct nic_write wanted = setting_write(want, &port->nic, port->driver, item);
 	struct nic_write present = setting_of(&port->nic.settings, item);
 	bool available = setting_available(&port->nic, port->driver, item) &&
-			 !(program->ledger.unavailable & BIT(item));
+			 !(reconcile->ledger.unavailable & BIT(item));
 	struct text reason = available ? settings_reason(port, item)
 				       : text_of("%s", why_unavailable(port, item));
-	const char *state = program->verdict.differences & BIT(item) ? "differs" : "applied";
+	const char *state = reconcile->verdict.differences & BIT(item) ? "differs" : "applied";
 
 	if (available && item == ITEM_CABLE && port->driver->headroom &&
 	    settings_buffer_mode(port) == BUFFERS_KEEP) {
-		state = program->verdict.differences & BIT(item) ? state : "unavailable";
+		state = reconcile->verdict.differences & BIT(item) ? state : "unavailable";
 		reason = text_of("It has no effect while the firmware sizes the buffers. Set "
 				 "'buffers = auto'.");
 	}
-	if (program->error[item]) {
+	if (reconcile->error[item]) {
 		state = "failed";
-		text_add(&reason, " The write failed: %s.", nic_error_text(program->error[item]));
+		text_add(&reason, " The write failed: %s.", nic_error_text(reconcile->error[item]));
 	}
 	return json_pack("{ss ss ss so so ss ss}", "name", nic_item_name(item), "title",
 			 nic_item_title(item), "operational", describe_write_value(&wanted).s,
@@ -108,7 +108,7 @@ static json_t *setting_row(const struct port *port, const struct nic_want *want,
 
 json_t *report_settings(const struct port *port)
 {
-	struct nic_want want = program_want(port);
+	struct nic_want want = reconcile_want(port);
 	json_t *rows = json_array();
 
 	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {

@@ -6,7 +6,7 @@
 
 #define ROOM_MIN 8
 
-static size_t position(const struct index *index, uint64_t key)
+static size_t position(const struct u64map *index, uint64_t key)
 {
 	size_t low = 0;
 	size_t high = index->count;
@@ -22,20 +22,20 @@ static size_t position(const struct index *index, uint64_t key)
 	return low;
 }
 
-static void set_room(struct index *index, size_t room)
+static void set_room(struct u64map *index, size_t room)
 {
 	index->slot = resize(index->slot, room, sizeof(*index->slot));
 	index->room = room;
 }
 
-void *index_find(const struct index *index, uint64_t key)
+void *u64map_find(const struct u64map *index, uint64_t key)
 {
 	size_t at = position(index, key);
 
 	return at < index->count && index->slot[at].key == key ? index->slot[at].value : NULL;
 }
 
-void index_insert(struct index *index, uint64_t key, void *value)
+void u64map_insert(struct u64map *index, uint64_t key, void *value)
 {
 	size_t at = position(index, key);
 
@@ -43,10 +43,10 @@ void index_insert(struct index *index, uint64_t key, void *value)
 		set_room(index, index->room ? 2 * index->room : ROOM_MIN);
 	memmove(index->slot + at + 1, index->slot + at,
 		(index->count++ - at) * sizeof(*index->slot));
-	index->slot[at] = (struct index_slot){ key, value };
+	index->slot[at] = (struct u64map_slot){ key, value };
 }
 
-void index_remove(struct index *index, uint64_t key)
+void u64map_remove(struct u64map *index, uint64_t key)
 {
 	size_t at = position(index, key);
 
@@ -58,8 +58,8 @@ void index_remove(struct index *index, uint64_t key)
 		set_room(index, index->room / 2);
 }
 
-void index_clear(struct index *index)
+void u64map_clear(struct u64map *index)
 {
 	free(index->slot);
-	*index = (struct index){ 0 };
+	*index = (struct u64map){ 0 };
 }

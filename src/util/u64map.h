@@ -4,18 +4,18 @@
 
 #include "util/cursor.h"
 
-struct index {
-	struct index_slot {
+struct u64map {
+	struct u64map_slot {
 		uint64_t key;
 		void *value;
 	} * slot;
 	size_t count, room;
 };
 
-void *index_find(const struct index *index, uint64_t key);
+void *u64map_find(const struct u64map *index, uint64_t key);
 /* The key must not be there yet. */
-void index_insert(struct index *index, uint64_t key, void *value);
-void index_remove(struct index *index, uint64_t key);
-void index_clear(struct index *index);
+void u64map_insert(struct u64map *index, uint64_t key, void *value);
+void u64map_remove(struct u64map *index, uint64_t key);
+void u64map_clear(struct u64map *index);
 
 #endif

@@ -23,11 +23,11 @@ static void deliver(struct engine *engine, struct message message, int fd)
 	engine_take_message(engine, &delivery);
 }
 
-/* The clerk never answers, so a reload fails; the policy has a fuzzer of its own. */
+/* The policy opener never answers, so a reload fails; the policy has a fuzzer of its own. */
 void rig_start(struct rig *rig)
 {
 	struct engine_start start = { .options = &rig->options,
-				      .clerk_channel = -1,
+				      .opener_channel = -1,
 				      .notify_fd = -1,
 				      .metrics_fd = -1,
 				      .accounts.owner = getuid() };
@@ -69,7 +69,7 @@ static void on_event(void *context, const struct port *port, const struct port_e
 }
 
 void port_start(struct port *port, const struct port_policy *policy, unsigned variant,
-		const struct port_memory *memory)
+		const struct saved_state *saved)
 {
 	static const struct host_info host = { "host", "" };
 	const struct driver *driver = driver_at(variant % 9);
@@ -83,7 +83,7 @@ void port_start(struct port *port, const struct port_policy *policy, unsigned va
 					.policy = policy,
 					.host = &host,
 					.nic = &nic,
-					.memory = memory,
+					.saved = saved,
 					.observer = { on_event } },
 		  1);
 	port_run(port, 1);

@@ -20,7 +20,7 @@ void rig_stop(struct rig *rig);
 
 /* An mlx5 port or another, chosen by `variant`. `memory` may be NULL. */
 void port_start(struct port *port, const struct port_policy *policy, unsigned variant,
-		const struct port_memory *memory);
+		const struct saved_state *saved);
 /* Polls until `now` with a model NIC, and aborts if a frame or a deadline is impossible. */
 void port_run(struct port *port, msec_t now);
 /* Renders all that dcbctl would, and aborts if any of it is not printable. */

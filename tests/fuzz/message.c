@@ -28,14 +28,14 @@ static void attach_port(struct nic_process *np)
 	attachment->nic->settings.has =
 		BIT(ITEM_MTU) | BIT(ITEM_PAUSE) | BIT(ITEM_RATES) | BIT(ITEM_BUFFERS);
 	attachment->state_name = state_store_name(np, &attachment->link);
-	index_insert(&np->attachments, FUZZ_PORT_INDEX, attachment);
+	u64map_insert(&np->attachments, FUZZ_PORT_INDEX, attachment);
 }
 
 static void expect_other_end_untouched(struct nic_process *np)
 {
 	struct link_info link;
 
-	if (index_find(&np->attachments, FORBIDDEN_INDEX) ||
+	if (u64map_find(&np->attachments, FORBIDDEN_INDEX) ||
 	    watch_refresh(np, FORBIDDEN_INDEX, &link) || link.mtu != 1500)
 		abort();
 }
@@ -44,9 +44,9 @@ static void as_nic_process(const struct message *message)
 {
 	const struct options options = { .state_dir = "state" };
 	const _Atomic uint32_t wanted_write = message->ticket;
-	struct clerk clerk = { &options, -1, PTHREAD_MUTEX_INITIALIZER };
+	struct policy_opener opener = { &options, -1, PTHREAD_MUTEX_INITIALIZER };
 	struct nic_process np = { &options,
-				  &clerk,
+				  &opener,
 				  &wanted_write,
 				  .requests = netlink_open(NETLINK_ROUTE),
 				  .events = netlink_open_events(),
@@ -58,15 +58,15 @@ static void as_nic_process(const struct message *message)
 	int pair[2];
 
 	if (!getenv("DCBXD_PRIVATE_NETWORK") || socketpair(AF_UNIX, SOCK_SEQPACKET, 0, pair) < 0 ||
-	    !config_parse(&clerk.config, "fuzz", bytes_of_string("port eth0 {}"), &error))
+	    !config_parse(&opener.config, "fuzz", bytes_of_string("port eth0 {}"), &error))
 		abort();
-	config_finish(&clerk.config);
+	config_finish(&opener.config);
 	np.channel = pair[0];
 	attach_port(&np);
 	nic_handle_request(&np, message);
 	expect_other_end_untouched(&np);
 	nic_process_clear(&np);
-	config_clear(&clerk.config);
+	config_clear(&opener.config);
 	close(pair[0]);
 	close(pair[1]);
 }
@@ -78,8 +78,8 @@ static void as_engine(struct delivery *delivery)
 	rig_start(&rig);
 	engine_take_message(&rig.engine, delivery);
 	for (size_t i = 0; i < rig.engine.links.count; i++) {
-		if (managed_at(&rig.engine, i))
-			port_show(&managed_at(&rig.engine, i)->port, engine_now());
+		if (engine_port_at(&rig.engine, i))
+			port_show(&engine_port_at(&rig.engine, i)->port, engine_now());
 	}
 	rig_stop(&rig);
 }

@@ -5,14 +5,14 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct port_policy policy = policy_default();
-	struct port_memory memory = { 0 };
+	struct saved_state saved = { 0 };
 	struct port port;
 
-	if (!state_parse((struct bytes){ data, size }, &memory)) {
-		port_start(&port, &policy, (unsigned)size, &memory);
+	if (!state_parse((struct bytes){ data, size }, &saved)) {
+		port_start(&port, &policy, (unsigned)size, &saved);
 		port_show(&port, 1);
 		port_clear(&port);
 	}
-	memory_clear(&memory);
+	saved_state_clear(&saved);
 	return 0;
 }

@@ -159,24 +159,24 @@ void bench_flush(struct bench *b)
 	free(b->saved);
 	b->saved = json_dumps(json, 0);
 	json_decref(json);
-	memory_clear(b->unflushed);
+	saved_state_clear(b->unflushed);
 	free(b->unflushed);
 	b->unflushed = NULL;
 }
 
 static void save(struct bench *b)
 {
-	struct port_memory memory = port_memory(&b->port, b->now);
+	struct saved_state saved = port_saved_state(&b->port, b->now);
 
 	if (b->unflushed)
-		memory_clear(b->unflushed);
+		saved_state_clear(b->unflushed);
 	else
 		b->unflushed = allocate(sizeof(*b->unflushed));
-	*b->unflushed = memory;
+	*b->unflushed = saved;
 	app_set_unshare(&b->unflushed->learned.app);
 	app_set_unshare(&b->unflushed->local.app);
 	app_set_unshare(&b->unflushed->move.target.values.app);
-	ledger_copy(&b->unflushed->ledger, &memory.ledger);
+	ledger_copy(&b->unflushed->ledger, &saved.ledger);
 	if (!b->driven)
 		bench_flush(b);
 }
@@ -225,12 +225,12 @@ static void print_event(void *context, const struct port *port, const struct por
 void bench_start(struct bench *b, const char *keys)
 {
 	struct port_policy policy = policy_from(keys);
-	struct port_memory memory = { 0 };
+	struct saved_state saved = { 0 };
 	struct nic_state nic = reading(b);
 
 	b->wants_read = false;
 	if (b->saved)
-		assert_null(state_parse(bytes_of_string(b->saved), &memory));
+		assert_null(state_parse(bytes_of_string(b->saved), &saved));
 	port_init(&b->port,
 		  &(struct port_setup){ .link = &b->link,
 					.policy = &policy,
@@ -238,9 +238,9 @@ void bench_start(struct bench *b, const char *keys)
 					.chassis = b->link.mac,
 					.nic = b->link.can_dcb ? &nic : NULL,
 					.observer.event = b->verbose ? print_event : NULL,
-					.memory = b->saved ? &memory : NULL },
+					.saved = b->saved ? &saved : NULL },
 		  b->now);
-	memory_clear(&memory);
+	saved_state_clear(&saved);
 	policy_clear(&policy);
 	bench_poll(b);
 }

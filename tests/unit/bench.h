@@ -34,7 +34,7 @@ struct bench {
 	uint8_t frame[LLDP_TX_FRAME_MAX];
 	struct lldpdu sent; /* the last frame */
 	char *saved;	    /* the state file */
-	struct port_memory *unflushed;
+	struct saved_state *unflushed;
 };
 
 struct mac station(uint8_t number);

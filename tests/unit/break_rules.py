@@ -15,18 +15,18 @@ SIMULATION = "tests/unit/test_gate_simulation"
 
 # The rule, a file of src/core, and a text there with what replaces it.
 BREAKS = [
-    ("G1", "port.c", "return port->program.round.overtaken;", "return false;"),
+    ("G1", "port.c", "return port->reconcile.round.overtaken;", "return false;"),
     ("G1", "reconcile/permit.c", "if (port->policy.observe)\n\t\treturn UINT32_MAX;", ""),
     ("G2", "reconcile/gate.c", " & ~request->begun;", ";"),
     ("G2", "dcbx/guard.c", "bool fixed_table =", "return false;\n\tbool fixed_table ="),
-    ("G2", "saved_state.c", "program->move = memory->move;", ""),
+    ("G2", "saved_state.c", "reconcile->move = saved->move;", ""),
     ("G3", "dcbx/guard.c", "\t\tcheck_lossless,\n", ""),
     ("G3", "dcbx/guard.c", "\t\tcheck_bandwidth,\n", ""),
     ("G3", "dcbx/guard.c", "\t\tcheck_unmarked_traffic,\n", ""),
     ("G4", "reconcile/gate.c", "now + FIRST_OFFER_TIME", "now + 2 * FIRST_OFFER_TIME"),
     ("G4", "reconcile/permit.c", "request->applied = move->applied & valid;",
      "request->applied = move->applied;"),
-    ("G5", "saved_state.c", "program->bounces = memory->bounces;", ""),
+    ("G5", "saved_state.c", "reconcile->bounces = saved->bounces;", ""),
     ("G5", "reconcile/gate.c", "request->limited ? new_risk : 0", "0"),
     ("G6", "drivers/generic.c", ".may_bounce = CHANGES_ANYTHING,", ""),
     ("G7", "reconcile/gate.c", "request->bond_busy ?", "false ?"),

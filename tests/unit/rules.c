@@ -335,10 +335,10 @@ static void note_coverage(struct world *w, const struct member *m)
 {
 	const struct port *port = &m->bench->port;
 
-	w->coverage->held += program_held(port, HELD_BY_POLICY) != 0;
-	w->coverage->stopped += program_held(port, HELD_BY_LIMIT) != 0;
-	w->coverage->routes_kept += program_held(port, HELD_FOR_ROUTES) != 0;
-	w->coverage->bond_waits += program_held(port, WAITS_FOR_BOND) != 0;
+	w->coverage->held += reconcile_held(port, HELD_BY_POLICY) != 0;
+	w->coverage->stopped += reconcile_held(port, HELD_BY_LIMIT) != 0;
+	w->coverage->routes_kept += reconcile_held(port, HELD_FOR_ROUTES) != 0;
+	w->coverage->bond_waits += reconcile_held(port, WAITS_FOR_BOND) != 0;
 	w->coverage->refusals += port_has_reason(port, REASON_REFUSED);
 }
 

@@ -6,7 +6,7 @@
 
 static enum access access_to(const char *name, const struct options *options)
 {
-	struct clerk clerk = { options, -1, PTHREAD_MUTEX_INITIALIZER };
+	struct policy_opener opener = { options, -1, PTHREAD_MUTEX_INITIALIZER };
 	struct link_info link = { .kind = LINK_PHYSICAL, .can_dcb = true };
 	struct port_query query;
 	struct config_error error;
@@ -14,9 +14,9 @@ static enum access access_to(const char *name, const struct options *options)
 
 	set_string(link.name, sizeof(link.name), name);
 	query = selection_query(options, &link, NULL);
-	assert_true(config_parse(&clerk.config, "test", bytes_of_string(POLICY), &error));
-	access = clerk_access(&clerk, &query);
-	config_clear(&clerk.config);
+	assert_true(config_parse(&opener.config, "test", bytes_of_string(POLICY), &error));
+	access = policy_opener_access(&opener, &query);
+	config_clear(&opener.config);
 	return access;
 }
 

@@ -215,8 +215,8 @@ static bool share_bond_view(struct world *w, struct member *m)
 		if (other != m && w->bonded)
 			bond_view_add(&view, port, &other->bench->port, w->now);
 	}
-	if (view.busy_until == port->program.bond.busy_until &&
-	    view.mtu_differs == port->program.bond.mtu_differs)
+	if (view.busy_until == port->reconcile.bond.busy_until &&
+	    view.mtu_differs == port->reconcile.bond.mtu_differs)
 		return false;
 	port_set_bond(port, view, w->now);
 	bench_poll(m->bench);

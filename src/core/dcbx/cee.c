@@ -67,7 +67,7 @@ static bool in_error(const struct port *port, const struct dcb_values *desired, 
 	struct dcb_values offered = offer->values; /* borrows the application entries */
 	struct cee_flags peer = offer->cee[f];
 
-	if (port->program.error[items[f]] || port->peer.several)
+	if (port->reconcile.error[items[f]] || port->peer.several)
 		return true;
 	if (!port->peer.present)
 		return false;

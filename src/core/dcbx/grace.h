@@ -5,31 +5,32 @@
 #include "util/cursor.h"
 #include "util/time.h"
 
-enum hold_kind { HOLD_NONE, HOLD_SILENT, HOLD_WITHDRAWN };
+enum grace_kind { GRACE_NONE, GRACE_SILENT, GRACE_WITHDRAWN };
 
-struct hold {
+struct grace {
 	uint8_t kind;
 	bool running;
 	msec_t elapsed, counted_to;
 };
 
 /* Brings the watch up to `now`. A change of kind starts it again from zero. */
-static inline void hold_advance(struct hold *hold, enum hold_kind kind, bool link_up, msec_t now)
+static inline void grace_advance(struct grace *grace, enum grace_kind kind, bool link_up,
+				 msec_t now)
 {
-	if (hold->kind != kind)
-		hold->elapsed = 0;
-	else if (hold->running)
-		hold->elapsed += now - hold->counted_to;
-	hold->kind = (uint8_t)kind;
-	hold->running = link_up;
-	hold->counted_to = now;
+	if (grace->kind != kind)
+		grace->elapsed = 0;
+	else if (grace->running)
+		grace->elapsed += now - grace->counted_to;
+	grace->kind = (uint8_t)kind;
+	grace->running = link_up;
+	grace->counted_to = now;
 }
 
-static inline msec_t hold_deadline(const struct hold *hold, msec_t limit)
+static inline msec_t grace_deadline(const struct grace *grace, msec_t limit)
 {
-	if (hold->kind == HOLD_NONE || !hold->running || limit == NEVER)
+	if (grace->kind == GRACE_NONE || !grace->running || limit == NEVER)
 		return NEVER;
-	return hold->counted_to + limit - hold->elapsed;
+	return grace->counted_to + limit - grace->elapsed;
 }
 
 #endif

@@ -59,12 +59,12 @@ struct objection judge_value(const struct port *port, struct dcb_values *values,
 	return objects(objection) ? objection : check_fit(port, values, f);
 }
 
-msec_t hold_limit(const struct port *port, enum hold_kind kind)
+msec_t grace_limit(const struct port *port, enum grace_kind kind)
 {
 	uint32_t seconds = port->policy.peer_grace;
 	msec_t grace = seconds == GRACE_FOREVER ? NEVER : SECONDS(seconds);
 
-	if (kind == HOLD_WITHDRAWN)
+	if (kind == GRACE_WITHDRAWN)
 		return earlier(grace, WITHDRAWN_HOLD);
 	return port->negotiation.patient ? later(grace, START_WAIT_LONG) : grace;
 }
@@ -93,13 +93,13 @@ void negotiation_let_go(struct port *port, enum feature f)
 static enum reason consider_absence(struct port *port, enum feature f, msec_t now)
 {
 	struct negotiation *n = &port->negotiation;
-	struct hold *hold = &n->feature[f].hold;
-	enum hold_kind kind = port->peer.present ? HOLD_WITHDRAWN : HOLD_SILENT;
+	struct grace *grace = &n->feature[f].grace;
+	enum grace_kind kind = port->peer.present ? GRACE_WITHDRAWN : GRACE_SILENT;
 
 	if (n->learned.has[f] && !n->feature[f].kept) {
-		hold_advance(hold, kind, port->link.up, now);
-		if (hold->elapsed < hold_limit(port, kind))
-			return kind == HOLD_SILENT ? REASON_SILENT : REASON_WITHDRAWN;
+		grace_advance(grace, kind, port->link.up, now);
+		if (grace->elapsed < grace_limit(port, kind))
+			return kind == GRACE_SILENT ? REASON_SILENT : REASON_WITHDRAWN;
 	}
 	negotiation_let_go(port, f);
 	return explain_absence(port, f, now);
@@ -199,7 +199,7 @@ static void learn(struct port *port, enum feature f, msec_t now)
 	else
 		state->reason = (uint8_t)consider(port, f, now);
 	if (state->reason != REASON_SILENT && state->reason != REASON_WITHDRAWN)
-		state->hold.kind = HOLD_NONE;
+		state->grace.kind = GRACE_NONE;
 	if (f == FEATURE_PFC && state->reason != REASON_ECHO)
 		n->echo_until = 0;
 }
@@ -402,8 +402,8 @@ msec_t negotiation_deadline(const struct port *port, msec_t now)
 
 		if (state->reason == REASON_WAITING)
 			deadline = earlier(deadline, state->wait_until);
-		deadline = earlier(deadline,
-				   hold_deadline(&state->hold, hold_limit(port, state->hold.kind)));
+		deadline = earlier(deadline, grace_deadline(&state->grace,
+							    grace_limit(port, state->grace.kind)));
 	}
 	return deadline;
 }

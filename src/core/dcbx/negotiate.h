@@ -45,7 +45,7 @@ struct feature_state {
 	struct objection refusal; /* to the peer's value */
 	struct objection unfit;	  /* to the policy's */
 	bool kept;		  /* the hold is over, but the policy has nothing to return to */
-	struct hold hold;
+	struct grace grace;
 	msec_t wait_until;
 };
 
@@ -78,7 +78,7 @@ struct objection check_guards(const struct port_policy *policy, uint8_t pfc);
 /* Validity, guards and limits. May normalise the value. */
 struct objection judge_value(const struct port *port, struct dcb_values *values, enum feature f);
 /* How long a feature's present hold may last, or NEVER. */
-msec_t hold_limit(const struct port *port, enum hold_kind kind);
+msec_t grace_limit(const struct port *port, enum grace_kind kind);
 
 /* One sentence on why the value in force is what it is. */
 struct text describe_reason(const struct port *port, enum feature feature);

@@ -109,7 +109,7 @@ static bool choose_cee(struct port *port, const struct lldpdu *pdu, msec_t now)
 	if (pdu->present & TLVS_IEEE_DCBX)
 		peer->ieee_until = NEVER;
 	else if (peer->ieee_until == NEVER)
-		peer->ieee_until = now + hold_limit(port, HOLD_WITHDRAWN);
+		peer->ieee_until = now + grace_limit(port, GRACE_WITHDRAWN);
 	return lldpdu_has(pdu, TLV_CEE) && now >= peer->ieee_until;
 }
 

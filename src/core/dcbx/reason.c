@@ -26,7 +26,7 @@ static const char *const causes[] = {
 static void add_consequence(struct text *text, const struct port *port, enum feature f)
 {
 	const struct feature_state *state = &port->negotiation.feature[f];
-	msec_t limit = hold_limit(port, state->hold.kind);
+	msec_t limit = grace_limit(port, state->grace.kind);
 
 	if (state->source == SOURCE_LOCAL)
 		text_add(text, "; the policy's value applies");
@@ -38,7 +38,7 @@ static void add_consequence(struct text *text, const struct port *port, enum fea
 							 : "; nothing is changed");
 	else if (state->kept)
 		text_add(text, "; with no value in the policy, the last one is kept");
-	else if (state->hold.kind == HOLD_NONE)
+	else if (state->grace.kind == GRACE_NONE)
 		text_add(text, "; the last good value stays");
 	else if (limit == NEVER)
 		text_add(text, "; its last value is held");

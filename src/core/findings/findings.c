@@ -108,7 +108,7 @@ msec_t findings_deadline(const struct port *port, msec_t now)
 		port->neighbors.count == 0 ? port_heard_by(port) : 0,
 		port_has_reason(port, REASON_SILENT) ? port->up_since + START_WAIT_LONG : 0,
 		port->pfc_differs_since != NEVER ? port->pfc_differs_since + PFC_CONVERGE_TIME : 0,
-		port->program.stats.drifts ? port->program.drifted_at + DRIFT_MEMORY : 0,
+		port->reconcile.stats.drifts ? port->reconcile.drifted_at + DRIFT_MEMORY : 0,
 		port->peer.cee ? port->neighbors.changed_at + START_WAIT : 0,
 		port->other_agent_until,
 		port->unstable_until,

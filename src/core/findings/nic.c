@@ -60,19 +60,19 @@ static bool policy_unfit(const struct port *port, msec_t now, struct finding *f)
 
 static bool write_failed(const struct port *port, msec_t now, struct finding *f)
 {
-	const struct program *program = &port->program;
+	const struct reconcile *reconcile = &port->reconcile;
 
 	if (!port_write_failed(port))
 		return false;
-	if (program->read_error)
+	if (reconcile->read_error)
 		text_add(&f->evidence, "Reading the NIC failed: %s.",
-			 nic_error_text(program->read_error));
+			 nic_error_text(reconcile->read_error));
 	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
-		if (!program->error[item])
+		if (!reconcile->error[item])
 			continue;
 		text_separate(&f->evidence, " ");
 		text_add(&f->evidence, "The NIC did not take %s: %s.", nic_item_name(item),
-			 nic_error_text(program->error[item]));
+			 nic_error_text(reconcile->error[item]));
 	}
 	finding_fix(f, "dcbxd will retry. Run dmesg for the driver's reason.");
 	if (port->link.bonded && has_quirk(port->driver, QUIRK_REFUSES_IN_BOND))
@@ -83,47 +83,47 @@ static bool write_failed(const struct port *port, msec_t now, struct finding *f)
 
 static bool nic_drift(const struct port *port, msec_t now, struct finding *f)
 {
-	const struct program *program = &port->program;
+	const struct reconcile *reconcile = &port->reconcile;
 
-	if (port->policy.observe && program->verdict.differences) {
+	if (port->policy.observe && reconcile->verdict.differences) {
 		text_add(&f->evidence,
 			 "The NIC differs from the values that would be in force: %s.",
-			 list_items(program->verdict.differences).s);
+			 list_items(reconcile->verdict.differences).s);
 		return finding_fix_by_writing(f, port,
 					      "Set 'observe = false' to have them written.");
 	}
-	if (port->policy.observe || !program->stats.drifts ||
-	    now >= program->drifted_at + DRIFT_MEMORY)
+	if (port->policy.observe || !reconcile->stats.drifts ||
+	    now >= reconcile->drifted_at + DRIFT_MEMORY)
 		return false;
 	text_add(&f->evidence, "Something else has changed a setting that we manage (%u so far).",
-		 program->stats.drifts);
+		 reconcile->stats.drifts);
 	return finding_fix(f, "Stop the boot script, mlnx_qos or lldpad that writes to this port; "
 			      "'dcbctl history' shows what it changed.");
 }
 
 static bool writes_limited(const struct port *port, msec_t now, struct finding *f)
 {
-	if (!port->program.pace.starved)
+	if (!port->reconcile.pace.starved)
 		return false;
 	text_add(&f->evidence,
 		 "The peer keeps changing, or a tool keeps undoing our writes, so they are slowed"
 		 " to one round in 30 s. Waiting: %s.",
-		 list_items(port->program.verdict.differences).s);
+		 list_items(port->reconcile.verdict.differences).s);
 	return finding_fix(f, "Find the cause with 'dcbctl history %s'; 'dcbctl apply' writes now.",
 			   text_escaped(port->link.name).s);
 }
 
 static bool too_many_bounces(const struct port *port, msec_t now, struct finding *f)
 {
-	if (!bounces_stopped(&port->program.bounces, now))
+	if (!bounces_stopped(&port->reconcile.bounces, now))
 		return false;
 	text_add(&f->evidence,
 		 "Our writes interrupted traffic at least %u times in ten minutes, so new changes "
 		 "that would do so again have stopped.",
 		 BOUNCE_LIMIT);
-	if (program_held(port, HELD_BY_LIMIT))
+	if (reconcile_held(port, HELD_BY_LIMIT))
 		text_add(&f->evidence, " Not written: %s.",
-			 list_items(program_held(port, HELD_BY_LIMIT)).s);
+			 list_items(reconcile_held(port, HELD_BY_LIMIT)).s);
 	else
 		f->severity = LEVEL_WARNING;
 	return finding_fix(f, "See in 'dcbctl history' what kept causing writes, and stop that. "
@@ -142,7 +142,7 @@ static void explain_frame_size(const struct port *port, uint32_t held, struct te
 {
 	text_add(evidence,
 		 "MTU %u is held because the peer advertises frames of at most %u octets.",
-		 port->policy.mtu, port->program.frame_size);
+		 port->policy.mtu, port->reconcile.frame_size);
 }
 
 static void explain_policy(const struct port *port, uint32_t held, struct text *evidence)
@@ -170,7 +170,7 @@ static const struct {
 static bool change_pending(const struct port *port, msec_t now, struct finding *f)
 {
 	for (size_t i = 0; i < COUNT_OF(holds) && !port->policy.observe; i++) {
-		uint32_t held = program_held(port, holds[i].hindrance);
+		uint32_t held = reconcile_held(port, holds[i].hindrance);
 
 		if (!held)
 			continue;
@@ -185,7 +185,7 @@ static bool change_pending(const struct port *port, msec_t now, struct finding *
 
 static bool trust_unknown(const struct port *port, msec_t now, struct finding *f)
 {
-	if (port->program.ledger.trust != TRUST_UNKNOWN)
+	if (port->reconcile.ledger.trust != TRUST_UNKNOWN)
 		return false;
 	if (!app_set_has_dscp(&port->nic.values.app))
 		f->severity = LEVEL_WARNING;

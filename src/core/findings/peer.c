@@ -136,7 +136,7 @@ static bool offer_withdrawn(const struct port *port, msec_t now, struct finding 
 	if (!list_held(port, REASON_WITHDRAWN, &held))
 		return false;
 	text_add(&f->evidence, "The peer no longer offers these, which are held for %u s: %s.",
-		 (unsigned)(hold_limit(port, HOLD_WITHDRAWN) / 1000), held.s);
+		 (unsigned)(grace_limit(port, GRACE_WITHDRAWN) / 1000), held.s);
 	return finding_fix(f, "If that was not meant, turn the TLVs on again at the switch port.");
 }
 
@@ -198,7 +198,7 @@ static bool pfc_mismatch(const struct port *port, msec_t now, struct finding *f)
 		if (port->policy.observe)
 			return finding_fix_by_writing(
 				f, port, "Set 'observe = false' and the peer's value is written.");
-		if (program_held(port, WAITS_FOR_BOND) & ~program_held_for_long(port))
+		if (reconcile_held(port, WAITS_FOR_BOND) & ~reconcile_held_for_long(port))
 			return finding_fix(f, "None is needed: the write waits up to 30 s for "
 					      "another member of the bond.");
 		return finding_fix(f, "The peer's value is adopted but not yet in the NIC; "
@@ -217,7 +217,7 @@ static bool pfc_mismatch(const struct port *port, msec_t now, struct finding *f)
 /* Where its changes cost writes, writes-limited says so. */
 static bool peer_unstable(const struct port *port, msec_t now, struct finding *f)
 {
-	if (now >= port->unstable_until || port->program.pace.starved)
+	if (now >= port->unstable_until || port->reconcile.pace.starved)
 		return false;
 	text_add(&f->evidence,
 		 "The peer keeps changing its offer: more than %u times, at more than one in 30 s.",

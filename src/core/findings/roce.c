@@ -26,7 +26,8 @@ static bool has_setting(const struct port *port, enum nic_item item)
 
 static bool is_held(const struct port *port)
 {
-	return program_held_for_long(port) & port->program.verdict.differences & ITEMS_OF_ROCE &&
+	return reconcile_held_for_long(port) & port->reconcile.verdict.differences &
+		       ITEMS_OF_ROCE &&
 	       !port->policy.observe;
 }
 
@@ -235,10 +236,10 @@ static bool mtu_mismatch(const struct port *port, msec_t now, struct finding *f)
 						 port->policy.mtu == UNSET ? 0 : port->policy.mtu)
 			       : port->link.mtu;
 
-	if (program_held(port, HELD_FOR_FRAME_SIZE) && !port->policy.observe) {
+	if (reconcile_held(port, HELD_FOR_FRAME_SIZE) && !port->policy.observe) {
 		text_add(&f->evidence,
 			 "The policy's MTU is %u, but the peer takes frames of at most %u octets.",
-			 port->policy.mtu, port->program.frame_size);
+			 port->policy.mtu, port->reconcile.frame_size);
 		return finding_fix(f, "Raise the switch port's MTU to at least %u, or lower 'mtu'.",
 				   port->policy.mtu);
 	}

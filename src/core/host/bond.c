@@ -7,14 +7,14 @@
 
 msec_t bond_busy_until(const struct port *member, msec_t now)
 {
-	const struct program *program = &member->program;
-	msec_t until = program->bounces.recovering_until;
+	const struct reconcile *reconcile = &member->reconcile;
+	msec_t until = reconcile->bounces.recovering_until;
 
-	if (program->round.claims_bond)
+	if (reconcile->round.claims_bond)
 		return NEVER;
-	if (member->link.up && (member->link.carrying || !program->was_carrying))
+	if (member->link.up && (member->link.carrying || !reconcile->was_carrying))
 		until = earlier(until, member->up_since + BOND_MONITOR_TIME);
-	until = later(until, program->bounces.expected_until);
+	until = later(until, reconcile->bounces.expected_until);
 	return until > now ? until : 0;
 }
 

@@ -11,26 +11,26 @@
 /* Not every kernel announces that a bond's member carries traffic again. */
 static msec_t read_interval(const struct port *port, msec_t now)
 {
-	if (port->link.bonded && now < port->program.bounces.recovering_until &&
-	    port->program.was_carrying && !port->link.carrying)
+	if (port->link.bonded && now < port->reconcile.bounces.recovering_until &&
+	    port->reconcile.was_carrying && !port->link.carrying)
 		return SECONDS(1);
 	return port_firmware_owned(port) ? READ_INTERVAL_FIRMWARE : READ_INTERVAL;
 }
 
-bool program_read_due(struct port *port, msec_t now)
+bool reconcile_read_due(struct port *port, msec_t now)
 {
-	struct program *program = &port->program;
+	struct reconcile *reconcile = &port->reconcile;
 
-	if (!port->link.can_dcb || port->recorded || program->round.phase == ROUND_WRITING ||
-	    now < program->read_at)
+	if (!port->link.can_dcb || port->recorded || reconcile->round.phase == ROUND_WRITING ||
+	    now < reconcile->read_at)
 		return false;
-	program->read_at = now + read_interval(port, now);
+	reconcile->read_at = now + read_interval(port, now);
 	return true;
 }
 
-void program_read_soon(struct port *port, msec_t now)
+void reconcile_read_soon(struct port *port, msec_t now)
 {
-	port->program.read_at = now;
+	port->reconcile.read_at = now;
 }
 
 static uint32_t items_shown(const struct nic_state *state)
@@ -42,26 +42,26 @@ static uint32_t items_shown(const struct nic_state *state)
 }
 
 /* dcbnl leaves out a value whose getter fails, and reports no error. */
-unsigned program_check_readback(struct port *port, const struct nic_state *state)
+unsigned reconcile_check_readback(struct port *port, const struct nic_state *state)
 {
-	struct program *program = &port->program;
+	struct reconcile *reconcile = &port->reconcile;
 	uint32_t shown = items_shown(state);
 
-	if (program->reported & ~shown && !nic_firmware_owned(state, port->driver))
+	if (reconcile->reported & ~shown && !nic_firmware_owned(state, port->driver))
 		return ERROR_INCOMPLETE_READ;
-	program->reported = shown & ITEMS_THAT_STAY;
+	reconcile->reported = shown & ITEMS_THAT_STAY;
 	return 0;
 }
 
 /* Drivers refuse reads during a reset, which is just when one matters. */
-void program_read_failed(struct port *port, unsigned error, msec_t now)
+void reconcile_read_failed(struct port *port, unsigned error, msec_t now)
 {
-	struct program *program = &port->program;
+	struct reconcile *reconcile = &port->reconcile;
 
-	program->read_at = now + (program->read_error ? READ_INTERVAL_FIRMWARE : SECONDS(1));
-	program->read_error = (uint16_t)error;
-	if (program->round.phase != ROUND_NONE && program->round.phase != ROUND_WRITING)
-		program_end_round(port, now);
+	reconcile->read_at = now + (reconcile->read_error ? READ_INTERVAL_FIRMWARE : SECONDS(1));
+	reconcile->read_error = (uint16_t)error;
+	if (reconcile->round.phase != ROUND_NONE && reconcile->round.phase != ROUND_WRITING)
+		reconcile_end_round(port, now);
 }
 
 static void tell_drift(const struct port *port, const char *name, const char *title,
@@ -78,7 +78,7 @@ static void tell_drift(const struct port *port, const char *name, const char *ti
 
 static void tell_drifts(const struct port *port, const struct nic_state *state, uint32_t arrived)
 {
-	struct nic_want want = program_want(port);
+	struct nic_want want = reconcile_want(port);
 
 	for_each_feature(f)
 		tell_drift(port, feature_key(f), feature_title(f),
@@ -105,40 +105,40 @@ static uint32_t arrivals(const struct nic_state *before, const struct nic_state 
 /* The restore waits for no bucket, unless it was our own bounce that made the NIC forget. */
 static void restore_after_reset(struct port *port, msec_t now)
 {
-	struct program *program = &port->program;
-	struct ledger *ledger = &program->ledger;
+	struct reconcile *reconcile = &port->reconcile;
+	struct ledger *ledger = &reconcile->ledger;
 
-	program->stats.resets++;
+	reconcile->stats.resets++;
 	ledger_forget_hardware(ledger);
 	if (has_quirk(port->driver, QUIRK_RESET_KEEPS_APP_LIST)) {
 		app_set_copy(&ledger->doubtful, &port->negotiation.oper.app);
 		app_set_intersect(&ledger->doubtful, &port->nic.values.app);
 	}
-	bounces_end_setup(&program->bounces);
-	if (program->lost_by_us) {
-		program_overtake(port, now);
+	bounces_end_setup(&reconcile->bounces);
+	if (reconcile->lost_by_us) {
+		reconcile_overtake(port, now);
 	} else {
-		program_drop_round(port, now);
-		pace_idle(&program->pace);
-		pace_free_round(&program->pace, now);
+		reconcile_drop_round(port, now);
+		pace_idle(&reconcile->pace);
+		pace_free_round(&reconcile->pace, now);
 	}
-	program->cause = CAUSE_RESET;
+	reconcile->cause = CAUSE_RESET;
 }
 
 static void note_drift(struct port *port, uint32_t arrived, msec_t now)
 {
-	struct program *program = &port->program;
-	struct nic_want want = program_want(port);
-	struct plan plan = program_plan(port, &want);
-	uint32_t fresh = plan_differences(&plan) & ~program->verdict.differences;
+	struct reconcile *reconcile = &port->reconcile;
+	struct nic_want want = reconcile_want(port);
+	struct plan plan = reconcile_plan(port, &want);
+	uint32_t fresh = plan_differences(&plan) & ~reconcile->verdict.differences;
 
 	if (!(fresh & ~arrived & ~BIT(ITEM_BOND_MTU)))
 		return;
-	program->stats.drifts++;
-	program->drifted_at = now;
-	bounces_end_setup(&program->bounces);
-	program_overtake(port, now);
-	program->cause = (uint8_t)port->cause;
+	reconcile->stats.drifts++;
+	reconcile->drifted_at = now;
+	bounces_end_setup(&reconcile->bounces);
+	reconcile_overtake(port, now);
+	reconcile->cause = (uint8_t)port->cause;
 }
 
 /* The driver works out the headroom of buffers that we have sized only when it is written to. */
@@ -146,21 +146,22 @@ static void note_speed(struct port *port, uint32_t speed)
 {
 	if (speed && port->speed && speed != port->speed && port->driver->headroom &&
 	    settings_buffer_mode(port) != BUFFERS_KEEP && !port->policy.observe)
-		port->program.ledger.stale |= BIT(ITEM_HEADROOM);
+		port->reconcile.ledger.stale |= BIT(ITEM_HEADROOM);
 }
 
 /* A NIC that had the defaults anyway shows nothing of a reset, but has lost its entries. */
 static bool reset_unseen(const struct port *port, const struct nic_state *state)
 {
-	return has_quirk(port->driver, QUIRK_LINK_LOSS_RESETS) && !port->program.lost_by_us &&
+	return has_quirk(port->driver, QUIRK_LINK_LOSS_RESETS) && !port->reconcile.lost_by_us &&
 	       port->link.up && state->values.pfc == 0 &&
 	       ets_used_classes(&state->values.ets) == BIT(0);
 }
 
-void program_readback(struct port *port, const struct nic_state *state, bool announced, msec_t now)
+void reconcile_readback(struct port *port, const struct nic_state *state, bool announced,
+			msec_t now)
 {
-	struct program *program = &port->program;
-	bool after_loss = program->reset_suspected && !announced;
+	struct reconcile *reconcile = &port->reconcile;
+	bool after_loss = reconcile->reset_suspected && !announced;
 	uint32_t arrived = arrivals(&port->nic, state);
 	bool changed = !nic_equal(&port->nic, state);
 	/* Another tool's MTU may drop the link too, but only a reset takes the DCB values along. */
@@ -173,12 +174,12 @@ void program_readback(struct port *port, const struct nic_state *state, bool ann
 		tell_drifts(port, state, arrived);
 	note_speed(port, state->speed);
 	nic_copy(&port->nic, state);
-	if (program->round.phase == ROUND_READING)
-		program->round.phase = ROUND_READY;
-	program->read_error = 0;
-	program->read_at = earlier(program->read_at, now + read_interval(port, now));
+	if (reconcile->round.phase == ROUND_READING)
+		reconcile->round.phase = ROUND_READY;
+	reconcile->read_error = 0;
+	reconcile->read_at = earlier(reconcile->read_at, now + read_interval(port, now));
 	if (!announced && port->link.up)
-		program->reset_suspected = false;
+		reconcile->reset_suspected = false;
 	if (reset)
 		restore_after_reset(port, now);
 	else if (changed)

@@ -15,14 +15,14 @@ static const uint32_t item_of[FEATURE_COUNT] = {
 	[FEATURE_APP] = BIT(ITEM_APP),
 };
 
-struct plan program_plan(const struct port *port, const struct nic_want *want)
+struct plan reconcile_plan(const struct port *port, const struct nic_want *want)
 {
-	return (struct plan){ want, port->driver, &port->nic, &port->program.ledger, NULL };
+	return (struct plan){ want, port->driver, &port->nic, &port->reconcile.ledger, NULL };
 }
 
 static uint32_t differences_from(const struct port *port, const struct nic_want *want)
 {
-	struct plan plan = program_plan(port, want);
+	struct plan plan = reconcile_plan(port, want);
 
 	return plan_differences(&plan);
 }
@@ -61,9 +61,9 @@ static void protect_unmanaged(const struct port *port, struct target *target)
 }
 
 /* A move that is under way supplies the features that are not in force, or not yet again. */
-struct target program_target(const struct port *port)
+struct target reconcile_target(const struct port *port)
 {
-	const struct move *move = &port->program.move;
+	const struct move *move = &port->reconcile.move;
 	struct target target = target_in_force(port);
 
 	for_each_feature(f) {
@@ -76,42 +76,44 @@ struct target program_target(const struct port *port)
 	return target;
 }
 
-struct nic_want program_want(const struct port *port)
+struct nic_want reconcile_want(const struct port *port)
 {
-	struct target target = program_target(port);
+	struct target target = reconcile_target(port);
 
 	return settings_want(port, &target);
 }
 
 struct target permitted_target(const struct port *port)
 {
-	return port->program.verdict.finishing ? port->program.move.target : program_target(port);
+	return port->reconcile.verdict.finishing ? port->reconcile.move.target
+						 : reconcile_target(port);
 }
 
 static uint32_t forbidden_items(const struct port *port)
 {
-	const struct program *program = &port->program;
-	const struct verdict *verdict = &program->verdict;
+	const struct reconcile *reconcile = &port->reconcile;
+	const struct verdict *verdict = &reconcile->verdict;
 
 	if (port->policy.observe)
 		return UINT32_MAX;
 	if (!verdict->finishing)
 		return verdict->withheld;
 	return (verdict->withheld & ~ITEMS_OF_ROCE) |
-	       (ITEMS_OF_ROCE & (verdict->finish_waits ? UINT32_MAX : ~program->move.items));
+	       (ITEMS_OF_ROCE & (verdict->finish_waits ? UINT32_MAX : ~reconcile->move.items));
 }
 
 struct nic_want permitted_want(const struct port *port)
 {
-	const struct program *program = &port->program;
+	const struct reconcile *reconcile = &port->reconcile;
 	struct target target = permitted_target(port);
 	struct nic_want want = settings_want(port, &target);
 
 	want.withheld = forbidden_items(port);
-	if (program->pace.starved)
-		want.withheld |= ~(BIT(ITEM_HEADROOM) | (program->move.begun ? ITEMS_OF_ROCE : 0));
-	if (program->round.admitted)
-		want.withheld |= ~program->move.items;
+	if (reconcile->pace.starved)
+		want.withheld |=
+			~(BIT(ITEM_HEADROOM) | (reconcile->move.begun ? ITEMS_OF_ROCE : 0));
+	if (reconcile->round.admitted)
+		want.withheld |= ~reconcile->move.items;
 	return want;
 }
 
@@ -141,7 +143,7 @@ static bool tos_leaves_lossless(const struct port *port, const struct nic_state 
 
 static bool roce_leaves_its_place(const struct port *port)
 {
-	struct roce from = port->program.roce;
+	struct roce from = port->reconcile.roce;
 
 	return policy_manages_roce(&port->policy) && port->nic.values.pfc & BIT(from.priority) &&
 	       !roce_same_place(from, port->negotiation.roce);
@@ -183,18 +185,19 @@ static uint32_t with_companions(uint32_t held, uint32_t together)
 /* A link that is down for another reason has no traffic to interrupt, unless a tool keeps it so. */
 static bool is_limited(const struct port *port, const struct nic_want *want, msec_t now)
 {
-	const struct program *program = &port->program;
-	bool restores = program->bounces.may_restore && !port->nic.values.pfc &&
+	const struct reconcile *reconcile = &port->reconcile;
+	bool restores = reconcile->bounces.may_restore && !port->nic.values.pfc &&
 			want->values.has[FEATURE_PFC] && want->values.pfc;
 
-	return bounces_stopped(&program->bounces, now) &&
-	       (program_contested(port, now) || (program->gate.state != GATE_DOWN && !restores));
+	return bounces_stopped(&reconcile->bounces, now) &&
+	       (reconcile_contested(port, now) ||
+		(reconcile->gate.state != GATE_DOWN && !restores));
 }
 
 /* What the gate has already let through, as far as that is still what is wanted. */
 static void add_grants(const struct port *port, struct gate_request *request, bool overtaken)
 {
-	const struct move *move = &port->program.move;
+	const struct move *move = &port->reconcile.move;
 	uint32_t valid = overtaken ? ~ITEMS_OF_ROCE : UINT32_MAX;
 
 	request->applied = move->applied & valid;
@@ -204,32 +207,32 @@ static void add_grants(const struct port *port, struct gate_request *request, bo
 static struct gate_request outline_request(const struct port *port, const struct nic_want *want,
 					   msec_t now)
 {
-	const struct program *program = &port->program;
+	const struct reconcile *reconcile = &port->reconcile;
 	uint16_t mtu = want->settings.number[ITEM_MTU];
-	bool grows = program->verdict.differences & BIT(ITEM_MTU) &&
+	bool grows = reconcile->verdict.differences & BIT(ITEM_MTU) &&
 		     mtu > port->nic.settings.number[ITEM_MTU] &&
 		     !finding_ignored(&port->policy, "mtu-mismatch");
 
 	return (struct gate_request){
-		.oversize = grows && program->frame_size && mtu > program->frame_size
+		.oversize = grows && reconcile->frame_size && mtu > reconcile->frame_size
 				    ? BIT(ITEM_MTU)
 				    : 0,
-		.unverified = grows && program->listen_until ? BIT(ITEM_MTU) : 0,
+		.unverified = grows && reconcile->listen_until ? BIT(ITEM_MTU) : 0,
 		.bond_wide = BIT(ITEM_BOND_MTU),
 		.hold = port->policy.disruptive == DISRUPTIVE_HOLD,
 		.limited = is_limited(port, want, now),
-		.bond_busy = now < program->bond.busy_until,
+		.bond_busy = now < reconcile->bond.busy_until,
 	};
 }
 
 /* A forecast of a large table is costly, and most of the time nothing could come of it. */
 static bool needs_forecast(const struct port *port, const struct gate_request *request)
 {
-	const struct program *program = &port->program;
-	uint32_t unjudged = program->verdict.differences & ~request->begun;
+	const struct reconcile *reconcile = &port->reconcile;
+	uint32_t unjudged = reconcile->verdict.differences & ~request->begun;
 
 	return request->bond_busy || routes_have_default(&port->nic.routes) ||
-	       (unjudged && (request->hold || request->limited || program->pace.starved));
+	       (unjudged && (request->hold || request->limited || reconcile->pace.starved));
 }
 
 static void add_harm(const struct port *port, struct gate_request *request,
@@ -242,8 +245,8 @@ static void add_harm(const struct port *port, struct gate_request *request,
 /* Returns the items that would interrupt or move traffic, whether or not they are held. */
 static uint32_t judge(struct port *port, const struct nic_want *want, struct gate_request request)
 {
-	struct verdict *verdict = &port->program.verdict;
-	struct plan plan = program_plan(port, want);
+	struct verdict *verdict = &port->reconcile.verdict;
+	struct plan plan = reconcile_plan(port, want);
 	struct forecast forecast;
 	uint32_t together = 0;
 
@@ -259,7 +262,7 @@ static uint32_t judge(struct port *port, const struct nic_want *want, struct gat
 			request.moving &= BIT(ITEM_PFC);
 		forecast_clear(&forecast);
 	}
-	gate_judge(&port->program.gate, &request, verdict->held);
+	gate_judge(&port->reconcile.gate, &request, verdict->held);
 	for (enum hindrance h = 0; h < HINDRANCE_COUNT; h++) {
 		verdict->held[h] = with_companions(verdict->held[h], together);
 		verdict->withheld |= verdict->held[h];
@@ -278,15 +281,15 @@ static bool guards_forbid(const struct port *port, const struct move *move)
 /* Between rounds, the move gives up what has been written or is no longer wanted. */
 static void trim_move(struct port *port, const struct nic_want *want, bool overtaken)
 {
-	struct move *move = &port->program.move;
-	bool pointless = !move->begun || !(port->program.verdict.differences & ITEMS_OF_ROCE);
+	struct move *move = &port->reconcile.move;
+	bool pointless = !move->begun || !(port->reconcile.verdict.differences & ITEMS_OF_ROCE);
 	struct nic_want own = overtaken ? settings_want(port, &move->target) : *want;
-	struct plan plan = program_plan(port, &own);
+	struct plan plan = reconcile_plan(port, &own);
 	struct forecast forecast;
 
 	forecast_make(&forecast, &plan);
 	if (overtaken && !(forecast.items & (BIT(ITEM_PFC) | BIT(ITEM_APP))))
-		port->program.roce = move->target.roce;
+		port->reconcile.roce = move->target.roce;
 	move_keep(move, port->policy.observe ? 0 : forecast.items);
 	forecast_clear(&forecast);
 	if ((overtaken && pointless) || guards_forbid(port, move))
@@ -297,30 +300,30 @@ static void trim_move(struct port *port, const struct nic_want *want, bool overt
 /* An overtaken move is finished only if what has overtaken it may not take its place. */
 static bool must_finish(const struct port *port, uint32_t risky)
 {
-	const struct program *program = &port->program;
-	const uint32_t *held = program->verdict.held;
+	const struct reconcile *reconcile = &port->reconcile;
+	const uint32_t *held = reconcile->verdict.held;
 	uint32_t blocked = held[HELD_BY_POLICY] | held[HELD_BY_LIMIT] | held[HELD_FOR_ROUTES];
 
-	return program->move.begun &&
-	       (blocked | (program->pace.starved ? risky : 0)) & ITEMS_OF_ROCE;
+	return reconcile->move.begun &&
+	       (blocked | (reconcile->pace.starved ? risky : 0)) & ITEMS_OF_ROCE;
 }
 
 /* The rest of an overtaken move has writes of its own, which routes and the bond still hinder. */
 static void judge_finish(struct port *port, struct gate_request request)
 {
-	struct program *program = &port->program;
-	struct verdict *verdict = &program->verdict;
-	struct nic_want want = settings_want(port, &program->move.target);
-	struct plan plan = program_plan(port, &want);
+	struct reconcile *reconcile = &port->reconcile;
+	struct verdict *verdict = &reconcile->verdict;
+	struct nic_want want = settings_want(port, &reconcile->move.target);
+	struct plan plan = reconcile_plan(port, &want);
 	uint32_t held[HINDRANCE_COUNT];
 	struct forecast forecast;
 
-	want.withheld = ~(program->move.items & ITEMS_OF_ROCE);
+	want.withheld = ~(reconcile->move.items & ITEMS_OF_ROCE);
 	forecast_make(&forecast, &plan);
 	add_grants(port, &request, false);
 	add_harm(port, &request, &forecast);
 	forecast_clear(&forecast);
-	gate_judge(&program->gate, &request, held);
+	gate_judge(&reconcile->gate, &request, held);
 	verdict->finish_waits = (held[HELD_FOR_ROUTES] | held[WAITS_FOR_BOND]) & ITEMS_OF_ROCE;
 	want.withheld = forbidden_items(port);
 	verdict->ready = differences_from(port, &want);
@@ -329,7 +332,7 @@ static void judge_finish(struct port *port, struct gate_request request)
 static void judge_differences(struct port *port, const struct nic_want *want, bool overtaken,
 			      msec_t now)
 {
-	struct verdict *verdict = &port->program.verdict;
+	struct verdict *verdict = &port->reconcile.verdict;
 	struct gate_request request = outline_request(port, want, now);
 	uint32_t risky;
 
@@ -343,32 +346,32 @@ static void judge_differences(struct port *port, const struct nic_want *want, bo
 
 void permit_review(struct port *port, msec_t now)
 {
-	struct program *program = &port->program;
+	struct reconcile *reconcile = &port->reconcile;
 	struct target in_force = target_in_force(port);
-	struct nic_want want = program_want(port);
-	bool overtaken = program->move.items && move_overtaken(&program->move, &in_force);
+	struct nic_want want = reconcile_want(port);
+	bool overtaken = reconcile->move.items && move_overtaken(&reconcile->move, &in_force);
 
-	program->verdict = (struct verdict){ .differences = differences_from(port, &want) };
-	if (program->move.items && program->round.phase == ROUND_NONE) {
+	reconcile->verdict = (struct verdict){ .differences = differences_from(port, &want) };
+	if (reconcile->move.items && reconcile->round.phase == ROUND_NONE) {
 		trim_move(port, &want, overtaken);
-		want = program_want(port);
-		program->verdict.differences = differences_from(port, &want);
+		want = reconcile_want(port);
+		reconcile->verdict.differences = differences_from(port, &want);
 	}
-	if (!(program->verdict.differences & (BIT(ITEM_PFC) | BIT(ITEM_APP))) &&
+	if (!(reconcile->verdict.differences & (BIT(ITEM_PFC) | BIT(ITEM_APP))) &&
 	    in_force.values.has[FEATURE_APP])
-		program->roce = in_force.roce;
-	if (program->verdict.differences)
+		reconcile->roce = in_force.roce;
+	if (reconcile->verdict.differences)
 		judge_differences(port, &want, overtaken, now);
 }
 
-uint32_t program_held(const struct port *port, enum hindrance hindrance)
+uint32_t reconcile_held(const struct port *port, enum hindrance hindrance)
 {
-	return port->program.verdict.held[hindrance] & port->program.verdict.differences;
+	return port->reconcile.verdict.held[hindrance] & port->reconcile.verdict.differences;
 }
 
-uint32_t program_held_for_long(const struct port *port)
+uint32_t reconcile_held_for_long(const struct port *port)
 {
-	const uint32_t *held = port->program.verdict.held;
+	const uint32_t *held = port->reconcile.verdict.held;
 
 	return held[HELD_BY_POLICY] | held[HELD_FOR_ROUTES] | held[HELD_FOR_FRAME_SIZE] |
 	       held[HELD_BY_LIMIT];

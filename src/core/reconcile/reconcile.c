@@ -6,11 +6,11 @@
 /* How long the switch gets to speak after one of our own bounces. */
 #define LISTEN_AFTER_BOUNCE SECONDS(1)
 
-void program_clear(struct program *program)
+void reconcile_clear(struct reconcile *reconcile)
 {
-	ledger_clear(&program->ledger);
-	move_keep(&program->move, 0);
-	round_clear(&program->round);
+	ledger_clear(&reconcile->ledger);
+	move_keep(&reconcile->move, 0);
+	round_clear(&reconcile->round);
 }
 
 /* A port with something to lose waits long enough for a switch that speaks every 30 s. */
@@ -18,21 +18,21 @@ static void listen_for_neighbor(struct port *port, msec_t now)
 {
 	bool valuable = port->nic.values.pfc || routes_have_default(&port->nic.routes);
 
-	port->program.listen_until = now + (valuable ? START_WAIT_LONG : START_WAIT);
+	port->reconcile.listen_until = now + (valuable ? START_WAIT_LONG : START_WAIT);
 }
 
-void program_start(struct port *port, msec_t now)
+void reconcile_start(struct port *port, msec_t now)
 {
-	struct program *program = &port->program;
+	struct reconcile *reconcile = &port->reconcile;
 
-	program->roce = roce_locate(&port->policy, &port->nic.values.app, port->nic.values.pfc);
-	program->read_at = now + (values_any(&port->nic.values) ? READ_INTERVAL : SECONDS(1));
+	reconcile->roce = roce_locate(&port->policy, &port->nic.values.app, port->nic.values.pfc);
+	reconcile->read_at = now + (values_any(&port->nic.values) ? READ_INTERVAL : SECONDS(1));
 	if (port_firmware_owned(port))
-		program->read_at = now + READ_INTERVAL_FIRMWARE;
-	program->cause = CAUSE_START;
-	program_check_readback(port, &port->nic);
+		reconcile->read_at = now + READ_INTERVAL_FIRMWARE;
+	reconcile->cause = CAUSE_START;
+	reconcile_check_readback(port, &port->nic);
 	listen_for_neighbor(port, now);
-	pace_free_round(&program->pace, now);
+	pace_free_round(&reconcile->pace, now);
 }
 
 /* False if no neighbour is heard. `smallest` is 0 if none of them advertises a size. */
@@ -51,36 +51,36 @@ static bool advertised_frame_size(const struct port *port, uint16_t *smallest)
 	return heard;
 }
 
-bool program_frame_size_is_news(const struct port *port)
+bool reconcile_frame_size_is_news(const struct port *port)
 {
 	uint16_t size;
 
 	return port->link.can_dcb && advertised_frame_size(port, &size) &&
-	       (size != port->program.frame_size || port->program.listen_until);
+	       (size != port->reconcile.frame_size || port->reconcile.listen_until);
 }
 
 /* The frame size outlives the neighbour: a switch whose LLDP has died still drops large frames. */
 static void follow_neighbors(struct port *port, msec_t now)
 {
-	struct program *program = &port->program;
+	struct reconcile *reconcile = &port->reconcile;
 	uint16_t size;
 	bool heard = advertised_frame_size(port, &size);
 
 	if (heard)
-		program->frame_size = size;
-	if (heard || (now >= program->listen_until && port->link.up))
-		program->listen_until = 0;
+		reconcile->frame_size = size;
+	if (heard || (now >= reconcile->listen_until && port->link.up))
+		reconcile->listen_until = 0;
 }
 
 static void follow_gate(struct port *port, msec_t now)
 {
-	struct program *program = &port->program;
-	struct bounces *bounces = &program->bounces;
-	struct gate *gate = &program->gate;
+	struct reconcile *reconcile = &port->reconcile;
+	struct bounces *bounces = &reconcile->bounces;
+	struct gate *gate = &reconcile->gate;
 
 	if (now >= bounces->expected_until)
 		bounces->expected_until = 0;
-	if (now >= bounces->recovering_until && program->round.phase != ROUND_WRITING)
+	if (now >= bounces->recovering_until && reconcile->round.phase != ROUND_WRITING)
 		bounces->link_down = false;
 	if (now >= gate_deadline(gate))
 		gate_step(gate, GATE_TIME_UP, now);
@@ -89,7 +89,7 @@ static void follow_gate(struct port *port, msec_t now)
 	/* In the middle of a move, a driver may have no PFC for a moment. */
 	if (port->nic.values.pfc)
 		gate_step(gate, GATE_NIC_LOSSLESS, now);
-	else if (values_any(&port->nic.values) && !program->move.begun)
+	else if (values_any(&port->nic.values) && !reconcile->move.begun)
 		gate_step(gate, GATE_NIC_LOSSY, now);
 }
 
@@ -98,48 +98,48 @@ static void mirror(struct port *port)
 {
 	const struct dcb_values *oper = &port->negotiation.oper;
 
-	port->program.roce = port->negotiation.roce;
+	port->reconcile.roce = port->negotiation.roce;
 	for_each_feature(f) {
 		if (oper->has[f])
 			values_take(&port->nic.values, oper, f);
 	}
-	pace_idle(&port->program.pace);
+	pace_idle(&port->reconcile.pace);
 }
 
-void program_drop_round(struct port *port, msec_t now)
+void reconcile_drop_round(struct port *port, msec_t now)
 {
-	struct round *round = &port->program.round;
+	struct round *round = &port->reconcile.round;
 
 	round->overtaken = round->phase != ROUND_NONE;
 	if (round->overtaken && round->phase != ROUND_WRITING)
-		program_end_round(port, now);
+		reconcile_end_round(port, now);
 }
 
-void program_overtake(struct port *port, msec_t now)
+void reconcile_overtake(struct port *port, msec_t now)
 {
-	struct program *program = &port->program;
+	struct reconcile *reconcile = &port->reconcile;
 
-	if (!pace_is_due(&program->pace) && program->round.phase == ROUND_NONE)
-		program->cause = (uint8_t)port->cause;
-	program_drop_round(port, now);
-	pace_change(&program->pace, now);
-	bounces_prolong_stop(&program->bounces, now);
+	if (!pace_is_due(&reconcile->pace) && reconcile->round.phase == ROUND_NONE)
+		reconcile->cause = (uint8_t)port->cause;
+	reconcile_drop_round(port, now);
+	pace_change(&reconcile->pace, now);
+	bounces_prolong_stop(&reconcile->bounces, now);
 	/* The bucket must not keep half a move waiting. */
-	if (program->move.begun)
-		pace_free_round(&program->pace, now + SETTLE_TIME);
+	if (reconcile->move.begun)
+		pace_free_round(&reconcile->pace, now + SETTLE_TIME);
 }
 
-static void forget_cleared_errors(struct program *program)
+static void forget_cleared_errors(struct reconcile *reconcile)
 {
 	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
-		if (!((program->verdict.differences | program->verdict.ready) & BIT(item)))
-			program->error[item] = 0;
+		if (!((reconcile->verdict.differences | reconcile->verdict.ready) & BIT(item)))
+			reconcile->error[item] = 0;
 	}
 }
 
 static bool is_at_rest(const struct port *port)
 {
-	return !port_has_reason(port, REASON_WAITING) && !port->program.verdict.differences &&
+	return !port_has_reason(port, REASON_WAITING) && !port->reconcile.verdict.differences &&
 	       !port->policy.observe && !port_firmware_owned(port);
 }
 
@@ -147,37 +147,37 @@ static bool is_at_rest(const struct port *port)
  * ever. */
 static bool only_waits_for_bond(const struct port *port)
 {
-	return !port->program.verdict.ready && program_held(port, WAITS_FOR_BOND);
+	return !port->reconcile.verdict.ready && reconcile_held(port, WAITS_FOR_BOND);
 }
 
 static msec_t round_due(const struct port *port)
 {
-	return only_waits_for_bond(port) ? NEVER : pace_round_due(&port->program.pace);
+	return only_waits_for_bond(port) ? NEVER : pace_round_due(&port->reconcile.pace);
 }
 
 static void schedule(struct port *port, msec_t now)
 {
-	struct program *program = &port->program;
-	struct pace *pace = &program->pace;
+	struct reconcile *reconcile = &port->reconcile;
+	struct pace *pace = &reconcile->pace;
 
-	if (program->round.phase != ROUND_NONE)
+	if (reconcile->round.phase != ROUND_NONE)
 		return;
-	ledger_follow(&program->ledger, &port->nic);
-	if (program->gate.state == GATE_LIVE && is_at_rest(port))
-		program->bounces.setup_changes = SETUP_CHANGES;
+	ledger_follow(&reconcile->ledger, &port->nic);
+	if (reconcile->gate.state == GATE_LIVE && is_at_rest(port))
+		reconcile->bounces.setup_changes = SETUP_CHANGES;
 	if (only_waits_for_bond(port))
 		return;
-	if (!program->verdict.ready) {
+	if (!reconcile->verdict.ready) {
 		pace_idle(pace);
 	} else if (!pace_is_due(pace)) {
-		program->cause = (uint8_t)port->cause;
+		reconcile->cause = (uint8_t)port->cause;
 		pace_free_round(pace, now);
 	}
 }
 
-void program_update(struct port *port, bool changed, msec_t now)
+void reconcile_update(struct port *port, bool changed, msec_t now)
 {
-	struct program *program = &port->program;
+	struct reconcile *reconcile = &port->reconcile;
 	bool by_operator = port->cause == CAUSE_START || port->cause == CAUSE_RELOAD;
 
 	if (!port->link.can_dcb) {
@@ -185,151 +185,151 @@ void program_update(struct port *port, bool changed, msec_t now)
 		return;
 	}
 	if (changed && by_operator)
-		program_drop_round(port, now);
+		reconcile_drop_round(port, now);
 	else if (changed)
-		program_overtake(port, now);
+		reconcile_overtake(port, now);
 	follow_neighbors(port, now);
 	follow_gate(port, now);
 	permit_review(port, now);
-	program_check_round(port, now);
-	forget_cleared_errors(program);
+	reconcile_check_round(port, now);
+	forget_cleared_errors(reconcile);
 	schedule(port, now);
 }
 
-void program_poll(struct port *port, msec_t now)
+void reconcile_poll(struct port *port, msec_t now)
 {
-	struct program *program = &port->program;
+	struct reconcile *reconcile = &port->reconcile;
 
-	if (program->round.phase != ROUND_NONE || now < round_due(port))
+	if (reconcile->round.phase != ROUND_NONE || now < round_due(port))
 		return;
-	pace_start_round(&program->pace, now);
-	program->round.phase = port->recorded ? ROUND_READY : ROUND_READING;
-	program_read_soon(port, now);
+	pace_start_round(&reconcile->pace, now);
+	reconcile->round.phase = port->recorded ? ROUND_READY : ROUND_READING;
+	reconcile_read_soon(port, now);
 }
 
-void program_restart(struct port *port, msec_t now)
+void reconcile_restart(struct port *port, msec_t now)
 {
-	struct program *program = &port->program;
+	struct reconcile *reconcile = &port->reconcile;
 
-	program_drop_round(port, now);
-	pace_reset(&program->pace);
-	pace_free_round(&program->pace, now);
-	bounces_lift_limit(&program->bounces);
-	program->cause = (uint8_t)port->cause;
-	program->reported = 0;
+	reconcile_drop_round(port, now);
+	pace_reset(&reconcile->pace);
+	pace_free_round(&reconcile->pace, now);
+	bounces_lift_limit(&reconcile->bounces);
+	reconcile->cause = (uint8_t)port->cause;
+	reconcile->reported = 0;
 }
 
-void program_reload(struct port *port, bool policy_changed, msec_t now)
+void reconcile_reload(struct port *port, bool policy_changed, msec_t now)
 {
-	struct program *program = &port->program;
+	struct reconcile *reconcile = &port->reconcile;
 
-	program_restart(port, now);
+	reconcile_restart(port, now);
 	if (!policy_changed)
 		return;
-	app_set_clear(&program->ledger.rejected);
-	gate_step(&program->gate, GATE_POLICY_CHANGED, now);
-	bounces_end_setup(&program->bounces);
+	app_set_clear(&reconcile->ledger.rejected);
+	gate_step(&reconcile->gate, GATE_POLICY_CHANGED, now);
+	bounces_end_setup(&reconcile->bounces);
 }
 
-void program_apply(struct port *port, msec_t now)
+void reconcile_apply(struct port *port, msec_t now)
 {
-	struct program *program = &port->program;
+	struct reconcile *reconcile = &port->reconcile;
 	struct forecast forecast;
 	struct target target;
 	struct nic_want want;
 	struct plan plan;
 
-	app_set_clear(&program->ledger.rejected);
-	program_restart(port, now);
+	app_set_clear(&reconcile->ledger.rejected);
+	reconcile_restart(port, now);
 	if (!port->link.can_dcb || port->policy.observe)
 		return;
-	target = program_target(port);
+	target = reconcile_target(port);
 	want = settings_want(port, &target);
-	plan = program_plan(port, &want);
+	plan = reconcile_plan(port, &want);
 	forecast_make(&forecast, &plan);
-	move_admit(&program->move, &target, &want, forecast.items);
-	program->move.applied = program->move.items;
-	port->memory_urgent = true;
+	move_admit(&reconcile->move, &target, &want, forecast.items);
+	reconcile->move.applied = reconcile->move.items;
+	port->save_urgent = true;
 	forecast_clear(&forecast);
 }
 
-bool program_contested(const struct port *port, msec_t now)
+bool reconcile_contested(const struct port *port, msec_t now)
 {
-	return port->program.stats.drifts && now < port->program.drifted_at + FIRST_OFFER_TIME;
+	return port->reconcile.stats.drifts && now < port->reconcile.drifted_at + FIRST_OFFER_TIME;
 }
 
-bool program_expects_bounce(const struct port *port, msec_t now)
+bool reconcile_expects_bounce(const struct port *port, msec_t now)
 {
-	return port->program.round.phase == ROUND_WRITING ||
-	       now < port->program.bounces.expected_until;
+	return port->reconcile.round.phase == ROUND_WRITING ||
+	       now < port->reconcile.bounces.expected_until;
 }
 
-void program_count_bounce(struct port *port, bool counted, msec_t now)
+void reconcile_count_bounce(struct port *port, bool counted, msec_t now)
 {
-	port->program.stats.bounces++;
-	bounces_add(&port->program.bounces, counted, now);
+	port->reconcile.stats.bounces++;
+	bounces_add(&port->reconcile.bounces, counted, now);
 }
 
-void program_link_down(struct port *port, uint32_t losses, msec_t now)
+void reconcile_link_down(struct port *port, uint32_t losses, msec_t now)
 {
-	struct program *program = &port->program;
-	struct bounces *bounces = &program->bounces;
+	struct reconcile *reconcile = &port->reconcile;
+	struct bounces *bounces = &reconcile->bounces;
 
-	program->reset_suspected = true;
-	bounces->link_down = program_expects_bounce(port, now);
-	program->lost_by_us = bounces->link_down;
+	reconcile->reset_suspected = true;
+	bounces->link_down = reconcile_expects_bounce(port, now);
+	reconcile->lost_by_us = bounces->link_down;
 	port->negotiation.patient |= bounces->link_down;
-	program->was_carrying |= bounces->link_down && port->link.carrying;
+	reconcile->was_carrying |= bounces->link_down && port->link.carrying;
 	if (!bounces->link_down) {
 		bounces->may_restore = true;
 		/* It had recovered from our last write, so its bond need not wait for it now. */
 		if (port->link.carrying)
 			bounces->recovering_until = 0;
-		gate_step(&program->gate, GATE_LINK_LOST, now);
-	} else if (program->round.phase == ROUND_WRITING) {
-		program->round.link_losses =
-			(uint8_t)earlier(program->round.link_losses + (msec_t)losses, BOUNCE_LIMIT);
+		gate_step(&reconcile->gate, GATE_LINK_LOST, now);
+	} else if (reconcile->round.phase == ROUND_WRITING) {
+		reconcile->round.link_losses = (uint8_t)earlier(
+			reconcile->round.link_losses + (msec_t)losses, BOUNCE_LIMIT);
 	} else {
-		program_count_bounce(port, !bounces->uncounted, now);
+		reconcile_count_bounce(port, !bounces->uncounted, now);
 	}
 }
 
-void program_link_up(struct port *port, msec_t now)
+void reconcile_link_up(struct port *port, msec_t now)
 {
-	struct program *program = &port->program;
+	struct reconcile *reconcile = &port->reconcile;
 
-	if (!program->bounces.link_down) {
-		gate_step(&program->gate, GATE_LINK_BACK, now);
+	if (!reconcile->bounces.link_down) {
+		gate_step(&reconcile->gate, GATE_LINK_BACK, now);
 		listen_for_neighbor(port, now);
-	} else if (program->listen_until) {
-		program->listen_until = later(program->listen_until, now + LISTEN_AFTER_BOUNCE);
+	} else if (reconcile->listen_until) {
+		reconcile->listen_until = later(reconcile->listen_until, now + LISTEN_AFTER_BOUNCE);
 	}
-	program->bounces.link_down = false;
-	program_read_soon(port, now);
+	reconcile->bounces.link_down = false;
+	reconcile_read_soon(port, now);
 }
 
-msec_t program_deadline(const struct port *port)
+msec_t reconcile_deadline(const struct port *port)
 {
-	const struct program *program = &port->program;
-	msec_t read_at = port->recorded ? NEVER : program->read_at;
+	const struct reconcile *reconcile = &port->reconcile;
+	msec_t read_at = port->recorded ? NEVER : reconcile->read_at;
 
-	if (!port->link.can_dcb || program->round.phase == ROUND_WRITING)
+	if (!port->link.can_dcb || reconcile->round.phase == ROUND_WRITING)
 		return NEVER;
-	return program->round.phase == ROUND_NONE ? earlier(read_at, round_due(port)) : read_at;
+	return reconcile->round.phase == ROUND_NONE ? earlier(read_at, round_due(port)) : read_at;
 }
 
-msec_t program_update_at(const struct port *port, msec_t now)
+msec_t reconcile_update_at(const struct port *port, msec_t now)
 {
-	const struct program *program = &port->program;
-	const struct bounces *bounces = &program->bounces;
+	const struct reconcile *reconcile = &port->reconcile;
+	const struct bounces *bounces = &reconcile->bounces;
 	const msec_t moments[] = {
-		gate_deadline(&program->gate),
+		gate_deadline(&reconcile->gate),
 		bounces->expected_until,
 		bounces->link_down ? bounces->recovering_until : 0,
 		bounces->stopped_until,
-		bounces_stopped(bounces, now) ? program->drifted_at + FIRST_OFFER_TIME : 0,
-		program->verdict.differences ? program->listen_until : 0,
-		program->bond.busy_until,
+		bounces_stopped(bounces, now) ? reconcile->drifted_at + FIRST_OFFER_TIME : 0,
+		reconcile->verdict.differences ? reconcile->listen_until : 0,
+		reconcile->bond.busy_until,
 	};
 
 	return port->link.can_dcb ? first_after(moments, COUNT_OF(moments), now) : NEVER;

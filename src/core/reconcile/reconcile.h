@@ -1,7 +1,7 @@
 /*
  * Keeping the NIC at the values in force. Inside core/; port.h is the way in. The work is split:
  *   permit.c   what differs, and which of it the gate lets through
- *   program.c  when a round is due, and what the link does meanwhile
+ *   reconcile.c  when a round is due, and what the link does meanwhile
  *   writes.c   a round's writes, one at a time
  *   drift.c    reading the NIC again
  */
@@ -34,7 +34,7 @@ struct verdict {
 	bool finish_waits; /* but not yet, for the port's routes or its bond */
 };
 
-struct program {
+struct reconcile {
 	struct ledger ledger;
 	struct gate gate;
 	struct move move;
@@ -68,65 +68,66 @@ struct write_result {
 
 /* permit.c. Each want borrows from the port until its next call. */
 /* What is in force, with the ETS and PFC that our entries would wipe, so that they are put back. */
-struct target program_target(const struct port *port);
+struct target reconcile_target(const struct port *port);
 /* All that is wanted of the NIC, held or not. */
-struct nic_want program_want(const struct port *port);
+struct nic_want reconcile_want(const struct port *port);
 /* What may be written now, as of the last review. */
 struct target permitted_target(const struct port *port);
 struct nic_want permitted_want(const struct port *port);
-struct plan program_plan(const struct port *port, const struct nic_want *want);
+struct plan reconcile_plan(const struct port *port, const struct nic_want *want);
 /* Whether the forecast writes take lossless traffic off its place. */
 bool moves_lossless_traffic(const struct port *port, const struct forecast *forecast);
 void permit_review(struct port *port, msec_t now);
 /* The differences that this hindrance keeps back. */
-uint32_t program_held(const struct port *port, enum hindrance hindrance);
+uint32_t reconcile_held(const struct port *port, enum hindrance hindrance);
 /* Those that wait for an operator or a link-down, as opposed to a moment. */
-uint32_t program_held_for_long(const struct port *port);
+uint32_t reconcile_held_for_long(const struct port *port);
 
-/* program.c */
-void program_start(struct port *port, msec_t now);
+/* reconcile.c */
+void reconcile_start(struct port *port, msec_t now);
 /* `changed`: the values in force or the peer's offer moved. */
-void program_update(struct port *port, bool changed, msec_t now);
+void reconcile_update(struct port *port, bool changed, msec_t now);
 /* Whether a neighbour, with or without DCBX, has told us something that bears on the MTU. */
-bool program_frame_size_is_news(const struct port *port);
+bool reconcile_frame_size_is_news(const struct port *port);
 /* Starts a round if one is due. */
-void program_poll(struct port *port, msec_t now);
+void reconcile_poll(struct port *port, msec_t now);
 /* Ends the round, after the write that is under way if there is one. */
-void program_drop_round(struct port *port, msec_t now);
+void reconcile_drop_round(struct port *port, msec_t now);
 /* Something that a peer or another tool has done calls for a new round. */
-void program_overtake(struct port *port, msec_t now);
+void reconcile_overtake(struct port *port, msec_t now);
 /* After a reload or `dcbctl apply`: the limits are lifted, and a round goes at once. */
-void program_restart(struct port *port, msec_t now);
-void program_reload(struct port *port, bool policy_changed, msec_t now);
-void program_apply(struct port *port, msec_t now);
+void reconcile_restart(struct port *port, msec_t now);
+void reconcile_reload(struct port *port, bool policy_changed, msec_t now);
+void reconcile_apply(struct port *port, msec_t now);
 /* Whether a loss of the link at this moment would be our own write's doing. */
-bool program_expects_bounce(const struct port *port, msec_t now);
+bool reconcile_expects_bounce(const struct port *port, msec_t now);
 /* `losses`: how often the carrier has gone since the last call. */
-void program_link_down(struct port *port, uint32_t losses, msec_t now);
-void program_link_up(struct port *port, msec_t now);
-void program_count_bounce(struct port *port, bool counted, msec_t now);
+void reconcile_link_down(struct port *port, uint32_t losses, msec_t now);
+void reconcile_link_up(struct port *port, msec_t now);
+void reconcile_count_bounce(struct port *port, bool counted, msec_t now);
 /* Whether another tool has lately undone a write of ours. */
-bool program_contested(const struct port *port, msec_t now);
-/* When a round or a read is due, and when time alone next matters to program_update(). */
-msec_t program_deadline(const struct port *port);
-msec_t program_update_at(const struct port *port, msec_t now);
-void program_clear(struct program *program);
+bool reconcile_contested(const struct port *port, msec_t now);
+/* When a round or a read is due, and when time alone next matters to reconcile_update(). */
+msec_t reconcile_deadline(const struct port *port);
+msec_t reconcile_update_at(const struct port *port, msec_t now);
+void reconcile_clear(struct reconcile *reconcile);
 
 /* writes.c */
-bool program_take_turn(struct port *port, struct nic_write *write, msec_t now);
-void program_write_done(struct port *port, const struct write_result *result, msec_t now);
+bool reconcile_take_turn(struct port *port, struct nic_write *write, msec_t now);
+void reconcile_write_done(struct port *port, const struct write_result *result, msec_t now);
 /* Takes note of a write that was under way when an earlier daemon stopped. */
-void program_recall_write(struct port *port, struct nic_write write);
+void reconcile_recall_write(struct port *port, struct nic_write write);
 /* Ends the round if it has nothing more to write. */
-void program_check_round(struct port *port, msec_t now);
-void program_end_round(struct port *port, msec_t now);
+void reconcile_check_round(struct port *port, msec_t now);
+void reconcile_end_round(struct port *port, msec_t now);
 
 /* drift.c */
-bool program_read_due(struct port *port, msec_t now);
-void program_read_soon(struct port *port, msec_t now);
+bool reconcile_read_due(struct port *port, msec_t now);
+void reconcile_read_soon(struct port *port, msec_t now);
 /* ERROR_INCOMPLETE_READ if the state lacks what the driver has reported before, otherwise 0. */
-unsigned program_check_readback(struct port *port, const struct nic_state *state);
-void program_readback(struct port *port, const struct nic_state *state, bool announced, msec_t now);
-void program_read_failed(struct port *port, unsigned error, msec_t now);
+unsigned reconcile_check_readback(struct port *port, const struct nic_state *state);
+void reconcile_readback(struct port *port, const struct nic_state *state, bool announced,
+			msec_t now);
+void reconcile_read_failed(struct port *port, unsigned error, msec_t now);
 
 #endif

@@ -23,8 +23,8 @@ static void want_roce(const struct port *port, struct roce roce, struct nic_want
 	unsigned ecn = policy->ecn ? BIT(roce.priority) : 0;
 	unsigned nibble = 2U * roce_socket_priority(roce_tos(roce.dscp));
 
-	want_bits(want, ITEM_ECN_NP, ecn, BIT(roce.priority) | port->program.ledger.ecn_owned);
-	want_bits(want, ITEM_ECN_RP, ecn, BIT(roce.priority) | port->program.ledger.ecn_owned);
+	want_bits(want, ITEM_ECN_NP, ecn, BIT(roce.priority) | port->reconcile.ledger.ecn_owned);
+	want_bits(want, ITEM_ECN_RP, ecn, BIT(roce.priority) | port->reconcile.ledger.ecn_owned);
 	want_number(want, ITEM_CNP_DSCP, policy->cnp_dscp);
 	want_number(want, ITEM_CNP_PRIORITY, roce.cnp_priority);
 	want_number(want, ITEM_ROCE_MODE, 2);
@@ -62,7 +62,7 @@ static void want_mtu(const struct port *port, struct nic_want *want)
 
 	want_number(want, ITEM_MTU, mtu);
 	if (port->link.bonded && port->nic.settings.number[ITEM_MTU] == mtu &&
-	    !port->program.bond.mtu_differs)
+	    !port->reconcile.bond.mtu_differs)
 		want_number(want, ITEM_BOND_MTU, mtu);
 }
 
@@ -76,7 +76,7 @@ struct nic_want settings_want(const struct port *port, const struct target *targ
 				 .take_over = policy->take_over,
 				 .pcp_trust = target->pcp_trust,
 				 .link_steady =
-					 port->link.up && !port->program.bounces.expected_until };
+					 port->link.up && !port->reconcile.bounces.expected_until };
 
 	want_mtu(port, &want);
 	want_number(&want, ITEM_CABLE, policy->cable_length);

@@ -10,9 +10,9 @@
 static bool next_write(const struct port *port, struct nic_write *write)
 {
 	struct nic_want want = permitted_want(port);
-	struct plan plan = program_plan(port, &want);
+	struct plan plan = reconcile_plan(port, &want);
 
-	plan.round = &port->program.round;
+	plan.round = &port->reconcile.round;
 	return plan_next(&plan, write);
 }
 
@@ -24,24 +24,24 @@ static bool first_offer_is_whole(const struct port *port)
 static void start_move(struct port *port, const struct target *target, const struct nic_want *want,
 		       const struct forecast *forecast)
 {
-	struct program *program = &port->program;
-	struct move *move = &program->move;
+	struct reconcile *reconcile = &port->reconcile;
+	struct move *move = &reconcile->move;
 	bool is_new = forecast->items & ~move->items || move_overtaken(move, target);
-	bool risky = forecast->interrupting || program->round.moves_roce;
+	bool risky = forecast->interrupting || reconcile->round.moves_roce;
 
 	move_admit(move, target, want, forecast->items);
 	if (is_new && risky)
 		move->setup =
-			bounces_take_setup_change(&program->bounces, first_offer_is_whole(port));
+			bounces_take_setup_change(&reconcile->bounces, first_offer_is_whole(port));
 }
 
 static void admit(struct port *port, msec_t now)
 {
-	struct program *program = &port->program;
-	struct round *round = &program->round;
+	struct reconcile *reconcile = &port->reconcile;
+	struct round *round = &reconcile->round;
 	struct target target = permitted_target(port);
 	struct nic_want want = permitted_want(port);
-	struct plan plan = program_plan(port, &want);
+	struct plan plan = reconcile_plan(port, &want);
 	struct forecast forecast;
 
 	forecast_make(&forecast, &plan);
@@ -49,17 +49,17 @@ static void admit(struct port *port, msec_t now)
 	round->moves_roce = forecast.items && moves_lossless_traffic(port, &forecast);
 	round->claims_bond = forecast.interrupting;
 	for (size_t i = 0; i < forecast.write_count; i++)
-		ledger_claim(&program->ledger, &forecast.writes[i], &port->nic);
+		ledger_claim(&reconcile->ledger, &forecast.writes[i], &port->nic);
 	if (forecast.items)
 		start_move(port, &target, &want, &forecast);
 	forecast_clear(&forecast);
 }
 
 /* The change goes in the same breath as the gate admits it, so no later review comes between. */
-bool program_take_turn(struct port *port, struct nic_write *write, msec_t now)
+bool reconcile_take_turn(struct port *port, struct nic_write *write, msec_t now)
 {
-	struct program *program = &port->program;
-	struct round *round = &program->round;
+	struct reconcile *reconcile = &port->reconcile;
+	struct round *round = &reconcile->round;
 
 	if (round->phase != ROUND_READY)
 		return false;
@@ -67,12 +67,13 @@ bool program_take_turn(struct port *port, struct nic_write *write, msec_t now)
 	if (!round->admitted)
 		admit(port, now);
 	if (!next_write(port, write)) {
-		program_end_round(port, now);
+		reconcile_end_round(port, now);
 		return false;
 	}
-	ledger_claim(&program->ledger, write, &port->nic);
-	program->was_carrying = port->link.carrying ||
-				(program->was_carrying && now < program->bounces.recovering_until);
+	ledger_claim(&reconcile->ledger, write, &port->nic);
+	reconcile->was_carrying =
+		port->link.carrying ||
+		(reconcile->was_carrying && now < reconcile->bounces.recovering_until);
 	round->phase = ROUND_WRITING;
 	round->write = *write;
 	round->link_was_up = port->link.up;
@@ -124,7 +125,7 @@ static bool lacks_selector(const struct port *port, const struct nic_write *writ
 		      has_quirk(port->driver, QUIRK_UNKNOWN_DRIVER));
 
 	return vague && write->item == ITEM_APP && !write->remove &&
-	       port->program.pace.failures >= DECLINE_AFTER_FAILURES &&
+	       port->reconcile.pace.failures >= DECLINE_AFTER_FAILURES &&
 	       !lists_selector(&port->nic.values.app, write->app.selector);
 }
 
@@ -141,27 +142,27 @@ static uint16_t judge_error(const struct port *port, struct nic_write write, boo
 /* A write that finds the link down by our last one interrupts too, but no carrier tells of it. */
 static void count_interruptions(struct port *port, const struct nic_write *write, msec_t now)
 {
-	struct program *program = &port->program;
-	struct bounces *bounces = &program->bounces;
+	struct reconcile *reconcile = &port->reconcile;
+	struct bounces *bounces = &reconcile->bounces;
 	bool sure = write->bounce == BOUNCE_SURE && !write->error;
 	bool unknown =
 		has_quirk(port->driver, QUIRK_UNKNOWN_DRIVER) && write->bounce != BOUNCE_NONE;
-	bool prolongs = !port->link.up && (bounces->link_down || program_contested(port, now));
-	bool lost = program->round.link_losses > 0;
+	bool prolongs = !port->link.up && (bounces->link_down || reconcile_contested(port, now));
+	bool lost = reconcile->round.link_losses > 0;
 
 	/* ice takes the carrier away twice for one write, which is still one interruption. */
 	if (lost || ((sure || (unknown && !write->error)) && prolongs)) {
-		program_count_bounce(port, !program->move.setup || write->error, now);
+		reconcile_count_bounce(port, !reconcile->move.setup || write->error, now);
 	} else if ((sure || unknown) && port->link.up) {
 		bounces->expected_until = now + BOUNCE_DELAY_MAX;
-		bounces->uncounted = program->move.setup;
+		bounces->uncounted = reconcile->move.setup;
 	}
 }
 
 static uint32_t move_differences(const struct port *port, const struct nic_state *nic)
 {
-	struct nic_want want = settings_want(port, &port->program.move.target);
-	struct plan plan = program_plan(port, &want);
+	struct nic_want want = settings_want(port, &port->reconcile.move.target);
+	struct plan plan = reconcile_plan(port, &want);
 
 	plan.have = nic;
 	return plan_differences(&plan);
@@ -170,13 +171,13 @@ static uint32_t move_differences(const struct port *port, const struct nic_state
 /* Whatever the driver has changed on the side becomes part of the move. */
 static void note_attempt(struct port *port, const struct attempt *attempt)
 {
-	struct program *program = &port->program;
-	struct move *move = &program->move;
+	struct reconcile *reconcile = &port->reconcile;
+	struct move *move = &reconcile->move;
 	uint32_t item = BIT(attempt->write->item);
 	uint32_t before = move_differences(port, attempt->before);
 	uint32_t side_effects;
 
-	ledger_note(&program->ledger, port->driver, attempt);
+	ledger_note(&reconcile->ledger, port->driver, attempt);
 	if (!(move->items & item))
 		return;
 	side_effects = move_differences(port, attempt->after) & ~before;
@@ -184,53 +185,53 @@ static void note_attempt(struct port *port, const struct attempt *attempt)
 	move->applied |= move->applied & item ? side_effects : 0;
 	if (item & ITEMS_OF_ROCE)
 		move->begun |= (attempt->taken && attempt->write->error != ERROR_NOT_TAKEN) ||
-			       ledger_needs_repair(&program->ledger);
+			       ledger_needs_repair(&reconcile->ledger);
 }
 
 static void note_outcome(struct port *port, const struct attempt *attempt)
 {
-	struct program *program = &port->program;
-	struct round *round = &program->round;
+	struct reconcile *reconcile = &port->reconcile;
+	struct round *round = &reconcile->round;
 	const struct nic_write *write = attempt->write;
 
-	program->stats.rounds += round->write_count == 0;
-	program->stats.writes++;
-	round_note(round, attempt, &program->ledger);
+	reconcile->stats.rounds += round->write_count == 0;
+	reconcile->stats.writes++;
+	round_note(round, attempt, &reconcile->ledger);
 	if (write->item == ITEM_PFC && attempt->taken && round->link_was_up)
-		program->bounces.may_restore = false;
+		reconcile->bounces.may_restore = false;
 	if (!write->error || write_was_declined(write))
 		return;
-	program->error[write->item] = write->error;
-	program->stats.failures++;
+	reconcile->error[write->item] = write->error;
+	reconcile->stats.failures++;
 	/* While nothing of it has moved, RoCE is best left whole where it is. */
-	if (round->moves_roce && !program->move.begun && BIT(write->item) & ITEMS_OF_ROCE)
+	if (round->moves_roce && !reconcile->move.begun && BIT(write->item) & ITEMS_OF_ROCE)
 		round->skipped |= ITEMS_OF_ROCE;
 }
 
 /* Without a readback, the write is taken to have done what its status says. */
 static void read_back(struct port *port, const struct write_result *result, struct nic_state *after)
 {
-	struct program *program = &port->program;
-	const struct nic_write *write = &program->round.write;
+	struct reconcile *reconcile = &port->reconcile;
+	const struct nic_write *write = &reconcile->round.write;
 
-	program->read_error = result->read_error
-				      ? result->read_error
-				      : (uint16_t)program_check_readback(port, &result->state);
-	nic_copy(after, program->read_error ? &port->nic : &result->state);
-	if (program->read_error && !result->error && write->item == ITEM_APP)
+	reconcile->read_error = result->read_error
+					? result->read_error
+					: (uint16_t)reconcile_check_readback(port, &result->state);
+	nic_copy(after, reconcile->read_error ? &port->nic : &result->state);
+	if (reconcile->read_error && !result->error && write->item == ITEM_APP)
 		forecast_write(after, write, port->driver);
 }
 
-void program_write_done(struct port *port, const struct write_result *result, msec_t now)
+void reconcile_write_done(struct port *port, const struct write_result *result, msec_t now)
 {
-	struct program *program = &port->program;
-	struct nic_write write = program->round.write;
+	struct reconcile *reconcile = &port->reconcile;
+	struct nic_write write = reconcile->round.write;
 	struct nic_state after = { 0 };
 	struct attempt attempt = { &write, &port->nic, &after };
 
-	program->round.phase = ROUND_READY;
+	reconcile->round.phase = ROUND_READY;
 	if (result->error == ERROR_WITHDRAWN) {
-		program->round.overtaken = true;
+		reconcile->round.overtaken = true;
 		return;
 	}
 	read_back(port, result, &after);
@@ -240,68 +241,68 @@ void program_write_done(struct port *port, const struct write_result *result, ms
 	write.error = judge_error(port, write, attempt.taken);
 	tell_write(port, &write);
 	count_interruptions(port, &write, now);
-	attempt.link_steady = program->round.link_was_up && !program->round.link_losses &&
-			      !program->bounces.expected_until;
+	attempt.link_steady = reconcile->round.link_was_up && !reconcile->round.link_losses &&
+			      !reconcile->bounces.expected_until;
 	note_attempt(port, &attempt);
 	note_outcome(port, &attempt);
 	nic_copy(&port->nic, &after);
 	nic_clear(&after);
-	if (program->read_error)
-		program_read_failed(port, program->read_error, now);
+	if (reconcile->read_error)
+		reconcile_read_failed(port, reconcile->read_error, now);
 }
 
 /* Of the write only its item and its entry are known, so the readback stands in for its value. */
-void program_recall_write(struct port *port, struct nic_write write)
+void reconcile_recall_write(struct port *port, struct nic_write write)
 {
-	struct program *program = &port->program;
+	struct reconcile *reconcile = &port->reconcile;
 	struct attempt attempt = { &write, &port->nic, &port->nic, true };
-	struct nic_want want = settings_want(port, &program->move.target);
-	struct plan plan = program_plan(port, &want);
+	struct nic_want want = settings_want(port, &reconcile->move.target);
+	struct plan plan = reconcile_plan(port, &want);
 
 	write.error = ERROR_OUTCOME_UNKNOWN;
 	if (write.item == ITEM_APP && !app_entry_valid(write.app)) {
-		program->move.begun |= program->move.items & BIT(ITEM_APP);
+		reconcile->move.begun |= reconcile->move.items & BIT(ITEM_APP);
 		return;
 	}
 	attempt.taken = write.item == ITEM_APP ? write_was_taken(&write, &port->nic)
 					       : !(plan_differences(&plan) & BIT(write.item));
 	note_attempt(port, &attempt);
 	/* Its side effects can no longer be told from what differed before. */
-	if (program->move.begun && BIT(write.item) & (BIT(ITEM_APP) | BIT(ITEM_ETS)))
-		program->move.items |= program->ledger.stale & ITEMS_OF_ROCE;
+	if (reconcile->move.begun && BIT(write.item) & (BIT(ITEM_APP) | BIT(ITEM_ETS)))
+		reconcile->move.items |= reconcile->ledger.stale & ITEMS_OF_ROCE;
 }
 
-void program_check_round(struct port *port, msec_t now)
+void reconcile_check_round(struct port *port, msec_t now)
 {
-	struct program *program = &port->program;
-	struct round *round = &program->round;
+	struct reconcile *reconcile = &port->reconcile;
+	struct round *round = &reconcile->round;
 	struct nic_write next;
 
 	if (round->phase == ROUND_WRITING)
 		round->overtaken |= permitted_want(port).withheld & BIT(round->write.item);
 	if (round->phase != ROUND_READY ||
 	    (!round->overtaken &&
-	     (round->admitted ? next_write(port, &next) : program->verdict.ready)))
+	     (round->admitted ? next_write(port, &next) : reconcile->verdict.ready)))
 		return;
-	program_end_round(port, now);
+	reconcile_end_round(port, now);
 	permit_review(port, now);
 }
 
 /* What was not written although nothing failed has been undone by the driver, and waits too. */
-void program_end_round(struct port *port, msec_t now)
+void reconcile_end_round(struct port *port, msec_t now)
 {
-	struct program *program = &port->program;
-	struct round *round = &program->round;
-	bool unfinished = round->failed || program->read_error ||
-			  (round->skipped & program->verdict.ready && !round->overtaken);
+	struct reconcile *reconcile = &port->reconcile;
+	struct round *round = &reconcile->round;
+	bool unfinished = round->failed || reconcile->read_error ||
+			  (round->skipped & reconcile->verdict.ready && !round->overtaken);
 
 	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
 		if (round->write_count && !round->overtaken &&
-		    program->move.items & ~round->failed & ~round->skipped & BIT(item))
-			program->error[item] = 0;
+		    reconcile->move.items & ~round->failed & ~round->skipped & BIT(item))
+			reconcile->error[item] = 0;
 	}
 	if (unfinished || (round->write_count && !round->overtaken))
-		pace_end_round(&program->pace, unfinished, now);
+		pace_end_round(&reconcile->pace, unfinished, now);
 	round_clear(round);
-	port->memory_urgent = true;
+	port->save_urgent = true;
 }

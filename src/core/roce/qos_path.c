@@ -5,7 +5,7 @@
 
 uint8_t priority_of_dscp(const struct port *port, uint8_t dscp)
 {
-	if (port->program.ledger.strayed >> dscp & 1 && port->driver->removed_priority)
+	if (port->reconcile.ledger.strayed >> dscp & 1 && port->driver->removed_priority)
 		return port->driver->removed_priority(dscp);
 	return nic_priority_of_dscp(&port->nic, port->driver, dscp);
 }

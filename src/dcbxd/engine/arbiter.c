@@ -1,11 +1,11 @@
-/* In the engine: handing the ports' writes to the NIC process, one at a time and in turns. */
+/* Handing the ports' writes to the NIC process, one at a time and in turns. */
 #include "dcbxd/engine/engine.h"
 #include "record/notes.h"
 #include "util/hash.h"
 
-static struct managed *managed_of(struct port *port)
+static struct engine_port *engine_port_of(struct port *port)
 {
-	return (struct managed *)((char *)port - offsetof(struct managed, port));
+	return (struct engine_port *)((char *)port - offsetof(struct engine_port, port));
 }
 
 static struct bond_view view_from(const struct engine *engine, const struct port *member,
@@ -14,7 +14,7 @@ static struct bond_view view_from(const struct engine *engine, const struct port
 	struct bond_view view = { 0 };
 
 	for (size_t i = 0; member->link.bonded && i < engine->links.count; i++) {
-		const struct managed *other = managed_at(engine, i);
+		const struct engine_port *other = engine_port_at(engine, i);
 
 		if (other && &other->port != member && other->port.link.bonded &&
 		    other->port.link.master == member->link.master)
@@ -27,23 +27,23 @@ static void update_bonds(struct engine *engine)
 {
 	engine->arbiter.bonds_changed = false;
 	for (size_t i = 0; i < engine->links.count; i++) {
-		struct managed *managed = managed_at(engine, i);
+		struct engine_port *managed = engine_port_at(engine, i);
 		msec_t now = engine_now();
 		struct bond_view view;
 
 		if (!managed)
 			continue;
 		view = view_from(engine, &managed->port, now);
-		if (view.busy_until == managed->port.program.bond.busy_until &&
-		    view.mtu_differs == managed->port.program.bond.mtu_differs)
+		if (view.busy_until == managed->port.reconcile.bond.busy_until &&
+		    view.mtu_differs == managed->port.reconcile.bond.mtu_differs)
 			continue;
 		recording_note(managed, note_bond(view, now));
 		port_set_bond(&managed->port, view, now);
-		managed_poll(managed);
+		engine_port_poll(managed);
 	}
 }
 
-static void offer_turn(struct arbiter *arbiter, struct managed *managed)
+static void offer_turn(struct arbiter *arbiter, struct engine_port *managed)
 {
 	struct message request = { MESSAGE_WRITE, managed->index, managed->serial };
 
@@ -54,7 +54,7 @@ static void offer_turn(struct arbiter *arbiter, struct managed *managed)
 		arbiter->busy = true;
 		arbiter->writer = managed;
 	}
-	managed_poll(managed);
+	engine_port_poll(managed);
 	if (request.ticket)
 		outbox_send(&managed->engine->outbox, request);
 }
@@ -68,7 +68,7 @@ static void on_wake(evutil_socket_t fd, short what, void *context)
 		if (arbiter->bonds_changed)
 			update_bonds(engine);
 		else
-			offer_turn(arbiter, managed_of(turns_next(&arbiter->turns)));
+			offer_turn(arbiter, engine_port_of(turns_next(&arbiter->turns)));
 	}
 }
 
@@ -99,7 +99,7 @@ static uint64_t bond_signature(const struct port *port, msec_t now)
 		       : 0;
 }
 
-void arbiter_note(struct managed *managed, bool has_write, msec_t now)
+void arbiter_note(struct engine_port *managed, bool has_write, msec_t now)
 {
 	struct arbiter *arbiter = &managed->engine->arbiter;
 	uint64_t signature = bond_signature(&managed->port, now);
@@ -117,7 +117,7 @@ void arbiter_note(struct managed *managed, bool has_write, msec_t now)
 void arbiter_write_done(struct engine *engine, const struct write_result *result)
 {
 	struct arbiter *arbiter = &engine->arbiter;
-	struct managed *writer = arbiter->writer;
+	struct engine_port *writer = arbiter->writer;
 
 	arbiter->busy = false;
 	arbiter->writer = NULL;
@@ -125,10 +125,10 @@ void arbiter_write_done(struct engine *engine, const struct write_result *result
 	if (!writer)
 		return;
 	port_write_done(&writer->port, result, engine_now());
-	managed_poll(writer);
+	engine_port_poll(writer);
 }
 
-void arbiter_forget(struct managed *managed)
+void arbiter_forget(struct engine_port *managed)
 {
 	struct arbiter *arbiter = &managed->engine->arbiter;
 

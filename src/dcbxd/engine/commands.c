@@ -1,4 +1,4 @@
-/* In the engine: what each control request does. */
+/* What each control request does. */
 #include <stdlib.h>
 
 #include "dcbxd/engine/control.h"
@@ -13,7 +13,7 @@ struct call {
 	struct engine *engine;
 	struct client *client;
 	const struct request *request;
-	struct managed **ports; /* those that the request names, or all; in order of name */
+	struct engine_port **ports; /* those that the request names, or all; in order of name */
 	size_t port_count;
 };
 
@@ -71,7 +71,7 @@ static void history(const struct call *call)
 	const struct past_event **heads = allocate(call->port_count * sizeof(struct past_event *));
 
 	for (size_t i = 0; i < call->port_count; i++)
-		heads[i] = call->ports[i]->journal.oldest;
+		heads[i] = call->ports[i]->history.oldest;
 	client_begin_list(call->client, "events");
 	while (call->port_count > 0) {
 		size_t first = 0;
@@ -105,8 +105,8 @@ char *engine_metrics(const struct engine *engine)
 	struct metrics *metrics = metrics_new();
 
 	for (size_t i = 0; i < engine->links.count; i++) {
-		json_t *port = managed_at(engine, i)
-				       ? report_port(&managed_at(engine, i)->port, engine_now())
+		json_t *port = engine_port_at(engine, i)
+				       ? report_port(&engine_port_at(engine, i)->port, engine_now())
 				       : NULL;
 
 		if (port)
@@ -152,7 +152,7 @@ static void apply(const struct call *call)
 		client_add(call->client,
 			   json_pack("{so so}", "name", report_string(port->link.name), "writes",
 				     report_pending_writes(port)));
-		managed_poll(call->ports[i]);
+		engine_port_poll(call->ports[i]);
 	}
 	client_end_list(call->client);
 }
@@ -194,14 +194,14 @@ static bool mark_named(const struct call *call, const char *name, bool *marks)
 	bool found = false;
 
 	for (size_t i = 0; i < engine->links.count; i++) {
-		const struct managed *managed = managed_at(engine, i);
+		const struct engine_port *managed = engine_port_at(engine, i);
 
 		if (managed && is_called(engine, &managed->port.link, name))
 			found = marks[i] = true;
 	}
 	for (size_t i = 0; !found && i < engine->links.count; i++) {
-		if (managed_at(engine, i))
-			suggest(&likely, managed_at(engine, i)->port.link.name);
+		if (engine_port_at(engine, i))
+			suggest(&likely, engine_port_at(engine, i)->port.link.name);
 	}
 	if (!found)
 		client_fail(call->client, "no-such-port", "dcbxd manages no port '%s'%s",
@@ -214,8 +214,8 @@ static bool mark_named(const struct call *call, const char *name, bool *marks)
 
 static int by_name(const void *a, const void *b)
 {
-	return strverscmp((*(struct managed *const *)a)->port.link.name,
-			  (*(struct managed *const *)b)->port.link.name);
+	return strverscmp((*(struct engine_port *const *)a)->port.link.name,
+			  (*(struct engine_port *const *)b)->port.link.name);
 }
 
 static bool select_ports(struct call *call)
@@ -227,12 +227,12 @@ static bool select_ports(struct call *call)
 
 	for (size_t n = 0; ok && n < json_array_size(names); n++)
 		ok = mark_named(call, json_string_value(json_array_get(names, n)), marks);
-	call->ports = allocate(links * sizeof(struct managed *));
+	call->ports = allocate(links * sizeof(struct engine_port *));
 	for (size_t i = 0; i < links; i++) {
-		if (managed_at(call->engine, i) && (marks[i] || json_array_size(names) == 0))
-			call->ports[call->port_count++] = managed_at(call->engine, i);
+		if (engine_port_at(call->engine, i) && (marks[i] || json_array_size(names) == 0))
+			call->ports[call->port_count++] = engine_port_at(call->engine, i);
 	}
-	qsort(call->ports, call->port_count, sizeof(struct managed *), by_name);
+	qsort(call->ports, call->port_count, sizeof(struct engine_port *), by_name);
 	free(marks);
 	return ok;
 }

@@ -24,7 +24,7 @@ struct client {
 	bool input_ended, closing;
 	size_t listed;
 	bool monitoring;
-	struct index watched; /* the links that it monitors; empty for all */
+	struct u64map watched; /* the links that it monitors; empty for all */
 };
 
 struct control {
@@ -103,7 +103,7 @@ static void client_free(struct client *client)
 {
 	LIST_REMOVE(client, next);
 	client->control->monitors -= client->monitoring;
-	index_clear(&client->watched);
+	u64map_clear(&client->watched);
 	bufferevent_free(client->stream);
 	free(client);
 }
@@ -111,7 +111,7 @@ static void client_free(struct client *client)
 void client_monitor(struct client *client, const uint32_t *indices, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		index_insert(&client->watched, indices[i], client);
+		u64map_insert(&client->watched, indices[i], client);
 	client->monitoring = true;
 	client->control->monitors++;
 	client_reply(client, json_pack("{sb}", "monitoring", true));
@@ -129,7 +129,7 @@ void control_broadcast(struct control *control, uint32_t index, json_t *event)
 
 	LIST_FOREACH(client, &control->clients, next) {
 		if (!client->monitoring || client->closing ||
-		    (client->watched.count && !index_find(&client->watched, index)))
+		    (client->watched.count && !u64map_find(&client->watched, index)))
 			continue;
 		if (evbuffer_get_length(output_of(client)) < MONITOR_BACKLOG_MAX) {
 			client_reply(client, json_pack("{sO}", "event", event));

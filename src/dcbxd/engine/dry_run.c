@@ -1,4 +1,4 @@
-/* In the engine: what a reload would do, worked out on copies of the ports. */
+/* What a reload would do, worked out on copies of the ports. */
 #include <stdlib.h>
 
 #include "dcbxd/engine/engine.h"
@@ -15,9 +15,9 @@ void dry_run_take_peek(struct link *link, const struct message *message)
 	if (!link->peek)
 		return;
 	nic_copy(&link->peek->state, &message->state);
-	memory_clear(&link->peek->memory);
-	link->peek->memory = (struct port_memory){ 0 };
-	link->peek->remembered = managed_recall(link, message, &link->peek->memory, &problem);
+	saved_state_clear(&link->peek->saved);
+	link->peek->saved = (struct saved_state){ 0 };
+	link->peek->remembered = engine_port_recall(link, message, &link->peek->saved, &problem);
 	link->peek->read_at = engine_now();
 	link->peek->awaited = false;
 }
@@ -26,7 +26,7 @@ void dry_run_forget(struct link *link)
 {
 	if (link->peek) {
 		nic_clear(&link->peek->state);
-		memory_clear(&link->peek->memory);
+		saved_state_clear(&link->peek->saved);
 	}
 	free(link->peek);
 	link->peek = NULL;
@@ -40,8 +40,8 @@ static bool has_peek(struct engine *engine, struct link *link)
 	if (link->peek->read_at && engine_now() < link->peek->read_at + PEEK_LIFE)
 		return true;
 	if (!link->peek->awaited)
-		outbox_send(&engine->outbox,
-			    (struct message){ .type = MESSAGE_PEEK, .index = link->info.index });
+		outbox_send(&engine->outbox, (struct message){ .type = MESSAGE_READ_UNMANAGED,
+							       .index = link->info.index });
 	link->peek->awaited = true;
 	return false;
 }
@@ -62,7 +62,7 @@ static json_t *writes_of(struct port *copy)
 static json_t *preview_new(const struct engine *engine, const struct link *link,
 			   const struct port_policy *policy)
 {
-	const struct peek *peek = link->peek;
+	const struct unmanaged_read *peek = link->peek;
 	struct port port;
 
 	port_init(&port,
@@ -70,7 +70,7 @@ static json_t *preview_new(const struct engine *engine, const struct link *link,
 					.policy = policy,
 					.host = &engine->host,
 					.nic = peek ? &peek->state : NULL,
-					.memory = peek && peek->remembered ? &peek->memory : NULL,
+					.saved = peek && peek->remembered ? &peek->saved : NULL,
 					.recorded = true },
 		  engine_now());
 	port_conclude(&port, engine_now());
@@ -90,7 +90,7 @@ static bool preview(struct engine *engine, const struct config *config, size_t p
 		    json_t *ports)
 {
 	struct link *link = engine->links.slot[position].value;
-	const struct managed *managed = managed_at(engine, position);
+	const struct engine_port *managed = engine_port_at(engine, position);
 	struct port_policy policy;
 	bool taken = link_policy(engine, config, link, &policy);
 	bool ready = managed || !taken || !link->info.can_dcb || has_peek(engine, link);

@@ -72,7 +72,7 @@ static void become_ready(struct engine *engine)
 	size_t ports = 0;
 
 	for (size_t i = 0; i < engine->links.count; i++)
-		ports += managed_at(engine, i) != NULL;
+		ports += engine_port_at(engine, i) != NULL;
 	if (ports == 0)
 		log_line(engine->log, LEVEL_WARNING,
 			 "no port matches the policy yet; a glob takes only physical ports that "
@@ -87,19 +87,19 @@ static void become_ready(struct engine *engine)
 static void take_port_message(struct engine *engine, struct delivery *delivery)
 {
 	const struct message *message = &delivery->message;
-	struct link *link = index_find(&engine->links, message->index);
-	struct managed *managed = link ? link->managed : NULL;
+	struct link *link = u64map_find(&engine->links, message->index);
+	struct engine_port *managed = link ? link->managed : NULL;
 
-	if (link && message->type == MESSAGE_PEEKED)
+	if (link && message->type == MESSAGE_UNMANAGED_STATE)
 		dry_run_take_peek(link, message);
 	if (!managed || managed->serial != message->serial)
 		return;
 	if (message->type == MESSAGE_ATTACHED && !managed->running) {
-		managed_start(link, delivery);
+		engine_port_start(link, delivery);
 	} else if (message->type == MESSAGE_STATE && managed->running) {
-		managed_take_readback(managed, message);
+		engine_port_take_readback(managed, message);
 	} else if (message->type == MESSAGE_COUNTERS && managed->running) {
-		managed_take_counters(managed, message->data);
+		engine_port_take_counters(managed, message->data);
 	}
 }
 
@@ -235,7 +235,7 @@ bool engine_init(struct engine *engine, const struct engine_start *start)
 		.log = &start->options->log,
 		.config = start->config,
 		.accounts = start->accounts,
-		.clerk_channel = start->clerk_channel,
+		.opener_channel = start->opener_channel,
 		.notify_fd = start->notify_fd,
 		.base = new_base(),
 		.status = EXIT_FAILURE,

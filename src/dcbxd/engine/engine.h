@@ -20,7 +20,7 @@
 #include "util/u64map.h"
 
 /* A link that the policy selects. */
-struct managed {
+struct engine_port {
 	struct engine *engine;
 	uint32_t index, serial;
 	bool failed;  /* to attach; a reload tries again */
@@ -32,14 +32,14 @@ struct managed {
 	msec_t deadline, read_at;
 	uint64_t signature;	 /* of what its siblings are compared with */
 	uint64_t bond_signature; /* of what the other members of its bond see of it */
-	struct journal journal;
+	struct history history;
 	struct recorder recorder;
 	struct port port;
 };
 
-struct peek {
+struct unmanaged_read {
 	struct nic_state state;
-	struct port_memory memory;
+	struct saved_state saved;
 	msec_t read_at;
 	bool awaited, remembered;
 };
@@ -48,8 +48,8 @@ struct peek {
 struct link {
 	struct link_info info;
 	bool in_dump;
-	struct managed *managed;
-	struct peek *peek; /* for a dry run, if it is not managed */
+	struct engine_port *managed;
+	struct unmanaged_read *peek; /* for a dry run, if it is not managed */
 };
 
 /* What main() has prepared while it still had privileges. The engine takes it all over. */
@@ -57,7 +57,7 @@ struct engine_start {
 	const struct options *options;
 	struct config config;
 	struct accounts accounts;
-	int channel, clerk_channel, control_fd, notify_fd;
+	int channel, opener_channel, control_fd, notify_fd;
 	int metrics_fd; /* -1 if there is no listener */
 	_Atomic uint32_t *wanted_write;
 };
@@ -65,8 +65,8 @@ struct engine_start {
 struct arbiter {
 	struct turns turns;
 	struct event *wake;
-	bool busy;		/* a write has not been answered yet */
-	struct managed *writer; /* whose it is; NULL if that port has gone */
+	bool busy;		    /* a write has not been answered yet */
+	struct engine_port *writer; /* whose it is; NULL if that port has gone */
 	bool bonds_changed;
 	uint32_t last_ticket;
 	/* Shared with the NIC process, so that a write can be withdrawn while it waits in line. */
@@ -78,7 +78,7 @@ struct engine {
 	const struct log *log;
 	struct config config;
 	struct accounts accounts;
-	int clerk_channel, notify_fd;
+	int opener_channel, notify_fd;
 
 	struct event_base *base;
 	struct outbox outbox;
@@ -92,7 +92,7 @@ struct engine {
 	struct address_list addresses;
 	bool has_chassis;
 	struct mac chassis;
-	struct index links; /* of struct link, by interface index */
+	struct u64map links; /* of struct link, by interface index */
 	uint32_t last_serial;
 	bool dumping, dumped, ready, finishing;
 	bool reload_failed; /* the last one */
@@ -129,39 +129,39 @@ struct port_query link_query(const struct engine *engine, const struct link_info
 bool link_policy(const struct engine *engine, const struct config *config, const struct link *link,
 		 struct port_policy *policy);
 /* The running port at a position in `links`, or NULL. */
-struct managed *managed_at(const struct engine *engine, size_t position);
+struct engine_port *engine_port_at(const struct engine *engine, size_t position);
 
-/* managed.c: a port's socket and timer. */
-struct managed *managed_new(struct engine *engine, uint32_t index);
+/* engine_port.c: a port's socket and timer. */
+struct engine_port *engine_port_new(struct engine *engine, uint32_t index);
 /* Takes the descriptor in the delivery. */
-void managed_start(struct link *link, struct delivery *attached);
+void engine_port_start(struct link *link, struct delivery *attached);
 /* Does what the port asks for. Call it after telling the port anything. */
-void managed_poll(struct managed *managed);
+void engine_port_poll(struct engine_port *managed);
 /* Parses the state file in a reply. False if there is none, or it is another port's. */
-bool managed_recall(const struct link *link, const struct message *reply,
-		    struct port_memory *memory, const char **problem);
-void managed_take_readback(struct managed *managed, const struct message *message);
-void managed_take_counters(struct managed *managed, struct bytes sample);
-void managed_free(struct managed *managed, bool say_goodbye);
+bool engine_port_recall(const struct link *link, const struct message *reply,
+			struct saved_state *saved, const char **problem);
+void engine_port_take_readback(struct engine_port *managed, const struct message *message);
+void engine_port_take_counters(struct engine_port *managed, struct bytes sample);
+void engine_port_free(struct engine_port *managed, bool say_goodbye);
 
 /* arbiter.c */
 void arbiter_init(struct engine *engine, _Atomic uint32_t *wanted_write);
 /* After each poll of a port. */
-void arbiter_note(struct managed *managed, bool has_write, msec_t now);
+void arbiter_note(struct engine_port *managed, bool has_write, msec_t now);
 void arbiter_write_done(struct engine *engine, const struct write_result *result);
-void arbiter_forget(struct managed *managed);
+void arbiter_forget(struct engine_port *managed);
 void arbiter_clear(struct arbiter *arbiter);
 
 /* recording.c. A note is taken over, and comes before the port is told what it says. */
-void recording_begin(struct managed *managed, const struct port_memory *memory, msec_t now);
-void recording_note(struct managed *managed, json_t *note);
+void recording_begin(struct engine_port *managed, const struct saved_state *saved, msec_t now);
+void recording_note(struct engine_port *managed, json_t *note);
 /* After the port has been given the frame. `news`: it was not a mere repeat. */
-void recording_frame(struct managed *managed, enum record_kind kind, struct bytes frame, bool news,
-		     msec_t now);
-void recording_export(const struct managed *managed, struct client *client);
+void recording_frame(struct engine_port *managed, enum record_kind kind, struct bytes frame,
+		     bool news, msec_t now);
+void recording_export(const struct engine_port *managed, struct client *client);
 
 /* siblings.c */
-void siblings_note(struct managed *managed);
+void siblings_note(struct engine_port *managed);
 void siblings_compare_soon(struct engine *engine);
 void siblings_compare(evutil_socket_t fd, short what, void *engine);
 

@@ -1,4 +1,4 @@
-/* In the engine: one port of core/ joined to its socket, its timer and the NIC process. */
+/* One port of core/ joined to its socket, its timer and the NIC process. */
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -13,17 +13,17 @@
 
 #define CLOCK_TICK 4
 
-static void ask(const struct managed *managed, struct message message)
+static void ask(const struct engine_port *managed, struct message message)
 {
 	message.index = managed->index;
 	message.serial = managed->serial;
 	outbox_send(&managed->engine->outbox, message);
 }
 
-static void remember(const struct managed *managed)
+static void remember(const struct engine_port *managed)
 {
-	struct port_memory memory = port_memory(&managed->port, engine_now());
-	json_t *json = state_to_json(&memory);
+	struct saved_state saved = port_saved_state(&managed->port, engine_now());
+	json_t *json = state_to_json(&saved);
 	char *text = json_dumps(json, JSON_COMPACT);
 	size_t len = strlen(text);
 
@@ -35,7 +35,7 @@ static void remember(const struct managed *managed)
 	json_decref(json);
 }
 
-static void send_frame(struct managed *managed, struct bytes frame)
+static void send_frame(struct engine_port *managed, struct bytes frame)
 {
 	unsigned error = packet_send(managed->packet_fd, frame);
 
@@ -49,7 +49,7 @@ static void send_frame(struct managed *managed, struct bytes frame)
 		recording_frame(managed, RECORD_OUT, frame, false, engine_now());
 }
 
-static void perform(struct managed *managed, const struct port_actions *actions)
+static void perform(struct engine_port *managed, const struct port_actions *actions)
 {
 	if (actions->frame_len)
 		send_frame(managed, (struct bytes){ actions->frame, actions->frame_len });
@@ -58,11 +58,11 @@ static void perform(struct managed *managed, const struct port_actions *actions)
 	if (actions->read)
 		ask(managed, (struct message){ .type = MESSAGE_READ });
 	if (actions->count)
-		ask(managed, (struct message){ .type = MESSAGE_COUNT });
+		ask(managed, (struct message){ .type = MESSAGE_READ_COUNTERS });
 }
 
 /* libevent's clock lags by up to a tick. A timer that still fires early is just armed again. */
-static void arm_timer(struct managed *managed, msec_t deadline, msec_t now)
+static void arm_timer(struct engine_port *managed, msec_t deadline, msec_t now)
 {
 	msec_t wait = deadline > now ? deadline - now + CLOCK_TICK : 0;
 	struct timeval timeout = { (time_t)(wait / 1000), (suseconds_t)(wait % 1000 * 1000) };
@@ -76,7 +76,7 @@ static void arm_timer(struct managed *managed, msec_t deadline, msec_t now)
 		event_add(managed->timer, &timeout);
 }
 
-void managed_poll(struct managed *managed)
+void engine_port_poll(struct engine_port *managed)
 {
 	struct port_actions actions;
 	msec_t now = engine_now();
@@ -90,16 +90,16 @@ void managed_poll(struct managed *managed)
 
 static void on_timer(evutil_socket_t fd, short what, void *context)
 {
-	struct managed *managed = context;
+	struct engine_port *managed = context;
 
 	managed->deadline = NEVER;
 	engine_read_host(managed->engine);
-	managed_poll(managed);
+	engine_port_poll(managed);
 }
 
 static void on_event(void *context, const struct port *port, const struct port_event *event)
 {
-	struct managed *managed = context;
+	struct engine_port *managed = context;
 
 	if (event->kind == EVENT_WRITE && event->level == LEVEL_ERROR) {
 		json_t *note = note_new("failure");
@@ -107,12 +107,12 @@ static void on_event(void *context, const struct port *port, const struct port_e
 		put(note, "message", json_string(event->message));
 		recording_note(managed, note);
 	}
-	journal_event(managed->engine, &managed->journal, port, event);
+	history_event(managed->engine, &managed->history, port, event);
 }
 
-struct managed *managed_new(struct engine *engine, uint32_t index)
+struct engine_port *engine_port_new(struct engine *engine, uint32_t index)
 {
-	struct managed *managed = allocate(sizeof(*managed));
+	struct engine_port *managed = allocate(sizeof(*managed));
 
 	managed->engine = engine;
 	managed->index = index;
@@ -122,19 +122,18 @@ struct managed *managed_new(struct engine *engine, uint32_t index)
 	return managed;
 }
 
-bool managed_recall(const struct link *link, const struct message *reply,
-		    struct port_memory *memory, const char **problem)
+bool engine_port_recall(const struct link *link, const struct message *reply,
+			struct saved_state *saved, const char **problem)
 {
-	*problem = reply->data.len ? state_parse(reply->data, memory) : NULL;
-	return reply->data.len && !*problem &&
-	       (!reply->shared || memory->index == link->info.index);
+	*problem = reply->data.len ? state_parse(reply->data, saved) : NULL;
+	return reply->data.len && !*problem && (!reply->shared || saved->index == link->info.index);
 }
 
 static bool recall(const struct engine *engine, const struct link *link,
-		   const struct message *attached, struct port_memory *memory)
+		   const struct message *attached, struct saved_state *saved)
 {
 	const char *problem;
-	bool remembered = managed_recall(link, attached, memory, &problem);
+	bool remembered = engine_port_recall(link, attached, saved, &problem);
 
 	if (problem)
 		log_line(engine->log, LEVEL_WARNING,
@@ -149,12 +148,12 @@ static void start_port(struct link *link, const struct port_policy *policy,
 		       const struct message *attached)
 {
 	struct engine *engine = link->managed->engine;
-	struct port_memory memory = { 0 };
-	bool remembered = recall(engine, link, attached, &memory);
+	struct saved_state saved = { 0 };
+	bool remembered = recall(engine, link, attached, &saved);
 
 	/* The first port names the chassis, and goes on doing so across restarts. */
 	if (!engine->has_chassis)
-		engine->chassis = remembered ? memory.chassis : link->info.mac;
+		engine->chassis = remembered ? saved.chassis : link->info.mac;
 	engine->has_chassis = true;
 	log_line(engine->log, LEVEL_INFO, "%s: %s, driver %s%s", text_escaped(link->info.name).s,
 		 policy->observe ? "observing" : "managing", text_escaped(link->info.driver).s,
@@ -167,17 +166,17 @@ static void start_port(struct link *link, const struct port_policy *policy,
 			  .address = address_for(&engine->addresses, &link->info),
 			  .chassis = engine->chassis,
 			  .nic = link->info.can_dcb ? &attached->state : NULL,
-			  .memory = remembered ? &memory : NULL,
+			  .saved = remembered ? &saved : NULL,
 			  .observer = { on_event, link->managed },
 		  },
 		  engine_now());
-	recording_begin(link->managed, remembered ? &memory : NULL, engine_now());
-	memory_clear(&memory);
+	recording_begin(link->managed, remembered ? &saved : NULL, engine_now());
+	saved_state_clear(&saved);
 }
 
-void managed_start(struct link *link, struct delivery *attached)
+void engine_port_start(struct link *link, struct delivery *attached)
 {
-	struct managed *managed = link->managed;
+	struct engine_port *managed = link->managed;
 	struct engine *engine = managed->engine;
 	unsigned error = attached->message.error ? attached->message.error : EMFILE;
 	struct port_policy policy;
@@ -191,14 +190,14 @@ void managed_start(struct link *link, struct delivery *attached)
 	managed->packet_fd = attached->fd;
 	attached->fd = NO_FD;
 	managed->timer = evtimer_new(engine->base, on_timer, managed);
-	intake_start(managed);
+	rx_start(managed);
 	start_port(link, &policy, &attached->message);
 	policy_clear(&policy);
 	managed->running = true;
-	managed_poll(managed);
+	engine_port_poll(managed);
 }
 
-void managed_take_readback(struct managed *managed, const struct message *message)
+void engine_port_take_readback(struct engine_port *managed, const struct message *message)
 {
 	struct port *port = &managed->port;
 
@@ -211,20 +210,20 @@ void managed_take_readback(struct managed *managed, const struct message *messag
 			recording_note(managed, note_nic(&message->state, message->announced));
 		port_set_nic(port, &message->state, message->announced, engine_now());
 	}
-	managed_poll(managed);
+	engine_port_poll(managed);
 }
 
-void managed_take_counters(struct managed *managed, struct bytes data)
+void engine_port_take_counters(struct engine_port *managed, struct bytes data)
 {
 	struct cursor c = cursor_over(data);
 	struct counter_sample sample;
 
 	take_into(&c, &sample, sizeof(sample));
 	port_set_counters(&managed->port, &sample, engine_now());
-	managed_poll(managed);
+	engine_port_poll(managed);
 }
 
-void managed_free(struct managed *managed, bool say_goodbye)
+void engine_port_free(struct engine_port *managed, bool say_goodbye)
 {
 	struct port_actions actions;
 
@@ -234,9 +233,9 @@ void managed_free(struct managed *managed, bool say_goodbye)
 		arbiter_forget(managed);
 		port_clear(&managed->port);
 		recorder_clear(&managed->recorder);
-		journal_clear(&managed->journal);
+		history_clear(&managed->history);
 		siblings_compare_soon(managed->engine);
-		intake_stop(managed);
+		rx_stop(managed);
 		event_free(managed->timer);
 		close(managed->packet_fd);
 	}

@@ -9,7 +9,7 @@
 #define LANE_BURST 30
 #define LANE_REFILL SECONDS(10)
 
-static const enum journal_lane lanes[] = {
+static const enum history_lane lanes[] = {
 	[EVENT_LINK] = LANE_CHANGES,	 [EVENT_NEIGHBOR] = LANE_FRAMES,
 	[EVENT_DISCARD] = LANE_FRAMES,	 [EVENT_OFFER] = LANE_FRAMES,
 	[EVENT_CHANGE] = LANE_CHANGES,	 [EVENT_WRITE] = LANE_WRITES,
@@ -17,37 +17,37 @@ static const enum journal_lane lanes[] = {
 	[EVENT_CLEARED] = LANE_FINDINGS,
 };
 
-static bool admit(const struct engine *engine, struct journal *journal, enum journal_lane lane,
+static bool admit(const struct engine *engine, struct history *history, enum history_lane lane,
 		  const char *name)
 {
 	msec_t now = engine_now();
 
-	if (now < bucket_ready_at(journal->bucket[lane], LANE_BURST, LANE_REFILL)) {
-		if (journal->dropped[lane]++ == 0)
+	if (now < bucket_ready_at(history->bucket[lane], LANE_BURST, LANE_REFILL)) {
+		if (history->dropped[lane]++ == 0)
 			log_line(engine->log, LEVEL_WARNING,
 				 "%s: too many messages; leaving some out", text_escaped(name).s);
 		return false;
 	}
-	bucket_take(&journal->bucket[lane], LANE_REFILL, now);
+	bucket_take(&history->bucket[lane], LANE_REFILL, now);
 	return true;
 }
 
-static void forget_oldest(struct journal *journal)
+static void forget_oldest(struct history *history)
 {
-	struct past_event *oldest = journal->oldest;
+	struct past_event *oldest = history->oldest;
 
-	journal->oldest = oldest->newer;
-	journal->count--;
+	history->oldest = oldest->newer;
+	history->count--;
 	free(oldest);
 }
 
-void journal_clear(struct journal *journal)
+void history_clear(struct history *history)
 {
-	while (journal->oldest)
-		forget_oldest(journal);
+	while (history->oldest)
+		forget_oldest(history);
 }
 
-static struct past_event *remember(struct journal *journal, const struct port_event *event)
+static struct past_event *remember(struct history *history, const struct port_event *event)
 {
 	const char *const texts[] = { event->subject, event->from, event->to, event->message };
 	struct past_event *past;
@@ -63,10 +63,10 @@ static struct past_event *remember(struct journal *journal, const struct port_ev
 	at = past->texts;
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
 		at = stpcpy(at, texts[i] ? texts[i] : "") + 1;
-	*(journal->oldest ? &journal->newest->newer : &journal->oldest) = past;
-	journal->newest = past;
-	if (++journal->count > HISTORY_MAX)
-		forget_oldest(journal);
+	*(history->oldest ? &history->newest->newer : &history->oldest) = past;
+	history->newest = past;
+	if (++history->count > HISTORY_MAX)
+		forget_oldest(history);
 	return past;
 }
 
@@ -95,17 +95,17 @@ json_t *past_event_json(const struct past_event *past, const struct port *port)
 	return json;
 }
 
-void journal_event(struct engine *engine, struct journal *journal, const struct port *port,
+void history_event(struct engine *engine, struct history *history, const struct port *port,
 		   const struct port_event *event)
 {
-	enum journal_lane lane = event->level == LEVEL_ERROR ? LANE_FINDINGS : lanes[event->kind];
-	uint32_t dropped = journal->dropped[lane];
+	enum history_lane lane = event->level == LEVEL_ERROR ? LANE_FINDINGS : lanes[event->kind];
+	uint32_t dropped = history->dropped[lane];
 	bool logged = (event->level != LEVEL_DEBUG || engine->log->verbose) &&
-		      admit(engine, journal, lane, port->link.name);
+		      admit(engine, history, lane, port->link.name);
 	struct past_event *past;
 
 	if (logged) {
-		journal->dropped[lane] = 0;
+		history->dropped[lane] = 0;
 		log_line(engine->log, event->level, "%s: %s%s", text_escaped(port->link.name).s,
 			 event->message,
 			 dropped ? text_of(" (after %u messages left out)", dropped).s : "");
@@ -113,7 +113,7 @@ void journal_event(struct engine *engine, struct journal *journal, const struct 
 	/* Every change is kept, but a flood of neighbours must not push those out. */
 	if (event->level == LEVEL_DEBUG || (lane == LANE_FRAMES && !logged))
 		return;
-	past = remember(journal, event);
+	past = remember(history, event);
 	past->serial = ++engine->last_event;
 	past->wall_time = engine_wall_clock();
 	past->frame = port->neighbors.stats.frames_in;

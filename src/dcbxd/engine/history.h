@@ -14,7 +14,7 @@
 struct engine;
 
 /* Separate allowances, so that a flood of neighbours cannot hide a failed write. */
-enum journal_lane { LANE_FRAMES, LANE_CHANGES, LANE_WRITES, LANE_FINDINGS, LANE_COUNT };
+enum history_lane { LANE_FRAMES, LANE_CHANGES, LANE_WRITES, LANE_FINDINGS, LANE_COUNT };
 
 struct past_event {
 	struct past_event *newer;
@@ -26,16 +26,16 @@ struct past_event {
 };
 
 /* Zeroed, it is empty. */
-struct journal {
+struct history {
 	struct bucket bucket[LANE_COUNT];
 	uint32_t dropped[LANE_COUNT];
 	struct past_event *oldest, *newest;
 	uint32_t count;
 };
 
-void journal_event(struct engine *engine, struct journal *journal, const struct port *port,
+void history_event(struct engine *engine, struct history *history, const struct port *port,
 		   const struct port_event *event);
 json_t *past_event_json(const struct past_event *past, const struct port *port);
-void journal_clear(struct journal *journal);
+void history_clear(struct history *history);
 
 #endif

@@ -8,7 +8,7 @@
 #include "dcbxd/engine/engine.h"
 #include "util/alloc.h"
 
-struct visitor {
+struct http_client {
 	struct http *http;
 	struct bufferevent *stream; /* NULL in a free slot */
 	struct event *deadline;
@@ -17,43 +17,43 @@ struct visitor {
 struct http {
 	struct engine *engine;
 	struct acceptor acceptor;
-	struct visitor visitors[HTTP_CLIENTS_MAX];
+	struct http_client visitors[HTTP_CLIENTS_MAX];
 	size_t next; /* the slot to take if none is free */
 };
 
-static void dismiss(struct visitor *visitor)
+static void dismiss(struct http_client *http_client)
 {
-	if (!visitor->stream)
+	if (!http_client->stream)
 		return;
-	bufferevent_free(visitor->stream);
-	event_free(visitor->deadline);
-	visitor->stream = NULL;
+	bufferevent_free(http_client->stream);
+	event_free(http_client->deadline);
+	http_client->stream = NULL;
 }
 
-static void on_deadline(evutil_socket_t fd, short what, void *visitor)
+static void on_deadline(evutil_socket_t fd, short what, void *http_client)
 {
-	dismiss(visitor);
+	dismiss(http_client);
 }
 
-static void on_answered(struct bufferevent *stream, void *visitor)
+static void on_answered(struct bufferevent *stream, void *http_client)
 {
-	dismiss(visitor);
+	dismiss(http_client);
 }
 
-static void on_trouble(struct bufferevent *stream, short what, void *visitor)
+static void on_trouble(struct bufferevent *stream, short what, void *http_client)
 {
-	dismiss(visitor);
+	dismiss(http_client);
 }
 
-static void answer(struct visitor *visitor, const char *status, const char *body)
+static void answer(struct http_client *http_client, const char *status, const char *body)
 {
 	evbuffer_add_printf(
-		bufferevent_get_output(visitor->stream),
+		bufferevent_get_output(http_client->stream),
 		"HTTP/1.1 %s\r\nContent-Type: text/plain; version=0.0.4; charset=utf-8\r\n"
 		"Content-Length: %zu\r\nAllow: GET\r\nConnection: close\r\n\r\n%s",
 		status, strlen(body), body);
-	bufferevent_disable(visitor->stream, EV_READ);
-	bufferevent_setcb(visitor->stream, NULL, on_answered, on_trouble, visitor);
+	bufferevent_disable(http_client->stream, EV_READ);
+	bufferevent_setcb(http_client->stream, NULL, on_answered, on_trouble, http_client);
 }
 
 static bool holds(struct evbuffer *input, const char *text)
@@ -64,23 +64,23 @@ static bool holds(struct evbuffer *input, const char *text)
 static void on_request(struct bufferevent *stream, void *context)
 {
 	struct evbuffer *input = bufferevent_get_input(stream);
-	struct visitor *visitor = context;
+	struct http_client *http_client = context;
 	char start[sizeof("GET /metrics ")] = "";
 	char *metrics;
 
 	evbuffer_copyout(input, start, sizeof(start) - 1);
 	if (evbuffer_get_length(input) > HTTP_HEADERS_MAX) {
-		answer(visitor, "431 Request Header Fields Too Large",
+		answer(http_client, "431 Request Header Fields Too Large",
 		       "Headers are at most 8192 bytes.\n");
 	} else if (!holds(input, "\n\r\n") && !holds(input, "\n\n")) {
 		return;
 	} else if (strncmp(start, "GET ", 4) != 0) {
-		answer(visitor, "405 Method Not Allowed", "Only GET is served.\n");
+		answer(http_client, "405 Method Not Allowed", "Only GET is served.\n");
 	} else if (strcmp(start, "GET /metrics ") != 0 && strcmp(start, "GET /metrics?") != 0) {
-		answer(visitor, "404 Not Found", "The metrics are at /metrics.\n");
+		answer(http_client, "404 Not Found", "The metrics are at /metrics.\n");
 	} else {
-		metrics = engine_metrics(visitor->http->engine);
-		answer(visitor, "200 OK", metrics);
+		metrics = engine_metrics(http_client->http->engine);
+		answer(http_client, "200 OK", metrics);
 		free(metrics);
 	}
 }
@@ -89,21 +89,21 @@ static void on_request(struct bufferevent *stream, void *context)
 static void on_visitor(void *context, int fd)
 {
 	struct http *http = context;
-	struct visitor *visitor = http->visitors;
+	struct http_client *http_client = http->visitors;
 
-	while (visitor < http->visitors + HTTP_CLIENTS_MAX && visitor->stream)
-		visitor++;
-	if (visitor == http->visitors + HTTP_CLIENTS_MAX)
-		visitor = &http->visitors[http->next++ % HTTP_CLIENTS_MAX];
-	dismiss(visitor);
-	visitor->http = http;
-	visitor->stream = bufferevent_socket_new(http->engine->base, fd, BEV_OPT_CLOSE_ON_FREE);
-	visitor->deadline = evtimer_new(http->engine->base, on_deadline, visitor);
-	if (!visitor->stream || !visitor->deadline)
+	while (http_client < http->visitors + HTTP_CLIENTS_MAX && http_client->stream)
+		http_client++;
+	if (http_client == http->visitors + HTTP_CLIENTS_MAX)
+		http_client = &http->visitors[http->next++ % HTTP_CLIENTS_MAX];
+	dismiss(http_client);
+	http_client->http = http;
+	http_client->stream = bufferevent_socket_new(http->engine->base, fd, BEV_OPT_CLOSE_ON_FREE);
+	http_client->deadline = evtimer_new(http->engine->base, on_deadline, http_client);
+	if (!http_client->stream || !http_client->deadline)
 		abort();
-	bufferevent_setcb(visitor->stream, on_request, NULL, on_trouble, visitor);
-	bufferevent_enable(visitor->stream, EV_READ);
-	evtimer_add(visitor->deadline, &((struct timeval){ HTTP_SECONDS, 0 }));
+	bufferevent_setcb(http_client->stream, on_request, NULL, on_trouble, http_client);
+	bufferevent_enable(http_client->stream, EV_READ);
+	evtimer_add(http_client->deadline, &((struct timeval){ HTTP_SECONDS, 0 }));
 }
 
 struct http *http_new(struct engine *engine, int listen_fd)

@@ -1,4 +1,4 @@
-/* In the engine: the table of links, and which of them the policy makes ports. */
+/* The table of links, and which of them the policy makes ports. */
 #include <stdlib.h>
 
 #include "dcbxd/engine/engine.h"
@@ -11,16 +11,16 @@ static struct link *link_at(const struct engine *engine, size_t position)
 	return engine->links.slot[position].value;
 }
 
-struct managed *managed_at(const struct engine *engine, size_t position)
+struct engine_port *engine_port_at(const struct engine *engine, size_t position)
 {
-	struct managed *managed = link_at(engine, position)->managed;
+	struct engine_port *managed = link_at(engine, position)->managed;
 
 	return managed && managed->running ? managed : NULL;
 }
 
 struct port_query link_query(const struct engine *engine, const struct link_info *info)
 {
-	const struct link *bond = info->bonded ? index_find(&engine->links, info->master) : NULL;
+	const struct link *bond = info->bonded ? u64map_find(&engine->links, info->master) : NULL;
 
 	return selection_query(engine->options, info, bond ? bond->info.name : NULL);
 }
@@ -70,14 +70,14 @@ static void release(struct link *link, bool say_goodbye, const char *why)
 	if (why && link->managed->running)
 		log_line(link->managed->engine->log, LEVEL_INFO, "%s: %s",
 			 text_escaped(link->info.name).s, why);
-	managed_free(link->managed, say_goodbye);
+	engine_port_free(link->managed, say_goodbye);
 	link->managed = NULL;
 }
 
 /* Called when the policy changed, or something that it matches on. */
 static void reconsider(struct engine *engine, struct link *link, bool reloaded)
 {
-	struct managed *managed = link->managed;
+	struct engine_port *managed = link->managed;
 	struct port_policy policy;
 
 	if (!link_policy(engine, &engine->config, link, &policy)) {
@@ -89,7 +89,7 @@ static void reconsider(struct engine *engine, struct link *link, bool reloaded)
 		managed = NULL;
 	}
 	if (!managed) {
-		link->managed = managed_new(engine, link->info.index);
+		link->managed = engine_port_new(engine, link->info.index);
 	} else if (managed->running &&
 		   (reloaded || !policy_equal(&policy, &managed->port.policy))) {
 		json_t *note = note_new("reload");
@@ -98,7 +98,7 @@ static void reconsider(struct engine *engine, struct link *link, bool reloaded)
 		put(note, "observe", json_boolean(policy.observe));
 		recording_note(managed, note);
 		port_set_policy(&managed->port, &policy, engine_now());
-		managed_poll(managed);
+		engine_port_poll(managed);
 	}
 	policy_clear(&policy);
 }
@@ -116,7 +116,7 @@ void links_reconsider(struct engine *engine)
 
 static void tell_port(struct engine *engine, struct link *link)
 {
-	struct managed *managed = link->managed;
+	struct engine_port *managed = link->managed;
 	const struct link_info *before = managed ? &managed->port.link : NULL;
 
 	if (!managed || !managed->running)
@@ -134,18 +134,18 @@ static void tell_port(struct engine *engine, struct link *link)
 								       engine_now())));
 	port_set_link(&managed->port, &link->info, engine_now());
 	port_set_address(&managed->port, address_for(&engine->addresses, &link->info));
-	managed_poll(managed);
+	engine_port_poll(managed);
 }
 
 void links_update(struct engine *engine, const struct link_info *info)
 {
-	struct link *link = index_find(&engine->links, info->index);
+	struct link *link = u64map_find(&engine->links, info->index);
 	bool renamed = !link || strcmp(link->info.name, info->name) != 0;
 	bool joined_or_left = (link && link->info.bonded) != info->bonded;
 
 	if (!link) {
 		link = allocate(sizeof(*link));
-		index_insert(&engine->links, info->index, link);
+		u64map_insert(&engine->links, info->index, link);
 	}
 	link->info = *info;
 	link->in_dump = true;
@@ -161,14 +161,14 @@ void links_update(struct engine *engine, const struct link_info *info)
 
 static void forget(struct engine *engine, struct link *link)
 {
-	index_remove(&engine->links, link->info.index);
+	u64map_remove(&engine->links, link->info.index);
 	dry_run_forget(link);
 	free(link);
 }
 
 void links_remove(struct engine *engine, uint32_t index)
 {
-	struct link *link = index_find(&engine->links, index);
+	struct link *link = u64map_find(&engine->links, index);
 
 	if (!link)
 		return;
@@ -223,12 +223,12 @@ void links_set_addresses(struct engine *engine, struct bytes addresses)
 	list->address = resize(list->address, list->count, sizeof(*list->address));
 	memcpy(list->address, addresses.data, list->count * sizeof(*list->address));
 	for (size_t i = 0; i < engine->links.count; i++) {
-		struct managed *managed = managed_at(engine, i);
+		struct engine_port *managed = engine_port_at(engine, i);
 
 		if (!managed)
 			continue;
 		port_set_address(&managed->port, address_for(list, &managed->port.link));
-		managed_poll(managed);
+		engine_port_poll(managed);
 	}
 }
 
@@ -239,5 +239,5 @@ void links_clear(struct engine *engine)
 		dry_run_forget(link_at(engine, i));
 		free(link_at(engine, i));
 	}
-	index_clear(&engine->links);
+	u64map_clear(&engine->links);
 }

@@ -1,4 +1,4 @@
-/* In the engine: feeding a port's flight recorder, and handing over what it holds. */
+/* Feeding a port's flight recorder, and handing over what it holds. */
 #include <stdlib.h>
 
 #include "dcbxd/engine/control.h"
@@ -14,7 +14,7 @@ struct playing {
 	bool again;
 };
 
-static void add_note(struct managed *managed, enum record_kind kind, json_t *note, msec_t now)
+static void add_note(struct engine_port *managed, enum record_kind kind, json_t *note, msec_t now)
 {
 	char *text = json_dumps(note, JSON_COMPACT);
 
@@ -23,13 +23,12 @@ static void add_note(struct managed *managed, enum record_kind kind, json_t *not
 	json_decref(note);
 }
 
-void recording_begin(struct managed *managed, const struct port_memory *memory, msec_t now)
+void recording_begin(struct engine_port *managed, const struct saved_state *saved, msec_t now)
 {
 	const struct port *port = &managed->port;
 	struct port_query query = link_query(managed->engine, &port->link);
 
-	add_note(managed, RECORD_CHECKPOINT, note_start(port, memory, query.bond, query.named),
-		 now);
+	add_note(managed, RECORD_CHECKPOINT, note_start(port, saved, query.bond, query.named), now);
 	/* The peer in use goes first, or another would be taken for it. */
 	for (int in_use = 1; in_use >= 0; in_use--) {
 		for_each_neighbor(n, &port->neighbors) {
@@ -41,17 +40,17 @@ void recording_begin(struct managed *managed, const struct port_memory *memory, 
 	recorder_begin_segment(&managed->recorder);
 }
 
-static void turn_over(struct managed *managed, msec_t now)
+static void turn_over(struct engine_port *managed, msec_t now)
 {
-	struct port_memory memory;
+	struct saved_state saved;
 
 	if (!recorder_is_full(&managed->recorder))
 		return;
-	memory = port_memory(&managed->port, now);
-	recording_begin(managed, &memory, now);
+	saved = port_saved_state(&managed->port, now);
+	recording_begin(managed, &saved, now);
 }
 
-void recording_note(struct managed *managed, json_t *note)
+void recording_note(struct engine_port *managed, json_t *note)
 {
 	msec_t now = engine_now();
 
@@ -59,8 +58,8 @@ void recording_note(struct managed *managed, json_t *note)
 	add_note(managed, RECORD_NOTE, note, now);
 }
 
-void recording_frame(struct managed *managed, enum record_kind kind, struct bytes frame, bool news,
-		     msec_t now)
+void recording_frame(struct engine_port *managed, enum record_kind kind, struct bytes frame,
+		     bool news, msec_t now)
 {
 	(news ? recorder_add : recorder_add_repeat)(&managed->recorder, kind, frame, now);
 	turn_over(managed, now);
@@ -149,7 +148,7 @@ static void export_playing(const struct export *e, const struct playing *p)
 	export_frame(e, p->time, r->kind == RECORD_IN ? "in" : "out", data);
 }
 
-void recording_export(const struct managed *managed, struct client *client)
+void recording_export(const struct engine_port *managed, struct client *client)
 {
 	msec_t now = engine_now();
 	struct export e = { client, managed->port.link.mac,

@@ -1,4 +1,4 @@
-/* In the engine: reading the policy again, through the clerk. */
+/* Reading the policy again, through the policy opener. */
 #include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -18,12 +18,12 @@ static int usable_fd(const struct delivery *file)
 bool engine_read_policy(struct engine *engine, enum message_type request, struct config *config,
 			struct config_error *error)
 {
-	unsigned failure = channel_send(engine->clerk_channel,
+	unsigned failure = channel_send(engine->opener_channel,
 					&(struct message){ .type = (uint8_t)request }, NO_FD);
 	struct delivery file;
 	bool ok = true;
 
-	while (!failure && !(failure = channel_receive(engine->clerk_channel, &file)) &&
+	while (!failure && !(failure = channel_receive(engine->opener_channel, &file)) &&
 	       file.message.type == MESSAGE_POLICY_FILE) {
 		struct bytes name = file.message.data;
 

@@ -6,7 +6,7 @@
 #define REST_MICROSECONDS 4000
 
 /* Returns whether any frame was news. */
-static bool take_batch(struct managed *managed, const struct packet_batch *batch, msec_t now)
+static bool take_batch(struct engine_port *managed, const struct packet_batch *batch, msec_t now)
 {
 	bool changed = false;
 
@@ -25,7 +25,7 @@ static bool take_batch(struct managed *managed, const struct packet_batch *batch
 
 static void on_turn(evutil_socket_t fd, short what, void *context);
 
-static void rest(struct managed *managed)
+static void rest(struct engine_port *managed)
 {
 	if (!managed->rested)
 		managed->rested = evtimer_new(managed->engine->base, on_turn, managed);
@@ -36,7 +36,7 @@ static void rest(struct managed *managed)
 
 static void on_turn(evutil_socket_t fd, short what, void *context)
 {
-	struct managed *managed = context;
+	struct engine_port *managed = context;
 	struct packet_batch *batch = managed->engine->batch;
 	msec_t now = engine_now();
 	bool fast = what & EV_TIMEOUT || now <= managed->read_at + 1;
@@ -54,17 +54,17 @@ static void on_turn(evutil_socket_t fd, short what, void *context)
 	else if (what & EV_TIMEOUT)
 		event_add(managed->readable, NULL);
 	if (changed)
-		managed_poll(managed);
+		engine_port_poll(managed);
 }
 
-void intake_start(struct managed *managed)
+void rx_start(struct engine_port *managed)
 {
 	managed->readable = event_new(managed->engine->base, managed->packet_fd,
 				      EV_READ | EV_PERSIST, on_turn, managed);
 	event_add(managed->readable, NULL);
 }
 
-void intake_stop(struct managed *managed)
+void rx_stop(struct engine_port *managed)
 {
 	event_free(managed->readable);
 	if (managed->rested)

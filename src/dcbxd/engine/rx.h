@@ -9,7 +9,7 @@
 #include "dcbxd/engine/engine.h"
 
 /* Between these, frames on `packet_fd` reach the port. The socket stays the caller's. */
-void intake_start(struct managed *managed);
-void intake_stop(struct managed *managed);
+void rx_start(struct engine_port *managed);
+void rx_stop(struct engine_port *managed);
 
 #endif

@@ -1,4 +1,4 @@
-/* In the engine: comparing a bond's members, and RoCE rails, which no port can do alone. */
+/* Comparing a bond's members, and RoCE rails, which no port can do alone. */
 #include "core/roce/qos_path.h"
 #include "core/status.h"
 #include "dcbxd/engine/engine.h"
@@ -32,7 +32,7 @@ static uint64_t signature_of(const struct port *port)
 }
 
 /* After a pause, since a switch's ports are not all changed in the same instant. */
-void siblings_note(struct managed *managed)
+void siblings_note(struct engine_port *managed)
 {
 	uint64_t signature = signature_of(&managed->port);
 
@@ -47,10 +47,10 @@ void siblings_compare_soon(struct engine *engine)
 		evtimer_add(engine->compare_siblings, &((struct timeval){ 1, 0 }));
 }
 
-static const struct managed *first_that_differs(const struct engine *engine, uint64_t signature)
+static const struct engine_port *first_that_differs(const struct engine *engine, uint64_t signature)
 {
 	for (size_t i = 0; signature && i < engine->links.count; i++) {
-		const struct managed *other = managed_at(engine, i);
+		const struct engine_port *other = engine_port_at(engine, i);
 
 		if (other && other->signature >> 32 == signature >> 32 &&
 		    other->signature != signature)
@@ -64,14 +64,14 @@ void siblings_compare(evutil_socket_t fd, short what, void *context)
 	struct engine *engine = context;
 
 	for (size_t i = 0; i < engine->links.count; i++) {
-		struct managed *managed = managed_at(engine, i);
-		const struct managed *other =
+		struct engine_port *managed = engine_port_at(engine, i);
+		const struct engine_port *other =
 			managed ? first_that_differs(engine, managed->signature) : NULL;
 
 		if (!managed || (!other && !managed->port.sibling.name[0]))
 			continue;
 		port_set_sibling(&managed->port,
 				 other ? port_as_sibling(&other->port) : (struct sibling){ 0 });
-		managed_poll(managed);
+		engine_port_poll(managed);
 	}
 }

@@ -143,9 +143,9 @@ static void result_part(struct codec *c, struct message *m)
 }
 
 static void (*const parts[MESSAGE_TYPE_COUNT])(struct codec *c, struct message *m) = {
-	[MESSAGE_WRITE] = write_part,	 [MESSAGE_LINK] = link_part,
-	[MESSAGE_ATTACHED] = state_part, [MESSAGE_STATE] = state_part,
-	[MESSAGE_PEEKED] = state_part,	 [MESSAGE_WRITE_DONE] = result_part,
+	[MESSAGE_WRITE] = write_part,		[MESSAGE_LINK] = link_part,
+	[MESSAGE_ATTACHED] = state_part,	[MESSAGE_STATE] = state_part,
+	[MESSAGE_UNMANAGED_STATE] = state_part, [MESSAGE_WRITE_DONE] = result_part,
 };
 
 static void whole(struct codec *c, struct message *m)

@@ -17,23 +17,23 @@ enum message_type {
 	MESSAGE_READ,
 	MESSAGE_WRITE, /* write, ticket */
 	MESSAGE_SAVE,  /* data: the state file */
-	MESSAGE_COUNT,
-	MESSAGE_PEEK, /* read a NIC that is not attached */
-	MESSAGE_SYNC, /* comes back once all before it is done */
+	MESSAGE_READ_COUNTERS,
+	MESSAGE_READ_UNMANAGED, /* read a NIC that is not attached */
+	MESSAGE_SYNC,		/* comes back once all before it is done */
 	MESSAGE_QUIT,
 	/* From the NIC process. */
 	MESSAGE_LINK, /* link */
 	MESSAGE_LINK_GONE,
 	MESSAGE_DUMP_BEGIN,
-	MESSAGE_DUMP_END,   /* links not mentioned since the beginning are gone */
-	MESSAGE_ADDRESSES,  /* data: struct ip_address[] */
-	MESSAGE_ATTACHED,   /* state, shared; data: the state file; a socket or an error */
-	MESSAGE_STATE,	    /* state, announced */
-	MESSAGE_WRITE_DONE, /* result */
-	MESSAGE_COUNTERS,   /* data: struct counter_sample */
-	MESSAGE_PEEKED,	    /* state, shared; data: the state file */
+	MESSAGE_DUMP_END,	 /* links not mentioned since the beginning are gone */
+	MESSAGE_ADDRESSES,	 /* data: struct ip_address[] */
+	MESSAGE_ATTACHED,	 /* state, shared; data: the state file; a socket or an error */
+	MESSAGE_STATE,		 /* state, announced */
+	MESSAGE_WRITE_DONE,	 /* result */
+	MESSAGE_COUNTERS,	 /* data: struct counter_sample */
+	MESSAGE_UNMANAGED_STATE, /* state, shared; data: the state file */
 	MESSAGE_POLICY_CHANGED,
-	/* Between the engine and the clerk. */
+	/* Between the engine and the policy opener. */
 	MESSAGE_LOAD_POLICY, /* for a reload, which the NIC process follows too */
 	MESSAGE_OPEN_POLICY, /* for a dry run */
 	MESSAGE_POLICY_FILE, /* data: its name; the file, unless there is an error */

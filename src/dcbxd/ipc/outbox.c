@@ -7,8 +7,8 @@
 #include "dcbxd/ipc/channel.h"
 #include "util/alloc.h"
 
-struct letter {
-	STAILQ_ENTRY(letter) next;
+struct queued_msg {
+	STAILQ_ENTRY(queued_msg) next;
 	uint8_t type;
 	uint32_t serial;
 	struct bytes datagram;
@@ -16,16 +16,16 @@ struct letter {
 
 static void flush(struct outbox *outbox)
 {
-	struct letter *letter;
+	struct queued_msg *queued;
 
-	while ((letter = STAILQ_FIRST(&outbox->letters))) {
-		if (channel_send_datagram(outbox->channel, letter->datagram, NO_FD) == EAGAIN) {
+	while ((queued = STAILQ_FIRST(&outbox->queue))) {
+		if (channel_send_datagram(outbox->channel, queued->datagram, NO_FD) == EAGAIN) {
 			event_add(outbox->writable, NULL);
 			return;
 		}
-		STAILQ_REMOVE_HEAD(&outbox->letters, next);
-		free((void *)letter->datagram.data);
-		free(letter);
+		STAILQ_REMOVE_HEAD(&outbox->queue, next);
+		free((void *)queued->datagram.data);
+		free(queued);
 	}
 }
 
@@ -38,37 +38,37 @@ void outbox_init(struct outbox *outbox, struct event_base *base, int channel)
 {
 	outbox->channel = channel;
 	outbox->writable = event_new(base, channel, EV_WRITE, on_writable, outbox);
-	STAILQ_INIT(&outbox->letters);
+	STAILQ_INIT(&outbox->queue);
 }
 
 /* This bounds the queue however long a driver hangs: timers cause only saves and reads. */
-static struct letter *outdated_by(const struct outbox *outbox, const struct message *message)
+static struct queued_msg *outdated_by(const struct outbox *outbox, const struct message *message)
 {
-	struct letter *letter;
+	struct queued_msg *queued;
 
 	if (message->type != MESSAGE_SAVE && message->type != MESSAGE_READ &&
-	    message->type != MESSAGE_COUNT)
+	    message->type != MESSAGE_READ_COUNTERS)
 		return NULL;
-	STAILQ_FOREACH(letter, &outbox->letters, next) {
-		if (letter->type == message->type && letter->serial == message->serial)
-			return letter;
+	STAILQ_FOREACH(queued, &outbox->queue, next) {
+		if (queued->type == message->type && queued->serial == message->serial)
+			return queued;
 	}
 	return NULL;
 }
 
 void outbox_send(struct outbox *outbox, struct message message)
 {
-	struct letter *letter = outdated_by(outbox, &message);
-	bool idle = STAILQ_EMPTY(&outbox->letters);
+	struct queued_msg *queued = outdated_by(outbox, &message);
+	bool idle = STAILQ_EMPTY(&outbox->queue);
 
-	if (!letter) {
-		letter = allocate(sizeof(*letter));
-		letter->type = message.type;
-		letter->serial = message.serial;
-		STAILQ_INSERT_TAIL(&outbox->letters, letter, next);
+	if (!queued) {
+		queued = allocate(sizeof(*queued));
+		queued->type = message.type;
+		queued->serial = message.serial;
+		STAILQ_INSERT_TAIL(&outbox->queue, queued, next);
 	}
-	free((void *)letter->datagram.data);
-	letter->datagram = message_encode(&message);
+	free((void *)queued->datagram.data);
+	queued->datagram = message_encode(&message);
 	if (idle)
 		flush(outbox);
 }

@@ -10,7 +10,7 @@
 struct outbox {
 	int channel;
 	struct event *writable;
-	STAILQ_HEAD(, letter) letters;
+	STAILQ_HEAD(, queued_msg) queue;
 };
 
 void outbox_init(struct outbox *outbox, struct event_base *base, int channel);

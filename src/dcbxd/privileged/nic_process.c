@@ -141,7 +141,7 @@ void nic_process_clear(struct nic_process *np)
 	close_sockets(np);
 	for (size_t i = 0; i < np->attachments.count; i++)
 		attachment_free(np->attachments.slot[i].value);
-	index_clear(&np->attachments);
+	u64map_clear(&np->attachments);
 	watch_clear(np);
 	nl_socket_free(np->requests);
 	nl_socket_free(np->events);
@@ -152,10 +152,10 @@ void nic_process_clear(struct nic_process *np)
 int nic_process_run(struct nic_process_start start)
 {
 	const struct options *options = start.options;
-	struct clerk clerk = { options, start.clerk_channel, PTHREAD_MUTEX_INITIALIZER,
-			       start.config };
+	struct policy_opener opener = { options, start.opener_channel, PTHREAD_MUTEX_INITIALIZER,
+					start.config };
 	struct nic_process np = { .options = options,
-				  .clerk = &clerk,
+				  .opener = &opener,
 				  .wanted_write = start.wanted_write,
 				  .channel = start.channel,
 				  .policy = start.policy,
@@ -176,9 +176,9 @@ int nic_process_run(struct nic_process_start start)
 	np.requests = netlink_open(NETLINK_ROUTE);
 	np.events = netlink_open_events();
 	if (np.requests && np.events &&
-	    !(errno = pthread_create(&thread, NULL, clerk_run, &clerk))) {
+	    !(errno = pthread_create(&thread, NULL, policy_opener_run, &opener))) {
 		outcome = serve(&np);
-		shutdown(clerk.channel, SHUT_RDWR);
+		shutdown(opener.channel, SHUT_RDWR);
 		pthread_join(thread, NULL);
 	} else {
 		log_line(&options->log, LEVEL_ERROR, "cannot start the NIC process: %s",
@@ -188,6 +188,6 @@ int nic_process_run(struct nic_process_start start)
 	if (outcome == QUIT)
 		unlink(options->socket_path);
 	nic_process_clear(&np);
-	config_clear(&clerk.config);
+	config_clear(&opener.config);
 	return outcome == QUIT ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -31,7 +31,7 @@ struct attachment {
 
 struct nic_process {
 	const struct options *options;
-	struct clerk *clerk;
+	struct policy_opener *opener;
 	const _Atomic uint32_t *wanted_write;
 	int channel;
 	struct nl_sock *requests, *events;
@@ -39,9 +39,9 @@ struct nic_process {
 	struct policy_watch policy;
 	int uevents, mounts, policy_timer; /* may be -1 */
 	bool had_rdma_cm;
-	bool rdma_settling;	  /* a device came, and may not have had its GIDs yet */
-	struct index attachments; /* of struct attachment, by interface index */
-	struct index probed;	  /* of struct link_info: what was found out about physical links */
+	bool rdma_settling;	   /* a device came, and may not have had its GIDs yet */
+	struct u64map attachments; /* of struct attachment, by interface index */
+	struct u64map probed; /* of struct link_info: what was found out about physical links */
 	bool links_lost, addresses_changed, announcements;
 	bool save_failed; /* and was logged */
 };
@@ -51,7 +51,7 @@ struct nic_process_start {
 	const struct options *options;
 	struct config config;
 	struct policy_watch policy;
-	int channel, clerk_channel;
+	int channel, opener_channel;
 	/* In memory shared with the engine: the ticket of the write that it still wants, or 0. */
 	const _Atomic uint32_t *wanted_write;
 };
@@ -67,7 +67,7 @@ void nic_handle_request(struct nic_process *np, const struct message *request);
 void nic_report_state(struct nic_process *np, struct attachment *attachment);
 void attachment_free(struct attachment *attachment);
 
-/* nic_watch.c */
+/* watch.c */
 /* Passes on queued link events, and notes the rest for watch_catch_up(). */
 void watch_drain(struct nic_process *np);
 void watch_ethtool(struct nic_process *np);

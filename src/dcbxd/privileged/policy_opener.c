@@ -5,7 +5,7 @@
 #include "dcbxd/ipc/channel.h"
 
 struct walk {
-	const struct clerk *clerk;
+	const struct policy_opener *opener;
 	struct config config;
 	bool loading; /* this is a reload, and every file so far was valid */
 };
@@ -30,52 +30,52 @@ static bool hand_over(void *context, const char *name, int fd)
 				.data = bytes_of_string(name) };
 
 	walk->loading = walk->loading && read_too(walk, name, fd);
-	return channel_send(walk->clerk->channel, &file, fd < 0 ? NO_FD : fd) == 0;
+	return channel_send(walk->opener->channel, &file, fd < 0 ? NO_FD : fd) == 0;
 }
 
-static void swap_config(struct clerk *clerk, struct config *config)
+static void swap_config(struct policy_opener *opener, struct config *config)
 {
 	struct config old;
 
-	pthread_mutex_lock(&clerk->lock);
-	old = clerk->config;
-	clerk->config = *config;
+	pthread_mutex_lock(&opener->lock);
+	old = opener->config;
+	opener->config = *config;
 	*config = old;
-	pthread_mutex_unlock(&clerk->lock);
+	pthread_mutex_unlock(&opener->lock);
 }
 
 /* The engine names no path: it gets the files that the command line named, and no others. */
-void *clerk_run(void *context)
+void *policy_opener_run(void *context)
 {
-	struct clerk *clerk = context;
+	struct policy_opener *opener = context;
 	struct delivery request;
 
-	while (channel_receive(clerk->channel, &request) == 0) {
-		struct walk walk = { clerk,
+	while (channel_receive(opener->channel, &request) == 0) {
+		struct walk walk = { opener,
 				     .loading = request.message.type == MESSAGE_LOAD_POLICY };
 
 		delivery_clear(&request);
-		config_walk(clerk->options->config_path, clerk->options->config_optional, hand_over,
-			    &walk);
+		config_walk(opener->options->config_path, opener->options->config_optional,
+			    hand_over, &walk);
 		if (walk.loading) {
 			config_finish(&walk.config);
-			swap_config(clerk, &walk.config);
+			swap_config(opener, &walk.config);
 		}
 		config_clear(&walk.config);
-		channel_send(clerk->channel, &(struct message){ .type = MESSAGE_POLICY_END },
+		channel_send(opener->channel, &(struct message){ .type = MESSAGE_POLICY_END },
 			     NO_FD);
 	}
 	return NULL;
 }
 
-enum access clerk_access(struct clerk *clerk, const struct port_query *query)
+enum access policy_opener_access(struct policy_opener *opener, const struct port_query *query)
 {
 	struct port_policy policy;
 	bool selected;
 
-	pthread_mutex_lock(&clerk->lock);
-	selected = selection_resolve(clerk->options, &clerk->config, query, &policy);
-	pthread_mutex_unlock(&clerk->lock);
+	pthread_mutex_lock(&opener->lock);
+	selected = selection_resolve(opener->options, &opener->config, query, &policy);
+	pthread_mutex_unlock(&opener->lock);
 	if (!selected)
 		return ACCESS_NONE;
 	policy_clear(&policy);

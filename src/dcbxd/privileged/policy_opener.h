@@ -1,5 +1,5 @@
 /*
- * In the NIC process: a thread that opens the policy files for the engine, so that a reload never
+ * A thread that opens the policy files for the engine, so that a reload never
  * waits for a driver. It reads them too, since the NIC process does not take the engine's word for
  * what the policy says.
  */
@@ -10,7 +10,7 @@
 
 #include "dcbxd/selection.h"
 
-struct clerk {
+struct policy_opener {
 	const struct options *options;
 	int channel;
 	pthread_mutex_t lock; /* guards `config` */
@@ -19,8 +19,8 @@ struct clerk {
 
 enum access { ACCESS_NONE, ACCESS_OBSERVE, ACCESS_WRITE };
 
-void *clerk_run(void *clerk);
+void *policy_opener_run(void *opener);
 /* What the command line and the policy that was last loaded allow on a link. Any thread may ask. */
-enum access clerk_access(struct clerk *clerk, const struct port_query *query);
+enum access policy_opener_access(struct policy_opener *opener, const struct port_query *query);
 
 #endif

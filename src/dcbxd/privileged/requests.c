@@ -1,5 +1,5 @@
 /*
- * In the NIC process: doing what the engine asks. The engine parses frames and may have been taken
+ * Doing what the engine asks. The engine parses frames and may have been taken
  * over, so each request is checked against the command line, the policy and the ranges of values.
  */
 #include <errno.h>
@@ -39,7 +39,7 @@ static enum access access_to(struct nic_process *np, const struct link_info *lin
 	struct device bond;
 	struct port_query query = query_for(np, link, &bond);
 
-	return clerk_access(np->clerk, &query);
+	return policy_opener_access(np->opener, &query);
 }
 
 static struct message about(enum message_type type, const struct attachment *attachment)
@@ -117,7 +117,7 @@ static void attach(struct nic_process *np, const struct message *request)
 		.serial = request->serial,
 		.packet_fd = fd,
 	};
-	index_insert(&np->attachments, link.index, attachment);
+	u64map_insert(&np->attachments, link.index, attachment);
 	watch_routes_of(np, &link);
 	report_attached(np, attachment);
 }
@@ -134,7 +134,7 @@ static void detach(struct nic_process *np, struct attachment *attachment,
 	/* A NIC comes back under the same address after a driver reload. A veth does not. */
 	if (attachment->gone && !link_has_nic(&attachment->link))
 		state_store_remove(np, &attachment->state_name);
-	index_remove(&np->attachments, attachment->link.index);
+	u64map_remove(&np->attachments, attachment->link.index);
 	close(attachment->packet_fd);
 	attachment_free(attachment);
 }
@@ -167,7 +167,7 @@ static void count(struct nic_process *np, struct attachment *attachment,
 /* A dry run asks about a policy that is not loaded, so only the command line can limit it. */
 static void peek(struct nic_process *np, uint32_t index)
 {
-	struct message reply = { .type = MESSAGE_PEEKED, .index = index };
+	struct message reply = { .type = MESSAGE_UNMANAGED_STATE, .index = index };
 	struct link_info link;
 
 	if (!watch_refresh(np, index, &link)) {
@@ -258,14 +258,14 @@ void nic_handle_request(struct nic_process *np, const struct message *request)
 		[MESSAGE_DETACH] = detach,
 		[MESSAGE_READ] = read_nic,
 		[MESSAGE_SAVE] = save,
-		[MESSAGE_COUNT] = count,
+		[MESSAGE_READ_COUNTERS] = count,
 	};
-	struct attachment *any = index_find(&np->attachments, request->index);
+	struct attachment *any = u64map_find(&np->attachments, request->index);
 	struct attachment *attachment = any && any->serial == request->serial ? any : NULL;
 
 	if (request->type == MESSAGE_SYNC)
 		nic_tell(np, (struct message){ .type = MESSAGE_SYNC, .serial = request->serial });
-	else if (request->type == MESSAGE_PEEK && request->index > 0)
+	else if (request->type == MESSAGE_READ_UNMANAGED && request->index > 0)
 		peek(np, request->index);
 	else if (request->type == MESSAGE_ATTACH && !any && request->index > 0)
 		attach(np, request);

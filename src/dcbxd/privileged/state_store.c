@@ -1,4 +1,4 @@
-/* In the NIC process: where each port's state file is, and reading and writing it. */
+/* Where each port's state file is, and reading and writing it. */
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* In the NIC process: following links, addresses and other tools' DCB writes. */
+/* Following links, addresses and other tools' DCB writes. */
 #include <errno.h>
 #include <linux/rtnetlink.h>
 #include <stdlib.h>
@@ -25,21 +25,21 @@ struct link_list {
 
 static void forget_probe(struct nic_process *np, uint32_t index)
 {
-	free(index_find(&np->probed, index));
-	index_remove(&np->probed, index);
+	free(u64map_find(&np->probed, index));
+	u64map_remove(&np->probed, index);
 }
 
 void watch_clear(struct nic_process *np)
 {
 	for (size_t i = 0; i < np->probed.count; i++)
 		free(np->probed.slot[i].value);
-	index_clear(&np->probed);
+	u64map_clear(&np->probed);
 }
 
 /* Asks a driver once, and a virtual link never. */
 static bool add_probe(struct nic_process *np, struct link_info *link)
 {
-	struct link_info *known = index_find(&np->probed, link->index);
+	struct link_info *known = u64map_find(&np->probed, link->index);
 
 	if (!link_has_nic(link))
 		return true;
@@ -55,13 +55,13 @@ static bool add_probe(struct nic_process *np, struct link_info *link)
 		return false;
 	known = allocate(sizeof(*known));
 	*known = *link;
-	index_insert(&np->probed, link->index, known);
+	u64map_insert(&np->probed, link->index, known);
 	return true;
 }
 
 static bool report_link(struct nic_process *np, struct link_info *link)
 {
-	struct attachment *attachment = index_find(&np->attachments, link->index);
+	struct attachment *attachment = u64map_find(&np->attachments, link->index);
 
 	if (!add_probe(np, link))
 		return false;
@@ -73,7 +73,7 @@ static bool report_link(struct nic_process *np, struct link_info *link)
 
 static void report_gone(struct nic_process *np, uint32_t index)
 {
-	struct attachment *attachment = index_find(&np->attachments, index);
+	struct attachment *attachment = u64map_find(&np->attachments, index);
 
 	if (attachment)
 		attachment->gone = true;
