@@ -127,6 +127,16 @@ static bool prepare(struct engine_start *start)
 	return start->control_fd >= 0;
 }
 
+static int serve(struct options *options, struct engine_start *start, struct policy_watch policy)
+{
+	int status;
+
+	log_stop_waiting(&options->log);
+	status = split(start, policy);
+	log_clear(&options->log);
+	return status;
+}
+
 int main(int argc, char **argv)
 {
 	struct options options;
@@ -142,7 +152,7 @@ int main(int argc, char **argv)
 		if (options.check_only)
 			status = report_checked(&options, &start.config);
 		else if (prepare(&start))
-			return split(&start, policy);
+			return serve(&options, &start, policy);
 	}
 	config_clear(&start.config);
 	return status;
