@@ -5,7 +5,7 @@ import signal
 import pytest
 
 import frames as f
-from harness import becomes, sh, stays, until
+from harness import becomes, sh, status_of, stays, until
 
 LOCAL = "pfc { priorities = {4} } ets { class 0 { bandwidth = 100 } }"
 
@@ -164,3 +164,18 @@ def test_frames_leave_at_control_priority(bench):
     sh("tc qdisc add dev nic0 root handle 1: prio; tc qdisc add dev nic0 parent 1:1 handle 10: pfifo")
     until(lambda: json.loads(sh("tc -s -j qdisc show dev nic0 handle 10:"))[0]["bytes"] >=
           2 * len(switch.last().data))
+
+
+def test_a_detached_nic_causes_no_endless_dumps_and_is_taken_once_it_is_back(nic, daemon):
+    def wake_ups():
+        return int(status_of(host.nic_process)["voluntary_ctxt_switches"][0])
+
+    card, _ = nic("plain"), nic("plain", "nic1", "sw1")
+    card.set(detached=1)
+    host = daemon('port "nic*" {}')
+    assert host.names() == ["nic1"]
+    before = wake_ups()
+    stays(lambda: wake_ups() - before < 15, True, 4)
+    card.set(detached=0)
+    sh("ip link set nic0 down; ip link set nic0 up")
+    becomes(host.names, ["nic0", "nic1"])

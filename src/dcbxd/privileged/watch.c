@@ -29,33 +29,49 @@ static void forget_probe(struct nic_process *np, uint32_t index)
 	u64map_remove(&np->probed, index);
 }
 
+static void clear_probes(struct u64map *probed)
+{
+	for (size_t i = 0; i < probed->count; i++)
+		free(probed->slot[i].value);
+	u64map_clear(probed);
+}
+
 void watch_clear(struct nic_process *np)
 {
-	for (size_t i = 0; i < np->probed.count; i++)
-		free(np->probed.slot[i].value);
-	u64map_clear(&np->probed);
+	clear_probes(&np->probed);
+}
+
+static void copy_probe(struct link_info *link, const struct link_info *known)
+{
+	memcpy(link->driver, known->driver, sizeof(link->driver));
+	memcpy(link->bus, known->bus, sizeof(link->bus));
+	link->kind = known->kind;
+	link->can_dcb = known->can_dcb;
+}
+
+static void keep_probe(struct nic_process *np, const struct link_info *link)
+{
+	struct link_info *known = allocate(sizeof(*known));
+
+	*known = *link;
+	u64map_insert(&np->probed, link->index, known);
 }
 
 /* Asks a driver once, and a virtual link never. */
 static bool add_probe(struct nic_process *np, struct link_info *link)
 {
-	struct link_info *known = u64map_find(&np->probed, link->index);
+	const struct link_info *known = u64map_find(&np->probed, link->index);
 
 	if (!link_has_nic(link))
 		return true;
 	if (known) {
-		memcpy(link->driver, known->driver, sizeof(link->driver));
-		memcpy(link->bus, known->bus, sizeof(link->bus));
-		link->kind = known->kind;
-		link->can_dcb = known->can_dcb;
+		copy_probe(link, known);
 		return true;
 	}
-	/* If that fails it was renamed or removed, and another event is on its way. */
+	/* If that fails it was renamed, removed or detached, and its next event tries again. */
 	if (link_probe(np->requests, link))
 		return false;
-	known = allocate(sizeof(*known));
-	*known = *link;
-	u64map_insert(&np->probed, link->index, known);
+	keep_probe(np, link);
 	return true;
 }
 
@@ -227,18 +243,30 @@ unsigned watch_refresh(struct nic_process *np, uint32_t index, struct link_info 
 	return error;
 }
 
-/* A dump that links came and went during may miss some, so it may not declare any gone. */
+/*
+ * A dump that links came and went during may miss some, so it may not declare any gone. A NIC that
+ * its driver has detached answers no probe, and stays what it was known to be.
+ */
 static void report_all_links(struct nic_process *np)
 {
 	struct link_list list = { 0 };
 	bool complete = links_request(np->requests, 0, collect, &list) == 0;
+	struct u64map former = np->probed;
 
-	watch_clear(np);
+	np->probed = (struct u64map){ 0 };
 	nic_tell(np, (struct message){ .type = MESSAGE_DUMP_BEGIN });
-	for (size_t i = 0; i < list.count; i++)
-		complete &= report_link(np, &list.link[i]);
+	for (size_t i = 0; i < list.count; i++) {
+		struct link_info *link = &list.link[i];
+		const struct link_info *known = u64map_find(&former, link->index);
+
+		if (!report_link(np, link) && known) {
+			keep_probe(np, known);
+			report_link(np, link);
+		}
+	}
 	nic_tell(np, (struct message){ MESSAGE_DUMP_END, .error = complete ? 0 : EAGAIN });
 	np->links_lost = !complete;
+	clear_probes(&former);
 	free(list.link);
 }
 
