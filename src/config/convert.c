@@ -263,7 +263,8 @@ bool parse_range(const char *text, uint64_t *first, uint64_t *last)
 	       *first <= *last;
 }
 
-bool read_keys(struct reader *reader, cfg_t *cfg, enum scope scope, void *target, bool *given)
+bool read_keys(struct reader *reader, cfg_t *cfg, enum scope scope, void *target,
+	       struct key_set *given)
 {
 	static bool (*const converters[])(struct reader *, const struct key *, cfg_opt_t *,
 					  void *) = {
@@ -290,7 +291,7 @@ bool read_keys(struct reader *reader, cfg_t *cfg, enum scope scope, void *target
 		if (key->marks)
 			*((bool *)target + key->marks) = true;
 		if (given)
-			given[i] = true;
+			key_set_add(given, i);
 	}
 	return true;
 }

@@ -86,7 +86,8 @@ static inline cfg_opt_t *given_option(cfg_t *cfg, const char *name)
 }
 
 /* Converts the keys that a section gives into `target`, noting each in `given` unless NULL. */
-bool read_keys(struct reader *reader, cfg_t *cfg, enum scope scope, void *target, bool *given);
+bool read_keys(struct reader *reader, cfg_t *cfg, enum scope scope, void *target,
+	       struct key_set *given);
 /* "24" or "24-31". */
 bool parse_range(const char *text, uint64_t *first, uint64_t *last);
 /* The number in the title of a `class` or `priority`, which must not be in `seen` yet. */

@@ -1,4 +1,5 @@
 /* The grammar is libconfuse's. This gives it the table of keys, and turns its errors into ours. */
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -11,6 +12,7 @@
  * the reader. No file can name it: a key cannot be quoted.
  */
 #define CONTEXT_OPTION " reader"
+#define DUPLICATE_TITLE "the section titled '%.60s' is given twice"
 
 struct grammar {
 	cfg_opt_t options[SCOPE_COUNT][KEYS_MAX];
@@ -80,7 +82,7 @@ PRINTF_LIKE(2, 0) static void on_error(cfg_t *cfg, const char *format, va_list a
 	if (strcmp(format, "no such option '%s'") == 0) {
 		fail_unknown(cfg, va_arg(args, const char *));
 	} else if (strcmp(format, "found duplicate title '%s'") == 0) {
-		reader_fail(reader_of(cfg), cfg->line, "the section titled '%.60s' is given twice",
+		reader_fail(reader_of(cfg), cfg->line, DUPLICATE_TITLE,
 			    text_escaped(va_arg(args, const char *)).s);
 	} else {
 		text_addv(&cause, format, args);
@@ -99,6 +101,30 @@ static int on_value(cfg_t *cfg, cfg_opt_t *opt, const char *value, void *result)
 	return 0;
 }
 
+static int compare_titles(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+static bool is_first_of_its_title(struct reader *reader, cfg_t *port)
+{
+	const char *title = cfg_title(port);
+	char **found;
+	char *copy = copy_string(title);
+
+	found = tsearch(copy, &reader->titles, compare_titles);
+	if (!found)
+		abort();
+	if (*found == copy)
+		return true;
+	free(copy);
+	return reader_fail(reader, port->line, DUPLICATE_TITLE, text_escaped(title).s);
+}
+
+/*
+ * A port's section is read as soon as it ends, and leaves the tree. There it would take 15 KB, and
+ * libconfuse would compare each later title with it.
+ */
 static int on_section_end(cfg_t *cfg, cfg_opt_t *opt)
 {
 	struct reader *reader = reader_of(cfg);
@@ -106,13 +132,18 @@ static int on_section_end(cfg_t *cfg, cfg_opt_t *opt)
 
 	if (reader->sections_closed < reader->section_count)
 		section->line = reader->section_lines[reader->sections_closed++];
-	if (!(opt->flags & CFGF_TITLE) && cfg_opt_size(opt) > 1)
+	if (!(opt->flags & CFGF_TITLE) && cfg_opt_size(opt) > 1) {
 		reader_fail(reader, section->line,
 			    "'%s' is given twice in this section; first on line %d", opt->name,
 			    cfg_opt_getnsec(opt, 0)->line);
-	else if (cfg_opt_size(opt) > CONFIG_SECTIONS_MAX)
+	} else if (cfg_opt_size(opt) > CONFIG_SECTIONS_MAX) {
 		reader_fail(reader, section->line, "a policy has at most %d sections",
 			    CONFIG_SECTIONS_MAX);
+	} else if (strcmp(opt->name, scope_info(SCOPE_PORT)->name) == 0 &&
+		   is_first_of_its_title(reader, section)) {
+		read_port_section(reader, section);
+		cfg_opt_rmnsec(opt, 0);
+	}
 	return reader->failed ? -1 : 0;
 }
 
@@ -155,7 +186,7 @@ static void build_grammar(struct grammar *grammar, struct reader *reader)
 }
 
 /* The lexer keeps state between parses while any tree lives, so the tree goes at once. */
-static bool parse_text(struct reader *reader, const char *text, struct config *config)
+static bool parse_text(struct reader *reader, const char *text)
 {
 	struct grammar *grammar = allocate(sizeof(*grammar));
 	cfg_t *root;
@@ -169,7 +200,7 @@ static bool parse_text(struct reader *reader, const char *text, struct config *c
 	cfg_set_error_function(root, on_error);
 	ok = !*text || cfg_parse_buf(root, text) == CFG_SUCCESS ||
 	     reader_fail(reader, root->line, "syntax error");
-	ok = ok && read_tree(reader, root, config);
+	ok = ok && read_top_keys(reader, root);
 	cfg_free(root);
 	return ok;
 }
@@ -177,7 +208,7 @@ static bool parse_text(struct reader *reader, const char *text, struct config *c
 bool config_parse(struct config *config, const char *name, struct bytes content,
 		  struct config_error *error)
 {
-	struct reader reader = { .name = name, .error = error };
+	struct reader reader = { .name = name, .error = error, .config = config };
 	char *text;
 	bool ok;
 
@@ -186,8 +217,9 @@ bool config_parse(struct config *config, const char *name, struct bytes content,
 	if (content.len > CONFIG_FILE_MAX)
 		return reader_fail(&reader, 0, "a policy file is at most 1 MiB");
 	text = source_decode(name, content, error);
-	ok = text && scan_source(&reader, text) && parse_text(&reader, text, config);
+	ok = text && scan_source(&reader, text) && parse_text(&reader, text);
 	free(text);
 	free(reader.section_lines);
+	tdestroy(reader.titles, free);
 	return ok;
 }

@@ -9,6 +9,8 @@
 struct reader {
 	const char *name;
 	struct config_error *error;
+	struct config *config;
+	void *titles; /* of this file's port sections, as a tsearch() tree */
 	bool failed;
 	/* libconfuse only knows where a section ends. These are where they begin, by their ends. */
 	int *section_lines;
@@ -26,8 +28,9 @@ bool reader_fail(struct reader *reader, int line, const char *format, ...) PRINT
 
 /* Blanks the comments in place, and refuses what libconfuse would get wrong in silence. */
 bool scan_source(struct reader *reader, char *text);
-/* Appends the settings and sections of a parsed file. */
-bool read_tree(struct reader *reader, cfg_t *root, struct config *config);
+/* Each adds what it reads to the reader's config. */
+bool read_port_section(struct reader *reader, cfg_t *port);
+bool read_top_keys(struct reader *reader, cfg_t *root);
 bool read_classes(struct reader *reader, cfg_t *ets, struct section *section);
 bool read_buffers(struct reader *reader, cfg_t *port, struct section *section);
 bool read_app_lists(struct reader *reader, cfg_t *app, struct section *section);

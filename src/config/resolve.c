@@ -73,7 +73,7 @@ static void merge(struct port_values *merged, const struct section *section)
 	const struct key *key;
 
 	for (size_t i = 0; (key = key_at(i)); i++) {
-		if (!section->given[i])
+		if (!key_set_has(&section->given, i))
 			continue;
 		memcpy((char *)merged + key->offset, (const char *)&section->values + key->offset,
 		       key->size);

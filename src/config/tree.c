@@ -73,7 +73,7 @@ static bool read_port(struct reader *reader, cfg_t *port, struct section *sectio
 	if (!*section->patterns)
 		return reader_fail(reader, port->line,
 				   "this section names no port; \"*\" is all of them");
-	if (!read_keys(reader, port, SCOPE_PORT, &section->values, section->given))
+	if (!read_keys(reader, port, SCOPE_PORT, &section->values, &section->given))
 		return false;
 	for (enum scope scope = SCOPE_PORT; scope < SCOPE_COUNT; scope++) {
 		const struct scope_info *info = scope_info(scope);
@@ -82,27 +82,24 @@ static bool read_port(struct reader *reader, cfg_t *port, struct section *sectio
 		if (info->parent != SCOPE_PORT || info->titled || cfg_size(port, info->name) == 0)
 			continue;
 		sub = cfg_getnsec(port, info->name, 0);
-		if (!read_keys(reader, sub, scope, &section->values, section->given) ||
+		if (!read_keys(reader, sub, scope, &section->values, &section->given) ||
 		    (finishers[scope] && !finishers[scope](reader, sub, section)))
 			return false;
 	}
 	return read_buffers(reader, port, section);
 }
 
-bool read_tree(struct reader *reader, cfg_t *root, struct config *config)
+bool read_port_section(struct reader *reader, cfg_t *port)
 {
-	if (!read_keys(reader, root, SCOPE_TOP, &config->settings, NULL))
-		return false;
-	for (unsigned i = 0; i < cfg_size(root, "port"); i++) {
-		cfg_t *port = cfg_getnsec(root, "port", i);
+	if (reader->config->section_count == CONFIG_SECTIONS_MAX)
+		return reader_fail(reader, port->line, "a policy has at most %d sections",
+				   CONFIG_SECTIONS_MAX);
+	return read_port(reader, port, add_section(reader->config, cfg_title(port)));
+}
 
-		if (config->section_count == CONFIG_SECTIONS_MAX)
-			return reader_fail(reader, port->line, "a policy has at most %d sections",
-					   CONFIG_SECTIONS_MAX);
-		if (!read_port(reader, port, add_section(config, cfg_title(port))))
-			return false;
-	}
-	return true;
+bool read_top_keys(struct reader *reader, cfg_t *root)
+{
+	return read_keys(reader, root, SCOPE_TOP, &reader->config->settings, NULL);
 }
 
 void config_finish(struct config *config)

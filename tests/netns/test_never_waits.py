@@ -1,6 +1,7 @@
 """The engine goes on with frames, requests and signals, whatever else is stuck."""
 import fcntl
 import os
+import pathlib
 import re
 import socket
 import subprocess
@@ -8,7 +9,7 @@ import subprocess
 import pytest
 
 import frames as f
-from harness import Daemon, becomes, until
+from harness import Daemon, becomes, status_of, until
 
 
 def small_pipe():
@@ -46,3 +47,16 @@ def test_a_log_that_nobody_reads_stops_nothing_and_its_losses_are_counted(switch
     switch.offer(f.pfc(3))
     becomes(host.pfc, [3])
     host.stop()
+
+
+def test_four_thousand_sections_keep_less_than_four_megabytes(switch, daemon):
+    def resident():
+        return sum(int(status_of(pid)["RssAnon"][0]) for pid in (host.process.pid, host.nic_process))
+
+    host = daemon('port "h0" {}')
+    if "asan" in pathlib.Path(f"/proc/{host.process.pid}/maps").read_text():
+        pytest.skip("the sanitizer keeps freed memory")
+    before = resident()
+    for _ in range(3):
+        host.reload("".join(f'port "h{n}" {{ pfc {{ priorities = {{3}} }} }}\n' for n in range(4000)))
+    assert resident() - before < 4096

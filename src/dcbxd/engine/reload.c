@@ -1,5 +1,6 @@
 /* Reading the policy again, through the policy opener. */
 #include <errno.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -59,5 +60,6 @@ bool engine_reload(struct engine *engine, struct config_error *error)
 	engine->config = config;
 	log_line(engine->log, LEVEL_INFO, "the policy was reloaded");
 	links_reconsider(engine);
+	malloc_trim(0);
 	return true;
 }

@@ -1,5 +1,6 @@
 #include "dcbxd/privileged/policy_opener.h"
 
+#include <malloc.h>
 #include <unistd.h>
 
 #include "dcbxd/ipc/channel.h"
@@ -62,6 +63,8 @@ void *policy_opener_run(void *context)
 			swap_config(opener, &walk.config);
 		}
 		config_clear(&walk.config);
+		/* libc would keep the room of the former policy, which may be megabytes. */
+		malloc_trim(0);
 		channel_send(opener->channel, &(struct message){ .type = MESSAGE_POLICY_END },
 			     NO_FD);
 	}
