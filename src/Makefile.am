@@ -38,7 +38,7 @@ libdaemon_a_SOURCES = \
 	src/dcbxd/engine/http.c src/dcbxd/engine/http.h \
 	src/dcbxd/engine/links.c \
 	src/dcbxd/engine/recording.c \
-	src/dcbxd/engine/reload.c \
+	src/dcbxd/engine/reload.c src/dcbxd/engine/reload.h \
 	src/dcbxd/engine/request.c src/dcbxd/engine/request.h \
 	src/dcbxd/engine/rx.c src/dcbxd/engine/rx.h \
 	src/dcbxd/engine/sandbox.c src/dcbxd/engine/sandbox.h \

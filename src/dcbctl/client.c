@@ -115,7 +115,8 @@ static enum status exchange(const struct cli *cli, json_t *request, struct conne
 
 	*reply = NULL;
 	if (status == STATUS_DONE) {
-		/* "again": the daemon is finding something out, and will not wait for it. */
+		/* A daemon of version 0.1.0 answers a dry run with "again" until it has read the
+		 * NICs. */
 		for (int tries = 0; tries == 0 || status == STATUS_AGAIN; tries++) {
 			if (tries > 0)
 				cli_pause(AGAIN_MS);

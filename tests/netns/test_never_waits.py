@@ -1,8 +1,10 @@
 """The engine goes on with frames, requests and signals, whatever else is stuck."""
 import fcntl
+import json
 import os
 import pathlib
 import re
+import signal
 import socket
 import subprocess
 
@@ -60,3 +62,37 @@ def test_four_thousand_sections_keep_less_than_four_megabytes(switch, daemon):
     for _ in range(3):
         host.reload("".join(f'port "h{n}" {{ pfc {{ priorities = {{3}} }} }}\n' for n in range(4000)))
     assert resident() - before < 4096
+
+
+def test_a_reload_that_waits_for_its_files_holds_up_nothing_else(switch, daemon, cleanup):
+    """The process that reads the files is stopped, as a file system that hangs would stop it."""
+    def send(**request):
+        client = cleanup.enter_context(host.connect())
+        client.sendall(json.dumps(request).encode() + b"\n")
+        return client
+
+    host = daemon('port "h0" {}')
+    host.config.write_text('port "h0" { tx-interval = 7 }')
+    os.kill(host.nic_process, signal.SIGSTOP)
+    cleanup.callback(os.kill, host.nic_process, signal.SIGCONT)
+    waiting = [send(command="reload", dry_run=True)]
+    assert host.names() == ["h0"]
+    waiting += [send(command="reload"), send(command="reload")]
+    send(command="reload").close()
+    host.process.send_signal(signal.SIGHUP)
+    switch.offer(f.pfc(3))
+    becomes(host.pfc, [3])
+    assert "reloaded" not in host.log
+
+    os.kill(host.nic_process, signal.SIGCONT)
+    dry, *reloads = [json.loads(client.makefile().readline()) for client in waiting]
+    assert [(port["name"], port["change"]) for port in dry["ports"]] == [("h0", "policy")]
+    assert [reply["reloaded"] for reply in reloads] == [True, True]
+
+
+def test_requests_behind_a_reload_are_answered_in_their_order(switch, daemon):
+    host = daemon('port "h0" {}')
+    with host.connect() as client, client.makefile() as lines:
+        client.sendall(b'{"command": "reload"}\n{"command": "show"}\n{"command": "reload"}')
+        client.shutdown(socket.SHUT_WR)
+        assert [sorted(json.loads(line))[0] for line in lines] == ["reloaded", "ports", "reloaded"]

@@ -126,14 +126,9 @@ static void metrics(const struct call *call)
 
 static void reload(const struct call *call)
 {
-	struct config_error error;
-
-	if (flag_of(call->request->json, "dry_run"))
-		dry_run(call->engine, call->client);
-	else if (engine_reload(call->engine, &error))
-		client_reply(call->client, json_pack("{sb}", "reloaded", true));
-	else
-		client_fail(call->client, "policy", "%s", error.message);
+	reload_request(call->engine,
+		       flag_of(call->request->json, "dry_run") ? READ_FOR_DRY_RUN : READ_FOR_RELOAD,
+		       call->client);
 }
 
 static void apply(const struct call *call)

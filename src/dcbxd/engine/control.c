@@ -23,6 +23,7 @@ struct client {
 	bool privileged;
 	bool input_ended, closing;
 	size_t listed;
+	uint64_t awaits; /* the token of an answer that comes later, or 0 */
 	bool monitoring;
 	struct u64map watched; /* the links that it monitors; empty for all */
 };
@@ -108,6 +109,24 @@ static void client_free(struct client *client)
 	free(client);
 }
 
+void client_wait_for(struct client *client, uint64_t token)
+{
+	client->awaits = token;
+}
+
+struct client *control_resume(struct control *control, uint64_t token)
+{
+	struct client *client;
+
+	LIST_FOREACH(client, &control->clients, next) {
+		if (client->awaits == token) {
+			client->awaits = 0;
+			return client;
+		}
+	}
+	return NULL;
+}
+
 void client_monitor(struct client *client, const uint32_t *indices, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
@@ -170,7 +189,8 @@ static void advance(struct bufferevent *stream, void *context)
 {
 	struct client *client = context;
 
-	if (evbuffer_get_length(output_of(client)) > 0 || (client->monitoring && !client->closing))
+	if (evbuffer_get_length(output_of(client)) > 0 || client->awaits ||
+	    (client->monitoring && !client->closing))
 		return;
 	if (!client->closing && answer_line(client))
 		bufferevent_disable(stream, EV_READ);

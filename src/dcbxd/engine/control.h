@@ -41,6 +41,14 @@ void client_begin_list(struct client *client, const char *key);
 void client_add(struct client *client, json_t *element);
 void client_end_list(struct client *client);
 
+/*
+ * The command answers later. Until then the client is not read, and it may be dropped, so keep the
+ * token and not the client. Several clients may wait for one token, which is never 0.
+ */
+void client_wait_for(struct client *client, uint64_t token);
+/* One of the clients that still wait for this token, and now must get its answer; or NULL. */
+struct client *control_resume(struct control *control, uint64_t token);
+
 /* From now on the client gets events, of these links or of all, and asks nothing more. */
 void client_monitor(struct client *client, const uint32_t *indices, size_t count);
 bool control_has_monitors(const struct control *control);

@@ -5,45 +5,40 @@
 #include "report/json.h"
 #include "util/alloc.h"
 
-/* How long the reading of a NIC that we do not manage is good for. */
-#define PEEK_LIFE SECONDS(5)
-
-void dry_run_take_peek(struct link *link, const struct message *message)
-{
-	const char *problem;
-
-	if (!link->peek)
-		return;
-	nic_copy(&link->peek->state, &message->state);
-	saved_state_clear(&link->peek->saved);
-	link->peek->saved = (struct saved_state){ 0 };
-	link->peek->remembered = engine_port_recall(link, message, &link->peek->saved, &problem);
-	link->peek->read_at = engine_now();
-	link->peek->awaited = false;
-}
+/* What the clients wait for while NICs are read. No reading of the policy has this token. */
+#define NICS_READ UINT64_MAX
 
 void dry_run_forget(struct link *link)
 {
-	if (link->peek) {
-		nic_clear(&link->peek->state);
-		saved_state_clear(&link->peek->saved);
+	if (link->reading) {
+		nic_clear(&link->reading->state);
+		saved_state_clear(&link->reading->saved);
 	}
-	free(link->peek);
-	link->peek = NULL;
+	free(link->reading);
+	link->reading = NULL;
 }
 
-/* The engine never waits for a driver, so it asks, and has the client come back. */
-static bool has_peek(struct engine *engine, struct link *link)
+/* Asks for each NIC that the policy would newly take. True once all of them have been read. */
+static bool read_new_nics(struct engine *engine)
 {
-	if (!link->peek)
-		link->peek = allocate(sizeof(*link->peek));
-	if (link->peek->read_at && engine_now() < link->peek->read_at + PEEK_LIFE)
-		return true;
-	if (!link->peek->awaited)
-		outbox_send(&engine->outbox, (struct message){ .type = MESSAGE_READ_UNMANAGED,
-							       .index = link->info.index });
-	link->peek->awaited = true;
-	return false;
+	bool ready = true;
+
+	for (size_t i = 0; i < engine->links.count; i++) {
+		struct link *link = engine->links.slot[i].value;
+		struct port_policy policy;
+
+		if (!link->reading && !engine_port_at(engine, i) && link->info.can_dcb &&
+		    link_policy(engine, &engine->dry_run, link, &policy)) {
+			policy_clear(&policy);
+			link->reading = allocate(sizeof(*link->reading));
+			link->reading->awaited = true;
+			outbox_send(&engine->outbox,
+				    (struct message){ .type = MESSAGE_READ_UNMANAGED,
+						      .index = link->info.index });
+		}
+		ready &= !link->reading || !link->reading->awaited;
+	}
+	return ready;
 }
 
 /* Clears the copy. */
@@ -62,15 +57,16 @@ static json_t *writes_of(struct port *copy)
 static json_t *preview_new(const struct engine *engine, const struct link *link,
 			   const struct port_policy *policy)
 {
-	const struct unmanaged_read *peek = link->peek;
+	const struct unmanaged_read *reading = link->reading;
 	struct port port;
 
 	port_init(&port,
 		  &(struct port_setup){ .link = &link->info,
 					.policy = policy,
 					.host = &engine->host,
-					.nic = peek ? &peek->state : NULL,
-					.saved = peek && peek->remembered ? &peek->saved : NULL,
+					.nic = reading ? &reading->state : NULL,
+					.saved = reading && reading->remembered ? &reading->saved
+										: NULL,
 					.recorded = true },
 		  engine_now());
 	port_conclude(&port, engine_now());
@@ -85,49 +81,77 @@ static json_t *preview_running(const struct port *running, const struct port_pol
 	return writes_of(&port);
 }
 
-/* False if the link's NIC has yet to be read. */
-static bool preview(struct engine *engine, const struct config *config, size_t position,
-		    json_t *ports)
+static const char *change_of(const struct engine_port *managed, const struct port_policy *policy)
 {
-	struct link *link = engine->links.slot[position].value;
-	const struct engine_port *managed = engine_port_at(engine, position);
-	struct port_policy policy;
-	bool taken = link_policy(engine, config, link, &policy);
-	bool ready = managed || !taken || !link->info.can_dcb || has_peek(engine, link);
-	const char *change = !taken					    ? "dropped"
-			     : !managed					    ? "new"
-			     : policy_equal(&policy, &managed->port.policy) ? "none"
-									    : "policy";
-
-	if (ready && (taken || managed))
-		json_array_append_new(
-			ports, json_pack("{so ss so}", "name", report_string(link->info.name),
-					 "change", change, "writes",
-					 !taken	   ? json_array()
-					 : managed ? preview_running(&managed->port, &policy)
-						   : preview_new(engine, link, &policy)));
-	if (taken)
-		policy_clear(&policy);
-	return ready;
+	if (!managed)
+		return "new";
+	return policy_equal(policy, &managed->port.policy) ? "none" : "policy";
 }
 
-void dry_run(struct engine *engine, struct client *client)
+static json_t *port_json(const struct link *link, const char *change, json_t *writes)
 {
-	struct config config = { 0 };
-	struct config_error error;
-	json_t *ports = json_array();
-	bool valid = engine_read_policy(engine, MESSAGE_OPEN_POLICY, &config, &error);
-	bool ready = true;
+	return json_pack("{so ss so}", "name", report_string(link->info.name), "change", change,
+			 "writes", writes);
+}
 
-	for (size_t i = 0; valid && i < engine->links.count; i++)
-		ready &= preview(engine, &config, i, ports);
-	if (!valid)
-		client_fail(client, "policy", "%s", error.message);
-	else if (!ready)
-		client_fail(client, "again",
-			    "a NIC that the policy would take is being read; ask again");
-	else
+/* NULL if the link is no port, now or then. */
+static json_t *preview(struct engine *engine, size_t position)
+{
+	const struct link *link = engine->links.slot[position].value;
+	const struct engine_port *managed = engine_port_at(engine, position);
+	struct port_policy policy;
+	json_t *json;
+
+	if (!link_policy(engine, &engine->dry_run, link, &policy))
+		return managed ? port_json(link, "dropped", json_array()) : NULL;
+	json = port_json(link, change_of(managed, &policy),
+			 managed ? preview_running(&managed->port, &policy)
+				 : preview_new(engine, link, &policy));
+	policy_clear(&policy);
+	return json;
+}
+
+static void answer_if_ready(struct engine *engine)
+{
+	struct client *client;
+	json_t *ports;
+
+	if (!engine->dry_running || !read_new_nics(engine))
+		return;
+	ports = json_array();
+	for (size_t i = 0; i < engine->links.count; i++) {
+		json_array_append_new(ports, preview(engine, i));
+		dry_run_forget(engine->links.slot[i].value);
+	}
+	while ((client = control_resume(engine->control, NICS_READ)))
 		client_reply(client, json_pack("{sb sO}", "reloaded", false, "ports", ports));
 	json_decref(ports);
-	config_clear(&config);
+	config_clear(&engine->dry_run);
+	engine->dry_running = false;
+}
+
+/* Those who still wait for an earlier dry run get this one's answer, which is of a newer policy. */
+void dry_run_begin(struct engine *engine, struct config config, uint64_t token)
+{
+	struct client *client;
+
+	while ((client = control_resume(engine->control, token)))
+		client_wait_for(client, NICS_READ);
+	config_clear(&engine->dry_run);
+	engine->dry_run = config;
+	engine->dry_running = true;
+	answer_if_ready(engine);
+}
+
+void dry_run_take_reading(struct engine *engine, struct link *link, const struct message *message)
+{
+	struct unmanaged_read *read = link ? link->reading : NULL;
+	const char *problem;
+
+	if (read && read->awaited) {
+		nic_copy(&read->state, &message->state);
+		read->remembered = engine_port_recall(link, message, &read->saved, &problem);
+		read->awaited = false;
+	}
+	answer_if_ready(engine);
 }

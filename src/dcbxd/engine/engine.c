@@ -56,10 +56,9 @@ static void stop(struct engine *engine, int status, bool say_goodbye)
 static void on_signal(evutil_socket_t number, short what, void *context)
 {
 	struct engine *engine = context;
-	struct config_error error;
 
 	if (number == SIGHUP) {
-		engine_reload(engine, &error);
+		reload_request(engine, READ_FOR_RELOAD, NULL);
 		return;
 	}
 	log_line(engine->log, LEVEL_INFO, "%s; the NICs are left as they are",
@@ -90,8 +89,8 @@ static void take_port_message(struct engine *engine, struct delivery *delivery)
 	struct link *link = u64map_find(&engine->links, message->index);
 	struct engine_port *managed = link ? link->managed : NULL;
 
-	if (link && message->type == MESSAGE_UNMANAGED_STATE)
-		dry_run_take_peek(link, message);
+	if (message->type == MESSAGE_UNMANAGED_STATE)
+		dry_run_take_reading(engine, link, message);
 	if (!managed || managed->serial != message->serial)
 		return;
 	if (message->type == MESSAGE_ATTACHED && !managed->running) {
@@ -124,7 +123,7 @@ void engine_take_message(struct engine *engine, struct delivery *delivery)
 		links_set_addresses(engine, message->data);
 		break;
 	case MESSAGE_POLICY_CHANGED:
-		engine_reload(engine, &(struct config_error){ 0 });
+		reload_request(engine, READ_FOR_RELOAD, NULL);
 		break;
 	case MESSAGE_WRITE_DONE:
 		arbiter_write_done(engine, &message->result);
@@ -218,6 +217,8 @@ void engine_finish(struct engine *engine)
 	links_clear(engine);
 	event_free(engine->compare_siblings);
 	arbiter_clear(&engine->arbiter);
+	reload_clear(&engine->reload);
+	config_clear(&engine->dry_run);
 	/* The NIC process must not wait for us to read while we wait for it to. */
 	shutdown(engine->outbox.channel, SHUT_RD);
 	outbox_send(&engine->outbox, (struct message){ .type = MESSAGE_QUIT });
@@ -235,7 +236,6 @@ bool engine_init(struct engine *engine, const struct engine_start *start)
 		.log = &start->options->log,
 		.config = start->config,
 		.accounts = start->accounts,
-		.opener_channel = start->opener_channel,
 		.notify_fd = start->notify_fd,
 		.base = new_base(),
 		.status = EXIT_FAILURE,
@@ -252,6 +252,7 @@ bool engine_init(struct engine *engine, const struct engine_start *start)
 	evutil_make_socket_nonblocking(start->channel);
 	outbox_init(&engine->outbox, engine->base, start->channel);
 	arbiter_init(engine, start->wanted_write);
+	reload_init(engine, start->opener_channel);
 	engine->control = control_new(engine, start->control_fd);
 	engine->http = start->metrics_fd >= 0 ? http_new(engine, start->metrics_fd) : NULL;
 	engine->compare_siblings = evtimer_new(engine->base, siblings_compare, engine);

@@ -10,6 +10,7 @@
 #include "core/port.h"
 #include "dcbxd/engine/control.h"
 #include "dcbxd/engine/history.h"
+#include "dcbxd/engine/reload.h"
 #include "dcbxd/ipc/channel.h"
 #include "dcbxd/ipc/outbox.h"
 #include "dcbxd/options.h"
@@ -40,7 +41,6 @@ struct engine_port {
 struct unmanaged_read {
 	struct nic_state state;
 	struct saved_state saved;
-	msec_t read_at;
 	bool awaited, remembered;
 };
 
@@ -49,7 +49,7 @@ struct link {
 	struct link_info info;
 	bool in_dump;
 	struct engine_port *managed;
-	struct unmanaged_read *peek; /* for a dry run, if it is not managed */
+	struct unmanaged_read *reading; /* for a dry run, if it is not managed */
 };
 
 /* What main() has prepared while it still had privileges. The engine takes it all over. */
@@ -78,11 +78,14 @@ struct engine {
 	const struct log *log;
 	struct config config;
 	struct accounts accounts;
-	int opener_channel, notify_fd;
+	int notify_fd;
 
 	struct event_base *base;
 	struct outbox outbox;
 	struct arbiter arbiter;
+	struct reload reload;
+	struct config dry_run; /* the policy of one that waits for NICs to be read */
+	bool dry_running;
 	struct control *control;
 	struct http *http;
 	struct event *compare_siblings;
@@ -166,18 +169,13 @@ void siblings_compare_soon(struct engine *engine);
 void siblings_compare(evutil_socket_t fd, short what, void *engine);
 
 /* dry_run.c */
-void dry_run(struct engine *engine, struct client *client);
-void dry_run_take_peek(struct link *link, const struct message *message);
+/* Takes the config over, and answers the clients that wait for `token` once the NICs are read. */
+void dry_run_begin(struct engine *engine, struct config config, uint64_t token);
+/* `link` is NULL if it has gone meanwhile. */
+void dry_run_take_reading(struct engine *engine, struct link *link, const struct message *message);
 void dry_run_forget(struct link *link);
 
 /* commands.c. free() the result. */
 char *engine_metrics(const struct engine *engine);
-
-/* reload.c */
-/* `request` is MESSAGE_LOAD_POLICY or MESSAGE_OPEN_POLICY. */
-bool engine_read_policy(struct engine *engine, enum message_type request, struct config *config,
-			struct config_error *error);
-/* All or nothing. */
-bool engine_reload(struct engine *engine, struct config_error *error);
 
 #endif

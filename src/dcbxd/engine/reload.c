@@ -1,65 +1,168 @@
-/* Reading the policy again, through the policy opener. */
+#include "dcbxd/engine/reload.h"
+
 #include <errno.h>
 #include <malloc.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "dcbxd/engine/engine.h"
 
-/* A pipe gave all it had at the start, and would now read as an empty policy. */
-static int usable_fd(const struct delivery *file)
+static void warn_of_restart_keys(const struct engine *engine, const struct daemon_settings *read)
 {
-	struct stat status;
+	const struct daemon_settings *running = &engine->config.settings;
+	const char *const keys[][3] = {
+		{ "user", running->user, read->user },
+		{ "control-group", running->control_group, read->control_group },
+		{ "metrics-listen", running->metrics_listen, read->metrics_listen },
+	};
 
-	if (file->fd == NO_FD)
-		return file->message.error ? -file->message.error : -EMFILE;
-	return fstat(file->fd, &status) == 0 && S_ISFIFO(status.st_mode) ? -ESPIPE : file->fd;
+	for (size_t i = 0; i < COUNT_OF(keys); i++) {
+		if (strcmp(keys[i][1], keys[i][2]) != 0)
+			log_line(engine->log, LEVEL_WARNING,
+				 "'%s' has changed; restart dcbxd to apply it", keys[i][0]);
+	}
 }
 
-bool engine_read_policy(struct engine *engine, enum message_type request, struct config *config,
-			struct config_error *error)
+/* Takes the config over. */
+static void put_in_force(struct engine *engine, struct config config)
 {
-	unsigned failure = channel_send(engine->opener_channel,
-					&(struct message){ .type = (uint8_t)request }, NO_FD);
-	struct delivery file;
-	bool ok = true;
-
-	while (!failure && !(failure = channel_receive(engine->opener_channel, &file)) &&
-	       file.message.type == MESSAGE_POLICY_FILE) {
-		struct bytes name = file.message.data;
-
-		ok = ok &&
-		     config_read(config, text_of("%.*s", (int)name.len, (const char *)name.data).s,
-				 usable_fd(&file), error);
-		delivery_clear(&file);
-	}
-	if (!failure)
-		delivery_clear(&file);
-	else
-		snprintf(error->message, sizeof(error->message),
-			 "the NIC process does not answer: %s", strerror((int)failure));
-	config_finish(config);
-	return ok && !failure;
-}
-
-bool engine_reload(struct engine *engine, struct config_error *error)
-{
-	struct config config = { 0 };
-
-	engine->reload_failed = !engine_read_policy(engine, MESSAGE_LOAD_POLICY, &config, error);
-	if (engine->reload_failed) {
-		log_line(engine->log, LEVEL_ERROR, "%s; the old policy stays", error->message);
-		config_clear(&config);
-		return false;
-	}
-	if (memcmp(&config.settings, &engine->config.settings, sizeof(config.settings)) != 0)
-		log_line(engine->log, LEVEL_WARNING,
-			 "keys outside any section take effect at the next start");
+	warn_of_restart_keys(engine, &config.settings);
 	config.settings = engine->config.settings;
 	config_clear(&engine->config);
 	engine->config = config;
 	log_line(engine->log, LEVEL_INFO, "the policy was reloaded");
 	links_reconsider(engine);
+}
+
+static void fail(struct engine *engine)
+{
+	struct reload *reload = &engine->reload;
+	struct client *client;
+
+	if (reload->purpose == READ_FOR_RELOAD)
+		log_line(engine->log, LEVEL_ERROR, "%s; the old policy stays",
+			 reload->error.message);
+	while ((client = control_resume(engine->control, reload->token)))
+		client_fail(client, "policy", "%s", reload->error.message);
+	config_clear(&reload->config);
+}
+
+static void finish(struct engine *engine)
+{
+	struct reload *reload = &engine->reload;
+	struct client *client;
+
+	event_del(reload->readable);
+	config_finish(&reload->config);
+	if (reload->purpose == READ_FOR_RELOAD)
+		engine->reload_failed = !reload->valid;
+	if (!reload->valid)
+		fail(engine);
+	else if (reload->purpose == READ_FOR_RELOAD)
+		put_in_force(engine, reload->config);
+	else
+		dry_run_begin(engine, reload->config, reload->token);
+	while ((client = control_resume(engine->control, reload->token)))
+		client_reply(client, json_pack("{sb}", "reloaded", true));
+	reload->config = (struct config){ 0 };
+	reload->token = 0;
+	/* libc would keep the room of the former policy, which may be megabytes. */
 	malloc_trim(0);
-	return true;
+}
+
+static void give_up(struct engine *engine, unsigned error)
+{
+	struct reload *reload = &engine->reload;
+
+	snprintf(reload->error.message, sizeof(reload->error.message),
+		 "the NIC process does not answer: %s", strerror((int)error));
+	reload->valid = false;
+	finish(engine);
+}
+
+/* Whichever was asked for first. */
+static enum read_purpose next_purpose(const struct reload *reload)
+{
+	const uint64_t *next = reload->next;
+
+	return next[READ_FOR_DRY_RUN] && (!next[READ_FOR_RELOAD] ||
+					  next[READ_FOR_DRY_RUN] < next[READ_FOR_RELOAD])
+		       ? READ_FOR_DRY_RUN
+		       : READ_FOR_RELOAD;
+}
+
+static void start_next(struct engine *engine)
+{
+	struct reload *reload = &engine->reload;
+
+	while (!reload->token && reload->next[next_purpose(reload)]) {
+		enum read_purpose purpose = next_purpose(reload);
+		struct message request = { .type = purpose == READ_FOR_RELOAD
+							   ? MESSAGE_LOAD_POLICY
+							   : MESSAGE_OPEN_POLICY };
+		unsigned error = channel_send(reload->channel, &request, NO_FD);
+
+		reload->purpose = purpose;
+		reload->token = reload->next[purpose];
+		reload->next[purpose] = 0;
+		reload->valid = true;
+		if (error)
+			give_up(engine, error);
+		else
+			event_add(reload->readable, NULL);
+	}
+}
+
+/* The descriptor is of a copy in memory. */
+static void read_file(struct reload *reload, const struct delivery *file)
+{
+	struct bytes name = file->message.data;
+	int error = file->message.error ? file->message.error : EMFILE;
+
+	reload->valid = reload->valid &&
+			config_read(&reload->config,
+				    text_of("%.*s", (int)name.len, (const char *)name.data).s,
+				    file->fd == NO_FD ? -error : file->fd, &reload->error);
+}
+
+/* One file at a turn of the loop, so that frames are served in between. */
+static void on_readable(evutil_socket_t channel, short what, void *context)
+{
+	struct engine *engine = context;
+	struct delivery delivery;
+	unsigned error = channel_receive(channel, &delivery);
+
+	if (error) {
+		give_up(engine, error);
+	} else {
+		if (delivery.message.type == MESSAGE_POLICY_FILE)
+			read_file(&engine->reload, &delivery);
+		else
+			finish(engine);
+		delivery_clear(&delivery);
+	}
+	start_next(engine);
+}
+
+void reload_init(struct engine *engine, int channel)
+{
+	engine->reload.channel = channel;
+	engine->reload.readable =
+		event_new(engine->base, channel, EV_READ | EV_PERSIST, on_readable, engine);
+}
+
+void reload_request(struct engine *engine, enum read_purpose purpose, struct client *client)
+{
+	struct reload *reload = &engine->reload;
+
+	if (!reload->next[purpose])
+		reload->next[purpose] = ++reload->last_token;
+	if (client)
+		client_wait_for(client, reload->next[purpose]);
+	start_next(engine);
+}
+
+void reload_clear(struct reload *reload)
+{
+	event_free(reload->readable);
+	config_clear(&reload->config);
 }

@@ -1,8 +1,12 @@
 #include "dcbxd/privileged/policy_opener.h"
 
+#include <errno.h>
 #include <malloc.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
+#include "config/source.h"
 #include "dcbxd/ipc/channel.h"
 
 struct walk {
@@ -11,27 +15,43 @@ struct walk {
 	bool loading; /* this is a reload, and every file so far was valid */
 };
 
-/* The engine reads the same open file from its start. A pipe cannot be read twice by anyone. */
-static bool read_too(struct walk *walk, const char *name, int fd)
+/*
+ * A copy in memory, which the engine can read without waiting, or a negative errno. A pipe gave all
+ * it had at the start and would now read as an empty policy, so what cannot seek is refused.
+ */
+static int copy_to_memory(int fd)
 {
-	struct config_error error;
-	bool valid = fd >= 0 && lseek(fd, 0, SEEK_CUR) == 0;
+	struct bytes content = { 0 };
+	uint8_t *buffer = NULL;
+	int error = lseek(fd, 0, SEEK_CUR) < 0 ? errno : source_read(fd, &content, &buffer);
+	int copy = error ? -1 : memfd_create("policy", MFD_CLOEXEC);
 
-	if (!valid)
-		return false;
-	valid = config_read(&walk->config, name, fd, &error);
-	lseek(fd, 0, SEEK_SET);
-	return valid;
+	if (!error &&
+	    (copy < 0 || pwrite(copy, content.data, content.len, 0) != (ssize_t)content.len))
+		error = errno ? errno : ENOMEM;
+	if (error && copy >= 0)
+		close(copy);
+	free(buffer);
+	return error ? -error : copy;
 }
 
+/* Both processes read the same copy, so they cannot come to different policies. */
 static bool hand_over(void *context, const char *name, int fd)
 {
 	struct walk *walk = context;
-	struct message file = { MESSAGE_POLICY_FILE, .error = fd < 0 ? (uint16_t)-fd : 0,
+	int copy = fd < 0 ? fd : copy_to_memory(fd);
+	struct message file = { MESSAGE_POLICY_FILE, .error = copy < 0 ? (uint16_t)-copy : 0,
 				.data = bytes_of_string(name) };
+	struct config_error error;
+	bool sent;
 
-	walk->loading = walk->loading && read_too(walk, name, fd);
-	return channel_send(walk->opener->channel, &file, fd < 0 ? NO_FD : fd) == 0;
+	walk->loading = walk->loading && config_read(&walk->config, name, copy, &error);
+	if (copy < 0)
+		return channel_send(walk->opener->channel, &file, NO_FD) == 0;
+	lseek(copy, 0, SEEK_SET);
+	sent = channel_send(walk->opener->channel, &file, copy) == 0;
+	close(copy);
+	return sent;
 }
 
 static void swap_config(struct policy_opener *opener, struct config *config)

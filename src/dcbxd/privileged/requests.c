@@ -165,7 +165,7 @@ static void count(struct nic_process *np, struct attachment *attachment,
 }
 
 /* A dry run asks about a policy that is not loaded, so only the command line can limit it. */
-static void peek(struct nic_process *np, uint32_t index)
+static void read_unmanaged(struct nic_process *np, uint32_t index)
 {
 	struct message reply = { .type = MESSAGE_UNMANAGED_STATE, .index = index };
 	struct link_info link;
@@ -266,7 +266,7 @@ void nic_handle_request(struct nic_process *np, const struct message *request)
 	if (request->type == MESSAGE_SYNC)
 		nic_tell(np, (struct message){ .type = MESSAGE_SYNC, .serial = request->serial });
 	else if (request->type == MESSAGE_READ_UNMANAGED && request->index > 0)
-		peek(np, request->index);
+		read_unmanaged(np, request->index);
 	else if (request->type == MESSAGE_ATTACH && !any && request->index > 0)
 		attach(np, request);
 	else if (request->type == MESSAGE_WRITE)

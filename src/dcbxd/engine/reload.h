@@ -1,0 +1,35 @@
+/*
+ * Reading the policy again, for a reload or a dry run. The policy opener reads the files and sends
+ * their content, so the engine never waits for a file system. One reading is under way at a time,
+ * and all who ask meanwhile share the next.
+ */
+#ifndef DCBXD_ENGINE_RELOAD_H
+#define DCBXD_ENGINE_RELOAD_H
+
+#include "config/config.h"
+
+struct client;
+struct engine;
+
+enum read_purpose { READ_FOR_RELOAD, READ_FOR_DRY_RUN, READ_PURPOSE_COUNT };
+
+/* Each reading has a token, for which its clients wait. 0 is none. */
+struct reload {
+	int channel;
+	struct event *readable;
+	uint64_t last_token, next[READ_PURPOSE_COUNT];
+
+	/* The reading that is under way. */
+	uint64_t token;
+	enum read_purpose purpose;
+	struct config config;
+	struct config_error error;
+	bool valid;
+};
+
+void reload_init(struct engine *engine, int channel);
+/* A reload is all or nothing. `client` gets the outcome, and is NULL if nobody waits for it. */
+void reload_request(struct engine *engine, enum read_purpose purpose, struct client *client);
+void reload_clear(struct reload *reload);
+
+#endif
