@@ -1,6 +1,7 @@
 #include "config/source.h"
 
 #include <errno.h>
+#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -37,28 +38,28 @@ static const struct {
 	LOOKALIKE("\xe2\x80\x94", '-'),
 };
 
-static void put_utf8(struct writer *w, uint32_t unit)
-{
-	if (unit >= 0x800)
-		put_u16(w, (0xe0 | unit >> 12) << 8 | 0x80 | (unit >> 6 & 0x3f));
-	else if (unit >= 0x80)
-		put_u8(w, 0xc0 | unit >> 6);
-	put_u8(w, unit < 0x80 ? unit : 0x80 | (unit & 0x3f));
-}
-
-/* Windows PowerShell writes UTF-16. Surrogates pass as they are; only a comment can hold one. */
+/*
+ * Windows PowerShell writes UTF-16. UCS-2 is built into libc, where UTF-16 needs a module that the
+ * sandbox could not load. It leaves out surrogates, which only a comment can hold.
+ */
 static bool from_utf16(struct bytes content, struct writer *w)
 {
 	struct cursor c = cursor_over(content);
 	uint16_t mark = take_u16(&c);
+	char *in = (char *)c.at;
+	char *out = (char *)w->start;
+	size_t room = w->room;
+	iconv_t converter;
 
 	if (mark != 0xfeff && mark != 0xfffe)
 		return false;
-	while (c.left >= 2) {
-		uint16_t unit = take_u16(&c);
-
-		put_utf8(w, mark == 0xfeff ? unit : (uint16_t)(unit << 8 | unit >> 8));
-	}
+	converter = iconv_open("UTF-8//IGNORE", mark == 0xfeff ? "UCS-2BE" : "UCS-2LE");
+	if ((intptr_t)converter == -1)
+		return false;
+	while (iconv(converter, &in, &c.left, &out, &room) == (size_t)-1 && errno == EILSEQ)
+		continue;
+	iconv_close(converter);
+	w->len = w->room - room;
 	return true;
 }
 

@@ -7,9 +7,11 @@
 #include <linux/if.h>
 #include <linux/rtnetlink.h>
 #include <linux/sockios.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 
 #include "core/reconcile/settings.h"
+#include "util/alloc.h"
 
 /* The kernel's struct ends in a flexible array, which cannot be given room on the stack. */
 struct storm_tunable {
@@ -38,11 +40,28 @@ static void read_mtu(const struct device *device, enum nic_item item, struct nic
 		store(state, item, (uint32_t)ifr.ifr_mtu);
 }
 
+/* In Mbit/s, or 0. The first call only learns how long the kernel's three masks of link modes are.
+ */
+static uint32_t read_speed(struct device *device)
+{
+	struct ethtool_link_settings *link =
+		allocate(sizeof(*link) + sizeof(uint32_t) * 3 * INT8_MAX);
+	uint32_t speed = 0;
+
+	link->cmd = ETHTOOL_GLINKSETTINGS;
+	if (!device_ethtool(device, link)) {
+		link->link_mode_masks_nwords = (int8_t)-link->link_mode_masks_nwords;
+		if (!device_ethtool(device, link) && link->speed != (uint32_t)SPEED_UNKNOWN)
+			speed = link->speed;
+	}
+	free(link);
+	return speed;
+}
+
 void ethtool_read(struct device *device, struct nic_state *state)
 {
 	struct ethtool_pauseparam pause = { .cmd = ETHTOOL_GPAUSEPARAM };
 	struct storm_tunable guard = storm_tunable(ETHTOOL_GTUNABLE, 0);
-	struct ethtool_cmd link = { .cmd = ETHTOOL_GSET };
 	struct device bond = { .sock = device->sock, .index = device->bond };
 
 	if (!device_ethtool(device, &pause))
@@ -50,8 +69,7 @@ void ethtool_read(struct device *device, struct nic_state *state)
 		      (pause.rx_pause ? PAUSE_RX : 0) | (pause.tx_pause ? PAUSE_TX : 0));
 	if (!device_ethtool(device, &guard))
 		store(state, ITEM_STORM_GUARD, guard.milliseconds);
-	if (!device_ethtool(device, &link) && link.speed_hi != UINT16_MAX)
-		state->speed = (uint32_t)link.speed_hi << 16 | link.speed;
+	state->speed = read_speed(device);
 	read_mtu(device, ITEM_MTU, state);
 	if (device->bond && !device_look_up(&bond))
 		read_mtu(&bond, ITEM_BOND_MTU, state);

@@ -134,3 +134,12 @@ def test_another_protocol_version_is_reported_cleanly(folder):
         server.listen()
         threading.Thread(target=answer).start()
         assert "protocol version 7" in run(DCBCTL, "-S", folder / "future", "show", status=1).stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_the_sandboxed_engine_reloads_utf_16(switch, daemon, encoding):
+    host = daemon('port "h0" {}')
+    text = "\ufeff" + "# \U0001f680 caf\xe9\r\n" * 5000 + "port \u201ch0\u201d { willing = false"
+    host.config.write_bytes((text + " pfc { priorities = {5} } }").encode(encoding))
+    host.ctl("reload")
+    becomes(host.pfc, [5])
