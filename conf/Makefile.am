@@ -1,6 +1,6 @@
 dist_doc_DATA = README.md
 pagesdir = $(docdir)/docs
-dist_pages_DATA = docs/architecture.md docs/behaviour.md docs/install.md docs/kubernetes.md \
+dist_pages_DATA = docs/architecture.md docs/behaviour.md docs/glossary.md docs/install.md docs/kubernetes.md \
 	docs/metrics.md docs/migrating.md docs/performance.md docs/protocol.md docs/roce.md \
 	docs/security.md docs/testing.md
 

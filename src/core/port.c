@@ -67,7 +67,10 @@ static void decide(struct port *port, struct peer_news news, msec_t now)
 		if (news.replaced)
 			negotiation_let_go(port, f);
 	}
-	/* Before and after: the peer may acknowledge our first number from a former life. */
+	/*
+	 * CEE is updated before and after negotiating, because after our restart the peer may still
+	 * acknowledge sequence number 1.
+	 */
 	cee_update(port);
 	changed = negotiate(port, now);
 	reconcile_update(port, changed || (news.offer_changed && port->reconcile.pace.paid_due),

@@ -1,5 +1,5 @@
 /*
- * rtnetlink through libnl. Everything in nic/ returns 0 or a positive errno, the kernel's own:
+ * rtnetlink through libnl. Everything in kernel/ returns 0 or a positive errno, the kernel's own:
  * libnl's error codes lose too much. Any request may wait seconds for the RTNL lock.
  */
 #ifndef KERNEL_NETLINK_H

@@ -30,7 +30,10 @@ struct peer {
 	/* Since the peer was last heard: */
 	bool restarted, link_lost;
 	bool contested; /* it had a rival, which must not win by speaking first */
-	/* A bit for each other neighbour when the link was lost. A clash only prolongs a hold. */
+	/*
+	 * A hashed set of the other neighbours at link-down, which tells a moved cable. A collision
+	 * only keeps the old values longer.
+	 */
 	uint64_t bystanders;
 };
 

@@ -95,7 +95,7 @@ static void tell_drifts(const struct port *port, const struct nic_state *state, 
 	}
 }
 
-/* The settings that are new with a VLAN or an RDMA device. Nobody has undone those. */
+/* Settings that have appeared with a new VLAN or RDMA device are not drift. */
 static uint32_t arrivals(const struct nic_state *before, const struct nic_state *after)
 {
 	return (after->settings.has & ~before->settings.has) |

@@ -46,7 +46,7 @@ static void check(const struct call *call)
 		client_fail(call->client, "bad-request", "\"dscp\" is a number from 0 to 63");
 		return;
 	}
-	/* Or `wait` could pass in the pause before ports are compared. */
+	/* Compare ports now; otherwise `wait` could succeed before a mismatch is found. */
 	if (evtimer_pending(call->engine->compare_siblings, NULL))
 		siblings_compare(-1, 0, call->engine);
 	client_begin_list(call->client, "ports");

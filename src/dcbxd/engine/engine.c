@@ -62,7 +62,8 @@ static void on_signal(evutil_socket_t number, short what, void *context)
 		return;
 	}
 	log_line(engine->log, LEVEL_INFO, "%s; the NICs are left as they are",
-		 number == SIGUSR2 ? "exiting in silence, for a restart" : "exiting");
+		 number == SIGUSR2 ? "exiting without an LLDP shutdown frame (SIGUSR2)"
+				   : "exiting");
 	stop(engine, EXIT_SUCCESS, number != SIGUSR2);
 }
 
