@@ -118,13 +118,17 @@ def test_anyone_reads_but_only_root_and_the_group_change(host):
 
 
 def test_no_daemon_names_the_socket_and_the_cause(folder):
-    """Field report 42."""
+    """As reported in:
+    https://github.com/lldpd/lldpd/issues/535
+    """
     error = run(DCBCTL, "-S", folder / "none", "show", status=3).stderr
     assert f"{folder}/none: No such file or directory" in error
 
 
 def test_another_protocol_version_is_reported_cleanly(folder):
-    """Field report 41."""
+    """As reported in:
+    https://github.com/lldpd/lldpd/issues/703
+    """
     def answer():
         with server.accept()[0] as client:
             client.recv(1000)

@@ -37,7 +37,11 @@ def test_check_does_not_pass_with_no_port(daemon):
 
 
 def test_the_readme_shows_what_check_prints_on_a_broken_link(switch, daemon):
-    """Field report 46: not willing, and still advertising and checking."""
+    """Not willing, and still advertising and checking.
+
+    As reported in:
+    https://github.com/Azure/AzureLocal-Supportability/issues/291
+    """
     host = daemon(BROKEN_POLICY)
     switch.offer(*BROKEN_OFFER)
     becomes(host.state, "mismatch")
@@ -47,7 +51,9 @@ def test_the_readme_shows_what_check_prints_on_a_broken_link(switch, daemon):
 
 
 def test_check_answers_for_another_dscp(switch, daemon):
-    """Field report 43."""
+    """As reported in:
+    https://github.com/NVIDIA/nccl/issues/2383
+    """
     host = daemon('port "h0" {}')
     switch.offer(f.pfc(3), f.app((f.DSCP, 59, 3)))
     becomes(host.state, "agreed")

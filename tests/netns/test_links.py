@@ -29,7 +29,10 @@ def add_veths(pairs, prefix):
 
 
 def test_a_port_is_taken_when_it_appears_and_again_under_a_new_index(veth, daemon):
-    """Field reports 35 and 37."""
+    """As reported in:
+    https://github.com/intel/openlldp/issues/78
+    https://github.com/intel/openlldp/commit/2c7dd5e4a0db201a850f8037b957acbd14950297
+    """
     host = daemon('port "h0" { pfc { priorities = {3} } }')
     for _ in range(2):
         veth("h0", "s0")
@@ -41,7 +44,10 @@ def test_a_port_is_taken_when_it_appears_and_again_under_a_new_index(veth, daemo
 
 
 def test_a_rename_keeps_the_identity_and_takes_the_new_names_policy(switch, daemon):
-    """Field reports 26 and 27."""
+    """As reported in:
+    https://github.com/lldpd/lldpd/issues/385
+    https://github.com/sonic-net/sonic-buildimage/issues/4300
+    """
     host = daemon('port "h0 h9" {} port "h9" { tx-interval = 10 }')
     first = until(lambda: switch.heard)[0]
     sh("ip link set h0 down; ip link set h0 name h9; ip link set h9 up")
@@ -65,7 +71,9 @@ def test_all_ports_share_a_chassis_that_outlives_the_first(switch, veth, switch_
 
 
 def test_a_goodbye_on_one_link_leaves_the_other(switch, veth, switch_on, daemon):
-    """Field report 25."""
+    """As reported in:
+    https://github.com/lldpd/lldpd/issues/348
+    """
     veth("h1", "s1")
     host = daemon('port "h0 h1" {}')
     switch.send(f.lldp(f.pfc(3)))
@@ -79,7 +87,10 @@ def test_a_goodbye_on_one_link_leaves_the_other(switch, veth, switch_on, daemon)
 
 
 def test_a_bridge_that_toggles_changes_nothing(switch, daemon, cleanup):
-    """Field reports 11 and 30."""
+    """As reported in:
+    https://github.com/intel/openlldp/commit/78fd49291293d9f0da5b1bfa064a477c221cf6f8
+    https://github.com/nmstate/nmstate/issues/2388
+    """
     sh("ip link add br0 type bridge group_fwd_mask 0x4000; ip link set h0 master br0")
     cleanup.callback(sh, "ip link del br0")
     host = daemon('port "h0" {}')
@@ -92,7 +103,10 @@ def test_a_bridge_that_toggles_changes_nothing(switch, daemon, cleanup):
 
 
 def test_lost_link_events_are_made_up_for(switch, veth, daemon, cleanup):
-    """Field reports 32 and 36."""
+    """As reported in:
+    https://github.com/intel/openlldp/issues/83
+    https://github.com/intel/openlldp/commit/9dada231f322a0889b2bcb5c6e02ac895695699a
+    """
     host = daemon('port "h0 late" {}', "-v")
     cleanup.callback(sh, "ip link del group 7")
     os.kill(host.nic_process, signal.SIGSTOP)
@@ -108,7 +122,9 @@ def test_lost_link_events_are_made_up_for(switch, veth, daemon, cleanup):
 
 @pytest.mark.several_users
 def test_5000_links_come_and_go_without_a_trace(switch, daemon):
-    """Field report 33."""
+    """As reported in:
+    https://github.com/intel/openlldp/issues/85
+    """
     host = daemon('port "h0" {}')
     marks = []
     for batch in range(12):
@@ -124,7 +140,9 @@ def test_5000_links_come_and_go_without_a_trace(switch, daemon):
 
 
 def test_another_agent_on_the_port_is_reported(switch, switch_on, daemon):
-    """Field report 15."""
+    """As reported in:
+    https://github.com/Azure/AzureLocal-Supportability/blob/main/TSG/Networking/Top-Of-Rack-Switch/Troubleshoot-TOR-LLDP-DCBX-PFC-RoCEv2.md
+    """
     host = daemon('port "h0" {}')
     switch.offer(f.pfc(3))
     intruder = switch_on("h0")

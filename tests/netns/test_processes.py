@@ -97,7 +97,9 @@ def test_systemd_is_told_when_it_is_ready(switch, daemon, folder):
 
 
 def test_only_selected_ports_speak(switch, veth, daemon):
-    """Field report 24."""
+    """As reported in:
+    https://github.com/dracutdevs/dracut/pull/523
+    """
     veth("h1", "s1")
     host = daemon('port "*" {} port "h1" {}')
     assert host.names() == ["h1"]
@@ -114,7 +116,10 @@ def test_ports_on_the_command_line_narrow_the_policy(switch, veth, daemon):
 
 
 def test_a_reload_is_all_or_nothing(switch, daemon):
-    """Field reports 34 and 38."""
+    """As reported in:
+    https://github.com/intel/openlldp/issues/114
+    https://github.com/lldpd/lldpd/issues/153
+    """
     host = daemon('port "h0" { pfc { priorities = {3} } }')
     drop_ins = pathlib.Path(f"{host.config}.d")
     drop_ins.mkdir()

@@ -109,7 +109,10 @@ def test_only_a_stop_says_goodbye(switch, daemon, how, goodbyes):
 @pytest.mark.parametrize("policy, args", [('port "h0" { observe = true }', []),
                                           ('port "h0" {}', ["-n"])])
 def test_an_observer_sends_nothing_exit_included(switch, daemon, policy, args):
-    """Field reports 5 and 23."""
+    """As reported in:
+    https://github.com/intel/openlldp/commit/11f6320f30a2218217f452900931ce469bbcc244
+    https://github.com/intel/openlldp/commit/f91cf35f5871ab66f4482a9242c415264314ca84
+    """
     host = daemon(policy, *args)
     switch.offer(f.pfc(3))
     becomes(lambda: host.port()["pfc"]["peer"], {"priorities": [3], "willing": False})

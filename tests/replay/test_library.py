@@ -62,7 +62,9 @@ def test_each_stations_last_frame_reads_as_tshark_reads_it(path):
 @pytest.mark.parametrize("path", [p for p in PUBLIC if p.name.startswith("cumulus")] +
                          [PCAPS / "cumulus.pcap"], ids=lambda p: p.name)
 def test_cumulus_ends_with_its_roce_settings_in_the_nic(path):
-    """Field report 18."""
+    """As reported in:
+    https://github.com/intel/openlldp/pull/130
+    """
     port, = replay(path)["ports"]
     assert port["pfc"]["nic"]["priorities"] == [3]
     assert port["ets"]["nic"]["tc_bw"] == [48, 0, 0, 50, 0, 2, 0, 0]
@@ -77,7 +79,9 @@ def test_a_switch_that_alternates_causes_one_round_of_writes(path):
 
 
 def test_both_dialects_are_shown_as_received():
-    """Field report 20."""
+    """As reported in:
+    https://github.com/Azure/AzureLocal-Supportability/pull/297
+    """
     port, = replay(PCAPS / "nexus-9000-both.pcap")["ports"]
     assert port["neighbors"][0]["dialects"] == ["ieee", "cee"]
 

@@ -12,7 +12,10 @@ static void assert_numbers(const struct bench *b, uint32_t seq_no, uint32_t ack_
 	assert_int_equal(b->sent.cee.control.ack_no, ack_no);
 }
 
-/* Field report 19. */
+/*
+ * As reported in:
+ * https://bxin.cisco.com/c/en/us/support/docs/switches/nexus-5000-series-switches/116249-troubleshoot-nexus-00.html
+ */
 TEST(the_first_frame_is_acknowledged_and_adopted_once_we_are)
 {
 	struct bench *b = bench_up(NULL, LOCAL_4);

@@ -333,7 +333,10 @@ TEST(each_finding_is_raised_and_cleared)
 	}
 }
 
-/* Field report 17. */
+/*
+ * As reported in:
+ * https://github.com/lldpd/lldpd/issues/455
+ */
 TEST(hearing_nothing_and_hearing_rubbish_are_told_apart)
 {
 	static const uint8_t bad[] = { 1,    0x80, 0xc2, 0, 0,	  0x0e, 0, 0,
@@ -367,7 +370,10 @@ TEST(no_finding_lacks_a_story)
 	assert_in_range(rules, 30, 64);
 }
 
-/* Field report 43. */
+/*
+ * As reported in:
+ * https://github.com/NVIDIA/nccl/issues/2383
+ */
 TEST(a_dscp_is_followed_to_its_priority)
 {
 	struct bench *b = healthy();

@@ -87,7 +87,10 @@ TEST(a_repeat_restarts_the_timer_and_a_bad_frame_does_not)
 	assert_true(stats->frames_in == 3 && stats->frames_discarded == 1 &&
 		    stats->frames_in_errors == 1);
 	assert_true(stats->ageouts == 1 && stats->inserts == 1 && stats->deletes == 1);
-	/* Field report 17. */
+	/*
+	 * As reported in:
+	 * https://github.com/lldpd/lldpd/issues/455
+	 */
 	assert_true(bench_finds(b, "frames-discarded") && !bench_finds(b, "nothing-received"));
 	bench_hear(b, FROM(SWITCH));
 	assert_true(bench_finds(b, "peer-without-dcbx") && !bench_finds(b, "frames-discarded"));

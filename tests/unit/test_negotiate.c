@@ -144,7 +144,10 @@ TEST(local_entries_win_and_invalid_ones_are_skipped)
 	bench_free(b);
 }
 
-/* Field report 21. */
+/*
+ * As reported in:
+ * https://github.com/intel/openlldp/issues/56
+ */
 TEST(with_two_peers_nothing_new_is_adopted)
 {
 	struct bench *b = bench_up(NULL, LOCAL_4);

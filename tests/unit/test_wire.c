@@ -94,7 +94,10 @@ TEST(every_tlv_decodes)
 	assert_text(describe_app(pdu.app[0]), "ethertype 0x8915 (RoCEv1) -> 3");
 	assert_text(describe_app(pdu.app[3]), "dscp 48 (CS6) -> 6");
 	assert_text(describe_app(pdu.app[4]), "default -> 0");
-	/* Field report 18: a second address must not cost the TLVs after it. */
+	/*
+	 * A second address must not cost the TLVs after it. As reported in:
+	 * https://github.com/intel/openlldp/pull/130
+	 */
 	assert_text(label_address(pdu.management[1].family, pdu.management[1].address),
 		    "192.0.2.2");
 	assert_true(pdu.port_vlan == 100 && pdu.frame_size == 9018 && pdu.mac_phy.mau_type == 54);
@@ -134,7 +137,10 @@ TEST(a_frame_cut_anywhere_is_never_read_past_its_end)
 	release(whole);
 }
 
-/* Field report 28. */
+/*
+ * As reported in:
+ * https://github.com/intel/openlldp/issues/82
+ */
 TEST(a_tlv_that_does_not_fit_costs_only_itself)
 {
 	struct bytes frame = from_hex(everything);

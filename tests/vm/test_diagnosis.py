@@ -16,7 +16,10 @@ def counters(host):
 @pytest.mark.parametrize("model, knob, value, has_discards", [
     ("i40e", "pause_rx_rate", 30000, False), ("mlx5", "pause_us_rate", 600000, True)])
 def test_counters_have_one_name_on_every_driver_and_show_a_storm(bench, model, knob, value, has_discards):
-    """Field reports 44 and 45."""
+    """As reported in:
+    https://github.com/openucx/ucx/issues/10325
+    https://github.com/prometheus/node_exporter/issues/3137
+    """
     card, _, host = bench(model, offer=[f.pfc(3)])
     until(lambda: counters(host))
     card.set(**{knob: value}, pause_tx_rate=1000, discards=7)

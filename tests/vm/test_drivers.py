@@ -6,7 +6,9 @@ NVIDIA = [f.pfc(3), f.ets_config(f.TABLE_NVIDIA), f.ets_reco(f.TABLE_NVIDIA)]
 
 
 def test_100_repeats_cause_no_write(bench):
-    """Field report 1."""
+    """As reported in:
+    https://github.com/intel/openlldp/issues/125
+    """
     card, switch, host = bench("plain", offer=f.roce_offer())
     # Global pause, two entries, ETS and PFC.
     assert card.writes() == 5
@@ -38,7 +40,9 @@ def test_i40e_is_restored_after_every_link_loss(bench):
 
 
 def test_ixgbe_is_put_in_ieee_mode_before_anything_else(bench):
-    """Field report 3."""
+    """As reported in:
+    https://github.com/intel/openlldp/issues/42
+    """
     card, _, _ = bench("ixgbe", offer=f.roce_offer())
     assert sh("dcb dcbx show dev nic0").split() == ["host", "ieee"]
     assert (card.pfc(), card.shares()[:3], card.writes()) == ([3], [10, 80, 10], 5)
@@ -54,7 +58,9 @@ def test_a_nic_without_dcb_shows_the_offer_and_never_claims_pfc(bench, daemon):
 
 
 def test_the_largest_table_reaches_the_nic_and_leaves_it(bench):
-    """Field report 22."""
+    """As reported in:
+    https://github.com/intel/openlldp/pull/9
+    """
     table = [(f.DSCP, d, d % 8) for d in range(64)] + [(f.TCP, 1000 + n, 2) for n in range(104)]
     card, switch, _ = bench("plain", offer=[f.app(*table)])
     assert len(card.apps()) == 168
@@ -64,7 +70,9 @@ def test_the_largest_table_reaches_the_nic_and_leaves_it(bench):
 
 
 def test_a_failed_write_is_shown_never_advertised_and_retried(bench):
-    """Field report 2."""
+    """As reported in:
+    https://github.com/intel/openlldp/issues/34
+    """
     card, switch, host = bench("plain")
     card.set(fail_count=1000)
     switch.offer(f.pfc(3))
@@ -88,7 +96,9 @@ def test_one_failing_feature_does_not_stop_the_others(bench):
 
 
 def test_an_observer_writes_nothing(bench):
-    """Field report 5."""
+    """As reported in:
+    https://github.com/intel/openlldp/commit/11f6320f30a2218217f452900931ce469bbcc244
+    """
     card, switch, host = bench("mlx5", "observe = true pfc { priorities = {4} }")
     switch.offer(*f.roce_offer())
     becomes(host.findings, ["ecn-off", "nic-drift", "pcp-without-vlan", "pfc-mismatch", "roce-lossy"])

@@ -55,7 +55,9 @@ def test_with_no_grace_our_own_bounce_does_not_loop(bench):
 
 
 def test_another_tools_write_is_repaired_and_unmanaged_features_are_left(bench):
-    """Field report 4."""
+    """As reported in:
+    https://github.com/intel/openlldp/pull/41
+    """
     card, _, host = bench("plain", offer=[f.pfc(3), f.app((f.DSCP, 26, 3))])
     sh("dcb ets set dev nic0 tc-tsa 0:ets 1:ets tc-bw 0:30 1:70 prio-tc 5:1"
        "; dcb app replace dev nic0 dscp-prio 26:5 10:1; dcb pfc set dev nic0 prio-pfc all:off")
@@ -75,7 +77,10 @@ def test_silent_resets_are_repaired_however_often(bench):
 
 
 def test_a_driver_reload_brings_back_what_was_in_force(bench):
-    """Field reports 10 and 37."""
+    """As reported in:
+    https://github.com/lykeioner/driver/blob/bcef51d69610dff96717235767d3bd075a1e2cdf/bnxt_re/README.TXT
+    https://github.com/intel/openlldp/commit/2c7dd5e4a0db201a850f8037b957acbd14950297
+    """
     card, _, host = bench("mlx5", LOCAL, f.roce_offer())
     card.unload()
     becomes(host.names, [])
@@ -129,7 +134,11 @@ def test_a_slow_driver_holds_up_neither_clients_nor_frames(bench):
 
 @pytest.mark.parametrize("mode", ["802.3ad", "active-backup"])
 def test_a_bonds_name_stands_for_its_members(nic, switch_on, daemon, cleanup, mode):
-    """Field reports 29, 30 and 31."""
+    """As reported in:
+    https://github.com/lldpd/lldpd/issues/421
+    https://github.com/nmstate/nmstate/issues/2388
+    https://github.com/lldpd/lldpd/issues/295
+    """
     cards = [nic("mlx5", f"nic{i}", f"sw{i}") for i in range(2)]
     addresses = [card.path("address").read_text().strip() for card in cards]
     switches = [switch_on(card.far) for card in cards]
@@ -149,7 +158,9 @@ def test_a_bonds_name_stands_for_its_members(nic, switch_on, daemon, cleanup, mo
 
 
 def test_a_member_of_open_vswitch_hears_its_switch(bench, cleanup):
-    """Field report 30."""
+    """As reported in:
+    https://github.com/nmstate/nmstate/issues/2388
+    """
     card, switch, _ = bench("plain")
     dpctl = "$(find $PEERS -name ovs-dpctl -type f | head -1)"
     sh(f"modprobe openvswitch; {dpctl} add-dp dp0; {dpctl} add-if dp0 nic0")
@@ -159,7 +170,11 @@ def test_a_member_of_open_vswitch_hears_its_switch(bench, cleanup):
 
 
 def test_frames_leave_at_control_priority(bench):
-    """Field report 16: of three bands, only priorities 6 and 7 map to the first."""
+    """Of three bands, only priorities 6 and 7 map to the first.
+
+    As reported in:
+    https://github.com/lldpd/lldpd/issues/444
+    """
     _, switch, _ = bench("plain", "tx-interval = 1")
     sh("tc qdisc add dev nic0 root handle 1: prio; tc qdisc add dev nic0 parent 1:1 handle 10: pfifo")
     until(lambda: json.loads(sh("tc -s -j qdisc show dev nic0 handle 10:"))[0]["bytes"] >=

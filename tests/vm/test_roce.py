@@ -74,7 +74,9 @@ def test_roce_follows_the_switch_there_and_back_and_rping_carries_it(bench, rxe,
 
 
 def test_buffers_are_written_after_pfc(bench):
-    """Field report 7."""
+    """As reported in:
+    https://docs.nvidia.com/networking/display/MLNXENv23040533/Known+Issues
+    """
     card, _, host = bench("mlx5", "profile = roce buffers = auto", ON_4)
     becomes(lambda: card.dcb("buffer")["prio_buffer"][4], 1)
     written = [e["subject"] for e in host.ask(command="history")["events"] if e["kind"] == "write"]

@@ -16,7 +16,11 @@ def test_mlx5_bounces_once_at_first_start_and_skips_what_it_cannot_take(bench):
 
 
 def test_mlx5_keeps_its_cable_length_and_restores_a_dropped_dscp(bench):
-    """Field report 6. The length stays in the driver, so only its readback can show it."""
+    """The length stays in the driver, so only its readback can show it.
+
+    As reported in:
+    https://github.com/Mellanox/mlnx-tools/commit/83b87d93c765959510df2af460867383e2fcf698
+    """
     card, switch, host = bench("mlx5")
     sh("dcb pfc set dev nic0 delay 33")
     switch.offer(f.pfc(3), f.app((f.DSCP, 26, 3), (f.DSCP, 40, 3)))
@@ -27,7 +31,9 @@ def test_mlx5_keeps_its_cable_length_and_restores_a_dropped_dscp(bench):
 
 
 def test_ice_takes_classes_0_3_6_renumbered(bench):
-    """Field report 8."""
+    """As reported in:
+    https://github.com/nueda-rh/irdma-1.11.58/blob/43e8ae76c4b37fb078a1761a2164d3ecc761b73b/README_irdma.txt
+    """
     card, _, host = bench("ice", offer=NVIDIA)
     assert (card.classes(), card.shares()[:3]) == ([0, 0, 0, 1, 0, 0, 2, 0], [50, 50, 0])
     assert host.port()["ets"]["operational"]["prio_tc"] == [0, 0, 0, 3, 0, 0, 6, 0]
@@ -36,7 +42,9 @@ def test_ice_takes_classes_0_3_6_renumbered(bench):
 
 
 def test_ice_with_dscp_splits_shares_and_remaps_without_losing_pfc(bench):
-    """Field report 9."""
+    """As reported in:
+    https://github.com/intel/ethernet-linux-ice/blob/6dcd4c62d519ab0244544f4959ba699e86efe87c/README
+    """
     card, switch, host = bench("ice", offer=[*NVIDIA, f.app((f.DSCP, 26, 3), (f.UDP, 4791, 3))])
     split = [9, 9, 8, 50, 8, 8, 0, 8]
     assert (card.classes(), card.shares(), card.pfc()) == (list(range(8)), split, [3])
@@ -75,7 +83,11 @@ def test_bnxt_gets_ets_before_a_pfc_only_offer_and_refuses_too_much(bench):
     ("ice", "ethtool --set-priv-flags nic0 fw-lldp-agent off"),
     ("mlx5", "mlxconfig -d 0000:5e:00.1 set LLDP_NB_DCBX_P2=0")], ids=["ice", "mlx5"])
 def test_firmware_is_left_alone_and_its_off_switch_named(nic, switch_on, daemon, model, command):
-    """Field reports 12, 13 and 14."""
+    """As reported in:
+    https://www.thomas-krenn.com/en/wiki/Intel_Ethernet_700_Series_LACP_Configuration
+    http://scalability.org/2017/01/when-you-eliminate-the-impossible-what-is-left-no-matter-how-improbable-is-likely-the-answer/
+    https://github.com/dracutdevs/dracut/pull/287
+    """
     card, switch = nic(f"{model} fw"), switch_on("sw0")
     host = daemon('port "nic0" { willing = false pfc { priorities = {3} } }')
     assert (host.state(), host.port()["nic"]["owner"]) == ("firmware", "firmware")
@@ -90,7 +102,11 @@ def test_firmware_is_left_alone_and_its_off_switch_named(nic, switch_on, daemon,
 
 
 def test_a_cee_switch_is_acknowledged_and_reaches_the_nic(bench, folder):
-    """Field report 19. The recording of it, bounce included, replays to the same end."""
+    """The recording of it, bounce included, replays to the same end.
+
+    As reported in:
+    https://bxin.cisco.com/c/en/us/support/docs/switches/nexus-5000-series-switches/116249-troubleshoot-nexus-00.html
+    """
     card, switch, host = bench("mlx5")
     groups = f.cee_groups([0, 0, 0, 4, 0, 0, 15, 0], [30, 0, 0, 0, 70])
     switch.offer_cee(groups, f.cee_pfc(3), seq=41)
