@@ -36,6 +36,11 @@ def test_counters_have_one_name_on_every_driver_and_show_a_storm(bench, model, k
     until(lambda: "pause-storm" not in host.findings())
 
 
+def headroom_last(writes):
+    """That write is made whenever the link is back, so it has no fixed place among the others."""
+    return sorted(writes, key=lambda write: "headroom" in write)
+
+
 def test_a_dry_run_lists_the_writes_that_the_reload_then_makes(bench, nic):
     card, _, host = bench("mlx5", offer=[f.pfc(3)])
     other = nic("i40e", "nic1", "sw1")
@@ -48,9 +53,9 @@ def test_a_dry_run_lists_the_writes_that_the_reload_then_makes(bench, nic):
     host.ctl("reload")
     becomes(lambda: (card.pfc(), other.pfc()), ([4], [4]))
     for name, planned in plan.items():
-        becomes(lambda: [e["to"] for e in host.ask(command="history", ports=[name])["events"]
-                         if e["kind"] == "write" and e["cause"] in ("reload", "start")],
-                [w["write"] for w in planned])
+        becomes(lambda: headroom_last(e["to"] for e in host.ask(command="history", ports=[name])["events"]
+                                      if e["kind"] == "write" and e["cause"] in ("reload", "start")),
+                headroom_last(w["write"] for w in planned))
 
 
 def planned(host, policy):
@@ -74,7 +79,9 @@ def test_a_dry_run_knows_what_a_port_remembers(bench):
     switch.say(None)
     host.reload('port "nic0" { enabled = false }')
     sh("dcb pfc set dev nic0 prio-pfc all:off 3:on")
-    assert planned(host, 'port "nic0" { pfc { priorities = {3} } }') == {"nic0": ["PFC 4"]}
+    until(card.carrier)
+    assert planned(host, 'port "nic0" { pfc { priorities = {3} } }') == {
+        "nic0": ["PFC 4", "a refresh of the headroom for PFC 4"]}
     host.ctl("reload")
     becomes(card.pfc, [4])
 

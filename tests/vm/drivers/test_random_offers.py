@@ -19,13 +19,15 @@ ROUNDS = 3 if sanitized() else 20
 MAY_REFUSE = 0.1
 
 
-def random_table(chance, priorities, most_classes):
+def random_table(chance, priorities, most_classes, for_roce):
     """Any class numbers, in any order. Priorities beyond `priorities` go with priority 0."""
     numbers = chance.sample(range(most_classes), chance.randint(1, min(most_classes, 5)))
     classes = [chance.choice(numbers) for _ in range(priorities)]
     classes += classes[:1] * (8 - priorities)
     used = sorted(set(classes))
     shared = chance.sample(used, max(1, len(used) - chance.choice([0, 0, 1, 2])))
+    if for_roce and classes[0] not in shared:
+        shared[0] = classes[0]
     cuts = [0, *sorted(chance.sample(range(10, 100, 10), len(shared) - 1)), 100]
     shares = {tc: high - low for tc, low, high in zip(shared, cuts, cuts[1:])}
     return (classes, [shares.get(tc, 0) for tc in range(8)],
@@ -33,12 +35,12 @@ def random_table(chance, priorities, most_classes):
 
 
 class Offer:
-    """Within what the card can do. For a profile, it leaves RoCE lossless and DSCP 0 alone."""
+    """Within what the card can do, and for a profile also within what RoCE's guards allow."""
 
     def __init__(self, chance, card, for_roce):
         four_classes = card.small and card.driver != "mlx5"
         priorities = 4 if card.small and card.driver == "ice" else 8
-        self.table = random_table(chance, priorities, 4 if four_classes else 8)
+        self.table = random_table(chance, priorities, 4 if four_classes else 8, for_roce)
         self.pfc = sorted(chance.sample(range(for_roce, priorities), chance.randint(for_roce, 2)))
         # A few favourites, so that entries are often moved and not only added and removed.
         pool = [10, 11, 24, 26, 46, 63, *chance.sample(range(for_roce, 64), 3)]
