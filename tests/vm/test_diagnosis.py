@@ -42,8 +42,12 @@ def headroom_last(writes):
 
 
 def test_a_dry_run_lists_the_writes_that_the_reload_then_makes(bench, nic):
+    def written(name):
+        return [e["to"] for e in host.ask(command="history", ports=[name])["events"] if e["kind"] == "write"]
+
     card, _, host = bench("mlx5", offer=[f.pfc(3)])
     other = nic("i40e", "nic1", "sw1")
+    earlier = {"nic0": len(written("nic0")), "nic1": 0}
     host.config.write_text('port "nic*" { willing = false profile = roce roce { priority = 4 } }')
     writes = card.writes()
     plan = {p["name"]: p["writes"] for p in json.loads(host.ctl("reload", "--dry-run", "-j").stdout)["ports"]}
@@ -53,8 +57,7 @@ def test_a_dry_run_lists_the_writes_that_the_reload_then_makes(bench, nic):
     host.ctl("reload")
     becomes(lambda: (card.pfc(), other.pfc()), ([4], [4]))
     for name, planned in plan.items():
-        becomes(lambda: headroom_last(e["to"] for e in host.ask(command="history", ports=[name])["events"]
-                                      if e["kind"] == "write" and e["cause"] in ("reload", "start")),
+        becomes(lambda: headroom_last(written(name)[earlier[name]:]),
                 headroom_last(w["write"] for w in planned))
 
 
