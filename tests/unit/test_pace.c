@@ -189,6 +189,20 @@ TEST(a_silent_change_is_found_at_link_up_or_within_a_minute)
 	bench_free(b);
 }
 
+TEST(a_reading_that_comes_with_an_announcement_does_not_leave_a_port_applying)
+{
+	struct bench *b = bench_up("mlx5_core", STATIC_3);
+
+	bench_wait(b, SECONDS(10));
+	b->driven = true;
+	bench_link(b, false);
+	bench_link(b, true);
+	b->driven = false;
+	bench_read(b, true);
+	assert_false(port_applying(&b->port));
+	bench_free(b);
+}
+
 TEST(a_nic_that_forgets_at_our_own_bounce_is_not_bounced_for_ever)
 {
 	struct bench *b = bench_up("mlx5_core", STATIC_3);
@@ -249,6 +263,7 @@ RUN_TESTS(CASE(a_write_waits_200_ms_of_quiet_and_a_second_at_most),
 	  CASE(an_entry_that_the_driver_cannot_take_is_not_tried_again),
 	  CASE(retries_back_off_to_a_minute_and_are_free),
 	  CASE(a_silent_change_is_found_at_link_up_or_within_a_minute),
+	  CASE(a_reading_that_comes_with_an_announcement_does_not_leave_a_port_applying),
 	  CASE(a_nic_that_forgets_at_our_own_bounce_is_not_bounced_for_ever),
 	  CASE(hold_lets_the_first_agreement_through_and_keeps_the_next_even_across_a_restart),
 	  CASE(firmware_is_read_every_ten_seconds_and_then_the_wait_begins))

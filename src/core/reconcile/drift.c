@@ -180,6 +180,9 @@ void reconcile_readback(struct port *port, const struct nic_state *state, bool a
 	reconcile->read_at = earlier(reconcile->read_at, now + read_interval(port, now));
 	if (!announced && port->link.up)
 		reconcile->reset_suspected = false;
+	/* This reading may have taken the place of the one that a link-up calls for. */
+	if (reconcile->reset_suspected && port->link.up)
+		reconcile_read_soon(port, now);
 	if (reset)
 		restore_after_reset(port, now);
 	else if (changed)
