@@ -1,4 +1,4 @@
-AM_CPPFLAGS = -I$(top_srcdir)/src -include autoconf.h \
+AM_CPPFLAGS = -I$(top_srcdir)/src -I$(top_srcdir)/tests/unit -include autoconf.h \
 	-DDEFAULT_CONFIG='"$(sysconfdir)/dcbxd.conf"' \
 	-DDEFAULT_SOCKET='"$(runstatedir)/dcbxd/dcbxd.sock"' \
 	-DDEFAULT_STATE_DIR='"$(runstatedir)/dcbxd"' \
@@ -23,4 +23,4 @@ dist-hook:
 # For clang-tidy, quoted for one more shell.
 .PHONY: print-compile-flags
 print-compile-flags:
-	@printf "'%s' " -I$(abs_top_srcdir)/src -I$(abs_top_builddir) -std=c11 $(AM_CPPFLAGS)
+	@printf "'%s' " -I$(abs_top_srcdir)/src -I$(abs_top_srcdir)/tests/unit -I$(abs_top_builddir) -std=c11 $(AM_CPPFLAGS)

@@ -27,6 +27,11 @@ dcbctl_SOURCES = \
 
 # All of the daemon but its main(), so that tests can reach it.
 libdaemon_a_SOURCES = \
+	src/dcbxd/common/log.c src/dcbxd/common/log.h \
+	src/dcbxd/common/notify.c src/dcbxd/common/notify.h \
+	src/dcbxd/common/options.c src/dcbxd/common/options.h \
+	src/dcbxd/common/privileges.c src/dcbxd/common/privileges.h \
+	src/dcbxd/common/selection.c src/dcbxd/common/selection.h \
 	src/dcbxd/engine/acceptor.c src/dcbxd/engine/acceptor.h \
 	src/dcbxd/engine/arbiter.c \
 	src/dcbxd/engine/commands.c \
@@ -47,27 +52,22 @@ libdaemon_a_SOURCES = \
 	src/dcbxd/ipc/message.c src/dcbxd/ipc/message.h \
 	src/dcbxd/ipc/outbox.c src/dcbxd/ipc/outbox.h \
 	src/dcbxd/listen.c src/dcbxd/listen.h \
-	src/dcbxd/log.c src/dcbxd/log.h \
-	src/dcbxd/notify.c src/dcbxd/notify.h \
-	src/dcbxd/options.c src/dcbxd/options.h \
 	src/dcbxd/privileged/nic_process.c src/dcbxd/privileged/nic_process.h \
 	src/dcbxd/privileged/policy_opener.c src/dcbxd/privileged/policy_opener.h \
 	src/dcbxd/privileged/policy_watch.c src/dcbxd/privileged/policy_watch.h \
 	src/dcbxd/privileged/requests.c \
 	src/dcbxd/privileged/state_store.c \
-	src/dcbxd/privileged/watch.c \
-	src/dcbxd/privileges.c src/dcbxd/privileges.h \
-	src/dcbxd/selection.c src/dcbxd/selection.h
+	src/dcbxd/privileged/watch.c
 
 libimport_a_SOURCES = \
+	src/import/derive.c \
+	src/import/derive_tables.c \
 	src/import/draft.c src/import/draft.h \
 	src/import/import.c src/import/import.h \
 	src/import/mlnx_qos.c \
 	src/import/nmstate.c src/import/nmstate.h \
 	src/import/nmstate_qaz.c \
 	src/import/nodes.c src/import/nodes.h \
-	src/import/settle.c \
-	src/import/settle_tables.c \
 	src/import/shell.h \
 	src/import/shell_flow.c \
 	src/import/shell_simple.c \
@@ -163,12 +163,13 @@ libkernel_a_SOURCES = \
 	src/kernel/vlans.c src/kernel/vlans.h
 
 libcore_a_SOURCES = \
-	src/core/dcbx/apps.c src/core/dcbx/apps.h \
+	src/core/dcb/apps.c src/core/dcb/apps.h \
+	src/core/dcb/dcb_values.c src/core/dcb/dcb_values.h \
+	src/core/dcb/describe.c src/core/dcb/describe.h \
+	src/core/dcb/ets.c src/core/dcb/ets.h \
+	src/core/dcbx/advert.c src/core/dcbx/advert.h \
 	src/core/dcbx/cee.c src/core/dcbx/cee.h \
 	src/core/dcbx/cee_convert.c \
-	src/core/dcbx/dcb_values.c src/core/dcbx/dcb_values.h \
-	src/core/dcbx/describe.c src/core/dcbx/describe.h \
-	src/core/dcbx/ets.c src/core/dcbx/ets.h \
 	src/core/dcbx/grace.h \
 	src/core/dcbx/guard.c src/core/dcbx/guard.h \
 	src/core/dcbx/negotiate.c src/core/dcbx/negotiate.h \
@@ -177,15 +178,17 @@ libcore_a_SOURCES = \
 	src/core/dcbx/reason.c \
 	src/core/drivers/bnxt.c \
 	src/core/drivers/driver.c src/core/drivers/driver.h \
+	src/core/drivers/fit.c src/core/drivers/fit.h \
 	src/core/drivers/generic.c \
 	src/core/drivers/hns3.c \
 	src/core/drivers/i40e.c \
 	src/core/drivers/ice.c \
 	src/core/drivers/ixgbe.c \
+	src/core/drivers/ledger.c src/core/drivers/ledger.h \
 	src/core/drivers/mlx4.c \
 	src/core/drivers/mlx5.c \
 	src/core/drivers/qede.c \
-	src/core/event.c src/core/event.h \
+	src/core/events/event.c src/core/events/event.h \
 	src/core/findings/counters.c \
 	src/core/findings/findings.c src/core/findings/findings.h \
 	src/core/findings/nic.c \
@@ -193,42 +196,39 @@ libcore_a_SOURCES = \
 	src/core/findings/roce.c \
 	src/core/host/bond.c src/core/host/bond.h \
 	src/core/host/turns.c src/core/host/turns.h \
-	src/core/link.h \
-	src/core/lldp/advert.c src/core/lldp/advert.h \
 	src/core/lldp/lldp_text.c src/core/lldp/lldp_text.h \
 	src/core/lldp/neighbors.c src/core/lldp/neighbors.h \
-	src/core/lldp/receive.c \
 	src/core/lldp/txtimer.c src/core/lldp/txtimer.h \
-	src/core/policy.c src/core/policy.h \
+	src/core/nic/counters.c src/core/nic/counters.h \
+	src/core/nic/items.c \
+	src/core/nic/link.h \
+	src/core/nic/nic_state.c src/core/nic/nic_state.h \
+	src/core/nic/ranges.c src/core/nic/ranges.h \
+	src/core/nic/routes.c src/core/nic/routes.h \
+	src/core/policy/policy.c src/core/policy/policy.h \
 	src/core/port.c src/core/port.h \
 	src/core/preview.c \
+	src/core/receive.c \
 	src/core/reconcile/bounces.c src/core/reconcile/bounces.h \
 	src/core/reconcile/drift.c \
-	src/core/reconcile/fit.c src/core/reconcile/fit.h \
 	src/core/reconcile/forecast.c src/core/reconcile/forecast.h \
 	src/core/reconcile/gate.c src/core/reconcile/gate.h \
-	src/core/reconcile/items.c \
-	src/core/reconcile/ledger.c src/core/reconcile/ledger.h \
 	src/core/reconcile/move.c src/core/reconcile/move.h \
-	src/core/reconcile/nic_state.c src/core/reconcile/nic_state.h \
 	src/core/reconcile/pace.c src/core/reconcile/pace.h \
 	src/core/reconcile/permit.c \
 	src/core/reconcile/plan.c src/core/reconcile/plan.h \
 	src/core/reconcile/plan_app.c \
 	src/core/reconcile/plan_ets.c \
-	src/core/reconcile/ranges.c src/core/reconcile/ranges.h \
 	src/core/reconcile/reconcile.c src/core/reconcile/reconcile.h \
 	src/core/reconcile/round.c src/core/reconcile/round.h \
-	src/core/reconcile/routes.c src/core/reconcile/routes.h \
 	src/core/reconcile/settings.c src/core/reconcile/settings.h \
 	src/core/reconcile/want.c src/core/reconcile/want.h \
 	src/core/reconcile/writes.c \
 	src/core/roce/buffers.c src/core/roce/buffers.h \
-	src/core/roce/counters.c src/core/roce/counters.h \
-	src/core/roce/qos_path.c src/core/roce/qos_path.h \
 	src/core/roce/roce.c src/core/roce/roce.h \
 	src/core/saved_state.c src/core/saved_state.h \
-	src/core/status.c src/core/status.h
+	src/core/status/qos_path.c src/core/status/qos_path.h \
+	src/core/status/status.c src/core/status/status.h
 
 libwire_a_SOURCES = \
 	src/wire/cee.h \

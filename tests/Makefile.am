@@ -1,21 +1,21 @@
 # docs/testing.md describes the layers.
 UNIT_TESTS = \
-	tests/unit/test_cee \
-	tests/unit/test_config \
-	tests/unit/test_drivers \
-	tests/unit/test_findings \
-	tests/unit/test_gate \
-	tests/unit/test_gate_simulation \
-	tests/unit/test_hold \
-	tests/unit/test_lldp \
-	tests/unit/test_negotiate \
-	tests/unit/test_pace \
-	tests/unit/test_properties \
-	tests/unit/test_roce \
-	tests/unit/test_sandbox \
-	tests/unit/test_access \
-	tests/unit/test_simulation \
-	tests/unit/test_wire
+	tests/unit/config/test_config \
+	tests/unit/core/dcbx/test_cee \
+	tests/unit/core/dcbx/test_grace \
+	tests/unit/core/dcbx/test_negotiate \
+	tests/unit/core/drivers/test_drivers \
+	tests/unit/core/findings/test_findings \
+	tests/unit/core/host/test_gate_simulation \
+	tests/unit/core/lldp/test_lldp \
+	tests/unit/core/reconcile/test_gate \
+	tests/unit/core/reconcile/test_pace \
+	tests/unit/core/reconcile/test_properties \
+	tests/unit/core/roce/test_roce \
+	tests/unit/core/test_simulation \
+	tests/unit/dcbxd/common/test_access \
+	tests/unit/dcbxd/engine/test_sandbox \
+	tests/unit/wire/test_wire
 
 # Each holds the arguments for run-layer. The longest come first, for make -j.
 VM_LAYERS = tests/layers/vm-1.layer tests/layers/vm-2.layer tests/layers/vm-gate.layer \
@@ -26,9 +26,19 @@ HOST_LAYERS = tests/layers/netns.layer tests/layers/replay.layer
 if HAVE_CMOCKA
 check_PROGRAMS = $(UNIT_TESTS)
 check_LIBRARIES = tests/libbench.a
-tests_libbench_a_SOURCES = tests/unit/bench.c tests/unit/bench.h tests/unit/unit.h \
-	tests/unit/card.c tests/unit/card.h tests/unit/card_bnxt.c tests/unit/card_ice.c \
-	tests/unit/card_mlx5.c tests/unit/rules.c tests/unit/troubles.c tests/unit/world.c tests/unit/world.h
+tests_libbench_a_SOURCES = \
+	tests/unit/support/bench.c \
+	tests/unit/support/bench.h \
+	tests/unit/support/card.c \
+	tests/unit/support/card.h \
+	tests/unit/support/card_bnxt.c \
+	tests/unit/support/card_ice.c \
+	tests/unit/support/card_mlx5.c \
+	tests/unit/support/rules.c \
+	tests/unit/support/troubles.c \
+	tests/unit/support/unit.h \
+	tests/unit/support/world.c \
+	tests/unit/support/world.h
 LDADD = tests/libbench.a $(DAEMON_LIBS) $(CMOCKA_LIBS)
 else
 check-local:

@@ -1,6 +1,6 @@
 /* The `priority` sections of `app` to application entries. */
 #include "config/keys.h"
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 
 static bool add_entry(struct reader *reader, int line, struct app_entry entry,
 		      struct section *section)

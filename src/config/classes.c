@@ -1,6 +1,6 @@
 /* The `class` sections of `ets` to one table. */
 #include "config/keys.h"
-#include "core/dcbx/ets.h"
+#include "core/dcb/ets.h"
 
 struct table {
 	struct ets_tables ets;

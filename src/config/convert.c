@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "config/keys.h"
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 #include "core/findings/findings.h"
 #include "util/suggest.h"
 

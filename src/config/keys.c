@@ -1,6 +1,6 @@
 #include "config/keys.h"
 
-#include "core/reconcile/ranges.h"
+#include "core/nic/ranges.h"
 
 static const struct scope_info scopes[SCOPE_COUNT] = {
 	[SCOPE_TOP] = { "root", SCOPE_COUNT, false },

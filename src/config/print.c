@@ -1,8 +1,8 @@
 #include "config/print.h"
 
 #include "config/keys.h"
-#include "core/dcbx/describe.h"
-#include "core/dcbx/ets.h"
+#include "core/dcb/describe.h"
+#include "core/dcb/ets.h"
 #include "core/findings/findings.h"
 #include "core/roce/roce.h"
 

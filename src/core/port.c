@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "core/dcbx/advert.h"
 #include "core/findings/findings.h"
-#include "core/lldp/advert.h"
 #include "util/alloc.h"
 #include "util/hash.h"
 
@@ -23,7 +23,7 @@ static void update_speaking(struct port *port, msec_t now)
 	if (speaking && !port->speaking) {
 		negotiation_begin(port, now);
 		port->up_since = now;
-		if (port->link.up && !port->recorded)
+		if (port->link.up && !port->simulated)
 			tx_start(&port->tx, now);
 	} else if (!speaking && port->speaking) {
 		port->shutdown_due = port->tx.running && !port_firmware_owned(port);
@@ -113,7 +113,7 @@ void port_init(struct port *port, const struct port_setup *setup, msec_t now)
 		.address = setup->address,
 		.chassis = setup->chassis,
 		.observer = setup->observer,
-		.recorded = setup->recorded,
+		.simulated = setup->simulated,
 		.cee.seq_recorded = setup->own_recording,
 		.cause = CAUSE_START,
 		.up_since = now,
@@ -164,7 +164,7 @@ static void link_up(struct port *port, msec_t now)
 			neighbors_remove(table, &table->list[i], now);
 	}
 	reconcile_link_up(port, now);
-	if (port->speaking && !port->recorded)
+	if (port->speaking && !port->simulated)
 		tx_start(&port->tx, now);
 	port_tell(port, (struct port_event){ EVENT_LINK, LEVEL_INFO, .to = "up" }, "link up");
 }
@@ -373,7 +373,7 @@ static void watch_saved_state(struct port *port, msec_t now)
 	struct saved_state saved;
 	uint64_t content;
 
-	if ((port->policy.observe && !port->move_remembered) || port->recorded)
+	if ((port->policy.observe && !port->move_remembered) || port->simulated)
 		return;
 	saved = port_saved_state(port, now);
 	content = saved_state_fingerprint(&saved);
@@ -400,7 +400,7 @@ static msec_t poll_saved_state(struct port *port, struct port_actions *actions, 
 
 static msec_t poll_counters(struct port *port, struct port_actions *actions, msec_t now)
 {
-	if (!port->link.can_dcb || port->recorded || !port->nic.values.pfc) {
+	if (!port->link.can_dcb || port->simulated || !port->nic.values.pfc) {
 		free(port->counters);
 		port->counters = NULL;
 		return NEVER;

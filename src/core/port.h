@@ -10,11 +10,11 @@
 #include "core/dcbx/cee.h"
 #include "core/dcbx/negotiate.h"
 #include "core/dcbx/peer.h"
-#include "core/link.h"
 #include "core/lldp/txtimer.h"
-#include "core/policy.h"
+#include "core/nic/counters.h"
+#include "core/nic/link.h"
+#include "core/policy/policy.h"
 #include "core/reconcile/reconcile.h"
-#include "core/roce/counters.h"
 #include "core/saved_state.h"
 #include "util/time.h"
 #include "util/token_bucket.h"
@@ -48,7 +48,7 @@ struct port {
 	struct sibling sibling; /* one that differs */
 
 	struct tx_timer tx;
-	bool recorded;
+	bool simulated;
 	bool speaking; /* neither observing nor displaced by firmware */
 	bool shutdown_due;
 	uint8_t last_discard; /* enum lldp_verdict */
@@ -77,8 +77,8 @@ struct port_setup {
 	const struct saved_state *saved; /* NULL if nothing is remembered */
 	struct observer observer;
 	bool own_recording; /* in which CEE's acknowledgements were meant for us */
-	bool recorded; /* the peer is a recording: nothing is sent, and the NIC is never read again
-			*/
+	bool simulated; /* the peer is a recording: nothing is sent, and the NIC is never read again
+			 */
 };
 
 struct port_actions {

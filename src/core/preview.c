@@ -32,7 +32,7 @@ void port_preview(struct port *copy, const struct port *port, const struct port_
 	own_neighbors(&copy->neighbors);
 	copy->counters = NULL;
 	copy->observer = (struct observer){ 0 };
-	copy->recorded = true;
+	copy->simulated = true;
 	port_set_policy(copy, policy, now);
 	port_conclude(copy, now);
 }

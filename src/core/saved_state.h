@@ -2,9 +2,9 @@
 #ifndef CORE_SAVED_STATE_H
 #define CORE_SAVED_STATE_H
 
+#include "core/drivers/ledger.h"
 #include "core/reconcile/bounces.h"
 #include "core/reconcile/gate.h"
-#include "core/reconcile/ledger.h"
 #include "core/reconcile/move.h"
 #include "util/time.h"
 #include "util/token_bucket.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 
 void cli_print_json(const json_t *json)
 {

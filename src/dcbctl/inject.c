@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 #include "dcbctl/cli.h"
 #include "record/notes.h"
 #include "replay/capture_file.h"

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 #include "dcbctl/cli.h"
 #include "replay/capture_file.h"
 #include "replay/pauses.h"

@@ -2,7 +2,7 @@
 #ifndef DCBXD_LISTEN_H
 #define DCBXD_LISTEN_H
 
-#include "dcbxd/log.h"
+#include "dcbxd/common/log.h"
 
 /* Open to every local user. Replaces a dead daemon's socket, never a live one's. -1 is logged. */
 int listen_on_path(const char *path, const struct log *log);

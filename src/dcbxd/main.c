@@ -11,9 +11,9 @@
 #include <unistd.h>
 
 #include "config/print.h"
+#include "dcbxd/common/notify.h"
 #include "dcbxd/engine/engine.h"
 #include "dcbxd/listen.h"
-#include "dcbxd/notify.h"
 #include "dcbxd/privileged/nic_process.h"
 
 static bool load_policy(const struct options *options, struct config *config)

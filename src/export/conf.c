@@ -1,7 +1,7 @@
 /* A policy that describes the NICs as they are, so that loading it writes nothing. */
 #include "config/print.h"
-#include "core/dcbx/describe.h"
-#include "core/reconcile/ranges.h"
+#include "core/dcb/describe.h"
+#include "core/nic/ranges.h"
 #include "core/reconcile/settings.h"
 #include "export/export.h"
 #include "report/in_force.h"

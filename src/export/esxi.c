@@ -1,7 +1,7 @@
 /* The parameters of NVIDIA's native ESXi drivers. They hold for every port of the driver. */
 #include <stdlib.h>
 
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 #include "export/export.h"
 #include "report/in_force.h"
 

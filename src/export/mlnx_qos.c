@@ -1,5 +1,5 @@
 /* A script that does to a host without the agent what the agent does here. `import` reads it. */
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 #include "export/export.h"
 #include "report/in_force.h"
 

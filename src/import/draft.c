@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 #include "util/alloc.h"
 
 #define QUOTE_MAX 100

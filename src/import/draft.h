@@ -1,6 +1,6 @@
 /*
  * Inside import/: what a file asks of each port, in the other tool's terms, and the notes on it.
- * A reader fills the draft; draft_settle() turns each port's wishes into a policy. After the first
+ * A reader fills the draft; draft_derive() turns each port's wishes into a policy. After the first
  * error every call does nothing, so a reader only tests `failed` in its loops.
  */
 #ifndef IMPORT_DRAFT_H
@@ -52,7 +52,7 @@ struct draft_port {
 	int line[WISH_COUNT];	       /* 0: not wished */
 	struct row value[WISH_COUNT];
 	struct app_set apps;
-	bool settled; /* it has a policy */
+	bool has_policy;
 	struct port_policy policy;
 };
 
@@ -95,10 +95,10 @@ const char *wish_name(enum wish wish);
 json_t *draft_notes(struct draft *draft);
 void draft_clear(struct draft *draft);
 
-/* settle.c, settle_tables.c */
-void draft_settle(struct draft *draft, struct draft_port *port);
-void settle_ets(struct draft *draft, struct draft_port *port);
-void settle_buffers(struct draft *draft, struct draft_port *port);
+/* derive.c, derive_tables.c */
+void draft_derive(struct draft *draft, struct draft_port *port);
+void derive_ets(struct draft *draft, struct draft_port *port);
+void derive_buffers(struct draft *draft, struct draft_port *port);
 
 /* The readers. A script within another file starts at `line`; `argument` is its $1, or NULL. */
 void read_script(struct draft *draft, const char *text, int line, const char *argument);

@@ -66,14 +66,14 @@ static void print_alike(FILE *out, struct draft *draft, struct draft_port *first
 	FILE *names = open_text(&title, &len);
 
 	fputs(first->title, names);
-	first->settled = false;
+	first->has_policy = false;
 	for (size_t i = 0; i < draft->port_count; i++) {
 		struct draft_port *port = draft->ports[i];
 
-		if (port->settled && port->guessed == first->guessed &&
+		if (port->has_policy && port->guessed == first->guessed &&
 		    policy_equal(&port->policy, &first->policy)) {
 			fprintf(names, " %s", port->title);
-			port->settled = false;
+			port->has_policy = false;
 		}
 	}
 	fclose(names);
@@ -92,7 +92,7 @@ static char *print_policy(struct draft *draft, const json_t *notes)
 	print_preface(out, draft->request, notes);
 	for (int broad = 1; broad >= 0; broad--) {
 		for (size_t i = 0; i < draft->port_count; i++) {
-			if (draft->ports[i]->settled && draft_is_broad(draft->ports[i]) == broad)
+			if (draft->ports[i]->has_policy && draft_is_broad(draft->ports[i]) == broad)
 				print_alike(out, draft, draft->ports[i]);
 		}
 	}
@@ -112,7 +112,7 @@ static void blank_code_fences(char *text)
 	}
 }
 
-static void read_and_settle(struct draft *draft, const struct format *format)
+static void read_and_derive(struct draft *draft, const struct format *format)
 {
 	const struct import_request *request = draft->request;
 	char *text = source_decode(request->name, request->content, draft->error);
@@ -125,8 +125,8 @@ static void read_and_settle(struct draft *draft, const struct format *format)
 	}
 	free(text);
 	for (size_t i = 0; i < draft->port_count && !draft->failed; i++) {
-		draft_settle(draft, draft->ports[i]);
-		any |= draft->ports[i]->settled;
+		draft_derive(draft, draft->ports[i]);
+		any |= draft->ports[i]->has_policy;
 	}
 	if (!any)
 		draft_fail(draft, 0, "there is nothing to import: %s", format->missed);
@@ -156,7 +156,7 @@ bool import_run(const struct import_request *request, struct import_result *resu
 	else if (request->content.len > CONFIG_FILE_MAX)
 		draft_fail(&draft, 0, "a file to import is at most 1 MiB");
 	else
-		read_and_settle(&draft, format);
+		read_and_derive(&draft, format);
 	result->notes = draft_notes(&draft);
 	if (!draft.failed) {
 		result->policy = print_policy(&draft, result->notes);

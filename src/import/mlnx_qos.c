@@ -1,5 +1,5 @@
 /* One call of mlnx_qos. Like its own parser, this takes --flag=value, -fVALUE and abbreviations. */
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 #include "import/shell.h"
 #include "util/suggest.h"
 

@@ -2,8 +2,8 @@
  * The `ieee-8021Qaz` key. NMState has no such key, so how-tos are its only definition, and they
  * have two shapes for ETS: `traffic-classes` by priority, and `traffic-class` by class.
  */
-#include "core/dcbx/describe.h"
-#include "core/dcbx/ets.h"
+#include "core/dcb/describe.h"
+#include "core/dcb/ets.h"
 #include "import/nmstate.h"
 
 struct classes {

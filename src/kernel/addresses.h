@@ -2,7 +2,7 @@
 #ifndef KERNEL_ADDRESSES_H
 #define KERNEL_ADDRESSES_H
 
-#include "core/link.h"
+#include "core/nic/link.h"
 #include "kernel/netlink.h"
 
 #define ADDRESSES_MAX 1024

@@ -3,7 +3,7 @@
 #ifndef KERNEL_DCBNL_H
 #define KERNEL_DCBNL_H
 
-#include "core/reconcile/nic_state.h"
+#include "core/nic/nic_state.h"
 #include "kernel/device.h"
 
 /* Replaces `state` if it succeeds. EOPNOTSUPP means that the device has no DCB. */

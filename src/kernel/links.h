@@ -2,7 +2,7 @@
 #ifndef KERNEL_LINKS_H
 #define KERNEL_LINKS_H
 
-#include "core/link.h"
+#include "core/nic/link.h"
 #include "kernel/netlink.h"
 
 /* Reads an RTM_NEWLINK or RTM_DELLINK. False if it is not about an Ethernet device itself. */

@@ -2,7 +2,7 @@
 #ifndef KERNEL_NIC_IO_H
 #define KERNEL_NIC_IO_H
 
-#include "core/reconcile/nic_state.h"
+#include "core/nic/nic_state.h"
 #include "kernel/device.h"
 
 /* Replaces `state` if dcbnl answers. Whatever else the driver lacks is left absent. */

@@ -3,8 +3,8 @@
 #ifndef KERNEL_RDMA_H
 #define KERNEL_RDMA_H
 
-#include "core/link.h"
-#include "core/reconcile/nic_state.h"
+#include "core/nic/link.h"
+#include "core/nic/nic_state.h"
 
 #define RDMA_CLASS "/sys/class/infiniband"
 

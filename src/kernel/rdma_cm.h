@@ -2,7 +2,7 @@
 #ifndef KERNEL_RDMA_CM_H
 #define KERNEL_RDMA_CM_H
 
-#include "core/reconcile/nic_state.h"
+#include "core/nic/nic_state.h"
 #include "kernel/device.h"
 
 bool rdma_cm_available(void);

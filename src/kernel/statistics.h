@@ -2,8 +2,8 @@
 #ifndef KERNEL_STATISTICS_H
 #define KERNEL_STATISTICS_H
 
-#include "core/reconcile/nic_state.h"
-#include "core/roce/counters.h"
+#include "core/nic/counters.h"
+#include "core/nic/nic_state.h"
 #include "kernel/device.h"
 
 /* Adds those that the driver has, and the RDMA port's if there is one. */

@@ -2,7 +2,7 @@
 
 #include <arpa/inet.h>
 
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 #include "core/lldp/lldp_text.h"
 #include "record/state_file.h"
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 #include "report/json.h"
 
 json_t *state_to_json(const struct saved_state *saved)

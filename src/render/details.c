@@ -1,6 +1,6 @@
 /* `dcbctl show PORT`: four columns for each value, and a mark where one differs. */
-#include "core/dcbx/describe.h"
-#include "core/dcbx/ets.h"
+#include "core/dcb/describe.h"
+#include "core/dcb/ets.h"
 #include "render/render.h"
 
 #define LABEL_WIDTH 28

@@ -1,5 +1,5 @@
 /* `dcbctl peer`: a line or more for each TLV of each neighbour. */
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 #include "render/render.h"
 
 #define VALUE_COLUMN 22

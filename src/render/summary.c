@@ -1,5 +1,5 @@
 /* `dcbctl show`: a line per port. */
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 #include "render/render.h"
 
 #define NAME_WIDTH_MAX 17

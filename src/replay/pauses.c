@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 #include "util/alloc.h"
 
 #define OPCODE_PAUSE 0x0001

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 #include "util/alloc.h"
 
 /* The highest unicast address: a willing station wins the tie, so its offer is seen adopted. */
@@ -84,7 +84,7 @@ struct sim_port *simulator_add_station(struct simulator *simulator, struct mac n
 					.saved = as->remembered ? &as->saved : NULL,
 					.observer = { on_event, simulator },
 					.own_recording = simulator->recording,
-					.recorded = true },
+					.simulated = true },
 		  simulator->now);
 	policy_clear(&policy);
 	simulator_poll(simulator, station);

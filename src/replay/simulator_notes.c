@@ -1,5 +1,5 @@
 /* Replaying the daemon's own recording: its notes set the stage, and move what no frame does. */
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 #include "record/notes.h"
 #include "replay/simulator.h"
 

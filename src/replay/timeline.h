@@ -2,7 +2,7 @@
 #ifndef REPLAY_TIMELINE_H
 #define REPLAY_TIMELINE_H
 
-#include "core/link.h"
+#include "core/nic/link.h"
 #include "render/render.h"
 #include "util/time.h"
 

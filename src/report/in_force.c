@@ -1,7 +1,7 @@
 #include "report/in_force.h"
 
-#include "core/dcbx/ets.h"
-#include "core/reconcile/fit.h"
+#include "core/dcb/ets.h"
+#include "core/drivers/fit.h"
 
 bool ets_is_plain(struct ets_tables ets)
 {

@@ -1,5 +1,5 @@
 /* All that a neighbour's frame says, TLV by TLV, valid or not. */
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 #include "core/lldp/lldp_text.h"
 #include "report/json.h"
 

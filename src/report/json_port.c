@@ -1,7 +1,7 @@
 /* A port's four views of each value, its counters and its findings. */
-#include "core/dcbx/describe.h"
-#include "core/reconcile/fit.h"
-#include "core/status.h"
+#include "core/dcb/describe.h"
+#include "core/drivers/fit.h"
+#include "core/status/status.h"
 #include "report/json.h"
 
 static json_t *pfc_or_null(const struct dcb_values *values, bool willing)

@@ -1,7 +1,7 @@
 /* RoCE's place, and the NIC's settings beyond DCBX. */
 #include "core/reconcile/want.h"
-#include "core/roce/qos_path.h"
-#include "core/status.h"
+#include "core/status/qos_path.h"
+#include "core/status/status.h"
 #include "report/json.h"
 
 static json_t *eight_numbers(const uint32_t *n)

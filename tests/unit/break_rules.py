@@ -11,7 +11,7 @@ import sys
 import tempfile
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
-SIMULATION = "tests/unit/test_gate_simulation"
+SIMULATION = "tests/unit/core/host/test_gate_simulation"
 
 # The rule, a file of src/core, and a text there with what replaces it.
 BREAKS = [
@@ -48,7 +48,7 @@ def verdict(build, folder, file, old, new):
         sys.exit(f"break_rules.py: {file} no longer has this text exactly once: {old!r}")
     (folder / "broken.c").write_text(text.replace(old, new))
     subprocess.run([*make_variable(build, "COMPILE"), "-w", folder / "broken.c", f"{SIMULATION}.o",
-                    *make_variable(build, "tests_unit_test_gate_simulation_LDADD"), "-o", folder / "broken"],
+                    *make_variable(build, "tests_unit_core_host_test_gate_simulation_LDADD"), "-o", folder / "broken"],
                    cwd=build, check=True)
     done = subprocess.run([folder / "broken"], env={**os.environ, "GATE_RUNS": "5000"},
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)

@@ -1,7 +1,7 @@
 /* CEE's control machine, and what we advertise under each sequence number. */
 #include "core/dcbx/cee.h"
 
-#include "core/dcbx/ets.h"
+#include "core/dcb/ets.h"
 #include "core/port.h"
 
 void cee_reset(struct cee_machine *machine)
@@ -25,7 +25,7 @@ bool cee_acknowledged(const struct port *port)
 	const struct cee_machine *machine = &port->cee;
 
 	/* Neither a recorded peer nor one that we only listen to can answer us. */
-	if (!port->speaking || (port->recorded && !machine->seq_recorded))
+	if (!port->speaking || (port->simulated && !machine->seq_recorded))
 		return true;
 	return machine->peer_agrees && machine->seq_no != 0 &&
 	       machine->my_ack_no == machine->seq_no;
@@ -96,7 +96,7 @@ void cee_update(struct port *port)
 	struct cee_content content = { 0 };
 
 	/* Only one change may be in flight. */
-	if (!port->peer.cee || port->recorded ||
+	if (!port->peer.cee || port->simulated ||
 	    (machine->my_ack_no != machine->seq_no && machine->seq_no != 0))
 		return;
 	for_each_feature(f) {

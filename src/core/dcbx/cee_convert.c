@@ -1,7 +1,7 @@
 /* Between CEE's groups and bitmaps and IEEE's classes and entries. */
+#include "core/dcb/ets.h"
 #include "core/dcbx/cee.h"
-#include "core/dcbx/ets.h"
-#include "core/reconcile/fit.h"
+#include "core/drivers/fit.h"
 
 struct ets_tables ets_from_groups(const struct cee_groups *groups)
 {

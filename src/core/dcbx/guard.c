@@ -1,6 +1,6 @@
 #include "core/dcbx/guard.h"
 
-#include "core/dcbx/ets.h"
+#include "core/dcb/ets.h"
 
 /* What would be in force with some learned values. */
 struct outcome {

@@ -5,7 +5,7 @@
 #ifndef CORE_DCBX_GUARD_H
 #define CORE_DCBX_GUARD_H
 
-#include "core/reconcile/fit.h"
+#include "core/drivers/fit.h"
 #include "core/roce/roce.h"
 
 /* The port on which the offer would be in force. */

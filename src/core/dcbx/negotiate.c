@@ -1,6 +1,6 @@
 #include "core/dcbx/negotiate.h"
 
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 #include "core/dcbx/guard.h"
 #include "core/port.h"
 
@@ -65,7 +65,7 @@ msec_t grace_limit(const struct port *port, enum grace_kind kind)
 	msec_t grace = seconds == GRACE_FOREVER ? NEVER : SECONDS(seconds);
 
 	if (kind == GRACE_WITHDRAWN)
-		return earlier(grace, WITHDRAWN_HOLD);
+		return earlier(grace, WITHDRAWN_GRACE);
 	return port->negotiation.patient ? later(grace, START_WAIT_LONG) : grace;
 }
 
@@ -351,7 +351,7 @@ static void tell_change(const struct port *port, const struct dcb_values *next, 
 		  oper->has[f] ? text_of("; was %s", from.s).s : "", describe_reason(port, f).s);
 }
 
-static bool settle(struct port *port, enum feature f)
+static bool put_in_force(struct port *port, enum feature f)
 {
 	struct negotiation *n = &port->negotiation;
 	struct dcb_values next = { 0 };
@@ -386,10 +386,10 @@ bool negotiate(struct port *port, msec_t now)
 	if (port->peer.present)
 		port->negotiation.patient = false;
 	learn_all(port, now);
-	changed = settle(port, FEATURE_PFC);
+	changed = put_in_force(port, FEATURE_PFC);
 	changed |= negotiation_derive(port);
-	changed |= settle(port, FEATURE_ETS);
-	return settle(port, FEATURE_APP) || changed;
+	changed |= put_in_force(port, FEATURE_ETS);
+	return put_in_force(port, FEATURE_APP) || changed;
 }
 
 msec_t negotiation_deadline(const struct port *port, msec_t now)

@@ -8,7 +8,7 @@
 #define CORE_DCBX_NEGOTIATE_H
 
 #include "core/dcbx/grace.h"
-#include "core/reconcile/fit.h"
+#include "core/drivers/fit.h"
 #include "core/roce/roce.h"
 #include "util/time.h"
 

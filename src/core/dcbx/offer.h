@@ -2,7 +2,7 @@
 #ifndef CORE_DCBX_OFFER_H
 #define CORE_DCBX_OFFER_H
 
-#include "core/dcbx/dcb_values.h"
+#include "core/dcb/dcb_values.h"
 #include "wire/lldpdu.h"
 
 struct offer {

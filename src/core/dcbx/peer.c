@@ -1,6 +1,6 @@
 #include "core/dcbx/peer.h"
 
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 #include "core/port.h"
 
 /* The usual TTL. */
@@ -56,7 +56,7 @@ static const struct neighbor *choose(struct port *port, msec_t now)
 		if (n->id == peer->id) {
 			in_use = n;
 			if (peer->speaks_dcbx && !n->speaks_dcbx)
-				peer->plain_until = now + WITHDRAWN_HOLD;
+				peer->plain_until = now + WITHDRAWN_GRACE;
 		}
 		if (n->speaks_dcbx || (n == in_use && now < peer->plain_until)) {
 			speaker = n;

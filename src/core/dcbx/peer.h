@@ -7,7 +7,7 @@
 #include "util/time.h"
 
 /* How long a peer that still speaks may leave a TLV out before we believe it. */
-#define WITHDRAWN_HOLD SECONDS(90)
+#define WITHDRAWN_GRACE SECONDS(90)
 
 #define OFFER_CHANGES_MAX 10
 

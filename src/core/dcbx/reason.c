@@ -1,5 +1,5 @@
 /* The sentence beside each value: what the two ends said, then what follows from it. */
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 #include "core/port.h"
 
 static const char *const causes[] = {

@@ -6,7 +6,7 @@
  * on bnxt_hwrm_queue_cos2bw_cfg() gives the shares to the wrong queues. So the lossless classes get
  * the numbers that need no move. With one of them that is class 1, as Broadcom asks for RoCE.
  */
-#include "core/dcbx/ets.h"
+#include "core/dcb/ets.h"
 #include "core/drivers/driver.h"
 
 #define UNMOVED_CLASSES (BIT(0) | BIT(1))

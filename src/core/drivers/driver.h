@@ -6,9 +6,9 @@
 #ifndef CORE_DRIVERS_DRIVER_H
 #define CORE_DRIVERS_DRIVER_H
 
-#include "core/link.h"
-#include "core/reconcile/ledger.h"
-#include "core/roce/counters.h"
+#include "core/drivers/ledger.h"
+#include "core/nic/counters.h"
+#include "core/nic/link.h"
 
 /* What a write changes. A driver says which of these interrupt traffic. */
 enum change {

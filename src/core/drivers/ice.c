@@ -6,7 +6,7 @@
  */
 #include <errno.h>
 
-#include "core/dcbx/ets.h"
+#include "core/dcb/ets.h"
 #include "core/drivers/driver.h"
 
 #define TABLES \

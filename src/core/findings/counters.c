@@ -1,6 +1,6 @@
 /* Findings from the NIC's counters. These are read every few seconds: a monitor, and no watchdog.
  */
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 #include "core/findings/findings.h"
 
 #define READINGS_WITHOUT_CNP 3

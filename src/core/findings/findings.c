@@ -1,6 +1,6 @@
 #include "core/findings/findings.h"
 
-#include "core/status.h"
+#include "core/status/status.h"
 
 static const struct finding_topic *const topics[] = { &findings_of_peer, &findings_of_roce,
 						      &findings_of_nic, &findings_of_counters };

@@ -1,7 +1,7 @@
 /* Findings about the NIC and our writes to it. */
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 #include "core/findings/findings.h"
-#include "core/status.h"
+#include "core/status/status.h"
 
 static struct text list_items(unsigned items)
 {

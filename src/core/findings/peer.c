@@ -1,7 +1,7 @@
 /* Findings about the link and what is at its other end. */
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 #include "core/findings/findings.h"
-#include "core/status.h"
+#include "core/status/status.h"
 
 static bool link_down(const struct port *port, msec_t now, struct finding *f)
 {
@@ -99,7 +99,7 @@ static bool peer_without_dcbx(const struct port *port, msec_t now, struct findin
 }
 
 /* Lists the features with a reason. False if there is none. */
-static bool list_held(const struct port *port, enum reason reason, struct text *text)
+static bool list_in_grace(const struct port *port, enum reason reason, struct text *text)
 {
 	for_each_feature(f) {
 		if (port->negotiation.feature[f].reason == reason)
@@ -122,7 +122,7 @@ static bool peer_silent(const struct port *port, msec_t now, struct finding *f)
 	struct text held = { 0 };
 
 	if (port_bouncing(port) || first_frame_due(port, now) ||
-	    !list_held(port, REASON_SILENT, &held))
+	    !list_in_grace(port, REASON_SILENT, &held))
 		return false;
 	text_add(&f->evidence, "The peer is not heard; its last values are held: %s.", held.s);
 	return finding_fix(f, "Check LLDP on the switch. To return to the policy's values after a "
@@ -133,7 +133,7 @@ static bool offer_withdrawn(const struct port *port, msec_t now, struct finding 
 {
 	struct text held = { 0 };
 
-	if (!list_held(port, REASON_WITHDRAWN, &held))
+	if (!list_in_grace(port, REASON_WITHDRAWN, &held))
 		return false;
 	text_add(&f->evidence, "The peer no longer offers these, which are held for %u s: %s.",
 		 (unsigned)(grace_limit(port, GRACE_WITHDRAWN) / 1000), held.s);

@@ -1,11 +1,11 @@
 /* Findings along RoCE's path: DSCP, priority, class, PFC, buffers and the switch. */
-#include "core/dcbx/describe.h"
-#include "core/dcbx/ets.h"
+#include "core/dcb/describe.h"
+#include "core/dcb/ets.h"
 #include "core/findings/findings.h"
 #include "core/reconcile/want.h"
 #include "core/roce/buffers.h"
-#include "core/roce/qos_path.h"
-#include "core/status.h"
+#include "core/status/qos_path.h"
+#include "core/status/status.h"
 
 /* While values are awaited or being written, the NIC is not yet what is to be judged. */
 static bool at_rest(const struct port *port)
@@ -231,7 +231,7 @@ static bool global_pause(const struct port *port, msec_t now, struct finding *f)
 /* Switches disagree on whether the figure counts the header, so only one below the MTU is sure. */
 static bool mtu_mismatch(const struct port *port, msec_t now, struct finding *f)
 {
-	uint32_t mtu = !port->link.can_dcb || port->recorded
+	uint32_t mtu = !port->link.can_dcb || port->simulated
 			       ? (uint32_t)later(port->link.mtu,
 						 port->policy.mtu == UNSET ? 0 : port->policy.mtu)
 			       : port->link.mtu;

@@ -1,6 +1,6 @@
 /* Reading the NIC again, and telling another tool's write from a silent reset. */
-#include "core/dcbx/describe.h"
-#include "core/dcbx/ets.h"
+#include "core/dcb/describe.h"
+#include "core/dcb/ets.h"
 #include "core/port.h"
 #include "core/reconcile/plan.h"
 #include "core/reconcile/want.h"
@@ -21,7 +21,7 @@ bool reconcile_read_due(struct port *port, msec_t now)
 {
 	struct reconcile *reconcile = &port->reconcile;
 
-	if (!port->link.can_dcb || port->recorded || reconcile->round.phase == ROUND_WRITING ||
+	if (!port->link.can_dcb || port->simulated || reconcile->round.phase == ROUND_WRITING ||
 	    now < reconcile->read_at)
 		return false;
 	reconcile->read_at = now + read_interval(port, now);

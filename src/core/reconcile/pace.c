@@ -11,7 +11,7 @@ void pace_change(struct pace *pace, msec_t now)
 		pace->first_change_at = now;
 	pace->paid_due = true;
 	pace->last_change_at = now;
-	pace->starved = token_at(pace) > now + SETTLE_TIME_MAX;
+	pace->starved = token_at(pace) > now + DEBOUNCE_TIME_MAX;
 }
 
 void pace_free_round(struct pace *pace, msec_t at)
@@ -40,9 +40,9 @@ void pace_reset(struct pace *pace)
 
 msec_t pace_round_due(const struct pace *pace)
 {
-	msec_t settled = earlier(pace->last_change_at + SETTLE_TIME,
-				 pace->first_change_at + SETTLE_TIME_MAX);
-	msec_t paid = pace->paid_due ? later(settled, token_at(pace)) : NEVER;
+	msec_t quiet_at = earlier(pace->last_change_at + DEBOUNCE_TIME,
+				  pace->first_change_at + DEBOUNCE_TIME_MAX);
+	msec_t paid = pace->paid_due ? later(quiet_at, token_at(pace)) : NEVER;
 
 	/* A retry must not carry out a change that has not settled yet. */
 	if (!pace->free_due || (pace->paid_due && !pace->starved))

@@ -9,8 +9,8 @@
 #include "util/time.h"
 #include "util/token_bucket.h"
 
-#define SETTLE_TIME 200
-#define SETTLE_TIME_MAX SECONDS(1)
+#define DEBOUNCE_TIME 200
+#define DEBOUNCE_TIME_MAX SECONDS(1)
 #define ROUND_BUCKET_DEPTH 5
 #define ROUND_BUCKET_REFILL SECONDS(30)
 #define RETRY_MAX SECONDS(60)

@@ -3,11 +3,11 @@
  * change often spans several, and half of it is worse than none: with PFC held on priority 3,
  * RoCE's DSCP must not move on to priority 4. So what belongs together is held together.
  */
-#include "core/dcbx/ets.h"
+#include "core/dcb/ets.h"
 #include "core/findings/findings.h"
 #include "core/reconcile/want.h"
-#include "core/roce/qos_path.h"
-#include "core/status.h"
+#include "core/status/qos_path.h"
+#include "core/status/status.h"
 
 static const uint32_t item_of[FEATURE_COUNT] = {
 	[FEATURE_PFC] = BIT(ITEM_PFC),

@@ -3,7 +3,7 @@
  * entry, the table has no owner, and DSCP entries double as the NIC's trust setting: the first
  * switches it to DSCP and removing the last switches it back.
  */
-#include "core/reconcile/fit.h"
+#include "core/drivers/fit.h"
 #include "core/reconcile/plan.h"
 
 struct app_plan {

@@ -1,6 +1,6 @@
 /* The ETS table to write: the wanted one, or one that the driver needs for the sake of PFC. */
-#include "core/dcbx/ets.h"
-#include "core/reconcile/fit.h"
+#include "core/dcb/ets.h"
+#include "core/drivers/fit.h"
 #include "core/reconcile/plan.h"
 
 /* True if the NIC has no table, or only one that we made up for its PFC. */

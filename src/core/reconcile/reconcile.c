@@ -1,7 +1,7 @@
 #include "core/reconcile/reconcile.h"
 
 #include "core/reconcile/want.h"
-#include "core/status.h"
+#include "core/status/status.h"
 
 /* How long the switch gets to speak after one of our own bounces. */
 #define LISTEN_AFTER_BOUNCE SECONDS(1)
@@ -126,7 +126,7 @@ void reconcile_overtake(struct port *port, msec_t now)
 	bounces_prolong_stop(&reconcile->bounces, now);
 	/* The bucket must not keep half a move waiting. */
 	if (reconcile->move.begun)
-		pace_free_round(&reconcile->pace, now + SETTLE_TIME);
+		pace_free_round(&reconcile->pace, now + DEBOUNCE_TIME);
 }
 
 static void forget_cleared_errors(struct reconcile *reconcile)
@@ -203,7 +203,7 @@ void reconcile_poll(struct port *port, msec_t now)
 	if (reconcile->round.phase != ROUND_NONE || now < round_due(port))
 		return;
 	pace_start_round(&reconcile->pace, now);
-	reconcile->round.phase = port->recorded ? ROUND_READY : ROUND_READING;
+	reconcile->round.phase = port->simulated ? ROUND_READY : ROUND_READING;
 	reconcile_read_soon(port, now);
 }
 
@@ -311,7 +311,7 @@ void reconcile_link_up(struct port *port, msec_t now)
 msec_t reconcile_deadline(const struct port *port)
 {
 	const struct reconcile *reconcile = &port->reconcile;
-	msec_t read_at = port->recorded ? NEVER : reconcile->read_at;
+	msec_t read_at = port->simulated ? NEVER : reconcile->read_at;
 
 	if (!port->link.can_dcb || reconcile->round.phase == ROUND_WRITING)
 		return NEVER;

@@ -8,7 +8,7 @@
 #ifndef CORE_RECONCILE_RECONCILE_H
 #define CORE_RECONCILE_RECONCILE_H
 
-#include "core/event.h"
+#include "core/events/event.h"
 #include "core/host/bond.h"
 #include "core/reconcile/bounces.h"
 #include "core/reconcile/forecast.h"

@@ -1,6 +1,6 @@
 #include "core/reconcile/round.h"
 
-#include "core/dcbx/ets.h"
+#include "core/dcb/ets.h"
 #include "core/reconcile/settings.h"
 #include "core/roce/buffers.h"
 

@@ -5,7 +5,7 @@
 #ifndef CORE_RECONCILE_ROUND_H
 #define CORE_RECONCILE_ROUND_H
 
-#include "core/reconcile/ledger.h"
+#include "core/drivers/ledger.h"
 
 enum round_phase {
 	ROUND_NONE,

@@ -1,6 +1,6 @@
 #include "core/reconcile/settings.h"
 
-#include "core/dcbx/ets.h"
+#include "core/dcb/ets.h"
 #include "core/roce/buffers.h"
 
 bool setting_available(const struct nic_state *nic, const struct driver *driver, enum nic_item item)

@@ -1,7 +1,7 @@
 #include "core/reconcile/want.h"
 
 #include "core/roce/buffers.h"
-#include "core/status.h"
+#include "core/status/status.h"
 
 static void want_bits(struct nic_want *want, enum nic_item item, unsigned value, unsigned care)
 {

@@ -2,7 +2,7 @@
 #include <errno.h>
 
 #include "core/reconcile/want.h"
-#include "core/status.h"
+#include "core/status/status.h"
 
 /* The retries of about a minute. */
 #define DECLINE_AFTER_FAILURES 6

@@ -2,7 +2,7 @@
 #ifndef CORE_ROCE_BUFFERS_H
 #define CORE_ROCE_BUFFERS_H
 
-#include "core/reconcile/nic_state.h"
+#include "core/nic/nic_state.h"
 
 struct port;
 

@@ -1,6 +1,6 @@
 #include "core/roce/roce.h"
 
-#include "core/dcbx/ets.h"
+#include "core/dcb/ets.h"
 
 enum { CLASS_REST, CLASS_ROCE, CLASS_CNP };
 

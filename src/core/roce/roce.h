@@ -6,7 +6,7 @@
 #ifndef CORE_ROCE_ROCE_H
 #define CORE_ROCE_ROCE_H
 
-#include "core/policy.h"
+#include "core/policy/policy.h"
 #include "util/text.h"
 
 #define ROCE_V2_PORT 4791

@@ -67,7 +67,7 @@ static json_t *preview_new(const struct engine *engine, const struct link *link,
 					.nic = reading ? &reading->state : NULL,
 					.saved = reading && reading->remembered ? &reading->saved
 										: NULL,
-					.recorded = true },
+					.simulated = true },
 		  engine_now());
 	port_conclude(&port, engine_now());
 	return writes_of(&port);

@@ -8,9 +8,9 @@
 #include <sys/utsname.h>
 #include <time.h>
 
+#include "dcbxd/common/notify.h"
 #include "dcbxd/engine/http.h"
 #include "dcbxd/engine/sandbox.h"
-#include "dcbxd/notify.h"
 #include "kernel/packet.h"
 #include "util/alloc.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 #include "dcbxd/engine/engine.h"
 #include "dcbxd/engine/rx.h"
 #include "kernel/packet.h"

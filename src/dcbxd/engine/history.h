@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "core/event.h"
+#include "core/events/event.h"
 #include "util/time.h"
 #include "util/token_bucket.h"
 

@@ -1,8 +1,8 @@
 /* The table of links, and which of them the policy makes ports. */
 #include <stdlib.h>
 
+#include "dcbxd/common/selection.h"
 #include "dcbxd/engine/engine.h"
-#include "dcbxd/selection.h"
 #include "record/notes.h"
 #include "util/alloc.h"
 

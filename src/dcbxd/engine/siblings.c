@@ -1,6 +1,6 @@
 /* Comparing a bond's members, and RoCE rails, which no port can do alone. */
-#include "core/roce/qos_path.h"
-#include "core/status.h"
+#include "core/status/qos_path.h"
+#include "core/status/status.h"
 #include "dcbxd/engine/engine.h"
 
 #define NO_GROUP 0

@@ -9,7 +9,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "dcbxd/privileges.h"
+#include "dcbxd/common/privileges.h"
 #include "kernel/ethtool.h"
 #include "kernel/hotplug.h"
 #include "kernel/rdma_cm.h"
@@ -49,7 +49,7 @@ static int poll_timeout(const struct nic_process *np)
 {
 	if (np->links_lost || np->addresses_changed)
 		return RETRY_DUMP_MS;
-	return np->rdma_settling ? RDMA_SETTLE_MS : -1;
+	return np->rdma_just_came ? RDMA_SETTLE_MS : -1;
 }
 
 /* Events come before each request, so that it is judged by the present state of its link. */
@@ -73,9 +73,9 @@ static enum outcome serve(struct nic_process *np)
 		if (np->route_events)
 			fds[ROUTES].fd = nl_socket_get_fd(np->route_events);
 		if (poll(fds, COUNT_OF(fds), poll_timeout(np)) <= 0) {
-			if (np->rdma_settling)
+			if (np->rdma_just_came)
 				watch_announce_all(np);
-			np->rdma_settling = false;
+			np->rdma_just_came = false;
 			continue;
 		}
 		if (fds[LINKS].revents)

@@ -39,7 +39,7 @@ struct nic_process {
 	struct policy_watch policy;
 	int uevents, mounts, policy_timer; /* may be -1 */
 	bool had_rdma_cm;
-	bool rdma_settling;	   /* a device came, and may not have had its GIDs yet */
+	bool rdma_just_came;	   /* a device came, and may not have had its GIDs yet */
 	struct u64map attachments; /* of struct attachment, by interface index */
 	struct u64map probed; /* of struct link_info: what was found out about physical links */
 	bool links_lost, addresses_changed, announcements;

@@ -8,7 +8,7 @@
 
 #include <pthread.h>
 
-#include "dcbxd/selection.h"
+#include "dcbxd/common/selection.h"
 
 struct policy_opener {
 	const struct options *options;

@@ -5,7 +5,7 @@
 #ifndef DCBXD_PRIVILEGED_POLICY_WATCH_H
 #define DCBXD_PRIVILEGED_POLICY_WATCH_H
 
-#include "dcbxd/options.h"
+#include "dcbxd/common/options.h"
 
 /* Fingerprints of the files' names and contents. */
 struct policy_watch {

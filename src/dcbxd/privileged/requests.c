@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/reconcile/ranges.h"
+#include "core/nic/ranges.h"
 #include "dcbxd/privileged/nic_process.h"
 #include "kernel/nic_io.h"
 #include "kernel/packet.h"

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/dcbx/describe.h"
+#include "core/dcb/describe.h"
 #include "dcbxd/privileged/nic_process.h"
 #include "kernel/files.h"
 #include "record/state_file.h"

@@ -168,7 +168,7 @@ void watch_hotplug(struct nic_process *np)
 
 	if (device_came || has_rdma_cm != np->had_rdma_cm)
 		watch_announce_all(np);
-	np->rdma_settling |= device_came;
+	np->rdma_just_came |= device_came;
 	np->had_rdma_cm = has_rdma_cm;
 }
 

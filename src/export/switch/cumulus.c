@@ -1,5 +1,5 @@
 /* NVIDIA Cumulus Linux 5, through NVUE. Each profile is called "dcbxd". */
-#include "core/dcbx/ets.h"
+#include "core/dcb/ets.h"
 #include "export/switch/switch.h"
 
 #define MTU 9216

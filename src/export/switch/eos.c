@@ -2,7 +2,7 @@
  * Arista EOS. Its maps hold for the whole switch and put priority 0 on queue 1, so they are left as
  * they are, and only the queues' scheduling follows the host.
  */
-#include "core/dcbx/ets.h"
+#include "core/dcb/ets.h"
 #include "export/switch/switch.h"
 
 #define MTU 9214

@@ -1,5 +1,5 @@
 /* Cisco Nexus 9000, with eight queues. A class is a QoS group, and the queue of the same number. */
-#include "core/dcbx/ets.h"
+#include "core/dcb/ets.h"
 #include "export/switch/switch.h"
 
 #define MTU 9216

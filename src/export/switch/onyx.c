@@ -1,5 +1,5 @@
 /* NVIDIA Onyx, once MLNX-OS, in configuration mode. */
-#include "core/dcbx/ets.h"
+#include "core/dcb/ets.h"
 #include "export/switch/switch.h"
 
 #define MTU 9216

@@ -3,7 +3,7 @@
 #include <regex.h>
 #include <stdlib.h>
 
-#include "core/dcbx/ets.h"
+#include "core/dcb/ets.h"
 
 #define STANDARD_MTU 1500
 /* The least of what the vendors' lines set. */

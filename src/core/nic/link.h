@@ -1,0 +1,53 @@
+/* What the kernel says about an interface and about the host, as far as core/ needs to know. */
+#ifndef CORE_NIC_LINK_H
+#define CORE_NIC_LINK_H
+
+#include "wire/ether.h"
+
+#define LINK_NAME_SIZE 32 /* the kernel's names, and a MAC address in a replay */
+#define LINK_DRIVER_SIZE 32
+#define LINK_BUS_SIZE 32
+
+enum link_kind {
+	LINK_PHYSICAL,
+	LINK_FUNCTION, /* a VF or a representor */
+	LINK_VETH,
+	LINK_BOND, /* or team; its name stands for its members */
+	LINK_VIRTUAL,
+	LINK_KIND_COUNT
+};
+
+struct link_info {
+	uint32_t index;
+	char name[LINK_NAME_SIZE];
+	char driver[LINK_DRIVER_SIZE];
+	char bus[LINK_BUS_SIZE];
+	struct mac mac; /* the permanent one, since a bond's members all carry the bond's */
+	uint8_t kind;
+	bool can_dcb;
+	bool up;		/* has carrier */
+	uint32_t carrier_downs; /* counts the flaps that were too quick for an event of their own */
+	uint32_t mtu;
+	uint32_t master; /* the index of its bond or bridge, or 0 */
+	bool bonded;
+	bool carrying; /* of a bond's member: the bond sends traffic through it, or could at once */
+};
+
+struct ip_address {
+	uint8_t family; /* IANA's number; 0 for none */
+	uint8_t octet[16];
+	uint32_t index; /* of the interface that has it */
+};
+
+struct host_info {
+	char name[256];
+	char description[256];
+};
+
+/* A real device, as opposed to a veth, which negotiates with nothing to program. */
+static inline bool link_has_nic(const struct link_info *link)
+{
+	return link->can_dcb || link->kind == LINK_PHYSICAL || link->kind == LINK_FUNCTION;
+}
+
+#endif

@@ -1,0 +1,34 @@
+#include "core/nic/routes.h"
+
+#include "core/lldp/lldp_text.h"
+
+static void add_sample(struct text *text, enum loss loss, const struct route_sample *sample)
+{
+	static const char *const titles[LOSS_COUNT] = { "the default route", "the route to",
+							"the IPv6 address" };
+	struct bytes address = { sample->octet, sample->family == IANA_FAMILY_IPV4 ? 4 : 16 };
+
+	text_add(text, "%s", titles[loss]);
+	if (sample->family)
+		text_add(text, "%s %s", loss == LOSS_DEFAULT_ROUTE ? " via" : "",
+			 label_address(sample->family, address).s);
+	if (loss != LOSS_DEFAULT_ROUTE)
+		text_add(text, "/%u", sample->prefix_length);
+	if (sample->count > 1)
+		text_add(text, " (and %u more)", sample->count - 1U);
+}
+
+struct text describe_routes(const struct routes *routes)
+{
+	struct text text = { 0 };
+
+	for (enum loss loss = 0; loss < LOSS_COUNT; loss++) {
+		bool last = loss == LOSS_COUNT - 1 || !routes->of[LOSS_COUNT - 1].count;
+
+		if (!routes->of[loss].count)
+			continue;
+		text_separate(&text, last ? " and " : ", ");
+		add_sample(&text, loss, &routes->of[loss]);
+	}
+	return text;
+}

@@ -1,0 +1,75 @@
+/* What the operator wants of one port, after every matching section has been merged. */
+#ifndef CORE_POLICY_POLICY_H
+#define CORE_POLICY_POLICY_H
+
+#include "core/nic/nic_state.h"
+#include "wire/lldpdu.h"
+
+enum dialect { DIALECT_AUTO, DIALECT_IEEE, DIALECT_CEE };
+enum disruptive { DISRUPTIVE_ALLOW, DISRUPTIVE_HOLD };
+
+enum profile { PROFILE_NONE, PROFILE_ROCE, PROFILE_TRAINING, PROFILE_MIXED };
+enum trust { TRUST_DSCP, TRUST_PCP };
+enum global_pause { PAUSE_OFF, PAUSE_KEEP };
+enum buffer_mode { BUFFERS_KEEP, BUFFERS_AUTO, BUFFERS_BY_HAND };
+
+#define GRACE_FOREVER UINT32_MAX
+#define DSCP_AUTO DSCP_COUNT
+/* A number that the policy does not give. */
+#define UNSET UINT32_MAX
+
+struct roce_policy {
+	bool given; /* there is a `roce` section */
+	bool ecn;
+	uint8_t trust;
+	uint32_t priority, dscp, cnp_priority, cnp_dscp;
+};
+
+struct port_policy {
+	bool enabled;
+	bool observe;	     /* listen and report; send nothing, write nothing */
+	bool observe_forced; /* by the command line */
+	bool take_over;	     /* take DCBX from firmware where dcbnl can */
+	uint8_t dialect, disruptive;
+	uint32_t tx_interval, tx_hold, peer_grace;
+	bool advertise[TLV_KIND_COUNT];
+	uint64_t ignored; /* the findings that are accepted, as finding_bit() gives them */
+
+	bool willing[FEATURE_COUNT];
+	uint8_t pfc_require, pfc_allow; /* the guards */
+	bool ets_recommend;
+	bool ets_follow_config; /* adopt a Configuration that comes without a Recommendation */
+
+	uint8_t profile, global_pause, buffer_mode;
+	bool buffer_mode_given;
+	bool has_rates;
+	struct roce_policy roce;
+	uint32_t mtu, cable_length, storm_guard;
+	uint32_t storm_time,
+		storm_rate; /* percent, and pauses a second: beyond them it is a storm */
+	struct rates rates;
+	struct buffers buffers;
+
+	struct dcb_values local; /* stays last: all before it is compared as memory */
+};
+
+static inline bool policy_manages_roce(const struct port_policy *policy)
+{
+	return policy->profile != PROFILE_NONE || policy->roce.given;
+}
+
+static inline bool policy_trusts_pcp(const struct port_policy *policy)
+{
+	return policy_manages_roce(policy) && policy->roce.trust == TRUST_PCP;
+}
+
+/* NULL for DIALECT_AUTO, which as a peer's dialect means none. */
+const char *dialect_name(enum dialect dialect);
+
+/* Enabled and willing, 30 s x 4, no guards and no local values. */
+struct port_policy policy_default(void);
+void policy_copy(struct port_policy *to, const struct port_policy *from);
+bool policy_equal(const struct port_policy *a, const struct port_policy *b);
+void policy_clear(struct port_policy *policy);
+
+#endif

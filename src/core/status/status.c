@@ -1,0 +1,199 @@
+#include "core/status/status.h"
+
+bool port_has_reason(const struct port *port, enum reason reason)
+{
+	for_each_feature(f) {
+		if (port->negotiation.feature[f].reason == reason)
+			return true;
+	}
+	return false;
+}
+
+bool port_write_failed(const struct port *port)
+{
+	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
+		if (port->reconcile.error[item])
+			return true;
+	}
+	return port->reconcile.read_error;
+}
+
+bool port_applying(const struct port *port)
+{
+	const struct reconcile *reconcile = &port->reconcile;
+	uint32_t soon =
+		(reconcile_held(port, WAITS_FOR_NEIGHBOR) | reconcile_held(port, WAITS_FOR_BOND)) &
+		~reconcile_held_for_long(port);
+	/* A link that has just come back may have come back from a reset. */
+	bool unread = reconcile->reset_suspected && port->link.up && port->link.can_dcb &&
+		      !port->simulated && !reconcile->read_error;
+
+	return reconcile->round.phase != ROUND_NONE || unread ||
+	       ((reconcile->verdict.ready || soon) && !port->policy.observe &&
+		!reconcile->pace.starved && !port_write_failed(port));
+}
+
+bool port_in_transition(const struct port *port)
+{
+	uint32_t failed = 0;
+
+	for (enum nic_item item = 0; item < ITEM_COUNT; item++)
+		failed |= port->reconcile.error[item] ? BIT(item) : 0;
+	return port_applying(port) && !(failed && failed == port->reconcile.verdict.ready);
+}
+
+static bool is_observing(const struct port *port)
+{
+	return port->policy.observe;
+}
+
+static bool lacks_dcb(const struct port *port)
+{
+	return port_has_reason(port, REASON_NO_DCB);
+}
+
+static bool is_pending(const struct port *port)
+{
+	return port->reconcile.verdict.differences;
+}
+
+static bool is_down(const struct port *port)
+{
+	return !port->link.up;
+}
+
+static bool has_several_peers(const struct port *port)
+{
+	return port->peer.several;
+}
+
+static bool has_refused(const struct port *port)
+{
+	for_each_feature(f) {
+		if (objects(port->negotiation.feature[f].unfit))
+			return true;
+	}
+	return port_has_reason(port, REASON_REFUSED);
+}
+
+static bool is_waiting(const struct port *port)
+{
+	return port_has_reason(port, REASON_WAITING) ||
+	       port_has_reason(port, REASON_UNACKNOWLEDGED);
+}
+
+static bool is_in_grace(const struct port *port)
+{
+	return port_has_reason(port, REASON_SILENT) || port_has_reason(port, REASON_WITHDRAWN);
+}
+
+static bool pfc_differs(const struct port *port)
+{
+	return port->pfc_differs_since != NEVER;
+}
+
+static bool has_peer(const struct port *port)
+{
+	return port->peer.speaks_dcbx && port->peer.dialect != DIALECT_AUTO;
+}
+
+/* The first that applies. */
+static const struct {
+	bool (*applies)(const struct port *port);
+	const char *name;
+} states[] = {
+	{ port_firmware_owned, "firmware" },
+	{ lacks_dcb, "no-dcb" },
+	{ is_observing, "observing" },
+	{ port_write_failed, "failed" },
+	{ port_applying, "applying" },
+	{ is_pending, "pending" },
+	{ is_down, "down" },
+	{ has_several_peers, "conflict" },
+	{ has_refused, "refused" },
+	{ is_waiting, "waiting" },
+	{ is_in_grace, "held" },
+	{ pfc_differs, "mismatch" },
+	{ has_peer, "agreed" },
+};
+
+const char *port_state(const struct port *port)
+{
+	for (size_t i = 0; i < COUNT_OF(states); i++) {
+		if (states[i].applies(port))
+			return states[i].name;
+	}
+	return "local";
+}
+
+msec_t port_heard_by(const struct port *port)
+{
+	return port->up_since + (port->policy.observe ? START_WAIT_LONG : START_WAIT);
+}
+
+bool port_settled(const struct port *port, msec_t now)
+{
+	bool heard = port->peer.present && !(pfc_differs(port) && port->peer.offer.pfc_willing);
+
+	return !port_applying(port) && !is_waiting(port) && !port_bouncing(port) &&
+	       (heard || now >= port_heard_by(port));
+}
+
+const struct dcb_values *port_operational(const struct port *port, enum feature feature)
+{
+	const struct dcb_values *oper = &port->negotiation.oper;
+
+	return oper->has[feature] || feature == FEATURE_APP ? oper : &port->nic.values;
+}
+
+const char *port_source(const struct port *port, enum feature feature)
+{
+	enum source source = port->negotiation.feature[feature].source;
+
+	if (source == SOURCE_PEER && port->negotiation.feature[feature].kept)
+		return "previous";
+	if (source != SOURCE_NONE)
+		return source == SOURCE_PEER ? "peer" : "local";
+	if (feature == FEATURE_APP || !port->nic.values.has[feature])
+		return NULL;
+	return port->link.can_dcb ? "nic" : "previous";
+}
+
+const char *port_dialect(const struct port *port)
+{
+	return has_peer(port) || is_in_grace(port) ? dialect_name(port->peer.dialect) : NULL;
+}
+
+struct roce port_roce(const struct port *port)
+{
+	/* What we only observe is where the NIC's own values put it. */
+	if (port->policy.observe || port_firmware_owned(port))
+		return roce_locate(&port->policy, &port->nic.values.app, port->nic.values.pfc);
+	return port->reconcile.roce;
+}
+
+bool port_trusts_dscp(const struct port *port)
+{
+	uint8_t trust = port->reconcile.ledger.trust;
+
+	return app_set_has_dscp(&port->nic.values.app) && trust != TRUST_NEEDS_FIRST_ENTRY &&
+	       trust != TRUST_NEEDS_ANOTHER_ENTRY;
+}
+
+struct sibling port_as_sibling(const struct port *port)
+{
+	struct roce roce = port_roce(port);
+	const struct ets_tables *ets = &port_operational(port, FEATURE_ETS)->ets;
+	struct sibling sibling = { .pfc = port->nic.values.pfc,
+				   .priority = roce.priority,
+				   .dscp = roce.dscp,
+				   .share = ets->tc_bw[ets->prio_tc[roce.priority] % CLASS_COUNT] };
+
+	memcpy(sibling.name, port->link.name, sizeof(sibling.name));
+	return sibling;
+}
+
+bool port_bouncing(const struct port *port)
+{
+	return !port->link.up && port->reconcile.bounces.link_down;
+}

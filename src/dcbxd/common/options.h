@@ -1,0 +1,22 @@
+/* dcbxd's command line. */
+#ifndef DCBXD_COMMON_OPTIONS_H
+#define DCBXD_COMMON_OPTIONS_H
+
+#include "dcbxd/common/log.h"
+
+struct options {
+	const char *config_path;
+	bool config_optional; /* the default path need not exist */
+	const char *socket_path, *state_dir;
+	bool check_only, observe, auto_reload;
+	struct log log;
+	char *const *ports; /* if any, no other is touched */
+	size_t port_count;
+};
+
+#define OPTIONS_GO_ON (-1)
+
+/* OPTIONS_GO_ON, or the status to exit with. */
+int options_parse(struct options *options, int argc, char **argv);
+
+#endif

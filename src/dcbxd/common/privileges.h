@@ -1,0 +1,28 @@
+/* Giving up what each process does not need. Each logs why it failed. */
+#ifndef DCBXD_COMMON_PRIVILEGES_H
+#define DCBXD_COMMON_PRIVILEGES_H
+
+#include <sys/types.h>
+
+#include "config/config.h"
+#include "dcbxd/common/log.h"
+
+struct accounts {
+	uid_t owner; /* who started us; may change things, as root may */
+	uid_t uid;   /* the engine's */
+	gid_t gid;
+	bool user_chosen;
+	bool has_control_group;
+	gid_t control_group;
+};
+
+bool accounts_look_up(struct accounts *accounts, const struct daemon_settings *settings,
+		      const struct log *log);
+/* Whether we were started with enough to do the job at all. */
+bool privileges_suffice(const struct log *log);
+/* Stays uid 0, for root's files under /sys, with CAP_NET_ADMIN and CAP_NET_RAW alone. */
+bool become_nic_process(const struct log *log);
+/* No capabilities, and another uid unless there is none to be had. */
+bool become_engine(const struct accounts *accounts, const struct log *log);
+
+#endif

@@ -1,0 +1,20 @@
+/*
+ * Which links the command line and the policy make ports. The engine acts on the answer, and the
+ * NIC process works it out for itself before it hands over a socket or makes a write.
+ */
+#ifndef DCBXD_COMMON_SELECTION_H
+#define DCBXD_COMMON_SELECTION_H
+
+#include "config/config.h"
+#include "dcbxd/common/options.h"
+
+/* `bond` is the name of the link's bond, or NULL. */
+struct port_query selection_query(const struct options *options, const struct link_info *link,
+				  const char *bond);
+/* False if the command line names ports, and this is not among them. */
+bool selection_permits(const struct options *options, const struct port_query *query);
+/* False if the link is no port. Otherwise policy_clear() the result. */
+bool selection_resolve(const struct options *options, const struct config *config,
+		       const struct port_query *query, struct port_policy *policy);
+
+#endif

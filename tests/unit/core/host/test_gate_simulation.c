@@ -1,0 +1,43 @@
+/*
+ * Hosts under seeded trouble, with the gate's rules checked at every step. GATE_RUNS says how many
+ * seeds are tried. A failure names its seed, and GATE_SEED then plays that one alone and aloud.
+ */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "support/unit.h"
+#include "support/world.h"
+
+static uint64_t setting(const char *name, uint64_t otherwise)
+{
+	const char *value = getenv(name);
+
+	return value ? strtoull(value, NULL, 10) : otherwise;
+}
+
+TEST(the_rules_hold_at_every_step)
+{
+	struct coverage seen = { 0 };
+	uint64_t first = setting("GATE_FIRST", 0);
+	uint64_t runs = setting("GATE_RUNS", 500);
+
+	if (getenv("GATE_SEED")) {
+		setlinebuf(stdout);
+		world_run(setting("GATE_SEED", 0), &seen, true);
+		return;
+	}
+	for (uint64_t number = first; number < first + runs; number++)
+		world_run(number, &seen, false);
+	printf("%" PRIu64 " runs: %" PRIu64 " writes, %" PRIu64 " interruptions, %" PRIu64
+	       " writes withdrawn, %" PRIu64 " kills during a write, %" PRIu64
+	       " ports not compared with the hardware at the end\n",
+	       runs, seen.writes, seen.interruptions, seen.withdrawn, seen.killed_in_write,
+	       seen.excused);
+	if (runs < 500)
+		return;
+	assert_true(seen.withdrawn && seen.killed_in_write && seen.held && seen.stopped);
+	assert_true(seen.finished_under_hold && seen.routes_kept && seen.bond_waits &&
+		    seen.refusals);
+}
+
+RUN_TESTS(CASE(the_rules_hold_at_every_step))

@@ -1,0 +1,412 @@
+/*
+ * The gate's rules G1 to G8, as docs/behaviour.md gives them. They are judged by the cards, by what
+ * the world did, and by what `dcbctl` would print; never by the state of the gate itself. Where a
+ * rule leaves room, the judge allows all of it.
+ */
+#include <inttypes.h>
+
+#include "core/dcb/ets.h"
+#include "core/status/qos_path.h"
+#include "report/json.h"
+#include "support/unit.h"
+#include "support/world.h"
+
+#define FIRST_TIME SECONDS(35)
+#define LIMIT_TIME SECONDS(600)
+#define BOND_TIME SECONDS(30)
+/* The longest back-off, a wait for the bond and one for a first offer, with slow writes between. */
+#define PATIENCE SECONDS(200)
+
+#define RULE(w, m, rule, condition) \
+	do { \
+		if (!(condition)) \
+			fail_msg("seed %" PRIu64 ", %s at %.3f s: %s: %s", (w)->number, \
+				 (m)->bench->link.name, (double)(w)->now / 1000, rule, \
+				 #condition); \
+	} while (0)
+
+static bool shows(const struct member *m, const char *state)
+{
+	return strcmp(port_state(&m->bench->port), state) == 0;
+}
+
+static bool is_card(const struct member *m, const char *driver)
+{
+	return strcmp(m->bench->link.driver, driver) == 0;
+}
+
+static bool can_take(const struct world *w, const struct member *m)
+{
+	const struct switch_offer *o = &m->offer;
+	bool out_of_reach = is_card(m, "ice") && o->priority >= m->bench->card.classes;
+
+	if (o->kind >= OFFER_NO_DCBX ||
+	    (w->settings.require_3 && (o->priority != 3 || o->kind == OFFER_NO_PFC)))
+		return false;
+	/* A card that takes no DSCP entry cannot be harmed by one. */
+	return !w->settings.profile ||
+	       ((o->kind == OFFER_GOOD || (o->kind == OFFER_DSCP_0 && is_card(m, "i40e"))) &&
+		!out_of_reach);
+}
+
+void rules_hear(struct world *w, struct member *m)
+{
+	m->record.heard_frame_size = true;
+	if (can_take(w, m))
+		m->record.wanted =
+			m->offer.kind == OFFER_NO_PFC ? PRIORITY_COUNT : m->offer.priority;
+}
+
+void rules_link_lost(struct world *w, struct member *m)
+{
+	m->record.link_was_lost = m->record.link_lost_in_turn = true;
+	m->record.agreed_since = 0;
+}
+
+void rules_link_back(struct world *w, struct member *m)
+{
+	m->record.open_until = w->now + FIRST_TIME;
+}
+
+void rules_reload(struct world *w, struct member *m, bool changed)
+{
+	memset(m->record.interrupted_at, 0, sizeof(m->record.interrupted_at));
+	/* A first set-up that is still being written has yet to open its window. */
+	if (changed && w->writer != m)
+		m->record.open_until = 0;
+	m->record.was_whole &= !w->settings.observe;
+	if (w->settings.observe)
+		m->record.before_observing |= BIT(m->record.wanted);
+}
+
+static unsigned listed_priority(const char *write)
+{
+	return strncmp(write, "PFC ", 4) != 0	? 0
+	       : strcmp(write, "PFC none") == 0 ? BIT(PRIORITY_COUNT)
+						: BIT(write[4] - '0');
+}
+
+static unsigned priorities_of(uint8_t pfc)
+{
+	return pfc ? pfc : BIT(PRIORITY_COUNT);
+}
+
+void rules_apply(struct world *w, struct member *m)
+{
+	json_t *writes = report_pending_writes(&m->bench->port);
+	struct licence *licence = &m->record.under_hold;
+	const json_t *write;
+	size_t i;
+
+	memset(m->record.interrupted_at, 0, sizeof(m->record.interrupted_at));
+	json_array_foreach(writes, i, write) {
+		licence->any = licence->routes = true;
+		licence->priorities |= listed_priority(string_of(write, "write")) |
+				       priorities_of(m->bench->nic.values.pfc);
+		if (strcmp(string_of(write, "item"), "mtu") == 0)
+			licence->mtu = w->settings.mtu;
+	}
+	m->record.under_limit.any |= licence->any;
+	m->record.under_limit.priorities |= licence->priorities;
+	m->record.last_attempt = w->now;
+	json_decref(writes);
+}
+
+void rules_state_lost(struct world *w, struct member *m)
+{
+	struct record *r = &m->record;
+
+	memset(r->interrupted_at, 0, sizeof(r->interrupted_at));
+	r->counting = r->heard_frame_size = false;
+	r->agreed_since = r->out_until = 0;
+	r->under_hold = r->under_limit = (struct licence){ 0 };
+	/* A daemon that knows nothing cannot tell its own bounce, or mend what it cannot see. */
+	m->cable_out |= !m->bench->link.up;
+	r->was_whole = false;
+	r->forgot = true;
+}
+
+void rules_tool_wrote(struct world *w, struct member *m)
+{
+	m->record.was_whole = false;
+}
+
+static unsigned priorities_wanted(const struct world *w, const struct member *m)
+{
+	return BIT(m->record.wanted) | m->record.before_observing |
+	       (w->settings.profile ? BIT(POLICY_PRIORITY) : 0);
+}
+
+static void extend(struct licence *licence, unsigned priorities)
+{
+	licence->any = true;
+	licence->priorities |= priorities;
+}
+
+static bool is_open(const struct world *w, const struct member *m, const struct nic_state *nic)
+{
+	return !w->settings.hold || m->cable_out || !nic->values.pfc ||
+	       w->now <= m->record.open_until;
+}
+
+/* An observer has saved nothing. An entry whose outcome was never heard may have failed. */
+void rules_killed(struct world *w, struct member *m)
+{
+	m->record.passed_over = 0;
+	m->record.heard_frame_size &= !w->settings.observe;
+	if (w->writer != m || w->write.item != ITEM_APP)
+		return;
+	extend(&m->record.under_hold, priorities_of(m->bench->nic.values.pfc));
+	extend(&m->record.under_limit, priorities_of(m->bench->nic.values.pfc));
+}
+
+static bool is_stopped(const struct world *w, const struct member *m)
+{
+	return m->record.interrupted_at[0] && w->now < m->record.interrupted_at[0] + LIMIT_TIME;
+}
+
+void rules_turn_given(struct world *w, struct member *m)
+{
+	m->record.passed_over = 0;
+	m->record.link_lost_in_turn = false;
+	m->record.begun |= priorities_wanted(w, m);
+	if (is_open(w, m, &m->bench->nic))
+		extend(&m->record.under_hold, priorities_wanted(w, m));
+	if (!is_stopped(w, m))
+		extend(&m->record.under_limit, priorities_wanted(w, m));
+	for (struct member *other = w->member; other < w->member + w->members; other++) {
+		other->record.passed_over =
+			other != m && other->bench->wants_turn ? other->record.passed_over + 1 : 0;
+		RULE(w, other, "turns", other->record.passed_over < w->members);
+	}
+}
+
+static bool changes_pfc(const struct world *w, const struct nic_state *before)
+{
+	return w->write.item == ITEM_PFC && w->write.pfc != before->values.pfc;
+}
+
+static bool is_licensed(const struct world *w, const struct licence *licence,
+			const struct nic_state *before)
+{
+	if (w->write.item == ITEM_MTU)
+		return licence->mtu == w->write.number;
+	return licence->any &&
+	       (!changes_pfc(w, before) || licence->priorities & priorities_of(w->write.pfc));
+}
+
+void rules_before_write(struct world *w, struct member *m)
+{
+	const struct record *r = &m->record;
+	const struct nic_write *write = &w->write;
+	unsigned served = priorities_wanted(w, m) | r->begun;
+	bool adds = write->item == ITEM_APP && !write->remove;
+	bool oversize = write->item == ITEM_MTU && write->number > SMALL_FRAMES &&
+			m->small_frames && write->number > m->bench->link.mtu &&
+			!w->settings.ignores_mtu;
+
+	RULE(w, m, "G1", !w->settings.observe);
+	RULE(w, m, "G1", write->item != ITEM_MTU || write->number == w->settings.mtu);
+	if (changes_pfc(w, &m->bench->nic))
+		RULE(w, m, "G1, G3", priorities_of(write->pfc) & served);
+	if (adds && write->app.selector == SELECTOR_UDP && !write->repair)
+		RULE(w, m, "G1, G2",
+		     BIT(write->app.priority) & served || r->wanted == PRIORITY_COUNT ||
+			     served & BIT(PRIORITY_COUNT));
+	if (adds && w->settings.profile && write->app.selector == SELECTOR_DSCP)
+		RULE(w, m, "G3", write->app.protocol != 0 || write->app.priority == 0);
+	if (oversize && !m->cable_out &&
+	    (r->heard_frame_size || !(r->was_silent || m->offer.kind == OFFER_SILENT)))
+		RULE(w, m, "G8", r->under_hold.mtu == write->number && r->under_hold.routes);
+}
+
+static void judge_hold(struct world *w, struct member *m, const struct nic_state *before,
+		       bool risky)
+{
+	struct record *r = &m->record;
+	bool open = is_open(w, m, before);
+
+	if (risky && !open) {
+		RULE(w, m, "G4, G6", is_licensed(w, &r->under_hold, before));
+		w->coverage->finished_under_hold += !r->under_hold.routes;
+	}
+	if (open && w->write.item != ITEM_MTU)
+		extend(&r->under_hold, priorities_wanted(w, m) | priorities_of(before->values.pfc));
+	/* Whatever a failure has broken may be mended. */
+	if (w->error && w->write.item == ITEM_APP)
+		extend(&r->under_hold, priorities_of(before->values.pfc));
+}
+
+static void judge_limit(struct world *w, struct member *m, const struct nic_state *before,
+			bool interrupts)
+{
+	struct record *r = &m->record;
+	msec_t *at = r->interrupted_at;
+	bool stopped = is_stopped(w, m);
+	bool restores = r->link_was_lost && !before->values.pfc;
+
+	if (interrupts && stopped && !restores)
+		RULE(w, m, "G5, G6", is_licensed(w, &r->under_limit, before));
+	if ((!stopped || restores || m->cable_out || w->error) && w->write.item != ITEM_MTU)
+		extend(&r->under_limit,
+		       priorities_wanted(w, m) | priorities_of(before->values.pfc));
+	if (interrupts && r->counting) {
+		memmove(at, at + 1, sizeof(r->interrupted_at) - sizeof(*at));
+		at[COUNT_OF(r->interrupted_at) - 1] = w->now;
+	}
+}
+
+static void judge_bond(struct world *w, struct member *m)
+{
+	for (struct member *other = w->member; other < w->member + w->members; other++) {
+		if (other != m)
+			RULE(w, m, "G7",
+			     w->now >= other->record.out_until || other->bench->link.carrying);
+	}
+	if (m->bench->link.carrying)
+		m->record.out_until = w->now + BOND_TIME;
+}
+
+void rules_after_write(struct world *w, struct member *m, const struct nic_state *before,
+		       bool link_was_up)
+{
+	const struct card *card = &m->bench->card;
+	struct record *r = &m->record;
+	/* What a driver does on its way out of a firmware failure cannot be foreseen. */
+	bool interrupts = card->harm != HARM_NONE &&
+			  !(card->firmware_failed && w->write.bounce == BOUNCE_NONE);
+	bool moves = changes_pfc(w, before) && before->values.pfc & ~w->write.pfc;
+
+	w->coverage->writes++;
+	w->coverage->interruptions += interrupts;
+	r->last_attempt = w->now;
+	r->troubled_at = w->error ? w->now : r->troubled_at;
+	RULE(w, m, "foretold",
+	     !interrupts || r->forgot || r->link_lost_in_turn || m->cable_out ||
+		     w->write.bounce != BOUNCE_NONE);
+	judge_hold(w, m, before, interrupts || moves);
+	judge_limit(w, m, before, interrupts && link_was_up);
+	if (interrupts && link_was_up && w->bonded)
+		judge_bond(w, m);
+	if (card->closed && routes_have_default(&before->routes))
+		RULE(w, m, "G8", r->under_hold.routes);
+	if (!before->values.pfc && m->bench->nic.values.pfc)
+		r->open_until = w->now + m->write_time + SECONDS(3) + FIRST_TIME;
+}
+
+static uint8_t roce_priority(const struct member *m, const struct hardware *hw)
+{
+	const struct nic_state *nic = &m->bench->nic;
+	const struct app_entry *udp = app_set_find(&nic->values.app, SELECTOR_UDP, 4791);
+
+	if (hw->trusts_dscp)
+		return hw->dscp[nic->settings.number[ITEM_TOS] >> 2];
+	return udp && is_card(m, "i40e") ? udp->priority : 0;
+}
+
+/* RoCE's marks lead to a lossless priority with bandwidth of its own, and with ECN. */
+static bool is_whole(const struct member *m)
+{
+	struct hardware hw = card_hardware(&m->bench->card);
+	uint8_t p = roce_priority(m, &hw);
+	uint8_t tc = hw.ets.prio_tc[p];
+
+	return p > 0 && hw.lossless & BIT(p) && hw.ets.tc_bw[tc % CLASS_COUNT] >= 50 &&
+	       tc != hw.ets.prio_tc[0] && m->bench->nic.settings.number[ITEM_ECN_NP] & BIT(p) &&
+	       !hw.headroom_short && !(hw.trusts_dscp && hw.dscp[0] == p);
+}
+
+/* A driver that cannot recover is no fault of ours, as long as that is reported as an error. */
+static bool is_reported_broken(const struct member *m)
+{
+	const struct card *card = &m->bench->card;
+	bool dscp_lost = card->ice.staged.mapped & ~card->ice.staged.listed;
+
+	return bench_finds(m->bench, "trust-unknown") ||
+	       (dscp_lost && bench_finds(m->bench, "write-failed"));
+}
+
+static bool keeps_routes(const struct member *m)
+{
+	return is_card(m, "ice") && routes_have_default(&m->bench->nic.routes);
+}
+
+static void note_coverage(struct world *w, const struct member *m)
+{
+	const struct port *port = &m->bench->port;
+
+	w->coverage->held += reconcile_held(port, HELD_BY_POLICY) != 0;
+	w->coverage->stopped += reconcile_held(port, HELD_BY_LIMIT) != 0;
+	w->coverage->routes_kept += reconcile_held(port, HELD_FOR_ROUTES) != 0;
+	w->coverage->bond_waits += reconcile_held(port, WAITS_FOR_BOND) != 0;
+	w->coverage->refusals += port_has_reason(port, REASON_REFUSED);
+}
+
+void rules_step(struct world *w, struct member *m)
+{
+	struct record *r = &m->record;
+	bool done = shows(m, "agreed");
+	bool idle = w->now > later(r->last_attempt, r->troubled_at) + PATIENCE;
+
+	note_coverage(w, m);
+	r->was_silent |= m->offer.kind == OFFER_SILENT;
+	if (r->under_hold.any && (shows(m, "pending") || shows(m, "failed")) &&
+	    bench_finds(m->bench, "bounces-stopped"))
+		r->troubled_at = w->now;
+	if (m->bench->link.carrying)
+		r->out_until = 0;
+	if (done || (idle && !keeps_routes(m))) {
+		r->under_hold = r->under_limit = (struct licence){ 0 };
+		r->begun = 0;
+	}
+	r->agreed_since = !done || !m->bench->nic.values.pfc ? 0
+			  : r->agreed_since		     ? r->agreed_since
+							     : w->now;
+	r->counting |= r->agreed_since && w->now > r->agreed_since + FIRST_TIME + SECONDS(5);
+	if (!w->settings.profile || w->settings.observe || !(done || idle))
+		return;
+	if (done && !r->forgot)
+		RULE(w, m, "G2, G3: agreed", is_whole(m) || is_reported_broken(m) || !r->was_whole);
+	if (idle && r->was_whole && m->bench->link.up && !keeps_routes(m) && !is_card(m, "i40e"))
+		RULE(w, m, "G2", is_whole(m) || is_reported_broken(m));
+	r->was_whole |= done && !r->forgot && is_whole(m);
+}
+
+static void judge_report(struct world *w, struct member *m)
+{
+	const struct port *port = &m->bench->port;
+	struct hardware hw = card_hardware(&m->bench->card);
+
+	RULE(w, m, "show", hw.lossless == port->nic.values.pfc && !hw.headroom_short);
+	RULE(w, m, "show", hw.trusts_dscp == port_trusts_dscp(port));
+	RULE(w, m, "show",
+	     ets_is_blank(&port->nic.values.ets) || count_bits(ets_used_classes(&hw.ets)) == 1 ||
+		     ets_equivalent(&hw.ets, &port->nic.values.ets));
+	for (uint8_t dscp = 0; hw.trusts_dscp && dscp < DSCP_COUNT; dscp++)
+		RULE(w, m, "show", hw.dscp[dscp] == priority_of_dscp(port, dscp));
+}
+
+/* Once all is calm, whatever nothing holds back has reached the hardware. */
+void rules_at_end(struct world *w, struct member *m)
+{
+	bool impossible = w->settings.mtu > CARD_MTU_MAX;
+	bool held = w->settings.hold || keeps_routes(m) ||
+		    (m->small_frames && w->settings.mtu > SMALL_FRAMES);
+
+	if (w->settings.observe)
+		return;
+	if (m->record.forgot || is_reported_broken(m)) {
+		w->coverage->excused++;
+	} else if (!shows(m, "pending") && !shows(m, "failed")) {
+		judge_report(w, m);
+	}
+	if (is_reported_broken(m))
+		return;
+	RULE(w, m, "at rest",
+	     impossible || bench_finds(m->bench, "bounces-stopped") ||
+		     w->now > m->record.last_attempt + SECONDS(60));
+	RULE(w, m, "pending",
+	     (held && bench_finds(m->bench, "change-pending")) || !shows(m, "pending"));
+	if (!w->settings.hold && !keeps_routes(m) && can_take(w, m) && m->offer.kind == OFFER_GOOD)
+		RULE(w, m, "served", m->bench->nic.values.pfc == BIT(m->offer.priority));
+}

@@ -1,0 +1,415 @@
+#include "support/world.h"
+
+#include <stdio.h>
+
+#include "core/host/bond.h"
+#include "support/unit.h"
+
+#define TROUBLE SECONDS(500)
+/* Longer than the stop on bounces, with the longest back-off before and after it. */
+#define CALM SECONDS(800)
+#define BOND_INDEX 9
+
+bool one_in(struct world *w, uint32_t n)
+{
+	return chance(&w->seed, n) == 0;
+}
+
+void trace(const struct world *w, const struct member *m, const char *format, ...)
+{
+	va_list args;
+
+	if (!w->verbose)
+		return;
+	printf("%9.3f %s: ", (double)w->now / 1000, m ? m->bench->link.name : "host");
+	va_start(args, format);
+	vprintf(format, args);
+	va_end(args);
+	putchar('\n');
+}
+
+bool is_running(const struct world *w)
+{
+	return w->returns_at == NEVER;
+}
+
+struct text keys_of(const struct world *w)
+{
+	const struct settings_chosen *s = &w->settings;
+
+	return text_of("%s disruptive = %s observe = %d %s %s %s %s",
+		       s->profile ? "profile = roce-training" : "", s->hold ? "hold" : "allow",
+		       s->observe, s->require_3 ? "pfc { require = {3} }" : "",
+		       s->ignores_mtu ? "ignore = {mtu-mismatch}" : "",
+		       s->buffers ? "buffers = auto" : "",
+		       s->mtu ? text_of("mtu = %u", s->mtu).s : "");
+}
+
+uint16_t choose_mtu(struct world *w)
+{
+	static const uint16_t mtus[] = { 0, 0, 1500, 4200, 9000, 9000, 10000 };
+
+	return mtus[chance(&w->seed, COUNT_OF(mtus))];
+}
+
+struct switch_offer choose_offer(struct world *w, bool good)
+{
+	struct switch_offer offer = { OFFER_GOOD, (uint8_t)(2 + chance(&w->seed, 4)) };
+
+	offer.dscp = one_in(w, 2) ? 26 : (uint8_t)(offer.priority * 8 + 2);
+	offer.share = (uint8_t)(50 + 10 * chance(&w->seed, 3));
+	offer.class = (uint8_t)(1 + 2 * chance(&w->seed, 2));
+	offer.extra_dscp = one_in(w, 2) ? 0 : (uint8_t)(11 + 8 * chance(&w->seed, 2));
+	if (!good && one_in(w, 3))
+		offer.kind = 1 + chance(&w->seed, OFFER_SILENT);
+	return offer;
+}
+
+static void add_dcbx(struct lldpdu *pdu, struct switch_offer o)
+{
+	struct ets_tables ets = { .tc_tsa = { E } };
+	uint8_t share = o.kind == OFFER_STARVED ? 0 : o.share;
+
+	ets.prio_tc[o.priority] = o.class;
+	ets.tc_tsa[o.class] = E;
+	ets.tc_bw[o.class] = share;
+	ets.tc_bw[0] = 100 - share;
+	with_ets(with_pfc(pdu, o.kind == OFFER_NO_PFC ? 0 : BIT(o.priority)), ets);
+	with_app(with_app(pdu, UDP(4791, o.priority)), DSCP(o.dscp, o.priority));
+	if (o.extra_dscp)
+		with_app(pdu, DSCP(o.extra_dscp, 1));
+	if (o.kind == OFFER_DSCP_0)
+		with_app(pdu, DSCP(0, o.priority));
+}
+
+void speak(struct world *w, struct member *m)
+{
+	struct lldpdu pdu;
+
+	m->speaks_at = w->now + (w->now < w->calm_from ? SECONDS(3) : SECONDS(30));
+	if (m->offer.kind == OFFER_SILENT || !m->bench->link.up || !is_running(w))
+		return;
+	frame_from(&pdu, SWITCH)->present |= BIT(TLV_FRAME_SIZE);
+	pdu.frame_size = m->small_frames ? SMALL_FRAMES : 10240;
+	if (m->offer.kind != OFFER_NO_DCBX)
+		add_dcbx(&pdu, m->offer);
+	rules_hear(w, m);
+	bench_hear(m->bench, &pdu);
+}
+
+static void tell_link(struct world *w, struct member *m)
+{
+	if (!is_running(w))
+		return;
+	port_set_link(&m->bench->port, &m->bench->link, w->now);
+	bench_poll(m->bench);
+}
+
+static void set_link(struct world *w, struct member *m, bool up)
+{
+	struct bench *b = m->bench;
+
+	b->link.carrier_downs += b->link.up && !up;
+	b->link.up = up;
+	b->link.carrying = false;
+	m->carries_at = up && w->bonded ? w->now + 200 + chance(&w->seed, 4000) : NEVER;
+	m->speaks_at = w->now + 100 + chance(&w->seed, 900);
+	card_set_link(&b->card, up);
+	trace(w, m, "link %s", up ? "up" : "down");
+	tell_link(w, m);
+}
+
+void pull_cable(struct world *w, struct member *m, msec_t duration)
+{
+	m->plugged_at = w->now + duration;
+	m->cable_out = true;
+	rules_link_lost(w, m);
+	set_link(w, m, false);
+}
+
+void announce(struct world *w, struct member *m)
+{
+	if (is_running(w))
+		bench_read(m->bench, true);
+}
+
+static void suffer_harm(struct world *w, struct member *m)
+{
+	struct bench *b = m->bench;
+
+	if (b->card.closed)
+		b->nic.routes = (struct routes){ 0 };
+	b->link.mtu = b->nic.settings.number[ITEM_MTU];
+	if (b->card.harm == HARM_STALL && b->link.up) {
+		b->link.carrier_downs++;
+		b->link.carrying = false;
+		m->carries_at = w->bonded ? w->now + 200 + chance(&w->seed, 4000) : NEVER;
+	}
+	if (b->card.harm != HARM_DROP || m->cable_out) {
+		tell_link(w, m);
+		return;
+	}
+	m->plugged_at = w->now + 500 + chance(&w->seed, 6000);
+	set_link(w, m, false);
+}
+
+/* A bond hands its MTU to every member that has another. */
+static unsigned set_bond_mtu(struct world *w, uint16_t mtu)
+{
+	for_each_member(m, w) {
+		if (m->bench->nic.settings.number[ITEM_MTU] != mtu)
+			fail_msg("seed %ju: G7: the bond's MTU interrupts %s", (uintmax_t)w->number,
+				 m->bench->link.name);
+		m->bench->nic.settings.number[ITEM_BOND_MTU] = mtu;
+	}
+	return 0;
+}
+
+static void start_write(struct world *w)
+{
+	struct member *m = w->writer;
+	struct bench *b = m->bench;
+	struct nic_state before = b->nic;
+	bool link_was_up = b->link.up;
+
+	w->starts_at = NEVER;
+	w->ends_at = w->now + m->write_time;
+	if (w->orphaned || port_write_withdrawn(&b->port)) {
+		w->error = ERROR_WITHDRAWN;
+		w->ends_at = w->now;
+		w->coverage->withdrawn++;
+		return;
+	}
+	rules_before_write(w, m);
+	before.values.app = (struct app_set){ 0 };
+	b->card.harm = HARM_NONE;
+	b->card.closed = b->card.firmware_failed = false;
+	w->error = w->write.item == ITEM_BOND_MTU ? set_bond_mtu(w, w->write.number)
+						  : bench_call_card(b, &w->write);
+	trace(w, m, "write %s: error %u, harm %d", describe_write(&w->write).s, w->error,
+	      b->card.harm);
+	rules_after_write(w, m, &before, link_was_up);
+	suffer_harm(w, m);
+}
+
+static void end_write(struct world *w)
+{
+	struct member *m = w->writer;
+
+	w->writer = NULL;
+	w->ends_at = NEVER;
+	if (!w->orphaned)
+		bench_answer_write(m->bench, w->error);
+	for_each_member(other, w) {
+		if (w->write.item == ITEM_BOND_MTU && other != m)
+			announce(w, other);
+	}
+}
+
+static bool share_bond_view(struct world *w, struct member *m)
+{
+	struct port *port = &m->bench->port;
+	struct bond_view view = { 0 };
+
+	for_each_member(other, w) {
+		if (other != m && w->bonded)
+			bond_view_add(&view, port, &other->bench->port, w->now);
+	}
+	if (view.busy_until == port->reconcile.bond.busy_until &&
+	    view.mtu_differs == port->reconcile.bond.mtu_differs)
+		return false;
+	port_set_bond(port, view, w->now);
+	bench_poll(m->bench);
+	return true;
+}
+
+static void give_turn(struct world *w)
+{
+	struct port *port = turns_next(&w->turns);
+	struct member *m = w->member;
+
+	while (&m->bench->port != port)
+		m++;
+	rules_turn_given(w, m);
+	if (port_take_turn(port, &w->write, w->now)) {
+		w->writer = m;
+		w->orphaned = false;
+		w->starts_at = w->now + (one_in(w, 10) ? chance(&w->seed, 3000) : 0);
+	}
+	bench_poll(m->bench);
+}
+
+/* Does what the engine and the NIC process would, until both have to wait. */
+static void serve(struct world *w)
+{
+	bool more = true;
+
+	while (more && is_running(w)) {
+		more = false;
+		for_each_member(m, w) {
+			more |= share_bond_view(w, m);
+			if (m->bench->wants_read && !w->writer) {
+				bench_read(m->bench, false);
+				more = true;
+			}
+			if (m->bench->wants_turn)
+				turns_join(&w->turns, &m->bench->port);
+		}
+		if (!more && !w->writer && w->turns.count > 0) {
+			give_turn(w);
+			more = true;
+		}
+	}
+}
+
+static void start_daemon(struct world *w)
+{
+	w->returns_at = NEVER;
+	trace(w, NULL, "start: %s", keys_of(w).s);
+	for_each_member(m, w) {
+		bench_start(m->bench, keys_of(w).s);
+		m->speaks_at = w->now + chance(&w->seed, 3000);
+	}
+}
+
+static void step_member(struct world *w, struct member *m)
+{
+	struct bench *b = m->bench;
+
+	if (w->now >= m->plugged_at) {
+		m->plugged_at = NEVER;
+		if (m->cable_out)
+			rules_link_back(w, m);
+		m->cable_out = false;
+		set_link(w, m, true);
+	}
+	if (w->now >= m->carries_at) {
+		m->carries_at = NEVER;
+		b->link.carrying = true;
+		tell_link(w, m);
+	}
+	if (w->now >= m->loads_at) {
+		trace(w, m, "the switch has loaded its settings");
+		m->loads_at = NEVER;
+		m->offer = m->saved_offer;
+		m->speaks_at = w->now;
+	}
+	if (w->now >= m->speaks_at)
+		speak(w, m);
+	if (w->now >= b->deadline)
+		bench_poll(b);
+}
+
+static void step(struct world *w)
+{
+	for_each_member(m, w)
+		m->bench->now = w->now;
+	if (w->now >= w->returns_at)
+		start_daemon(w);
+	if (w->now >= w->trouble_at)
+		make_trouble(w);
+	for_each_member(m, w)
+		step_member(w, m);
+	if (w->writer && w->now >= w->starts_at)
+		start_write(w);
+	if (w->writer && w->now >= w->ends_at)
+		end_write(w);
+	serve(w);
+	for_each_member(m, w) {
+		if (is_running(w))
+			rules_step(w, m);
+	}
+}
+
+static msec_t next_event(const struct world *w)
+{
+	msec_t next =
+		earlier(earlier(w->trouble_at, w->returns_at), earlier(w->starts_at, w->ends_at));
+
+	for (const struct member *m = w->member; m < w->member + w->members; m++) {
+		next = earlier(next, earlier(m->speaks_at, m->bench->deadline));
+		next = earlier(next, earlier(m->plugged_at, earlier(m->loads_at, m->carries_at)));
+	}
+	return later(next, w->now);
+}
+
+static void add_member(struct world *w, const char *driver, struct switch_offer offer)
+{
+	struct member *m = &w->member[w->members];
+	struct bench *b = bench_new(driver);
+
+	*m = (struct member){
+		b, offer, one_in(w, 5), .plugged_at = NEVER, .loads_at = NEVER, .carries_at = NEVER
+	};
+	m->write_time = one_in(w, 4) ? 1 + chance(&w->seed, 2000) : 1 + chance(&w->seed, 50);
+	m->record.wanted = POLICY_PRIORITY;
+	b->link.name[3] = (char)('0' + w->members++);
+	b->link.bonded = b->link.carrying = w->bonded;
+	b->link.master = w->bonded ? BOND_INDEX : 0;
+	b->driven = true;
+	b->verbose = w->verbose;
+	b->deadline = NEVER;
+	b->nic.ets_cap = b->nic.pfc_cap = one_in(w, 4) ? 4 : CLASS_COUNT;
+	card_init(&b->card, driver, &b->nic);
+	card_equip(&b->card);
+	b->nic.settings.has |= w->bonded ? BIT(ITEM_BOND_MTU) : 0;
+	b->nic.settings.number[ITEM_BOND_MTU] = 1500;
+	trace(w, m, "%s with %u classes; offer %d on %u", driver, b->card.classes, offer.kind,
+	      offer.priority);
+	if (one_in(w, 3))
+		pull_cable(w, m, chance(&w->seed, 20000));
+}
+
+static void create(struct world *w)
+{
+	static const char *const drivers[] = { "mlx5_core", "mlx5_core", "ice",	   "ice",
+					       "bnxt_en",   "i40e",	 "bouncy", "plain" };
+	struct switch_offer offer = choose_offer(w, false);
+	size_t members = 1 + chance(&w->seed, MEMBERS_MAX);
+
+	w->settings =
+		(struct settings_chosen){ !one_in(w, 5), one_in(w, 2), one_in(w, 10), one_in(w, 6),
+					  one_in(w, 4),	 one_in(w, 3), choose_mtu(w) };
+	w->bonded = members > 1 && one_in(w, 2);
+	while (w->members < members)
+		add_member(w, drivers[chance(&w->seed, COUNT_OF(drivers))], offer);
+}
+
+static void run_until(struct world *w, msec_t end)
+{
+	for (msec_t next; (next = next_event(w)) <= end;) {
+		w->now = next;
+		step(w);
+	}
+	w->now = end;
+	step(w);
+}
+
+void world_run(uint64_t number, struct coverage *coverage, bool verbose)
+{
+	struct world w = {
+		number,		  number * 2654435761U, SECONDS(1000),	   .starts_at = NEVER,
+		.ends_at = NEVER, .coverage = coverage, .verbose = verbose
+	};
+
+	w.returns_at = w.now;
+	w.calm_from = w.now + TROUBLE;
+	w.trouble_at = w.now + chance(&w.seed, 60000);
+	create(&w);
+	run_until(&w, w.calm_from + SECONDS(70));
+	for_each_member(m, &w) {
+		m->bench->failures = m->bench->card.failures = 0;
+		m->record.troubled_at = w.now;
+	}
+	run_until(&w, w.now + CALM);
+	/* A hold that ends during a stop prolongs it. */
+	for_each_member(m, &w) {
+		if (w.now <= m->record.last_attempt + SECONDS(60))
+			run_until(&w, w.now + SECONDS(120));
+	}
+	for_each_member(m, &w)
+		rules_at_end(&w, m);
+	for_each_member(m, &w)
+		bench_free(m->bench);
+	turns_clear(&w.turns);
+}

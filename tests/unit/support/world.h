@@ -1,0 +1,138 @@
+/*
+ * A host of the gate's simulation: ports on cards, a switch for each, an operator, other tools, and
+ * one NIC process that is slow, fails and gets killed. world.c plays it from a seed, and rules.c
+ * judges it by what the cards, the switches and the operator could see.
+ */
+#ifndef TESTS_WORLD_H
+#define TESTS_WORLD_H
+
+#include "core/host/turns.h"
+#include "support/bench.h"
+#include "util/time.h"
+
+#define MEMBERS_MAX 3
+#define POLICY_PRIORITY 3
+#define SMALL_FRAMES 1518
+
+enum offer_kind {
+	OFFER_GOOD,
+	OFFER_NO_PFC,
+	OFFER_STARVED,
+	OFFER_DSCP_0,
+	OFFER_NO_DCBX,
+	OFFER_SILENT
+};
+
+struct switch_offer {
+	enum offer_kind kind;
+	uint8_t priority, dscp, share;
+	uint8_t class;	    /* the number that the switch gives RoCE's class */
+	uint8_t extra_dscp; /* on priority 1; 0 for none */
+};
+
+struct settings_chosen {
+	bool profile, hold, observe, require_3, ignores_mtu, buffers;
+	uint16_t mtu; /* 0 for none */
+};
+
+/* What may still interrupt or move, once the rule that allowed it has lapsed. */
+struct licence {
+	bool any;
+	unsigned priorities;
+	uint16_t mtu;
+	bool routes;
+};
+
+/* rules.c's notes on one port. */
+struct record {
+	uint8_t wanted; /* the priority of the last offer that the policy could take */
+	msec_t open_until;
+	struct licence under_hold, under_limit;
+	msec_t last_attempt, troubled_at, agreed_since;
+	bool counting;
+	msec_t interrupted_at[5];
+	unsigned begun; /* the priorities that have had a turn, since all was last agreed */
+	unsigned before_observing; /* those that an observer's state file may still have */
+	bool link_was_lost, was_whole, heard_frame_size, was_silent;
+	bool link_lost_in_turn; /* and may have reset the card under the write that waited */
+	bool forgot;		/* the state file has been lost */
+	msec_t out_until; /* our write took it out of its bond, and the others wait until then */
+	unsigned passed_over;
+};
+
+struct member {
+	struct bench *bench;
+	struct switch_offer offer;
+	bool small_frames, cable_out;
+	msec_t speaks_at, plugged_at, loads_at, carries_at;
+	struct switch_offer saved_offer; /* what the switch loads after its reboot */
+	msec_t write_time;
+	struct record record;
+};
+
+struct world {
+	uint64_t number, seed;
+	msec_t now, trouble_at, calm_from;
+	msec_t kill_in; /* the next trouble is a kill, after this time; or 0 */
+	struct settings_chosen settings;
+	bool bonded;
+	struct member member[MEMBERS_MAX];
+	size_t members;
+
+	/* The NIC process. A write waits until `starts_at`, and is answered at `ends_at`. */
+	struct turns turns;
+	struct member *writer;
+	struct nic_write write;
+	msec_t starts_at, ends_at;
+	unsigned error;
+	bool orphaned;	   /* the daemon that asked for it has been killed */
+	msec_t returns_at; /* NEVER while a daemon runs */
+
+	/* What all runs have come across, which shows that they reach the hard cases. */
+	struct coverage *coverage;
+	bool verbose;
+};
+
+struct coverage {
+	uint64_t writes, interruptions, withdrawn, killed_in_write, held, stopped,
+		finished_under_hold, routes_kept, bond_waits, refusals, excused;
+};
+
+void world_run(uint64_t number, struct coverage *coverage, bool verbose);
+
+#define for_each_member(m, w) \
+	for (struct member *m = (w)->member; (m) < (w)->member + (w)->members; (m)++)
+
+/* world.c, for troubles.c */
+bool one_in(struct world *w, uint32_t n);
+PRINTF_LIKE(3, 4)
+void trace(const struct world *w, const struct member *m, const char *format, ...);
+bool is_running(const struct world *w);
+struct text keys_of(const struct world *w);
+uint16_t choose_mtu(struct world *w);
+struct switch_offer choose_offer(struct world *w, bool good);
+void speak(struct world *w, struct member *m);
+void pull_cable(struct world *w, struct member *m, msec_t duration);
+void announce(struct world *w, struct member *m);
+
+/* troubles.c */
+void make_trouble(struct world *w);
+
+/* rules.c. Each fails the test with the seed and the rule. */
+void rules_before_write(struct world *w, struct member *m);
+void rules_after_write(struct world *w, struct member *m, const struct nic_state *before,
+		       bool link_was_up);
+void rules_turn_given(struct world *w, struct member *m);
+void rules_step(struct world *w, struct member *m);
+void rules_at_end(struct world *w, struct member *m);
+
+void rules_hear(struct world *w, struct member *m);
+void rules_link_lost(struct world *w, struct member *m);
+void rules_link_back(struct world *w, struct member *m);
+void rules_reload(struct world *w, struct member *m, bool changed);
+void rules_apply(struct world *w, struct member *m);
+void rules_killed(struct world *w, struct member *m);
+void rules_state_lost(struct world *w, struct member *m);
+void rules_tool_wrote(struct world *w, struct member *m);
+
+#endif
