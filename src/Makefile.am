@@ -40,6 +40,7 @@ libdaemon_a_SOURCES = \
 	src/dcbxd/engine/engine.c src/dcbxd/engine/engine.h \
 	src/dcbxd/engine/engine_port.c \
 	src/dcbxd/engine/history.c src/dcbxd/engine/history.h \
+	src/dcbxd/engine/host_news.c \
 	src/dcbxd/engine/http.c src/dcbxd/engine/http.h \
 	src/dcbxd/engine/links.c \
 	src/dcbxd/engine/recording.c \
@@ -47,7 +48,6 @@ libdaemon_a_SOURCES = \
 	src/dcbxd/engine/request.c src/dcbxd/engine/request.h \
 	src/dcbxd/engine/rx.c src/dcbxd/engine/rx.h \
 	src/dcbxd/engine/sandbox.c src/dcbxd/engine/sandbox.h \
-	src/dcbxd/engine/siblings.c \
 	src/dcbxd/ipc/channel.c src/dcbxd/ipc/channel.h \
 	src/dcbxd/ipc/message.c src/dcbxd/ipc/message.h \
 	src/dcbxd/ipc/outbox.c src/dcbxd/ipc/outbox.h \
@@ -167,6 +167,7 @@ libcore_a_SOURCES = \
 	src/core/dcb/dcb_values.c src/core/dcb/dcb_values.h \
 	src/core/dcb/describe.c src/core/dcb/describe.h \
 	src/core/dcb/ets.c src/core/dcb/ets.h \
+	src/core/dcb/objection.c src/core/dcb/objection.h \
 	src/core/dcbx/advert.c src/core/dcbx/advert.h \
 	src/core/dcbx/cee.c src/core/dcbx/cee.h \
 	src/core/dcbx/cee_convert.c \
@@ -176,6 +177,7 @@ libcore_a_SOURCES = \
 	src/core/dcbx/offer.c src/core/dcbx/offer.h \
 	src/core/dcbx/peer.c src/core/dcbx/peer.h \
 	src/core/dcbx/reason.c \
+	src/core/dcbx/saved.c \
 	src/core/drivers/bnxt.c \
 	src/core/drivers/driver.c src/core/drivers/driver.h \
 	src/core/drivers/fit.c src/core/drivers/fit.h \
@@ -195,7 +197,10 @@ libcore_a_SOURCES = \
 	src/core/findings/peer.c \
 	src/core/findings/roce.c \
 	src/core/host/bond.c src/core/host/bond.h \
+	src/core/host/host.c src/core/host/host.h \
+	src/core/host/rails.c src/core/host/rails.h \
 	src/core/host/turns.c src/core/host/turns.h \
+	src/core/lldp/basic_tlvs.c src/core/lldp/basic_tlvs.h \
 	src/core/lldp/lldp_text.c src/core/lldp/lldp_text.h \
 	src/core/lldp/neighbors.c src/core/lldp/neighbors.h \
 	src/core/lldp/txtimer.c src/core/lldp/txtimer.h \
@@ -205,9 +210,11 @@ libcore_a_SOURCES = \
 	src/core/nic/nic_state.c src/core/nic/nic_state.h \
 	src/core/nic/ranges.c src/core/nic/ranges.h \
 	src/core/nic/routes.c src/core/nic/routes.h \
+	src/core/policy/endpoint.h \
 	src/core/policy/policy.c src/core/policy/policy.h \
+	src/core/poll.c \
 	src/core/port.c src/core/port.h \
-	src/core/preview.c \
+	src/core/port_private.h \
 	src/core/receive.c \
 	src/core/reconcile/bounces.c src/core/reconcile/bounces.h \
 	src/core/reconcile/drift.c \
@@ -221,14 +228,19 @@ libcore_a_SOURCES = \
 	src/core/reconcile/plan_ets.c \
 	src/core/reconcile/reconcile.c src/core/reconcile/reconcile.h \
 	src/core/reconcile/round.c src/core/reconcile/round.h \
+	src/core/reconcile/saved.c src/core/reconcile/saved.h \
 	src/core/reconcile/settings.c src/core/reconcile/settings.h \
 	src/core/reconcile/want.c src/core/reconcile/want.h \
 	src/core/reconcile/writes.c \
 	src/core/roce/buffers.c src/core/roce/buffers.h \
 	src/core/roce/roce.c src/core/roce/roce.h \
 	src/core/saved_state.c src/core/saved_state.h \
+	src/core/simulated.c \
 	src/core/status/qos_path.c src/core/status/qos_path.h \
-	src/core/status/status.c src/core/status/status.h
+	src/core/status/status.c src/core/status/status.h \
+	src/core/status/symptoms.c src/core/status/symptoms.h \
+	src/core/status/view.h \
+	src/core/update.c
 
 libwire_a_SOURCES = \
 	src/wire/cee.h \

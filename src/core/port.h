@@ -2,69 +2,15 @@
  * One port's whole behaviour: LLDP, DCBX and the care of its NIC. The daemon, the replay, the
  * simulations and the fuzzers all drive it the same way: tell it what happened, then call
  * port_poll() and do what it says, and call that again at the deadline. It does no I/O, and time
- * is an argument that must never go back. Outside core/, treat the struct as read-only.
+ * is an argument that must never go back. port_view() is the way to read it.
  */
 #ifndef CORE_PORT_H
 #define CORE_PORT_H
 
-#include "core/dcbx/cee.h"
-#include "core/dcbx/negotiate.h"
-#include "core/dcbx/peer.h"
-#include "core/lldp/txtimer.h"
-#include "core/nic/counters.h"
-#include "core/nic/link.h"
-#include "core/policy/policy.h"
-#include "core/reconcile/reconcile.h"
 #include "core/saved_state.h"
-#include "util/time.h"
-#include "util/token_bucket.h"
+#include "core/status/view.h"
 
-/* A port that ought to be set like this one: in the same bond, or another RoCE rail. */
-struct sibling {
-	char name[LINK_NAME_SIZE]; /* empty for none */
-	uint8_t pfc, priority, dscp;
-	uint8_t share; /* of RoCE's class */
-};
-
-struct port {
-	struct link_info link;
-	const struct driver *driver;
-	const struct host_info *host;
-	struct ip_address address;
-	struct mac chassis;
-	struct port_policy policy;
-	struct observer observer;
-	enum cause cause;
-
-	struct neighbors neighbors;
-	struct peer peer;
-	struct cee_machine cee;
-	struct negotiation negotiation;
-	struct nic_state nic; /* as last read; without a NIC, a stand-in that takes everything */
-	uint32_t speed;	      /* the last that was known, in Mbit/s */
-	struct reconcile reconcile;
-	struct counters *counters; /* NULL unless PFC is on and they have been read */
-	msec_t count_at;
-	struct sibling sibling; /* one that differs */
-
-	struct tx_timer tx;
-	bool simulated;
-	bool speaking; /* neither observing nor displaced by firmware */
-	bool shutdown_due;
-	uint8_t last_discard; /* enum lldp_verdict */
-	msec_t up_since;      /* or since we began to listen */
-	msec_t pfc_differs_since;
-	msec_t other_agent_until, unstable_until;
-	struct bucket offer_changes;
-
-	bool updated;			 /* since the last poll */
-	msec_t update_at;		 /* when time alone will next change something */
-	uint64_t findings;		 /* a bit for each that is raised */
-	uint64_t advertised, remembered; /* fingerprints */
-	bool save_due, move_remembered;
-	bool save_urgent; /* a write is about to go, or a round has ended */
-	struct bucket save_bucket;
-};
+struct port;
 
 /* Everything is copied but `host`, which must outlive the port. */
 struct port_setup {
@@ -77,8 +23,7 @@ struct port_setup {
 	const struct saved_state *saved; /* NULL if nothing is remembered */
 	struct observer observer;
 	bool own_recording; /* in which CEE's acknowledgements were meant for us */
-	bool simulated; /* the peer is a recording: nothing is sent, and the NIC is never read again
-			 */
+	bool simulated;	    /* see struct endpoint */
 };
 
 struct port_actions {
@@ -91,8 +36,14 @@ struct port_actions {
 	uint8_t frame[LLDP_TX_FRAME_MAX];
 };
 
-void port_init(struct port *port, const struct port_setup *setup, msec_t now);
-void port_clear(struct port *port);
+struct port *port_new(const struct port_setup *setup, msec_t now);
+void port_free(struct port *port);
+
+/* These borrow from the port, until it is next told anything. */
+struct port_view port_view(const struct port *port);
+const struct link_info *port_link(const struct port *port);
+const struct port_policy *port_policy(const struct port *port);
+struct saved_state port_saved_state(const struct port *port, msec_t now);
 
 /* False if nothing came of the frame that needs a poll, as with a repeat. */
 bool port_receive(struct port *port, struct bytes frame, msec_t now);
@@ -136,20 +87,9 @@ void port_write_as_forecast(struct port *port, bool bounces, msec_t now);
 /* The last actions of a port that is about to go. `say_goodbye` asks for a shutdown frame. */
 void port_finish(struct port *port, bool say_goodbye, struct port_actions *actions, msec_t now);
 
-/* Makes `copy` what the port would come to under another policy. port_clear() it afterwards. */
-void port_preview(struct port *copy, const struct port *port, const struct port_policy *policy,
-		  msec_t now);
-
+/* What the port would come to under another policy. port_free() the result. */
+struct port *port_preview(const struct port *port, const struct port_policy *policy, msec_t now);
 /* Moves such a copy past the round that takes DCBX from the firmware. False if there is none. */
 bool port_preview_take_over(struct port *copy, msec_t now);
-
-bool port_firmware_owned(const struct port *port);
-
-/* Inside core/: works out everything again after a change of the inputs. */
-void port_update(struct port *port, msec_t now);
-/* The same, and cheaper, when only the neighbour table has changed. */
-void port_update_neighbors(struct port *port, msec_t now);
-/* Inside core/: deletes the neighbours whose time has run out. */
-void port_age(struct port *port, msec_t now);
 
 #endif

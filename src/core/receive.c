@@ -1,35 +1,32 @@
 /* What a frame, or the lack of one, does to a port's neighbours. */
 #include "core/lldp/lldp_text.h"
-#include "core/port.h"
+#include "core/port_private.h"
 
 static void tell_neighbor(const struct port *port, const char *who, const char *what)
 {
-	port_tell(port, (struct port_event){ EVENT_NEIGHBOR, LEVEL_INFO, .subject = what },
-		  "neighbour %s: %s", what, who);
+	event_tell(&port->events,
+		   (struct port_event){ EVENT_NEIGHBOR, LEVEL_INFO, .subject = what },
+		   "neighbour %s: %s", what, who);
 }
 
 void port_age(struct port *port, msec_t now)
 {
 	struct neighbor *expired;
 
-	port->cause = CAUSE_TIMER;
+	port->events.cause = CAUSE_TIMER;
 	while ((expired = neighbors_expired(&port->neighbors, now))) {
 		tell_neighbor(port, describe_neighbor(expired).s, "aged out");
-		port->neighbors.stats.ageouts++;
-		neighbors_remove(&port->neighbors, expired, now);
+		neighbors_age_out(&port->neighbors, expired, now);
 	}
 }
 
 static bool discard(struct port *port, enum lldp_verdict verdict)
 {
-	struct lldp_stats *stats = &port->neighbors.stats;
-
-	stats->frames_in++;
-	stats->frames_discarded++;
-	stats->frames_in_errors++;
-	port->last_discard = (uint8_t)verdict;
-	port_tell(port, (struct port_event){ EVENT_DISCARD, LEVEL_DEBUG, .subject = "frame" },
-		  "frame discarded: %s", lldp_verdict_text(verdict));
+	neighbors_count_discard(&port->neighbors);
+	symptoms_note_frame(&port->symptoms, verdict);
+	event_tell(&port->events,
+		   (struct port_event){ EVENT_DISCARD, LEVEL_DEBUG, .subject = "frame" },
+		   "frame discarded: %s", lldp_verdict_text(verdict));
 	return port->neighbors.count == 0;
 }
 
@@ -58,11 +55,11 @@ static bool take_frame(struct port *port, const struct lldpdu *pdu, struct bytes
 static bool accept_frame(struct port *port, const struct lldpdu *pdu, struct bytes frame,
 			 msec_t now)
 {
-	/* Our own frame, back over a loop. */
+	/* A loop has brought our own frame back. */
 	if (mac_compare(pdu->ether.source, port->link.mac) == 0)
 		return false;
 	neighbors_count_frame(&port->neighbors, pdu->tlvs_discarded, pdu->tlvs_unrecognized);
-	port->last_discard = LLDP_OK;
+	symptoms_note_frame(&port->symptoms, LLDP_OK);
 	return pdu->ttl == 0 ? take_goodbye(port, pdu, now) : take_frame(port, pdu, frame, now);
 }
 
@@ -90,7 +87,7 @@ bool port_receive(struct port *port, struct bytes frame, msec_t now)
 	}
 	if (neighbors_refresh(&port->neighbors, frame, now))
 		return remind_peer(port) || aged;
-	port->cause = CAUSE_FRAME;
+	port->events.cause = CAUSE_FRAME;
 	verdict = lldpdu_decode(frame, &pdu);
 	if (verdict == LLDP_OK)
 		changed = accept_frame(port, &pdu, frame, now);
@@ -109,26 +106,7 @@ void port_overhear(struct port *port, struct bytes frame, msec_t now)
 
 	if (lldpdu_decode(frame, &pdu) != LLDP_OK)
 		return;
-	port->cause = CAUSE_FRAME;
-	port->other_agent_until = now + SECONDS(pdu.ttl);
-	port_update(port, now);
-}
-
-void port_vouch(struct port *port, struct bytes frame, msec_t until)
-{
-	for_each_neighbor(n, &port->neighbors) {
-		if (bytes_equal(frame, (struct bytes){ n->frame, n->frame_len }))
-			n->expires_at = until + SECONDS(n->ttl);
-	}
-}
-
-void port_recall_sent(struct port *port, struct bytes frame, msec_t now)
-{
-	struct lldpdu pdu;
-
-	if (lldpdu_decode(frame, &pdu) != LLDP_OK || !lldpdu_has(&pdu, TLV_CEE))
-		return;
-	port->cause = CAUSE_FRAME;
-	port->cee.seq_no = pdu.cee.control.seq_no;
+	port->events.cause = CAUSE_FRAME;
+	symptoms_note_other_agent(&port->symptoms, now + SECONDS(pdu.ttl));
 	port_update(port, now);
 }

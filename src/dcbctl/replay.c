@@ -1,4 +1,4 @@
-/* `dcbctl replay`: a capture's frames onto the stage, then what came of them. */
+/* `dcbctl replay`: plays a capture's frames to simulated ports, and prints what came of them. */
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -73,8 +73,7 @@ static void tell_cut(struct replay *r, const struct sim_port *station,
 				    .message = message.s };
 
 	r->cut_frames++;
-	timeline_add(&r->timeline, r->simulator.now, captured->number, station->port.link.name,
-		     &event);
+	timeline_add(&r->timeline, r->simulator.now, captured->number, station->name, &event);
 }
 
 static void play_lldp(struct replay *r, const struct captured *captured, struct mac sender)

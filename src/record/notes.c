@@ -3,7 +3,6 @@
 #include <arpa/inet.h>
 
 #include "core/dcb/describe.h"
-#include "core/lldp/lldp_text.h"
 #include "record/state_file.h"
 
 static const char *const kind_names[LINK_KIND_COUNT] = {
@@ -32,13 +31,12 @@ static json_t *routes_json(const struct routes *routes)
 
 	for (enum loss loss = 0; loss < LOSS_COUNT; loss++) {
 		const struct route_sample *sample = &routes->of[loss];
-		struct bytes first = { sample->octet, sample->family == IANA_FAMILY_IPV4 ? 4 : 16 };
 
 		if (sample->count)
 			put(json, loss_names[loss],
 			    json_pack("{si ss si}", "count", sample->count, "first",
-				      sample->family ? label_address(sample->family, first).s : "",
-				      "prefix_length", sample->prefix_length));
+				      describe_route_address(sample).s, "prefix_length",
+				      sample->prefix_length));
 	}
 	return json;
 }
@@ -75,10 +73,10 @@ static json_t *with_nic(json_t *note, const struct nic_state *nic)
 	return note;
 }
 
-json_t *note_start(const struct port *port, const struct saved_state *saved, const char *bond,
-		   bool named)
+json_t *note_start(const struct port_view *port, const struct saved_state *saved,
+		   struct recorded_place place)
 {
-	const struct link_info *link = &port->link;
+	const struct link_info *link = port->self.link;
 	json_t *note = with_link(note_new("start"), link);
 
 	put(note, "port", report_string(link->name));
@@ -86,15 +84,30 @@ json_t *note_start(const struct port *port, const struct saved_state *saved, con
 	put(note, "mac", json_string(describe_mac(link->mac).s));
 	put(note, "driver", report_string(link->driver));
 	put(note, "kind", json_string(kind_names[link->kind]));
-	if (bond)
-		put(note, "bond", report_string(bond));
-	if (named)
+	if (link->bus[0])
+		put(note, "bus", report_string(link->bus));
+	if (place.bond)
+		put(note, "bond", report_string(place.bond));
+	if (place.bond_mtu)
+		put(note, "bond_mtu", json_integer(place.bond_mtu));
+	if (place.named)
 		put(note, "named", json_true());
-	if (port->policy.observe)
+	if (port->self.policy->observe)
 		put(note, "observe", json_true());
 	if (saved)
 		put(note, "memory", state_to_json(saved));
-	return link->can_dcb ? with_nic(note, &port->nic) : note;
+	return link->can_dcb ? with_nic(note, port->self.nic) : note;
+}
+
+json_t *note_reload(bool changed, bool observe, uint32_t bond_mtu)
+{
+	json_t *note = note_new("reload");
+
+	put(note, "changed", json_boolean(changed));
+	put(note, "observe", json_boolean(observe));
+	if (bond_mtu)
+		put(note, "bond_mtu", json_integer(bond_mtu));
+	return note;
 }
 
 json_t *note_link(const struct link_info *link, bool own)
@@ -123,6 +136,34 @@ struct bond_view note_read_bond(const json_t *note, msec_t now)
 	return (struct bond_view){ busy_for < 0 ? NEVER
 						: now + earlier((msec_t)busy_for, BOUNCE_TIME_MAX),
 				   flag_of(note, "mtu_differs") };
+}
+
+json_t *note_sibling(const struct sibling *sibling)
+{
+	json_t *note = note_new("sibling");
+
+	put(note, "port", report_string(sibling->name[0] ? sibling->name : NULL));
+	put(note, "pfc", report_priorities(sibling->pfc));
+	put(note, "priority", json_integer(sibling->priority));
+	put(note, "dscp", json_integer(sibling->dscp));
+	put(note, "share", json_integer(sibling->share));
+	return note;
+}
+
+struct sibling note_read_sibling(const json_t *note)
+{
+	struct sibling sibling = { .priority = (uint8_t)number_of(note, "priority"),
+				   .dscp = (uint8_t)number_of(note, "dscp"),
+				   .share = (uint8_t)number_of(note, "share") };
+
+	set_string(sibling.name, sizeof(sibling.name), string_of(note, "port"));
+	read_priorities(member(note, "pfc"), &sibling.pfc);
+	return sibling;
+}
+
+uint32_t note_read_bond_mtu(const json_t *note)
+{
+	return (uint32_t)smaller((uint64_t)number_of(note, "bond_mtu"), UINT16_MAX);
 }
 
 json_t *note_nic(const struct nic_state *nic, bool announced)
@@ -174,6 +215,7 @@ bool note_read_start(const json_t *note, struct recorded_port *port)
 	note_read_link(note, link);
 	set_string(link->name, sizeof(link->name), string_of(note, "port"));
 	set_string(link->driver, sizeof(link->driver), string_of(note, "driver"));
+	set_string(link->bus, sizeof(link->bus), string_of(note, "bus"));
 	set_string(port->bond, sizeof(port->bond), string_of(note, "bond"));
 	for (uint8_t kind = 0; kind < (uint8_t)LINK_KIND_COUNT; kind++) {
 		if (strcmp(kind_names[kind], string_of(note, "kind")) == 0)
@@ -182,6 +224,7 @@ bool note_read_start(const json_t *note, struct recorded_port *port)
 	link->index = (uint32_t)number_of(note, "index");
 	link->can_dcb = member(note, "nic");
 	link->bonded = port->bond[0];
+	port->bond_mtu = note_read_bond_mtu(note);
 	port->named = flag_of(note, "named");
 	port->observe = flag_of(note, "observe");
 	port->remembered = member(note, "memory");

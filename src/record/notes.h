@@ -6,6 +6,7 @@
 #ifndef RECORD_NOTES_H
 #define RECORD_NOTES_H
 
+#include "core/saved_state.h"
 #include "report/json.h"
 #include "util/time.h"
 
@@ -16,19 +17,29 @@
 struct recorded_port {
 	struct link_info link;
 	char bond[LINK_NAME_SIZE];
+	uint32_t bond_mtu;
 	bool named, observe;
 	struct nic_state nic;
 	bool remembered;
 	struct saved_state saved;
 };
 
+/* What the policy made of a port depends on these, beside the link itself. */
+struct recorded_place {
+	const char *bond;  /* NULL for none */
+	uint32_t bond_mtu; /* the largest that its other members are given, or 0 */
+	bool named;
+};
+
 json_t *note_new(const char *kind);
-/* `memory` may be NULL. */
-json_t *note_start(const struct port *port, const struct saved_state *saved, const char *bond,
-		   bool named);
+/* `saved` may be NULL. */
+json_t *note_start(const struct port_view *port, const struct saved_state *saved,
+		   struct recorded_place place);
+json_t *note_reload(bool changed, bool observe, uint32_t bond_mtu);
 /* `own`: a loss of the link at this moment is taken for the doing of our last write. */
 json_t *note_link(const struct link_info *link, bool own);
 json_t *note_bond(struct bond_view bond, msec_t now);
+json_t *note_sibling(const struct sibling *sibling);
 json_t *note_nic(const struct nic_state *nic, bool announced);
 
 /* NULL if the payload is not a note of a version that we read. */
@@ -36,6 +47,9 @@ json_t *note_parse(struct bytes payload);
 bool note_read_start(const json_t *note, struct recorded_port *port);
 void note_read_link(const json_t *note, struct link_info *link);
 struct bond_view note_read_bond(const json_t *note, msec_t now);
+struct sibling note_read_sibling(const json_t *note);
+/* Of a "start" or a "reload" note. */
+uint32_t note_read_bond_mtu(const json_t *note);
 bool note_read_nic(const json_t *note, struct nic_state *nic);
 void recorded_port_clear(struct recorded_port *port);
 

@@ -7,7 +7,7 @@
 
 void recorder_add(struct recorder *recorder, enum record_kind kind, struct bytes data, msec_t now)
 {
-	size_t len = (size_t)earlier(data.len, UINT16_MAX);
+	size_t len = (size_t)smaller(data.len, UINT16_MAX);
 	struct record *record = allocate(sizeof(*record) + len);
 
 	record->older = recorder->newest;

@@ -12,22 +12,25 @@ json_t *state_to_json(const struct saved_state *saved)
 
 	put(json, "version", json_integer(STATE_VERSION));
 	put(json, "chassis", json_string(describe_mac(saved->chassis).s));
-	put(json, "peer", json_sprintf("%016" PRIx64, saved->peer_id));
-	put(json, "dialect", report_string(dialect_name(saved->dialect)));
-	put(json, "agreed", json_boolean(saved->bounces.setup_changes == SETUP_CHANGES));
-	put(json, "contested", json_boolean(saved->contested));
-	put(json, "stopped", json_boolean(bounces_stopped(&saved->bounces, saved->saved_at)));
-	put(json, "index", json_integer(saved->index));
+	put(json, "peer", json_sprintf("%016" PRIx64, saved->peer.id));
+	put(json, "dialect", report_string(dialect_name(saved->peer.dialect)));
+	put(json, "agreed", json_boolean(saved->reconcile.bounces.setup_changes == SETUP_CHANGES));
+	put(json, "contested", json_boolean(saved->peer.contested));
+	put(json, "stopped",
+	    json_boolean(bounces_stopped(&saved->reconcile.bounces, saved->reconcile.saved_at)));
+	put(json, "index", json_integer(saved->reconcile.index));
 	put(json, "rejected",
-	    report_apps(saved->ledger.rejected.entry, saved->ledger.rejected.count));
-	put(json, "ecn_owned", report_priorities(saved->ledger.ecn_owned));
-	put(json, "roce_priority", json_integer(saved->roce.priority));
-	put(json, "roce_dscp", json_integer(saved->roce.dscp));
-	put(json, "learned", report_values(&saved->learned));
-	put(json, "local", report_values(&saved->local));
-	put(json, "owned", report_apps(saved->ledger.owned.entry, saved->ledger.owned.count));
-	if (saved->saved_at)
-		put(json, "gate", gate_to_json(saved));
+	    report_apps(saved->reconcile.ledger.rejected.entry,
+			saved->reconcile.ledger.rejected.count));
+	put(json, "ecn_owned", report_priorities(saved->reconcile.ledger.ecn_owned));
+	put(json, "roce_priority", json_integer(saved->reconcile.roce.priority));
+	put(json, "roce_dscp", json_integer(saved->reconcile.roce.dscp));
+	put(json, "learned", report_values(&saved->negotiation.learned));
+	put(json, "local", report_values(&saved->negotiation.local));
+	put(json, "owned",
+	    report_apps(saved->reconcile.ledger.owned.entry, saved->reconcile.ledger.owned.count));
+	if (saved->reconcile.saved_at)
+		put(json, "gate", gate_to_json(&saved->reconcile));
 	return json;
 }
 
@@ -37,35 +40,35 @@ json_t *state_to_json(const struct saved_state *saved)
  */
 static void migrate(const json_t *json, struct saved_state *saved)
 {
-	saved->bounces.stopped_until = flag_of(json, "stopped") ? BOUNCE_WINDOW : 0;
-	saved->bounces.setup_changes = flag_of(json, "agreed") ? SETUP_CHANGES : 0;
-	app_set_clear(&saved->ledger.rejected);
+	saved->reconcile.bounces.stopped_until = flag_of(json, "stopped") ? BOUNCE_WINDOW : 0;
+	saved->reconcile.bounces.setup_changes = flag_of(json, "agreed") ? SETUP_CHANGES : 0;
+	app_set_clear(&saved->reconcile.ledger.rejected);
 }
 
 const char *state_from_json(const json_t *json, struct saved_state *saved)
 {
 	if (number_of(json, "version") > STATE_VERSION)
 		return "it was written by a later release";
-	saved->peer_id = strtoull(string_of(json, "peer"), NULL, 16);
+	saved->peer.id = strtoull(string_of(json, "peer"), NULL, 16);
 	for (uint8_t dialect = DIALECT_IEEE; dialect <= (uint8_t)DIALECT_CEE; dialect++) {
 		if (strcmp(string_of(json, "dialect"), dialect_name(dialect)) == 0)
-			saved->dialect = dialect;
+			saved->peer.dialect = dialect;
 	}
-	saved->contested = flag_of(json, "contested");
-	saved->index = (uint32_t)number_of(json, "index");
-	read_apps(member(json, "rejected"), &saved->ledger.rejected);
-	read_priorities(member(json, "ecn_owned"), &saved->ledger.ecn_owned);
-	saved->roce.priority = (uint8_t)number_of(json, "roce_priority") % PRIORITY_COUNT;
-	saved->roce.dscp = (uint8_t)number_of(json, "roce_dscp") % DSCP_COUNT;
+	saved->peer.contested = flag_of(json, "contested");
+	saved->reconcile.index = (uint32_t)number_of(json, "index");
+	read_apps(member(json, "rejected"), &saved->reconcile.ledger.rejected);
+	read_priorities(member(json, "ecn_owned"), &saved->reconcile.ledger.ecn_owned);
+	saved->reconcile.roce.priority = (uint8_t)number_of(json, "roce_priority") % PRIORITY_COUNT;
+	saved->reconcile.roce.dscp = (uint8_t)number_of(json, "roce_dscp") % DSCP_COUNT;
 	if (!member(json, "gate"))
 		migrate(json, saved);
 	if (number_of(json, "version") != STATE_VERSION ||
 	    !parse_mac(string_of(json, "chassis"), &saved->chassis) ||
-	    !read_values(member(json, "learned"), &saved->learned) ||
-	    !read_values(member(json, "local"), &saved->local) ||
-	    !read_apps(member(json, "owned"), &saved->ledger.owned) ||
-	    !app_set_valid(&saved->learned.app) ||
-	    (member(json, "gate") && !gate_from_json(member(json, "gate"), saved)))
+	    !read_values(member(json, "learned"), &saved->negotiation.learned) ||
+	    !read_values(member(json, "local"), &saved->negotiation.local) ||
+	    !read_apps(member(json, "owned"), &saved->reconcile.ledger.owned) ||
+	    !app_set_valid(&saved->negotiation.learned.app) ||
+	    (member(json, "gate") && !gate_from_json(member(json, "gate"), &saved->reconcile)))
 		return "a field is missing or out of range";
 	return NULL;
 }

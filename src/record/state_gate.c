@@ -123,7 +123,7 @@ static bool read_move(const json_t *json, struct move *move)
 	       !(values->has[FEATURE_ETS] && objects(ets_validate(&values->ets)));
 }
 
-static json_t *write_json(const struct saved_state *saved)
+static json_t *write_json(const struct saved_reconcile *saved)
 {
 	const struct nic_write *write = &saved->write;
 	bool has_entry = write->item == ITEM_APP && app_entry_valid(write->app);
@@ -136,7 +136,7 @@ static json_t *write_json(const struct saved_state *saved)
 			 (json_int_t)saved->carrier_downs);
 }
 
-static void read_write(const json_t *json, struct saved_state *saved)
+static void read_write(const json_t *json, struct saved_reconcile *saved)
 {
 	struct nic_write *write = &saved->write;
 	uint32_t item = item_named(string_of(json, "item"));
@@ -182,10 +182,10 @@ static void read_bounces(const json_t *json, struct bounces *bounces)
 	bounces->link_down = flag_of(json, "link_down");
 	bounces->may_restore = flag_of(json, "may_restore");
 	bounces->setup_changes =
-		(uint8_t)earlier((msec_t)number_of(json, "setup_changes"), SETUP_CHANGES);
+		(uint8_t)smaller((uint64_t)number_of(json, "setup_changes"), SETUP_CHANGES);
 }
 
-json_t *gate_to_json(const struct saved_state *saved)
+json_t *gate_to_json(const struct saved_reconcile *saved)
 {
 	return json_pack("{so ss so so si sb so so so so}", "saved_at", time_json(saved->saved_at),
 			 "state", gate_state_name(saved->gate.state), "until",
@@ -196,7 +196,7 @@ json_t *gate_to_json(const struct saved_state *saved)
 			 write_json(saved), "doubts", doubts_json(&saved->ledger));
 }
 
-bool gate_from_json(const json_t *json, struct saved_state *saved)
+bool gate_from_json(const json_t *json, struct saved_reconcile *saved)
 {
 	for (uint8_t state = 0; state < (uint8_t)GATE_STATE_COUNT; state++) {
 		if (strcmp(string_of(json, "state"), gate_state_name(state)) == 0)

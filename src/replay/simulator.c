@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "core/dcb/describe.h"
+#include "core/host/bond.h"
 #include "util/alloc.h"
 
 /* The highest unicast address: a willing station wins the tie, so its offer is seen adopted. */
@@ -13,22 +14,17 @@ static struct sim_port *station_at(const struct simulator *simulator, size_t pos
 	return simulator->stations.slot[position].value;
 }
 
-static void on_event(void *context, const struct port *port, const struct port_event *event)
+static void on_event(void *context, const struct port_event *event)
 {
-	struct simulator *simulator = context;
-	struct port_event told = *event;
-	struct text message;
+	const struct sim_port *station = context;
+	const struct simulator *simulator = station->simulator;
 
-	if (event->kind == EVENT_WRITE && strncmp(event->message, "wrote ", 6) == 0) {
-		message = text_of("would write %s", event->message + 6);
-		told.message = message.s;
-	}
-	timeline_add(simulator->timeline, simulator->now, simulator->frame, port->link.name, &told);
+	timeline_add(simulator->timeline, simulator->now, simulator->frame, station->name, event);
 }
 
 void simulator_poll(struct simulator *simulator, struct sim_port *station)
 {
-	struct port *port = &station->port;
+	struct port *port = station->port;
 	struct port_actions actions;
 
 	for (port_poll(port, simulator->now, &actions); actions.write;
@@ -69,23 +65,25 @@ struct sim_port *simulator_add_station(struct simulator *simulator, struct mac n
 	}
 	simulator->policy_observes = policy.observe;
 	policy.observe |= as->observe;
+	bond_share_mtu(&policy, as->bond_mtu);
 	/* Several stations cannot all be shown under the one name. */
 	if (simulator->stations.count > 0)
 		set_string(as->link.name, sizeof(as->link.name), describe_mac(name).s);
-	saved_state_move_clock(&as->saved, simulator->now);
+	saved_reconcile_move_clock(&as->saved.reconcile, simulator->now);
 	station = allocate(sizeof(*station));
+	station->simulator = simulator;
+	memcpy(station->name, as->link.name, sizeof(station->name));
 	u64map_insert(&simulator->stations, mac_number(name), station);
-	port_init(&station->port,
-		  &(struct port_setup){ .link = &as->link,
-					.policy = &policy,
-					.host = &simulator->host,
-					.chassis = as->link.mac,
-					.nic = as->link.can_dcb ? &as->nic : NULL,
-					.saved = as->remembered ? &as->saved : NULL,
-					.observer = { on_event, simulator },
-					.own_recording = simulator->recording,
-					.simulated = true },
-		  simulator->now);
+	station->port = port_new(&(struct port_setup){ .link = &as->link,
+						       .policy = &policy,
+						       .host = &simulator->host,
+						       .chassis = as->link.mac,
+						       .nic = as->link.can_dcb ? &as->nic : NULL,
+						       .saved = as->remembered ? &as->saved : NULL,
+						       .observer = { on_event, station },
+						       .own_recording = simulator->recording,
+						       .simulated = true },
+				 simulator->now);
 	policy_clear(&policy);
 	simulator_poll(simulator, station);
 	return station;
@@ -123,7 +121,7 @@ struct sim_port *simulator_station_for(struct simulator *simulator, struct mac s
 void simulator_play(struct simulator *simulator, struct sim_port *station, struct bytes frame,
 		    bool own)
 {
-	struct port *port = &station->port;
+	struct port *port = station->port;
 	bool changed = own ? simulator->recording : port_receive(port, frame, simulator->now);
 
 	if (own && simulator->recording)
@@ -157,7 +155,7 @@ void simulator_conclude(struct simulator *simulator)
 	simulator->frame = 0;
 	/* A recording is to end as the daemon stood, waiting or not. */
 	for (size_t i = 0; !simulator->recording && i < simulator->stations.count; i++) {
-		port_conclude(&station_at(simulator, i)->port, simulator->now);
+		port_conclude(station_at(simulator, i)->port, simulator->now);
 		simulator_poll(simulator, station_at(simulator, i));
 	}
 }
@@ -168,12 +166,12 @@ json_t *simulator_report(const struct simulator *simulator)
 	json_t *ports = json_array();
 
 	for (size_t i = 0; i < simulator->stations.count; i++) {
-		const struct port *port = &station_at(simulator, i)->port;
-		json_t *json = report_port(port, simulator->now);
+		const struct port_view port = port_view(station_at(simulator, i)->port);
+		json_t *json = report_port(&port, simulator->now);
 
-		json_object_update_new(json, report_peers(port, simulator->now));
+		json_object_update_new(json, report_peers(&port, simulator->now));
 		if (simulator->dscp >= 0)
-			report_add_dscp(json, port, (uint8_t)simulator->dscp);
+			report_add_dscp(json, &port, (uint8_t)simulator->dscp);
 		json_array_append_new(ports, json);
 	}
 	return ports;
@@ -182,7 +180,7 @@ json_t *simulator_report(const struct simulator *simulator)
 void simulator_clear(struct simulator *simulator)
 {
 	for (size_t i = 0; i < simulator->stations.count; i++) {
-		port_clear(&station_at(simulator, i)->port);
+		port_free(station_at(simulator, i)->port);
 		free(station_at(simulator, i));
 	}
 	u64map_clear(&simulator->stations);

@@ -14,8 +14,12 @@
 
 #define STATIONS_MAX 1024
 
+struct simulator;
+
 struct sim_port {
-	struct port port;
+	struct simulator *simulator;
+	char name[LINK_NAME_SIZE];
+	struct port *port;
 	msec_t deadline;
 };
 

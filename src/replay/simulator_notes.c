@@ -1,5 +1,6 @@
-/* Replaying the daemon's own recording: its notes set the stage, and move what no frame does. */
+/* Replaying the daemon's own recording: its notes give the port, and what no frame shows. */
 #include "core/dcb/describe.h"
+#include "core/host/bond.h"
 #include "record/notes.h"
 #include "replay/simulator.h"
 
@@ -22,7 +23,7 @@ static void start(struct simulator *simulator, const json_t *note)
 
 static void link_changed(struct simulator *simulator, struct port *port, const json_t *note)
 {
-	struct link_info link = port->link;
+	struct link_info link = *port_link(port);
 
 	note_read_link(note, &link);
 	if (flag_of(note, "own"))
@@ -35,11 +36,16 @@ static void bond_changed(struct simulator *simulator, struct port *port, const j
 	port_set_bond(port, note_read_bond(note, simulator->now), simulator->now);
 }
 
+static void sibling_changed(struct simulator *simulator, struct port *port, const json_t *note)
+{
+	port_set_sibling(port, note_read_sibling(note));
+}
+
 static void nic_changed(struct simulator *simulator, struct port *port, const json_t *note)
 {
 	struct nic_state nic = { 0 };
 
-	if (port->link.can_dcb && note_read_nic(note, &nic))
+	if (port_link(port)->can_dcb && note_read_nic(note, &nic))
 		port_set_nic(port, &nic, flag_of(note, "announced"), simulator->now);
 	nic_clear(&nic);
 }
@@ -54,19 +60,20 @@ static void remark(struct simulator *simulator, const struct port *port, enum ca
 {
 	struct port_event event = { EVENT_CHANGE, LEVEL_WARNING, cause, .message = message };
 
-	timeline_add(simulator->timeline, simulator->now, simulator->frame, port->link.name,
+	timeline_add(simulator->timeline, simulator->now, simulator->frame, port_link(port)->name,
 		     &event);
 }
 
 static void reloaded(struct simulator *simulator, struct port *port, const json_t *note)
 {
-	struct port_policy policy = port->policy;
+	struct port_policy policy = *port_policy(port);
 
 	if (member(note, "observe"))
 		policy.observe = simulator->policy_observes || flag_of(note, "observe");
 	if (flag_of(note, "changed"))
 		remark(simulator, port, CAUSE_RELOAD,
 		       "the daemon's policy changed here; the replay keeps one throughout");
+	bond_share_mtu(&policy, note_read_bond_mtu(note));
 	port_set_policy(port, &policy, simulator->now);
 }
 
@@ -87,9 +94,9 @@ void simulator_take_note(struct simulator *simulator, const json_t *note)
 		const char *kind;
 		void (*take)(struct simulator *simulator, struct port *port, const json_t *note);
 	} kinds[] = {
-		{ "link", link_changed }, { "nic", nic_changed },      { "apply", applied },
-		{ "reload", reloaded },	  { "failure", write_failed }, { "repeats", repeats },
-		{ "bond", bond_changed },
+		{ "link", link_changed }, { "nic", nic_changed },	  { "apply", applied },
+		{ "reload", reloaded },	  { "failure", write_failed },	  { "repeats", repeats },
+		{ "bond", bond_changed }, { "sibling", sibling_changed },
 	};
 	const char *kind = string_of(note, "note");
 	struct sim_port *station = simulator->recording ? u64map_find(&simulator->stations,
@@ -101,7 +108,7 @@ void simulator_take_note(struct simulator *simulator, const json_t *note)
 	for (size_t i = 0; station && i < COUNT_OF(kinds); i++) {
 		if (strcmp(kinds[i].kind, kind) != 0)
 			continue;
-		kinds[i].take(simulator, &station->port, note);
+		kinds[i].take(simulator, station->port, note);
 		simulator_poll(simulator, station);
 	}
 }

@@ -10,7 +10,6 @@
 #include <jansson.h>
 
 #include "core/findings/findings.h"
-#include "core/port.h"
 #include "util/time.h"
 
 #define PROTOCOL_VERSION 1
@@ -18,26 +17,26 @@
 /* How much is told of a neighbour. Parsing the reply is most of what `dcbctl show` costs. */
 enum detail { DETAIL_LABEL, DETAIL_IDENTITY, DETAIL_TLVS };
 
-json_t *report_port(const struct port *port, msec_t now);
+json_t *report_port(const struct port_view *port, msec_t now);
 /* Only what the one-line summary needs, in the same shape. */
-json_t *report_port_brief(const struct port *port, msec_t now);
+json_t *report_port_brief(const struct port_view *port, msec_t now);
 /* The port's name and all that each neighbour advertises. */
-json_t *report_peers(const struct port *port, msec_t now);
+json_t *report_peers(const struct port_view *port, msec_t now);
 json_t *report_neighbor(const struct neighbor *neighbor, enum detail detail, msec_t now);
 /* The name, the state and the findings. */
-json_t *report_check(const struct port *port, msec_t now);
+json_t *report_check(const struct port_view *port, msec_t now);
 /* The brief form, with the neighbours' identities and the counters of LLDP and of the NIC. */
-json_t *report_port_counters(const struct port *port, msec_t now);
+json_t *report_port_counters(const struct port_view *port, msec_t now);
 /* Adds to a port or its check where a DSCP goes, and a finding if that is not lossless. */
-void report_add_dscp(json_t *json, const struct port *port, uint8_t dscp);
+void report_add_dscp(json_t *json, const struct port_view *port, uint8_t dscp);
 /* A row for each counter that the driver has. */
-json_t *report_counters(const struct port *port);
-json_t *report_roce(const struct port *port);
+json_t *report_counters(const struct port_view *port);
+json_t *report_roce(const struct port_view *port);
 /* A row for each setting that the policy manages. */
-json_t *report_settings(const struct port *port);
+json_t *report_settings(const struct port_view *port);
 json_t *report_finding(const struct finding *finding);
 /* The writes that the NIC lacks, held or not, as its model predicts them. */
-json_t *report_pending_writes(const struct port *port);
+json_t *report_pending_writes(const struct port_view *port);
 json_t *report_event(const struct port_event *event);
 
 /* The values. */

@@ -3,7 +3,7 @@
 #include "core/status/status.h"
 #include "report/json.h"
 
-json_t *report_counters(const struct port *port)
+json_t *report_counters(const struct port_view *port)
 {
 	const struct counters *counters = port->counters;
 	json_t *rows = json_array();
@@ -27,7 +27,7 @@ json_t *report_counters(const struct port *port)
 	return rows;
 }
 
-void report_add_dscp(json_t *json, const struct port *port, uint8_t dscp)
+void report_add_dscp(json_t *json, const struct port_view *port, uint8_t dscp)
 {
 	struct path path = path_of_dscp(port, dscp);
 	struct finding lossy = { "dscp-lossy", LEVEL_ERROR, describe_path(port, path) };

@@ -20,46 +20,46 @@ static json_t *apps_of(const struct app_set *set)
 }
 
 /* A stand-in is not a NIC, and must not be shown as one. */
-static const struct dcb_values *nic_values(const struct port *port)
+static const struct dcb_values *nic_values(const struct port_view *port)
 {
 	static const struct dcb_values none;
 
-	return port->link.can_dcb ? &port->nic.values : &none;
+	return port->self.link->can_dcb ? &port->self.nic->values : &none;
 }
 
-static json_t *with_reason(json_t *json, const struct port *port, enum feature f,
+static json_t *with_reason(json_t *json, const struct port_view *port, enum feature f,
 			   enum nic_item item)
 {
-	const struct reconcile *reconcile = &port->reconcile;
+	const struct reconcile *reconcile = port->reconcile;
 
-	put(json, "willing", json_boolean(port->policy.willing[f]));
+	put(json, "willing", json_boolean(port->self.policy->willing[f]));
 	put(json, "source", report_string(port_source(port, f)));
-	put(json, "reason", json_string(describe_reason(port, f).s));
+	put(json, "reason", json_string(describe_reason(port->negotiation, &port->self, f).s));
 	put(json, "nic_differs", json_boolean(reconcile->verdict.differences & BIT(item)));
 	put(json, "error",
 	    report_string(reconcile->error[item] ? nic_error_text(reconcile->error[item]) : NULL));
 	return json;
 }
 
-static json_t *port_pfc(const struct port *port)
+static json_t *port_pfc(const struct port_view *port)
 {
-	const struct offer *offer = &port->peer.offer;
-	bool willing = port->policy.willing[FEATURE_PFC];
+	const struct offer *offer = &port->peer->offer;
+	bool willing = port->self.policy->willing[FEATURE_PFC];
 	json_t *json = json_object();
 
-	put(json, "local", pfc_or_null(&port->negotiation.local, willing));
+	put(json, "local", pfc_or_null(&port->negotiation->local, willing));
 	put(json, "peer", pfc_or_null(&offer->values, offer->pfc_willing));
 	put(json, "operational", pfc_or_null(port_operational(port, FEATURE_PFC), willing));
 	put(json, "nic", pfc_or_null(nic_values(port), willing));
 	return with_reason(json, port, FEATURE_PFC, ITEM_PFC);
 }
 
-static json_t *port_ets(const struct port *port)
+static json_t *port_ets(const struct port_view *port)
 {
-	const struct offer *offer = &port->peer.offer;
+	const struct offer *offer = &port->peer->offer;
 	json_t *json = json_object();
 
-	put(json, "local", ets_or_null(&port->negotiation.local));
+	put(json, "local", ets_or_null(&port->negotiation->local));
 	put(json, "peer",
 	    offer->has_ets_config ? report_ets(&offer->ets_config.tables) : json_null());
 	put(json, "recommended", ets_or_null(&offer->values));
@@ -69,16 +69,17 @@ static json_t *port_ets(const struct port *port)
 }
 
 /* In force, but of a kind that this driver does not take. */
-static json_t *unsupported_apps(const struct port *port)
+static json_t *unsupported_apps(const struct port_view *port)
 {
-	struct nic_want want = reconcile_want(port);
+	struct nic_want want = port_want(port);
 	struct app_set fitted = { 0 };
 	struct app_set left = { 0 };
 	json_t *json;
 
-	fit_apps(&fitted, &want, &port->reconcile.ledger.rejected, &port->nic, port->driver);
+	fit_apps(&fitted, &want, &port->reconcile->ledger.rejected, port->self.nic,
+		 port->self.driver);
 	for_each_app(e, &want.values.app) {
-		if (port->link.can_dcb && !app_set_has(&fitted, *e))
+		if (port->self.link->can_dcb && !app_set_has(&fitted, *e))
 			app_set_add(&left, *e);
 	}
 	json = apps_of(&left);
@@ -87,12 +88,12 @@ static json_t *unsupported_apps(const struct port *port)
 	return json;
 }
 
-static json_t *port_app(const struct port *port)
+static json_t *port_app(const struct port_view *port)
 {
 	json_t *json = json_object();
 
-	put(json, "local", apps_of(&port->negotiation.local.app));
-	put(json, "peer", apps_of(&port->peer.offer.values.app));
+	put(json, "local", apps_of(&port->negotiation->local.app));
+	put(json, "peer", apps_of(&port->peer->offer.values.app));
 	put(json, "operational", apps_of(&port_operational(port, FEATURE_APP)->app));
 	put(json, "nic", apps_of(&nic_values(port)->app));
 	put(json, "unsupported", unsupported_apps(port));
@@ -111,9 +112,9 @@ static json_t *with_counters(json_t *json, const struct count *counters, size_t 
 	return json;
 }
 
-static json_t *port_lldp(const struct port *port, msec_t now)
+static json_t *port_lldp(const struct port_view *port, msec_t now)
 {
-	const struct lldp_stats *stats = &port->neighbors.stats;
+	const struct lldp_stats *stats = &port->neighbors->stats;
 	const struct count counters[] = {
 		{ "frames_out", stats->frames_out },
 		{ "frames_in", stats->frames_in },
@@ -129,33 +130,37 @@ static json_t *port_lldp(const struct port *port, msec_t now)
 	};
 	json_t *json = json_object();
 
-	put(json, "transmitting", json_boolean(port->tx.running));
-	put(json, "receiving", json_boolean(port->link.up));
-	put(json, "too_many_neighbors", json_boolean(now < port->neighbors.too_many_until));
+	put(json, "transmitting", json_boolean(port->transmitting));
+	put(json, "receiving", json_boolean(port->self.link->up));
+	put(json, "too_many_neighbors", json_boolean(now < port->neighbors->too_many_until));
 	put(json, "last_change_seconds_ago",
-	    stats->inserts ? json_integer((json_int_t)((now - port->neighbors.changed_at) / 1000))
+	    stats->inserts ? json_integer((json_int_t)((now - port->neighbors->changed_at) / 1000))
 			   : json_null());
 	return with_counters(json, counters, COUNT_OF(counters));
 }
 
-static json_t *port_nic(const struct port *port)
+static json_t *port_nic(const struct port_view *port)
 {
-	const struct nic_stats *stats = &port->reconcile.stats;
+	const struct nic_stats *stats = &port->reconcile->stats;
 	const struct count counters[] = {
-		{ "ets_cap", port->nic.ets_cap }, { "pfc_cap", port->nic.pfc_cap },
-		{ "rounds", stats->rounds },	  { "writes", stats->writes },
-		{ "failures", stats->failures },  { "bounces", stats->bounces },
-		{ "drifts", stats->drifts },	  { "resets", stats->resets },
+		{ "ets_cap", port->self.nic->ets_cap },
+		{ "pfc_cap", port->self.nic->pfc_cap },
+		{ "rounds", stats->rounds },
+		{ "writes", stats->writes },
+		{ "failures", stats->failures },
+		{ "bounces", stats->bounces },
+		{ "drifts", stats->drifts },
+		{ "resets", stats->resets },
 	};
-	const char *owner = port_firmware_owned(port) ? "firmware" : "host";
+	const char *owner = endpoint_firmware_owned(&port->self) ? "firmware" : "host";
 	json_t *json;
 
-	if (!link_has_nic(&port->link))
+	if (!link_has_nic(port->self.link))
 		return json_null();
-	json = json_pack("{sb ss sb so}", "dcb", port->link.can_dcb, "owner",
-			 port->nic.has_mode ? owner : "unknown", "software_readback",
-			 has_quirk(port->driver, QUIRK_SOFTWARE_READBACK), "settings",
-			 report_nic_settings(&port->nic.settings));
+	json = json_pack("{sb ss sb so}", "dcb", port->self.link->can_dcb, "owner",
+			 port->self.nic->has_mode ? owner : "unknown", "software_readback",
+			 has_quirk(port->self.driver, QUIRK_SOFTWARE_READBACK), "settings",
+			 report_nic_settings(&port->self.nic->settings));
 	return with_counters(json, counters, COUNT_OF(counters));
 }
 
@@ -166,7 +171,7 @@ json_t *report_finding(const struct finding *finding)
 			 finding->fix.s, "accepted", finding->accepted);
 }
 
-static json_t *port_findings(const struct port *port, msec_t now)
+static json_t *port_findings(const struct port_view *port, msec_t now)
 {
 	json_t *list = json_array();
 	struct finding finding;
@@ -177,37 +182,37 @@ static json_t *port_findings(const struct port *port, msec_t now)
 }
 
 /* The peer in use comes first. */
-static json_t *port_neighbors(const struct port *port, enum detail detail, msec_t now)
+static json_t *port_neighbors(const struct port_view *port, enum detail detail, msec_t now)
 {
 	json_t *list = json_array();
 
-	for_each_neighbor(n, &port->neighbors)
-		json_array_insert_new(list, n->id == port->peer.id ? 0 : json_array_size(list),
+	for_each_neighbor(n, port->neighbors)
+		json_array_insert_new(list, n->id == port->peer->id ? 0 : json_array_size(list),
 				      report_neighbor(n, detail, now));
 	return list;
 }
 
-static json_t *port_head(const struct port *port, enum detail neighbors, msec_t now)
+static json_t *port_head(const struct port_view *port, enum detail neighbors, msec_t now)
 {
 	json_t *json = json_object();
 
-	put(json, "name", report_string(port->link.name));
+	put(json, "name", report_string(port->self.link->name));
 	put(json, "state", report_string(port_state(port)));
-	put(json, "link", report_string(port->link.up ? "up" : "down"));
+	put(json, "link", report_string(port->self.link->up ? "up" : "down"));
 	put(json, "dialect", report_string(port_dialect(port)));
 	put(json, "neighbors", port_neighbors(port, neighbors, now));
 	return json;
 }
 
-json_t *report_peers(const struct port *port, msec_t now)
+json_t *report_peers(const struct port_view *port, msec_t now)
 {
 	return port_head(port, DETAIL_TLVS, now);
 }
 
-static json_t *port_outline(const struct port *port, enum detail neighbors, msec_t now)
+static json_t *port_outline(const struct port_view *port, enum detail neighbors, msec_t now)
 {
 	json_t *json = port_head(port, neighbors, now);
-	bool willing = port->policy.willing[FEATURE_PFC];
+	bool willing = port->self.policy->willing[FEATURE_PFC];
 	json_t *pfc = json_object();
 
 	put(pfc, "operational", pfc_or_null(port_operational(port, FEATURE_PFC), willing));
@@ -216,12 +221,12 @@ static json_t *port_outline(const struct port *port, enum detail neighbors, msec
 	return json;
 }
 
-json_t *report_port_brief(const struct port *port, msec_t now)
+json_t *report_port_brief(const struct port_view *port, msec_t now)
 {
 	return port_outline(port, DETAIL_LABEL, now);
 }
 
-json_t *report_port_counters(const struct port *port, msec_t now)
+json_t *report_port_counters(const struct port_view *port, msec_t now)
 {
 	json_t *json = port_outline(port, DETAIL_IDENTITY, now);
 
@@ -231,22 +236,23 @@ json_t *report_port_counters(const struct port *port, msec_t now)
 	return json;
 }
 
-json_t *report_check(const struct port *port, msec_t now)
+json_t *report_check(const struct port_view *port, msec_t now)
 {
-	return json_pack("{so ss sb so}", "name", report_string(port->link.name), "state",
+	return json_pack("{so ss sb so}", "name", report_string(port->self.link->name), "state",
 			 port_state(port), "settled", port_settled(port, now), "findings",
 			 port_findings(port, now));
 }
 
-json_t *report_port(const struct port *port, msec_t now)
+json_t *report_port(const struct port_view *port, msec_t now)
 {
 	json_t *json = port_head(port, DETAIL_IDENTITY, now);
 
 	put(json, "settled", json_boolean(port_settled(port, now)));
-	put(json, "observe", json_boolean(port->policy.observe));
-	put(json, "mac", json_string(describe_mac(port->link.mac).s));
-	put(json, "driver", report_string(port->link.driver[0] ? port->link.driver : NULL));
-	put(json, "mtu", json_integer(port->link.mtu));
+	put(json, "observe", json_boolean(port->self.policy->observe));
+	put(json, "mac", json_string(describe_mac(port->self.link->mac).s));
+	put(json, "driver",
+	    report_string(port->self.link->driver[0] ? port->self.link->driver : NULL));
+	put(json, "mtu", json_integer(port->self.link->mtu));
 	put(json, "pfc", port_pfc(port));
 	put(json, "ets", port_ets(port));
 	put(json, "app", port_app(port));
@@ -259,26 +265,26 @@ json_t *report_port(const struct port *port, msec_t now)
 	return json;
 }
 
-static json_t *pending_write(const struct port *port, const struct nic_write *write)
+static json_t *pending_write(const struct port_view *port, const struct nic_write *write)
 {
-	bool loses = write_deletes_routes(write, &port->nic);
+	bool loses = write_deletes_routes(write, port->self.nic);
 
-	return json_pack("{ss ss sb sb sb so}", "item", nic_item_name(write->item), "write",
-			 describe_write(write).s, "bounces", write->bounce != BOUNCE_NONE,
-			 "certain", write->bounce == BOUNCE_SURE, "held",
-			 (reconcile_held_for_long(port) & BIT(write->item)) != 0, "loses",
-			 loses ? json_string(describe_write_losses(write, &port->nic).s)
-			       : json_null());
+	return json_pack(
+		"{ss ss sb sb sb so}", "item", nic_item_name(write->item), "write",
+		describe_write(write).s, "bounces", write->bounce != BOUNCE_NONE, "certain",
+		write->bounce == BOUNCE_SURE, "held",
+		(reconcile_held_for_long(port->reconcile) & BIT(write->item)) != 0, "loses",
+		loses ? json_string(describe_write_losses(write, port->self.nic).s) : json_null());
 }
 
-json_t *report_pending_writes(const struct port *port)
+json_t *report_pending_writes(const struct port_view *port)
 {
-	struct nic_want want = reconcile_want(port);
-	struct plan plan = reconcile_plan(port, &want);
+	struct nic_want want = port_want(port);
+	struct plan plan = reconcile_plan(port->reconcile, &port->self, &want);
 	struct forecast forecast;
 	json_t *list = json_array();
 
-	if (!port->link.can_dcb || port->policy.observe)
+	if (!port->self.link->can_dcb || port->self.policy->observe)
 		return list;
 	forecast_make(&forecast, &plan);
 	for (size_t i = 0; i < forecast.write_count; i++)

@@ -1,5 +1,6 @@
 /* RoCE's place, and the NIC's settings beyond DCBX. */
 #include "core/reconcile/want.h"
+#include "core/roce/buffers.h"
 #include "core/status/qos_path.h"
 #include "core/status/status.h"
 #include "report/json.h"
@@ -65,32 +66,33 @@ void read_nic_settings(const json_t *json, struct nic_settings *settings)
 	}
 }
 
-static const char *why_unavailable(const struct port *port, enum nic_item item)
+static const char *why_unavailable(const struct port_view *port, enum nic_item item)
 {
-	if (!port->link.can_dcb)
+	if (!port->self.link->can_dcb)
 		return "Not available: there is no DCB NIC to program.";
 	if (item == ITEM_VLAN_MAP)
 		return "Not available: the port has no VLAN device yet.";
 	if (item != ITEM_TOS && item != ITEM_ROCE_MODE)
 		return "Not available with this driver.";
-	return port->nic.rdma.device[0]
+	return port->self.nic->rdma.device[0]
 		       ? "Not available until configfs is mounted and rdma_cm is loaded."
 		       : "Not available: the port has no RDMA device yet.";
 }
 
-static json_t *setting_row(const struct port *port, const struct nic_want *want, enum nic_item item)
+static json_t *setting_row(const struct port_view *port, const struct nic_want *want,
+			   enum nic_item item)
 {
-	const struct reconcile *reconcile = &port->reconcile;
-	struct nic_write wanted = setting_write(want, &port->nic, port->driver, item);
-	struct nic_write present = setting_of(&port->nic.settings, item);
-	bool available = setting_available(&port->nic, port->driver, item) &&
+	const struct reconcile *reconcile = port->reconcile;
+	struct nic_write wanted = setting_write(want, port->self.nic, port->self.driver, item);
+	struct nic_write present = setting_of(&port->self.nic->settings, item);
+	bool available = setting_available(port->self.nic, port->self.driver, item) &&
 			 !(reconcile->ledger.unavailable & BIT(item));
-	struct text reason = available ? settings_reason(port, item)
+	struct text reason = available ? settings_reason(&port->self, item)
 				       : text_of("%s", why_unavailable(port, item));
 	const char *state = reconcile->verdict.differences & BIT(item) ? "differs" : "applied";
 
-	if (available && item == ITEM_CABLE && port->driver->headroom &&
-	    settings_buffer_mode(port) == BUFFERS_KEEP) {
+	if (available && item == ITEM_CABLE && port->self.driver->headroom &&
+	    buffer_mode_of(&port->self) == BUFFERS_KEEP) {
 		state = reconcile->verdict.differences & BIT(item) ? state : "unavailable";
 		reason = text_of("It has no effect while the firmware sizes the buffers. Set "
 				 "'buffers = auto'.");
@@ -106,9 +108,9 @@ static json_t *setting_row(const struct port *port, const struct nic_want *want,
 			 "state", available ? state : "unavailable", "reason", reason.s);
 }
 
-json_t *report_settings(const struct port *port)
+json_t *report_settings(const struct port_view *port)
 {
-	struct nic_want want = reconcile_want(port);
+	struct nic_want want = port_want(port);
 	json_t *rows = json_array();
 
 	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
@@ -118,16 +120,16 @@ json_t *report_settings(const struct port *port)
 	return rows;
 }
 
-json_t *report_roce(const struct port *port)
+json_t *report_roce(const struct port_view *port)
 {
-	const struct rdma_port *rdma = &port->nic.rdma;
+	const struct rdma_port *rdma = &port->self.nic->rdma;
 	struct roce roce = port_roce(port);
 	json_t *json = json_object();
-	struct text reason = describe_roce_basis(port->negotiation.roce);
+	struct text reason = describe_roce_basis(port->negotiation->roce);
 
-	if (!roce_same_place(roce, port->negotiation.roce))
+	if (!roce_same_place(roce, port->negotiation->roce))
 		text_add(&reason, " The NIC has not been moved there yet.");
-	put(json, "managed", json_boolean(policy_manages_roce(&port->policy)));
+	put(json, "managed", json_boolean(policy_manages_roce(port->self.policy)));
 	put(json, "priority", json_integer(roce.priority));
 	put(json, "dscp", json_integer(roce.dscp));
 	put(json, "tos", json_integer(roce_tos(roce.dscp)));

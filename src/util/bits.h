@@ -1,4 +1,4 @@
-/* Small sets as bit masks, and the length of an array. */
+/* Small sets as bit masks, the length of an array, and the smaller of two numbers. */
 #ifndef UTIL_BITS_H
 #define UTIL_BITS_H
 
@@ -20,6 +20,16 @@ static inline uint8_t lowest_bit(unsigned mask)
 static inline uint8_t highest_bit(unsigned mask)
 {
 	return (uint8_t)(31 - __builtin_clz(mask));
+}
+
+static inline uint64_t smaller(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}
+
+static inline uint64_t larger(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
 }
 
 #endif

@@ -63,30 +63,31 @@ static void expect_printable(const char *text)
 	}
 }
 
-static void on_event(void *context, const struct port *port, const struct port_event *event)
+static void on_event(void *context, const struct port_event *event)
 {
 	expect_printable(event->message);
 }
 
-void port_start(struct port *port, const struct port_policy *policy, unsigned variant,
-		const struct saved_state *saved)
+struct port *port_start(const struct port_policy *policy, unsigned variant,
+			const struct saved_state *saved)
 {
 	static const struct host_info host = { "host", "" };
 	const struct driver *driver = driver_at(variant % 9);
 	struct nic_state nic = nic_blank();
 	struct link_info link = eth0;
+	struct port *port;
 
 	set_string(link.driver, sizeof(link.driver), driver ? driver->name : "plain");
 	nic.ets_cap = nic.pfc_cap = variant & 0x10 ? 3 : 8;
-	port_init(port,
-		  &(struct port_setup){ .link = &link,
-					.policy = policy,
-					.host = &host,
-					.nic = &nic,
-					.saved = saved,
-					.observer = { on_event } },
-		  1);
+	port = port_new(&(struct port_setup){ .link = &link,
+					      .policy = policy,
+					      .host = &host,
+					      .nic = &nic,
+					      .saved = saved,
+					      .observer = { on_event } },
+			1);
 	port_run(port, 1);
+	return port;
 }
 
 void port_run(struct port *port, msec_t now)
@@ -102,7 +103,7 @@ void port_run(struct port *port, msec_t now)
 		     pdu.tlvs_discarded))
 			abort();
 		if (actions.read)
-			port_set_nic(port, &port->nic, false, now);
+			port_set_nic(port, port_view(port).self.nic, false, now);
 		else if (actions.write)
 			port_write_as_forecast(port, true, now);
 	} while (actions.read || actions.write);
@@ -112,8 +113,9 @@ void port_run(struct port *port, msec_t now)
 
 void port_show(const struct port *port, msec_t now)
 {
-	json_t *ports = json_pack("[o]", report_port(port, now));
-	json_t *peers = json_pack("[o]", report_peers(port, now));
+	const struct port_view view = port_view(port);
+	json_t *ports = json_pack("[o]", report_port(&view, now));
+	json_t *peers = json_pack("[o]", report_peers(&view, now));
 	char *text = NULL;
 	size_t len = 0;
 	struct page page = { .out = open_memstream(&text, &len) };

@@ -18,9 +18,9 @@ struct rig {
 void rig_start(struct rig *rig);
 void rig_stop(struct rig *rig);
 
-/* An mlx5 port or another, chosen by `variant`. `memory` may be NULL. */
-void port_start(struct port *port, const struct port_policy *policy, unsigned variant,
-		const struct saved_state *saved);
+/* An mlx5 port or another, chosen by `variant`. `saved` may be NULL. */
+struct port *port_start(const struct port_policy *policy, unsigned variant,
+			const struct saved_state *saved);
 /* Polls until `now` with a model NIC, and aborts if a frame or a deadline is impossible. */
 void port_run(struct port *port, msec_t now);
 /* Renders all that dcbctl would, and aborts if any of it is not printable. */

@@ -79,7 +79,7 @@ static void as_engine(struct delivery *delivery)
 	engine_take_message(&rig.engine, delivery);
 	for (size_t i = 0; i < rig.engine.links.count; i++) {
 		if (engine_port_at(&rig.engine, i))
-			port_show(&engine_port_at(&rig.engine, i)->port, engine_now());
+			port_show(engine_port_at(&rig.engine, i)->port, engine_now());
 	}
 	rig_stop(&rig);
 }

@@ -7,15 +7,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct config config = { 0 };
 	struct config_error error;
 	struct port_policy policy;
-	struct port port;
+	struct port *port;
 
 	if (config_parse(&config, "fuzz", (struct bytes){ data, size }, &error) &&
 	    config_resolve(&config, &(struct port_query){ .link = &link }, &policy)) {
-		port_start(&port, &policy, (unsigned)size, NULL);
-		port_run(&port, SECONDS(40));
-		port_run(&port, SECONDS(41));
-		port_show(&port, SECONDS(41));
-		port_clear(&port);
+		port = port_start(&policy, (unsigned)size, NULL);
+		port_run(port, SECONDS(40));
+		port_run(port, SECONDS(41));
+		port_show(port, SECONDS(41));
+		port_free(port);
 		policy_clear(&policy);
 	}
 	config_clear(&config);

@@ -1,13 +1,17 @@
-/* The frames that a port sends. They say what the NIC really runs, not what we would like. */
+/* The DCBX TLVs that a port sends. They say what the NIC really runs, not what we would like. */
 #ifndef CORE_DCBX_ADVERT_H
 #define CORE_DCBX_ADVERT_H
 
-#include "util/cursor.h"
+#include "core/dcbx/cee.h"
 
-struct port;
+struct advert_inputs {
+	struct endpoint self;
+	const struct peer *peer;
+	const struct negotiation *negotiation;
+	const struct cee_machine *cee;
+};
 
-/* False if some TLV had to be left out. */
-bool advert_build(const struct port *port, struct writer *frame);
-void advert_build_shutdown(const struct port *port, struct writer *frame);
+/* Adds those of the dialect in use. A NIC that cannot do DCB sends none. */
+void advert_add_dcbx(const struct advert_inputs *in, struct lldpdu *pdu);
 
 #endif

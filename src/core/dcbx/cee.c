@@ -2,7 +2,6 @@
 #include "core/dcbx/cee.h"
 
 #include "core/dcb/ets.h"
-#include "core/port.h"
 
 void cee_reset(struct cee_machine *machine)
 {
@@ -11,7 +10,7 @@ void cee_reset(struct cee_machine *machine)
 }
 
 /* There has only ever been version 0. The numbers are compared for equality, never for order. */
-void cee_take_control(struct cee_machine *machine, const struct cee_control *control)
+static void take_control(struct cee_machine *machine, const struct cee_control *control)
 {
 	machine->peer_agrees = control->oper_version == 0;
 	if (!machine->peer_agrees)
@@ -20,28 +19,45 @@ void cee_take_control(struct cee_machine *machine, const struct cee_control *con
 	machine->ack_no = control->seq_no;
 }
 
-bool cee_acknowledged(const struct port *port)
+void cee_follow_peer(struct cee_machine *machine, const struct peer *peer,
+		     const struct peer_news *news)
 {
-	const struct cee_machine *machine = &port->cee;
+	if (news->gone || !peer->cee)
+		cee_reset(machine);
+	if (news->has_control)
+		take_control(machine, &news->control);
+}
 
+void cee_recall_sent(struct cee_machine *machine, uint32_t seq_no)
+{
+	machine->seq_no = seq_no;
+}
+
+void cee_unshare(struct cee_machine *machine)
+{
+	app_set_unshare(&machine->sent.desired.app);
+}
+
+bool cee_acknowledged(const struct cee_machine *machine, const struct endpoint *self)
+{
 	/* Neither a recorded peer nor one that we only listen to can answer us. */
-	if (!port->speaking || (port->simulated && !machine->seq_recorded))
+	if (!self->speaking || (self->simulated && !machine->seq_recorded))
 		return true;
 	return machine->peer_agrees && machine->seq_no != 0 &&
 	       machine->my_ack_no == machine->seq_no;
 }
 
 /* A willing end without a wish of its own sends a constant, so that adopting is no new content. */
-static void desire(const struct port *port, struct dcb_values *desired, enum feature f)
+static void desire(const struct cee_inputs *in, struct dcb_values *desired, enum feature f)
 {
 	static const struct dcb_values nothing = {
 		{ true, true, true }, .ets = { .tc_bw = { ETS_TOTAL }, .tc_tsa = { TSA_ETS } }
 	};
-	const struct dcb_values *nic = &port->nic.values;
+	const struct dcb_values *nic = &in->self.nic->values;
 
-	if (port->negotiation.local.has[f])
-		values_take(desired, &port->negotiation.local, f);
-	else if (port->policy.willing[f] || f == FEATURE_APP || !nic->has[f])
+	if (in->negotiation->local.has[f])
+		values_take(desired, &in->negotiation->local, f);
+	else if (in->self.policy->willing[f] || f == FEATURE_APP || !nic->has[f])
 		values_take(desired, &nothing, f);
 	else
 		values_take(desired, nic, f);
@@ -60,24 +76,23 @@ static bool apps_conflict(const struct app_set *ours, const struct app_set *thei
 }
 
 /* The Error bit is also CEE's only way to say that the NIC does not run what was agreed. */
-static bool in_error(const struct port *port, const struct dcb_values *desired, enum feature f)
+static bool in_error(const struct cee_inputs *in, const struct dcb_values *desired, enum feature f)
 {
-	static const enum nic_item items[FEATURE_COUNT] = { ITEM_PFC, ITEM_ETS, ITEM_APP };
-	const struct offer *offer = &port->peer.offer;
+	const struct offer *offer = &in->peer->offer;
 	struct dcb_values offered = offer->values; /* borrows the application entries */
 	struct cee_flags peer = offer->cee[f];
 
-	if (port->reconcile.error[items[f]] || port->peer.several)
+	if (in->write_failed[f] || in->peer->several)
 		return true;
-	if (!port->peer.present)
+	if (!in->peer->present)
 		return false;
 	if (!peer.present || peer.repeated)
 		return true;
 	if (!offered.has[f])
 		return false;
-	if (port->policy.willing[f] != peer.willing)
-		return port->policy.willing[f] && !peer.error &&
-		       objects(judge_value(port, &offered, f));
+	if (in->self.policy->willing[f] != peer.willing)
+		return in->self.policy->willing[f] && !peer.error &&
+		       objects(judge_value(in->negotiation, &in->self, &offered, f));
 	if (f == FEATURE_PFC)
 		return desired->pfc != offered.pfc;
 	return f == FEATURE_APP && apps_conflict(&desired->app, &offered.app);
@@ -90,19 +105,18 @@ static bool same_content(const struct cee_content *a, const struct cee_content *
 	       memcmp(a->error, b->error, sizeof(a->error)) == 0;
 }
 
-void cee_update(struct port *port)
+void cee_update(struct cee_machine *machine, const struct cee_inputs *in)
 {
-	struct cee_machine *machine = &port->cee;
 	struct cee_content content = { 0 };
 
 	/* Only one change may be in flight. */
-	if (!port->peer.cee || port->simulated ||
+	if (!in->peer->cee || in->self.simulated ||
 	    (machine->my_ack_no != machine->seq_no && machine->seq_no != 0))
 		return;
 	for_each_feature(f) {
-		desire(port, &content.desired, f);
-		content.willing[f] = port->policy.willing[f];
-		content.error[f] = in_error(port, &content.desired, f);
+		desire(in, &content.desired, f);
+		content.willing[f] = in->self.policy->willing[f];
+		content.error[f] = in_error(in, &content.desired, f);
 	}
 	if (machine->seq_no != 0 && same_content(&content, &machine->sent)) {
 		values_clear(&content.desired);
@@ -133,31 +147,31 @@ static void add_app(struct cee *cee, struct app_entry entry)
 	cee->app[i].priorities |= (uint8_t)BIT(entry.priority);
 }
 
-static struct cee_flags flags_for(const struct port *port, enum feature f, enum tlv_kind setting)
+static struct cee_flags flags_for(const struct cee_machine *machine, const struct endpoint *self,
+				  enum feature f, enum tlv_kind setting)
 {
-	const struct cee_content *sent = &port->cee.sent;
-	bool supported = !link_has_nic(&port->link) || port->nic.values.has[f];
+	const struct cee_content *sent = &machine->sent;
+	bool supported = !link_has_nic(self->link) || self->nic->values.has[f];
 
-	return (struct cee_flags){ .present = supported && port->policy.advertise[setting],
+	return (struct cee_flags){ .present = supported && self->policy->advertise[setting],
 				   .enable = true,
 				   .willing = sent->willing[f],
 				   .error = sent->error[f] };
 }
 
-void cee_advertise(const struct port *port, struct cee *cee)
+void cee_advertise(const struct cee_machine *machine, const struct endpoint *self, struct cee *cee)
 {
-	const struct cee_machine *machine = &port->cee;
 	const struct dcb_values *desired = &machine->sent.desired;
 
 	cee->control = (struct cee_control){ .present = true,
 					     .seq_no = machine->seq_no,
 					     .ack_no = machine->ack_no };
-	cee->groups.flags = flags_for(port, FEATURE_ETS, TLV_ETS_CONFIG);
-	cee->groups.tcs_supported = (uint8_t)nic_class_limit(&port->nic);
+	cee->groups.flags = flags_for(machine, self, FEATURE_ETS, TLV_ETS_CONFIG);
+	cee->groups.tcs_supported = (uint8_t)nic_class_limit(self->nic);
 	groups_from_ets(&cee->groups, &desired->ets);
-	cee->pfc = (struct cee_pfc){ flags_for(port, FEATURE_PFC, TLV_PFC), desired->pfc,
-				     port->nic.pfc_cap ? port->nic.pfc_cap : CLASS_COUNT };
-	cee->app_flags = flags_for(port, FEATURE_APP, TLV_APP);
+	cee->pfc = (struct cee_pfc){ flags_for(machine, self, FEATURE_PFC, TLV_PFC), desired->pfc,
+				     self->nic->pfc_cap ? self->nic->pfc_cap : CLASS_COUNT };
+	cee->app_flags = flags_for(machine, self, FEATURE_APP, TLV_APP);
 	cee->app_count = 0;
 	for_each_app(e, &desired->app)
 		add_app(cee, *e);

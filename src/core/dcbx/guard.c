@@ -10,48 +10,48 @@ struct outcome {
 };
 
 /* The policy's own entries come before the peer's. */
-static const struct app_entry *entry_for(const struct guarded *port,
+static const struct app_entry *entry_for(const struct guard_inputs *in,
 					 const struct dcb_values *learned, uint8_t selector,
 					 uint16_t protocol)
 {
-	const struct app_entry *own = app_set_find(&port->policy->local.app, selector, protocol);
+	const struct app_entry *own = app_set_find(&in->policy->local.app, selector, protocol);
 
 	return own ? own : app_set_find(&learned->app, selector, protocol);
 }
 
-static bool goes_by_dscp(const struct guarded *port)
+static bool goes_by_dscp(const struct guard_inputs *in)
 {
-	return !policy_trusts_pcp(port->policy) &&
-	       (!port->driver || port->driver->selectors & BIT(SELECTOR_DSCP));
+	return !policy_trusts_pcp(in->policy) &&
+	       (!in->driver || in->driver->selectors & BIT(SELECTOR_DSCP));
 }
 
-static uint8_t packet_priority(const struct guarded *port, const struct dcb_values *learned,
+static uint8_t packet_priority(const struct guard_inputs *in, const struct dcb_values *learned,
 			       struct roce roce)
 {
 	const struct app_entry *entry =
-		goes_by_dscp(port) ? entry_for(port, learned, SELECTOR_DSCP, roce.dscp) : NULL;
-	bool derived = goes_by_dscp(port) && policy_manages_roce(port->policy);
+		goes_by_dscp(in) ? entry_for(in, learned, SELECTOR_DSCP, roce.dscp) : NULL;
+	bool derived = goes_by_dscp(in) && policy_manages_roce(in->policy);
 
-	if (!entry && !derived && (!port->driver || port->driver->selectors & BIT(SELECTOR_UDP)))
-		entry = entry_for(port, learned, SELECTOR_UDP, ROCE_V2_PORT);
+	if (!entry && !derived && (!in->driver || in->driver->selectors & BIT(SELECTOR_UDP)))
+		entry = entry_for(in, learned, SELECTOR_UDP, ROCE_V2_PORT);
 	return entry ? entry->priority % PRIORITY_COUNT : roce.priority;
 }
 
-static struct outcome outcome_of(const struct guarded *port, const struct dcb_values *learned)
+static struct outcome outcome_of(const struct guard_inputs *in, const struct dcb_values *learned)
 {
 	struct outcome outcome = { 0 };
 	struct dcb_values *values = &outcome.values;
 
-	values->has[FEATURE_PFC] = roce_local_pfc(port->policy, &values->pfc);
+	values->has[FEATURE_PFC] = roce_local_pfc(in->policy, &values->pfc);
 	if (learned->has[FEATURE_PFC])
 		values_take(values, learned, FEATURE_PFC);
 	else if (!values->has[FEATURE_PFC])
-		values->pfc = port->nic->values.pfc;
-	outcome.roce = roce_locate(port->policy, &learned->app, values->pfc);
-	values->has[FEATURE_ETS] = roce_local_ets(port->policy, outcome.roce, &values->ets);
+		values->pfc = in->nic->values.pfc;
+	outcome.roce = roce_locate(in->policy, &learned->app, values->pfc);
+	values->has[FEATURE_ETS] = roce_local_ets(in->policy, outcome.roce, &values->ets);
 	if (learned->has[FEATURE_ETS])
 		values_take(values, learned, FEATURE_ETS);
-	outcome.priority = packet_priority(port, learned, outcome.roce);
+	outcome.priority = packet_priority(in, learned, outcome.roce);
 	return outcome;
 }
 
@@ -74,7 +74,7 @@ static bool is_starved(const struct outcome *outcome)
 }
 
 struct comparison {
-	const struct guarded *port;
+	const struct guard_inputs *in;
 	const struct dcb_values *before, *after;
 	struct outcome was, will;
 };
@@ -110,12 +110,12 @@ static struct refusal check_bandwidth(const struct comparison *c)
 
 static struct refusal check_unmarked_traffic(const struct comparison *c)
 {
-	const struct app_entry *to = entry_for(c->port, c->after, SELECTOR_DSCP, 0);
-	const struct app_entry *from = entry_for(c->port, c->before, SELECTOR_DSCP, 0);
+	const struct app_entry *to = entry_for(c->in, c->after, SELECTOR_DSCP, 0);
+	const struct app_entry *from = entry_for(c->in, c->before, SELECTOR_DSCP, 0);
 
 	if (!from)
-		from = app_set_find(&c->port->nic->values.app, SELECTOR_DSCP, 0);
-	if (!goes_by_dscp(c->port) || !to || to->priority != c->will.priority ||
+		from = app_set_find(&c->in->nic->values.app, SELECTOR_DSCP, 0);
+	if (!goes_by_dscp(c->in) || !to || to->priority != c->will.priority ||
 	    to->priority == (from ? from->priority : 0))
 		return (struct refusal){ 0 };
 	return refusal(OBJECTION_ROCE_CROWDED, c, FEATURE_APP);
@@ -123,14 +123,14 @@ static struct refusal check_unmarked_traffic(const struct comparison *c)
 
 static struct refusal check_reach(const struct comparison *c)
 {
-	const struct guarded *port = c->port;
+	const struct guard_inputs *in = c->in;
 	struct app_entry entry = { SELECTOR_DSCP, c->will.priority, c->will.roce.dscp };
 	struct refusal out_of_reach = refusal(OBJECTION_ROCE_OUT_OF_REACH, c, FEATURE_PFC);
 
-	if (!port->driver || !goes_by_dscp(port) || c->will.priority == c->was.priority ||
-	    takes_entry(entry, port->nic, port->driver))
+	if (!in->driver || !goes_by_dscp(in) || c->will.priority == c->was.priority ||
+	    takes_entry(entry, in->nic, in->driver))
 		return (struct refusal){ 0 };
-	out_of_reach.objection.limit = (uint16_t)nic_class_limit(port->nic);
+	out_of_reach.objection.limit = (uint16_t)nic_class_limit(in->nic);
 	return out_of_reach;
 }
 
@@ -140,13 +140,13 @@ static struct refusal check_lossless_classes(const struct comparison *c)
 	const struct dcb_values *will = &c->will.values;
 	struct refusal spread = { .culprit = FEATURE_ETS };
 
-	if (c->port->driver && will->has[FEATURE_ETS] && c->port->nic->values.has[FEATURE_PFC] &&
+	if (c->in->driver && will->has[FEATURE_ETS] && c->in->nic->values.has[FEATURE_PFC] &&
 	    is_new(c, FEATURE_ETS))
-		spread.objection = check_pfc_fits(will->pfc, &will->ets, c->port->nic);
+		spread.objection = check_pfc_fits(will->pfc, &will->ets, c->in->nic);
 	return spread;
 }
 
-struct refusal guard_change(const struct guarded *port, const struct dcb_values *before,
+struct refusal guard_change(const struct guard_inputs *in, const struct dcb_values *before,
 			    const struct dcb_values *after)
 {
 	static struct refusal (*const roce_checks[])(const struct comparison *) = {
@@ -155,24 +155,23 @@ struct refusal guard_change(const struct guarded *port, const struct dcb_values 
 		check_unmarked_traffic,
 		check_reach,
 	};
-	struct comparison c = { port, before, after, outcome_of(port, before),
-				outcome_of(port, after) };
+	struct comparison c = { in, before, after, outcome_of(in, before), outcome_of(in, after) };
 	struct refusal found = check_lossless_classes(&c);
 
 	for (size_t i = 0; i < COUNT_OF(roce_checks); i++) {
-		if (policy_manages_roce(port->policy) && !objects(found.objection))
+		if (policy_manages_roce(in->policy) && !objects(found.objection))
 			found = roce_checks[i](&c);
 	}
 	return found;
 }
 
 /* A profile's own table follows RoCE wherever it goes, so a move needs no ETS from the peer. */
-bool guard_binds_move(const struct guarded *port, const struct dcb_values *before,
+bool guard_binds_move(const struct guard_inputs *in, const struct dcb_values *before,
 		      const struct dcb_values *whole, enum feature refused)
 {
-	struct outcome was = outcome_of(port, before);
-	struct outcome would = outcome_of(port, whole);
-	bool fixed_table = before->has[FEATURE_ETS] || port->policy->local.has[FEATURE_ETS];
+	struct outcome was = outcome_of(in, before);
+	struct outcome would = outcome_of(in, whole);
+	bool fixed_table = before->has[FEATURE_ETS] || in->policy->local.has[FEATURE_ETS];
 
 	if (roce_same_place(was.roce, would.roce) && was.priority == would.priority)
 		return refused == FEATURE_PFC && is_lossless(&was) && !is_lossless(&would);

@@ -9,7 +9,7 @@
 #include "core/roce/roce.h"
 
 /* The port on which the offer would be in force. */
-struct guarded {
+struct guard_inputs {
 	const struct port_policy *policy;
 	const struct nic_state *nic;
 	const struct driver *driver; /* NULL if there is no NIC to program */
@@ -21,10 +21,10 @@ struct refusal {
 };
 
 /* What is wrong with learning `after` in place of `before`, as far as the offer is to blame. */
-struct refusal guard_change(const struct guarded *port, const struct dcb_values *before,
+struct refusal guard_change(const struct guard_inputs *in, const struct dcb_values *before,
 			    const struct dcb_values *after);
 /* Whether `whole` would move RoCE, so that no part of it may be taken without feature `refused`. */
-bool guard_binds_move(const struct guarded *port, const struct dcb_values *before,
+bool guard_binds_move(const struct guard_inputs *in, const struct dcb_values *before,
 		      const struct dcb_values *whole, enum feature refused);
 
 #endif

@@ -1,13 +1,14 @@
 /*
  * What is in force, and why (IEEE 802.1Q clause 38). Two steps per feature: whether the peer's
  * value is learned, kept or forgotten; then which of learned, local and nothing applies. The
- * standard's result is a pure function of the two ends; ours also holds a learned value for a
+ * standard's result is a pure function of the two ends; ours also keeps a learned value for a
  * while, because going back to the local one can bounce the link under a running job.
  */
 #ifndef CORE_DCBX_NEGOTIATE_H
 #define CORE_DCBX_NEGOTIATE_H
 
 #include "core/dcbx/grace.h"
+#include "core/dcbx/peer.h"
 #include "core/drivers/fit.h"
 #include "core/roce/roce.h"
 #include "util/time.h"
@@ -15,8 +16,6 @@
 /* The wait for a first offer; the long one covers a switch that speaks every 30 s. */
 #define START_WAIT SECONDS(5)
 #define START_WAIT_LONG SECONDS(35)
-
-struct port;
 
 enum reason {
 	REASON_NO_PEER,
@@ -44,7 +43,7 @@ struct feature_state {
 	uint8_t reason, source;
 	struct objection refusal; /* to the peer's value */
 	struct objection unfit;	  /* to the policy's */
-	bool kept;		  /* the hold is over, but the policy has nothing to return to */
+	bool kept;		  /* the grace is over, but the policy has nothing to return to */
 	struct grace grace;
 	msec_t wait_until;
 };
@@ -62,25 +61,54 @@ struct negotiation {
 	msec_t echo_until;
 };
 
+struct negotiation_inputs {
+	struct endpoint self;
+	const struct peer *peer;
+	const struct event_sink *events;
+	bool acknowledged; /* a CEE peer has seen what we want, so its offer may be acted on */
+};
+
+struct saved_negotiation {
+	struct dcb_values learned; /* in force, from the peer */
+	struct dcb_values local;   /* in force, from the policy */
+};
+
 /* Starts the wait for a first offer. */
-void negotiation_begin(struct port *port, msec_t now);
-/* Ends the hold on a learned value. Without a local value to return to, it is kept. */
-void negotiation_let_go(struct port *port, enum feature f);
+void negotiation_begin(struct negotiation *n, const struct endpoint *self, msec_t now);
+void negotiation_stop_waiting(struct negotiation *n);
+/* We have restarted or bounced the link, so the peer gets time to speak even without a grace. */
+void negotiation_excuse_silence(struct negotiation *n);
+/* After a change of policy. */
+void negotiation_reload(struct negotiation *n, const struct endpoint *self);
+/* Ends the grace of a learned value. Without a local value to return to, it is kept. */
+void negotiation_let_go(struct negotiation *n, enum feature f);
 /* Locates RoCE and works out `local` again. Returns whether RoCE moved. */
-bool negotiation_derive(struct port *port);
+bool negotiation_derive(struct negotiation *n, const struct endpoint *self);
 /* Returns whether a value in force changed. */
-bool negotiate(struct port *port, msec_t now);
-msec_t negotiation_deadline(const struct port *port, msec_t now);
-void negotiation_clear(struct negotiation *negotiation);
+bool negotiate(struct negotiation *n, const struct negotiation_inputs *in, msec_t now);
+msec_t negotiation_deadline(const struct negotiation *n, const struct endpoint *self, msec_t now);
+/* Whether some feature has this reason. */
+bool negotiation_has_reason(const struct negotiation *n, enum reason reason);
+/* Gives a negotiation that was copied by assignment entries of its own. */
+void negotiation_unshare(struct negotiation *n);
+void negotiation_clear(struct negotiation *n);
+
+/* The result borrows from the negotiation. */
+struct saved_negotiation negotiation_save(const struct negotiation *n);
+/* Takes back what today's policy and this NIC still allow. */
+void negotiation_recall(struct negotiation *n, const struct endpoint *self,
+			const struct saved_negotiation *saved);
 
 /* What the policy's `require` and `allow` have against these lossless priorities. */
 struct objection check_guards(const struct port_policy *policy, uint8_t pfc);
 /* Validity, guards and limits. May normalise the value. */
-struct objection judge_value(const struct port *port, struct dcb_values *values, enum feature f);
-/* How long a feature's present hold may last, or NEVER. */
-msec_t grace_limit(const struct port *port, enum grace_kind kind);
+struct objection judge_value(const struct negotiation *n, const struct endpoint *self,
+			     struct dcb_values *values, enum feature f);
+/* How long a feature's present grace may last, or NEVER. */
+msec_t grace_limit(const struct negotiation *n, const struct endpoint *self, enum grace_kind kind);
 
 /* One sentence on why the value in force is what it is. */
-struct text describe_reason(const struct port *port, enum feature feature);
+struct text describe_reason(const struct negotiation *n, const struct endpoint *self,
+			    enum feature feature);
 
 #endif

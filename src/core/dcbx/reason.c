@@ -1,6 +1,6 @@
 /* The sentence beside each value: what the two ends said, then what follows from it. */
 #include "core/dcb/describe.h"
-#include "core/port.h"
+#include "core/dcbx/negotiate.h"
 
 static const char *const causes[] = {
 	[REASON_NO_PEER] = "No neighbour offers DCBX",
@@ -23,10 +23,11 @@ static const char *const causes[] = {
 	[REASON_NO_DCB] = "This NIC cannot do DCB",
 };
 
-static void add_consequence(struct text *text, const struct port *port, enum feature f)
+static void add_consequence(struct text *text, const struct negotiation *n,
+			    const struct endpoint *self, enum feature f)
 {
-	const struct feature_state *state = &port->negotiation.feature[f];
-	msec_t limit = grace_limit(port, state->grace.kind);
+	const struct feature_state *state = &n->feature[f];
+	msec_t limit = grace_limit(n, self, state->grace.kind);
 
 	if (state->source == SOURCE_LOCAL)
 		text_add(text, "; the policy's value applies");
@@ -34,8 +35,8 @@ static void add_consequence(struct text *text, const struct port *port, enum fea
 		text_add(text, "; the policy's value is not applied because %s",
 			 describe_objection(state->unfit).s);
 	else if (state->source == SOURCE_NONE)
-		text_add(text, link_has_nic(&port->link) ? "; the NIC is left as it is"
-							 : "; nothing is changed");
+		text_add(text, link_has_nic(self->link) ? "; the NIC is left as it is"
+							: "; nothing is changed");
 	else if (state->kept)
 		text_add(text, "; with no value in the policy, the last one is kept");
 	else if (state->grace.kind == GRACE_NONE)
@@ -46,18 +47,19 @@ static void add_consequence(struct text *text, const struct port *port, enum fea
 		text_add(text, "; its last value is held for %u s", (unsigned)(limit / 1000));
 }
 
-struct text describe_reason(const struct port *port, enum feature f)
+struct text describe_reason(const struct negotiation *n, const struct endpoint *self,
+			    enum feature f)
 {
-	const struct feature_state *state = &port->negotiation.feature[f];
-	bool link_down = state->reason == REASON_SILENT && !port->link.up;
+	const struct feature_state *state = &n->feature[f];
+	bool link_down = state->reason == REASON_SILENT && !self->link->up;
 	struct text text = text_of("%s", link_down ? "The link is down" : causes[state->reason]);
 
 	if (state->reason == REASON_REFUSED)
 		text_add(&text, " because %s", describe_objection(state->refusal).s);
 	if (state->reason != REASON_ADOPTED && state->reason != REASON_TIE_LOST &&
 	    state->reason != REASON_NO_DCB)
-		add_consequence(&text, port, f);
-	if (f == FEATURE_APP && state->source == SOURCE_PEER && port->policy.local.app.count > 0)
+		add_consequence(&text, n, self, f);
+	if (f == FEATURE_APP && state->source == SOURCE_PEER && self->policy->local.app.count > 0)
 		text_add(&text, "; the policy's own entries come first");
 	text_add(&text, ".");
 	return text;

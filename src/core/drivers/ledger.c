@@ -122,6 +122,20 @@ bool ledger_needs_repair(const struct ledger *ledger)
 	       ledger->trust == TRUST_NEEDS_ANOTHER_ENTRY;
 }
 
+bool ledger_trusts_dscp(const struct ledger *ledger, const struct nic_state *nic)
+{
+	return app_set_has_dscp(&nic->values.app) && ledger->trust != TRUST_NEEDS_FIRST_ENTRY &&
+	       ledger->trust != TRUST_NEEDS_ANOTHER_ENTRY;
+}
+
+uint8_t ledger_priority_of_dscp(const struct ledger *ledger, const struct driver *driver,
+				const struct nic_state *nic, uint8_t dscp)
+{
+	if (ledger->strayed >> dscp & 1 && driver->removed_priority)
+		return driver->removed_priority(dscp);
+	return nic_priority_of_dscp(nic, driver, dscp);
+}
+
 void ledger_copy(struct ledger *to, const struct ledger *from)
 {
 	*to = *from;

@@ -52,6 +52,12 @@ void ledger_forget_hardware(struct ledger *ledger);
 /* Whether a failed write has left entries in a state that must be repaired. */
 bool ledger_needs_repair(const struct ledger *ledger);
 
+/* Whether the hardware classifies by DSCP, which its first DSCP entry makes it do. */
+bool ledger_trusts_dscp(const struct ledger *ledger, const struct nic_state *nic);
+/* Where hardware that does so puts this DSCP. */
+uint8_t ledger_priority_of_dscp(const struct ledger *ledger, const struct driver *driver,
+				const struct nic_state *nic, uint8_t dscp);
+
 /* `to` must be zeroed. */
 void ledger_copy(struct ledger *to, const struct ledger *from);
 void ledger_clear(struct ledger *ledger);

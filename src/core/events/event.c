@@ -1,7 +1,5 @@
 #include "core/events/event.h"
 
-#include "core/port.h"
-
 const char *level_name(enum level level)
 {
 	static const char *const names[] = { "error", "warning", "info", "debug" };
@@ -31,17 +29,17 @@ const char *cause_name(enum cause cause)
 	return names[cause];
 }
 
-void port_tell(const struct port *port, struct port_event event, const char *format, ...)
+void event_tell(const struct event_sink *sink, struct port_event event, const char *format, ...)
 {
 	struct text message = { 0 };
 	va_list args;
 
-	if (!port->observer.event)
+	if (!sink->observer.event)
 		return;
 	va_start(args, format);
 	text_addv(&message, format, args);
 	va_end(args);
-	event.cause = port->cause;
+	event.cause = sink->cause;
 	event.message = message.s;
-	port->observer.event(port->observer.context, port, &event);
+	sink->observer.event(sink->observer.context, &event);
 }

@@ -4,8 +4,6 @@
 
 #include "util/text.h"
 
-struct port;
-
 enum level { LEVEL_ERROR, LEVEL_WARNING, LEVEL_INFO, LEVEL_DEBUG };
 
 enum event_kind {
@@ -44,16 +42,22 @@ struct port_event {
 };
 
 struct observer {
-	void (*event)(void *context, const struct port *port, const struct port_event *event);
+	void (*event)(void *context, const struct port_event *event);
 	void *context;
+};
+
+/* Where a module of core/ tells what it does, and what the port is handling meanwhile. */
+struct event_sink {
+	struct observer observer;
+	enum cause cause;
 };
 
 const char *level_name(enum level level);
 const char *event_kind_name(enum event_kind kind);
 const char *cause_name(enum cause cause);
 
-/* Inside core/: fills in the cause and the message, and tells the observer. */
-void port_tell(const struct port *port, struct port_event event, const char *format, ...)
+/* Fills in the cause and the message, and tells the observer. */
+void event_tell(const struct event_sink *sink, struct port_event event, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 
 #endif

@@ -1,5 +1,4 @@
-/* Findings from the NIC's counters. These are read every few seconds: a monitor, and no watchdog.
- */
+/* Findings from the NIC's counters. They are read every few seconds, so a short storm is missed. */
 #include "core/dcb/describe.h"
 #include "core/findings/findings.h"
 
@@ -18,10 +17,10 @@ static const struct direction {
 };
 
 /* Time is the better measure where a driver counts it: many short pauses may cost little. */
-static bool storms(const struct port *port, const struct direction *d, unsigned slot,
+static bool storms(const struct port_view *port, const struct direction *d, unsigned slot,
 		   struct text *how)
 {
-	const struct port_policy *policy = &port->policy;
+	const struct port_policy *policy = port->self.policy;
 	double rate;
 
 	if (counters_rate(port->counters, d->time, slot, &rate)) {
@@ -34,7 +33,7 @@ static bool storms(const struct port *port, const struct direction *d, unsigned 
 	return rate > policy->storm_rate;
 }
 
-static bool pause_storm(const struct port *port, msec_t now, struct finding *f)
+static bool pause_storm(const struct port_view *port, msec_t now, struct finding *f)
 {
 	struct text how;
 
@@ -51,7 +50,7 @@ static bool pause_storm(const struct port *port, msec_t now, struct finding *f)
 	return false;
 }
 
-static bool lossless_discards(const struct port *port, msec_t now, struct finding *f)
+static bool lossless_discards(const struct port_view *port, msec_t now, struct finding *f)
 {
 	uint8_t priorities = port->counters ? port->counters->discarding : 0;
 
@@ -66,7 +65,7 @@ static bool lossless_discards(const struct port *port, msec_t now, struct findin
 			      "and the true 'cable-length'.");
 }
 
-static bool pauses_without_cnp(const struct port *port, msec_t now, struct finding *f)
+static bool pauses_without_cnp(const struct port_view *port, msec_t now, struct finding *f)
 {
 	if (!port->counters || port->counters->paused_without_cnp < READINGS_WITHOUT_CNP)
 		return false;

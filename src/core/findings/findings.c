@@ -41,14 +41,14 @@ bool finding_fix(struct finding *finding, const char *format, ...)
 	return true;
 }
 
-bool finding_fix_by_writing(struct finding *finding, const struct port *port, const char *fix)
+bool finding_fix_by_writing(struct finding *finding, const struct port_view *port, const char *fix)
 {
-	return finding_fix(finding, "%s%s", fix,
-			   port->policy.observe_forced ? " Also start dcbxd without --observe."
-						       : "");
+	return finding_fix(
+		finding, "%s%s", fix,
+		port->self.policy->observe_forced ? " Also start dcbxd without --observe." : "");
 }
 
-static bool check(const struct finding_rule *rule, const struct port *port, msec_t now,
+static bool check(const struct finding_rule *rule, const struct port_view *port, msec_t now,
 		  struct finding *finding)
 {
 	finding->id = rule->id;
@@ -56,11 +56,11 @@ static bool check(const struct finding_rule *rule, const struct port *port, msec
 	finding->evidence.len = finding->fix.len = 0;
 	if (!rule->check(port, now, finding))
 		return false;
-	finding->accepted = finding_ignored(&port->policy, rule->id);
+	finding->accepted = finding_ignored(port->self.policy, rule->id);
 	return true;
 }
 
-bool findings_next(const struct port *port, msec_t now, size_t *index, struct finding *finding)
+bool findings_next(const struct port_view *port, msec_t now, size_t *index, struct finding *finding)
 {
 	const struct finding_rule *rule;
 
@@ -72,46 +72,48 @@ bool findings_next(const struct port *port, msec_t now, size_t *index, struct fi
 	return false;
 }
 
-static void update_one(struct port *port, const struct finding_rule *rule, uint64_t bit, msec_t now)
+static void tell(const struct event_sink *events, const struct finding *finding, bool raised)
 {
-	struct finding finding;
-	bool raised = check(rule, port, now, &finding);
+	struct port_event event = { EVENT_CLEARED, LEVEL_INFO, .subject = finding->id };
 
-	if (raised == ((port->findings & bit) != 0))
-		return;
-	port->findings ^= bit;
-	if (raised)
-		port_tell(port,
-			  (struct port_event){ EVENT_FINDING,
-					       finding.accepted ? LEVEL_INFO : finding.severity,
-					       .subject = rule->id },
-			  "%s: %s", rule->id, finding.evidence.s);
-	else
-		port_tell(port,
-			  (struct port_event){ EVENT_CLEARED, LEVEL_INFO, .subject = rule->id },
-			  "%s: cleared", rule->id);
+	if (raised) {
+		event.kind = EVENT_FINDING;
+		event.level = finding->accepted ? LEVEL_INFO : finding->severity;
+	}
+	event_tell(events, event, "%s: %s", finding->id, raised ? finding->evidence.s : "cleared");
 }
 
-void findings_update(struct port *port, msec_t now)
+uint64_t findings_update(uint64_t before, const struct port_view *port,
+			 const struct event_sink *events, msec_t now)
 {
+	uint64_t raised = 0;
 	uint64_t bit = 1;
+	struct finding finding;
 
 	for (size_t t = 0; t < COUNT_OF(topics); t++) {
-		for (size_t i = 0; i < topics[t]->count; i++, bit <<= 1)
-			update_one(port, &topics[t]->rules[i], bit, now);
+		for (size_t i = 0; i < topics[t]->count; i++, bit <<= 1) {
+			raised |= check(&topics[t]->rules[i], port, now, &finding) ? bit : 0;
+			if ((raised ^ before) & bit)
+				tell(events, &finding, raised & bit);
+		}
 	}
+	return raised;
 }
 
-msec_t findings_deadline(const struct port *port, msec_t now)
+msec_t findings_deadline(const struct port_view *port, msec_t now)
 {
 	const msec_t moments[] = {
-		port->neighbors.count == 0 ? port_heard_by(port) : 0,
-		port_has_reason(port, REASON_SILENT) ? port->up_since + START_WAIT_LONG : 0,
-		port->pfc_differs_since != NEVER ? port->pfc_differs_since + PFC_CONVERGE_TIME : 0,
-		port->reconcile.stats.drifts ? port->reconcile.drifted_at + DRIFT_MEMORY : 0,
-		port->peer.cee ? port->neighbors.changed_at + START_WAIT : 0,
-		port->other_agent_until,
-		port->unstable_until,
+		port->neighbors->count == 0 ? port_heard_by(port) : 0,
+		negotiation_has_reason(port->negotiation, REASON_SILENT)
+			? port->self.up_since + START_WAIT_LONG
+			: 0,
+		port->symptoms->pfc_differs_since != NEVER
+			? port->symptoms->pfc_differs_since + PFC_CONVERGE_TIME
+			: 0,
+		port->reconcile->stats.drifts ? port->reconcile->drifted_at + DRIFT_MEMORY : 0,
+		port->peer->cee ? port->neighbors->changed_at + START_WAIT : 0,
+		port->symptoms->other_agent_until,
+		port->symptoms->unstable_until,
 	};
 
 	return first_after(moments, COUNT_OF(moments), now);

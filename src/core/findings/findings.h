@@ -5,7 +5,7 @@
 #ifndef CORE_FINDINGS_FINDINGS_H
 #define CORE_FINDINGS_FINDINGS_H
 
-#include "core/port.h"
+#include "core/status/view.h"
 #include "util/time.h"
 
 struct finding {
@@ -19,7 +19,7 @@ struct finding_rule {
 	const char *id;
 	enum level severity;
 	/* Fills in the evidence and the fix, and may lower the severity. */
-	bool (*check)(const struct port *port, msec_t now, struct finding *finding);
+	bool (*check)(const struct port_view *port, msec_t now, struct finding *finding);
 };
 
 struct finding_topic {
@@ -41,16 +41,19 @@ const struct finding_rule *finding_rule_at(size_t index);
 uint64_t finding_bit(const char *id);
 bool finding_ignored(const struct port_policy *policy, const char *id);
 /* Steps to the port's next finding. Start with *index at 0. */
-bool findings_next(const struct port *port, msec_t now, size_t *index, struct finding *finding);
+bool findings_next(const struct port_view *port, msec_t now, size_t *index,
+		   struct finding *finding);
 
-/* Inside core/: tells the observer what appeared and cleared. */
-void findings_update(struct port *port, msec_t now);
+/* Inside core/: returns the set of those that are raised, and tells how it differs from `before`.
+ */
+uint64_t findings_update(uint64_t before, const struct port_view *port,
+			 const struct event_sink *events, msec_t now);
 /* Inside core/: when time alone may raise or clear one. */
-msec_t findings_deadline(const struct port *port, msec_t now);
+msec_t findings_deadline(const struct port_view *port, msec_t now);
 
 /* Inside core/: for the last line of a check. */
 bool finding_fix(struct finding *finding, const char *format, ...) PRINTF_LIKE(2, 3);
 /* For a fix that ends observing, which the policy alone cannot do under --observe. */
-bool finding_fix_by_writing(struct finding *finding, const struct port *port, const char *fix);
+bool finding_fix_by_writing(struct finding *finding, const struct port_view *port, const char *fix);
 
 #endif

@@ -14,39 +14,39 @@ static struct text list_items(unsigned items)
 	return text;
 }
 
-static bool no_dcb(const struct port *port, msec_t now, struct finding *f)
+static bool no_dcb(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (!port_has_reason(port, REASON_NO_DCB))
+	if (!negotiation_has_reason(port->negotiation, REASON_NO_DCB))
 		return false;
 	text_add(&f->evidence, "Driver %s offers no DCB here, so nothing on this port is lossless.",
-		 text_escaped(port->link.driver).s);
+		 text_escaped(port->self.link->driver).s);
 	return finding_fix(f, "Use a physical port of a DCB NIC, and a driver built with DCB.");
 }
 
-static bool firmware_agent(const struct port *port, msec_t now, struct finding *f)
+static bool firmware_agent(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (!port_firmware_owned(port))
+	if (!endpoint_firmware_owned(&port->self))
 		return false;
 	text_add(&f->evidence, "The NIC's firmware runs DCBX, so we send and write nothing.");
-	if (has_quirk(port->driver, QUIRK_ALWAYS_FIRMWARE)) {
+	if (has_quirk(port->self.driver, QUIRK_ALWAYS_FIRMWARE)) {
 		f->severity = LEVEL_WARNING;
 		return finding_fix(f, "None: this driver cannot hand DCBX to the host. Set the "
 				      "values at the switch.");
 	}
-	if (port->driver->firmware_off)
+	if (port->self.driver->firmware_off)
 		finding_fix(f, "Turn it off: %s",
-			    describe_firmware_off(port->driver, &port->link).s);
+			    describe_firmware_off(port->self.driver, port->self.link).s);
 	else
 		finding_fix(f, "Turn its LLDP agent off with the vendor's tool");
-	if (has_quirk(port->driver, QUIRK_CAN_TAKE_OVER) && !port->policy.take_over)
+	if (has_quirk(port->self.driver, QUIRK_CAN_TAKE_OVER) && !port->self.policy->take_over)
 		finding_fix(f, "; or set 'take-over = true'.");
 	return true;
 }
 
-static bool policy_unfit(const struct port *port, msec_t now, struct finding *f)
+static bool policy_unfit(const struct port_view *port, msec_t now, struct finding *f)
 {
 	for_each_feature(feature) {
-		struct objection unfit = port->negotiation.feature[feature].unfit;
+		struct objection unfit = port->negotiation->feature[feature].unfit;
 
 		if (!objects(unfit))
 			continue;
@@ -58,9 +58,9 @@ static bool policy_unfit(const struct port *port, msec_t now, struct finding *f)
 	       finding_fix(f, "Give this port values within its guards and its NIC's limits.");
 }
 
-static bool write_failed(const struct port *port, msec_t now, struct finding *f)
+static bool write_failed(const struct port_view *port, msec_t now, struct finding *f)
 {
-	const struct reconcile *reconcile = &port->reconcile;
+	const struct reconcile *reconcile = port->reconcile;
 
 	if (!port_write_failed(port))
 		return false;
@@ -75,24 +75,24 @@ static bool write_failed(const struct port *port, msec_t now, struct finding *f)
 			 nic_error_text(reconcile->error[item]));
 	}
 	finding_fix(f, "dcbxd will retry. Run dmesg for the driver's reason.");
-	if (port->link.bonded && has_quirk(port->driver, QUIRK_REFUSES_IN_BOND))
-		finding_fix(f, " Newer ice refuses writes to a bond's member: let dcbxd settle the "
-			       "port before it is enslaved.");
+	if (port->self.link->bonded && has_quirk(port->self.driver, QUIRK_REFUSES_IN_BOND))
+		finding_fix(f, " Newer ice refuses writes to a bond's member: let dcbxd set the "
+			       "port up before it joins the bond.");
 	return true;
 }
 
-static bool nic_drift(const struct port *port, msec_t now, struct finding *f)
+static bool nic_drift(const struct port_view *port, msec_t now, struct finding *f)
 {
-	const struct reconcile *reconcile = &port->reconcile;
+	const struct reconcile *reconcile = port->reconcile;
 
-	if (port->policy.observe && reconcile->verdict.differences) {
+	if (port->self.policy->observe && reconcile->verdict.differences) {
 		text_add(&f->evidence,
 			 "The NIC differs from the values that would be in force: %s.",
 			 list_items(reconcile->verdict.differences).s);
 		return finding_fix_by_writing(f, port,
 					      "Set 'observe = false' to have them written.");
 	}
-	if (port->policy.observe || !reconcile->stats.drifts ||
+	if (port->self.policy->observe || !reconcile->stats.drifts ||
 	    now >= reconcile->drifted_at + DRIFT_MEMORY)
 		return false;
 	text_add(&f->evidence, "Something else has changed a setting that we manage (%u so far).",
@@ -101,51 +101,51 @@ static bool nic_drift(const struct port *port, msec_t now, struct finding *f)
 			      "'dcbctl history' shows what it changed.");
 }
 
-static bool writes_limited(const struct port *port, msec_t now, struct finding *f)
+static bool writes_limited(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (!port->reconcile.pace.starved)
+	if (!port->reconcile->pace.starved)
 		return false;
 	text_add(&f->evidence,
 		 "The peer keeps changing, or a tool keeps undoing our writes, so they are slowed"
 		 " to one round in 30 s. Waiting: %s.",
-		 list_items(port->reconcile.verdict.differences).s);
+		 list_items(port->reconcile->verdict.differences).s);
 	return finding_fix(f, "Find the cause with 'dcbctl history %s'; 'dcbctl apply' writes now.",
-			   text_escaped(port->link.name).s);
+			   text_escaped(port->self.link->name).s);
 }
 
-static bool too_many_bounces(const struct port *port, msec_t now, struct finding *f)
+static bool too_many_bounces(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (!bounces_stopped(&port->reconcile.bounces, now))
+	if (!bounces_stopped(&port->reconcile->bounces, now))
 		return false;
 	text_add(&f->evidence,
 		 "Our writes interrupted traffic at least %u times in ten minutes, so new changes "
 		 "that would do so again have stopped.",
 		 BOUNCE_LIMIT);
-	if (reconcile_held(port, HELD_BY_LIMIT))
+	if (reconcile_held(port->reconcile, HELD_BY_LIMIT))
 		text_add(&f->evidence, " Not written: %s.",
-			 list_items(reconcile_held(port, HELD_BY_LIMIT)).s);
+			 list_items(reconcile_held(port->reconcile, HELD_BY_LIMIT)).s);
 	else
 		f->severity = LEVEL_WARNING;
 	return finding_fix(f, "See in 'dcbctl history' what kept causing writes, and stop that. "
 			      "Then run 'dcbctl reload', or wait ten quiet minutes.");
 }
 
-static void explain_routes(const struct port *port, uint32_t held, struct text *evidence)
+static void explain_routes(const struct port_view *port, uint32_t held, struct text *evidence)
 {
 	struct nic_write write = { .item = held == BIT(ITEM_MTU) ? ITEM_MTU : ITEM_PFC };
 
 	text_add(evidence, "A change (%s) is held because the driver would delete %s.",
-		 list_items(held).s, describe_write_losses(&write, &port->nic).s);
+		 list_items(held).s, describe_write_losses(&write, port->self.nic).s);
 }
 
-static void explain_frame_size(const struct port *port, uint32_t held, struct text *evidence)
+static void explain_frame_size(const struct port_view *port, uint32_t held, struct text *evidence)
 {
 	text_add(evidence,
 		 "MTU %u is held because the peer advertises frames of at most %u octets.",
-		 port->policy.mtu, port->reconcile.frame_size);
+		 port->self.policy->mtu, port->reconcile->frame_size);
 }
 
-static void explain_policy(const struct port *port, uint32_t held, struct text *evidence)
+static void explain_policy(const struct port_view *port, uint32_t held, struct text *evidence)
 {
 	text_add(evidence,
 		 "A change would disturb traffic, and 'disruptive = hold' keeps it back: %s.",
@@ -155,7 +155,7 @@ static void explain_policy(const struct port *port, uint32_t held, struct text *
 /* The fix is that of the first row that applies. */
 static const struct {
 	enum hindrance hindrance;
-	void (*explain)(const struct port *port, uint32_t held, struct text *evidence);
+	void (*explain)(const struct port_view *port, uint32_t held, struct text *evidence);
 	const char *when;
 } holds[] = {
 	{ HELD_FOR_ROUTES, explain_routes,
@@ -167,56 +167,57 @@ static const struct {
 	  "when the port may bounce, or wait for the next link-down" },
 };
 
-static bool change_pending(const struct port *port, msec_t now, struct finding *f)
+static bool change_pending(const struct port_view *port, msec_t now, struct finding *f)
 {
-	for (size_t i = 0; i < COUNT_OF(holds) && !port->policy.observe; i++) {
-		uint32_t held = reconcile_held(port, holds[i].hindrance);
+	for (size_t i = 0; i < COUNT_OF(holds) && !port->self.policy->observe; i++) {
+		uint32_t held = reconcile_held(port->reconcile, holds[i].hindrance);
 
 		if (!held)
 			continue;
 		if (!f->evidence.len)
-			finding_fix(f, "Run 'dcbctl apply %s' %s.", text_escaped(port->link.name).s,
-				    holds[i].when);
+			finding_fix(f, "Run 'dcbctl apply %s' %s.",
+				    text_escaped(port->self.link->name).s, holds[i].when);
 		text_separate(&f->evidence, " ");
 		holds[i].explain(port, held, &f->evidence);
 	}
 	return f->evidence.len;
 }
 
-static bool trust_unknown(const struct port *port, msec_t now, struct finding *f)
+static bool trust_unknown(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (port->reconcile.ledger.trust != TRUST_UNKNOWN)
+	if (port->reconcile->ledger.trust != TRUST_UNKNOWN)
 		return false;
-	if (!app_set_has_dscp(&port->nic.values.app))
+	if (!app_set_has_dscp(&port->self.nic->values.app))
 		f->severity = LEVEL_WARNING;
 	text_add(&f->evidence,
 		 "The firmware failed a change of a DSCP entry in a way that the driver cannot "
 		 "recover from. The NIC may not classify as its entries say.");
 	return finding_fix(f, "Reload the driver %s, or reboot.",
-			   text_escaped(port->link.driver).s);
+			   text_escaped(port->self.link->driver).s);
 }
 
 /* The readback shows PFC that the hardware may not run, and we have not been able to mend that. */
-static bool pfc_unreliable(const struct port *port, msec_t now, struct finding *f)
+static bool pfc_unreliable(const struct port_view *port, msec_t now, struct finding *f)
 {
-	const struct nic_state *nic = &port->nic;
+	const struct nic_state *nic = port->self.nic;
 
-	if (!port->link.can_dcb || !nic->values.has[FEATURE_ETS] ||
-	    driver_runs_table(port->driver, nic, nic->values.pfc) || port_firmware_owned(port) ||
-	    port_in_transition(port) || port_has_reason(port, REASON_WAITING))
+	if (!port->self.link->can_dcb || !nic->values.has[FEATURE_ETS] ||
+	    driver_runs_table(port->self.driver, nic, nic->values.pfc) ||
+	    endpoint_firmware_owned(&port->self) || port_in_transition(port) ||
+	    negotiation_has_reason(port->negotiation, REASON_WAITING))
 		return false;
 	text_add(&f->evidence,
 		 "The NIC shows PFC on priority %s, but driver %s does not keep that in the "
 		 "hardware with this table: %s.",
-		 describe_priorities(nic->values.pfc).s, text_escaped(port->link.driver).s,
+		 describe_priorities(nic->values.pfc).s, text_escaped(port->self.link->driver).s,
 		 describe_ets(&nic->values.ets).s);
-	if (!port->negotiation.oper.has[FEATURE_PFC] || port->policy.observe)
+	if (!port->negotiation->oper.has[FEATURE_PFC] || port->self.policy->observe)
 		return finding_fix_by_writing(
 			f, port,
 			"Let dcbxd manage the port's PFC, with 'pfc { priorities = {...} }' and "
 			"'observe = false'. It then writes a table that works.");
 	return finding_fix(f, "Run 'dcbctl apply %s' when the port may bounce.",
-			   text_escaped(port->link.name).s);
+			   text_escaped(port->self.link->name).s);
 }
 
 static const struct finding_rule rules[] = {

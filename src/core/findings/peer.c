@@ -3,55 +3,56 @@
 #include "core/findings/findings.h"
 #include "core/status/status.h"
 
-static bool link_down(const struct port *port, msec_t now, struct finding *f)
+static bool link_down(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (port->link.up || port_bouncing(port))
+	if (port->self.link->up || port_bouncing(port))
 		return false;
 	text_add(&f->evidence, "The link has no carrier.");
 	return finding_fix(f, "Check the cable and the switch port, and run 'ip link set %s up'.",
-			   text_escaped(port->link.name).s);
+			   text_escaped(port->self.link->name).s);
 }
 
-static bool hears_nobody(const struct port *port)
+static bool hears_nobody(const struct port_view *port)
 {
-	return port->link.up && port->neighbors.count == 0 && !port_firmware_owned(port);
+	return port->self.link->up && port->neighbors->count == 0 &&
+	       !endpoint_firmware_owned(&port->self);
 }
 
-static bool nothing_received(const struct port *port, msec_t now, struct finding *f)
+static bool nothing_received(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (!hears_nobody(port) || port->last_discard != LLDP_OK || now < port_heard_by(port) ||
-	    port_has_reason(port, REASON_SILENT))
+	if (!hears_nobody(port) || port->symptoms->last_discard != LLDP_OK ||
+	    now < port_heard_by(port) || negotiation_has_reason(port->negotiation, REASON_SILENT))
 		return false;
 	text_add(&f->evidence, "No LLDP frame arrives; %u sent, %u received so far.",
-		 port->neighbors.stats.frames_out, port->neighbors.stats.frames_in);
+		 port->neighbors->stats.frames_out, port->neighbors->stats.frames_in);
 	finding_fix(f, "Turn on LLDP and DCBX at the switch port.");
-	if (port->driver->firmware_off)
+	if (port->self.driver->firmware_off)
 		finding_fix(f, " If they are on, the NIC's firmware may be taking the frames: %s",
-			    describe_firmware_off(port->driver, &port->link).s);
+			    describe_firmware_off(port->self.driver, port->self.link).s);
 	return true;
 }
 
-static bool frames_discarded(const struct port *port, msec_t now, struct finding *f)
+static bool frames_discarded(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (!hears_nobody(port) || port->last_discard == LLDP_OK)
+	if (!hears_nobody(port) || port->symptoms->last_discard == LLDP_OK)
 		return false;
 	text_add(&f->evidence, "Frames arrive but are discarded, %u of %u; the last because %s.",
-		 port->neighbors.stats.frames_discarded, port->neighbors.stats.frames_in,
-		 lldp_verdict_text(port->last_discard));
+		 port->neighbors->stats.frames_discarded, port->neighbors->stats.frames_in,
+		 lldp_verdict_text(port->symptoms->last_discard));
 	return finding_fix(f, "Save them with 'dcbctl capture %s -w FILE' for the switch's vendor.",
-			   text_escaped(port->link.name).s);
+			   text_escaped(port->self.link->name).s);
 }
 
 /* The dialect of a neighbour that speaks DCBX, but none that we can or may use. */
-static const char *foreign_dialect(const struct port *port)
+static const char *foreign_dialect(const struct port_view *port)
 {
 	struct lldpdu pdu;
 
-	if (port->peer.dialect != DIALECT_AUTO || port->peer.several)
+	if (port->peer->dialect != DIALECT_AUTO || port->peer->several)
 		return NULL;
-	if (port->peer.speaks_dcbx)
-		return port->peer.cee ? "IEEE" : "CEE";
-	for_each_neighbor(n, &port->neighbors) {
+	if (port->peer->speaks_dcbx)
+		return port->peer->cee ? "IEEE" : "CEE";
+	for_each_neighbor(n, port->neighbors) {
 		neighbor_decode(n, &pdu);
 		if (lldpdu_has(&pdu, TLV_CIN))
 			return "CIN";
@@ -59,65 +60,66 @@ static const char *foreign_dialect(const struct port *port)
 	return NULL;
 }
 
-static bool dialect_mismatch(const struct port *port, msec_t now, struct finding *f)
+static bool dialect_mismatch(const struct port_view *port, msec_t now, struct finding *f)
 {
 	const char *theirs = foreign_dialect(port);
 
 	if (!theirs)
 		return false;
 	text_add(&f->evidence, "The peer speaks only the %s dialect of DCBX", theirs);
-	if (!port->peer.speaks_dcbx) {
+	if (!port->peer->speaks_dcbx) {
 		text_add(&f->evidence, ", which is obsolete and cannot describe RoCE.");
 		return finding_fix(f, "Set the switch port to IEEE DCBX.");
 	}
-	text_add(&f->evidence, ", and the policy forces %s.", dialect_name(port->policy.dialect));
+	text_add(&f->evidence, ", and the policy forces %s.",
+		 dialect_name(port->self.policy->dialect));
 	return finding_fix(f, "Set 'dialect = auto'.");
 }
 
-static bool cee_unacknowledged(const struct port *port, msec_t now, struct finding *f)
+static bool cee_unacknowledged(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (!port_has_reason(port, REASON_UNACKNOWLEDGED) ||
-	    now < port->neighbors.changed_at + START_WAIT)
+	if (!negotiation_has_reason(port->negotiation, REASON_UNACKNOWLEDGED) ||
+	    now < port->neighbors->changed_at + START_WAIT)
 		return false;
 	text_add(&f->evidence,
 		 "The peer acknowledges CEE sequence number %u, not our %u, so its offer is not "
 		 "acted on.",
-		 port->cee.my_ack_no, port->cee.seq_no);
+		 port->cee->my_ack_no, port->cee->seq_no);
 	return finding_fix(
 		f, "Check that the switch receives our LLDP frames and runs CEE version 0.");
 }
 
-static bool peer_without_dcbx(const struct port *port, msec_t now, struct finding *f)
+static bool peer_without_dcbx(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (!port->link.up || port->neighbors.count == 0 || port_dialect(port) ||
-	    port->peer.several || foreign_dialect(port))
+	if (!port->self.link->up || port->neighbors->count == 0 || port_dialect(port) ||
+	    port->peer->several || foreign_dialect(port))
 		return false;
 	text_add(&f->evidence, "%s speaks LLDP but not DCBX, so its settings cannot be checked.",
-		 describe_neighbor(&port->neighbors.list[0]).s);
+		 describe_neighbor(&port->neighbors->list[0]).s);
 	return finding_fix(f, "Turn on the DCBX TLVs at the switch port, or set the same values by "
 			      "hand at both ends.");
 }
 
 /* Lists the features with a reason. False if there is none. */
-static bool list_in_grace(const struct port *port, enum reason reason, struct text *text)
+static bool list_in_grace(const struct port_view *port, enum reason reason, struct text *text)
 {
 	for_each_feature(f) {
-		if (port->negotiation.feature[f].reason == reason)
+		if (port->negotiation->feature[f].reason == reason)
 			text_add(text, "%s%s", text->len ? ", " : "", feature_title(f));
 	}
 	return text->len > 0;
 }
 
 /* After a start or a link-up, a switch may take a whole interval to speak. */
-static bool first_frame_due(const struct port *port, msec_t now)
+static bool first_frame_due(const struct port_view *port, msec_t now)
 {
-	bool heard =
-		port->neighbors.stats.inserts > 0 && port->neighbors.changed_at > port->up_since;
+	bool heard = port->neighbors->stats.inserts > 0 &&
+		     port->neighbors->changed_at > port->self.up_since;
 
-	return port->link.up && !heard && now < port->up_since + START_WAIT_LONG;
+	return port->self.link->up && !heard && now < port->self.up_since + START_WAIT_LONG;
 }
 
-static bool peer_silent(const struct port *port, msec_t now, struct finding *f)
+static bool peer_silent(const struct port_view *port, msec_t now, struct finding *f)
 {
 	struct text held = { 0 };
 
@@ -129,21 +131,22 @@ static bool peer_silent(const struct port *port, msec_t now, struct finding *f)
 			      "time, set 'peer-grace = SECONDS'.");
 }
 
-static bool offer_withdrawn(const struct port *port, msec_t now, struct finding *f)
+static bool offer_withdrawn(const struct port_view *port, msec_t now, struct finding *f)
 {
 	struct text held = { 0 };
 
 	if (!list_in_grace(port, REASON_WITHDRAWN, &held))
 		return false;
 	text_add(&f->evidence, "The peer no longer offers these, which are held for %u s: %s.",
-		 (unsigned)(grace_limit(port, GRACE_WITHDRAWN) / 1000), held.s);
+		 (unsigned)(grace_limit(port->negotiation, &port->self, GRACE_WITHDRAWN) / 1000),
+		 held.s);
 	return finding_fix(f, "If that was not meant, turn the TLVs on again at the switch port.");
 }
 
-static bool offer_breaks_roce(const struct port *port)
+static bool offer_breaks_roce(const struct port_view *port)
 {
 	for_each_feature(feature) {
-		uint8_t kind = port->negotiation.feature[feature].refusal.kind;
+		uint8_t kind = port->negotiation->feature[feature].refusal.kind;
 
 		if (kind >= OBJECTION_ROCE_LOSSY && kind <= OBJECTION_ROCE_OUT_OF_REACH)
 			return true;
@@ -151,13 +154,13 @@ static bool offer_breaks_roce(const struct port *port)
 	return false;
 }
 
-static bool offer_refused(const struct port *port, msec_t now, struct finding *f)
+static bool offer_refused(const struct port_view *port, msec_t now, struct finding *f)
 {
 	struct text along;
 
 	along.len = 0;
 	for_each_feature(feature) {
-		const struct feature_state *state = &port->negotiation.feature[feature];
+		const struct feature_state *state = &port->negotiation->feature[feature];
 
 		if (state->reason != REASON_REFUSED)
 			continue;
@@ -180,57 +183,62 @@ static bool offer_refused(const struct port *port, msec_t now, struct finding *f
 			   "Correct the offer at the switch port, or change the policy's guard.");
 }
 
-static bool pfc_mismatch(const struct port *port, msec_t now, struct finding *f)
+static bool pfc_mismatch(const struct port_view *port, msec_t now, struct finding *f)
 {
-	const struct offer *offer = &port->peer.offer;
-	bool converging = (offer->pfc_willing && port->speaking) || port_in_transition(port) ||
-			  port_has_reason(port, REASON_UNACKNOWLEDGED) ||
-			  port_has_reason(port, REASON_WAITING);
+	const struct offer *offer = &port->peer->offer;
+	bool converging = (offer->pfc_willing && port->self.speaking) || port_in_transition(port) ||
+			  negotiation_has_reason(port->negotiation, REASON_UNACKNOWLEDGED) ||
+			  negotiation_has_reason(port->negotiation, REASON_WAITING);
 
-	if (port->pfc_differs_since == NEVER ||
-	    (converging && now < port->pfc_differs_since + PFC_CONVERGE_TIME))
+	if (port->symptoms->pfc_differs_since == NEVER ||
+	    (converging && now < port->symptoms->pfc_differs_since + PFC_CONVERGE_TIME))
 		return false;
 	text_add(&f->evidence, "Lossless priorities differ: %s here, %s at the peer.",
-		 describe_priorities(port->nic.values.pfc).s,
+		 describe_priorities(port->self.nic->values.pfc).s,
 		 describe_priorities(offer->values.pfc).s);
-	if (port->negotiation.oper.has[FEATURE_PFC] &&
-	    port->negotiation.oper.pfc == offer->values.pfc) {
-		if (port->policy.observe)
+	if (port->negotiation->oper.has[FEATURE_PFC] &&
+	    port->negotiation->oper.pfc == offer->values.pfc) {
+		if (port->self.policy->observe)
 			return finding_fix_by_writing(
 				f, port, "Set 'observe = false' and the peer's value is written.");
-		if (reconcile_held(port, WAITS_FOR_BOND) & ~reconcile_held_for_long(port))
+		if (reconcile_held(port->reconcile, WAITS_FOR_BOND) &
+		    ~reconcile_held_for_long(port->reconcile))
 			return finding_fix(f, "None is needed: the write waits up to 30 s for "
 					      "another member of the bond.");
 		return finding_fix(f, "The peer's value is adopted but not yet in the NIC; "
 				      "see the other findings.");
 	}
-	if (objects(check_guards(&port->policy, offer->values.pfc)))
+	if (objects(check_guards(port->self.policy, offer->values.pfc)))
 		return finding_fix(
 			f, "Change the switch port: the policy's guards rule its value out.");
-	if (offer_breaks_roce(port) || (policy_manages_roce(&port->policy) && !offer->values.pfc))
+	if (offer_breaks_roce(port) ||
+	    (policy_manages_roce(port->self.policy) && !offer->values.pfc))
 		return finding_fix(f, "Change the switch port: its offer would break RoCE.");
-	return finding_fix(f, "Set 'pfc { priorities = {%s} }'%s, or change the switch port.",
-			   describe_priority_list(offer->values.pfc).s,
-			   port->policy.willing[FEATURE_PFC] ? "" : " or 'pfc { willing = true }'");
+	return finding_fix(
+		f, "Set 'pfc { priorities = {%s} }'%s, or change the switch port.",
+		describe_priority_list(offer->values.pfc).s,
+		port->self.policy->willing[FEATURE_PFC] ? "" : " or 'pfc { willing = true }'");
 }
 
 /* Where its changes cost writes, writes-limited says so. */
-static bool peer_unstable(const struct port *port, msec_t now, struct finding *f)
+static bool peer_unstable(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (now >= port->unstable_until || port->reconcile.pace.starved)
+	if (now >= port->symptoms->unstable_until || port->reconcile->pace.starved)
 		return false;
 	text_add(&f->evidence,
-		 "The peer keeps changing its offer: more than %u times, at more than one in 30 s.",
+		 "The peer has changed its offer more than %u times, on average less than 30 s "
+		 "apart.",
 		 OFFER_CHANGES_MAX);
 	return finding_fix(f, "Find the cause at the switch; 'dcbctl capture %s' has its frames.",
-			   text_escaped(port->link.name).s);
+			   text_escaped(port->self.link->name).s);
 }
 
-static bool both_willing(const struct port *port, msec_t now, struct finding *f)
+static bool both_willing(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (!port->peer.offer.pfc_willing || !port->policy.willing[FEATURE_PFC] || !port->speaking)
+	if (!port->peer->offer.pfc_willing || !port->self.policy->willing[FEATURE_PFC] ||
+	    !port->self.speaking)
 		return false;
-	if (port->peer.cee)
+	if (port->peer->cee)
 		text_add(&f->evidence,
 			 "Both ends are willing for PFC, and in CEE neither then adopts.");
 	else
@@ -238,19 +246,19 @@ static bool both_willing(const struct port *port, msec_t now, struct finding *f)
 			 "Both ends are willing for PFC, so the lower address decides: ours is %s, "
 			 "the "
 			 "peer's %s. lldpad decides the other way.",
-			 describe_mac(port->link.mac).s, describe_mac(port->peer.mac).s);
+			 describe_mac(port->self.link->mac).s, describe_mac(port->peer->mac).s);
 	return finding_fix(f, "Make the switch unwilling, or set 'pfc { willing = false }' here.");
 }
 
-static bool several_peers(const struct port *port, msec_t now, struct finding *f)
+static bool several_peers(const struct port_view *port, msec_t now, struct finding *f)
 {
 	size_t named = 0;
 
-	if (!port->peer.several)
+	if (!port->peer->several)
 		return false;
 	text_add(&f->evidence, "Several neighbours speak DCBX, so nothing new is adopted");
-	for_each_neighbor(n, &port->neighbors) {
-		if ((n->speaks_dcbx || n->id == port->peer.id) && named++ < 3)
+	for_each_neighbor(n, port->neighbors) {
+		if ((n->speaks_dcbx || n->id == port->peer->id) && named++ < 3)
 			text_add(&f->evidence, "%s %s", named == 1 ? ":" : ",",
 				 describe_neighbor(n).s);
 	}
@@ -259,14 +267,14 @@ static bool several_peers(const struct port *port, msec_t now, struct finding *f
 			      "forwards LLDP.");
 }
 
-static bool second_agent(const struct port *port, msec_t now, struct finding *f)
+static bool second_agent(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (now >= port->other_agent_until || !port->speaking)
+	if (now >= port->symptoms->other_agent_until || !port->self.speaking)
 		return false;
 	text_add(&f->evidence, "Another program on this host sends LLDP through the port. Some "
 			       "switches turn PFC off when they see two agents.");
 	return finding_fix(f, "Stop lldpad, lldpd or systemd-networkd's EmitLLDP on %s.",
-			   text_escaped(port->link.name).s);
+			   text_escaped(port->self.link->name).s);
 }
 
 static const struct finding_rule rules[] = {

@@ -2,33 +2,34 @@
 #include "core/dcb/describe.h"
 #include "core/dcb/ets.h"
 #include "core/findings/findings.h"
-#include "core/reconcile/want.h"
+#include "core/reconcile/settings.h"
 #include "core/roce/buffers.h"
 #include "core/status/qos_path.h"
 #include "core/status/status.h"
 
 /* While values are awaited or being written, the NIC is not yet what is to be judged. */
-static bool at_rest(const struct port *port)
+static bool at_rest(const struct port_view *port)
 {
-	return !port_in_transition(port) && !port_has_reason(port, REASON_WAITING) &&
-	       !port_has_reason(port, REASON_UNACKNOWLEDGED);
+	return !port_in_transition(port) &&
+	       !negotiation_has_reason(port->negotiation, REASON_WAITING) &&
+	       !negotiation_has_reason(port->negotiation, REASON_UNACKNOWLEDGED);
 }
 
-static bool judged_for_roce(const struct port *port)
+static bool judged_for_roce(const struct port_view *port)
 {
 	return at_rest(port) && port_carries_roce(port);
 }
 
-static bool has_setting(const struct port *port, enum nic_item item)
+static bool has_setting(const struct port_view *port, enum nic_item item)
 {
-	return port->nic.settings.has & BIT(item);
+	return port->self.nic->settings.has & BIT(item);
 }
 
-static bool is_held(const struct port *port)
+static bool is_held(const struct port_view *port)
 {
-	return reconcile_held_for_long(port) & port->reconcile.verdict.differences &
+	return reconcile_held_for_long(port->reconcile) & port->reconcile->verdict.differences &
 		       ITEMS_OF_ROCE &&
-	       !port->policy.observe;
+	       !port->self.policy->observe;
 }
 
 static bool fix_by_releasing(struct finding *f)
@@ -39,13 +40,13 @@ static bool fix_by_releasing(struct finding *f)
 }
 
 /* The fix for whatever a profile would set. */
-static bool fix_by_profile(const struct port *port, struct finding *f, const char *otherwise)
+static bool fix_by_profile(const struct port_view *port, struct finding *f, const char *otherwise)
 {
-	bool managed = policy_manages_roce(&port->policy);
+	bool managed = policy_manages_roce(port->self.policy);
 
-	if (port_firmware_owned(port))
+	if (endpoint_firmware_owned(&port->self))
 		return finding_fix(f, "Turn the firmware's agent off first.");
-	if (port->policy.observe)
+	if (port->self.policy->observe)
 		return finding_fix_by_writing(
 			f, port,
 			managed ? "Set 'observe = false'."
@@ -56,14 +57,14 @@ static bool fix_by_profile(const struct port *port, struct finding *f, const cha
 }
 
 /* An entry of ours against the switch's own would only trade this finding for another. */
-static bool fix_by_entry(const struct port *port, struct finding *f, uint8_t priority)
+static bool fix_by_entry(const struct port_view *port, struct finding *f, uint8_t priority)
 {
 	bool by_dscp = port_trusts_dscp(port);
 	struct app_entry entry = { by_dscp ? SELECTOR_DSCP : SELECTOR_UDP, priority,
 				   by_dscp ? port_roce(port).dscp : ROCE_V2_PORT };
-	uint8_t lossless = lowest_bit(port->nic.values.pfc);
+	uint8_t lossless = lowest_bit(port->self.nic->values.pfc);
 
-	if (app_set_has(&port->peer.offer.values.app, entry))
+	if (app_set_has(&port->peer->offer.values.app, entry))
 		finding_fix(f, "Map %s to priority %u at the switch",
 			    describe_protocol(entry.selector, entry.protocol).s, lossless);
 	else
@@ -72,10 +73,10 @@ static bool fix_by_entry(const struct port *port, struct finding *f, uint8_t pri
 	return finding_fix(f, ", or make priority %u lossless at both ends.", priority);
 }
 
-static bool roce_lossy(const struct port *port, msec_t now, struct finding *f)
+static bool roce_lossy(const struct port_view *port, msec_t now, struct finding *f)
 {
 	uint8_t priority = port_roce_priority(port);
-	uint8_t pfc = port->nic.values.pfc;
+	uint8_t pfc = port->self.nic->values.pfc;
 
 	if (!judged_for_roce(port) || pfc & BIT(priority))
 		return false;
@@ -86,7 +87,7 @@ static bool roce_lossy(const struct port *port, msec_t now, struct finding *f)
 		return fix_by_releasing(f);
 	if (pfc)
 		return fix_by_entry(port, f, priority);
-	if (port->policy.observe && port->peer.offer.values.pfc)
+	if (port->self.policy->observe && port->peer->offer.values.pfc)
 		return fix_by_profile(port, f, "");
 	return finding_fix(
 		f, "Turn on PFC for priority %u at the switch, or set 'pfc { priorities = {%u} }'.",
@@ -94,7 +95,7 @@ static bool roce_lossy(const struct port *port, msec_t now, struct finding *f)
 }
 
 /* Where the peer's entry puts traffic that we put elsewhere; PRIORITY_COUNT if we agree. */
-static uint8_t our_priority_for(const struct port *port, struct app_entry theirs)
+static uint8_t our_priority_for(const struct port_view *port, struct app_entry theirs)
 {
 	bool roce = theirs.selector != SELECTOR_DSCP && theirs.selector != SELECTOR_TCP &&
 		    theirs.protocol == ROCE_V2_PORT;
@@ -104,15 +105,15 @@ static uint8_t our_priority_for(const struct port *port, struct app_entry theirs
 		ours.priority = port_roce_priority(port);
 	else if (theirs.selector == SELECTOR_DSCP && port_trusts_dscp(port))
 		ours.priority = priority_of_dscp(port, (uint8_t)theirs.protocol);
-	return app_set_has(&port->peer.offer.values.app, ours) ? PRIORITY_COUNT : ours.priority;
+	return app_set_has(&port->peer->offer.values.app, ours) ? PRIORITY_COUNT : ours.priority;
 }
 
-static bool dscp_mismatch(const struct port *port, msec_t now, struct finding *f)
+static bool dscp_mismatch(const struct port_view *port, msec_t now, struct finding *f)
 {
 	size_t count = 0;
 
 	f->severity = LEVEL_WARNING;
-	for_each_app(e, &port->peer.offer.values.app) {
+	for_each_app(e, &port->peer->offer.values.app) {
 		uint8_t ours = at_rest(port) ? our_priority_for(port, *e) : PRIORITY_COUNT;
 
 		if (ours == PRIORITY_COUNT)
@@ -133,9 +134,9 @@ static bool dscp_mismatch(const struct port *port, msec_t now, struct finding *f
 }
 
 /* The switch's own table schedules what it sends us, whatever ours is. */
-static bool starved_by_peer(const struct port *port, struct finding *f)
+static bool starved_by_peer(const struct port_view *port, struct finding *f)
 {
-	const struct offer *offer = &port->peer.offer;
+	const struct offer *offer = &port->peer->offer;
 	const struct ets_tables *ets = &offer->ets_config.tables;
 	uint8_t priority = port_roce_priority(port);
 
@@ -148,9 +149,9 @@ static bool starved_by_peer(const struct port *port, struct finding *f)
 	return finding_fix(f, "Give that class a share at the switch port.");
 }
 
-static bool roce_no_bandwidth(const struct port *port, msec_t now, struct finding *f)
+static bool roce_no_bandwidth(const struct port_view *port, msec_t now, struct finding *f)
 {
-	const struct ets_tables *ets = &port->nic.values.ets;
+	const struct ets_tables *ets = &port->self.nic->values.ets;
 	uint8_t priority = port_roce_priority(port);
 
 	if (!judged_for_roce(port))
@@ -163,9 +164,9 @@ static bool roce_no_bandwidth(const struct port *port, msec_t now, struct findin
 			   "Give that class a 'bandwidth', at the switch if its table is adopted.");
 }
 
-static bool others_starved(const struct port *port, msec_t now, struct finding *f)
+static bool others_starved(const struct port_view *port, msec_t now, struct finding *f)
 {
-	const struct ets_tables *ets = &port->nic.values.ets;
+	const struct ets_tables *ets = &port->self.nic->values.ets;
 	uint8_t priority = port_roce_priority(port);
 	uint8_t tc = ets->prio_tc[priority];
 	bool outranks =
@@ -179,7 +180,7 @@ static bool others_starved(const struct port *port, msec_t now, struct finding *
 	return finding_fix(f, "Give both RoCE's class and priority 0's a 'bandwidth'.");
 }
 
-static bool pcp_without_vlan(const struct port *port, msec_t now, struct finding *f)
+static bool pcp_without_vlan(const struct port_view *port, msec_t now, struct finding *f)
 {
 	if (!judged_for_roce(port) || !port_roce_untagged(port))
 		return false;
@@ -187,18 +188,18 @@ static bool pcp_without_vlan(const struct port *port, msec_t now, struct finding
 		 "The NIC trusts PCP, having no DSCP entry, but the port has no VLAN device. "
 		 "Untagged RoCE runs on priority 0, not %u.",
 		 port_roce(port).priority);
-	if (policy_trusts_pcp(&port->policy))
+	if (policy_trusts_pcp(port->self.policy))
 		return finding_fix(f, "Run RoCE over a VLAN, or set 'roce { trust = dscp }'.");
-	f->severity = policy_manages_roce(&port->policy) ? LEVEL_ERROR : LEVEL_WARNING;
+	f->severity = policy_manages_roce(port->self.policy) ? LEVEL_ERROR : LEVEL_WARNING;
 	return fix_by_profile(port, f, "Run RoCE over a VLAN: this NIC did not take DSCP entries.");
 }
 
-static bool extra_lossless(const struct port *port, msec_t now, struct finding *f)
+static bool extra_lossless(const struct port_view *port, msec_t now, struct finding *f)
 {
-	uint8_t pfc = port->nic.values.pfc;
-	unsigned needed = port->policy.pfc_require | BIT(port_roce_priority(port));
+	uint8_t pfc = port->self.nic->values.pfc;
+	unsigned needed = port->self.policy->pfc_require | BIT(port_roce_priority(port));
 
-	for_each_app(e, &port->negotiation.oper.app) {
+	for_each_app(e, &port->negotiation->oper.app) {
 		if (e->selector != SELECTOR_DSCP && e->protocol != 0)
 			needed |= BIT(e->priority);
 	}
@@ -215,37 +216,40 @@ static bool extra_lossless(const struct port *port, msec_t now, struct finding *
 		describe_priority_list(pfc).s);
 }
 
-static bool global_pause(const struct port *port, msec_t now, struct finding *f)
+static bool global_pause(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (!at_rest(port) || !port->nic.values.pfc || !port->nic.settings.number[ITEM_PAUSE] ||
-	    has_quirk(port->driver, QUIRK_PFC_LOCKS_PAUSE))
+	if (!at_rest(port) || !port->self.nic->values.pfc ||
+	    !port->self.nic->settings.number[ITEM_PAUSE] ||
+	    has_quirk(port->self.driver, QUIRK_PFC_LOCKS_PAUSE))
 		return false;
 	text_add(
 		&f->evidence,
 		"Link-wide pause is on beside PFC on priority %s; it stops every priority at once.",
-		describe_priorities(port->nic.values.pfc).s);
+		describe_priorities(port->self.nic->values.pfc).s);
 	return finding_fix(f, "Run 'ethtool -A %s rx off tx off'.",
-			   text_escaped(port->link.name).s);
+			   text_escaped(port->self.link->name).s);
 }
 
 /* Switches disagree on whether the figure counts the header, so only one below the MTU is sure. */
-static bool mtu_mismatch(const struct port *port, msec_t now, struct finding *f)
+static bool mtu_mismatch(const struct port_view *port, msec_t now, struct finding *f)
 {
-	uint32_t mtu = !port->link.can_dcb || port->simulated
-			       ? (uint32_t)later(port->link.mtu,
-						 port->policy.mtu == UNSET ? 0 : port->policy.mtu)
-			       : port->link.mtu;
+	uint32_t mtu =
+		!port->self.link->can_dcb || port->self.simulated
+			? (uint32_t)larger(port->self.link->mtu, port->self.policy->mtu == UNSET
+									 ? 0
+									 : port->self.policy->mtu)
+			: port->self.link->mtu;
 
-	if (reconcile_held(port, HELD_FOR_FRAME_SIZE) && !port->policy.observe) {
+	if (reconcile_held(port->reconcile, HELD_FOR_FRAME_SIZE) && !port->self.policy->observe) {
 		text_add(&f->evidence,
 			 "The policy's MTU is %u, but the peer takes frames of at most %u octets.",
-			 port->policy.mtu, port->reconcile.frame_size);
+			 port->self.policy->mtu, port->reconcile->frame_size);
 		return finding_fix(f, "Raise the switch port's MTU to at least %u, or lower 'mtu'.",
-				   port->policy.mtu);
+				   port->self.policy->mtu);
 	}
-	for_each_neighbor(n, &port->neighbors) {
+	for_each_neighbor(n, port->neighbors) {
 		if (n->stale || !n->frame_size || n->frame_size >= mtu ||
-		    (port->peer.present && n->id != port->peer.id))
+		    (port->peer->present && n->id != port->peer->id))
 			continue;
 		text_add(&f->evidence,
 			 "Our MTU is %u, but the peer takes frames of at most %u octets.", mtu,
@@ -256,9 +260,9 @@ static bool mtu_mismatch(const struct port *port, msec_t now, struct finding *f)
 	return false;
 }
 
-static bool ecn_off(const struct port *port, msec_t now, struct finding *f)
+static bool ecn_off(const struct port_view *port, msec_t now, struct finding *f)
 {
-	const uint16_t *number = port->nic.settings.number;
+	const uint16_t *number = port->self.nic->settings.number;
 	uint8_t priority = port_roce_priority(port);
 
 	if (!judged_for_roce(port) || !has_setting(port, ITEM_ECN_NP) ||
@@ -271,13 +275,13 @@ static bool ecn_off(const struct port *port, msec_t now, struct finding *f)
 	return fix_by_profile(port, f, "Set 'roce { ecn = true }'.");
 }
 
-static bool tos_lossy(const struct port *port, msec_t now, struct finding *f)
+static bool tos_lossy(const struct port_view *port, msec_t now, struct finding *f)
 {
-	uint16_t tos = port->nic.settings.number[ITEM_TOS];
+	uint16_t tos = port->self.nic->settings.number[ITEM_TOS];
 	struct path path = path_of_dscp(port, (uint8_t)(tos >> 2 & (DSCP_COUNT - 1)));
 
 	if (!at_rest(port) || !has_setting(port, ITEM_TOS) || path.basis == PATH_PCP ||
-	    path.lossless || !port->nic.values.pfc)
+	    path.lossless || !port->self.nic->values.pfc)
 		return false;
 	text_add(&f->evidence,
 		 "rdma_cm's default ToS is %u, which puts its connections on the lossy priority "
@@ -286,9 +290,9 @@ static bool tos_lossy(const struct port *port, msec_t now, struct finding *f)
 	return fix_by_profile(port, f, "See why it is not written: 'dcbctl show PORT'.");
 }
 
-static bool headroom_short(const struct port *port, msec_t now, struct finding *f)
+static bool headroom_short(const struct port_view *port, msec_t now, struct finding *f)
 {
-	const struct buffers *buffers = &port->nic.settings.buffers;
+	const struct buffers *buffers = &port->self.nic->settings.buffers;
 	/* A NIC that shows no size at all keeps its buffers to itself. */
 	bool shown =
 		has_setting(port, ITEM_BUFFERS) &&
@@ -297,27 +301,27 @@ static bool headroom_short(const struct port *port, msec_t now, struct finding *
 	for_each_priority(p) {
 		uint32_t size = buffers->size[buffers->of_priority[p]];
 
-		if (!shown || !(port->nic.values.pfc & BIT(p)) || size >= headroom_for(port) ||
-		    !at_rest(port))
+		if (!shown || !(port->self.nic->values.pfc & BIT(p)) ||
+		    size >= headroom_for(&port->self) || !at_rest(port))
 			continue;
 		text_add(&f->evidence,
 			 "Lossless priority %u has a buffer of %u octets, but %u can arrive after "
 			 "a pause.",
-			 p, size, headroom_for(port));
-		if (settings_buffer_mode(port) == BUFFERS_AUTO && port->nic.buffer_total &&
-		    2 * headroom_for(port) >= port->nic.buffer_total)
+			 p, size, headroom_for(&port->self));
+		if (buffer_mode_of(&port->self) == BUFFERS_AUTO && port->self.nic->buffer_total &&
+		    2 * headroom_for(&port->self) >= port->self.nic->buffer_total)
 			return finding_fix(f,
 					   "The NIC has only %u octets of buffer. Use a shorter "
 					   "cable or a smaller MTU.",
-					   port->nic.buffer_total);
+					   port->self.nic->buffer_total);
 		return finding_fix(f, "Set 'buffers = auto'.");
 	}
 	return false;
 }
 
-static bool ports_disagree(const struct port *port, msec_t now, struct finding *f)
+static bool ports_disagree(const struct port_view *port, msec_t now, struct finding *f)
 {
-	const struct sibling *other = &port->sibling;
+	const struct sibling *other = port->sibling;
 	struct sibling ours = port_as_sibling(port);
 
 	if (!other->name[0])
@@ -335,9 +339,9 @@ static bool ports_disagree(const struct port *port, msec_t now, struct finding *
 		 "%s and RoCE on priority %u with DSCP %u.",
 		 describe_priorities(ours.pfc).s, ours.priority, ours.dscp,
 		 text_escaped(other->name).s,
-		 port->link.bonded ? "in the same bond" : "another rail",
+		 port->self.link->bonded ? "in the same bond" : "another rail",
 		 describe_priorities(other->pfc).s, other->priority, other->dscp);
-	f->severity = port->link.bonded ? LEVEL_ERROR : LEVEL_WARNING;
+	f->severity = port->self.link->bonded ? LEVEL_ERROR : LEVEL_WARNING;
 	return finding_fix(f, "Give both switch ports the same settings: a job has only one DSCP.");
 }
 

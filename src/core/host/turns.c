@@ -4,7 +4,7 @@
 
 #include "util/alloc.h"
 
-static size_t position(const struct turns *turns, const struct port *port)
+static size_t position(const struct turns *turns, const struct host_port *port)
 {
 	size_t i = 0;
 
@@ -13,26 +13,26 @@ static size_t position(const struct turns *turns, const struct port *port)
 	return i;
 }
 
-void turns_join(struct turns *turns, struct port *port)
+void turns_join(struct turns *turns, struct host_port *port)
 {
 	if (position(turns, port) < turns->count)
 		return;
-	turns->waiting = resize(turns->waiting, turns->count + 1, sizeof(struct port *));
+	turns->waiting = resize(turns->waiting, turns->count + 1, sizeof(struct host_port *));
 	turns->waiting[turns->count++] = port;
 }
 
-void turns_leave(struct turns *turns, const struct port *port)
+void turns_leave(struct turns *turns, const struct host_port *port)
 {
 	size_t at = position(turns, port);
 
 	if (at < turns->count)
 		memmove(turns->waiting + at, turns->waiting + at + 1,
-			(--turns->count - at) * sizeof(struct port *));
+			(--turns->count - at) * sizeof(struct host_port *));
 }
 
-struct port *turns_next(struct turns *turns)
+struct host_port *turns_next(struct turns *turns)
 {
-	struct port *first = turns->count ? turns->waiting[0] : NULL;
+	struct host_port *first = turns->count ? turns->waiting[0] : NULL;
 
 	turns_leave(turns, first);
 	return first;

@@ -7,19 +7,19 @@
 
 #include "util/cursor.h"
 
-struct port;
+struct host_port;
 
 /* Zeroed, nobody waits. */
 struct turns {
-	struct port **waiting; /* the longest first */
+	struct host_port **waiting; /* the longest first */
 	size_t count;
 };
 
 /* Puts the port at the end of the line, unless it is in it already. */
-void turns_join(struct turns *turns, struct port *port);
-void turns_leave(struct turns *turns, const struct port *port);
+void turns_join(struct turns *turns, struct host_port *port);
+void turns_leave(struct turns *turns, const struct host_port *port);
 /* Takes the first port out of the line; NULL if there is none. */
-struct port *turns_next(struct turns *turns);
+struct host_port *turns_next(struct turns *turns);
 void turns_clear(struct turns *turns);
 
 #endif

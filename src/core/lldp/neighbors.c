@@ -49,6 +49,19 @@ void neighbors_count_frame(struct neighbors *table, unsigned discarded, unsigned
 	table->stats.tlvs_unrecognized += unrecognized;
 }
 
+void neighbors_count_discard(struct neighbors *table)
+{
+	table->stats.frames_in++;
+	table->stats.frames_discarded++;
+	table->stats.frames_in_errors++;
+}
+
+void neighbors_count_sent(struct neighbors *table, bool complete)
+{
+	table->stats.frames_out++;
+	table->stats.length_errors += !complete;
+}
+
 struct neighbor *neighbors_refresh(struct neighbors *table, struct bytes frame, msec_t now)
 {
 	for_each_neighbor(n, table) {
@@ -116,6 +129,46 @@ void neighbors_remove(struct neighbors *table, struct neighbor *neighbor, msec_t
 	memmove(neighbor, neighbor + 1, behind * sizeof(*neighbor));
 	table->stats.deletes++;
 	table->changed_at = now;
+}
+
+void neighbors_age_out(struct neighbors *table, struct neighbor *neighbor, msec_t now)
+{
+	table->stats.ageouts++;
+	neighbors_remove(table, neighbor, now);
+}
+
+void neighbors_mark_stale(struct neighbors *table)
+{
+	for_each_neighbor(n, table)
+		n->stale = true;
+}
+
+void neighbors_remove_stale(struct neighbors *table, msec_t now)
+{
+	for (size_t i = table->count; i-- > 0;) {
+		if (table->list[i].stale)
+			neighbors_remove(table, &table->list[i], now);
+	}
+}
+
+void neighbors_vouch(struct neighbors *table, struct bytes frame, msec_t until)
+{
+	for_each_neighbor(n, table) {
+		if (bytes_equal(frame, (struct bytes){ n->frame, n->frame_len }))
+			n->expires_at = until + SECONDS(n->ttl);
+	}
+}
+
+void neighbors_unshare(struct neighbors *table)
+{
+	struct neighbor *list = allocate(table->count * sizeof(*list));
+
+	for (size_t i = 0; i < table->count; i++) {
+		list[i] = table->list[i];
+		list[i].frame =
+			memcpy(allocate(list[i].frame_len), list[i].frame, list[i].frame_len);
+	}
+	table->list = list;
 }
 
 void neighbors_clear(struct neighbors *table)

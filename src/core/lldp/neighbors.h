@@ -50,6 +50,10 @@ struct text describe_neighbor(const struct neighbor *neighbor);
 
 /* Counts a frame that was accepted. */
 void neighbors_count_frame(struct neighbors *table, unsigned discarded, unsigned unrecognized);
+/* Counts one that was discarded. */
+void neighbors_count_discard(struct neighbors *table);
+/* Counts one that we sent. `complete`: no TLV had to be left out of it. */
+void neighbors_count_sent(struct neighbors *table, bool complete);
 /* If `frame` is a live neighbour's last one again, restarts its timer and returns it. */
 struct neighbor *neighbors_refresh(struct neighbors *table, struct bytes frame, msec_t now);
 /*
@@ -59,7 +63,18 @@ struct neighbor *neighbors_refresh(struct neighbors *table, struct bytes frame, 
 enum arrival neighbors_store(struct neighbors *table, const struct lldpdu *pdu, struct bytes frame,
 			     uint64_t keep, msec_t now);
 void neighbors_remove(struct neighbors *table, struct neighbor *neighbor, msec_t now);
+/* Removes a neighbour whose time has run out. */
+void neighbors_age_out(struct neighbors *table, struct neighbor *neighbor, msec_t now);
+/* The link has gone down, so no neighbour counts until it is heard again. */
+void neighbors_mark_stale(struct neighbors *table);
+/* A frame can overtake the news that the link is up, so those heard since it fell stay. */
+void neighbors_remove_stale(struct neighbors *table, msec_t now);
+/* The neighbour whose last frame this is is known to have repeated it until then. */
+void neighbors_vouch(struct neighbors *table, struct bytes frame, msec_t until);
 void neighbors_clear(struct neighbors *table);
+
+/* Gives a table that was copied by assignment frames of its own. */
+void neighbors_unshare(struct neighbors *table);
 
 /* One whose time has run out, or NULL. */
 struct neighbor *neighbors_expired(const struct neighbors *table, msec_t now);

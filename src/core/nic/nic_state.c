@@ -35,6 +35,12 @@ bool nic_equal(const struct nic_state *a, const struct nic_state *b)
 	       memcmp(&a->settings, &b->settings, sizeof(a->settings)) == 0;
 }
 
+bool nic_identical(const struct nic_state *a, const struct nic_state *b)
+{
+	return nic_equal(a, b) && a->speed == b->speed &&
+	       memcmp(&a->routes, &b->routes, sizeof(a->routes)) == 0;
+}
+
 unsigned nic_class_limit(const struct nic_state *state)
 {
 	return state->ets_cap > 0 && state->ets_cap < CLASS_COUNT ? state->ets_cap : CLASS_COUNT;

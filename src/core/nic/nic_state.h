@@ -50,6 +50,13 @@ static inline bool item_is_setting(enum nic_item item)
 			      ITEMS_OF_REPAIR));
 }
 
+static inline enum nic_item item_of_feature(enum feature feature)
+{
+	static const enum nic_item items[FEATURE_COUNT] = { ITEM_PFC, ITEM_ETS, ITEM_APP };
+
+	return items[feature];
+}
+
 /* In Mbit/s; 0 is no limit. A NIC has them by class, and a policy by priority. */
 struct rates {
 	uint32_t mbit[CLASS_COUNT];
@@ -134,6 +141,7 @@ void nic_copy(struct nic_state *to, const struct nic_state *from);
 void nic_clear(struct nic_state *state);
 /* The speed and the routes are left out: no write of ours sets them. */
 bool nic_equal(const struct nic_state *a, const struct nic_state *b);
+bool nic_identical(const struct nic_state *a, const struct nic_state *b);
 unsigned nic_class_limit(const struct nic_state *state);
 
 /* Whether the driver has answered that it cannot take such a value, which is no failure. */

@@ -1,6 +1,6 @@
 #include "core/nic/ranges.h"
 
-#include "core/drivers/fit.h"
+#include "core/dcb/objection.h"
 
 static const struct range {
 	uint16_t min, max;

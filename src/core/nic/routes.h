@@ -25,6 +25,8 @@ static inline bool routes_have_default(const struct routes *routes)
 	return routes->of[LOSS_DEFAULT_ROUTE].count > 0;
 }
 
+/* Empty if there is none. */
+struct text describe_route_address(const struct route_sample *sample);
 /* "the default route via 192.0.2.1 and the IPv6 address 2001:db8::5/64". Empty for nothing. */
 struct text describe_routes(const struct routes *routes);
 

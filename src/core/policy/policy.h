@@ -3,6 +3,7 @@
 #define CORE_POLICY_POLICY_H
 
 #include "core/nic/nic_state.h"
+#include "util/time.h"
 #include "wire/lldpdu.h"
 
 enum dialect { DIALECT_AUTO, DIALECT_IEEE, DIALECT_CEE };
@@ -58,6 +59,11 @@ static inline bool policy_manages_roce(const struct port_policy *policy)
 	return policy->profile != PROFILE_NONE || policy->roce.given;
 }
 
+static inline msec_t policy_peer_grace(const struct port_policy *policy)
+{
+	return policy->peer_grace == GRACE_FOREVER ? NEVER : SECONDS(policy->peer_grace);
+}
+
 static inline bool policy_trusts_pcp(const struct port_policy *policy)
 {
 	return policy_manages_roce(policy) && policy->roce.trust == TRUST_PCP;
@@ -70,6 +76,8 @@ const char *dialect_name(enum dialect dialect);
 struct port_policy policy_default(void);
 void policy_copy(struct port_policy *to, const struct port_policy *from);
 bool policy_equal(const struct port_policy *a, const struct port_policy *b);
+/* Gives a policy that was copied by assignment entries of its own. */
+void policy_unshare(struct port_policy *policy);
 void policy_clear(struct port_policy *policy);
 
 #endif

@@ -1,36 +1,35 @@
 /* Reading the NIC again, and telling another tool's write from a silent reset. */
 #include "core/dcb/describe.h"
 #include "core/dcb/ets.h"
-#include "core/port.h"
 #include "core/reconcile/plan.h"
 #include "core/reconcile/want.h"
+#include "core/roce/buffers.h"
 
 /* What a driver that has reported it once cannot cease to have. */
 #define ITEMS_THAT_STAY (~(ITEMS_OF_MARKS | BIT(ITEM_BOND_MTU)))
 
 /* Not every kernel announces that a bond's member carries traffic again. */
-static msec_t read_interval(const struct port *port, msec_t now)
+static msec_t read_interval(const struct reconcile *reconcile, const struct endpoint *self,
+			    msec_t now)
 {
-	if (port->link.bonded && now < port->reconcile.bounces.recovering_until &&
-	    port->reconcile.was_carrying && !port->link.carrying)
+	if (self->link->bonded && now < reconcile->bounces.recovering_until &&
+	    reconcile->was_carrying && !self->link->carrying)
 		return SECONDS(1);
-	return port_firmware_owned(port) ? READ_INTERVAL_FIRMWARE : READ_INTERVAL;
+	return endpoint_firmware_owned(self) ? READ_INTERVAL_FIRMWARE : READ_INTERVAL;
 }
 
-bool reconcile_read_due(struct port *port, msec_t now)
+bool reconcile_read_due(struct reconcile *reconcile, const struct endpoint *self, msec_t now)
 {
-	struct reconcile *reconcile = &port->reconcile;
-
-	if (!port->link.can_dcb || port->simulated || reconcile->round.phase == ROUND_WRITING ||
+	if (!self->link->can_dcb || self->simulated || reconcile->round.phase == ROUND_WRITING ||
 	    now < reconcile->read_at)
 		return false;
-	reconcile->read_at = now + read_interval(port, now);
+	reconcile->read_at = now + read_interval(reconcile, self, now);
 	return true;
 }
 
-void reconcile_read_soon(struct port *port, msec_t now)
+void reconcile_read_soon(struct reconcile *reconcile, msec_t now)
 {
-	port->reconcile.read_at = now;
+	reconcile->read_at = now;
 }
 
 static uint32_t items_shown(const struct nic_state *state)
@@ -42,55 +41,55 @@ static uint32_t items_shown(const struct nic_state *state)
 }
 
 /* dcbnl leaves out a value whose getter fails, and reports no error. */
-unsigned reconcile_check_readback(struct port *port, const struct nic_state *state)
+unsigned reconcile_check_readback(struct reconcile *reconcile, const struct endpoint *self,
+				  const struct nic_state *state)
 {
-	struct reconcile *reconcile = &port->reconcile;
 	uint32_t shown = items_shown(state);
 
-	if (reconcile->reported & ~shown && !nic_firmware_owned(state, port->driver))
+	if (reconcile->reported & ~shown && !nic_firmware_owned(state, self->driver))
 		return ERROR_INCOMPLETE_READ;
 	reconcile->reported = shown & ITEMS_THAT_STAY;
 	return 0;
 }
 
 /* Drivers refuse reads during a reset, which is just when one matters. */
-void reconcile_read_failed(struct port *port, unsigned error, msec_t now)
+void reconcile_read_failed(struct reconcile *reconcile, unsigned error, msec_t now)
 {
-	struct reconcile *reconcile = &port->reconcile;
-
 	reconcile->read_at = now + (reconcile->read_error ? READ_INTERVAL_FIRMWARE : SECONDS(1));
 	reconcile->read_error = (uint16_t)error;
 	if (reconcile->round.phase != ROUND_NONE && reconcile->round.phase != ROUND_WRITING)
-		reconcile_end_round(port, now);
+		reconcile_end_round(reconcile, now);
 }
 
-static void tell_drift(const struct port *port, const char *name, const char *title,
+static void tell_drift(const struct reconcile_inputs *in, const char *name, const char *title,
 		       struct text from, struct text to, bool managed)
 {
 	struct port_event event = { EVENT_DRIFT, managed ? LEVEL_WARNING : LEVEL_INFO,
 				    .subject = name, .from = from.s, .to = to.s };
 
 	if (strcmp(from.s, to.s) != 0)
-		port_tell(port, event, "%s changed the NIC's %s to %s, from %s",
-			  port->cause == CAUSE_RESET ? "a reset" : "something else", title, to.s,
-			  from.s);
+		event_tell(in->events, event, "%s changed the NIC's %s to %s, from %s",
+			   in->events->cause == CAUSE_RESET ? "a reset" : "something else", title,
+			   to.s, from.s);
 }
 
-static void tell_drifts(const struct port *port, const struct nic_state *state, uint32_t arrived)
+static void tell_drifts(const struct reconcile *reconcile, const struct reconcile_inputs *in,
+			const struct nic_state *state, uint32_t arrived)
 {
-	struct nic_want want = reconcile_want(port);
+	struct nic_want want = reconcile_want(reconcile, in);
 
 	for_each_feature(f)
-		tell_drift(port, feature_key(f), feature_title(f),
-			   describe_value(&port->nic.values, f), describe_value(&state->values, f),
-			   port->negotiation.feature[f].source != SOURCE_NONE);
+		tell_drift(in, feature_key(f), feature_title(f),
+			   describe_value(&reconcile->nic.values, f),
+			   describe_value(&state->values, f),
+			   in->negotiation->feature[f].source != SOURCE_NONE);
 	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
-		struct nic_write from = setting_of(&port->nic.settings, item);
+		struct nic_write from = setting_of(&reconcile->nic.settings, item);
 		struct nic_write to = setting_of(&state->settings, item);
 
 		if (want.settings.has & state->settings.has & ~arrived & ~BIT(ITEM_BOND_MTU) &
 		    BIT(item))
-			tell_drift(port, nic_item_name(item), nic_item_title(item),
+			tell_drift(in, nic_item_name(item), nic_item_title(item),
 				   describe_write_value(&from), describe_write_value(&to), true);
 	}
 }
@@ -103,33 +102,33 @@ static uint32_t arrivals(const struct nic_state *before, const struct nic_state 
 }
 
 /* The restore waits for no bucket, unless it was our own bounce that made the NIC forget. */
-static void restore_after_reset(struct port *port, msec_t now)
+static void restore_after_reset(struct reconcile *reconcile, const struct reconcile_inputs *in,
+				msec_t now)
 {
-	struct reconcile *reconcile = &port->reconcile;
 	struct ledger *ledger = &reconcile->ledger;
 
 	reconcile->stats.resets++;
 	ledger_forget_hardware(ledger);
-	if (has_quirk(port->driver, QUIRK_RESET_KEEPS_APP_LIST)) {
-		app_set_copy(&ledger->doubtful, &port->negotiation.oper.app);
-		app_set_intersect(&ledger->doubtful, &port->nic.values.app);
+	if (has_quirk(in->self.driver, QUIRK_RESET_KEEPS_APP_LIST)) {
+		app_set_copy(&ledger->doubtful, &in->negotiation->oper.app);
+		app_set_intersect(&ledger->doubtful, &reconcile->nic.values.app);
 	}
 	bounces_end_setup(&reconcile->bounces);
 	if (reconcile->lost_by_us) {
-		reconcile_overtake(port, now);
+		reconcile_overtake(reconcile, in, now);
 	} else {
-		reconcile_drop_round(port, now);
+		reconcile_drop_round(reconcile, now);
 		pace_idle(&reconcile->pace);
 		pace_free_round(&reconcile->pace, now);
 	}
 	reconcile->cause = CAUSE_RESET;
 }
 
-static void note_drift(struct port *port, uint32_t arrived, msec_t now)
+static void note_drift(struct reconcile *reconcile, const struct reconcile_inputs *in,
+		       uint32_t arrived, msec_t now)
 {
-	struct reconcile *reconcile = &port->reconcile;
-	struct nic_want want = reconcile_want(port);
-	struct plan plan = reconcile_plan(port, &want);
+	struct nic_want want = reconcile_want(reconcile, in);
+	struct plan plan = reconcile_plan(reconcile, &in->self, &want);
 	uint32_t fresh = plan_differences(&plan) & ~reconcile->verdict.differences;
 
 	if (!(fresh & ~arrived & ~BIT(ITEM_BOND_MTU)))
@@ -137,54 +136,64 @@ static void note_drift(struct port *port, uint32_t arrived, msec_t now)
 	reconcile->stats.drifts++;
 	reconcile->drifted_at = now;
 	bounces_end_setup(&reconcile->bounces);
-	reconcile_overtake(port, now);
-	reconcile->cause = (uint8_t)port->cause;
+	reconcile_overtake(reconcile, in, now);
+	reconcile->cause = (uint8_t)in->events->cause;
 }
 
 /* The driver works out the headroom of buffers that we have sized only when it is written to. */
-static void note_speed(struct port *port, uint32_t speed)
+static void note_speed(struct reconcile *reconcile, const struct endpoint *self, uint32_t speed)
 {
-	if (speed && port->speed && speed != port->speed && port->driver->headroom &&
-	    settings_buffer_mode(port) != BUFFERS_KEEP && !port->policy.observe)
-		port->reconcile.ledger.stale |= BIT(ITEM_HEADROOM);
+	if (speed && self->speed && speed != self->speed && self->driver->headroom &&
+	    buffer_mode_of(self) != BUFFERS_KEEP && !self->policy->observe)
+		reconcile->ledger.stale |= BIT(ITEM_HEADROOM);
 }
 
 /* A NIC that had the defaults anyway shows nothing of a reset, but has lost its entries. */
-static bool reset_unseen(const struct port *port, const struct nic_state *state)
+static bool reset_unseen(const struct reconcile *reconcile, const struct endpoint *self,
+			 const struct nic_state *state)
 {
-	return has_quirk(port->driver, QUIRK_LINK_LOSS_RESETS) && !port->reconcile.lost_by_us &&
-	       port->link.up && state->values.pfc == 0 &&
+	return has_quirk(self->driver, QUIRK_LINK_LOSS_RESETS) && !reconcile->lost_by_us &&
+	       self->link->up && state->values.pfc == 0 &&
 	       ets_used_classes(&state->values.ets) == BIT(0);
 }
 
-void reconcile_readback(struct port *port, const struct nic_state *state, bool announced,
-			msec_t now)
+enum cause reconcile_cause_of_readback(const struct reconcile *reconcile,
+				       const struct endpoint *self, const struct nic_state *state,
+				       bool announced)
 {
-	struct reconcile *reconcile = &port->reconcile;
-	bool after_loss = reconcile->reset_suspected && !announced;
-	uint32_t arrived = arrivals(&port->nic, state);
-	bool changed = !nic_equal(&port->nic, state);
 	/* Another tool's MTU may drop the link too, but only a reset takes the DCB values along. */
-	bool wiped =
-		!values_equal(&port->nic.values, &state->values) || port->nic.mode != state->mode;
-	bool reset = after_loss && (wiped || reset_unseen(port, state));
+	bool wiped = !values_equal(&reconcile->nic.values, &state->values) ||
+		     reconcile->nic.mode != state->mode;
 
-	port->cause = reset ? CAUSE_RESET : announced ? CAUSE_TOOL : CAUSE_READBACK;
+	if (announced)
+		return CAUSE_TOOL;
+	return reconcile->reset_suspected && (wiped || reset_unseen(reconcile, self, state))
+		       ? CAUSE_RESET
+		       : CAUSE_READBACK;
+}
+
+void reconcile_readback(struct reconcile *reconcile, const struct reconcile_inputs *in,
+			const struct nic_state *state, msec_t now)
+{
+	uint32_t arrived = arrivals(&reconcile->nic, state);
+	bool changed = !nic_equal(&reconcile->nic, state);
+
 	if (changed)
-		tell_drifts(port, state, arrived);
-	note_speed(port, state->speed);
-	nic_copy(&port->nic, state);
+		tell_drifts(reconcile, in, state, arrived);
+	note_speed(reconcile, &in->self, state->speed);
+	nic_copy(&reconcile->nic, state);
 	if (reconcile->round.phase == ROUND_READING)
 		reconcile->round.phase = ROUND_READY;
 	reconcile->read_error = 0;
-	reconcile->read_at = earlier(reconcile->read_at, now + read_interval(port, now));
-	if (!announced && port->link.up)
+	reconcile->read_at =
+		earlier(reconcile->read_at, now + read_interval(reconcile, &in->self, now));
+	if (in->events->cause != CAUSE_TOOL && in->self.link->up)
 		reconcile->reset_suspected = false;
 	/* This reading may have taken the place of the one that a link-up calls for. */
-	if (reconcile->reset_suspected && port->link.up)
-		reconcile_read_soon(port, now);
-	if (reset)
-		restore_after_reset(port, now);
+	if (reconcile->reset_suspected && in->self.link->up)
+		reconcile_read_soon(reconcile, now);
+	if (in->events->cause == CAUSE_RESET)
+		restore_after_reset(reconcile, in, now);
 	else if (changed)
-		note_drift(port, arrived, now);
+		note_drift(reconcile, in, arrived, now);
 }

@@ -1,7 +1,6 @@
 #include "core/reconcile/reconcile.h"
 
 #include "core/reconcile/want.h"
-#include "core/status/status.h"
 
 /* How long the switch gets to speak after one of our own bounces. */
 #define LISTEN_AFTER_BOUNCE SECONDS(1)
@@ -11,70 +10,69 @@ void reconcile_clear(struct reconcile *reconcile)
 	ledger_clear(&reconcile->ledger);
 	move_keep(&reconcile->move, 0);
 	round_clear(&reconcile->round);
+	nic_clear(&reconcile->nic);
+}
+
+void reconcile_unshare(struct reconcile *reconcile)
+{
+	const struct ledger borrowed = reconcile->ledger;
+
+	ledger_copy(&reconcile->ledger, &borrowed);
+	app_set_unshare(&reconcile->nic.values.app);
+	app_set_unshare(&reconcile->move.target.values.app);
+	reconcile->round = (struct round){ 0 };
+}
+
+void reconcile_init(struct reconcile *reconcile, const struct nic_state *nic)
+{
+	*reconcile = (struct reconcile){ 0 };
+	if (nic)
+		nic_copy(&reconcile->nic, nic);
 }
 
 /* A port with something to lose waits long enough for a switch that speaks every 30 s. */
-static void listen_for_neighbor(struct port *port, msec_t now)
+static void listen_for_neighbor(struct reconcile *reconcile, msec_t now)
 {
-	bool valuable = port->nic.values.pfc || routes_have_default(&port->nic.routes);
+	bool valuable = reconcile->nic.values.pfc || routes_have_default(&reconcile->nic.routes);
 
-	port->reconcile.listen_until = now + (valuable ? START_WAIT_LONG : START_WAIT);
+	reconcile->listen_until = now + (valuable ? START_WAIT_LONG : START_WAIT);
 }
 
-void reconcile_start(struct port *port, msec_t now)
+void reconcile_start(struct reconcile *reconcile, const struct endpoint *self, msec_t now)
 {
-	struct reconcile *reconcile = &port->reconcile;
-
-	reconcile->roce = roce_locate(&port->policy, &port->nic.values.app, port->nic.values.pfc);
-	reconcile->read_at = now + (values_any(&port->nic.values) ? READ_INTERVAL : SECONDS(1));
-	if (port_firmware_owned(port))
+	reconcile->roce =
+		roce_locate(self->policy, &reconcile->nic.values.app, reconcile->nic.values.pfc);
+	reconcile->read_at =
+		now + (values_any(&reconcile->nic.values) ? READ_INTERVAL : SECONDS(1));
+	if (endpoint_firmware_owned(self))
 		reconcile->read_at = now + READ_INTERVAL_FIRMWARE;
 	reconcile->cause = CAUSE_START;
-	reconcile_check_readback(port, &port->nic);
-	listen_for_neighbor(port, now);
+	reconcile_check_readback(reconcile, self, &reconcile->nic);
+	listen_for_neighbor(reconcile, now);
 	pace_free_round(&reconcile->pace, now);
 }
 
-/* False if no neighbour is heard. `smallest` is 0 if none of them advertises a size. */
-static bool advertised_frame_size(const struct port *port, uint16_t *smallest)
+bool reconcile_frame_size_is_news(const struct reconcile *reconcile, const struct endpoint *self,
+				  struct frame_size size)
 {
-	bool heard = false;
-
-	*smallest = 0;
-	for_each_neighbor(n, &port->neighbors) {
-		if (n->stale || (port->peer.present && n->id != port->peer.id))
-			continue;
-		heard = true;
-		if (n->frame_size && (!*smallest || n->frame_size < *smallest))
-			*smallest = n->frame_size;
-	}
-	return heard;
-}
-
-bool reconcile_frame_size_is_news(const struct port *port)
-{
-	uint16_t size;
-
-	return port->link.can_dcb && advertised_frame_size(port, &size) &&
-	       (size != port->reconcile.frame_size || port->reconcile.listen_until);
+	return self->link->can_dcb && size.heard &&
+	       (size.smallest != reconcile->frame_size || reconcile->listen_until);
 }
 
 /* The frame size outlives the neighbour: a switch whose LLDP has died still drops large frames. */
-static void follow_neighbors(struct port *port, msec_t now)
+static void follow_neighbors(struct reconcile *reconcile, const struct reconcile_inputs *in,
+			     msec_t now)
 {
-	struct reconcile *reconcile = &port->reconcile;
-	uint16_t size;
-	bool heard = advertised_frame_size(port, &size);
+	bool heard = in->frame_size.heard;
 
 	if (heard)
-		reconcile->frame_size = size;
-	if (heard || (now >= reconcile->listen_until && port->link.up))
+		reconcile->frame_size = in->frame_size.smallest;
+	if (heard || (now >= reconcile->listen_until && in->self.link->up))
 		reconcile->listen_until = 0;
 }
 
-static void follow_gate(struct port *port, msec_t now)
+static void follow_gate(struct reconcile *reconcile, const struct endpoint *self, msec_t now)
 {
-	struct reconcile *reconcile = &port->reconcile;
 	struct bounces *bounces = &reconcile->bounces;
 	struct gate *gate = &reconcile->gate;
 
@@ -84,44 +82,42 @@ static void follow_gate(struct port *port, msec_t now)
 		bounces->link_down = false;
 	if (now >= gate_deadline(gate))
 		gate_step(gate, GATE_TIME_UP, now);
-	if (!port->link.up && !bounces->link_down)
+	if (!self->link->up && !bounces->link_down)
 		gate_step(gate, GATE_LINK_LOST, now);
 	/* In the middle of a move, a driver may have no PFC for a moment. */
-	if (port->nic.values.pfc)
+	if (reconcile->nic.values.pfc)
 		gate_step(gate, GATE_NIC_LOSSLESS, now);
-	else if (values_any(&port->nic.values) && !reconcile->move.begun)
+	else if (values_any(&reconcile->nic.values) && !reconcile->move.begun)
 		gate_step(gate, GATE_NIC_LOSSY, now);
 }
 
 /* A port without a NIC has nothing to wait for or to limit: its stand-in follows at once. */
-static void mirror(struct port *port)
+static void mirror(struct reconcile *reconcile, const struct reconcile_inputs *in)
 {
-	const struct dcb_values *oper = &port->negotiation.oper;
+	const struct dcb_values *oper = &in->negotiation->oper;
 
-	port->reconcile.roce = port->negotiation.roce;
+	reconcile->roce = in->negotiation->roce;
 	for_each_feature(f) {
 		if (oper->has[f])
-			values_take(&port->nic.values, oper, f);
+			values_take(&reconcile->nic.values, oper, f);
 	}
-	pace_idle(&port->reconcile.pace);
+	pace_idle(&reconcile->pace);
 }
 
-void reconcile_drop_round(struct port *port, msec_t now)
+void reconcile_drop_round(struct reconcile *reconcile, msec_t now)
 {
-	struct round *round = &port->reconcile.round;
+	struct round *round = &reconcile->round;
 
 	round->overtaken = round->phase != ROUND_NONE;
 	if (round->overtaken && round->phase != ROUND_WRITING)
-		reconcile_end_round(port, now);
+		reconcile_end_round(reconcile, now);
 }
 
-void reconcile_overtake(struct port *port, msec_t now)
+void reconcile_overtake(struct reconcile *reconcile, const struct reconcile_inputs *in, msec_t now)
 {
-	struct reconcile *reconcile = &port->reconcile;
-
 	if (!pace_is_due(&reconcile->pace) && reconcile->round.phase == ROUND_NONE)
-		reconcile->cause = (uint8_t)port->cause;
-	reconcile_drop_round(port, now);
+		reconcile->cause = (uint8_t)in->events->cause;
+	reconcile_drop_round(reconcile, now);
 	pace_change(&reconcile->pace, now);
 	bounces_prolong_stop(&reconcile->bounces, now);
 	/* The bucket must not keep half a move waiting. */
@@ -137,93 +133,90 @@ static void forget_cleared_errors(struct reconcile *reconcile)
 	}
 }
 
-static bool is_at_rest(const struct port *port)
+static bool is_at_rest(const struct reconcile *reconcile, const struct reconcile_inputs *in)
 {
-	return !port_has_reason(port, REASON_WAITING) && !port->reconcile.verdict.differences &&
-	       !port->policy.observe && !port_firmware_owned(port);
+	return !negotiation_has_reason(in->negotiation, REASON_WAITING) &&
+	       !reconcile->verdict.differences && !in->self.policy->observe &&
+	       !endpoint_firmware_owned(&in->self);
 }
 
-/* The back-off and the bucket outlast such a wait, or two failing members would take turns for
- * ever. */
-static bool only_waits_for_bond(const struct port *port)
+/*
+ * The back-off and the bucket outlast a wait for the bond. Otherwise two failing members would take
+ * turns for ever.
+ */
+static bool only_waits_for_bond(const struct reconcile *reconcile)
 {
-	return !port->reconcile.verdict.ready && reconcile_held(port, WAITS_FOR_BOND);
+	return !reconcile->verdict.ready && reconcile_held(reconcile, WAITS_FOR_BOND);
 }
 
-static msec_t round_due(const struct port *port)
+static msec_t round_due(const struct reconcile *reconcile)
 {
-	return only_waits_for_bond(port) ? NEVER : pace_round_due(&port->reconcile.pace);
+	return only_waits_for_bond(reconcile) ? NEVER : pace_round_due(&reconcile->pace);
 }
 
-static void schedule(struct port *port, msec_t now)
+static void schedule(struct reconcile *reconcile, const struct reconcile_inputs *in, msec_t now)
 {
-	struct reconcile *reconcile = &port->reconcile;
 	struct pace *pace = &reconcile->pace;
 
 	if (reconcile->round.phase != ROUND_NONE)
 		return;
-	ledger_follow(&reconcile->ledger, &port->nic);
-	if (reconcile->gate.state == GATE_LIVE && is_at_rest(port))
+	ledger_follow(&reconcile->ledger, &reconcile->nic);
+	if (reconcile->gate.state == GATE_LIVE && is_at_rest(reconcile, in))
 		reconcile->bounces.setup_changes = SETUP_CHANGES;
-	if (only_waits_for_bond(port))
+	if (only_waits_for_bond(reconcile))
 		return;
 	if (!reconcile->verdict.ready) {
 		pace_idle(pace);
 	} else if (!pace_is_due(pace)) {
-		reconcile->cause = (uint8_t)port->cause;
+		reconcile->cause = (uint8_t)in->events->cause;
 		pace_free_round(pace, now);
 	}
 }
 
-void reconcile_update(struct port *port, bool changed, msec_t now)
+void reconcile_update(struct reconcile *reconcile, const struct reconcile_inputs *in, bool changed,
+		      msec_t now)
 {
-	struct reconcile *reconcile = &port->reconcile;
-	bool by_operator = port->cause == CAUSE_START || port->cause == CAUSE_RELOAD;
+	bool by_operator = in->events->cause == CAUSE_START || in->events->cause == CAUSE_RELOAD;
 
-	if (!port->link.can_dcb) {
-		mirror(port);
+	if (!in->self.link->can_dcb) {
+		mirror(reconcile, in);
 		return;
 	}
 	if (changed && by_operator)
-		reconcile_drop_round(port, now);
+		reconcile_drop_round(reconcile, now);
 	else if (changed)
-		reconcile_overtake(port, now);
-	follow_neighbors(port, now);
-	follow_gate(port, now);
-	permit_review(port, now);
-	reconcile_check_round(port, now);
+		reconcile_overtake(reconcile, in, now);
+	follow_neighbors(reconcile, in, now);
+	follow_gate(reconcile, &in->self, now);
+	permit_review(reconcile, in, now);
+	reconcile_check_round(reconcile, in, now);
 	forget_cleared_errors(reconcile);
-	schedule(port, now);
+	schedule(reconcile, in, now);
 }
 
-void reconcile_poll(struct port *port, msec_t now)
+void reconcile_poll(struct reconcile *reconcile, const struct endpoint *self, msec_t now)
 {
-	struct reconcile *reconcile = &port->reconcile;
-
-	if (reconcile->round.phase != ROUND_NONE || now < round_due(port))
+	if (reconcile->round.phase != ROUND_NONE || now < round_due(reconcile))
 		return;
 	pace_start_round(&reconcile->pace, now);
-	reconcile->round.phase = port->simulated ? ROUND_READY : ROUND_READING;
-	reconcile_read_soon(port, now);
+	reconcile->round.phase = self->simulated ? ROUND_READY : ROUND_READING;
+	reconcile_read_soon(reconcile, now);
 }
 
-void reconcile_restart(struct port *port, msec_t now)
+void reconcile_restart(struct reconcile *reconcile, const struct reconcile_inputs *in, msec_t now)
 {
-	struct reconcile *reconcile = &port->reconcile;
-
-	reconcile_drop_round(port, now);
+	reconcile_drop_round(reconcile, now);
 	pace_reset(&reconcile->pace);
 	pace_free_round(&reconcile->pace, now);
 	bounces_lift_limit(&reconcile->bounces);
-	reconcile->cause = (uint8_t)port->cause;
+	reconcile->cause = (uint8_t)in->events->cause;
 	reconcile->reported = 0;
 }
 
-void reconcile_reload(struct port *port, bool policy_changed, msec_t now)
+void reconcile_reload(struct reconcile *reconcile, const struct reconcile_inputs *in,
+		      bool policy_changed, msec_t now)
 {
-	struct reconcile *reconcile = &port->reconcile;
-
-	reconcile_restart(port, now);
+	reconcile_restart(reconcile, in, now);
 	if (!policy_changed)
 		return;
 	app_set_clear(&reconcile->ledger.rejected);
@@ -231,96 +224,119 @@ void reconcile_reload(struct port *port, bool policy_changed, msec_t now)
 	bounces_end_setup(&reconcile->bounces);
 }
 
-void reconcile_apply(struct port *port, msec_t now)
+void reconcile_apply(struct reconcile *reconcile, const struct reconcile_inputs *in, msec_t now)
 {
-	struct reconcile *reconcile = &port->reconcile;
 	struct forecast forecast;
 	struct target target;
 	struct nic_want want;
 	struct plan plan;
 
 	app_set_clear(&reconcile->ledger.rejected);
-	reconcile_restart(port, now);
-	if (!port->link.can_dcb || port->policy.observe)
+	reconcile_restart(reconcile, in, now);
+	if (!in->self.link->can_dcb || in->self.policy->observe)
 		return;
-	target = reconcile_target(port);
-	want = settings_want(port, &target);
-	plan = reconcile_plan(port, &want);
+	target = reconcile_target(reconcile, in);
+	want = settings_want(reconcile, in, &target);
+	plan = reconcile_plan(reconcile, &in->self, &want);
 	forecast_make(&forecast, &plan);
 	move_admit(&reconcile->move, &target, &want, forecast.items);
 	reconcile->move.applied = reconcile->move.items;
-	port->save_urgent = true;
+	reconcile->save_urgent = true;
 	forecast_clear(&forecast);
 }
 
-bool reconcile_contested(const struct port *port, msec_t now)
+void reconcile_set_bond(struct reconcile *reconcile, struct bond_view bond)
 {
-	return port->reconcile.stats.drifts && now < port->reconcile.drifted_at + FIRST_OFFER_TIME;
+	reconcile->bond = bond;
 }
 
-bool reconcile_expects_bounce(const struct port *port, msec_t now)
+void reconcile_stop_listening(struct reconcile *reconcile)
 {
-	return port->reconcile.round.phase == ROUND_WRITING ||
-	       now < port->reconcile.bounces.expected_until;
+	reconcile->listen_until = 0;
 }
 
-void reconcile_count_bounce(struct port *port, bool counted, msec_t now)
+void reconcile_hurry(struct reconcile *reconcile, msec_t now)
 {
-	port->reconcile.stats.bounces++;
-	bounces_add(&port->reconcile.bounces, counted, now);
+	pace_hurry(&reconcile->pace, now);
 }
 
-void reconcile_link_down(struct port *port, uint32_t losses, msec_t now)
+bool reconcile_take_save_request(struct reconcile *reconcile)
 {
-	struct reconcile *reconcile = &port->reconcile;
+	bool urgent = reconcile->save_urgent;
+
+	reconcile->save_urgent = false;
+	return urgent;
+}
+
+void reconcile_expect_bounce(struct reconcile *reconcile, msec_t now)
+{
+	reconcile->bounces.expected_until = now + 1;
+}
+
+bool reconcile_contested(const struct reconcile *reconcile, msec_t now)
+{
+	return reconcile->stats.drifts && now < reconcile->drifted_at + FIRST_OFFER_TIME;
+}
+
+bool reconcile_expects_bounce(const struct reconcile *reconcile, msec_t now)
+{
+	return reconcile->round.phase == ROUND_WRITING || now < reconcile->bounces.expected_until;
+}
+
+void reconcile_count_bounce(struct reconcile *reconcile, bool counted, msec_t now)
+{
+	reconcile->stats.bounces++;
+	bounces_add(&reconcile->bounces, counted, now);
+}
+
+void reconcile_link_down(struct reconcile *reconcile, const struct endpoint *self, uint32_t losses,
+			 msec_t now)
+{
 	struct bounces *bounces = &reconcile->bounces;
 
 	reconcile->reset_suspected = true;
-	bounces->link_down = reconcile_expects_bounce(port, now);
+	bounces->link_down = reconcile_expects_bounce(reconcile, now);
 	reconcile->lost_by_us = bounces->link_down;
-	port->negotiation.patient |= bounces->link_down;
-	reconcile->was_carrying |= bounces->link_down && port->link.carrying;
+	reconcile->was_carrying |= bounces->link_down && self->link->carrying;
 	if (!bounces->link_down) {
 		bounces->may_restore = true;
 		/* It had recovered from our last write, so its bond need not wait for it now. */
-		if (port->link.carrying)
+		if (self->link->carrying)
 			bounces->recovering_until = 0;
 		gate_step(&reconcile->gate, GATE_LINK_LOST, now);
 	} else if (reconcile->round.phase == ROUND_WRITING) {
-		reconcile->round.link_losses = (uint8_t)earlier(
-			reconcile->round.link_losses + (msec_t)losses, BOUNCE_LIMIT);
+		reconcile->round.link_losses = (uint8_t)smaller(
+			reconcile->round.link_losses + (uint64_t)losses, BOUNCE_LIMIT);
 	} else {
-		reconcile_count_bounce(port, !bounces->uncounted, now);
+		reconcile_count_bounce(reconcile, !bounces->uncounted, now);
 	}
 }
 
-void reconcile_link_up(struct port *port, msec_t now)
+void reconcile_link_up(struct reconcile *reconcile, msec_t now)
 {
-	struct reconcile *reconcile = &port->reconcile;
-
 	if (!reconcile->bounces.link_down) {
 		gate_step(&reconcile->gate, GATE_LINK_BACK, now);
-		listen_for_neighbor(port, now);
+		listen_for_neighbor(reconcile, now);
 	} else if (reconcile->listen_until) {
 		reconcile->listen_until = later(reconcile->listen_until, now + LISTEN_AFTER_BOUNCE);
 	}
 	reconcile->bounces.link_down = false;
-	reconcile_read_soon(port, now);
+	reconcile_read_soon(reconcile, now);
 }
 
-msec_t reconcile_deadline(const struct port *port)
+msec_t reconcile_deadline(const struct reconcile *reconcile, const struct endpoint *self)
 {
-	const struct reconcile *reconcile = &port->reconcile;
-	msec_t read_at = port->simulated ? NEVER : reconcile->read_at;
+	msec_t read_at = self->simulated ? NEVER : reconcile->read_at;
 
-	if (!port->link.can_dcb || reconcile->round.phase == ROUND_WRITING)
+	if (!self->link->can_dcb || reconcile->round.phase == ROUND_WRITING)
 		return NEVER;
-	return reconcile->round.phase == ROUND_NONE ? earlier(read_at, round_due(port)) : read_at;
+	return reconcile->round.phase == ROUND_NONE ? earlier(read_at, round_due(reconcile))
+						    : read_at;
 }
 
-msec_t reconcile_update_at(const struct port *port, msec_t now)
+msec_t reconcile_update_at(const struct reconcile *reconcile, const struct endpoint *self,
+			   msec_t now)
 {
-	const struct reconcile *reconcile = &port->reconcile;
 	const struct bounces *bounces = &reconcile->bounces;
 	const msec_t moments[] = {
 		gate_deadline(&reconcile->gate),
@@ -332,5 +348,5 @@ msec_t reconcile_update_at(const struct port *port, msec_t now)
 		reconcile->bond.busy_until,
 	};
 
-	return port->link.can_dcb ? first_after(moments, COUNT_OF(moments), now) : NEVER;
+	return self->link->can_dcb ? first_after(moments, COUNT_OF(moments), now) : NEVER;
 }

@@ -1,7 +1,6 @@
 #include "core/reconcile/want.h"
 
 #include "core/roce/buffers.h"
-#include "core/status/status.h"
 
 static void want_bits(struct nic_want *want, enum nic_item item, unsigned value, unsigned care)
 {
@@ -17,14 +16,15 @@ static void want_number(struct nic_want *want, enum nic_item item, uint32_t valu
 }
 
 /* ECN is often on for every priority already; only where we turned it on do we turn it off. */
-static void want_roce(const struct port *port, struct roce roce, struct nic_want *want)
+static void want_roce(const struct reconcile *reconcile, const struct endpoint *self,
+		      struct roce roce, struct nic_want *want)
 {
-	const struct roce_policy *policy = &port->policy.roce;
+	const struct roce_policy *policy = &self->policy->roce;
 	unsigned ecn = policy->ecn ? BIT(roce.priority) : 0;
 	unsigned nibble = 2U * roce_socket_priority(roce_tos(roce.dscp));
 
-	want_bits(want, ITEM_ECN_NP, ecn, BIT(roce.priority) | port->reconcile.ledger.ecn_owned);
-	want_bits(want, ITEM_ECN_RP, ecn, BIT(roce.priority) | port->reconcile.ledger.ecn_owned);
+	want_bits(want, ITEM_ECN_NP, ecn, BIT(roce.priority) | reconcile->ledger.ecn_owned);
+	want_bits(want, ITEM_ECN_RP, ecn, BIT(roce.priority) | reconcile->ledger.ecn_owned);
 	want_number(want, ITEM_CNP_DSCP, policy->cnp_dscp);
 	want_number(want, ITEM_CNP_PRIORITY, roce.cnp_priority);
 	want_number(want, ITEM_ROCE_MODE, 2);
@@ -33,52 +33,45 @@ static void want_roce(const struct port *port, struct roce roce, struct nic_want
 		want_bits(want, ITEM_VLAN_MAP, (unsigned)roce.priority << nibble, 0xfU << nibble);
 }
 
-enum buffer_mode settings_buffer_mode(const struct port *port)
+static void want_buffers(const struct reconcile *reconcile, const struct endpoint *self,
+			 struct nic_want *want)
 {
-	const struct port_policy *policy = &port->policy;
-	bool for_cable = policy->cable_length != UNSET && port->driver->headroom &&
-			 !policy->buffer_mode_given;
-
-	return policy->buffer_mode == BUFFERS_KEEP && for_cable ? BUFFERS_AUTO
-								: policy->buffer_mode;
-}
-
-static void want_buffers(const struct port *port, struct nic_want *want)
-{
-	enum buffer_mode mode = settings_buffer_mode(port);
-	uint8_t pfc = want->values.has[FEATURE_PFC] ? want->values.pfc : port->nic.values.pfc;
+	enum buffer_mode mode = buffer_mode_of(self);
+	uint8_t pfc = want->values.has[FEATURE_PFC] ? want->values.pfc : reconcile->nic.values.pfc;
 
 	if (mode == BUFFERS_BY_HAND)
-		want->settings.buffers = port->policy.buffers;
-	else if (mode != BUFFERS_AUTO || !buffers_for(port, pfc, &want->settings.buffers))
+		want->settings.buffers = self->policy->buffers;
+	else if (mode != BUFFERS_AUTO || !buffers_for(self, pfc, &want->settings.buffers))
 		return;
 	want->settings.has |= BIT(ITEM_BUFFERS);
 }
 
 /* A bond hands a new MTU to all its members at once, so it gets it only when they all have it. */
-static void want_mtu(const struct port *port, struct nic_want *want)
+static void want_mtu(const struct reconcile *reconcile, const struct endpoint *self,
+		     struct nic_want *want)
 {
-	uint32_t mtu = port->policy.mtu;
+	uint32_t mtu = self->policy->mtu;
 
 	want_number(want, ITEM_MTU, mtu);
-	if (port->link.bonded && port->nic.settings.number[ITEM_MTU] == mtu &&
-	    !port->reconcile.bond.mtu_differs)
+	if (self->link->bonded && reconcile->nic.settings.number[ITEM_MTU] == mtu &&
+	    !reconcile->bond.mtu_differs)
 		want_number(want, ITEM_BOND_MTU, mtu);
 }
 
-struct nic_want settings_want(const struct port *port, const struct target *target)
+struct nic_want settings_want(const struct reconcile *reconcile, const struct reconcile_inputs *in,
+			      const struct target *target)
 {
-	const struct port_policy *policy = &port->policy;
-	const struct feature_state *features = port->negotiation.feature;
+	const struct port_policy *policy = in->self.policy;
+	const struct feature_state *features = in->negotiation->feature;
 	const bool *given = target->values.has;
 	bool pfc_known = given[FEATURE_PFC] || features[FEATURE_PFC].reason != REASON_WAITING;
 	struct nic_want want = { .values = target->values,
 				 .take_over = policy->take_over,
 				 .pcp_trust = target->pcp_trust,
 				 .link_steady =
-					 port->link.up && !port->reconcile.bounces.expected_until };
+					 in->self.link->up && !reconcile->bounces.expected_until };
 
-	want_mtu(port, &want);
+	want_mtu(reconcile, &in->self, &want);
 	want_number(&want, ITEM_CABLE, policy->cable_length);
 	want_number(&want, ITEM_STORM_GUARD, policy->storm_guard);
 	if (given[FEATURE_PFC] && want.values.pfc && policy->global_pause == PAUSE_OFF)
@@ -89,14 +82,14 @@ struct nic_want settings_want(const struct port *port, const struct target *targ
 		want.settings.rates = policy->rates;
 	}
 	if (pfc_known)
-		want_buffers(port, &want);
+		want_buffers(reconcile, &in->self, &want);
 	if (policy_manages_roce(policy) && pfc_known &&
 	    (given[FEATURE_APP] || features[FEATURE_APP].reason != REASON_WAITING))
-		want_roce(port, target->roce, &want);
+		want_roce(reconcile, &in->self, target->roce, &want);
 	return want;
 }
 
-struct text settings_reason(const struct port *port, enum nic_item item)
+struct text settings_reason(const struct endpoint *self, enum nic_item item)
 {
 	static const char *const reasons[ITEM_COUNT] = {
 		[ITEM_BOND_MTU] = "Set by the policy, now that all members have it.",
@@ -112,9 +105,9 @@ struct text settings_reason(const struct port *port, enum nic_item item)
 		[ITEM_VLAN_MAP] = "Under PCP trust, rdma_cm's socket priority must map to RoCE's.",
 	};
 
-	if (item == ITEM_BUFFERS && settings_buffer_mode(port) == BUFFERS_AUTO)
-		return describe_buffer_arithmetic(port);
-	if (item == ITEM_MTU && port->link.bonded)
+	if (item == ITEM_BUFFERS && buffer_mode_of(self) == BUFFERS_AUTO)
+		return describe_buffer_arithmetic(self);
+	if (item == ITEM_MTU && self->link->bonded)
 		return text_of("Set by the policy. The bond gets it once all its members have it.");
 	return text_of("%s", reasons[item] ? reasons[item] : "Set by the policy.");
 }

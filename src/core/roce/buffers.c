@@ -1,7 +1,5 @@
 #include "core/roce/buffers.h"
 
-#include "core/port.h"
-
 #define CABLE_DEFAULT 7
 /* Ethernet header, VLAN tag and FCS, then preamble and gap. */
 #define WIRE_OVERHEAD (22 + 20)
@@ -16,6 +14,16 @@ struct terms {
 	uint32_t driver; /* what the driver insists on, if it has a rule of its own */
 };
 
+enum buffer_mode buffer_mode_of(const struct endpoint *self)
+{
+	const struct port_policy *policy = self->policy;
+	bool for_cable = policy->cable_length != UNSET && self->driver->headroom &&
+			 !policy->buffer_mode_given;
+
+	return policy->buffer_mode == BUFFERS_KEEP && for_cable ? BUFFERS_AUTO
+								: policy->buffer_mode;
+}
+
 /* How long a peer may take to react, in pause quanta: IEEE 802.3 annex 31B. */
 static uint32_t reaction_quanta(uint32_t gbit)
 {
@@ -29,22 +37,22 @@ static uint32_t reaction_quanta(uint32_t gbit)
 	return 905 * gbit / 400;
 }
 
-static uint32_t cable_length(const struct port *port)
+static uint32_t cable_length(const struct endpoint *self)
 {
-	uint16_t set = port->nic.settings.number[ITEM_CABLE];
+	uint16_t set = self->nic->settings.number[ITEM_CABLE];
 
-	if (port->policy.cable_length != UNSET)
-		return port->policy.cable_length;
-	return set && has_quirk(port->driver, QUIRK_DELAY_IN_METRES) ? set : CABLE_DEFAULT;
+	if (self->policy->cable_length != UNSET)
+		return self->policy->cable_length;
+	return set && has_quirk(self->driver, QUIRK_DELAY_IN_METRES) ? set : CABLE_DEFAULT;
 }
 
-static struct terms terms_for(const struct port *port)
+static struct terms terms_for(const struct endpoint *self)
 {
 	struct terms t = {
-		.gbit = (port->speed + 999) / 1000,
-		.metres = cable_length(port),
-		.mtu = port->policy.mtu != UNSET && !port->policy.observe ? port->policy.mtu
-									  : port->link.mtu,
+		.gbit = (self->speed + 999) / 1000,
+		.metres = cable_length(self),
+		.mtu = self->policy->mtu != UNSET && !self->policy->observe ? self->policy->mtu
+									    : self->link->mtu,
 	};
 
 	/* One frame that we had just begun to send, the pause, and one that the peer had just
@@ -53,40 +61,40 @@ static struct terms terms_for(const struct port *port)
 	/* Both ways, at 5 ns a metre. */
 	t.cable = t.metres * t.gbit * 5 / 4;
 	t.reaction = OCTETS_PER_QUANTUM * reaction_quanta(t.gbit);
-	if (port->driver->headroom)
-		t.driver = port->driver->headroom(t.gbit, t.metres, t.mtu);
+	if (self->driver->headroom)
+		t.driver = self->driver->headroom(t.gbit, t.metres, t.mtu);
 	return t;
 }
 
-uint32_t headroom_for(const struct port *port)
+uint32_t headroom_for(const struct endpoint *self)
 {
-	struct terms t = terms_for(port);
+	struct terms t = terms_for(self);
 
-	return port->speed ? (uint32_t)later(t.frames + t.cable + t.reaction, t.driver) : 0;
+	return self->speed ? (uint32_t)larger(t.frames + t.cable + t.reaction, t.driver) : 0;
 }
 
 /* Twice the headroom: small frames waste up to half of the cells that a buffer is made of. */
-static uint32_t lossless_size(const struct port *port)
+static uint32_t lossless_size(const struct endpoint *self)
 {
-	return (2 * headroom_for(port) + SIZE_STEP - 1) / SIZE_STEP * SIZE_STEP;
+	return (2 * headroom_for(self) + SIZE_STEP - 1) / SIZE_STEP * SIZE_STEP;
 }
 
 /* A size that the card cannot hold would fail the whole write, and the map would not follow RoCE.
  */
-static uint32_t size_that_fits(const struct port *port)
+static uint32_t size_that_fits(const struct endpoint *self)
 {
-	const struct nic_state *nic = &port->nic;
+	const struct nic_state *nic = self->nic;
 	uint32_t present = nic->settings.buffers.size[1];
 
-	if (!nic->buffer_total || lossless_size(port) + SIZE_STEP < nic->buffer_total)
-		return lossless_size(port);
+	if (!nic->buffer_total || lossless_size(self) + SIZE_STEP < nic->buffer_total)
+		return lossless_size(self);
 	return present ? present : nic->buffer_total / 2 / SIZE_STEP * SIZE_STEP;
 }
 
-bool buffers_for(const struct port *port, uint8_t pfc, struct buffers *buffers)
+bool buffers_for(const struct endpoint *self, uint8_t pfc, struct buffers *buffers)
 {
-	const struct nic_state *nic = &port->nic;
-	uint32_t size = size_that_fits(port);
+	const struct nic_state *nic = self->nic;
+	uint32_t size = size_that_fits(self);
 	uint64_t taken = 0;
 	uint8_t next = pfc != UINT8_MAX;
 	/* Buffer 0 counts too: it is lossless between a change of PFC and the new map. */
@@ -131,7 +139,7 @@ static void shrink_to_total(struct buffers *step, const struct buffers *wanted, 
 		sum += step->size[i];
 	for_each_class(i) {
 		uint64_t cut = total && sum > total
-				       ? earlier(sum - total, step->size[i] - wanted->size[i])
+				       ? smaller(sum - total, step->size[i] - wanted->size[i])
 				       : 0;
 
 		step->size[i] -= (uint32_t)cut;
@@ -157,9 +165,9 @@ void buffers_grow_first(struct buffers *wanted, const struct nic_state *have)
 	*wanted = step;
 }
 
-struct text describe_buffer_arithmetic(const struct port *port)
+struct text describe_buffer_arithmetic(const struct endpoint *self)
 {
-	struct terms t = terms_for(port);
+	struct terms t = terms_for(self);
 	struct text text = text_of("At %u Gbit/s over %u m with MTU %u, headroom is %u (frames) + "
 				   "%u (cable) + %u (the peer's reaction) = %u octets",
 				   t.gbit, t.metres, t.mtu, t.frames, t.cable, t.reaction,
@@ -167,7 +175,7 @@ struct text describe_buffer_arithmetic(const struct port *port)
 
 	if (t.driver > t.frames + t.cable + t.reaction)
 		text_add(&text, ", but %u by the driver's own rule", t.driver);
-	text_add(&text, ". A lossless buffer gets twice that, %u.", lossless_size(port));
+	text_add(&text, ". A lossless buffer gets twice that, %u.", lossless_size(self));
 	return text;
 }
 

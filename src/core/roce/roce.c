@@ -136,6 +136,22 @@ void roce_derive(struct dcb_values *local, const struct port_policy *policy, str
 	}
 }
 
+static bool names_roce(const struct app_set *entries)
+{
+	return app_set_find(entries, SELECTOR_UDP, ROCE_V2_PORT) ||
+	       app_set_find(entries, SELECTOR_PORT, ROCE_V2_PORT) ||
+	       app_set_find(entries, SELECTOR_ETHERTYPE, ROCE_V1_ETHERTYPE);
+}
+
+bool roce_is_carried(const struct endpoint *self, const struct app_set *in_force,
+		     const struct app_set *offered)
+{
+	if (link_has_nic(self->link) && !self->link->can_dcb)
+		return false;
+	return policy_manages_roce(self->policy) || self->nic->rdma.device[0] ||
+	       names_roce(in_force) || names_roce(offered);
+}
+
 struct text describe_roce_basis(struct roce roce)
 {
 	static const char *const bases[] = {

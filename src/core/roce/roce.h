@@ -6,7 +6,7 @@
 #ifndef CORE_ROCE_ROCE_H
 #define CORE_ROCE_ROCE_H
 
-#include "core/policy/policy.h"
+#include "core/policy/endpoint.h"
 #include "util/text.h"
 
 #define ROCE_V2_PORT 4791
@@ -38,6 +38,9 @@ bool roce_local_pfc(const struct port_policy *policy, uint8_t *pfc);
 bool roce_local_ets(const struct port_policy *policy, struct roce roce, struct ets_tables *ets);
 /* Replaces `local` with the policy's own values and those that its profile and `roce` imply. */
 void roce_derive(struct dcb_values *local, const struct port_policy *policy, struct roce roce);
+/* Whether there is any sign of RoCE: the policy, an RDMA device or an application entry. */
+bool roce_is_carried(const struct endpoint *self, const struct app_set *in_force,
+		     const struct app_set *offered);
 struct text describe_roce_basis(struct roce roce);
 
 static inline bool roce_same_place(struct roce a, struct roce b)

@@ -3,26 +3,26 @@
 #include "core/dcb/describe.h"
 #include "core/status/status.h"
 
-uint8_t priority_of_dscp(const struct port *port, uint8_t dscp)
+uint8_t priority_of_dscp(const struct port_view *port, uint8_t dscp)
 {
-	if (port->reconcile.ledger.strayed >> dscp & 1 && port->driver->removed_priority)
-		return port->driver->removed_priority(dscp);
-	return nic_priority_of_dscp(&port->nic, port->driver, dscp);
+	return ledger_priority_of_dscp(&port->reconcile->ledger, port->self.driver, port->self.nic,
+				       dscp);
 }
 
-struct path path_of_dscp(const struct port *port, uint8_t dscp)
+struct path path_of_dscp(const struct port_view *port, uint8_t dscp)
 {
-	const struct dcb_values *peer = &port->peer.offer.values;
-	const struct app_entry *ours = app_set_find(&port->nic.values.app, SELECTOR_DSCP, dscp);
+	const struct dcb_values *peer = &port->peer->offer.values;
+	const struct app_entry *ours =
+		app_set_find(&port->self.nic->values.app, SELECTOR_DSCP, dscp);
 	const struct app_entry *theirs = app_set_find(&peer->app, SELECTOR_DSCP, dscp);
 	struct path path = { .dscp = dscp, .basis = PATH_PCP };
 
 	if (port_trusts_dscp(port)) {
 		path.basis = ours ? PATH_ENTRY : PATH_DEFAULT;
 		path.priority = priority_of_dscp(port, dscp);
-		path.lossless = port->nic.values.pfc & BIT(path.priority);
+		path.lossless = port->self.nic->values.pfc & BIT(path.priority);
 	}
-	path.peer_known = peer->has[FEATURE_PFC] && !port->peer.offer.pfc_willing;
+	path.peer_known = peer->has[FEATURE_PFC] && !port->peer->offer.pfc_willing;
 	path.peer_lossless = peer->pfc & BIT(theirs ? theirs->priority : path.priority);
 	return path;
 }
@@ -32,9 +32,9 @@ bool path_is_lossless(struct path path)
 	return path.lossless && (!path.peer_known || path.peer_lossless);
 }
 
-struct text describe_path(const struct port *port, struct path path)
+struct text describe_path(const struct port_view *port, struct path path)
 {
-	const struct dcb_values *nic = &port->nic.values;
+	const struct dcb_values *nic = &port->self.nic->values;
 	uint8_t tc = nic->ets.prio_tc[path.priority];
 	struct text text = text_of("DSCP %u ", path.dscp);
 
@@ -54,19 +54,10 @@ struct text describe_path(const struct port *port, struct path path)
 	return text;
 }
 
-static bool names_roce(const struct app_set *entries)
+bool port_carries_roce(const struct port_view *port)
 {
-	return app_set_find(entries, SELECTOR_UDP, ROCE_V2_PORT) ||
-	       app_set_find(entries, SELECTOR_PORT, ROCE_V2_PORT) ||
-	       app_set_find(entries, SELECTOR_ETHERTYPE, ROCE_V1_ETHERTYPE);
-}
-
-bool port_carries_roce(const struct port *port)
-{
-	if (link_has_nic(&port->link) && !port->link.can_dcb)
-		return false;
-	return policy_manages_roce(&port->policy) || port->nic.rdma.device[0] ||
-	       names_roce(&port->negotiation.oper.app) || names_roce(&port->peer.offer.values.app);
+	return roce_is_carried(&port->self, &port->negotiation->oper.app,
+			       &port->peer->offer.values.app);
 }
 
 /* Without DSCP trust, the NIC's own entry for the port number decides, and failing that PCP. */
@@ -82,23 +73,26 @@ static uint8_t priority_of_udp_port(const struct app_set *entries, uint8_t locat
 	return entry->priority % PRIORITY_COUNT;
 }
 
-uint8_t port_roce_priority(const struct port *port)
+uint8_t port_roce_priority(const struct port_view *port)
 {
 	struct roce roce = port_roce(port);
 
-	return port_trusts_dscp(port) ? priority_of_dscp(port, roce.dscp)
-				      : priority_of_udp_port(&port->nic.values.app, roce.priority);
+	return port_trusts_dscp(port)
+		       ? priority_of_dscp(port, roce.dscp)
+		       : priority_of_udp_port(&port->self.nic->values.app, roce.priority);
 }
 
-bool port_roce_untagged(const struct port *port)
+bool port_roce_untagged(const struct port_view *port)
 {
-	bool only_dscp = port->driver->selectors == BIT(SELECTOR_DSCP);
+	bool only_dscp = port->self.driver->selectors == BIT(SELECTOR_DSCP);
 
-	return port->link.can_dcb && !port_trusts_dscp(port) && port->nic.vlan_count == 0 &&
-	       (policy_trusts_pcp(&port->policy) || only_dscp);
+	return port->self.link->can_dcb && !port_trusts_dscp(port) &&
+	       port->self.nic->vlan_count == 0 &&
+	       (policy_trusts_pcp(port->self.policy) || only_dscp);
 }
 
-bool port_roce_lossless(const struct port *port)
+bool port_roce_lossless(const struct port_view *port)
 {
-	return port->nic.values.pfc & BIT(port_roce_untagged(port) ? 0 : port_roce_priority(port));
+	return port->self.nic->values.pfc &
+	       BIT(port_roce_untagged(port) ? 0 : port_roce_priority(port));
 }

@@ -2,7 +2,7 @@
 #ifndef CORE_STATUS_QOS_PATH_H
 #define CORE_STATUS_QOS_PATH_H
 
-#include "core/port.h"
+#include "core/status/view.h"
 
 enum path_basis {
 	PATH_ENTRY,   /* the NIC has an entry for the DSCP */
@@ -18,18 +18,18 @@ struct path {
 };
 
 /* In a NIC that trusts DSCP. */
-uint8_t priority_of_dscp(const struct port *port, uint8_t dscp);
-struct path path_of_dscp(const struct port *port, uint8_t dscp);
+uint8_t priority_of_dscp(const struct port_view *port, uint8_t dscp);
+struct path path_of_dscp(const struct port_view *port, uint8_t dscp);
 /* Lossless at both ends, as far as they are known. */
 bool path_is_lossless(struct path path);
-struct text describe_path(const struct port *port, struct path path);
+struct text describe_path(const struct port_view *port, struct path path);
 
 /* Whether there is any sign of RoCE: the policy, an RDMA device or an application entry. */
-bool port_carries_roce(const struct port *port);
+bool port_carries_roce(const struct port_view *port);
 /* The priority that RoCE's traffic ends up on. */
-uint8_t port_roce_priority(const struct port *port);
+uint8_t port_roce_priority(const struct port_view *port);
 /* It would need a VLAN tag to get there, and the port has no VLAN device. */
-bool port_roce_untagged(const struct port *port);
-bool port_roce_lossless(const struct port *port);
+bool port_roce_untagged(const struct port_view *port);
+bool port_roce_lossless(const struct port_view *port);
 
 #endif

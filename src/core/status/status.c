@@ -1,108 +1,112 @@
 #include "core/status/status.h"
 
-bool port_has_reason(const struct port *port, enum reason reason)
+struct nic_want port_want(const struct port_view *port)
 {
-	for_each_feature(f) {
-		if (port->negotiation.feature[f].reason == reason)
-			return true;
-	}
-	return false;
+	const struct reconcile_inputs in = { port->self, port->negotiation };
+
+	return reconcile_want(port->reconcile, &in);
 }
 
-bool port_write_failed(const struct port *port)
+bool port_write_failed(const struct port_view *port)
 {
 	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
-		if (port->reconcile.error[item])
+		if (port->reconcile->error[item])
 			return true;
 	}
-	return port->reconcile.read_error;
+	return port->reconcile->read_error;
 }
 
-bool port_applying(const struct port *port)
+bool port_applying(const struct port_view *port)
 {
-	const struct reconcile *reconcile = &port->reconcile;
-	uint32_t soon =
-		(reconcile_held(port, WAITS_FOR_NEIGHBOR) | reconcile_held(port, WAITS_FOR_BOND)) &
-		~reconcile_held_for_long(port);
+	const struct reconcile *reconcile = port->reconcile;
+	uint32_t soon = (reconcile_held(port->reconcile, WAITS_FOR_NEIGHBOR) |
+			 reconcile_held(port->reconcile, WAITS_FOR_BOND)) &
+			~reconcile_held_for_long(port->reconcile);
 	/* A link that has just come back may have come back from a reset. */
-	bool unread = reconcile->reset_suspected && port->link.up && port->link.can_dcb &&
-		      !port->simulated && !reconcile->read_error;
+	bool unread = reconcile->reset_suspected && port->self.link->up &&
+		      port->self.link->can_dcb && !port->self.simulated && !reconcile->read_error;
 
 	return reconcile->round.phase != ROUND_NONE || unread ||
-	       ((reconcile->verdict.ready || soon) && !port->policy.observe &&
+	       ((reconcile->verdict.ready || soon) && !port->self.policy->observe &&
 		!reconcile->pace.starved && !port_write_failed(port));
 }
 
-bool port_in_transition(const struct port *port)
+bool port_in_transition(const struct port_view *port)
 {
 	uint32_t failed = 0;
 
 	for (enum nic_item item = 0; item < ITEM_COUNT; item++)
-		failed |= port->reconcile.error[item] ? BIT(item) : 0;
-	return port_applying(port) && !(failed && failed == port->reconcile.verdict.ready);
+		failed |= port->reconcile->error[item] ? BIT(item) : 0;
+	return port_applying(port) && !(failed && failed == port->reconcile->verdict.ready);
 }
 
-static bool is_observing(const struct port *port)
+static bool is_firmware_owned(const struct port_view *port)
 {
-	return port->policy.observe;
+	return endpoint_firmware_owned(&port->self);
 }
 
-static bool lacks_dcb(const struct port *port)
+static bool is_observing(const struct port_view *port)
 {
-	return port_has_reason(port, REASON_NO_DCB);
+	return port->self.policy->observe;
 }
 
-static bool is_pending(const struct port *port)
+static bool lacks_dcb(const struct port_view *port)
 {
-	return port->reconcile.verdict.differences;
+	return negotiation_has_reason(port->negotiation, REASON_NO_DCB);
 }
 
-static bool is_down(const struct port *port)
+static bool is_pending(const struct port_view *port)
 {
-	return !port->link.up;
+	return port->reconcile->verdict.differences;
 }
 
-static bool has_several_peers(const struct port *port)
+static bool is_down(const struct port_view *port)
 {
-	return port->peer.several;
+	return !port->self.link->up;
 }
 
-static bool has_refused(const struct port *port)
+static bool has_several_peers(const struct port_view *port)
+{
+	return port->peer->several;
+}
+
+static bool has_refused(const struct port_view *port)
 {
 	for_each_feature(f) {
-		if (objects(port->negotiation.feature[f].unfit))
+		if (objects(port->negotiation->feature[f].unfit))
 			return true;
 	}
-	return port_has_reason(port, REASON_REFUSED);
+	return negotiation_has_reason(port->negotiation, REASON_REFUSED);
 }
 
-static bool is_waiting(const struct port *port)
+static bool is_waiting(const struct port_view *port)
 {
-	return port_has_reason(port, REASON_WAITING) ||
-	       port_has_reason(port, REASON_UNACKNOWLEDGED);
+	return negotiation_has_reason(port->negotiation, REASON_WAITING) ||
+	       negotiation_has_reason(port->negotiation, REASON_UNACKNOWLEDGED);
 }
 
-static bool is_in_grace(const struct port *port)
+static bool is_in_grace(const struct port_view *port)
 {
-	return port_has_reason(port, REASON_SILENT) || port_has_reason(port, REASON_WITHDRAWN);
+	return negotiation_has_reason(port->negotiation, REASON_SILENT) ||
+	       negotiation_has_reason(port->negotiation, REASON_WITHDRAWN);
 }
 
-static bool pfc_differs(const struct port *port)
+static bool pfc_differs(const struct port_view *port)
 {
-	return port->pfc_differs_since != NEVER;
+	return port->symptoms->pfc_differs_since != NEVER;
 }
 
-static bool has_peer(const struct port *port)
+static bool has_peer(const struct port_view *port)
 {
-	return port->peer.speaks_dcbx && port->peer.dialect != DIALECT_AUTO;
+	return port->peer->speaks_dcbx && port->peer->dialect != DIALECT_AUTO;
 }
 
 /* The first that applies. */
 static const struct {
-	bool (*applies)(const struct port *port);
+	bool (*applies)(const struct port_view *port);
 	const char *name;
 } states[] = {
-	{ port_firmware_owned, "firmware" },
+	{ is_firmware_owned, "firmware" },
 	{ lacks_dcb, "no-dcb" },
 	{ is_observing, "observing" },
 	{ port_write_failed, "failed" },
@@ -117,7 +121,7 @@ static const struct {
 	{ has_peer, "agreed" },
 };
 
-const char *port_state(const struct port *port)
+const char *port_state(const struct port_view *port)
 {
 	for (size_t i = 0; i < COUNT_OF(states); i++) {
 		if (states[i].applies(port))
@@ -126,74 +130,72 @@ const char *port_state(const struct port *port)
 	return "local";
 }
 
-msec_t port_heard_by(const struct port *port)
+msec_t port_heard_by(const struct port_view *port)
 {
-	return port->up_since + (port->policy.observe ? START_WAIT_LONG : START_WAIT);
+	return port->self.up_since + (port->self.policy->observe ? START_WAIT_LONG : START_WAIT);
 }
 
-bool port_settled(const struct port *port, msec_t now)
+bool port_settled(const struct port_view *port, msec_t now)
 {
-	bool heard = port->peer.present && !(pfc_differs(port) && port->peer.offer.pfc_willing);
+	bool heard = port->peer->present && !(pfc_differs(port) && port->peer->offer.pfc_willing);
 
 	return !port_applying(port) && !is_waiting(port) && !port_bouncing(port) &&
 	       (heard || now >= port_heard_by(port));
 }
 
-const struct dcb_values *port_operational(const struct port *port, enum feature feature)
+const struct dcb_values *port_operational(const struct port_view *port, enum feature feature)
 {
-	const struct dcb_values *oper = &port->negotiation.oper;
+	const struct dcb_values *oper = &port->negotiation->oper;
 
-	return oper->has[feature] || feature == FEATURE_APP ? oper : &port->nic.values;
+	return oper->has[feature] || feature == FEATURE_APP ? oper : &port->self.nic->values;
 }
 
-const char *port_source(const struct port *port, enum feature feature)
+const char *port_source(const struct port_view *port, enum feature feature)
 {
-	enum source source = port->negotiation.feature[feature].source;
+	enum source source = port->negotiation->feature[feature].source;
 
-	if (source == SOURCE_PEER && port->negotiation.feature[feature].kept)
+	if (source == SOURCE_PEER && port->negotiation->feature[feature].kept)
 		return "previous";
 	if (source != SOURCE_NONE)
 		return source == SOURCE_PEER ? "peer" : "local";
-	if (feature == FEATURE_APP || !port->nic.values.has[feature])
+	if (feature == FEATURE_APP || !port->self.nic->values.has[feature])
 		return NULL;
-	return port->link.can_dcb ? "nic" : "previous";
+	return port->self.link->can_dcb ? "nic" : "previous";
 }
 
-const char *port_dialect(const struct port *port)
+const char *port_dialect(const struct port_view *port)
 {
-	return has_peer(port) || is_in_grace(port) ? dialect_name(port->peer.dialect) : NULL;
+	return has_peer(port) || is_in_grace(port) ? dialect_name(port->peer->dialect) : NULL;
 }
 
-struct roce port_roce(const struct port *port)
+struct roce port_roce(const struct port_view *port)
 {
 	/* What we only observe is where the NIC's own values put it. */
-	if (port->policy.observe || port_firmware_owned(port))
-		return roce_locate(&port->policy, &port->nic.values.app, port->nic.values.pfc);
-	return port->reconcile.roce;
+	if (port->self.policy->observe || endpoint_firmware_owned(&port->self))
+		return roce_locate(port->self.policy, &port->self.nic->values.app,
+				   port->self.nic->values.pfc);
+	return port->reconcile->roce;
 }
 
-bool port_trusts_dscp(const struct port *port)
+bool port_trusts_dscp(const struct port_view *port)
 {
-	uint8_t trust = port->reconcile.ledger.trust;
-
-	return app_set_has_dscp(&port->nic.values.app) && trust != TRUST_NEEDS_FIRST_ENTRY &&
-	       trust != TRUST_NEEDS_ANOTHER_ENTRY;
+	return ledger_trusts_dscp(&port->reconcile->ledger, port->self.nic);
 }
 
-struct sibling port_as_sibling(const struct port *port)
+struct sibling port_as_sibling(const struct port_view *port)
 {
 	struct roce roce = port_roce(port);
 	const struct ets_tables *ets = &port_operational(port, FEATURE_ETS)->ets;
-	struct sibling sibling = { .pfc = port->nic.values.pfc,
+	struct sibling sibling = { .pfc = port->self.nic->values.pfc,
 				   .priority = roce.priority,
 				   .dscp = roce.dscp,
 				   .share = ets->tc_bw[ets->prio_tc[roce.priority] % CLASS_COUNT] };
 
-	memcpy(sibling.name, port->link.name, sizeof(sibling.name));
+	memcpy(sibling.name, port->self.link->name, sizeof(sibling.name));
 	return sibling;
 }
 
-bool port_bouncing(const struct port *port)
+bool port_bouncing(const struct port_view *port)
 {
-	return !port->link.up && port->reconcile.bounces.link_down;
+	return !port->self.link->up && port->reconcile->bounces.link_down;
 }

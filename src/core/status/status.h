@@ -2,37 +2,38 @@
 #ifndef CORE_STATUS_STATUS_H
 #define CORE_STATUS_STATUS_H
 
-#include "core/port.h"
+#include "core/status/view.h"
 #include "util/time.h"
 
 /* "agreed", "local", "held" and so on; dcbctl(8) lists them. */
-const char *port_state(const struct port *port);
+const char *port_state(const struct port_view *port);
 /* When a switch should have spoken. One that we only observe is not prompted by our frames. */
-msec_t port_heard_by(const struct port *port);
+msec_t port_heard_by(const struct port_view *port);
 /* No write is due and no first offer is awaited. */
-bool port_settled(const struct port *port, msec_t now);
+bool port_settled(const struct port_view *port, msec_t now);
 
 /* Where to read a feature's value in force: ours if we manage it, otherwise the NIC's. */
-const struct dcb_values *port_operational(const struct port *port, enum feature feature);
+const struct dcb_values *port_operational(const struct port_view *port, enum feature feature);
 /* "peer", "local", "nic", "previous", or NULL if there is no value. */
-const char *port_source(const struct port *port, enum feature feature);
+const char *port_source(const struct port_view *port, enum feature feature);
 /* The dialect of the peer or of what is held from it, or NULL. */
-const char *port_dialect(const struct port *port);
+const char *port_dialect(const struct port_view *port);
 
 /* Where RoCE's traffic belongs now: during a pending move, still the old place. */
-struct roce port_roce(const struct port *port);
-struct sibling port_as_sibling(const struct port *port);
+struct roce port_roce(const struct port_view *port);
+struct sibling port_as_sibling(const struct port_view *port);
 /* Whether the NIC classifies by DSCP, which its first DSCP entry makes it do. */
-bool port_trusts_dscp(const struct port *port);
+bool port_trusts_dscp(const struct port_view *port);
 
-/* Whether some feature has this reason. */
-bool port_has_reason(const struct port *port, enum reason reason);
+/* All that is wanted of the NIC, held or not. It borrows from the port. */
+struct nic_want port_want(const struct port_view *port);
+
 /* The link is down by our own write, and for no longer than that may take. */
-bool port_bouncing(const struct port *port);
-bool port_write_failed(const struct port *port);
+bool port_bouncing(const struct port_view *port);
+bool port_write_failed(const struct port_view *port);
 /* Whether a write is under way or about to be. */
-bool port_applying(const struct port *port);
+bool port_applying(const struct port_view *port);
 /* As port_applying(), but findings stand through the mere retry of what has failed. */
-bool port_in_transition(const struct port *port);
+bool port_in_transition(const struct port_view *port);
 
 #endif

@@ -17,13 +17,16 @@ struct call {
 	size_t port_count;
 };
 
-static void list_ports(const struct call *call, json_t *(*report)(const struct port *, msec_t))
+static void list_ports(const struct call *call, json_t *(*report)(const struct port_view *, msec_t))
 {
 	msec_t now = engine_now();
 
 	client_begin_list(call->client, "ports");
-	for (size_t i = 0; i < call->port_count; i++)
-		client_add(call->client, report(&call->ports[i]->port, now));
+	for (size_t i = 0; i < call->port_count; i++) {
+		const struct port_view port = port_view(call->ports[i]->port);
+
+		client_add(call->client, report(&port, now));
+	}
 	client_end_list(call->client);
 }
 
@@ -47,14 +50,14 @@ static void check(const struct call *call)
 		return;
 	}
 	/* Compare ports now; otherwise `wait` could succeed before a mismatch is found. */
-	if (evtimer_pending(call->engine->compare_siblings, NULL))
-		siblings_compare(-1, 0, call->engine);
+	host_news_compare(call->engine);
 	client_begin_list(call->client, "ports");
 	for (size_t i = 0; i < call->port_count; i++) {
-		json_t *json = report_check(&call->ports[i]->port, engine_now());
+		const struct port_view port = port_view(call->ports[i]->port);
+		json_t *json = report_check(&port, engine_now());
 
 		if (dscp)
-			report_add_dscp(json, &call->ports[i]->port, (uint8_t)number);
+			report_add_dscp(json, &port, (uint8_t)number);
 		client_add(call->client, json);
 	}
 	client_end_list(call->client);
@@ -82,7 +85,8 @@ static void history(const struct call *call)
 		}
 		if (!heads[first])
 			break;
-		client_add(call->client, past_event_json(heads[first], &call->ports[first]->port));
+		client_add(call->client,
+			   past_event_json(heads[first], engine_port_name(call->ports[first])));
 		heads[first] = heads[first]->newer;
 	}
 	client_end_list(call->client);
@@ -105,12 +109,14 @@ char *engine_metrics(const struct engine *engine)
 	struct metrics *metrics = metrics_new();
 
 	for (size_t i = 0; i < engine->links.count; i++) {
-		json_t *port = engine_port_at(engine, i)
-				       ? report_port(&engine_port_at(engine, i)->port, engine_now())
-				       : NULL;
+		struct port_view view;
+		json_t *port;
 
-		if (port)
-			metrics_add(metrics, port);
+		if (!engine_port_at(engine, i))
+			continue;
+		view = port_view(engine_port_at(engine, i)->port);
+		port = report_port(&view, engine_now());
+		metrics_add(metrics, port);
 		json_decref(port);
 	}
 	return metrics_finish(metrics, engine->reload_failed);
@@ -140,13 +146,15 @@ static void apply(const struct call *call)
 	}
 	client_begin_list(call->client, "ports");
 	for (size_t i = 0; i < call->port_count; i++) {
-		struct port *port = &call->ports[i]->port;
+		struct port *port = call->ports[i]->port;
+		struct port_view view;
 
 		recording_note(call->ports[i], note_new("apply"));
 		port_apply(port, engine_now());
+		view = port_view(port);
 		client_add(call->client,
-			   json_pack("{so so}", "name", report_string(port->link.name), "writes",
-				     report_pending_writes(port)));
+			   json_pack("{so so}", "name", report_string(port_link(port)->name),
+				     "writes", report_pending_writes(&view)));
 		engine_port_poll(call->ports[i]);
 	}
 	client_end_list(call->client);
@@ -191,12 +199,12 @@ static bool mark_named(const struct call *call, const char *name, bool *marks)
 	for (size_t i = 0; i < engine->links.count; i++) {
 		const struct engine_port *managed = engine_port_at(engine, i);
 
-		if (managed && is_called(engine, &managed->port.link, name))
+		if (managed && is_called(engine, port_link(managed->port), name))
 			found = marks[i] = true;
 	}
 	for (size_t i = 0; !found && i < engine->links.count; i++) {
 		if (engine_port_at(engine, i))
-			suggest(&likely, engine_port_at(engine, i)->port.link.name);
+			suggest(&likely, engine_port_name(engine_port_at(engine, i)));
 	}
 	if (!found)
 		client_fail(call->client, "no-such-port", "dcbxd manages no port '%s'%s",
@@ -209,8 +217,8 @@ static bool mark_named(const struct call *call, const char *name, bool *marks)
 
 static int by_name(const void *a, const void *b)
 {
-	return strverscmp((*(struct engine_port *const *)a)->port.link.name,
-			  (*(struct engine_port *const *)b)->port.link.name);
+	return strverscmp(engine_port_name(*(struct engine_port *const *)a),
+			  engine_port_name(*(struct engine_port *const *)b));
 }
 
 static bool select_ports(struct call *call)

@@ -41,16 +41,22 @@ static bool read_new_nics(struct engine *engine)
 	return ready;
 }
 
-/* Clears the copy. */
+static json_t *pending_writes(const struct port *port)
+{
+	const struct port_view view = port_view(port);
+
+	return report_pending_writes(&view);
+}
+
+/* Frees the copy. */
 static json_t *writes_of(struct port *copy)
 {
-	json_t *writes = report_pending_writes(copy);
-	json_t *later =
-		port_preview_take_over(copy, engine_now()) ? report_pending_writes(copy) : NULL;
+	json_t *writes = pending_writes(copy);
+	json_t *later = port_preview_take_over(copy, engine_now()) ? pending_writes(copy) : NULL;
 
 	json_array_extend(writes, later);
 	json_decref(later);
-	port_clear(copy);
+	port_free(copy);
 	return writes;
 }
 
@@ -58,34 +64,25 @@ static json_t *preview_new(const struct engine *engine, const struct link *link,
 			   const struct port_policy *policy)
 {
 	const struct unmanaged_read *reading = link->reading;
-	struct port port;
+	struct port *port = port_new(&(struct port_setup){ .link = &link->info,
+							   .policy = policy,
+							   .host = &engine->host_info,
+							   .nic = reading ? &reading->state : NULL,
+							   .saved = reading && reading->remembered
+									    ? &reading->saved
+									    : NULL,
+							   .simulated = true },
+				     engine_now());
 
-	port_init(&port,
-		  &(struct port_setup){ .link = &link->info,
-					.policy = policy,
-					.host = &engine->host,
-					.nic = reading ? &reading->state : NULL,
-					.saved = reading && reading->remembered ? &reading->saved
-										: NULL,
-					.simulated = true },
-		  engine_now());
-	port_conclude(&port, engine_now());
-	return writes_of(&port);
-}
-
-static json_t *preview_running(const struct port *running, const struct port_policy *policy)
-{
-	struct port port;
-
-	port_preview(&port, running, policy, engine_now());
-	return writes_of(&port);
+	port_conclude(port, engine_now());
+	return writes_of(port);
 }
 
 static const char *change_of(const struct engine_port *managed, const struct port_policy *policy)
 {
 	if (!managed)
 		return "new";
-	return policy_equal(policy, &managed->port.policy) ? "none" : "policy";
+	return policy_equal(policy, port_policy(managed->port)) ? "none" : "policy";
 }
 
 static json_t *port_json(const struct link *link, const char *change, json_t *writes)
@@ -105,7 +102,7 @@ static json_t *preview(struct engine *engine, size_t position)
 	if (!link_policy(engine, &engine->dry_run, link, &policy))
 		return managed ? port_json(link, "dropped", json_array()) : NULL;
 	json = port_json(link, change_of(managed, &policy),
-			 managed ? preview_running(&managed->port, &policy)
+			 managed ? writes_of(port_preview(managed->port, &policy, engine_now()))
 				 : preview_new(engine, link, &policy));
 	policy_clear(&policy);
 	return json;

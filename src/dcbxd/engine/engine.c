@@ -35,9 +35,14 @@ msec_t engine_wall_clock(void)
 	return read_clock(CLOCK_REALTIME);
 }
 
+struct timeval engine_timeout(msec_t wait)
+{
+	return (struct timeval){ (time_t)(wait / 1000), (suseconds_t)(wait % 1000 * 1000) };
+}
+
 void engine_read_host(struct engine *engine)
 {
-	struct host_info *host = &engine->host;
+	struct host_info *host = &engine->host_info;
 	struct utsname system;
 
 	uname(&system);
@@ -216,7 +221,8 @@ void engine_finish(struct engine *engine)
 	if (engine->http)
 		http_free(engine->http);
 	links_clear(engine);
-	event_free(engine->compare_siblings);
+	event_free(engine->compare_timer);
+	host_clear(&engine->host);
 	arbiter_clear(&engine->arbiter);
 	reload_clear(&engine->reload);
 	config_clear(&engine->dry_run);
@@ -256,7 +262,7 @@ bool engine_init(struct engine *engine, const struct engine_start *start)
 	reload_init(engine, start->opener_channel);
 	engine->control = control_new(engine, start->control_fd);
 	engine->http = start->metrics_fd >= 0 ? http_new(engine, start->metrics_fd) : NULL;
-	engine->compare_siblings = evtimer_new(engine->base, siblings_compare, engine);
+	host_news_init(engine);
 	return true;
 }
 

@@ -6,8 +6,7 @@
 #define DCBXD_ENGINE_ENGINE_H
 
 #include "config/config.h"
-#include "core/host/turns.h"
-#include "core/port.h"
+#include "core/host/host.h"
 #include "dcbxd/common/options.h"
 #include "dcbxd/common/privileges.h"
 #include "dcbxd/engine/control.h"
@@ -31,11 +30,10 @@ struct engine_port {
 	struct event *readable, *timer;
 	struct event *rested; /* made when frames first come fast */
 	msec_t deadline, read_at;
-	uint64_t signature;	 /* of what its siblings are compared with */
-	uint64_t bond_signature; /* of what the other members of its bond see of it */
 	struct history history;
 	struct recorder recorder;
-	struct port port;
+	struct port *port;
+	struct host_port in_host;
 };
 
 struct unmanaged_read {
@@ -63,11 +61,9 @@ struct engine_start {
 };
 
 struct arbiter {
-	struct turns turns;
 	struct event *wake;
 	bool busy;		    /* a write has not been answered yet */
 	struct engine_port *writer; /* whose it is; NULL if that port has gone */
-	bool bonds_changed;
 	uint32_t last_ticket;
 	/* Shared with the NIC process, so that a write can be withdrawn while it waits in line. */
 	_Atomic uint32_t *wanted_write;
@@ -88,10 +84,11 @@ struct engine {
 	bool dry_running;
 	struct control *control;
 	struct http *http;
-	struct event *compare_siblings;
+	struct host host;
+	struct event *compare_timer;
 	uint64_t last_event;
 
-	struct host_info host;
+	struct host_info host_info;
 	struct address_list addresses;
 	bool has_chassis;
 	struct mac chassis;
@@ -117,6 +114,7 @@ void engine_finish(struct engine *engine);
 msec_t engine_now(void);
 /* Milliseconds since 1970, for what people read; never for a timer. */
 msec_t engine_wall_clock(void);
+struct timeval engine_timeout(msec_t wait);
 void engine_read_host(struct engine *engine);
 
 /* links.c: which links are ports. */
@@ -131,6 +129,9 @@ void links_clear(struct engine *engine);
 struct port_query link_query(const struct engine *engine, const struct link_info *info);
 bool link_policy(const struct engine *engine, const struct config *config, const struct link *link,
 		 struct port_policy *policy);
+/* The largest MTU that the policy gives the other members of this link's bond, or 0. */
+uint32_t link_bond_mtu(const struct engine *engine, const struct config *config,
+		       const struct link_info *info);
 /* The running port at a position in `links`, or NULL. */
 struct engine_port *engine_port_at(const struct engine *engine, size_t position);
 
@@ -138,6 +139,7 @@ struct engine_port *engine_port_at(const struct engine *engine, size_t position)
 struct engine_port *engine_port_new(struct engine *engine, uint32_t index);
 /* Takes the descriptor in the delivery. */
 void engine_port_start(struct link *link, struct delivery *attached);
+const char *engine_port_name(const struct engine_port *managed);
 /* Does what the port asks for. Call it after telling the port anything. */
 void engine_port_poll(struct engine_port *managed);
 /* Parses the state file in a reply. False if there is none, or it is another port's. */
@@ -150,7 +152,7 @@ void engine_port_free(struct engine_port *managed, bool say_goodbye);
 /* arbiter.c */
 void arbiter_init(struct engine *engine, _Atomic uint32_t *wanted_write);
 /* After each poll of a port. */
-void arbiter_note(struct engine_port *managed, bool has_write, msec_t now);
+void arbiter_note(struct engine_port *managed, bool has_write);
 void arbiter_write_done(struct engine *engine, const struct write_result *result);
 void arbiter_forget(struct engine_port *managed);
 void arbiter_clear(struct arbiter *arbiter);
@@ -163,10 +165,13 @@ void recording_frame(struct engine_port *managed, enum record_kind kind, struct 
 		     bool news, msec_t now);
 void recording_export(const struct engine_port *managed, struct client *client);
 
-/* siblings.c */
-void siblings_note(struct engine_port *managed);
-void siblings_compare_soon(struct engine *engine);
-void siblings_compare(evutil_socket_t fd, short what, void *engine);
+/* host_news.c */
+void host_news_init(struct engine *engine);
+/* After the host has been told anything. */
+void host_news_arm(struct engine *engine, msec_t now);
+void host_news_share_bonds(struct engine *engine);
+/* Compares the ports now, if that is due at all. */
+void host_news_compare(struct engine *engine);
 
 /* dry_run.c */
 /* Takes the config over, and answers the clients that wait for `token` once the NICs are read. */

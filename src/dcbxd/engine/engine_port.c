@@ -20,9 +20,17 @@ static void ask(const struct engine_port *managed, struct message message)
 	outbox_send(&managed->engine->outbox, message);
 }
 
+/* A port tells its first events while it is still being made. */
+const char *engine_port_name(const struct engine_port *managed)
+{
+	const struct link *link = u64map_find(&managed->engine->links, managed->index);
+
+	return link->info.name;
+}
+
 static void remember(const struct engine_port *managed)
 {
-	struct saved_state saved = port_saved_state(&managed->port, engine_now());
+	struct saved_state saved = port_saved_state(managed->port, engine_now());
 	json_t *json = state_to_json(&saved);
 	char *text = json_dumps(json, JSON_COMPACT);
 	size_t len = strlen(text);
@@ -43,7 +51,7 @@ static void send_frame(struct engine_port *managed, struct bytes frame)
 	if (error && error != managed->send_error && error != ENETDOWN && error != ENXIO &&
 	    error != ENOBUFS)
 		log_line(managed->engine->log, LEVEL_WARNING, "%s: cannot send: %s",
-			 text_escaped(managed->port.link.name).s, strerror((int)error));
+			 text_escaped(port_link(managed->port)->name).s, strerror((int)error));
 	managed->send_error = error;
 	if (!error)
 		recording_frame(managed, RECORD_OUT, frame, false, engine_now());
@@ -65,7 +73,7 @@ static void perform(struct engine_port *managed, const struct port_actions *acti
 static void arm_timer(struct engine_port *managed, msec_t deadline, msec_t now)
 {
 	msec_t wait = deadline > now ? deadline - now + CLOCK_TICK : 0;
-	struct timeval timeout = { (time_t)(wait / 1000), (suseconds_t)(wait % 1000 * 1000) };
+	struct timeval timeout = engine_timeout(wait);
 
 	if (deadline == managed->deadline)
 		return;
@@ -81,11 +89,12 @@ void engine_port_poll(struct engine_port *managed)
 	struct port_actions actions;
 	msec_t now = engine_now();
 
-	port_poll(&managed->port, now, &actions);
+	port_poll(managed->port, now, &actions);
 	perform(managed, &actions);
 	arm_timer(managed, actions.deadline, now);
-	arbiter_note(managed, actions.write, now);
-	siblings_note(managed);
+	host_note(&managed->engine->host, &managed->in_host, actions.write, now);
+	host_news_arm(managed->engine, now);
+	arbiter_note(managed, actions.write);
 }
 
 static void on_timer(evutil_socket_t fd, short what, void *context)
@@ -97,7 +106,7 @@ static void on_timer(evutil_socket_t fd, short what, void *context)
 	engine_port_poll(managed);
 }
 
-static void on_event(void *context, const struct port *port, const struct port_event *event)
+static void on_event(void *context, const struct port_event *event)
 {
 	struct engine_port *managed = context;
 
@@ -107,7 +116,7 @@ static void on_event(void *context, const struct port *port, const struct port_e
 		put(note, "message", json_string(event->message));
 		recording_note(managed, note);
 	}
-	history_event(managed->engine, &managed->history, port, event);
+	history_event(managed, event);
 }
 
 struct engine_port *engine_port_new(struct engine *engine, uint32_t index)
@@ -126,7 +135,8 @@ bool engine_port_recall(const struct link *link, const struct message *reply,
 			struct saved_state *saved, const char **problem)
 {
 	*problem = reply->data.len ? state_parse(reply->data, saved) : NULL;
-	return reply->data.len && !*problem && (!reply->shared || saved->index == link->info.index);
+	return reply->data.len && !*problem &&
+	       (!reply->shared || saved->reconcile.index == link->info.index);
 }
 
 static bool recall(const struct engine *engine, const struct link *link,
@@ -158,18 +168,18 @@ static void start_port(struct link *link, const struct port_policy *policy,
 	log_line(engine->log, LEVEL_INFO, "%s: %s, driver %s%s", text_escaped(link->info.name).s,
 		 policy->observe ? "observing" : "managing", text_escaped(link->info.driver).s,
 		 link_has_nic(&link->info) ? "" : ", no NIC to program");
-	port_init(&link->managed->port,
-		  &(struct port_setup){
-			  .link = &link->info,
-			  .policy = policy,
-			  .host = &engine->host,
-			  .address = address_for(&engine->addresses, &link->info),
-			  .chassis = engine->chassis,
-			  .nic = link->info.can_dcb ? &attached->state : NULL,
-			  .saved = remembered ? &saved : NULL,
-			  .observer = { on_event, link->managed },
-		  },
-		  engine_now());
+	link->managed->port = port_new(
+		&(struct port_setup){
+			.link = &link->info,
+			.policy = policy,
+			.host = &engine->host_info,
+			.address = address_for(&engine->addresses, &link->info),
+			.chassis = engine->chassis,
+			.nic = link->info.can_dcb ? &attached->state : NULL,
+			.saved = remembered ? &saved : NULL,
+			.observer = { on_event, link->managed },
+		},
+		engine_now());
 	recording_begin(link->managed, remembered ? &saved : NULL, engine_now());
 	saved_state_clear(&saved);
 }
@@ -193,20 +203,20 @@ void engine_port_start(struct link *link, struct delivery *attached)
 	rx_start(managed);
 	start_port(link, &policy, &attached->message);
 	policy_clear(&policy);
+	managed->in_host = (struct host_port){ managed->port, managed };
+	host_add(&engine->host, &managed->in_host);
 	managed->running = true;
 	engine_port_poll(managed);
 }
 
 void engine_port_take_readback(struct engine_port *managed, const struct message *message)
 {
-	struct port *port = &managed->port;
+	struct port *port = managed->port;
 
 	if (message->error) {
 		port_read_failed(port, message->error, engine_now());
 	} else {
-		if (!nic_equal(&port->nic, &message->state) ||
-		    port->nic.speed != message->state.speed ||
-		    memcmp(&port->nic.routes, &message->state.routes, sizeof(struct routes)) != 0)
+		if (!nic_identical(port_view(port).self.nic, &message->state))
 			recording_note(managed, note_nic(&message->state, message->announced));
 		port_set_nic(port, &message->state, message->announced, engine_now());
 	}
@@ -219,7 +229,7 @@ void engine_port_take_counters(struct engine_port *managed, struct bytes data)
 	struct counter_sample sample;
 
 	take_into(&c, &sample, sizeof(sample));
-	port_set_counters(&managed->port, &sample, engine_now());
+	port_set_counters(managed->port, &sample, engine_now());
 	engine_port_poll(managed);
 }
 
@@ -228,13 +238,14 @@ void engine_port_free(struct engine_port *managed, bool say_goodbye)
 	struct port_actions actions;
 
 	if (managed->running) {
-		port_finish(&managed->port, say_goodbye, &actions, engine_now());
+		port_finish(managed->port, say_goodbye, &actions, engine_now());
 		perform(managed, &actions);
+		host_remove(&managed->engine->host, &managed->in_host, engine_now());
 		arbiter_forget(managed);
-		port_clear(&managed->port);
+		port_free(managed->port);
 		recorder_clear(&managed->recorder);
 		history_clear(&managed->history);
-		siblings_compare_soon(managed->engine);
+		host_news_arm(managed->engine, engine_now());
 		rx_stop(managed);
 		event_free(managed->timer);
 		close(managed->packet_fd);

@@ -78,14 +78,13 @@ static const char *next_text(const char **at)
 	return *text ? text : NULL;
 }
 
-json_t *past_event_json(const struct past_event *past, const struct port *port)
+json_t *past_event_json(const struct past_event *past, const char *port)
 {
 	struct port_event event = { past->kind, past->level, past->cause };
 	const char *at = past->texts;
-	json_t *json =
-		json_pack("{sI so so}", "time_ms", (json_int_t)past->wall_time, "port",
-			  report_string(port->link.name), "frame",
-			  past->cause == CAUSE_FRAME ? json_integer(past->frame) : json_null());
+	json_t *json = json_pack(
+		"{sI so so}", "time_ms", (json_int_t)past->wall_time, "port", report_string(port),
+		"frame", past->cause == CAUSE_FRAME ? json_integer(past->frame) : json_null());
 
 	event.subject = next_text(&at);
 	event.from = next_text(&at);
@@ -95,18 +94,20 @@ json_t *past_event_json(const struct past_event *past, const struct port *port)
 	return json;
 }
 
-void history_event(struct engine *engine, struct history *history, const struct port *port,
-		   const struct port_event *event)
+void history_event(struct engine_port *managed, const struct port_event *event)
 {
+	struct engine *engine = managed->engine;
+	struct history *history = &managed->history;
+	const char *name = engine_port_name(managed);
 	enum history_lane lane = event->level == LEVEL_ERROR ? LANE_FINDINGS : lanes[event->kind];
 	uint32_t dropped = history->dropped[lane];
 	bool logged = (event->level != LEVEL_DEBUG || engine->log->verbose) &&
-		      admit(engine, history, lane, port->link.name);
+		      admit(engine, history, lane, name);
 	struct past_event *past;
 
 	if (logged) {
 		history->dropped[lane] = 0;
-		log_line(engine->log, event->level, "%s: %s%s", text_escaped(port->link.name).s,
+		log_line(engine->log, event->level, "%s: %s%s", text_escaped(name).s,
 			 event->message,
 			 dropped ? text_of(" (after %u messages left out)", dropped).s : "");
 	}
@@ -116,7 +117,7 @@ void history_event(struct engine *engine, struct history *history, const struct 
 	past = remember(history, event);
 	past->serial = ++engine->last_event;
 	past->wall_time = engine_wall_clock();
-	past->frame = port->neighbors.stats.frames_in;
+	past->frame = managed->port ? port_view(managed->port).neighbors->stats.frames_in : 0;
 	if (control_has_monitors(engine->control))
-		control_broadcast(engine->control, port->link.index, past_event_json(past, port));
+		control_broadcast(engine->control, managed->index, past_event_json(past, name));
 }

@@ -1,5 +1,4 @@
-/* Where a port's events go: the log, at a rate that no peer can raise; its history; and monitors.
- */
+/* A port's events go to its history, to monitors, and to the log at a rate no peer can raise. */
 #ifndef DCBXD_ENGINE_HISTORY_H
 #define DCBXD_ENGINE_HISTORY_H
 
@@ -11,7 +10,7 @@
 
 #define HISTORY_MAX 100
 
-struct engine;
+struct engine_port;
 
 /* Separate allowances, so that a flood of neighbours cannot hide a failed write. */
 enum history_lane { LANE_FRAMES, LANE_CHANGES, LANE_WRITES, LANE_FINDINGS, LANE_COUNT };
@@ -33,9 +32,8 @@ struct history {
 	uint32_t count;
 };
 
-void history_event(struct engine *engine, struct history *history, const struct port *port,
-		   const struct port_event *event);
-json_t *past_event_json(const struct past_event *past, const struct port *port);
+void history_event(struct engine_port *managed, const struct port_event *event);
+json_t *past_event_json(const struct past_event *past, const char *port);
 void history_clear(struct history *history);
 
 #endif

@@ -1,6 +1,7 @@
 /* The table of links, and which of them the policy makes ports. */
 #include <stdlib.h>
 
+#include "core/host/bond.h"
 #include "dcbxd/common/selection.h"
 #include "dcbxd/engine/engine.h"
 #include "record/notes.h"
@@ -33,21 +34,20 @@ static bool own_policy(const struct engine *engine, const struct config *config,
 	return selection_resolve(engine->options, config, &query, policy);
 }
 
-/* A bond has one MTU, and members that each wrote their own would never stop. */
-static uint32_t bond_mtu(const struct engine *engine, const struct config *config, uint32_t bond)
+uint32_t link_bond_mtu(const struct engine *engine, const struct config *config,
+		       const struct link_info *info)
 {
-	uint32_t largest = UNSET;
+	uint32_t largest = 0;
 
-	for (size_t i = 0; i < engine->links.count; i++) {
-		const struct link *member = link_at(engine, i);
+	for (size_t i = 0; info->bonded && i < engine->links.count; i++) {
+		const struct link *other = link_at(engine, i);
 		struct port_policy policy;
 
-		if (!member->info.bonded || member->info.master != bond ||
-		    !own_policy(engine, config, member, &policy))
+		if (other->info.index == info->index || !other->info.bonded ||
+		    other->info.master != info->master ||
+		    !own_policy(engine, config, other, &policy))
 			continue;
-		if (!policy.observe && policy.mtu != UNSET &&
-		    (largest == UNSET || policy.mtu > largest))
-			largest = policy.mtu;
+		largest = bond_mtu_add(largest, &policy);
 		policy_clear(&policy);
 	}
 	return largest;
@@ -58,8 +58,7 @@ bool link_policy(const struct engine *engine, const struct config *config, const
 {
 	if (!own_policy(engine, config, link, policy))
 		return false;
-	if (link->info.bonded && !policy->observe)
-		policy->mtu = bond_mtu(engine, config, link->info.master);
+	bond_share_mtu(policy, link_bond_mtu(engine, config, &link->info));
 	return true;
 }
 
@@ -91,13 +90,12 @@ static void reconsider(struct engine *engine, struct link *link, bool reloaded)
 	if (!managed) {
 		link->managed = engine_port_new(engine, link->info.index);
 	} else if (managed->running &&
-		   (reloaded || !policy_equal(&policy, &managed->port.policy))) {
-		json_t *note = note_new("reload");
-
-		put(note, "changed", json_boolean(!policy_equal(&policy, &managed->port.policy)));
-		put(note, "observe", json_boolean(policy.observe));
-		recording_note(managed, note);
-		port_set_policy(&managed->port, &policy, engine_now());
+		   (reloaded || !policy_equal(&policy, port_policy(managed->port)))) {
+		recording_note(managed,
+			       note_reload(!policy_equal(&policy, port_policy(managed->port)),
+					   policy.observe,
+					   link_bond_mtu(engine, &engine->config, &link->info)));
+		port_set_policy(managed->port, &policy, engine_now());
 		engine_port_poll(managed);
 	}
 	policy_clear(&policy);
@@ -117,9 +115,10 @@ void links_reconsider(struct engine *engine)
 static void tell_port(struct engine *engine, struct link *link)
 {
 	struct engine_port *managed = link->managed;
-	const struct link_info *before = managed ? &managed->port.link : NULL;
+	const struct link_info *before =
+		managed && managed->running ? port_link(managed->port) : NULL;
 
-	if (!managed || !managed->running)
+	if (!before)
 		return;
 	/* Its address is its identity. Only a veth's can change, or an index be used again. */
 	if (mac_compare(before->mac, link->info.mac) != 0 ||
@@ -130,10 +129,10 @@ static void tell_port(struct engine *engine, struct link *link)
 	if (before->up != link->info.up || before->mtu != link->info.mtu ||
 	    before->carrier_downs != link->info.carrier_downs)
 		recording_note(managed, note_link(&link->info, port_loses_link_by_own_write(
-								       &managed->port, &link->info,
+								       managed->port, &link->info,
 								       engine_now())));
-	port_set_link(&managed->port, &link->info, engine_now());
-	port_set_address(&managed->port, address_for(&engine->addresses, &link->info));
+	port_set_link(managed->port, &link->info, engine_now());
+	port_set_address(managed->port, address_for(&engine->addresses, &link->info));
 	engine_port_poll(managed);
 }
 
@@ -227,7 +226,7 @@ void links_set_addresses(struct engine *engine, struct bytes addresses)
 
 		if (!managed)
 			continue;
-		port_set_address(&managed->port, address_for(list, &managed->port.link));
+		port_set_address(managed->port, address_for(list, port_link(managed->port)));
 		engine_port_poll(managed);
 	}
 }

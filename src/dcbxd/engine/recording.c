@@ -25,14 +25,20 @@ static void add_note(struct engine_port *managed, enum record_kind kind, json_t 
 
 void recording_begin(struct engine_port *managed, const struct saved_state *saved, msec_t now)
 {
-	const struct port *port = &managed->port;
-	struct port_query query = link_query(managed->engine, &port->link);
+	const struct engine *engine = managed->engine;
+	const struct port_view port = port_view(managed->port);
+	struct port_query query = link_query(engine, port.self.link);
+	struct recorded_place place = { query.bond,
+					link_bond_mtu(engine, &engine->config, port.self.link),
+					query.named };
 
-	add_note(managed, RECORD_CHECKPOINT, note_start(port, saved, query.bond, query.named), now);
+	add_note(managed, RECORD_CHECKPOINT, note_start(&port, saved, place), now);
+	if (port.sibling->name[0])
+		add_note(managed, RECORD_NOTE, note_sibling(port.sibling), now);
 	/* The peer in use goes first, or another would be taken for it. */
 	for (int in_use = 1; in_use >= 0; in_use--) {
-		for_each_neighbor(n, &port->neighbors) {
-			if (!n->stale && (n->id == port->peer.id) == in_use)
+		for_each_neighbor(n, port.neighbors) {
+			if (!n->stale && (n->id == port.peer->id) == in_use)
 				recorder_add(&managed->recorder, RECORD_IN,
 					     (struct bytes){ n->frame, n->frame_len }, now);
 		}
@@ -46,7 +52,7 @@ static void turn_over(struct engine_port *managed, msec_t now)
 
 	if (!recorder_is_full(&managed->recorder))
 		return;
-	saved = port_saved_state(&managed->port, now);
+	saved = port_saved_state(managed->port, now);
 	recording_begin(managed, &saved, now);
 }
 
@@ -139,7 +145,7 @@ static void export_playing(const struct export *e, const struct playing *p)
 		export_text(e, p->time, data);
 		return;
 	}
-	/* Or the neighbour would age out in the gap. */
+	/* Without this note, the neighbour would age out between the two copies of its frame. */
 	if (r->kind == RECORD_IN && r->last != r->first && !p->again) {
 		note = note_new("repeats");
 		put(note, "for_ms", json_integer((json_int_t)(r->last - r->first)));
@@ -151,7 +157,7 @@ static void export_playing(const struct export *e, const struct playing *p)
 void recording_export(const struct engine_port *managed, struct client *client)
 {
 	msec_t now = engine_now();
-	struct export e = { client, managed->port.link.mac,
+	struct export e = { client, port_link(managed->port)->mac,
 			    (json_int_t)(engine_wall_clock() - now) };
 	struct playing *list = NULL;
 	size_t count = schedule(&managed->recorder, &list);

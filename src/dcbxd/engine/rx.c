@@ -11,13 +11,14 @@ static bool take_batch(struct engine_port *managed, const struct packet_batch *b
 	bool changed = false;
 
 	for (const struct packet *p = batch->packet; p < batch->packet + batch->count; p++) {
-		bool news = p->outgoing || port_receive(&managed->port, p->frame, now);
+		bool news = p->outgoing || port_receive(managed->port, p->frame, now);
 
 		if (p->outgoing)
-			port_overhear(&managed->port, p->frame, now);
+			port_overhear(managed->port, p->frame, now);
 		else
-			recording_frame(managed, RECORD_IN, p->frame,
-					news && managed->port.neighbors.changed_at == now, now);
+			recording_frame(
+				managed, RECORD_IN, p->frame,
+				news && port_view(managed->port).neighbors->changed_at == now, now);
 		changed |= news;
 	}
 	return changed;

@@ -161,7 +161,7 @@ static void land(struct world *w, size_t index)
 		return;
 	if (!f.to)
 		lldpad_hears(&w->lldpad, (struct bytes){ f.frame, f.len });
-	else if (port_receive(&f.to->port, (struct bytes){ f.frame, f.len }, w->now))
+	else if (port_receive(f.to->port, (struct bytes){ f.frame, f.len }, w->now))
 		bench_poll(f.to);
 }
 
@@ -225,13 +225,14 @@ static void come_to_rest(struct world *w)
 		EXPECT(w, b->writes == writes[i]);
 		EXPECT(w, b->frames - frames[i] == REST / SECONDS(30));
 		EXPECT(w, b->writes <= WRITES_MAX && b->forbidden == 0);
-		EXPECT(w, b->port.reconcile.verdict.differences == 0);
+		EXPECT(w, VIEW(b)->reconcile->verdict.differences == 0);
 	}
 }
 
 static uint8_t pfc_of(const struct end *e)
 {
-	return e->bench->link.can_dcb ? e->bench->nic.values.pfc : e->bench->port.nic.values.pfc;
+	return e->bench->link.can_dcb ? e->bench->nic.values.pfc
+				      : VIEW(e->bench)->self.nic->values.pfc;
 }
 
 /* The end that the rules tell to follow, or NULL. End 1 has the higher address. */

@@ -68,7 +68,7 @@ static void tell_reading(struct bench *b, bool announced)
 	struct nic_state state = reading(b);
 
 	b->wants_read &= announced;
-	port_set_nic(&b->port, &state, announced, b->now);
+	port_set_nic(b->port, &state, announced, b->now);
 }
 
 void bench_read(struct bench *b, bool announced)
@@ -83,8 +83,8 @@ unsigned bench_call_card(struct bench *b, const struct nic_write *write)
 		b->written_at[b->writes] = b->now;
 	b->writes++;
 	b->forbidden += write->item == ITEM_PFC && write->pfc != b->nic.values.pfc &&
-			(b->port.policy.pfc_require & ~write->pfc ||
-			 write->pfc & ~b->port.policy.pfc_allow);
+			(VIEW(b)->self.policy->pfc_require & ~write->pfc ||
+			 write->pfc & ~VIEW(b)->self.policy->pfc_allow);
 	assert_true(write_in_range(write, &b->nic));
 	if (b->failures == 0)
 		return card_write(&b->card, write);
@@ -95,7 +95,7 @@ unsigned bench_call_card(struct bench *b, const struct nic_write *write)
 
 static void tell_result(struct bench *b, unsigned error)
 {
-	port_write_done(&b->port, &(struct write_result){ (uint16_t)error, 0, reading(b) }, b->now);
+	port_write_done(b->port, &(struct write_result){ (uint16_t)error, 0, reading(b) }, b->now);
 }
 
 void bench_answer_write(struct bench *b, unsigned error)
@@ -109,7 +109,7 @@ static void set_own_link(struct bench *b, bool up)
 	b->link.carrier_downs += b->link.up && !up;
 	b->link.up = up;
 	card_set_link(&b->card, up);
-	port_set_link(&b->port, &b->link, b->now);
+	port_set_link(b->port, &b->link, b->now);
 }
 
 static void set_link(struct bench *b, bool up)
@@ -131,7 +131,7 @@ static void suffer_harm(struct bench *b)
 		set_link(b, false);
 	} else if (b->link.up) {
 		b->link.carrier_downs++;
-		port_set_link(&b->port, &b->link, b->now);
+		port_set_link(b->port, &b->link, b->now);
 	}
 }
 
@@ -140,7 +140,7 @@ static void take_turn(struct bench *b)
 	struct nic_write write;
 	unsigned error;
 
-	if (!port_take_turn(&b->port, &write, b->now))
+	if (!port_take_turn(b->port, &write, b->now))
 		return;
 	error = bench_call_card(b, &write);
 	if (b->nic.settings.has & BIT(ITEM_MTU))
@@ -166,17 +166,17 @@ void bench_flush(struct bench *b)
 
 static void save(struct bench *b)
 {
-	struct saved_state saved = port_saved_state(&b->port, b->now);
+	struct saved_state saved = port_saved_state(b->port, b->now);
 
 	if (b->unflushed)
 		saved_state_clear(b->unflushed);
 	else
 		b->unflushed = allocate(sizeof(*b->unflushed));
 	*b->unflushed = saved;
-	app_set_unshare(&b->unflushed->learned.app);
-	app_set_unshare(&b->unflushed->local.app);
-	app_set_unshare(&b->unflushed->move.target.values.app);
-	ledger_copy(&b->unflushed->ledger, &saved.ledger);
+	app_set_unshare(&b->unflushed->negotiation.learned.app);
+	app_set_unshare(&b->unflushed->negotiation.local.app);
+	app_set_unshare(&b->unflushed->reconcile.move.target.values.app);
+	ledger_copy(&b->unflushed->reconcile.ledger, &saved.reconcile.ledger);
 	if (!b->driven)
 		bench_flush(b);
 }
@@ -198,7 +198,7 @@ void bench_poll(struct bench *b)
 	struct port_actions actions;
 
 	do {
-		port_poll(&b->port, b->now, &actions);
+		port_poll(b->port, b->now, &actions);
 		if (actions.frame_len)
 			take_frame(b, &actions);
 		if (actions.remember)
@@ -217,9 +217,14 @@ void bench_poll(struct bench *b)
 	b->deadline = actions.deadline;
 }
 
-static void print_event(void *context, const struct port *port, const struct port_event *event)
+static void on_event(void *context, const struct port_event *event)
 {
-	printf("          %s says: %s\n", port->link.name, event->message);
+	struct bench *b = context;
+
+	b->findings_told += event->kind == EVENT_FINDING;
+	b->findings_told -= event->kind == EVENT_CLEARED;
+	if (b->verbose)
+		printf("          %s says: %s\n", b->link.name, event->message);
 }
 
 void bench_start(struct bench *b, const char *keys)
@@ -229,17 +234,18 @@ void bench_start(struct bench *b, const char *keys)
 	struct nic_state nic = reading(b);
 
 	b->wants_read = false;
+	b->findings_told = 0;
 	if (b->saved)
 		assert_null(state_parse(bytes_of_string(b->saved), &saved));
-	port_init(&b->port,
-		  &(struct port_setup){ .link = &b->link,
-					.policy = &policy,
-					.host = &b->host,
-					.chassis = b->link.mac,
-					.nic = b->link.can_dcb ? &nic : NULL,
-					.observer.event = b->verbose ? print_event : NULL,
-					.saved = b->saved ? &saved : NULL },
-		  b->now);
+	b->port = port_new(
+		&(struct port_setup){ .link = &b->link,
+				      .policy = &policy,
+				      .host = &b->host,
+				      .chassis = b->link.mac,
+				      .nic = b->link.can_dcb ? &nic : NULL,
+				      .observer = { b->verbose || !b->driven ? on_event : NULL, b },
+				      .saved = b->saved ? &saved : NULL },
+		b->now);
 	saved_state_clear(&saved);
 	policy_clear(&policy);
 	bench_poll(b);
@@ -255,7 +261,7 @@ struct bench *bench_up(const char *driver, const char *keys)
 
 void bench_restart(struct bench *b, const char *keys)
 {
-	port_clear(&b->port);
+	port_free(b->port);
 	bench_start(b, keys);
 }
 
@@ -263,20 +269,20 @@ void bench_reload(struct bench *b, const char *keys)
 {
 	struct port_policy policy = policy_from(keys);
 
-	port_set_policy(&b->port, &policy, b->now);
+	port_set_policy(b->port, &policy, b->now);
 	policy_clear(&policy);
 	bench_poll(b);
 }
 
 void bench_apply(struct bench *b)
 {
-	port_apply(&b->port, b->now);
+	port_apply(b->port, b->now);
 	bench_poll(b);
 }
 
 void bench_free(struct bench *b)
 {
-	port_clear(&b->port);
+	port_free(b->port);
 	nic_clear(&b->nic);
 	bench_flush(b);
 	free(b->saved);
@@ -368,7 +374,7 @@ void bench_hear(struct bench *b, const struct lldpdu *pdu)
 	struct writer frame = writer_into(buffer, sizeof(buffer));
 
 	assert_true(lldpdu_encode(pdu, &frame));
-	if (b->link.up && port_receive(&b->port, (struct bytes){ buffer, frame.len }, b->now))
+	if (b->link.up && port_receive(b->port, (struct bytes){ buffer, frame.len }, b->now))
 		bench_poll(b);
 }
 
@@ -384,7 +390,7 @@ bool bench_finds(const struct bench *b, const char *id)
 {
 	struct finding finding;
 
-	for (size_t i = 0; findings_next(&b->port, b->now, &i, &finding);) {
+	for (size_t i = 0; findings_next(VIEW(b), b->now, &i, &finding);) {
 		if (strcmp(finding.id, id) == 0)
 			return true;
 	}

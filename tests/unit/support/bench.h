@@ -2,6 +2,7 @@
 #ifndef TESTS_BENCH_H
 #define TESTS_BENCH_H
 
+#include "core/port.h"
 #include "core/status/status.h"
 #include "support/card.h"
 #include "util/time.h"
@@ -22,13 +23,14 @@ struct bench {
 	void (*on_frame)(struct bench *b, struct bytes frame);
 	void *context;
 
-	struct port port;
+	struct port *port; /* NULL while no daemon runs */
 	struct host_info host;
 	msec_t now, deadline, link_returns_at;
 	bool driven; /* its owner makes its reads and writes, when these two ask for them */
 	bool wants_read, wants_turn;
 	bool verbose;
 	unsigned writes, flaps, frames;
+	unsigned findings_told;		    /* raised and not cleared since, by the events */
 	unsigned forbidden;		    /* writes of PFC that broke a guard */
 	msec_t written_at[64], sent_at[64]; /* of the first ones */
 	uint8_t frame[LLDP_TX_FRAME_MAX];
@@ -36,6 +38,9 @@ struct bench {
 	char *saved;	    /* the state file */
 	struct saved_state *unflushed;
 };
+
+/* The port as it is at this moment, until the end of the block. */
+#define VIEW(b) ((struct port_view[]){ port_view((b)->port) })
 
 struct mac station(uint8_t number);
 /* `keys` is the inside of a port section. policy_clear() the result. */

@@ -27,7 +27,7 @@
 
 static bool shows(const struct member *m, const char *state)
 {
-	return strcmp(port_state(&m->bench->port), state) == 0;
+	return strcmp(port_state(VIEW(m->bench)), state) == 0;
 }
 
 static bool is_card(const struct member *m, const char *driver)
@@ -93,7 +93,7 @@ static unsigned priorities_of(uint8_t pfc)
 
 void rules_apply(struct world *w, struct member *m)
 {
-	json_t *writes = report_pending_writes(&m->bench->port);
+	json_t *writes = report_pending_writes(VIEW(m->bench));
 	struct licence *licence = &m->record.under_hold;
 	const json_t *write;
 	size_t i;
@@ -333,13 +333,13 @@ static bool keeps_routes(const struct member *m)
 
 static void note_coverage(struct world *w, const struct member *m)
 {
-	const struct port *port = &m->bench->port;
+	const struct port_view *port = VIEW(m->bench);
 
-	w->coverage->held += reconcile_held(port, HELD_BY_POLICY) != 0;
-	w->coverage->stopped += reconcile_held(port, HELD_BY_LIMIT) != 0;
-	w->coverage->routes_kept += reconcile_held(port, HELD_FOR_ROUTES) != 0;
-	w->coverage->bond_waits += reconcile_held(port, WAITS_FOR_BOND) != 0;
-	w->coverage->refusals += port_has_reason(port, REASON_REFUSED);
+	w->coverage->held += reconcile_held(port->reconcile, HELD_BY_POLICY) != 0;
+	w->coverage->stopped += reconcile_held(port->reconcile, HELD_BY_LIMIT) != 0;
+	w->coverage->routes_kept += reconcile_held(port->reconcile, HELD_FOR_ROUTES) != 0;
+	w->coverage->bond_waits += reconcile_held(port->reconcile, WAITS_FOR_BOND) != 0;
+	w->coverage->refusals += negotiation_has_reason(port->negotiation, REASON_REFUSED);
 }
 
 void rules_step(struct world *w, struct member *m)
@@ -374,14 +374,15 @@ void rules_step(struct world *w, struct member *m)
 
 static void judge_report(struct world *w, struct member *m)
 {
-	const struct port *port = &m->bench->port;
+	const struct port_view *port = VIEW(m->bench);
 	struct hardware hw = card_hardware(&m->bench->card);
 
-	RULE(w, m, "show", hw.lossless == port->nic.values.pfc && !hw.headroom_short);
+	RULE(w, m, "show", hw.lossless == port->self.nic->values.pfc && !hw.headroom_short);
 	RULE(w, m, "show", hw.trusts_dscp == port_trusts_dscp(port));
 	RULE(w, m, "show",
-	     ets_is_blank(&port->nic.values.ets) || count_bits(ets_used_classes(&hw.ets)) == 1 ||
-		     ets_equivalent(&hw.ets, &port->nic.values.ets));
+	     ets_is_blank(&port->self.nic->values.ets) ||
+		     count_bits(ets_used_classes(&hw.ets)) == 1 ||
+		     ets_equivalent(&hw.ets, &port->self.nic->values.ets));
 	for (uint8_t dscp = 0; hw.trusts_dscp && dscp < DSCP_COUNT; dscp++)
 		RULE(w, m, "show", hw.dscp[dscp] == priority_of_dscp(port, dscp));
 }

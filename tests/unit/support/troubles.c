@@ -17,12 +17,13 @@ static void kill_daemon(struct world *w, struct member *any)
 		later(w->now, w->ends_at == NEVER ? 0 : w->ends_at) + 100 + chance(&w->seed, 3000);
 	if (w->starts_at != NEVER)
 		w->starts_at = w->now;
-	turns_clear(&w->turns);
+	host_clear(&w->host);
 	for_each_member(m, w) {
 		m->bench->deadline = NEVER;
 		m->bench->wants_turn = false;
 		rules_killed(w, m);
-		port_clear(&m->bench->port);
+		port_free(m->bench->port);
+		m->bench->port = NULL;
 		bench_flush(m->bench);
 		if (!loses_state)
 			continue;
@@ -50,7 +51,7 @@ static void reload(struct world *w, struct member *any)
 static void apply(struct world *w, struct member *m)
 {
 	trace(w, m, "apply");
-	port_apply(&m->bench->port, w->now);
+	port_apply(m->bench->port, w->now);
 	rules_apply(w, m);
 	bench_poll(m->bench);
 }

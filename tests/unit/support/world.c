@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "core/host/bond.h"
 #include "support/unit.h"
 
 #define TROUBLE SECONDS(500)
@@ -101,7 +100,7 @@ static void tell_link(struct world *w, struct member *m)
 {
 	if (!is_running(w))
 		return;
-	port_set_link(&m->bench->port, &m->bench->link, w->now);
+	port_set_link(m->bench->port, &m->bench->link, w->now);
 	bench_poll(m->bench);
 }
 
@@ -174,7 +173,7 @@ static void start_write(struct world *w)
 
 	w->starts_at = NEVER;
 	w->ends_at = w->now + m->write_time;
-	if (w->orphaned || port_write_withdrawn(&b->port)) {
+	if (w->orphaned || port_write_withdrawn(b->port)) {
 		w->error = ERROR_WITHDRAWN;
 		w->ends_at = w->now;
 		w->coverage->withdrawn++;
@@ -206,32 +205,28 @@ static void end_write(struct world *w)
 	}
 }
 
-static bool share_bond_view(struct world *w, struct member *m)
+static void tell_bond(void *owner, struct bond_view view)
 {
-	struct port *port = &m->bench->port;
-	struct bond_view view = { 0 };
+	struct bench *b = ((struct member *)owner)->bench;
 
-	for_each_member(other, w) {
-		if (other != m && w->bonded)
-			bond_view_add(&view, port, &other->bench->port, w->now);
-	}
-	if (view.busy_until == port->reconcile.bond.busy_until &&
-	    view.mtu_differs == port->reconcile.bond.mtu_differs)
-		return false;
-	port_set_bond(port, view, w->now);
-	bench_poll(m->bench);
-	return true;
+	port_set_bond(b->port, view, b->now);
+	bench_poll(b);
+}
+
+static void tell_sibling(void *owner, struct sibling sibling)
+{
+	struct bench *b = ((struct member *)owner)->bench;
+
+	port_set_sibling(b->port, sibling);
+	bench_poll(b);
 }
 
 static void give_turn(struct world *w)
 {
-	struct port *port = turns_next(&w->turns);
-	struct member *m = w->member;
+	struct member *m = host_next_turn(&w->host);
 
-	while (&m->bench->port != port)
-		m++;
 	rules_turn_given(w, m);
-	if (port_take_turn(port, &w->write, w->now)) {
+	if (port_take_turn(m->bench->port, &w->write, w->now)) {
 		w->writer = m;
 		w->orphaned = false;
 		w->starts_at = w->now + (one_in(w, 10) ? chance(&w->seed, 3000) : 0);
@@ -247,15 +242,19 @@ static void serve(struct world *w)
 	while (more && is_running(w)) {
 		more = false;
 		for_each_member(m, w) {
-			more |= share_bond_view(w, m);
 			if (m->bench->wants_read && !w->writer) {
 				bench_read(m->bench, false);
 				more = true;
 			}
-			if (m->bench->wants_turn)
-				turns_join(&w->turns, &m->bench->port);
+			host_note(&w->host, &m->in_host, m->bench->wants_turn, w->now);
 		}
-		if (!more && !w->writer && w->turns.count > 0) {
+		if (w->host.bonds_changed) {
+			host_share_bonds(&w->host, tell_bond, w->now);
+			more = true;
+		}
+		if (w->host.compare_at && w->now >= w->host.compare_at)
+			host_compare(&w->host, tell_sibling);
+		if (!more && !w->writer && w->host.turns.count > 0) {
 			give_turn(w);
 			more = true;
 		}
@@ -268,6 +267,8 @@ static void start_daemon(struct world *w)
 	trace(w, NULL, "start: %s", keys_of(w).s);
 	for_each_member(m, w) {
 		bench_start(m->bench, keys_of(w).s);
+		m->in_host = (struct host_port){ m->bench->port, m };
+		host_add(&w->host, &m->in_host);
 		m->speaks_at = w->now + chance(&w->seed, 3000);
 	}
 }
@@ -343,6 +344,7 @@ static void add_member(struct world *w, const char *driver, struct switch_offer 
 	};
 	m->write_time = one_in(w, 4) ? 1 + chance(&w->seed, 2000) : 1 + chance(&w->seed, 50);
 	m->record.wanted = POLICY_PRIORITY;
+	b->link.index += (uint32_t)w->members;
 	b->link.name[3] = (char)('0' + w->members++);
 	b->link.bonded = b->link.carrying = w->bonded;
 	b->link.master = w->bonded ? BOND_INDEX : 0;
@@ -411,5 +413,5 @@ void world_run(uint64_t number, struct coverage *coverage, bool verbose)
 		rules_at_end(&w, m);
 	for_each_member(m, &w)
 		bench_free(m->bench);
-	turns_clear(&w.turns);
+	host_clear(&w.host);
 }

@@ -6,7 +6,7 @@
 #ifndef TESTS_WORLD_H
 #define TESTS_WORLD_H
 
-#include "core/host/turns.h"
+#include "core/host/host.h"
 #include "support/bench.h"
 #include "util/time.h"
 
@@ -68,6 +68,7 @@ struct member {
 	struct switch_offer saved_offer; /* what the switch loads after its reboot */
 	msec_t write_time;
 	struct record record;
+	struct host_port in_host;
 };
 
 struct world {
@@ -80,7 +81,7 @@ struct world {
 	size_t members;
 
 	/* The NIC process. A write waits until `starts_at`, and is answered at `ends_at`. */
-	struct turns turns;
+	struct host host;
 	struct member *writer;
 	struct nic_write write;
 	msec_t starts_at, ends_at;

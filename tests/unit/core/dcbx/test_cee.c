@@ -23,14 +23,16 @@ TEST(the_first_frame_is_acknowledged_and_adopted_once_we_are)
 	bench_hear(b, CEE(BIT(3), 7, 0));
 	assert_numbers(b, 1, 7);
 	bench_wait(b, SECONDS(5));
-	assert_true(b->port.nic.values.pfc == BIT(4) && bench_finds(b, "cee-unacknowledged"));
+	assert_true(VIEW(b)->self.nic->values.pfc == BIT(4) &&
+		    bench_finds(b, "cee-unacknowledged"));
 	bench_hear(b, CEE(BIT(3), 7, 1));
-	assert_true(b->port.nic.values.pfc == BIT(3) && !bench_finds(b, "cee-unacknowledged"));
-	assert_text(describe_apps(&b->port.nic.values.app), "port 4791 (RoCEv2) -> 3");
+	assert_true(VIEW(b)->self.nic->values.pfc == BIT(3) &&
+		    !bench_finds(b, "cee-unacknowledged"));
+	assert_text(describe_apps(&VIEW(b)->self.nic->values.app), "port 4791 (RoCEv2) -> 3");
 	bench_hear(b, CEE(BIT(5), 2, 1));
 	assert_numbers(b, 1, 2);
 	/* Unlike in IEEE, we go on advertising our own wish. */
-	assert_true(b->port.nic.values.pfc == BIT(5) && b->sent.cee.pfc.enable == BIT(4));
+	assert_true(VIEW(b)->self.nic->values.pfc == BIT(5) && b->sent.cee.pfc.enable == BIT(4));
 	bench_free(b);
 }
 
@@ -76,7 +78,7 @@ TEST(the_feature_machine)
 
 		offer->cee.pfc.flags = cases[i].peer;
 		bench_hear_for(b, offer, SECONDS(2));
-		assert_int_equal(b->port.nic.values.pfc, BIT(cases[i].in_force));
+		assert_int_equal(VIEW(b)->self.nic->values.pfc, BIT(cases[i].in_force));
 		assert_int_equal(b->sent.cee.pfc.flags.error, cases[i].error);
 		assert_false(b->sent.cee.groups.flags.error);
 		bench_free(b);
@@ -136,11 +138,11 @@ TEST(ieee_stays_while_its_offer_is_held_and_returns_with_the_peer_or_the_link)
 
 	bench_hear(b, with_pfc(CEE(BIT(5), 1, 1), BIT(3)));
 	bench_hear_for(b, CEE(BIT(5), 1, 1), SECONDS(89));
-	assert_true(!speaks_cee(b) && b->port.nic.values.pfc == BIT(3));
+	assert_true(!speaks_cee(b) && VIEW(b)->self.nic->values.pfc == BIT(3));
 	bench_hear_for(b, CEE(BIT(5), 1, 1), SECONDS(3));
-	assert_true(speaks_cee(b) && b->port.nic.values.pfc == BIT(5));
+	assert_true(speaks_cee(b) && VIEW(b)->self.nic->values.pfc == BIT(5));
 	bench_restart(b, LOCAL_4);
-	assert_true(speaks_cee(b) && b->port.nic.values.pfc == BIT(5));
+	assert_true(speaks_cee(b) && VIEW(b)->self.nic->values.pfc == BIT(5));
 	bench_link(b, false);
 	bench_link(b, true);
 	assert_false(speaks_cee(b));
@@ -156,11 +158,11 @@ TEST(a_forced_dialect_ignores_the_other_and_says_so)
 	struct bench *b = bench_up(NULL, LOCAL_4 "dialect = ieee");
 
 	bench_hear_for(b, CEE(BIT(3), 1, 1), SECONDS(2));
-	assert_true(!speaks_cee(b) && b->port.nic.values.pfc == BIT(4) &&
+	assert_true(!speaks_cee(b) && VIEW(b)->self.nic->values.pfc == BIT(4) &&
 		    bench_finds(b, "dialect-mismatch"));
 	bench_reload(b, LOCAL_4 "dialect = cee");
 	bench_hear_for(b, with_pfc(CEE(BIT(3), 1, 1), BIT(5)), SECONDS(2));
-	assert_true(speaks_cee(b) && b->port.nic.values.pfc == BIT(3) &&
+	assert_true(speaks_cee(b) && VIEW(b)->self.nic->values.pfc == BIT(3) &&
 		    !bench_finds(b, "dialect-mismatch"));
 	bench_free(b);
 }

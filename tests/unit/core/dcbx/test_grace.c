@@ -11,7 +11,7 @@ static struct bench *agreed_on_3(const char *driver, const char *keys)
 	struct bench *b = bench_up(driver, keys);
 
 	bench_hear_for(b, OFFER_3, SECONDS(10));
-	assert_string_equal(port_state(&b->port), "agreed");
+	assert_string_equal(port_state(VIEW(b)), "agreed");
 	b->writes = 0;
 	return b;
 }
@@ -49,9 +49,9 @@ TEST(silence_is_no_finding_until_the_switch_has_had_its_interval)
 			bench_link(b, true);
 		}
 		bench_wait(b, SECONDS(34));
-		assert_int_equal(b->port.findings, 0);
+		assert_int_equal(b->findings_told, 0);
 		bench_wait(b, SECONDS(2));
-		assert_true(b->port.findings && bench_finds(b, "peer-silent"));
+		assert_true(b->findings_told == 1 && bench_finds(b, "peer-silent"));
 		bench_hear(b, OFFER_3);
 	}
 	bench_free(b);
@@ -63,12 +63,12 @@ TEST(an_observer_waits_a_whole_interval_for_the_first_frame)
 	struct finding finding;
 
 	bench_wait(b, SECONDS(30));
-	assert_false(bench_finds(b, "nothing-received") || port_settled(&b->port, b->now));
+	assert_false(bench_finds(b, "nothing-received") || port_settled(VIEW(b), b->now));
 	bench_wait(b, SECONDS(6));
-	assert_true(bench_finds(b, "nothing-received") && port_settled(&b->port, b->now));
+	assert_true(bench_finds(b, "nothing-received") && port_settled(VIEW(b), b->now));
 	bench_hear_for(b, OFFER_3, SECONDS(2));
 	assert_true(bench_finds(b, "roce-lossy"));
-	for (size_t i = 0; findings_next(&b->port, b->now, &i, &finding);) {
+	for (size_t i = 0; findings_next(VIEW(b), b->now, &i, &finding);) {
 		if (strcmp(finding.id, "roce-lossy") == 0)
 			assert_string_equal(finding.fix.s, "Set 'observe = false'.");
 	}
@@ -116,7 +116,7 @@ TEST(without_a_local_value_the_last_one_is_kept_and_an_empty_list_is_a_value)
 
 	bench_hear_for(b, FROM(SWITCH), SECONDS(200));
 	assert_true(b->writes == 0 && !bench_finds(b, "offer-withdrawn"));
-	assert_string_equal(port_source(&b->port, FEATURE_PFC), "previous");
+	assert_string_equal(port_source(VIEW(b), FEATURE_PFC), "previous");
 	bench_reload(b, "app { priority 3 { dscp = {} } }");
 	assert_true(b->nic.values.app.count == 0 && b->nic.values.pfc == BIT(3));
 	bench_free(b);
@@ -215,11 +215,11 @@ TEST(a_restart_during_the_wait_waits_again_and_after_it_does_not)
 	struct bench *b = bench_up("plain", LOCAL_4);
 
 	bench_restart(b, LOCAL_4);
-	assert_string_equal(port_state(&b->port), "waiting");
+	assert_string_equal(port_state(VIEW(b)), "waiting");
 	bench_wait(b, SECONDS(6));
 	assert_true(bench_finds(b, "nothing-received"));
 	bench_restart(b, LOCAL_4);
-	assert_string_equal(port_state(&b->port), "local");
+	assert_string_equal(port_state(VIEW(b)), "local");
 	bench_free(b);
 }
 

@@ -6,7 +6,7 @@
 
 static struct text in_force(const struct bench *b, enum feature f)
 {
-	return describe_value(port_operational(&b->port, f), f);
+	return describe_value(port_operational(VIEW(b), f), f);
 }
 
 TEST(pfc_follows_willingness_and_the_lower_address)
@@ -35,7 +35,7 @@ TEST(pfc_follows_willingness_and_the_lower_address)
 		offer->pfc.willing = cases[i].peer_willing;
 		bench_hear_for(b, offer, SECONDS(10));
 		assert_text(describe_priorities(b->sent.pfc.enable), cases[i].result);
-		assert_string_equal(port_state(&b->port), cases[i].state);
+		assert_string_equal(port_state(VIEW(b)), cases[i].state);
 		assert_int_equal(bench_finds(b, "pfc-mismatch"), cases[i].result[0] == '4');
 		bench_free(b);
 	}
@@ -79,7 +79,9 @@ TEST(an_invalid_table_is_refused_and_the_last_good_one_stays)
 		assert_text(in_force(b, FEATURE_ETS),
 			    "tc0 10% {0-2,4,5,7}, tc1 80% {3}, tc2 10% {6}");
 		assert_text(in_force(b, FEATURE_PFC), "3");
-		assert_contains(describe_reason(&b->port, FEATURE_ETS).s, cases[i].why);
+		assert_contains(
+			describe_reason(VIEW(b)->negotiation, &VIEW(b)->self, FEATURE_ETS).s,
+			cases[i].why);
 		assert_true(bench_finds(b, "offer-refused"));
 		bench_hear(b, with_ets(FROM(SWITCH), ETS_NVIDIA));
 		assert_false(bench_finds(b, "offer-refused"));
@@ -109,7 +111,8 @@ TEST(a_configuration_alone_is_adopted_only_on_request)
 	offer->ets_config.tables = ETS_NVIDIA;
 	bench_hear(b, offer);
 	assert_text(in_force(b, FEATURE_ETS), "unset");
-	assert_contains(describe_reason(&b->port, FEATURE_ETS).s, "no Recommendation");
+	assert_contains(describe_reason(VIEW(b)->negotiation, &VIEW(b)->self, FEATURE_ETS).s,
+			"no Recommendation");
 	bench_reload(b, "ets { follow-configuration = true }");
 	assert_text(in_force(b, FEATURE_ETS), "tc0 50% {0-2,4,5,7}, tc3 50% {3}, tc6 strict {6}");
 	bench_free(b);
@@ -154,13 +157,13 @@ TEST(with_two_peers_nothing_new_is_adopted)
 
 	bench_hear(b, FROM(9));
 	bench_hear(b, with_pfc(FROM(SWITCH), BIT(3)));
-	assert_string_equal(port_state(&b->port), "agreed");
+	assert_string_equal(port_state(VIEW(b)), "agreed");
 	bench_hear(b, with_ttl(with_pfc(FROM(OTHER), BIT(5)), 10));
 	/* Not even while the first drops its TLVs for a moment. */
 	bench_hear(b, FROM(SWITCH));
 	bench_hear(b, with_pfc(FROM(SWITCH), BIT(2)));
 	assert_text(in_force(b, FEATURE_PFC), "3");
-	assert_true(b->port.neighbors.count == 3 && bench_finds(b, "several-peers"));
+	assert_true(VIEW(b)->neighbors->count == 3 && bench_finds(b, "several-peers"));
 	bench_wait(b, SECONDS(10));
 	assert_text(in_force(b, FEATURE_PFC), "2");
 	assert_false(bench_finds(b, "several-peers"));

@@ -67,7 +67,7 @@ static void small_frames(struct lldpdu *offer)
 
 static void read_again(struct bench *b)
 {
-	port_set_nic(&b->port, &b->nic, true, b->now);
+	port_set_nic(b->port, &b->nic, true, b->now);
 	bench_poll(b);
 }
 
@@ -87,7 +87,7 @@ static void second_agent(struct bench *b, bool on)
 	struct writer frame = writer_into(buffer, sizeof(buffer));
 
 	lldpdu_encode(with_ttl(FROM(OTHER), on ? 1000 : 0), &frame);
-	port_overhear(&b->port, (struct bytes){ buffer, frame.len }, b->now);
+	port_overhear(b->port, (struct bytes){ buffer, frame.len }, b->now);
 }
 
 static void firmware(struct bench *b, bool on)
@@ -157,7 +157,7 @@ static void tos_0(struct bench *b, bool on)
 
 static void other_rail(struct bench *b, bool on)
 {
-	port_set_sibling(&b->port,
+	port_set_sibling(b->port,
 			 on ? (struct sibling){ "eth1", BIT(4), 4, 34 } : (struct sibling){ 0 });
 }
 
@@ -170,7 +170,7 @@ static void count(struct bench *b, const char *driver, const char *name, uint64_
 		counter_sample_add(&sample, driver_mlx5.rdma_counters, "rp_cnp_handled", 7);
 		counter_sample_add(&sample, driver_for(driver)->counters, name,
 				   reading * 5 * per_second);
-		port_set_counters(&b->port, &sample, b->now);
+		port_set_counters(b->port, &sample, b->now);
 		bench_wait(b, COUNTER_INTERVAL);
 	}
 }
@@ -292,7 +292,7 @@ static void assert_healthy(const struct bench *b, const char *story)
 	struct finding finding;
 	size_t index = 0;
 
-	if (findings_next(&b->port, b->now, &index, &finding))
+	if (findings_next(VIEW(b), b->now, &index, &finding))
 		fail_msg("%s: %s: %s", story, finding.id, finding.evidence.s);
 }
 
@@ -345,7 +345,7 @@ TEST(hearing_nothing_and_hearing_rubbish_are_told_apart)
 
 	bench_wait(b, START_WAIT);
 	assert_true(bench_finds(b, "nothing-received") && !bench_finds(b, "frames-discarded"));
-	port_receive(&b->port, (struct bytes){ bad, sizeof(bad) }, b->now);
+	port_receive(b->port, (struct bytes){ bad, sizeof(bad) }, b->now);
 	assert_true(!bench_finds(b, "nothing-received") && bench_finds(b, "frames-discarded"));
 	bench_hear(b, good_offer(FROM(SWITCH)));
 	assert_healthy(b, "at last");
@@ -378,11 +378,11 @@ TEST(a_dscp_is_followed_to_its_priority)
 {
 	struct bench *b = healthy();
 
-	assert_text(describe_path(&b->port, path_of_dscp(&b->port, 59)),
+	assert_text(describe_path(VIEW(b), path_of_dscp(VIEW(b), 59)),
 		    "DSCP 59 goes to priority 7 by default, class 0 (10%), which is lossy here and "
 		    "lossy at the switch. Its ToS is 238.");
 	bench_hear_for(b, with_app(good_offer(FROM(SWITCH)), DSCP(59, 3)), SECONDS(1));
-	assert_true(path_is_lossless(path_of_dscp(&b->port, 59)));
+	assert_true(path_is_lossless(path_of_dscp(VIEW(b), 59)));
 	bench_free(b);
 }
 
@@ -390,7 +390,7 @@ static struct text fix_of(const struct bench *b, const char *id)
 {
 	struct finding finding;
 
-	for (size_t i = 0; findings_next(&b->port, b->now, &i, &finding);) {
+	for (size_t i = 0; findings_next(VIEW(b), b->now, &i, &finding);) {
 		if (strcmp(finding.id, id) == 0)
 			return finding.fix;
 	}
@@ -442,10 +442,10 @@ TEST(untagged_roce_under_pcp_trust_is_not_lossless)
 {
 	struct bench *b = healthy();
 
-	assert_true(port_roce_lossless(&b->port));
+	assert_true(port_roce_lossless(VIEW(b)));
 	bench_reload(b, PROFILE "roce { trust = pcp }");
 	bench_hear_for(b, good_offer(FROM(SWITCH)), SECONDS(10));
-	assert_true(b->nic.values.pfc == BIT(3) && !port_roce_lossless(&b->port));
+	assert_true(b->nic.values.pfc == BIT(3) && !port_roce_lossless(VIEW(b)));
 	bench_free(b);
 }
 

@@ -1,4 +1,5 @@
 /* LLDP's timers and neighbour table, on a simulated clock. */
+#include "core/lldp/txtimer.h"
 #include "support/bench.h"
 #include "support/unit.h"
 
@@ -74,16 +75,16 @@ TEST(a_repeat_restarts_the_timer_and_a_bad_frame_does_not)
 	static const uint8_t bad[] = { 1,    0x80, 0xc2, 0, 0,	  0x0e, 0, 0,
 				       0x5e, 0,	   0x53, 1, 0x88, 0xcc, 0, 0 };
 	struct bench *b = bench_up(NULL, "");
-	const struct lldp_stats *stats = &b->port.neighbors.stats;
+	const struct lldp_stats *stats = &VIEW(b)->neighbors->stats;
 
 	bench_hear(b, FROM(SWITCH));
 	bench_wait(b, SECONDS(100));
 	bench_hear(b, FROM(SWITCH));
 	bench_wait(b, SECONDS(119));
-	port_receive(&b->port, (struct bytes){ bad, sizeof(bad) }, b->now);
-	assert_int_equal(b->port.neighbors.count, 1);
+	port_receive(b->port, (struct bytes){ bad, sizeof(bad) }, b->now);
+	assert_int_equal(VIEW(b)->neighbors->count, 1);
 	bench_wait(b, SECONDS(1));
-	assert_int_equal(b->port.neighbors.count, 0);
+	assert_int_equal(VIEW(b)->neighbors->count, 0);
 	assert_true(stats->frames_in == 3 && stats->frames_discarded == 1 &&
 		    stats->frames_in_errors == 1);
 	assert_true(stats->ageouts == 1 && stats->inserts == 1 && stats->deletes == 1);
@@ -103,9 +104,9 @@ TEST(a_goodbye_deletes_its_sender_alone_and_is_no_ageout)
 
 	bench_hear(b, FROM(SWITCH));
 	bench_hear(b, with_ttl(FROM(OTHER), 0));
-	assert_int_equal(b->port.neighbors.count, 1);
+	assert_int_equal(VIEW(b)->neighbors->count, 1);
 	bench_hear(b, with_ttl(FROM(SWITCH), 0));
-	assert_true(b->port.neighbors.count == 0 && b->port.neighbors.stats.ageouts == 0);
+	assert_true(VIEW(b)->neighbors->count == 0 && VIEW(b)->neighbors->stats.ageouts == 0);
 	bench_free(b);
 }
 
@@ -119,10 +120,10 @@ TEST(the_key_is_both_ids_with_their_subtypes_and_not_the_source)
 	pdu->chassis_id.value.data = chassis.octet;
 	bench_hear(b, pdu);
 	bench_hear(b, FROM(HOST));
-	assert_int_equal(b->port.neighbors.count, 1);
+	assert_int_equal(VIEW(b)->neighbors->count, 1);
 	pdu->port_id.subtype = 7;
 	bench_hear(b, pdu);
-	assert_int_equal(b->port.neighbors.count, 2);
+	assert_int_equal(VIEW(b)->neighbors->count, 2);
 	bench_free(b);
 }
 
@@ -135,10 +136,10 @@ TEST(link_up_deletes_only_those_heard_before_it_fell)
 	bench_hear(b, FROM(OTHER));
 	bench_link(b, false);
 	lldpdu_encode(FROM(SWITCH), &early);
-	port_receive(&b->port, (struct bytes){ buffer, early.len }, b->now);
+	port_receive(b->port, (struct bytes){ buffer, early.len }, b->now);
 	bench_link(b, true);
-	assert_int_equal(b->port.neighbors.count, 1);
-	assert_text(describe_neighbor(b->port.neighbors.list), "00:00:5e:00:53:01 swp1");
+	assert_int_equal(VIEW(b)->neighbors->count, 1);
+	assert_text(describe_neighbor(VIEW(b)->neighbors->list), "00:00:5e:00:53:01 swp1");
 	bench_free(b);
 }
 
@@ -148,14 +149,14 @@ TEST(a_full_table_admits_the_switch_and_never_evicts_it)
 
 	for (uint8_t sender = 10; sender < 110; sender++)
 		bench_hear(b, FROM(sender));
-	assert_int_equal(b->port.neighbors.count, NEIGHBORS_MAX);
-	assert_int_equal(b->port.neighbors.stats.drops, 100 - NEIGHBORS_MAX);
-	assert_int_equal(b->port.neighbors.too_many_until, b->now + SECONDS(120));
+	assert_int_equal(VIEW(b)->neighbors->count, NEIGHBORS_MAX);
+	assert_int_equal(VIEW(b)->neighbors->stats.drops, 100 - NEIGHBORS_MAX);
+	assert_int_equal(VIEW(b)->neighbors->too_many_until, b->now + SECONDS(120));
 	bench_hear(b, with_pfc(FROM(SWITCH), BIT(3)));
 	for (uint8_t sender = 110; sender < 250; sender++)
 		bench_hear(b, with_pfc(FROM(sender), BIT(5)));
-	assert_true(b->port.peer.present && b->sent.pfc.enable != BIT(5));
-	assert_int_equal(b->port.negotiation.oper.pfc, BIT(3));
+	assert_true(VIEW(b)->peer->present && b->sent.pfc.enable != BIT(5));
+	assert_int_equal(VIEW(b)->negotiation->oper.pfc, BIT(3));
 	bench_free(b);
 }
 

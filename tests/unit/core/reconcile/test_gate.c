@@ -1,6 +1,7 @@
 /* The gate's rules G1 to G8, each by the cases that have gone wrong. */
 #include <errno.h>
 
+#include "core/host/bond.h"
 #include "core/nic/ranges.h"
 #include "support/bench.h"
 #include "support/unit.h"
@@ -62,7 +63,7 @@ static struct nic_write first_write_for(struct bench *b, const struct lldpdu *of
 	if (offer)
 		bench_hear_for(b, offer, DEBOUNCE_TIME);
 	bench_read(b, false);
-	assert_true(port_take_turn(&b->port, &write, b->now));
+	assert_true(port_take_turn(b->port, &write, b->now));
 	bench_poll(b);
 	return write;
 }
@@ -73,12 +74,12 @@ TEST(g1_a_write_that_waits_is_withdrawn_with_its_offer_and_for_an_observer)
 		struct bench *b = running_on_3("mlx5_core", PROFILE);
 
 		first_write_for(b, ROCE_ON(4));
-		assert_false(port_write_withdrawn(&b->port));
+		assert_false(port_write_withdrawn(b->port));
 		if (observe)
 			bench_reload(b, PROFILE "observe = true");
 		else
 			bench_hear(b, ROCE_ON(3));
-		assert_true(port_write_withdrawn(&b->port));
+		assert_true(port_write_withdrawn(b->port));
 		b->driven = false;
 		bench_answer_write(b, ERROR_WITHDRAWN);
 		bench_wait(b, LONG_AFTER);
@@ -156,8 +157,8 @@ TEST(g2_a_setting_that_is_missing_from_the_readback_is_not_written)
 	assert_int_equal(first_write_for(b, NULL).item, ITEM_MTU);
 	b->nic.settings.has &= ~BIT(ITEM_MTU);
 	bench_answer_write(b, 0);
-	assert_string_equal(port_state(&b->port), "failed");
-	assert_int_equal(b->port.reconcile.stats.failures, 1);
+	assert_string_equal(port_state(VIEW(b)), "failed");
+	assert_int_equal(VIEW(b)->reconcile->stats.failures, 1);
 	b->nic.settings.has |= BIT(ITEM_MTU);
 	b->driven = false;
 	bench_wait(b, LONG_AFTER);
@@ -282,7 +283,7 @@ TEST(g5_a_nic_that_was_reset_gets_its_pfc_back_during_the_stop)
 	bench_read(b, false);
 	first_write_for(b, NULL);
 	bench_hear(b, ROCE_ON(4));
-	assert_false(port_write_withdrawn(&b->port));
+	assert_false(port_write_withdrawn(b->port));
 	bench_free(b);
 }
 
@@ -314,12 +315,20 @@ TEST(g7_a_member_waits_while_another_is_interrupted)
 {
 	struct bench *b = running_on_3("mlx5_core", PROFILE);
 
-	port_set_bond(&b->port, (struct bond_view){ .busy_until = b->now + SECONDS(30) }, b->now);
+	port_set_bond(b->port, (struct bond_view){ .busy_until = b->now + SECONDS(30) }, b->now);
 	bench_hear_for(b, ROCE_ON(4), SECONDS(29));
 	assert_int_equal(b->writes, 0);
 	bench_hear_for(b, ROCE_ON(4), SECONDS(10));
 	assert_roce_on(b, 4);
 	bench_free(b);
+}
+
+static msec_t keeps_bond_busy_until(const struct bench *b)
+{
+	struct bond_view view = { 0 };
+
+	bond_view_add(&view, b->port, b->port, b->now);
+	return view.busy_until;
 }
 
 TEST(g7_a_member_whose_cable_is_pulled_after_it_has_recovered_keeps_nobody_waiting)
@@ -329,10 +338,10 @@ TEST(g7_a_member_whose_cable_is_pulled_after_it_has_recovered_keeps_nobody_waiti
 	b->link.bonded = b->link.carrying = true;
 	bench_link(b, true);
 	bench_hear_for(b, ROCE_ON(4), SECONDS(1));
-	assert_true(bond_busy_until(&b->port, b->now) > b->now);
+	assert_true(keeps_bond_busy_until(b) > b->now);
 	bench_hear_for(b, ROCE_ON(4), SECONDS(10));
 	bench_link(b, false);
-	assert_int_equal(bond_busy_until(&b->port, b->now), 0);
+	assert_int_equal(keeps_bond_busy_until(b), 0);
 	bench_free(b);
 }
 

@@ -10,7 +10,7 @@
 static void tool_sets_pfc(struct bench *b, uint8_t enable)
 {
 	b->nic.values.pfc = enable;
-	port_set_nic(&b->port, &b->nic, true, b->now);
+	port_set_nic(b->port, &b->nic, true, b->now);
 	bench_poll(b);
 }
 
@@ -124,7 +124,7 @@ TEST(hold_keeps_back_a_whole_move_and_lets_a_first_offer_arrive_in_pieces)
 		bench_hear_for(b, with_ets(FROM(SWITCH), ETS_10_80_10), SECONDS(2));
 		bench_hear_for(b, with_app(with_ets(OFFER(3), ETS_10_80_10), DSCP(26, 3)),
 			       SECONDS(45));
-		assert_string_equal(port_state(&b->port), "agreed");
+		assert_string_equal(port_state(VIEW(b)), "agreed");
 		writes = b->writes;
 		bench_hear_for(b, with_app(with_ets(OFFER(4), on_4), DSCP(26, 4)), SECONDS(100));
 		assert_true(b->writes == writes && bench_finds(b, "change-pending"));
@@ -143,7 +143,7 @@ TEST(an_entry_that_the_driver_cannot_take_is_not_tried_again)
 	bench_restart(b, "");
 	bench_hear_for(b, with_app(FROM(SWITCH), DSCP(26, 3)), SECONDS(100));
 	assert_int_equal(b->writes, 1);
-	assert_string_equal(port_state(&b->port), "agreed");
+	assert_string_equal(port_state(VIEW(b)), "agreed");
 	bench_free(b);
 }
 
@@ -199,7 +199,7 @@ TEST(a_reading_that_comes_with_an_announcement_does_not_leave_a_port_applying)
 	bench_link(b, true);
 	b->driven = false;
 	bench_read(b, true);
-	assert_false(port_applying(&b->port));
+	assert_false(port_applying(VIEW(b)));
 	bench_free(b);
 }
 

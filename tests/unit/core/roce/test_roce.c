@@ -57,9 +57,9 @@ TEST(a_profile_gives_its_share_and_any_key_beats_it)
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		struct bench *b = bench_up(NULL, cases[i][0]);
 
-		assert_text(describe_value(&b->port.negotiation.oper, FEATURE_PFC), cases[i][1]);
-		assert_text(describe_value(&b->port.negotiation.oper, FEATURE_ETS), cases[i][2]);
-		assert_int_equal(b->port.negotiation.oper.app.count, 4);
+		assert_text(describe_value(&VIEW(b)->negotiation->oper, FEATURE_PFC), cases[i][1]);
+		assert_text(describe_value(&VIEW(b)->negotiation->oper, FEATURE_ETS), cases[i][2]);
+		assert_int_equal(VIEW(b)->negotiation->oper.app.count, 4);
 		bench_free(b);
 	}
 }
@@ -84,7 +84,7 @@ TEST(ecn_is_turned_off_only_where_we_turned_it_on_even_after_a_restart)
 	assert_int_equal(b->nic.settings.number[ITEM_ECN_RP], BIT(0) | BIT(3) | BIT(4));
 	b->writes = 0;
 	bench_restart(b, "profile = roce");
-	assert_string_equal(port_state(&b->port), "held");
+	assert_string_equal(port_state(VIEW(b)), "held");
 	assert_int_equal(b->writes, 0);
 	bench_hear_for(b, ROCE_ON(3), SECONDS(10));
 	assert_int_equal(b->nic.settings.number[ITEM_ECN_RP], BIT(0) | BIT(3));
@@ -112,10 +112,10 @@ TEST(under_hold_roce_stays_whole_where_it_is)
 	bench_hear_for(b, both, SECONDS(10));
 	bench_restart(b, keys);
 	bench_hear_for(b, both, SECONDS(10));
-	assert_true(b->writes == 0 && port_roce(&b->port).dscp == 26 &&
+	assert_true(b->writes == 0 && port_roce(VIEW(b)).dscp == 26 &&
 		    bench_finds(b, "change-pending"));
 	bench_apply(b);
-	assert_true(b->nic.settings.number[ITEM_TOS] == 138 && port_roce(&b->port).dscp == 34);
+	assert_true(b->nic.settings.number[ITEM_TOS] == 138 && port_roce(VIEW(b)).dscp == 34);
 	bench_free(b);
 }
 
@@ -125,7 +125,7 @@ TEST(headroom_at_100g_over_100_m_with_jumbo_frames)
 
 	b->nic.speed = 100000;
 	bench_start(b, "mtu = 9000 pfc { cable-length = 100 }");
-	assert_int_equal(headroom_for(&b->port), 9042 + 84 + 12500 + 25216 + 9042);
+	assert_int_equal(headroom_for(&VIEW(b)->self), 9042 + 84 + 12500 + 25216 + 9042);
 	bench_free(b);
 }
 

@@ -1,0 +1,44 @@
+/*
+ * What lies between a host's ports: whose write goes next, what the members of a bond see of each
+ * other, and which ports differ that ought not to. Like a port it does no I/O and has no clock.
+ */
+#ifndef CORE_HOST_HOST_H
+#define CORE_HOST_HOST_H
+
+#include "core/host/turns.h"
+#include "core/port.h"
+#include "util/u64map.h"
+
+/* A port's place in the host. Its owner fills in the first two, and keeps it until host_remove().
+ */
+struct host_port {
+	struct port *port;
+	void *owner;
+	uint64_t rail_signature, bond_signature;
+};
+
+/* Zeroed, it has no ports. */
+struct host {
+	struct u64map ports; /* of struct host_port, by interface index */
+	struct turns turns;
+	bool bonds_changed; /* host_share_bonds() is due now */
+	msec_t compare_at;  /* when host_compare() is due; 0 if it is not */
+};
+
+/* The owner of the port is to pass these on to it, and then to poll it. */
+typedef void bond_news(void *owner, struct bond_view view);
+typedef void sibling_news(void *owner, struct sibling sibling);
+
+void host_add(struct host *host, struct host_port *member);
+void host_remove(struct host *host, struct host_port *member, msec_t now);
+/* After each poll of a port. `has_write`: it has asked for a turn. */
+void host_note(struct host *host, struct host_port *member, bool has_write, msec_t now);
+/* The owner of the port whose write goes next, or NULL. */
+void *host_next_turn(struct host *host);
+/* Tells each port whose view of its bond has changed. */
+void host_share_bonds(struct host *host, bond_news *tell, msec_t now);
+/* Tells each port for which the sibling that differs from it has changed. */
+void host_compare(struct host *host, sibling_news *tell);
+void host_clear(struct host *host);
+
+#endif

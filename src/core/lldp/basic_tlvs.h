@@ -1,0 +1,22 @@
+/* The TLVs of IEEE 802.1AB that a port sends: who we are, and what the link is like. */
+#ifndef CORE_LLDP_BASIC_TLVS_H
+#define CORE_LLDP_BASIC_TLVS_H
+
+#include "core/nic/link.h"
+#include "wire/lldpdu.h"
+
+/* What a port says of the host that it belongs to. */
+struct local_system {
+	const struct host_info *host;
+	struct ip_address address;
+	struct mac chassis;
+};
+
+/* Starts a frame with the mandatory TLVs and a TTL of 0. It borrows from the arguments. */
+void basic_tlvs_begin(struct lldpdu *pdu, const struct local_system *system,
+		      const struct link_info *link);
+/* Adds all the optional ones. */
+void basic_tlvs_add(struct lldpdu *pdu, const struct local_system *system,
+		    const struct link_info *link);
+
+#endif

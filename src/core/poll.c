@@ -1,0 +1,153 @@
+/* What a port asks its owner to do: send a frame, save, read, count or write. */
+#include <stdlib.h>
+
+#include "core/dcbx/advert.h"
+#include "core/findings/findings.h"
+#include "core/port_private.h"
+#include "util/hash.h"
+
+/* A peer that keeps changing must not keep the disk busy. */
+#define SAVE_BURST 10
+#define SAVE_REFILL SECONDS(1)
+
+static void begin_actions(struct port_actions *actions)
+{
+	memset(actions, 0, offsetof(struct port_actions, frame));
+}
+
+/* False if some TLV had to be left out. */
+static bool build_frame(const struct port *port, struct writer *frame)
+{
+	const struct advert_inputs in = { port_endpoint(port), &port->peer, &port->negotiation,
+					  &port->cee };
+	struct lldpdu pdu;
+
+	basic_tlvs_begin(&pdu, &port->system, &port->link);
+	pdu.ttl = tx_ttl(port->policy.tx_interval, port->policy.tx_hold);
+	basic_tlvs_add(&pdu, &port->system, &port->link);
+	advert_add_dcbx(&in, &pdu);
+	for (unsigned kind = 0; kind < TLV_KIND_COUNT; kind++) {
+		if (!port->policy.advertise[kind])
+			pdu.present &= ~BIT(kind);
+	}
+	return lldpdu_encode(&pdu, frame);
+}
+
+static void send_shutdown(struct port *port, struct port_actions *actions)
+{
+	struct writer frame = writer_into(actions->frame, sizeof(actions->frame));
+	struct lldpdu pdu;
+
+	basic_tlvs_begin(&pdu, &port->system, &port->link);
+	lldpdu_encode(&pdu, &frame);
+	actions->frame_len = frame.len;
+	neighbors_count_sent(&port->neighbors, true);
+	port->shutdown_due = false;
+}
+
+static msec_t poll_transmit(struct port *port, struct port_actions *actions, msec_t now)
+{
+	struct writer frame = writer_into(actions->frame, sizeof(actions->frame));
+	uint64_t content;
+	bool complete;
+
+	if (port->shutdown_due) {
+		send_shutdown(port, actions);
+		return tx_deadline(&port->tx);
+	}
+	/* A willing peer would adopt what the NIC had before our first round. */
+	if (!port->tx.running ||
+	    (port->neighbors.stats.frames_out == 0 && port->reconcile.round.phase != ROUND_NONE))
+		return NEVER;
+	if (!port->updated && now < tx_deadline(&port->tx))
+		return tx_deadline(&port->tx);
+	complete = build_frame(port, &frame);
+	content = fingerprint((struct bytes){ frame.start, frame.len });
+	if (content != port->advertised)
+		tx_local_change(&port->tx);
+	port->advertised = content;
+	if (tx_poll(&port->tx, SECONDS(port->policy.tx_interval), now)) {
+		actions->frame_len = frame.len;
+		neighbors_count_sent(&port->neighbors, complete);
+	}
+	return tx_deadline(&port->tx);
+}
+
+/* An observer saves nothing, unless the file still has a move that it has given up. */
+static void watch_saved_state(struct port *port, msec_t now)
+{
+	struct saved_state saved;
+	uint64_t content;
+
+	if ((port->policy.observe && !port->saver.has_move) || port->simulated)
+		return;
+	saved = port_saved_state(port, now);
+	content = saved_state_fingerprint(&saved);
+	port->saver.due |= content != port->saver.fingerprint;
+	port->saver.fingerprint = content;
+	port->saver.has_move = saved.reconcile.move.items;
+}
+
+static msec_t poll_saved_state(struct port *port, struct port_actions *actions, msec_t now)
+{
+	msec_t allowed = bucket_ready_at(port->saver.bucket, SAVE_BURST, SAVE_REFILL);
+	bool urgent = reconcile_take_save_request(&port->reconcile);
+
+	if (port->updated || urgent)
+		watch_saved_state(port, now);
+	if (port->saver.due && (now >= allowed || urgent)) {
+		if (now >= allowed)
+			bucket_take(&port->saver.bucket, SAVE_REFILL, now);
+		port->saver.due = false;
+		actions->remember = true;
+	}
+	return port->saver.due ? allowed : NEVER;
+}
+
+static msec_t poll_counters(struct port *port, struct port_actions *actions, msec_t now)
+{
+	if (!port->link.can_dcb || port->simulated || !port->reconcile.nic.values.pfc) {
+		free(port->counters);
+		port->counters = NULL;
+		return NEVER;
+	}
+	actions->count = now >= port->count_at;
+	if (actions->count)
+		port->count_at = now + COUNTER_INTERVAL;
+	return port->count_at;
+}
+
+void port_poll(struct port *port, msec_t now, struct port_actions *actions)
+{
+	struct port_view view;
+	msec_t deadline;
+
+	begin_actions(actions);
+	if (now >= earlier(port->update_at, neighbors_deadline(&port->neighbors))) {
+		port_age(port, now);
+		port_update(port, now);
+	}
+	view = port_view(port);
+	reconcile_poll(&port->reconcile, &view.self, now);
+	actions->write = port->reconcile.round.phase == ROUND_READY;
+	actions->read = reconcile_read_due(&port->reconcile, &view.self, now);
+	deadline = earlier(poll_transmit(port, actions, now), poll_saved_state(port, actions, now));
+	deadline = earlier(deadline, poll_counters(port, actions, now));
+	view = port_view(port);
+	if (port->updated)
+		port->findings = findings_update(port->findings, &view, &port->events, now);
+	port->updated = false;
+	actions->deadline =
+		earlier(earlier(deadline, reconcile_deadline(&port->reconcile, &view.self)),
+			earlier(port->update_at, neighbors_deadline(&port->neighbors)));
+}
+
+void port_finish(struct port *port, bool say_goodbye, struct port_actions *actions, msec_t now)
+{
+	begin_actions(actions);
+	watch_saved_state(port, now);
+	actions->remember = port->saver.due;
+	actions->deadline = NEVER;
+	if (say_goodbye && port->tx.running)
+		send_shutdown(port, actions);
+}

@@ -1,0 +1,66 @@
+/*
+ * The inside of a port, for the files of this folder alone. A port owns the state of each module,
+ * and hands each one its own state and what it may read of the others'.
+ */
+#ifndef CORE_PORT_PRIVATE_H
+#define CORE_PORT_PRIVATE_H
+
+#include "core/lldp/basic_tlvs.h"
+#include "core/lldp/txtimer.h"
+#include "core/port.h"
+
+/* When the state file is written. */
+struct saver {
+	uint64_t fingerprint; /* of what was last seen */
+	bool due;
+	bool has_move; /* the file has a move in it */
+	struct bucket bucket;
+};
+
+struct port {
+	/* What the port has been told. */
+	struct link_info link;
+	const struct driver *driver;
+	struct local_system system;
+	struct port_policy policy;
+	struct event_sink events;
+	struct sibling sibling;
+	bool simulated;
+
+	/* The modules' states. */
+	struct neighbors neighbors;
+	struct peer peer;
+	struct cee_machine cee;
+	struct negotiation negotiation;
+	struct reconcile reconcile;
+	struct symptoms symptoms;
+	struct counters *counters;
+	struct tx_timer tx;
+
+	/* What is kept between the calls of this folder. */
+	bool speaking, shutdown_due;
+	bool updated; /* since the last poll */
+	uint32_t speed;
+	msec_t up_since;
+	msec_t update_at; /* when time alone will next change something */
+	msec_t count_at;
+	uint64_t findings;   /* a bit for each that is raised */
+	uint64_t advertised; /* the fingerprint of the last frame */
+	struct saver saver;
+};
+
+/* update.c. An endpoint and inputs are good for one call, since a call may change what they hold.
+ */
+struct endpoint port_endpoint(const struct port *port);
+struct reconcile_inputs port_reconcile_inputs(const struct port *port);
+/* Starts or stops sending, as the policy and the NIC's firmware demand. */
+void port_update_speaking(struct port *port, msec_t now);
+/* Works out everything again after a change of the inputs. */
+void port_update(struct port *port, msec_t now);
+/* The same, and cheaper, when only the neighbour table has changed. */
+void port_update_neighbors(struct port *port, msec_t now);
+
+/* receive.c: deletes the neighbours whose time has run out. */
+void port_age(struct port *port, msec_t now);
+
+#endif

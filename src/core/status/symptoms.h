@@ -1,0 +1,30 @@
+/* What a port has seen over time that no present value shows, kept for the findings. */
+#ifndef CORE_STATUS_SYMPTOMS_H
+#define CORE_STATUS_SYMPTOMS_H
+
+#include "core/dcbx/peer.h"
+#include "util/token_bucket.h"
+
+/* A peer is unstable beyond this many changes that come faster than the rounds of writes may. */
+#define OFFER_CHANGES_MAX 10
+
+struct symptoms {
+	uint8_t last_discard;	  /* enum lldp_verdict of the last frame */
+	msec_t pfc_differs_since; /* between the NIC and the peer; NEVER if it does not */
+	msec_t other_agent_until, unstable_until;
+	struct bucket offer_changes;
+};
+
+static inline struct symptoms symptoms_none(void)
+{
+	return (struct symptoms){ .pfc_differs_since = NEVER };
+}
+
+void symptoms_note_frame(struct symptoms *symptoms, enum lldp_verdict verdict);
+/* Another program on this host has sent LLDP through the port, valid until then. */
+void symptoms_note_other_agent(struct symptoms *symptoms, msec_t until);
+void symptoms_note_offer_change(struct symptoms *symptoms, msec_t now);
+void symptoms_compare_pfc(struct symptoms *symptoms, const struct endpoint *self,
+			  const struct peer *peer, msec_t now);
+
+#endif

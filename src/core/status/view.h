@@ -1,0 +1,32 @@
+/*
+ * A port for reading only: what the status, the findings and the reports are made from. It
+ * borrows from the port, and is valid until the port is next told anything.
+ */
+#ifndef CORE_STATUS_VIEW_H
+#define CORE_STATUS_VIEW_H
+
+#include "core/dcbx/cee.h"
+#include "core/reconcile/reconcile.h"
+#include "core/status/symptoms.h"
+
+/* A port that ought to be set like this one: in the same bond, or another RoCE rail. */
+struct sibling {
+	char name[LINK_NAME_SIZE]; /* empty for none */
+	uint8_t pfc, priority, dscp;
+	uint8_t share; /* of RoCE's class */
+};
+
+struct port_view {
+	struct endpoint self;
+	const struct neighbors *neighbors;
+	const struct peer *peer;
+	const struct cee_machine *cee;
+	const struct negotiation *negotiation;
+	const struct reconcile *reconcile;
+	const struct symptoms *symptoms;
+	const struct counters *counters; /* NULL unless PFC is on and they have been read */
+	const struct sibling *sibling;	 /* one that differs from this port */
+	bool transmitting;
+};
+
+#endif

@@ -1,0 +1,154 @@
+/* The steps that every input of a port leads to, and what each module may read on the way. */
+#include "core/findings/findings.h"
+#include "core/port_private.h"
+
+struct endpoint port_endpoint(const struct port *port)
+{
+	return (struct endpoint){
+		.link = &port->link,
+		.driver = port->driver,
+		.policy = &port->policy,
+		.nic = &port->reconcile.nic,
+		.speed = port->speed,
+		.up_since = port->up_since,
+		.simulated = port->simulated,
+		.speaking = port->speaking,
+	};
+}
+
+struct port_view port_view(const struct port *port)
+{
+	return (struct port_view){
+		.self = port_endpoint(port),
+		.neighbors = &port->neighbors,
+		.peer = &port->peer,
+		.cee = &port->cee,
+		.negotiation = &port->negotiation,
+		.reconcile = &port->reconcile,
+		.symptoms = &port->symptoms,
+		.counters = port->counters,
+		.sibling = &port->sibling,
+		.transmitting = port->tx.running,
+	};
+}
+
+struct reconcile_inputs port_reconcile_inputs(const struct port *port)
+{
+	const struct endpoint self = port_endpoint(port);
+
+	return (struct reconcile_inputs){
+		.self = self,
+		.negotiation = &port->negotiation,
+		.events = &port->events,
+		.frame_size = peer_frame_size(&port->peer, &port->neighbors),
+		.carries_roce = roce_is_carried(&self, &port->negotiation.oper.app,
+						&port->peer.offer.values.app),
+		.accepts_oversize = finding_ignored(&port->policy, "mtu-mismatch"),
+	};
+}
+
+void port_update_speaking(struct port *port, msec_t now)
+{
+	const struct endpoint self = port_endpoint(port);
+	bool speaking = !port->policy.observe && !endpoint_firmware_owned(&self);
+
+	if (speaking && !port->speaking) {
+		negotiation_begin(&port->negotiation, &self, now);
+		port->up_since = now;
+		if (port->link.up && !port->simulated)
+			tx_start(&port->tx, now);
+	} else if (!speaking && port->speaking) {
+		port->shutdown_due = port->tx.running && !endpoint_firmware_owned(&self);
+		tx_shut_down(&port->tx, now);
+	}
+	port->speaking = speaking;
+}
+
+static struct peer_news update_peer(struct port *port, msec_t now)
+{
+	const struct peer_inputs in = { port_endpoint(port), &port->neighbors, &port->events,
+					values_any(&port->negotiation.learned) };
+	struct peer_news news = peer_update(&port->peer, &in, now);
+
+	cee_follow_peer(&port->cee, &port->peer, &news);
+	return news;
+}
+
+static void update_cee(struct port *port)
+{
+	struct cee_inputs in = { port_endpoint(port), &port->peer, &port->negotiation };
+
+	for_each_feature(f)
+		in.write_failed[f] = port->reconcile.error[item_of_feature(f)];
+	cee_update(&port->cee, &in);
+}
+
+static bool update_negotiation(struct port *port, msec_t now)
+{
+	const struct endpoint self = port_endpoint(port);
+	const struct negotiation_inputs in = { self, &port->peer, &port->events,
+					       cee_acknowledged(&port->cee, &self) };
+
+	return negotiate(&port->negotiation, &in, now);
+}
+
+static void update_nic(struct port *port, bool changed, msec_t now)
+{
+	const struct reconcile_inputs in = port_reconcile_inputs(port);
+
+	reconcile_update(&port->reconcile, &in, changed, now);
+	symptoms_compare_pfc(&port->symptoms, &in.self, &port->peer, now);
+}
+
+static void decide(struct port *port, struct peer_news news, msec_t now)
+{
+	bool changed;
+
+	/* An offer that changes as the link comes up says nothing about the peer's stability. */
+	if (news.offer_changed && port->peer.present && now >= port->up_since + START_WAIT)
+		symptoms_note_offer_change(&port->symptoms, now);
+	for_each_feature(f) {
+		if (news.replaced)
+			negotiation_let_go(&port->negotiation, f);
+	}
+	/*
+	 * CEE is updated before and after negotiating, because after our restart the peer may still
+	 * acknowledge sequence number 1.
+	 */
+	update_cee(port);
+	changed = update_negotiation(port, now);
+	update_nic(port, changed || (news.offer_changed && port->reconcile.pace.paid_due), now);
+	update_cee(port);
+}
+
+static void finish_update(struct port *port, msec_t now)
+{
+	const struct port_view view = port_view(port);
+
+	port->updated = true;
+	port->update_at = earlier(earlier(negotiation_deadline(&port->negotiation, &view.self, now),
+					  peer_deadline(&port->peer, &view.self, now)),
+				  earlier(findings_deadline(&view, now),
+					  reconcile_update_at(&port->reconcile, &view.self, now)));
+}
+
+void port_update(struct port *port, msec_t now)
+{
+	if (port->reconcile.nic.speed)
+		port->speed = port->reconcile.nic.speed;
+	port_update_speaking(port, now);
+	decide(port, update_peer(port, now), now);
+	finish_update(port, now);
+}
+
+void port_update_neighbors(struct port *port, msec_t now)
+{
+	const struct endpoint self = port_endpoint(port);
+	struct peer_news news = update_peer(port, now);
+	struct frame_size size = peer_frame_size(&port->peer, &port->neighbors);
+
+	if (!news.none || now >= port->update_at ||
+	    reconcile_frame_size_is_news(&port->reconcile, &self, size))
+		decide(port, news, now);
+	finish_update(port, now);
+}
