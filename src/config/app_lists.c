@@ -1,4 +1,4 @@
-/* The `priority` sections of `app` to application entries. */
+/* Converts the `priority` sections of `app` to application entries. */
 #include "config/keys.h"
 #include "core/dcb/describe.h"
 

@@ -1,4 +1,4 @@
-/* The `buffer` sections of a port to one table. */
+/* Converts a port's `buffer` sections to one table. */
 #include "config/keys.h"
 
 static bool read_buffer(struct reader *reader, cfg_t *cfg, unsigned *seen, unsigned *listed,

@@ -1,4 +1,4 @@
-/* The `class` sections of `ets` to one table. */
+/* Converts the `class` sections of `ets` to one table. */
 #include "config/keys.h"
 #include "core/dcb/ets.h"
 
@@ -41,7 +41,7 @@ static bool read_class(struct reader *reader, cfg_t *cfg, struct table *table)
 	return true;
 }
 
-/* Unlisted priorities go to class 0. Left strict by default, it would starve the others. */
+/* Unlisted priorities go to class 0, which would starve the others if it were left strict. */
 static void imply_class_0(struct table *table)
 {
 	if (table->classes & BIT(0) || table->priorities == UINT8_MAX)

@@ -1,4 +1,4 @@
-/* Finding and reading the policy files. libconfuse never opens one: on a directory it exits. */
+/* Finds and reads the policy files. libconfuse must not open them: it exits on a directory. */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -30,7 +30,7 @@ static bool visit_file(const char *path, bool optional, config_visitor *visit, v
 
 	if (fd < 0)
 		return (optional && errno == ENOENT) || visit(context, path, -errno);
-	/* Only the opening must not wait, as it would on a FIFO that nobody writes. */
+	/* O_NONBLOCK is only for open(), which would hang on a FIFO that has no writer. */
 	fcntl(fd, F_SETFL, 0);
 	go_on = visit(context, path, fd);
 	close(fd);

@@ -13,7 +13,7 @@
 		from, sizeof(from) - 1, to \
 	}
 
-/* What each stands for; 0 for nothing. Tried in order. */
+/* The plain character for each sequence, or 0 to drop it. The first match wins. */
 static const struct {
 	const char *bytes;
 	size_t len;
@@ -39,8 +39,9 @@ static const struct {
 };
 
 /*
- * Windows PowerShell writes UTF-16. UCS-2 is built into libc, where UTF-16 needs a module that the
- * sandbox could not load. It leaves out surrogates, which only a comment can hold.
+ * Windows PowerShell writes UTF-16. We decode it as UCS-2, which is built into libc; the UTF-16
+ * converter is a module that the sandbox could not load. Surrogate pairs are lost, but only a
+ * comment can hold them.
  */
 static bool from_utf16(struct bytes content, struct writer *w)
 {
@@ -87,7 +88,7 @@ char *source_decode(const char *name, struct bytes content, struct config_error 
 	size_t len = 0;
 	int line = 1;
 
-	/* The plain text is never longer, so it may overwrite what it is read from. */
+	/* The plain text is never longer than its source, so both can share one buffer. */
 	if (from_utf16(content, &utf8))
 		c = cursor_over((struct bytes){ utf8.start, utf8.len });
 	while (c.left > 0 && *c.at != '\0') {
@@ -137,7 +138,7 @@ bool parse_number(const char *text, uint64_t *value)
 
 	if (!*digits || digits[strspn(digits, hex ? "0123456789abcdefABCDEF" : "0123456789")])
 		return false;
-	/* Saturates, which no range lets through. */
+	/* On overflow strtoull() returns its maximum, which every range check rejects. */
 	*value = strtoull(digits, NULL, hex ? 16 : 10);
 	return true;
 }

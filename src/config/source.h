@@ -1,17 +1,17 @@
-/* A file as editors, Windows and web pages leave it, turned into the plain text that was meant. */
+/* Reads a file and normalises the encoding, line endings and punctuation that editors leave. */
 #ifndef CONFIG_SOURCE_H
 #define CONFIG_SOURCE_H
 
 #include "config/config.h"
 
-/* Stops once past CONFIG_FILE_MAX, so that the caller sees the excess. free() the buffer. */
+/* Stops reading once past CONFIG_FILE_MAX; the caller checks the length. free() the buffer. */
 int source_read(int fd, struct bytes *content, uint8_t **buffer);
-/* A string with plain spaces, quotes and newlines, to free(). NULL on error. */
+/* Returns the text with plain spaces, quotes and newlines, or NULL on error. free() it. */
 char *source_decode(const char *name, struct bytes content, struct config_error *error);
-/* Line 0 blames no line. */
+/* Sets the message to "NAME:LINE: CAUSE". The line is left out if it is 0. */
 void source_blame(struct config_error *error, const char *name, int line, const char *cause);
 
-/* Decimal whatever its leading zeros, or 0x. */
+/* Accepts decimal, even with leading zeros, or hexadecimal after 0x. */
 bool parse_number(const char *text, uint64_t *value);
 /* true, yes, on or 1 and their opposites, in any case. */
 bool parse_switch(const char *text, bool *value);

@@ -1,4 +1,4 @@
-/* `dcbctl capture`: a port's flight recorder into a pcap file. */
+/* `dcbctl capture`: saves a port's recorded frames as a pcap file. */
 #include <errno.h>
 #include <pcap/pcap.h>
 #include <stdlib.h>

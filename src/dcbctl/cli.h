@@ -39,15 +39,15 @@ struct command {
 	const char *help; /* options and examples */
 };
 
-/* Every command in turn, then NULL. */
+/* Returns NULL past the last command. */
 const struct command *command_at(size_t index);
 
 /* A usage error for a mistyped word. `best` is the suggestion, or NULL. */
 enum status cli_unknown(const char *what, const char *typed, const char *prefix, const char *best);
 void cli_print_json(const json_t *json);
-/* The same, and releases it. */
+/* Prints the JSON and releases it. */
 void cli_print_new(json_t *json);
-/* A reply as JSON, or its list `key` as text. */
+/* Prints the reply as JSON under --json, and otherwise renders its member `key` as text. */
 void cli_print(struct cli *cli, const json_t *reply, const char *key,
 	       void (*render)(struct page *page, const json_t *list));
 void cli_pause(msec_t duration);

@@ -51,7 +51,7 @@ static enum status open_connection(const struct cli *cli, struct connection *c)
 	return STATUS_DONE;
 }
 
-/* If this fails, the daemon may still have said why; reading tells. */
+/* A failed send is ignored: the daemon may have sent its reason, which the next read gets. */
 static void send_request(const struct connection *c, const json_t *request)
 {
 	char *line = json_dumps(request, JSON_COMPACT);
@@ -115,8 +115,7 @@ static enum status exchange(const struct cli *cli, json_t *request, struct conne
 
 	*reply = NULL;
 	if (status == STATUS_DONE) {
-		/* A daemon of version 0.1.0 answers a dry run with "again" until it has read the
-		 * NICs. */
+		/* dcbxd 0.1.0 answers a dry run with "again" until it has read the NICs. */
 		for (int tries = 0; tries == 0 || status == STATUS_AGAIN; tries++) {
 			if (tries > 0)
 				cli_pause(AGAIN_MS);

@@ -14,10 +14,10 @@ struct connection {
 json_t *client_request(const char *command, char *const *ports, size_t count);
 /* One exchange. Takes over `request`; after STATUS_DONE the caller owns `*reply`. */
 enum status client_call(const struct cli *cli, json_t *request, json_t **reply);
-/* The same, but a failure is not printed. */
+/* Like client_call(), but does not print a failure. */
 enum status client_try(const struct cli *cli, json_t *request, json_t **reply);
 
-/* A request with many replies, for which there is no time limit. Always call client_close(). */
+/* Sends a request whose later replies have no time limit. Always call client_close(). */
 enum status client_subscribe(const struct cli *cli, json_t *request, struct connection *connection);
 enum status client_next(const struct connection *connection, json_t **reply);
 void client_close(struct connection *connection);

@@ -1,4 +1,6 @@
-/* `dcbctl import`: the policy on standard output, and its notes on standard error too. */
+/*
+ * `dcbctl import`: prints the policy on standard output, and repeats its notes on standard error.
+ */
 #include "import/import.h"
 
 #include <errno.h>

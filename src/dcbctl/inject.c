@@ -1,4 +1,4 @@
-/* `dcbctl inject`: a capture's LLDP frames onto a link. Nothing else in it is ever sent. */
+/* `dcbctl inject`: sends a capture's LLDP frames on a link, and never its other frames. */
 #include <errno.h>
 #include <inttypes.h>
 #include <linux/if_packet.h>
@@ -12,7 +12,7 @@
 #include "record/notes.h"
 #include "replay/capture_file.h"
 
-/* Long enough for each offer to settle and be written. */
+/* The longest gap between frames. It lets each offer settle and be written. */
 #define GAP_MAX SECONDS(1)
 
 struct injection {
@@ -39,7 +39,7 @@ static int open_link(const char *name)
 	return fd;
 }
 
-/* In a recording, the frames that its own daemon sent are not the ones to play to a daemon. */
+/* In a file from `dcbctl capture`, the frames that the recording daemon sent are skipped. */
 static bool is_to_send(struct injection *in, const struct captured *captured)
 {
 	struct cursor payload = cursor_over(captured->frame);

@@ -84,7 +84,7 @@ enum status run_check(struct cli *cli)
 	status = client_call(cli, request, &reply);
 	if (status == STATUS_DONE)
 		cli_print(cli, reply, "ports", render_check);
-	/* Nothing was checked, which must not pass for health. */
+	/* With no port nothing was checked, and that must not count as success. */
 	if (status == STATUS_DONE && json_array_size(member(reply, "ports")) == 0)
 		status = STATUS_FAILED;
 	json_array_foreach(member(reply, "ports"), i, port) {

@@ -39,7 +39,7 @@ static enum status read_timeout(const struct cli *cli, double *seconds)
 	return cli_fail(STATUS_USAGE, "--timeout takes seconds, not '%s'", text_escaped(text).s);
 }
 
-/* At boot the daemon and its ports may not be there yet, so neither is an error until the end. */
+/* At boot the daemon and its ports may be missing, which is an error only at the timeout. */
 enum status run_wait(struct cli *cli)
 {
 	double timeout;

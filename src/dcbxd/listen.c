@@ -23,7 +23,7 @@ static bool someone_listens(const struct sockaddr_un *address)
 	return alive;
 }
 
-/* NULL, or why the path cannot be used. */
+/* Returns NULL, or the reason why the path cannot be used. */
 static const char *make_way(const char *path, const struct sockaddr_un *address)
 {
 	char *copy = copy_string(path);

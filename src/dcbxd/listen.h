@@ -4,9 +4,12 @@
 
 #include "dcbxd/common/log.h"
 
-/* Open to every local user. Replaces a dead daemon's socket, never a live one's. -1 is logged. */
+/*
+ * Any local user may connect. A dead daemon's socket is replaced, but never a live one's. Both
+ * functions log a failure and return -1.
+ */
 int listen_on_path(const char *path, const struct log *log);
-/* For an address that the policy has checked. -1 is logged. */
+/* `address` must have passed the policy's check. */
 int listen_on_address(const char *address, const struct log *log);
 
 #endif

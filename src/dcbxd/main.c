@@ -54,7 +54,7 @@ static void prepare_process(void)
 	}
 	umask(022);
 	signal(SIGPIPE, SIG_IGN);
-	/* Until the engine is there to take them. */
+	/* Block these signals until the engine has installed its handlers. */
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGTERM);
 	sigaddset(&signals, SIGINT);
@@ -63,7 +63,7 @@ static void prepare_process(void)
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 }
 
-/* Waits, so that a successor never meets our NIC process at work. */
+/* Waits for the NIC process to exit, so that it cannot still be writing when a new dcbxd starts. */
 static int run_engine(struct engine_start *start, pid_t nic_process)
 {
 	int status = EXIT_FAILURE;
@@ -121,7 +121,7 @@ static bool prepare(struct engine_start *start)
 	    !privileges_suffice(&options->log))
 		return false;
 	start->control_fd = listen_on_path(options->socket_path, &options->log);
-	/* A port that is taken is logged, and must not cost the host its PFC. */
+	/* A busy metrics port is only logged: the host must still get its PFC. */
 	start->metrics_fd =
 		*metrics && start->control_fd >= 0 ? listen_on_address(metrics, &options->log) : -1;
 	return start->control_fd >= 0;

@@ -1,4 +1,4 @@
-/* One port's wishes to a policy, with a note wherever the two part. */
+/* Turns one port's wishes into a policy, with a note wherever the policy differs from them. */
 #include "core/dcb/describe.h"
 #include "core/roce/roce.h"
 #include "import/draft.h"
@@ -58,7 +58,7 @@ static void derive_pause(struct draft *draft, struct draft_port *port)
 	}
 }
 
-/* Where the file's ToS leads, else its one priority with ECN, else the usual one. */
+/* RoCE's priority is the only one with ECN, else the one that the ToS maps to, else the default. */
 static uint32_t roce_priority(const struct draft_port *port)
 {
 	uint8_t ecn = mask_of(port, WISH_ECN_NP, true) | mask_of(port, WISH_ECN_RP, true);
@@ -134,7 +134,7 @@ static void derive_roce(struct draft *draft, struct draft_port *port, int line)
 		draft_note(draft, line, "the file sets no trust, and a 'roce' section trusts DSCP");
 }
 
-/* A NIC trusts DSCP while it has any entry, so that wish needs one, but no `roce` section. */
+/* A NIC trusts DSCP while it has a DSCP entry, so `--trust dscp` needs no `roce` section. */
 static void derive_classification(struct draft *draft, struct draft_port *port)
 {
 	struct dcb_values *local = &port->policy.local;
@@ -184,7 +184,7 @@ void draft_derive(struct draft *draft, struct draft_port *port)
 	policy->local.pfc = mask_of(port, WISH_PFC, true);
 	policy->mtu = number_or(port, WISH_MTU, UNSET);
 	policy->cable_length = number_or(port, WISH_CABLE, UNSET);
-	/* mlnx_qos leaves the buffers as they are, where our cable length alone would size them. */
+	/* mlnx_qos leaves the buffers alone, so `cable-length` must not imply `buffers = auto`. */
 	policy->buffer_mode_given = policy->cable_length != UNSET;
 	policy->storm_guard = number_or(port, WISH_STORM_GUARD, UNSET);
 	policy->take_over = number_or(port, WISH_TAKE_OVER, false);

@@ -1,4 +1,4 @@
-/* The wishes for classes and buffers, which come a column at a time, to whole tables. */
+/* Builds whole ETS and buffer tables from wishes, each of which sets only one column. */
 #include "core/dcb/describe.h"
 #include "core/dcb/ets.h"
 #include "import/draft.h"
@@ -32,7 +32,7 @@ static struct ets_tables table_of(const struct draft_port *port)
 	return ets;
 }
 
-/* NULL if a policy can hold it. */
+/* Returns NULL if a policy can express the table. */
 static const char *why_inexpressible(const struct draft_port *port, const struct ets_tables *ets)
 {
 	if (!port->line[WISH_TSA] && !port->line[WISH_TC_BW])

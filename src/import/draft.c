@@ -79,7 +79,7 @@ void draft_note(struct draft *draft, int line, const char *format, ...)
 	draft->notes[draft->note_count++] = (struct note){ line, count, copy_string(message.s) };
 }
 
-/* Continued lines become one. */
+/* Lines that a backslash continues are joined. */
 struct text draft_quote(const char *text, size_t len)
 {
 	char plain[QUOTE_MAX + sizeof("...")] = "";
@@ -146,7 +146,10 @@ bool draft_is_broad(const struct draft_port *port)
 	return port->is_bond || port->guessed || strpbrk(port->title, "*?[");
 }
 
-/* The section for one port is printed last, so what is later said of many must reach it here. */
+/*
+ * A single port's section is printed last and wins, so a later setting for its bond, or for a glob
+ * that matches it, must be copied into it.
+ */
 static bool covers(const struct draft_port *many, const struct draft_port *one)
 {
 	return one->bond == many ||

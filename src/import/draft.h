@@ -1,7 +1,8 @@
 /*
- * Inside import/: what a file asks of each port, in the other tool's terms, and the notes on it.
- * A reader fills the draft; draft_derive() turns each port's wishes into a policy. After the first
- * error every call does nothing, so a reader only tests `failed` in its loops.
+ * Inside import/: what a file asks of each port, in the other tool's terms, and the notes on it. A
+ * wish is one setting that the file asks for. A reader fills the draft; draft_derive() turns each
+ * port's wishes into a policy. After the first error every call does nothing, so a reader only
+ * tests `failed` in its loops.
  */
 #ifndef IMPORT_DRAFT_H
 #define IMPORT_DRAFT_H
@@ -33,13 +34,13 @@ enum wish {
 	WISH_CABLE,
 	WISH_TAKE_OVER,
 	WISH_STORM_GUARD,
-	/* From here on they are no reason to manage a port. */
+	/* A port that has only the following wishes gets no section. */
 	WISH_MTU,
 	WISH_PAUSE, /* rx, then tx */
 	WISH_COUNT
 };
 
-/* UNSET where nothing is said. */
+/* A cell is UNSET where the file gives no value. */
 struct row {
 	uint32_t at[PRIORITY_COUNT];
 };
@@ -48,8 +49,8 @@ struct draft_port {
 	char title[SETTING_SIZE];
 	bool guessed; /* the script does not name it */
 	bool is_bond;
-	const struct draft_port *bond; /* that it is a member of */
-	int line[WISH_COUNT];	       /* 0: not wished */
+	const struct draft_port *bond; /* the bond that this port is in */
+	int line[WISH_COUNT];	       /* 0 if the file does not set it */
 	struct row value[WISH_COUNT];
 	struct app_set apps;
 	bool has_policy;
@@ -71,7 +72,7 @@ struct draft {
 	size_t changes, steps;
 };
 
-/* The arguments of both must be printable. The first returns false. */
+/* The arguments of both must be printable. draft_fail() returns false. */
 bool draft_fail(struct draft *draft, int line, const char *format, ...) PRINTF_LIKE(3, 4);
 void draft_note(struct draft *draft, int line, const char *format, ...) PRINTF_LIKE(3, 4);
 /* A piece of the input, short and printable. */
@@ -84,14 +85,14 @@ struct row row_of(size_t index, uint32_t value);
 struct draft_port *draft_port(struct draft *draft, int line, const char *title, bool guessed);
 /* Whether its section may match several ports. */
 bool draft_is_broad(const struct draft_port *port);
-/* Takes the values that are set. The port may be NULL. */
+/* Copies the cells of `row` that are not UNSET. `port` may be NULL. */
 void draft_wish(struct draft *draft, struct draft_port *port, int line, enum wish wish,
 		struct row row);
-/* In place of any entry for the same protocol. */
+/* Adds the entry, and replaces any other for the same protocol. */
 void draft_entry(struct draft *draft, struct draft_port *port, int line, struct app_entry entry);
 const char *wish_name(enum wish wish);
 
-/* In order of line, each once. A new reference. */
+/* Returns the notes, sorted by line and without duplicates, as a new reference. */
 json_t *draft_notes(struct draft *draft);
 void draft_clear(struct draft *draft);
 

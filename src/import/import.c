@@ -6,7 +6,7 @@
 #include "import/draft.h"
 #include "report/json.h"
 
-/* mlnx_qos works on no other, so this is all that a script's unnamed ports can be. */
+/* mlnx_qos works only on this driver, so a script's unnamed ports must use it. */
 #define GUESSED_DRIVER "mlx5_core"
 #define COMMENT_WIDTH 78
 
@@ -82,7 +82,9 @@ static void print_alike(FILE *out, struct draft *draft, struct draft_port *first
 	free(title);
 }
 
-/* A later section wins, so those for one port follow those for several. */
+/*
+ * A later section wins, so sections for single ports are printed after those for globs and bonds.
+ */
 static char *print_policy(struct draft *draft, const json_t *notes)
 {
 	char *text = NULL;
@@ -100,7 +102,7 @@ static char *print_policy(struct draft *draft, const json_t *notes)
 	return text;
 }
 
-/* They come along when a how-to is copied. */
+/* A script that was copied from a how-to may still have its Markdown code fences. */
 static void blank_code_fences(char *text)
 {
 	for (char *line = text; *line; line += *line == '\n') {

@@ -1,6 +1,7 @@
 /*
- * Another tool's settings to a policy. Nothing in the input is ever run. Whatever it says that the
- * policy does not, or says differently, becomes a note. Each format is a reader and a row.
+ * Converts another tool's settings to a policy. Nothing in the input is ever run. Whatever the
+ * policy leaves out or changes becomes a note. A new format needs a reader and a row in import.c's
+ * `formats`.
  */
 #ifndef IMPORT_IMPORT_H
 #define IMPORT_IMPORT_H
@@ -21,7 +22,7 @@ struct import_result {
 	struct config_error error;
 };
 
-/* Every format's name in turn, then NULL. */
+/* Returns a format's name, or NULL past the last format. */
 const char *import_format_at(size_t index);
 /* Call import_clear() afterwards, whatever it returns. */
 bool import_run(const struct import_request *request, struct import_result *result);

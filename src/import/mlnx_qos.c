@@ -36,7 +36,7 @@ static void wish(const struct use *use, enum wish which, struct row row)
 	draft_wish(use->call->draft, use->port, use->call->line, which, row);
 }
 
-/* The item after `index` commas, or nothing. */
+/* Returns the item after `index` commas, or an empty text. */
 static struct text item(const struct use *use, size_t index)
 {
 	const char *at = use->value;
@@ -131,7 +131,7 @@ static void take_trust(const struct use *use)
 		refuse(use, "dscp or pcp");
 }
 
-/* "set" or "del", with the entry's priority as the item at `last`. */
+/* Handles "set,..." and "del,...". `last` is the index of the item that holds the priority. */
 static void change_entry(const struct use *use, struct app_entry entry, size_t last)
 {
 	bool sets = strcmp(item(use, 0).s, "set") == 0;
@@ -169,7 +169,7 @@ static void take_default(const struct use *use)
 	change_entry(use, (struct app_entry){ SELECTOR_ETHERTYPE }, 1);
 }
 
-/* The interface comes first. A row with no function sets nothing. */
+/* --interface must be the first row. A flag with no function sets nothing. */
 static const struct flag flags[] = {
 	{ "--interface", 'i' },
 	{ "--pfc", 'f', take_row, WISH_PFC, 1 },
@@ -192,7 +192,7 @@ static const struct flag flags[] = {
 	{ "-a", 'a', .bare = true },
 };
 
-/* Web pages turn two hyphens into a dash, which reaches us as one. */
+/* Web pages turn "--" into a dash, which source_decode() turns into a single hyphen. */
 static const struct flag *find_flag(const char *word, const char **attached)
 {
 	size_t len = strcspn(word, "=");
@@ -228,7 +228,7 @@ static void fail_word(const struct invocation *call, const char *word)
 		   likely.best ? text_of("; did you mean '%s'?", likely.best).s : "");
 }
 
-/* False at the end, or on an error. The guides' bare --dscp2prio is meant to show the map. */
+/* False at the end, or on an error. Guides use --dscp2prio without a value to show the map. */
 static bool next_use(struct use *use, size_t *index)
 {
 	const struct invocation *call = use->call;

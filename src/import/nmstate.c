@@ -40,7 +40,10 @@ static struct draft_port *give(const struct interface *interface, struct node na
 {
 	struct draft_port *port;
 
-	/* In a title these would stand for other ports. What is not ASCII has become '?'. */
+	/*
+	 * In a section's title these characters would match other ports. read_documents() has
+	 * replaced non-ASCII octets with '?'.
+	 */
 	if (strpbrk(node_text(name), " ,*?["))
 		draft_fail(name.draft, name.line,
 			   "an interface's name must be one word of plain ASCII, not '%s'",
@@ -124,7 +127,7 @@ static void read_interface(struct node node, bool bonds)
 	mapping_close(&entry, is_port && is_wanted ? text_of("%s's ", interface.name.s).s : NULL);
 }
 
-/* Bonds first, so that a member's own keys win. */
+/* Bonds are read first, so that a member's own keys win. */
 static void read_state(struct mapping *state)
 {
 	struct node interfaces = mapping_take(state, "interfaces");

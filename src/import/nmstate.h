@@ -10,7 +10,7 @@ struct interface {
 	struct draft_port wishes;
 };
 
-/* The key that only how-tos have. */
+/* Reads `ieee-8021Qaz`, a key that how-tos use but real NMState lacks. */
 void read_qaz(struct interface *interface, struct node qaz);
 
 #endif

@@ -86,7 +86,7 @@ struct node list_item(struct node list, size_t index)
 
 static void gather(struct node node, json_t *keys, unsigned depth);
 
-/* YAML's "<<": the mapping's own keys win, and then the earlier source's. */
+/* YAML's "<<": the mapping's own keys win, and an earlier source wins over a later one. */
 static void merge(struct node sources, json_t *keys, unsigned depth)
 {
 	bool several = sources.raw && sources.raw->type == YAML_SEQUENCE_NODE;

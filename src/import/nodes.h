@@ -25,10 +25,10 @@ struct mapping {
 /* Calls `read` with the root of each document. Changes the text. */
 void read_documents(struct draft *draft, char *text, void (*read)(struct node root));
 
-/* An absent node is an empty one. A node of another kind is an error. */
+/* An absent node counts as an empty mapping. A node of any other kind is an error. */
 struct mapping mapping_open(struct node node);
 struct node mapping_take(struct mapping *mapping, const char *key);
-/* `owner` goes in front of each key that is left; NULL leaves them without a note. */
+/* Adds a note for each key that was not taken, prefixed with `owner`, unless that is NULL. */
 void mapping_close(struct mapping *mapping, const char *owner);
 size_t list_length(struct node list);
 struct node list_item(struct node list, size_t index);

@@ -47,9 +47,9 @@ struct shell {
 	const struct token *at;
 	json_t *variables; /* lists of strings by name; "@" holds the arguments */
 	json_t *functions; /* the index of each one's body by name */
-	json_t *uncalled;  /* the same, for those not called yet */
-	char *echoed;	   /* by the last command, for the next in a pipe */
-	json_t *locals;	   /* what the running function's own variables replaced */
+	json_t *uncalled;  /* the functions that have not been called yet */
+	char *echoed;	   /* the last command's output, for the next one in a pipe */
+	json_t *locals;	   /* the old values of the running function's local variables */
 	unsigned depth, conditions, conditions_at_call;
 	enum { LEFT_NOTHING, LEFT_FUNCTION, LEFT_SCRIPT } left;
 	bool taking; /* the words being expanded are those of a command that is taken */
@@ -68,13 +68,13 @@ struct invocation {
 
 /* shell_tokens.c. The list ends in TOKEN_END; free() it. */
 struct token *shell_tokens(struct draft *draft, const char *text, int line);
-/* Past one character, or a whole quotation or substitution. NULL if that is never closed. */
+/* Skips one character, or a whole quotation or substitution. NULL if that is never closed. */
 const char *shell_skip(const char *at);
 /* The length of a backslash and newline, or 0. */
 size_t shell_continuation(const char *at);
 bool token_is(const struct token *token, const char *word);
 
-/* shell_words.c. Appends the word's fields; unsplit, there is exactly one. */
+/* shell_words.c. Appends the word's fields; without `split` there is exactly one. */
 void shell_expand(struct shell *shell, const struct token *word, bool split, json_t *fields);
 size_t shell_name_length(const char *text);
 
@@ -103,7 +103,7 @@ struct draft_port *tool_port(const struct invocation *call, const char *word);
 /* False after a note or an error. `what` names the number in it. */
 bool tool_number(const struct invocation *call, const char *what, const char *word, uint32_t max,
 		 uint32_t *value);
-/* The value must be a number; one outside the policy's range is left with a note. */
+/* `word` must be a number. One outside the policy's range is dropped with a note. */
 void tool_wish(const struct invocation *call, struct draft_port *port, enum wish wish,
 	       const char *word);
 

@@ -269,7 +269,7 @@ static void run_pipeline(struct shell *shell, enum mode mode)
 	shell->echoed = NULL;
 }
 
-/* A setting is taken to succeed, so what follows its && is no guess and its || is not taken. */
+/* A command that sets something is assumed to succeed: its && branch runs, and its || does not. */
 static void run_chain(struct shell *shell, enum mode mode)
 {
 	struct choice choice = { mode, shell->at->line };

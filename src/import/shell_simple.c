@@ -18,7 +18,7 @@ static const char inert[] =
 	"cat head tail awk cut tr sort wc ls date which type basename dirname "
 	"readlink lspci ibstat ibdev2netdev show_gids exit return shift ";
 static const char declarations[] = " export local readonly declare typeset ";
-/* Beside the usual ones, a pasted prompt and ifupdown's hooks. */
+/* Words that may precede a command: wrappers, a pasted prompt, and ifupdown's hooks. */
 static const char wrappers[] =
 	" sudo doas env nohup command exec time timeout chroot nsenter $ up post-up pre-up ";
 
@@ -39,7 +39,7 @@ static const char *without_folder(const char *path)
 	return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 }
 
-/* In a systemd unit the command follows its key, and its prefixes. */
+/* In a systemd unit, the command follows "ExecStart...=" and any '-' or '+' prefixes. */
 static struct token without_unit_key(struct token word)
 {
 	size_t len = shell_name_length(word.text);
@@ -159,7 +159,7 @@ static char *echoed_by(const struct invocation *call)
 	return copy_string(line.s);
 }
 
-/* Under an unquoted delimiter, the script's own dollars are escaped. */
+/* In a here-document with an unquoted delimiter, the inner script's dollars are escaped. */
 static void unescape(char *text)
 {
 	char *to = text;

@@ -1,4 +1,4 @@
-/* A script to words and operators. Quotes stay in the words until those are expanded. */
+/* Splits a script into words and operators. A word keeps its quotes until it is expanded. */
 #include <stdlib.h>
 
 #include "import/shell.h"
@@ -6,7 +6,7 @@
 
 #define DIGITS "0123456789"
 
-/* The longest first. */
+/* Longer operators come first, because the first match wins. */
 static const struct {
 	const char *text;
 	enum token_kind kind;
@@ -35,7 +35,7 @@ bool token_is(const struct token *token, const char *word)
 	       memcmp(token->text, word, token->len) == 0;
 }
 
-/* To a shell, blanks after the backslash would undo it; nobody means that. */
+/* Unlike a shell, this accepts blanks after the backslash, since they are never intended. */
 size_t shell_continuation(const char *at)
 {
 	size_t len = *at == '\\' ? 1 + strspn(at + 1, " \t") : 0;

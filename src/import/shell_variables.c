@@ -14,7 +14,7 @@ void shell_set(struct shell *shell, int line, const char *name, json_t *values, 
 		draft_fail(shell->draft, line, "a script has at most %d variables", VARIABLES_MAX);
 	if (saved && !json_object_get(saved, name))
 		json_object_set_nocheck(saved, name, before ? before : json_null());
-	/* Under a condition, a changed variable is as much a guess as a setting is. */
+	/* Changing a variable under a condition counts as a setting, so the branch gets a note. */
 	shell->draft->changes += shell->conditions && !json_equal(before, values);
 	json_object_set_new_nocheck(shell->variables, name, values);
 }

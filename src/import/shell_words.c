@@ -1,4 +1,4 @@
-/* A word to its fields: quotes, variables and their defaults, arrays, braces and `seq`. */
+/* Expands a word into fields: quotes, variables and their defaults, arrays, braces and `seq`. */
 #include <ctype.h>
 #include <stdlib.h>
 
@@ -80,7 +80,7 @@ static void put_list(struct expansion *e, const json_t *list, bool quoted, bool 
 	}
 }
 
-/* Digits, as many as a count could have. */
+/* Parses one to nine digits. Returns the position after them, or NULL. */
 static const char *take_count(const char *at, unsigned long *value)
 {
 	size_t len = strspn(at, "0123456789");
@@ -109,7 +109,7 @@ static const char *after(const char *text, const char *start)
 	return text && strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;
 }
 
-/* Of few commands is the output known. NULL for the rest. */
+/* Only the output of `which`, `command -v` and `seq` is known. Returns NULL for other commands. */
 static json_t *output_of(const char *command)
 {
 	const char *program =
@@ -125,7 +125,7 @@ static json_t *output_of(const char *command)
 	return at && !*at && first <= last ? numbers(first, last, 1, 0) : NULL;
 }
 
-/* Scripts catch a tool's output to log it, and the tool still sets what it sets. */
+/* A script may capture a tool's output only to log it, and the tool's settings still count. */
 static bool may_set_something(const struct shell *shell, const char *command)
 {
 	static const char *const signs[] = { "mlnx_qos", "cma_roce", "ethtool",
@@ -295,7 +295,7 @@ static json_t *alternatives(const char *open, const char *close)
 	return list;
 }
 
-/* The first that is not quoted, or else the word's end. */
+/* Returns the first '{' that is not quoted, or else the word's end. */
 static const char *find_brace(const char *at)
 {
 	while (*at && *at != '{') {

@@ -20,7 +20,7 @@ static struct text interface_in(const char *path)
 	return text_of("%.*s", (int)(end - name), name);
 }
 
-/* Only a device that is looked up under its interface tells which port it is on. */
+/* An RDMA device's port is known only if the script finds the device under /sys/class/net/PORT. */
 static void wish_of_device(const struct invocation *call, const char *device, enum wish wish,
 			   const char *word)
 {
@@ -91,7 +91,7 @@ static void write_rdma_cm(const struct invocation *call, const char *path, enum 
 	wish_of_device(call, path, wish, value);
 }
 
-/* A row with no function and no reason is no setting. */
+/* A write to a file whose row has neither `write` nor `why_left` is ignored without a note. */
 static const struct file {
 	const char *pattern;
 	void (*write)(const struct invocation *call, const char *path, enum wish wish,

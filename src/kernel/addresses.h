@@ -17,7 +17,7 @@ struct address_list {
 bool address_event_matters(struct nlmsghdr *event);
 /* `list` must be zeroed; free() its array afterwards. */
 unsigned addresses_read(struct nl_sock *sock, struct address_list *list);
-/* The link's own, else its master's, else the host's first. */
+/* Returns the link's own address, else its master's, else the host's first. */
 struct ip_address address_for(const struct address_list *list, const struct link_info *link);
 
 #endif

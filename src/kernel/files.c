@@ -63,8 +63,8 @@ static unsigned write_file(const char *path, int flags, struct bytes content)
 }
 
 /*
- * No fsync: after a power cut the NIC has forgotten too, and a damaged file is ignored. The new
- * file is hidden meanwhile, from whoever reads the whole folder.
+ * There is no fsync: a power cut resets the NIC too, and a damaged file is ignored. The temporary
+ * file's name starts with a dot, so that programs that read the whole folder skip it.
  */
 unsigned file_replace(const char *path, struct bytes content)
 {

@@ -8,7 +8,7 @@
 unsigned make_directories(const char *path);
 /* Appends the whole file. EFBIG if it does not fit. */
 unsigned file_read(const char *path, struct writer *content);
-/* Whenever the writer dies, a reader finds the old content or the new. */
+/* Replaces the file atomically: even if the writer dies, a reader finds the old or new content. */
 unsigned file_replace(const char *path, struct bytes content);
 
 bool file_exists(const char *path);

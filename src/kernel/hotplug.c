@@ -27,7 +27,7 @@ int hotplug_open_mounts(void)
 	return open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC);
 }
 
-/* An event begins with "ACTION@PATH". It only ever prompts a look, so it need not be trusted. */
+/* An event begins with "ACTION@PATH". It only triggers a new read, so a forged one is harmless. */
 bool hotplug_concerns_rdma(int uevents)
 {
 	bool concerns = false;

@@ -1,14 +1,15 @@
-/* Hearing that an RDMA device, the rdma_cm module or configfs has come. rtnetlink says none of it.
+/*
+ * Detects a new RDMA device, rdma_cm module or configfs mount, which rtnetlink does not announce.
  */
 #ifndef KERNEL_HOTPLUG_H
 #define KERNEL_HOTPLUG_H
 
 #include <stdbool.h>
 
-/* Both return -1 where there is no such thing. The first becomes readable, the second POLLPRI. */
+/* Both return a descriptor or -1. Poll the uevents for POLLIN, and the mounts for POLLPRI. */
 int hotplug_open_uevents(void);
 int hotplug_open_mounts(void);
-/* Empties the first. True if an event was about RDMA, or some were lost. */
+/* Drains the uevent socket. True if an event was about RDMA, or if events were lost. */
 bool hotplug_concerns_rdma(int uevents);
 
 #endif

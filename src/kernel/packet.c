@@ -16,7 +16,7 @@ static bool set_option(int fd, int level, int name, int value)
 	return setsockopt(fd, level, name, &value, sizeof(value)) == 0;
 }
 
-/* Locked, so that the engine cannot turn the socket on the port's other traffic. */
+/* The filter is locked, so that the engine cannot remove it and read the port's other traffic. */
 static bool attach_filter(int fd)
 {
 	struct sock_filter code[] = {
@@ -52,7 +52,7 @@ static bool join_group(int fd, uint32_t index)
 
 int packet_open(uint32_t index)
 {
-	/* Bound to LLDP's EtherType, it would get nothing on a member of Open vSwitch. */
+	/* A socket bound to LLDP's EtherType would get nothing on a member of Open vSwitch. */
 	struct sockaddr_ll address = { .sll_family = AF_PACKET,
 				       .sll_protocol = htons(ETH_P_ALL),
 				       .sll_ifindex = (int)index };
@@ -72,7 +72,10 @@ int packet_open(uint32_t index)
 	return -error;
 }
 
-/* The kernel hands a VLAN tag over on the side. The frame lies just behind room for it. */
+/*
+ * The kernel strips a VLAN tag and reports it as auxiliary data. The frame was received
+ * ETHER_TAG_LEN octets into the buffer, which leaves room to put the tag back.
+ */
 static struct bytes restore_tag(struct msghdr *header, uint8_t *buffer, size_t len)
 {
 	struct cmsghdr *control = CMSG_FIRSTHDR(header);
@@ -113,8 +116,7 @@ void packet_receive(int fd, struct packet_batch *batch)
 			.msg_controllen = sizeof(slots[i].control),
 		};
 	}
-	/* An error is ENETDOWN, raised once when the port is closed; reception resumes by itself.
-	 */
+	/* ENETDOWN is reported once when the port goes down. Reception resumes by itself. */
 	count = recvmmsg(fd, headers, PACKET_BATCH, 0, NULL);
 	batch->count = count > 0 ? (size_t)count : 0;
 	for (size_t i = 0; i < batch->count; i++)
@@ -128,7 +130,7 @@ unsigned packet_send(int fd, struct bytes frame)
 {
 	ssize_t sent = send(fd, frame.data, frame.len, 0);
 
-	/* That may be an old ENETDOWN, which nobody had collected yet. */
+	/* The error may be left over from an earlier link-down, so try once more. */
 	if (sent < 0 && errno == ENETDOWN)
 		sent = send(fd, frame.data, frame.len, 0);
 	return sent < 0 ? (unsigned)errno : 0;

@@ -1,5 +1,4 @@
-/* A port's packet socket. Opening one takes privileges and the RTNL lock; using one takes neither.
- */
+/* A port's packet socket. Opening it needs privileges and the RTNL lock; using it needs neither. */
 #ifndef KERNEL_PACKET_H
 #define KERNEL_PACKET_H
 
@@ -13,7 +12,7 @@ struct packet_batch {
 		struct bytes frame; /* as it was on the wire, VLAN tag included */
 		bool outgoing;	    /* something else on this host sent it */
 	} packet[PACKET_BATCH];
-	/* One octet more than we accept, so that a longer frame shows as such. */
+	/* One octet more than we accept, so that a longer frame is detected. */
 	uint8_t buffer[PACKET_BATCH][ETHER_TAG_LEN + LLDP_RX_FRAME_MAX + 1];
 };
 

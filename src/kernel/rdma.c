@@ -7,7 +7,7 @@
 
 #define IPV4_MAPPED "0000:0000:0000:0000:0000:ffff:"
 
-/* From RDMA_CLASS/DEVICE/ports/PORT/... */
+/* `path` has the form RDMA_CLASS/DEVICE/ports/PORT/... */
 static bool parse_path(const char *path, struct rdma_port *rdma)
 {
 	const char *device = path + sizeof(RDMA_CLASS);
@@ -46,7 +46,7 @@ static struct text slot_file(const struct rdma_port *rdma, const char *folder, u
 	return text_of(RDMA_CLASS "/%s/ports/%u/%s/%u", rdma->device, rdma->port, folder, index);
 }
 
-/* Higher is better; 0 will not do. An empty slot's attributes cannot be read. */
+/* A higher rank is better, and 0 means unusable. An empty slot's attributes cannot be read. */
 static int rank_slot(const struct rdma_port *rdma, bool tagged, struct gid *gid)
 {
 	struct text value = file_line(slot_file(rdma, "gids", gid->index).s);

@@ -1,5 +1,4 @@
-/* The RDMA device on a port, as sysfs shows it. Devices come late and GIDs move, so nothing is
- * kept. */
+/* A port's RDMA device, from sysfs. Devices appear late and GIDs move, so nothing is cached. */
 #ifndef KERNEL_RDMA_H
 #define KERNEL_RDMA_H
 
@@ -16,7 +15,9 @@ struct gid {
 	char netdev[LINK_NAME_SIZE];
 };
 
-/* The RoCEv2 GID to use: IPv4 before IPv6, and on a VLAN or not as `tagged` says, if there is one.
+/*
+ * Finds the RoCEv2 GID to use. It prefers one that is on a VLAN or not, as `tagged` says, and among
+ * those IPv4 to IPv6. False if there is none.
  */
 bool rdma_find_gid(const struct rdma_port *rdma, bool tagged, struct gid *gid);
 

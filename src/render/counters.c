@@ -1,4 +1,4 @@
-/* `dcbctl counters`. Of a priority that nothing has touched, only a lossless one is shown. */
+/* `dcbctl counters`. A priority's counter that is 0 is shown only if the priority is lossless. */
 #include "render/render.h"
 
 static void render_row(struct page *page, const char *name, const char *priority,

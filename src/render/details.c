@@ -123,7 +123,7 @@ static void render_ets_row(struct table *table, const struct ets_columns *column
 	render_row(table, &row);
 }
 
-/* Without it, the shares above would not total 100. */
+/* Shows a class that has a share but no priority, so that the listed shares total 100. */
 static void render_idle_class(struct table *table, const struct ets_columns *columns, uint8_t tc)
 {
 	struct row row = { .label = text_of("no priority") };
@@ -205,7 +205,7 @@ static bool same_cells(const struct row *a, const struct row *b)
 	return true;
 }
 
-/* Neighbouring DSCPs that read alike share a row: DSCP trust lists all 64 on mlx5. */
+/* Neighbouring DSCPs with the same values share a row: DSCP trust lists all 64 on mlx5. */
 static void render_app_rows(struct table *table, const struct app_columns *columns)
 {
 	const struct app_entry *all = columns->protocols.entry;

@@ -4,7 +4,7 @@
 
 #include "util/text.h"
 
-/* The exit status. The last never leaves client.c. */
+/* The exit status. STATUS_AGAIN never leaves client.c. */
 enum status { STATUS_DONE, STATUS_FAILED, STATUS_USAGE, STATUS_NO_DAEMON, STATUS_AGAIN };
 
 /* Prints "dcbctl: ..." on standard error and returns `status`. The arguments must be printable. */

@@ -51,7 +51,7 @@ void page_newline(struct page *page)
 	page->column = 0;
 }
 
-/* Up to the last space that fits, or in mid-word if there is none. */
+/* Breaks at the last space that fits, or in mid-word if there is none. */
 static size_t line_length(const char *text, size_t room)
 {
 	size_t len = strnlen(text, room + 1);

@@ -20,12 +20,12 @@ struct page {
 };
 
 void page_print(struct page *page, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
-/* Moves to a column, or one space on if that is passed. */
+/* Moves to `column`, or prints one space if the line has reached it already. */
 void page_tab(struct page *page, size_t column);
-/* At `column`, cut to `width` with a trailing '~'. */
+/* Prints at `column`. A text longer than `width` is cut and ends in '~'. */
 void page_cell(struct page *page, size_t column, size_t width, enum style style, const char *text);
 void page_newline(struct page *page);
-/* From `indent` on, wrapped at spaces, and ends the line. */
+/* Prints from column `indent`, wraps at spaces, and ends the line. */
 void page_paragraph(struct page *page, size_t indent, enum style style, const char *text);
 
 #endif

@@ -18,8 +18,8 @@ void render_counters(struct page *page, const json_t *ports);
 void render_history(struct page *page, const json_t *events);
 void render_event(struct page *page, const json_t *event);
 
-/* Inside report/. */
-/* With an empty line between two. */
+/* Inside render/. */
+/* Renders each element, with an empty line between them. */
 void render_each(struct page *page, const json_t *list,
 		 void (*render)(struct page *page, const json_t *element));
 void render_verdict(struct page *page, const json_t *port);

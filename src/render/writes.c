@@ -1,7 +1,7 @@
 /* `dcbctl apply` and `reload --dry-run`: each port's writes, and whether its link bounces. */
 #include "render/render.h"
 
-/* A daemon of the first release does not say "certain", and lists only what is. */
+/* dcbxd 0.1.0 omits "certain", and reports only the bounces that are certain. */
 static bool is_certain(const json_t *write)
 {
 	return !json_is_false(json_object_get(write, "certain"));
@@ -37,7 +37,7 @@ static void render_write(struct page *page, const json_t *write)
 	page_paragraph(page, 2, bounces ? STYLE_WARNING : STYLE_PLAIN, line.s);
 }
 
-/* The first write that closes the port does all the damage, so it is said once. */
+/* The first write that closes the port causes all the losses, so they are printed only once. */
 static void render_losses(struct page *page, const json_t *writes)
 {
 	const json_t *write;

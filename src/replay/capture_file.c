@@ -32,7 +32,7 @@ static ssize_t read_source(void *context, char *buffer, size_t len)
 	return gzread(file->source, buffer, len < READ_BUFFER ? (unsigned)len : READ_BUFFER);
 }
 
-/* What went wrong below libpcap, which would only see a short read. NULL if nothing did. */
+/* Returns zlib's error, which libpcap would see only as a short read, or NULL. */
 static const char *source_problem(const struct capture_file *file)
 {
 	int code;

@@ -1,7 +1,7 @@
 /*
- * Reading a capture as people really have it: pcap or pcapng, gzipped or not, from a file or
- * standard input, Ethernet or Linux cooked. It comes out as Ethernet frames on a clock that starts
- * at the first one and never goes back. Memory does not grow with the file.
+ * Reads a capture: pcap or pcapng, gzipped or not, from a file or standard input, Ethernet or Linux
+ * cooked. It yields Ethernet frames, on a clock that starts at the first frame and never goes back.
+ * Memory does not grow with the file.
  */
 #ifndef REPLAY_CAPTURE_FILE_H
 #define REPLAY_CAPTURE_FILE_H
@@ -20,9 +20,11 @@ struct captured {
 
 /* NULL on failure, with the cause in `problem`. */
 struct capture_file *capture_open(const char *path, struct text *problem);
-/* False at the end, which is a clean one if `problem` is still empty. */
+/* False at the end of the file or on an error. Only an error sets `problem`. */
 bool capture_next(struct capture_file *file, struct captured *captured, struct text *problem);
-/* Cut between two TLVs, an LLDP frame would read as a withdrawal; only a cut after End is harmless.
+/*
+ * True if the snap length cut the frame before its End TLV. Such a frame must not be used, because
+ * its missing TLVs would look withdrawn.
  */
 bool captured_lost_content(const struct captured *captured);
 /* Percent of the file read so far, or -1 if its size is not known. */

@@ -7,7 +7,7 @@
 
 #define ETHER_TYPE_MAC_CONTROL 0x8808
 
-/* Zeroed, it is empty. */
+/* A zeroed struct is empty. */
 struct pauses {
 	struct u64map senders;
 };

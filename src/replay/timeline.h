@@ -18,7 +18,7 @@ void timeline_begin(struct timeline *timeline);
 /* `frame` is 0 for an event that no frame caused. */
 void timeline_add(struct timeline *timeline, msec_t time, uint64_t frame, const char *port,
 		  const struct port_event *event);
-/* On standard error, which must be a terminal. It is wiped before anything else is printed. */
+/* Shows progress on standard error, which must be a terminal. The next output erases it. */
 void timeline_progress(struct timeline *timeline, uint64_t frames, int percent);
 /* In JSON, the members of `rest` close the object that the timeline opened. */
 void timeline_end(struct timeline *timeline, const json_t *rest);

@@ -1,4 +1,4 @@
-/* Memory that is there, or ends the process. */
+/* Allocation that never returns NULL. */
 #ifndef UTIL_ALLOC_H
 #define UTIL_ALLOC_H
 

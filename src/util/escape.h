@@ -1,6 +1,6 @@
 /*
- * Foreign octets to printable ASCII. Logs, terminals, JSON and metrics all show a peer's or a
- * user's text through this one function, so none of them can be handed a control character.
+ * Escapes untrusted octets as printable ASCII. Logs, terminals, JSON and metrics all show a peer's
+ * or a user's text through this one function, so none of them can be handed a control character.
  */
 #ifndef UTIL_ESCAPE_H
 #define UTIL_ESCAPE_H

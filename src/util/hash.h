@@ -4,7 +4,7 @@
 
 #include "util/cursor.h"
 
-/* FNV-1a. Tells things apart; no defence against a chosen collision. */
+/* FNV-1a. It detects changes, but does not resist deliberate collisions. */
 uint64_t fingerprint(struct bytes bytes);
 
 #endif

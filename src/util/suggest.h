@@ -1,5 +1,4 @@
-/* The word that a mistyped one was probably meant to be. Offer every candidate, then read `best`.
- */
+/* Suggests a correction for a typo. Call suggest() with each candidate, then read `best`. */
 #ifndef UTIL_SUGGEST_H
 #define UTIL_SUGGEST_H
 

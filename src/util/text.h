@@ -23,7 +23,7 @@ void text_add(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_addv(struct text *text, const char *format, va_list args) PRINTF_LIKE(2, 0);
 /* Adds `separator` unless the text is still empty. */
 void text_separate(struct text *text, const char *separator);
-/* A foreign string, made printable. */
+/* Escapes an untrusted string as printable ASCII. */
 struct text text_escaped(const char *string);
 
 /* Copies as much as fits into a fixed field. */

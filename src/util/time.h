@@ -1,4 +1,4 @@
-/* Time as a number. Whoever has a clock passes its reading in. */
+/* Time in milliseconds. The caller reads the clock and passes the value in. */
 #ifndef UTIL_TIME_H
 #define UTIL_TIME_H
 
@@ -21,7 +21,7 @@ static inline msec_t later(msec_t a, msec_t b)
 	return a > b ? a : b;
 }
 
-/* The first of these that is still to come, or NEVER. */
+/* Returns the earliest of `moments` that is after `now`, or NEVER. */
 static inline msec_t first_after(const msec_t *moments, size_t count, msec_t now)
 {
 	msec_t first = NEVER;

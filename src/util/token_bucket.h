@@ -4,12 +4,12 @@
 
 #include "util/time.h"
 
-/* A token bucket, kept as the time at which it will be full again. Zeroed, it is full. */
+/* A token bucket, kept as the time at which it will be full again. A zeroed one is full. */
 struct bucket {
 	msec_t full_at;
 };
 
-/* When the next token is there. */
+/* Returns the time at which the next token is available. */
 static inline msec_t bucket_ready_at(struct bucket bucket, unsigned depth, msec_t refill)
 {
 	msec_t slack = (depth - 1) * refill;

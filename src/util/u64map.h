@@ -1,4 +1,4 @@
-/* Pointers by number, kept in order. Zeroed, it is empty. It does not own what it points to. */
+/* A sorted map from numbers to pointers, which it does not own. A zeroed map is empty. */
 #ifndef UTIL_U64MAP_H
 #define UTIL_U64MAP_H
 

@@ -6,7 +6,7 @@
 
 #include "wire/dcb.h"
 
-/* The most that fit in a TLV alone, and beside the other sub-TLVs. */
+/* The most application entries that fit in a TLV: alone, and beside the other sub-TLVs. */
 #define CEE_APP_MAX 83
 #define CEE_APP_SENT_MAX 77
 

@@ -7,7 +7,7 @@ enum { TYPE_END, TYPE_CHASSIS_ID, TYPE_PORT_ID, TYPE_TTL };
 
 #define ID_LENGTH_MAX 256
 
-/* In the order of sending, so that descriptions are what a full frame leaves out. */
+/* The families are sent in this order, so that a frame that overflows keeps its DCBX TLVs. */
 static const struct tlv_family *const families[] = {
 	&tlv_family_ieee,
 	&tlv_family_cee,
@@ -80,7 +80,7 @@ static void keep_unknown(struct tlv tlv, struct lldpdu *pdu)
 		pdu->unknown[pdu->unknown_count++] = (struct unknown_tlv){ tlv.type, tlv.value };
 }
 
-/* A bad optional TLV costs only itself, so that a cosmetic one cannot stop DCBX. */
+/* Only the bad optional TLV is discarded, so that a cosmetic one cannot stop DCBX. */
 static bool decode_optional(struct tlv tlv, struct lldpdu *pdu)
 {
 	struct cursor value = cursor_over(tlv.value);
@@ -129,7 +129,7 @@ enum lldp_verdict lldpdu_decode(struct bytes frame, struct lldpdu *pdu)
 		pdu->ended = tlv.type == TYPE_END;
 		if (pdu->ended)
 			break;
-		/* The standard keeps the earlier TLVs, but that would look like a withdrawal. */
+		/* The standard keeps the earlier TLVs, but the rest would look withdrawn. */
 		if (c.overrun)
 			return LLDP_TRUNCATED;
 		if (tlv.type <= TYPE_TTL)
@@ -196,7 +196,7 @@ bool lldpdu_encode(const struct lldpdu *pdu, struct writer *frame)
 	tlv_close(frame, mark, TYPE_TTL);
 	for (size_t f = 0; f < COUNT_OF(families); f++)
 		complete &= encode_family(frame, families[f], pdu);
-	/* Optional since 2016, but lldpad and lldpd both need it. */
+	/* The End TLV is optional since 2016, but lldpad and lldpd both need it. */
 	tlv_close(frame, tlv_open(frame), TYPE_END);
 	ether_pad(frame);
 	return complete && !frame->overrun;

@@ -1,7 +1,7 @@
 /*
  * An LLDP frame (IEEE 802.1AB) as a struct, and the two conversions. Nothing here allocates:
- * identifiers and texts are views into the frame, which must outlive the struct. They are
- * arbitrary octets chosen by the peer; pass them through wire/escape.h before showing them.
+ * identifiers and texts are views into the frame, which must outlive the struct. They are arbitrary
+ * octets chosen by the peer; pass them through util/escape.h before showing them.
  */
 #ifndef WIRE_LLDPDU_H
 #define WIRE_LLDPDU_H

@@ -9,7 +9,7 @@
 
 #include "util/alloc.h"
 
-/* Below PIPE_BUF, so that a pipe takes all of a line or none of it. */
+/* A line is shorter than PIPE_BUF, so that a pipe takes all of it or none. */
 #define LINE_SIZE 1024
 
 struct log_sink {
@@ -33,8 +33,8 @@ struct log log_for_stderr(void)
 }
 
 /*
- * O_NONBLOCK on standard error itself would reach every program that shares it, so a pipe or a
- * terminal is opened a second time. A socket cannot be, but can be told not to wait at each call.
+ * Setting O_NONBLOCK on standard error would affect every program that shares it, so a pipe or a
+ * terminal is opened a second time. A socket cannot be reopened, and gets MSG_DONTWAIT instead.
  */
 void log_stop_waiting(struct log *log)
 {

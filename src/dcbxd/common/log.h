@@ -1,6 +1,6 @@
 /*
- * Lines on standard error, with a priority in front where that is the journal. Logging never
- * waits: a line that the reader has no room for is dropped, and the next one says how many were.
+ * Logs to standard error, with a priority prefix if that is the journal. Logging never blocks: a
+ * line that the reader has no room for is dropped, and the number of dropped lines is logged later.
  */
 #ifndef DCBXD_COMMON_LOG_H
 #define DCBXD_COMMON_LOG_H
@@ -13,7 +13,7 @@ struct log {
 };
 
 struct log log_for_stderr(void);
-/* Until this is called a line may wait, as the messages of a program that only starts should. */
+/* Makes logging non-blocking. Before this call it blocks, so that no start-up error is lost. */
 void log_stop_waiting(struct log *log);
 void log_clear(struct log *log);
 /* The arguments must be printable already: see text_escaped(). */

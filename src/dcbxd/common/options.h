@@ -10,13 +10,13 @@ struct options {
 	const char *socket_path, *state_dir;
 	bool check_only, observe, auto_reload;
 	struct log log;
-	char *const *ports; /* if any, no other is touched */
+	char *const *ports; /* if any are named, no other port is touched */
 	size_t port_count;
 };
 
 #define OPTIONS_GO_ON (-1)
 
-/* OPTIONS_GO_ON, or the status to exit with. */
+/* Returns OPTIONS_GO_ON, or the status to exit with. */
 int options_parse(struct options *options, int argc, char **argv);
 
 #endif

@@ -12,7 +12,7 @@
 /* The kernel's "nobody", which needs no account. */
 #define OVERFLOW_ID 65534
 
-/* Straight from the file: for a name that is missing, NSS would load libraries for good. */
+/* Reads /etc/passwd directly: for a missing name, NSS would load libraries that stay in memory. */
 static const struct passwd *packaged_user(void)
 {
 	FILE *file = fopen("/etc/passwd", "re");
@@ -103,7 +103,7 @@ bool become_nic_process(const struct log *log)
 
 static bool change_user(const struct accounts *accounts)
 {
-	/* A user namespace may forbid this, and then has no other group to be in. */
+	/* Failure is ignored, because a user namespace may forbid setgroups(). */
 	setgroups(0, NULL);
 	return setresgid(accounts->gid, accounts->gid, accounts->gid) == 0 &&
 	       setresuid(accounts->uid, accounts->uid, accounts->uid) == 0;

@@ -1,4 +1,4 @@
-/* Giving up what each process does not need. Each logs why it failed. */
+/* Drops the privileges that each process does not need. Each function logs its own failure. */
 #ifndef DCBXD_COMMON_PRIVILEGES_H
 #define DCBXD_COMMON_PRIVILEGES_H
 
@@ -18,11 +18,11 @@ struct accounts {
 
 bool accounts_look_up(struct accounts *accounts, const struct daemon_settings *settings,
 		      const struct log *log);
-/* Whether we were started with enough to do the job at all. */
+/* Whether the process has CAP_NET_RAW, without which it cannot run at all. */
 bool privileges_suffice(const struct log *log);
 /* Stays uid 0, for root's files under /sys, with CAP_NET_ADMIN and CAP_NET_RAW alone. */
 bool become_nic_process(const struct log *log);
-/* No capabilities, and another uid unless there is none to be had. */
+/* Drops all capabilities, and changes to the engine's uid where that is possible. */
 bool become_engine(const struct accounts *accounts, const struct log *log);
 
 #endif

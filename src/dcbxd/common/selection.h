@@ -1,6 +1,6 @@
 /*
- * Which links the command line and the policy make ports. The engine acts on the answer, and the
- * NIC process works it out for itself before it hands over a socket or makes a write.
+ * Decides from the command line and the policy which links are ports. The engine acts on the
+ * answer. The NIC process decides again for itself before it hands over a socket or makes a write.
  */
 #ifndef DCBXD_COMMON_SELECTION_H
 #define DCBXD_COMMON_SELECTION_H
@@ -13,7 +13,7 @@ struct port_query selection_query(const struct options *options, const struct li
 				  const char *bond);
 /* False if the command line names ports, and this is not among them. */
 bool selection_permits(const struct options *options, const struct port_query *query);
-/* False if the link is no port. Otherwise policy_clear() the result. */
+/* False if the link is not selected. Otherwise call policy_clear() on `policy` afterwards. */
 bool selection_resolve(const struct options *options, const struct config *config,
 		       const struct port_query *query, struct port_policy *policy);
 

@@ -4,8 +4,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* libevent's own listener accepts until the backlog is empty, which a busy client never lets it be.
- */
+/* libevent's listener accepts until the backlog is empty, so a busy client could stall the loop. */
 static void on_readable(evutil_socket_t listen_fd, short what, void *context)
 {
 	struct acceptor *acceptor = context;

@@ -1,4 +1,4 @@
-/* Accepting connections: one a turn of the loop, and with a pause when descriptors run out. */
+/* Accepts one connection per turn of the event loop, and pauses when descriptors run out. */
 #ifndef DCBXD_ENGINE_ACCEPTOR_H
 #define DCBXD_ENGINE_ACCEPTOR_H
 

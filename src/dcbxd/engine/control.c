@@ -238,7 +238,7 @@ static void identify(struct client *client, int fd, const struct accounts *accou
 		(accounts->has_control_group && in_group(fd, &peer, accounts->control_group));
 }
 
-/* A monitor is not read, as it may have shut only its sending side; so ask whether it is there. */
+/* A monitor may shut down its sending side, so EOF proves nothing. An empty send() tests it. */
 static bool has_gone(const struct client *client)
 {
 	return client->monitoring &&
@@ -257,7 +257,10 @@ static void push_out(struct client *client)
 	client_free(client);
 }
 
-/* At a limit the oldest of the newcomer's own kind goes, so idlers can lock nobody out. */
+/*
+ * At a limit, drops the oldest client that counts towards that limit, so that idle clients cannot
+ * lock anyone out.
+ */
 static void make_room(struct control *control, const struct client *newcomer)
 {
 	struct client *oldest_peer = NULL;

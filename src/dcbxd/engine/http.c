@@ -85,7 +85,7 @@ static void on_request(struct bufferevent *stream, void *context)
 	}
 }
 
-/* With every slot taken, they go in turn, so idlers cannot keep a scraper out. */
+/* When all slots are taken they are reused in turn, so idle clients cannot keep a scraper out. */
 static void on_visitor(void *context, int fd)
 {
 	struct http *http = context;

@@ -22,7 +22,7 @@ static void warn_of_restart_keys(const struct engine *engine, const struct daemo
 	}
 }
 
-/* Takes the config over. */
+/* Takes ownership of `config`. */
 static void put_in_force(struct engine *engine, struct config config)
 {
 	warn_of_restart_keys(engine, &config.settings);
@@ -65,7 +65,7 @@ static void finish(struct engine *engine)
 		client_reply(client, json_pack("{sb}", "reloaded", true));
 	reload->config = (struct config){ 0 };
 	reload->token = 0;
-	/* libc would keep the room of the former policy, which may be megabytes. */
+	/* libc would otherwise keep the old policy's memory, which may be megabytes. */
 	malloc_trim(0);
 }
 
@@ -79,7 +79,7 @@ static void give_up(struct engine *engine, unsigned error)
 	finish(engine);
 }
 
-/* Whichever was asked for first. */
+/* A reload and a dry run are served in the order in which they were requested. */
 static enum read_purpose next_purpose(const struct reload *reload)
 {
 	const uint64_t *next = reload->next;
@@ -112,7 +112,7 @@ static void start_next(struct engine *engine)
 	}
 }
 
-/* The descriptor is of a copy in memory. */
+/* The descriptor refers to a copy in memory, so reading it never blocks. */
 static void read_file(struct reload *reload, const struct delivery *file)
 {
 	struct bytes name = file->message.data;
@@ -124,7 +124,7 @@ static void read_file(struct reload *reload, const struct delivery *file)
 				    file->fd == NO_FD ? -error : file->fd, &reload->error);
 }
 
-/* One file at a turn of the loop, so that frames are served in between. */
+/* Reads one file per turn of the event loop, so that frames are served in between. */
 static void on_readable(evutil_socket_t channel, short what, void *context)
 {
 	struct engine *engine = context;

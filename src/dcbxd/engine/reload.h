@@ -1,7 +1,7 @@
 /*
  * Reading the policy again, for a reload or a dry run. The policy opener reads the files and sends
  * their content, so the engine never waits for a file system. One reading is under way at a time,
- * and all who ask meanwhile share the next.
+ * and requests that arrive meanwhile share the next one.
  */
 #ifndef DCBXD_ENGINE_RELOAD_H
 #define DCBXD_ENGINE_RELOAD_H

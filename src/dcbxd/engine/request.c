@@ -10,7 +10,7 @@ static bool refuse(struct request *request, const char *code, struct text proble
 	return false;
 }
 
-/* jansson recurses 2048 levels deep, and every level would stay with us as stack. */
+/* jansson recurses up to 2048 levels deep, and the stack that it touches stays resident. */
 static bool too_deep(struct bytes line)
 {
 	struct cursor c = cursor_over(line);

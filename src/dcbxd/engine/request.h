@@ -10,7 +10,7 @@ struct request {
 	json_t *json;
 	const char *command;
 	const json_t *ports; /* a list of strings, or NULL */
-	/* If it is refused: */
+	/* These are set if the request is refused. */
 	const char *code;
 	struct text problem;
 };

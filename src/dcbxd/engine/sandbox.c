@@ -8,7 +8,7 @@
 
 #include "util/cursor.h"
 
-/* By name, since a call that one architecture lacks is then simply skipped. */
+/* Calls are listed by name, so that one that this architecture lacks is skipped. */
 static const char *const allowed[] = {
 	/* Descriptors that are open already. */
 	"read",
@@ -44,7 +44,7 @@ static const char *const allowed[] = {
 	"rt_sigreturn",
 	"sigreturn",
 	"restart_syscall",
-	/* libc's own needs, and the end. */
+	/* libc's own needs, and exiting. */
 	"brk",
 	"munmap",
 	"mremap",
@@ -83,8 +83,8 @@ static int allow_all(scmp_filter_ctx filter, const char *const *names, size_t co
 }
 
 /*
- * A packet socket sends through any interface that the call names, so no call may name one. The
- * last rule is for abort().
+ * sendto() may not pass an address, because a packet socket would send through any interface that
+ * the address names. tgkill() is for abort().
  */
 static int allow_in_part(scmp_filter_ctx filter)
 {
@@ -106,7 +106,7 @@ static int allow_in_part(scmp_filter_ctx filter)
 	return status;
 }
 
-/* EPERM and not death: a libc that one day makes some new call must not cost a host its agent. */
+/* A forbidden call fails with EPERM, so that a new call in a future libc cannot kill the daemon. */
 unsigned sandbox_enter(void)
 {
 	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(EPERM));

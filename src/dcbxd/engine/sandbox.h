@@ -5,7 +5,7 @@
 #ifndef DCBXD_ENGINE_SANDBOX_H
 #define DCBXD_ENGINE_SANDBOX_H
 
-/* 0 or an errno. From then on any other system call fails with EPERM. */
+/* Returns 0 or an errno. Afterwards a system call that is not on the list fails with EPERM. */
 unsigned sandbox_enter(void);
 
 #endif

@@ -41,7 +41,7 @@ unsigned channel_send(int channel, const struct message *message, int fd)
 	return error;
 }
 
-/* Looks at the size first, so that no buffer for the largest has to be kept. */
+/* Peeks at the size first, so that no buffer of the maximum size has to be kept. */
 static ssize_t next_size(int channel)
 {
 	return TEMP_FAILURE_RETRY(recv(channel, NULL, 0, MSG_PEEK | MSG_TRUNC));

@@ -8,14 +8,14 @@
 
 struct delivery {
 	struct message message;
-	int fd; /* NO_FD if none came. Set it to that to keep the descriptor. */
+	int fd; /* NO_FD if none came. To keep the descriptor, copy it and set this to NO_FD. */
 	uint8_t *datagram;
 };
 
 /* All return 0 or an errno: EAGAIN if the socket would block, EPIPE if the other end is gone. */
 unsigned channel_send(int channel, const struct message *message, int fd);
 unsigned channel_send_datagram(int channel, struct bytes datagram, int fd);
-/* EBADMSG for one that does not decode. After 0, call delivery_clear(). */
+/* Returns EBADMSG if the message does not decode. After success, call delivery_clear(). */
 unsigned channel_receive(int channel, struct delivery *delivery);
 void delivery_clear(struct delivery *delivery);
 

@@ -41,7 +41,10 @@ void outbox_init(struct outbox *outbox, struct event_base *base, int channel)
 	STAILQ_INIT(&outbox->queue);
 }
 
-/* This bounds the queue however long a driver hangs: timers cause only saves and reads. */
+/*
+ * A save or a read replaces the queued one for the same attachment. Timers send nothing else, so
+ * the queue stays bounded however long a driver hangs.
+ */
 static struct queued_msg *outdated_by(const struct outbox *outbox, const struct message *message)
 {
 	struct queued_msg *queued;

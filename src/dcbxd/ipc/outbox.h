@@ -1,4 +1,4 @@
-/* The engine's messages to the NIC process, queued while that is busy with a driver. */
+/* The engine's messages to the NIC process, queued while that process is busy with a driver. */
 #ifndef DCBXD_IPC_OUTBOX_H
 #define DCBXD_IPC_OUTBOX_H
 
@@ -14,7 +14,7 @@ struct outbox {
 };
 
 void outbox_init(struct outbox *outbox, struct event_base *base, int channel);
-/* Never blocks. A queued message about the same attachment is replaced if this one outdates it. */
+/* Never blocks. A save or a read replaces a queued one of its type for the same attachment. */
 void outbox_send(struct outbox *outbox, struct message message);
 /* Blocks until all is sent or the other end is gone, then frees the outbox. */
 void outbox_finish(struct outbox *outbox);

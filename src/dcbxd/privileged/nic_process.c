@@ -14,7 +14,7 @@
 #include "kernel/hotplug.h"
 #include "kernel/rdma_cm.h"
 
-/* Before a dump that was interrupted is tried again. */
+/* The delay before an interrupted netlink dump is retried. */
 #define RETRY_DUMP_MS 100
 #define RDMA_SETTLE_MS 500
 #define CLOSERS 32
@@ -22,7 +22,7 @@
 
 enum outcome { GO_ON, QUIT, ORPHANED };
 
-/* A failure shows soon enough, as the end of the channel. */
+/* A failed send is ignored: if the engine has gone, the next receive reports it. */
 void nic_tell(const struct nic_process *np, struct message message)
 {
 	channel_send(np->channel, &message, NO_FD);
@@ -52,7 +52,9 @@ static int poll_timeout(const struct nic_process *np)
 	return np->rdma_just_came ? RDMA_SETTLE_MS : -1;
 }
 
-/* Events come before each request, so that it is judged by the present state of its link. */
+/*
+ * Events are handled before each request, so that it is checked against its link's present state.
+ */
 static enum outcome serve(struct nic_process *np)
 {
 	enum { LINKS, ETHTOOL, ROUTES, UEVENTS, MOUNTS, POLICY, CHANNEL };
@@ -95,7 +97,7 @@ static enum outcome serve(struct nic_process *np)
 	return outcome;
 }
 
-/* The engine takes the signals. From a terminal or a service manager they reach us too. */
+/* The engine handles these signals, but a terminal or a service manager sends them here too. */
 static void ignore_signals(void)
 {
 	static const int signals[] = { SIGINT, SIGTERM, SIGHUP, SIGUSR2 };
@@ -110,7 +112,10 @@ static void *close_socket(void *attachment)
 	return NULL;
 }
 
-/* Each last close sleeps for an RCU grace period, some 12 ms; side by side they share one. */
+/*
+ * A packet socket's last close sleeps for an RCU grace period, about 12 ms. Parallel closes share
+ * one period.
+ */
 static void close_sockets(const struct nic_process *np)
 {
 	pthread_t threads[CLOSERS];
@@ -127,7 +132,7 @@ static void close_sockets(const struct nic_process *np)
 	}
 }
 
-/* Growing the table of descriptors sleeps likewise, once there is a second thread. */
+/* Grows the descriptor table now: with a second thread, that waits for an RCU grace period. */
 static void reserve_descriptors(int any_fd)
 {
 	int high = fcntl(any_fd, F_DUPFD_CLOEXEC, DESCRIPTORS_RESERVED);
@@ -184,7 +189,7 @@ int nic_process_run(struct nic_process_start start)
 		log_line(&options->log, LEVEL_ERROR, "cannot start the NIC process: %s",
 			 strerror(errno));
 	}
-	/* An orphan leaves the socket, which may be its successor's by now. */
+	/* If the engine died, the socket stays, because a new dcbxd may own the path by now. */
 	if (outcome == QUIT)
 		unlink(options->socket_path);
 	nic_process_clear(&np);

@@ -16,8 +16,9 @@ struct walk {
 };
 
 /*
- * A copy in memory, which the engine can read without waiting, or a negative errno. A pipe gave all
- * it had at the start and would now read as an empty policy, so what cannot seek is refused.
+ * Returns a copy in memory, which the engine can read without blocking, or a negative errno. A file
+ * that cannot seek is refused: a pipe was drained at start-up, and would now read as an empty
+ * policy.
  */
 static int copy_to_memory(int fd)
 {
@@ -83,7 +84,7 @@ void *policy_opener_run(void *context)
 			swap_config(opener, &walk.config);
 		}
 		config_clear(&walk.config);
-		/* libc would keep the room of the former policy, which may be megabytes. */
+		/* libc would otherwise keep the old policy's memory, which may be megabytes. */
 		malloc_trim(0);
 		channel_send(opener->channel, &(struct message){ .type = MESSAGE_POLICY_END },
 			     NO_FD);

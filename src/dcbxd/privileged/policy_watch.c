@@ -11,7 +11,7 @@
 
 #define INTERVAL_SECONDS 1
 
-/* A pipe is left unread, as its content would then be gone. */
+/* Only regular files are read, because reading a pipe would consume its content. */
 static bool add_file(void *context, const char *name, int fd)
 {
 	uint64_t *sum = context;
@@ -57,7 +57,7 @@ int policy_watch_timer(const struct options *options)
 	return timer;
 }
 
-/* A file that is caught half written differs again at the next look. */
+/* A change counts once two checks in a row agree, so that a half-written file is not loaded. */
 bool policy_watch_check(struct policy_watch *watch, const struct options *options, int timer)
 {
 	uint64_t expirations;

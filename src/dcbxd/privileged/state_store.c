@@ -15,7 +15,7 @@ struct path {
 	char s[PATH_MAX];
 };
 
-/* An interface's name holds no slash. */
+/* An interface's name has no slash, so it is safe in a file name. */
 static struct path path_of(const struct nic_process *np, const struct state_name *name)
 {
 	struct path path;
@@ -45,7 +45,10 @@ static bool has_twin(const struct nic_process *np, const struct link_info *link)
 	return false;
 }
 
-/* The address outlives a driver reload and a rename. Ports that share one add their names. */
+/*
+ * The file is named by the MAC address, which survives a driver reload and a rename. Ports that
+ * share an address append their names.
+ */
 struct state_name state_store_name(const struct nic_process *np, const struct link_info *link)
 {
 	struct state_name name = { .mac = link->mac };
@@ -72,7 +75,7 @@ static unsigned read_file(const struct nic_process *np, const struct state_name 
 	return error;
 }
 
-/* A port that has no file under its name yet may be the one that wrote the common file. */
+/* If no file has the port's name yet, the port may have written the one named by address alone. */
 void state_store_load(const struct nic_process *np, const struct state_name *name,
 		      struct message *reply)
 {
@@ -91,7 +94,9 @@ void state_store_save(struct nic_process *np, const struct state_name *name, str
 
 	if (error == ENOENT && !make_directories(np->options->state_dir))
 		error = file_replace(path.s, content);
-	/* What is there is out of date now, and worse than nothing. */
+	/*
+	 * The old file is now out of date, and restoring from it would be worse than having none.
+	 */
 	if (error)
 		unlink(path.s);
 	if (error && !np->save_failed)

@@ -1,6 +1,6 @@
 /*
- * Arista EOS. Its maps hold for the whole switch and put priority 0 on queue 1, so they are left as
- * they are, and only the queues' scheduling follows the host.
+ * Arista EOS. Its queue maps apply to the whole switch and put priority 0 on queue 1. They are left
+ * as they are, and the host's shares go to the queues that those maps select.
  */
 #include "core/dcb/ets.h"
 #include "export/switch/switch.h"

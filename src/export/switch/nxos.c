@@ -15,7 +15,7 @@ static bool goes_to(const struct switch_port *port, unsigned dscp, uint8_t queue
 	       port->queues.prio_tc[in_force_priority(port->host, (uint8_t)dscp)] == queue;
 }
 
-/* NX-OS has no default map, so every DSCP is listed. Empty if none leads to the queue. */
+/* NX-OS has no default map, so every DSCP is listed. Empty if nothing maps to the queue. */
 static struct text match_of(const struct switch_port *port, uint8_t queue)
 {
 	struct text list = { 0 };

@@ -1,10 +1,10 @@
-/* NVIDIA Onyx, once MLNX-OS, in configuration mode. */
+/* NVIDIA Onyx, formerly MLNX-OS, in configuration mode. */
 #include "core/dcb/ets.h"
 #include "export/switch/switch.h"
 
 #define MTU 9216
 
-/* The port that it shows as Eth1/1 is "ethernet 1/1" in a command. */
+/* The port that Onyx shows as Eth1/1 is "ethernet 1/1" in a command. */
 static struct text interface_of(const struct switch_port *port)
 {
 	bool shown = strncasecmp(port->name, "Eth", strlen("Eth")) == 0;
