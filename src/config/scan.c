@@ -157,7 +157,8 @@ static bool fail_unclosed(const struct scanner *s)
 static bool check_name(const struct scanner *s)
 {
 	return (*s->name.text != '"' && *s->name.text != '\'') ||
-	       reader_fail(s->reader, s->name.line, "%s is in quotes where a key or section is due",
+	       reader_fail(s->reader, s->name.line,
+			   "%s is in quotes, but key and section names take no quotes",
 			   quoted(s->name).s);
 }
 

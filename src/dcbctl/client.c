@@ -70,7 +70,7 @@ static enum status judge(const struct connection *c, const json_t *reply)
 		return number_of(reply, "version") == PROTOCOL_VERSION && !error ? STATUS_DONE
 										 : STATUS_FAILED;
 	if (!member(reply, "version"))
-		return cli_fail(STATUS_FAILED, "what answers at %s is not dcbxd",
+		return cli_fail(STATUS_FAILED, "the program that answers at %s is not dcbxd",
 				text_escaped(c->path).s);
 	if (number_of(reply, "version") != PROTOCOL_VERSION)
 		return cli_fail(

@@ -19,7 +19,7 @@ static const struct command commands[] = {
 	  "  dcbctl --json peer | jq '.ports[].neighbors[].system_name'\n" },
 	{ "check", "[PORT...]", "what is wrong, the evidence and the fix", 0, ANY, BIT(FLAG_DSCP),
 	  run_check,
-	  "Exits 1 if there is any finding, or no port.\n"
+	  "Exits 1 if there is no port, or any finding that the policy does not ignore.\n"
 	  "\n"
 	  "      --dscp N  also say whether this DSCP is lossless here\n"
 	  "\n"
@@ -28,15 +28,16 @@ static const struct command commands[] = {
 	  "  dcbctl check ens8f0 --dscp 59\n" },
 	{ "wait", "[PORT...]", "block until the ports are settled and free of errors", 0, ANY,
 	  BIT(FLAG_TIMEOUT), run_wait,
-	  "Warnings pass. It also waits for the daemon and the ports to appear.\n"
+	  "Warnings are ignored. It also waits for the daemon and the ports to appear.\n"
 	  "\n"
-	  "      --timeout S  give up after S seconds, and not 60\n"
+	  "      --timeout S  give up after S seconds (default 60)\n"
 	  "\n"
 	  "Examples:\n"
 	  "  dcbctl wait ens8f0 ens8f1 --timeout 90 && start-job\n" },
 	{ "counters", "[PORT...]", "pauses, discards, bytes and LLDP, with rates", 0, ANY,
 	  BIT(FLAG_WATCH), run_counters,
-	  "The NIC's are read every 5 s while PFC is on. One that it lacks is left out.\n"
+	  "The NIC's counters are read every 5 s while PFC is on. A counter that the\n"
+	  "driver lacks is left out.\n"
 	  "\n"
 	  "      --watch  print them again every 2 s\n"
 	  "\n"
@@ -47,7 +48,7 @@ static const struct command commands[] = {
 	  "  dcbctl history ens8f0\n"
 	  "  dcbctl --json history | jq '.events[] | select(.kind == \"write\")'\n" },
 	{ "monitor", "[PORT...]", "print changes as they happen", 0, ANY, 0, run_monitor,
-	  "With --json, one object to a line.\n"
+	  "With --json, each event is one JSON object on its own line.\n"
 	  "\n"
 	  "Examples:\n"
 	  "  dcbctl monitor\n" },
@@ -78,7 +79,7 @@ static const struct command commands[] = {
 	  "  nfd       Kubernetes node labels, for Node Feature Discovery\n"
 	  "\n"
 	  "  -w, --write FILE  replace this file, in one step\n"
-	  "      --watch       go on, and print or write again at each change\n"
+	  "      --watch       keep running, and print or write again at each change\n"
 	  "\n"
 	  "Examples:\n"
 	  "  eval \"$(dcbctl export nccl)\"\n"
@@ -93,7 +94,7 @@ static const struct command commands[] = {
 	  "  mlnx_qos  a boot script, with its ethtool, ECN and cma_roce lines\n"
 	  "  nmstate   NodeNetworkConfigurationPolicy documents\n"
 	  "\n"
-	  "      --port NAME  for a script that only finds its ports when it runs\n"
+	  "      --port NAME  the ports to use if the script finds them only at run time\n"
 	  "\n"
 	  "Examples:\n"
 	  "  dcbctl import mlnx_qos /usr/local/bin/roce-qos.sh > dcbxd.conf\n"
@@ -124,7 +125,7 @@ static const struct command commands[] = {
 	  "  dcbctl replay report.pcap -c /etc/dcbxd.conf\n" },
 	{ "inject", "FILE IFACE", "send a capture's LLDP frames on a link", 2, 2,
 	  BIT(FLAG_AS) | BIT(FLAG_REALTIME), run_inject,
-	  "For a lab: whatever is at the far end takes them for its neighbour's.\n"
+	  "For a lab: the far end treats the frames as coming from its neighbour.\n"
 	  "\n"
 	  "      --as MAC    the far end plays this station, so its frames are not sent\n"
 	  "      --realtime  keep every gap; otherwise none lasts more than a second\n"

@@ -107,9 +107,9 @@ enum status run_inject(struct cli *cli)
 		return cli_fail(STATUS_FAILED, "%s: %s", text_escaped(cli->args[0]).s, problem.s);
 	in.fd = open_link(cli->args[1]);
 	if (in.fd < 0) {
-		status = cli_fail(STATUS_FAILED, "cannot send on %s: %s",
-				  text_escaped(cli->args[1]).s,
-				  errno == EPERM ? "that takes CAP_NET_RAW" : strerror(errno));
+		status = cli_fail(
+			STATUS_FAILED, "cannot send on %s: %s", text_escaped(cli->args[1]).s,
+			errno == EPERM ? "sending frames needs CAP_NET_RAW" : strerror(errno));
 	} else {
 		status = play(cli, &in, file);
 		close(in.fd);

@@ -37,7 +37,8 @@ static void inherit_rdma(struct draft *draft, struct draft_port *port)
 		if (draft->rdma.line[wish] && draft->port_count > 1)
 			draft_note(draft, draft->rdma.line[wish],
 				   "the file does not say which port an RDMA device is on, so %s "
-				   "goes to the port named last, and the first to all others",
+				   "goes to the port named last before it; other ports get the "
+				   "first such value",
 				   wish_name(wish));
 	}
 }

@@ -58,7 +58,8 @@ bool draft_fail(struct draft *draft, int line, const char *format, ...)
 bool draft_step(struct draft *draft, int line)
 {
 	if (++draft->steps > DRAFT_STEPS_MAX)
-		draft_fail(draft, line, "with its repeats, the file comes to more than %d steps",
+		draft_fail(draft, line,
+			   "expanding the file's loops and aliases takes more than %d steps",
 			   DRAFT_STEPS_MAX);
 	return !draft->failed;
 }
@@ -170,7 +171,7 @@ static void wish_of_one(struct draft *draft, struct draft_port *port, int line, 
 		*value = row.at[i] == UNSET ? *value : row.at[i];
 	}
 	if (replaces)
-		draft_note(draft, port->line[wish], "%s: line %d sets %s otherwise, and wins",
+		draft_note(draft, port->line[wish], "%s: line %d overrides this value for %s",
 			   port->title, line, wish_name(wish));
 	port->line[wish] = line;
 	draft->changes++;

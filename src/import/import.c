@@ -20,7 +20,7 @@ static const struct format {
 	void (*read)(struct draft *draft, char *text);
 	const char *missed;
 } formats[] = {
-	{ "mlnx_qos", read_boot_script, "no mlnx_qos line, or any beside one, sets anything" },
+	{ "mlnx_qos", read_boot_script, "no command in the script makes a DCB or RoCE setting" },
 	{ "nmstate", read_nmstate, "no interface has any 'ieee-8021Qaz' settings" },
 };
 

@@ -145,9 +145,9 @@ static void read_spec(struct node node)
 	struct mapping state = mapping_open(mapping_take(&spec, "desiredState"));
 
 	if (selector.raw)
-		draft_note(
-			node.draft, selector.line,
-			"not carried over: nodeSelector; a policy holds wherever it is installed");
+		draft_note(node.draft, selector.line,
+			   "not carried over: nodeSelector; a policy applies to every node that "
+			   "has it");
 	read_state(&state);
 	mapping_close(&state, "desiredState.");
 	mapping_close(&spec, "spec.");

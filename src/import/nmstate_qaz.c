@@ -100,9 +100,9 @@ void read_qaz(struct interface *interface, struct node node)
 	struct mapping qaz = mapping_open(node);
 
 	if (node.raw)
-		draft_note(
-			node.draft, node.line,
-			"ieee-8021Qaz is not in real NMState, which rejects it; remove it there");
+		draft_note(node.draft, node.line,
+			   "ieee-8021Qaz is not in real NMState, which rejects it; remove it from "
+			   "the NMState document");
 	read_pfc(interface, mapping_take(&qaz, "pfc"));
 	read_ets(interface, mapping_take(&qaz, "ets"));
 	mapping_close(&qaz, text_of("%s's ieee-8021Qaz.", interface->name.s).s);

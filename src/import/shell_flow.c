@@ -60,7 +60,8 @@ static void run_branch(struct shell *shell, struct choice *choice,
 		return;
 	choice->made = true;
 	draft_note(shell->draft, choice->line,
-		   "this condition cannot be tested; it is taken to hold");
+		   "cannot evaluate this condition; its branch is assumed to run, so check the "
+		   "result");
 }
 
 static void run_if(struct shell *shell, const struct token *opener, enum mode mode)
@@ -159,7 +160,7 @@ static void run_for(struct shell *shell, const struct token *opener, enum mode m
 	while (shell->at->kind == TOKEN_WORD && !token_is(shell->at, "do"))
 		shell_expand(shell, shell->at++, true, values);
 	if (mode == MODE_TAKE && name.s[0] == '(')
-		draft_note(shell->draft, opener->line, "this loop's counter is not followed");
+		draft_note(shell->draft, opener->line, "cannot evaluate this loop's counter");
 	skip_breaks(shell);
 	expect(shell, opener, "do");
 	body = shell->at;

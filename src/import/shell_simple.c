@@ -207,7 +207,8 @@ static void leave(struct shell *shell, const struct invocation *call)
 
 	if (shell->conditions > (returns ? shell->conditions_at_call : 0))
 		draft_note(shell->draft, call->line,
-			   "this %s depends on a condition; it is taken not to happen", call->name);
+			   "this %s depends on a condition; it is assumed not to happen",
+			   call->name);
 	else
 		shell->left = returns ? LEFT_FUNCTION : LEFT_SCRIPT;
 }
@@ -272,7 +273,7 @@ static void run(struct simple *simple, enum mode mode)
 		take(simple);
 	else if (name.len ? !among(inert, name.s) || json_array_size(simple->outputs)
 			  : strstr(call->source.s, "mlnx_qos -") != NULL)
-		tool_leave(call, "it is taken not to run");
+		tool_leave(call, "it is assumed not to run");
 	free(args);
 	call->name = NULL;
 }

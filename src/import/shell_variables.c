@@ -62,8 +62,8 @@ static json_t *value_of(struct shell *shell, struct token word, json_t *before)
 			text_of("%s%s", start, json_string_value(json_array_get(values, 0)));
 
 		if (joined.len == sizeof(joined.s) - 1)
-			draft_fail(shell->draft, word.line, "+= makes at most %zu characters",
-				   joined.len - 1);
+			draft_fail(shell->draft, word.line,
+				   "the result of += has at most %zu characters", joined.len - 1);
 		json_array_set_new(values, 0, json_string_nocheck(joined.s));
 	}
 	return values;

@@ -149,14 +149,14 @@ def test_a_port_that_is_only_known_when_it_runs():
     ("mlnx_qos -i eth0 --dscp2prio del,8,1", "only removes entries that it added"),
     ("mlnx_qos -i eth0 -t 70,0,0,30,0,0,0,0", "priority 3 is put on class 3 and the rest on class 0"),
     ("mlnx_qos -i eth0 --tc_bw 70,0,0,30,0,0,0,0", "mlnx_qos itself refuses it"),
-    (OTHER, "line 3 sets PFC otherwise"),
-    ("[ -e /x ] && mlnx_qos -i eth0 -d os", "taken to hold"),
-    ("[ -n $X ] && P=4", "taken to hold"),
+    (OTHER, "line 3 overrides this value for PFC"),
+    ("[ -e /x ] && mlnx_qos -i eth0 -d os", "its branch is assumed to run"),
+    ("[ -n $X ] && P=4", "its branch is assumed to run"),
     ("[ -f /etc/storage ] || exit 0", "this exit depends on a condition"),
     ("f() { [ $1 = a ] && return; }; f", "this return depends on a condition"),
     (f"{{ echo 1; }} > {ECN}/roce_np/enable/3", "not carried over: > /sys"),
     ("cma_roce_tos -d mlx5_0 -t 138", "DSCP 34 moves from priority 4"),
-    ("never() { mlnx_qos -i eth0 -d os; }", "taken not to run: mlnx_qos -i eth0 -d os"),
+    ("never() { mlnx_qos -i eth0 -d os; }", "assumed not to run: mlnx_qos -i eth0 -d os"),
     ("for n in 1 2; do continue; done", "not carried over: continue"),
 ])
 def test_nothing_is_dropped_in_silence(line, said):

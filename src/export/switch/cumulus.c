@@ -28,7 +28,7 @@ static void print_mapping(FILE *out, const struct switch_port *port)
 
 static void print_pfc(FILE *out, const struct switch_port *port)
 {
-	fputs("# The pools hold for the whole switch. Leave them out if it has 'qos roce'.\n"
+	fputs("# The pools apply to the whole switch. Leave them out if it has 'qos roce'.\n"
 	      "nv set qos traffic-pool default-lossy memory-percent 50\n"
 	      "nv set qos traffic-pool default-lossless memory-percent 50\n",
 	      out);
@@ -39,7 +39,7 @@ static void print_pfc(FILE *out, const struct switch_port *port)
 
 static void print_scheduler(FILE *out, const struct switch_port *port)
 {
-	fputs("# The queue mapping holds for the whole switch.\n", out);
+	fputs("# The queue mapping applies to the whole switch.\n", out);
 	for_each_priority(p)
 		fprintf(out,
 			"nv set qos egress-queue-mapping default-global switch-priority %u "
@@ -82,7 +82,7 @@ static void print_port(FILE *out, const struct switch_port *port)
 		print_ecn(out, port);
 	if (port->jumbo)
 		fprintf(out, "nv set interface %s link mtu %u\n", port->name, MTU);
-	fputs("# From release 5.15, 'on' is 'enabled'.\n", out);
+	fputs("# From release 5.15, write 'enabled' in place of 'on'.\n", out);
 	for (size_t i = 0; i < COUNT_OF(tlvs); i++)
 		fprintf(out, "nv set interface %s lldp dcbx-%s-tlv on\n", port->name, tlvs[i]);
 	fputs("# Then read 'nv config diff', and run 'nv config apply'.\n", out);

@@ -48,7 +48,7 @@ static void print_port(FILE *out, const struct switch_port *port)
 {
 	const struct in_force *host = port->host;
 
-	fputs("! Maps hold for the whole switch. Each share goes to the queue of one priority in\n"
+	fputs("! Maps apply to the whole switch. Each share goes to the queue of one priority in\n"
 	      "! its class. Some platforms say tx-queue for uc-tx-queue.\n",
 	      out);
 	print_maps(out, port);

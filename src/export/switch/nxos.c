@@ -93,7 +93,7 @@ static void print_port(FILE *out, const struct switch_port *port)
 	if (port->schedules)
 		print_queuing(out, port);
 	else
-		fputs("! The host has no shares, so queuing, and ECN with it, is left as it is.\n",
+		fputs("! The host has no ETS shares, so queuing and ECN are left as they are.\n",
 		      out);
 	fputs("! This replaces the network-qos policy of the whole switch.\n"
 	      "system qos\n  service-policy type network-qos DCBXD-NQ\n",

@@ -17,7 +17,7 @@ static void print_pfc(FILE *out, const struct switch_port *port, const char *int
 {
 	struct text lossless = { 0 };
 
-	fputs("# The lossless priorities and their pool hold for the whole switch.\n"
+	fputs("# The lossless priorities and their pool apply to the whole switch.\n"
 	      "dcb priority-flow-control enable force\n",
 	      out);
 	for_each_priority(p) {
