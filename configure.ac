@@ -14,7 +14,7 @@ AC_SYS_LARGEFILE
 AC_CONFIG_HEADERS([autoconf.h])
 
 PKG_CHECK_MODULES([EVENT], [libevent_core >= 2.1])
-PKG_CHECK_MODULES([NL], [libnl-3.0 >= 3.4])
+PKG_CHECK_MODULES([NL], [libnl-3.0 >= 3.4 libnl-genl-3.0])
 PKG_CHECK_MODULES([CONFUSE], [libconfuse >= 3.3])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 PKG_CHECK_MODULES([CAPNG], [libcap-ng])

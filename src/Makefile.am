@@ -82,6 +82,7 @@ libexport_a_SOURCES = \
 	src/export/conf.c \
 	src/export/esxi.c \
 	src/export/export.h \
+	src/export/in_force.c src/export/in_force.h \
 	src/export/mlnx_qos.c \
 	src/export/nccl.c \
 	src/export/nfd.c \
@@ -100,6 +101,7 @@ libreplay_a_SOURCES = \
 	src/replay/timeline.c src/replay/timeline.h
 
 librecord_a_SOURCES = \
+	src/record/nic_json.c src/record/nic_json.h \
 	src/record/notes.c src/record/notes.h \
 	src/record/recorder.c src/record/recorder.h \
 	src/record/state_file.c src/record/state_file.h \
@@ -118,14 +120,14 @@ librender_a_SOURCES = \
 	src/render/writes.c
 
 libreport_a_SOURCES = \
-	src/report/in_force.c src/report/in_force.h \
 	src/report/json.h \
 	src/report/json_counters.c \
 	src/report/json_neighbor.c \
 	src/report/json_port.c \
 	src/report/json_settings.c \
 	src/report/json_values.c \
-	src/report/metrics.c src/report/metrics.h
+	src/report/metrics.c src/report/metrics.h \
+	src/report/reader.c src/report/reader.h
 
 libconfig_a_SOURCES = \
 	src/config/app_lists.c \
@@ -205,7 +207,8 @@ libcore_a_SOURCES = \
 	src/core/lldp/neighbors.c src/core/lldp/neighbors.h \
 	src/core/lldp/txtimer.c src/core/lldp/txtimer.h \
 	src/core/nic/counters.c src/core/nic/counters.h \
-	src/core/nic/items.c \
+	src/core/nic/item_text.c \
+	src/core/nic/items.c src/core/nic/items.h \
 	src/core/nic/link.h \
 	src/core/nic/nic_state.c src/core/nic/nic_state.h \
 	src/core/nic/ranges.c src/core/nic/ranges.h \

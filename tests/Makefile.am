@@ -7,7 +7,9 @@ UNIT_TESTS = \
 	tests/unit/core/drivers/test_drivers \
 	tests/unit/core/findings/test_findings \
 	tests/unit/core/host/test_gate_simulation \
+	tests/unit/core/host/test_host \
 	tests/unit/core/lldp/test_lldp \
+	tests/unit/core/nic/test_items \
 	tests/unit/core/reconcile/test_gate \
 	tests/unit/core/reconcile/test_pace \
 	tests/unit/core/reconcile/test_properties \
@@ -15,6 +17,7 @@ UNIT_TESTS = \
 	tests/unit/core/test_simulation \
 	tests/unit/dcbxd/common/test_access \
 	tests/unit/dcbxd/engine/test_sandbox \
+	tests/unit/record/test_nic_json \
 	tests/unit/wire/test_wire
 
 # Each holds the arguments for run-layer. The longest come first, for make -j.

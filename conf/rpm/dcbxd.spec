@@ -7,7 +7,7 @@ Source0:        %{name}-%{version}.tar.gz
 
 BuildRequires:  gcc make
 BuildRequires:  pkgconfig(cmocka) pkgconfig(jansson) pkgconfig(libcap-ng) pkgconfig(libconfuse) >= 3.3
-BuildRequires:  pkgconfig(libevent_core) pkgconfig(libnl-3.0) pkgconfig(libpcap) pkgconfig(libseccomp)
+BuildRequires:  pkgconfig(libevent_core) pkgconfig(libnl-genl-3.0) pkgconfig(libpcap) pkgconfig(libseccomp)
 BuildRequires:  pkgconfig(yaml-0.1) pkgconfig(zlib)
 
 %description

@@ -70,14 +70,14 @@ static bool read_priority(struct reader *reader, cfg_t *cfg, unsigned *seen,
 {
 	struct app_entry fallback = { .selector = SELECTOR_ETHERTYPE };
 	struct priority_values values = { 0 };
-	const struct key *key;
+	struct key_walk walk = { 0 };
 
 	if (!read_title(reader, cfg, seen, &fallback.priority) ||
 	    !read_keys(reader, cfg, SCOPE_PRIORITY, &values, NULL))
 		return false;
 	if (given_option(cfg, "default"))
 		section->app_lists[fallback.priority] |= (uint8_t)app_list_bit(fallback);
-	for (size_t i = 0; (key = key_at(i)); i++) {
+	for_each_key(key, &walk) {
 		cfg_opt_t *opt = key->type == KEY_PROTOCOLS ? given_option(cfg, key->name) : NULL;
 
 		if (opt && !read_list(reader, key, opt, fallback.priority, section))

@@ -279,9 +279,9 @@ bool read_keys(struct reader *reader, cfg_t *cfg, enum scope scope, void *target
 		[KEY_SIZE] = convert_size,
 		[KEY_PROTOCOLS] = NULL,
 	};
-	const struct key *key;
+	struct key_walk walk = { 0 };
 
-	for (size_t i = 0; (key = key_at(i)); i++) {
+	for_each_key(key, &walk) {
 		cfg_opt_t *opt = key->scope == scope ? given_option(cfg, key->name) : NULL;
 
 		if (!opt || !converters[key->type])
@@ -291,7 +291,7 @@ bool read_keys(struct reader *reader, cfg_t *cfg, enum scope scope, void *target
 		if (key->marks)
 			*((bool *)target + key->marks) = true;
 		if (given)
-			key_set_add(given, i);
+			key_set_add(given, walk.index);
 	}
 	return true;
 }

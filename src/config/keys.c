@@ -1,7 +1,5 @@
 #include "config/keys.h"
 
-#include "core/nic/ranges.h"
-
 static const struct scope_info scopes[SCOPE_COUNT] = {
 	[SCOPE_TOP] = { "root", SCOPE_COUNT, false },
 	[SCOPE_PORT] = { "port", SCOPE_TOP, true },
@@ -39,7 +37,7 @@ static const struct key keys[] = {
 	{ SCOPE_PORT, "driver", KEY_STRING, IN(port_values, driver) },
 	{ SCOPE_PORT, "virtual", KEY_BOOL, IN(port_values, virtual) },
 	{ SCOPE_PORT, "profile", KEY_CHOICE, POLICY(profile), .choices = profiles },
-	{ SCOPE_PORT, "mtu", KEY_NUMBER, POLICY(mtu), .min = MTU_MIN, .max = UINT16_MAX },
+	{ SCOPE_PORT, .settings = SECTION_PORT },
 	{ SCOPE_PORT, "buffers", KEY_CHOICE, POLICY(buffer_mode), MARKS(policy.buffer_mode_given),
 	  .choices = buffer_modes },
 	{ SCOPE_PORT, "enabled", KEY_BOOL, POLICY(enabled) },
@@ -71,10 +69,7 @@ static const struct key keys[] = {
 	{ SCOPE_PFC, "require", KEY_PRIORITIES, POLICY(pfc_require) },
 	{ SCOPE_PFC, "allow", KEY_PRIORITIES, POLICY(pfc_allow) },
 	{ SCOPE_PFC, "global-pause", KEY_CHOICE, POLICY(global_pause), .choices = pauses },
-	{ SCOPE_PFC, "cable-length", KEY_NUMBER, POLICY(cable_length), .min = 1, .max = CABLE_MAX },
-	{ SCOPE_PFC, "storm-guard", KEY_NUMBER, POLICY(storm_guard), .min = STORM_GUARD_MIN,
-	  .max = STORM_GUARD_MAX, .word = "auto", .word_value = 100, .or_off = true },
-
+	{ SCOPE_PFC, .settings = SECTION_PFC },
 	{ SCOPE_PFC, "storm-time", KEY_NUMBER, POLICY(storm_time), .min = 1, .max = 100 },
 	{ SCOPE_PFC, "storm-rate", KEY_NUMBER, POLICY(storm_rate), .min = 1, .max = 100000000 },
 
@@ -94,6 +89,7 @@ static const struct key keys[] = {
 	{ SCOPE_ROCE, "cnp-priority", KEY_NUMBER, POLICY(roce.cnp_priority),
 	  .max = PRIORITY_COUNT - 1 },
 
+	{ SCOPE_ROCE, .settings = SECTION_ROCE },
 	{ SCOPE_BUFFER, "priorities", KEY_PRIORITIES, IN(buffer_values, priorities) },
 	{ SCOPE_BUFFER, "size", KEY_SIZE, IN(buffer_values, size) },
 
@@ -112,14 +108,48 @@ static const struct key keys[] = {
 	{ SCOPE_PRIORITY, "default", KEY_BOOL, IN(priority_values, is_default) },
 };
 
-_Static_assert(COUNT_OF(keys) <= KEYS_MAX, "struct section needs room for every key");
+_Static_assert(COUNT_OF(keys) + ITEM_COUNT <= KEYS_MAX, "struct section needs room for every key");
 
 const struct scope_info *scope_info(enum scope scope)
 {
 	return &scopes[scope];
 }
 
-const struct key *key_at(size_t index)
+static struct key key_of_item(enum scope scope, enum nic_item item)
 {
-	return index < COUNT_OF(keys) ? &keys[index] : NULL;
+	const struct item *descriptor = item_at(item);
+	struct key key = { scope,
+			   descriptor->name,
+			   KEY_NUMBER,
+			   POLICY(setting[0]),
+			   .min = descriptor->range.min,
+			   .max = descriptor->range.max,
+			   .word = descriptor->constant ? "auto" : NULL,
+			   .word_value = descriptor->constant,
+			   .or_off = descriptor->range.or_off };
+
+	key.offset += item * key.size;
+	return key;
+}
+
+const struct key *key_next(struct key_walk *walk)
+{
+	for (; walk->row < COUNT_OF(keys); walk->row++, walk->item = 0) {
+		const struct key *row = &keys[walk->row];
+
+		if (!row->settings) {
+			walk->index = walk->row++;
+			return row;
+		}
+		while (walk->item < ITEM_COUNT) {
+			enum nic_item item = walk->item++;
+
+			if (item_at(item)->section != row->settings)
+				continue;
+			walk->index = COUNT_OF(keys) + item;
+			walk->key = key_of_item(row->scope, item);
+			return &walk->key;
+		}
+	}
+	return NULL;
 }

@@ -55,6 +55,16 @@ struct key {
 	const char *const *choices; /* ends in NULL; "" is a value that cannot be written */
 	uint8_t selector;	    /* with SELECTOR_DSCP, names such as AF31 are numbers too */
 	bool or_off;		    /* "off" or 0 is taken beside the range */
+	/* If set, the row stands for the keys that the items' descriptors give this section. */
+	enum key_section settings;
+};
+
+/* Zeroed, it is at the start. */
+struct key_walk {
+	size_t index; /* of the present key, for a struct key_set */
+	size_t row;
+	enum nic_item item;
+	struct key key;
 };
 
 /* What the keys of a `class` section are stored in. */
@@ -74,8 +84,10 @@ struct priority_values {
 };
 
 const struct scope_info *scope_info(enum scope scope);
-/* Every key in turn, then NULL. */
-const struct key *key_at(size_t index);
+/* Every key in turn, then NULL. Each is valid until the next step. */
+const struct key *key_next(struct key_walk *walk);
+
+#define for_each_key(key, walk) for (const struct key *key; ((key) = key_next(walk));)
 
 /* The option if the section gives it, even as an empty list; otherwise NULL. */
 static inline cfg_opt_t *given_option(cfg_t *cfg, const char *name)

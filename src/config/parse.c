@@ -41,13 +41,13 @@ static struct reader *reader_of(cfg_t *cfg)
 
 static const char *home_of(const char *name)
 {
-	const struct key *key;
+	struct key_walk walk = { 0 };
 
 	for (enum scope scope = SCOPE_PORT; scope < SCOPE_COUNT; scope++) {
 		if (strcmp(scope_info(scope)->name, name) == 0)
 			return scope_info(scope_info(scope)->parent)->name;
 	}
-	for (size_t i = 0; (key = key_at(i)); i++) {
+	for_each_key(key, &walk) {
 		if (strcmp(key->name, name) == 0)
 			return scope_info(key->scope)->name;
 	}
@@ -154,7 +154,7 @@ static void add_option(struct grammar *grammar, enum scope scope, cfg_opt_t opti
 
 static void build_grammar(struct grammar *grammar, struct reader *reader)
 {
-	const struct key *key;
+	struct key_walk walk = { 0 };
 
 	for (enum scope scope = 0; scope < SCOPE_COUNT; scope++) {
 		const struct scope_info *info = scope_info(scope);
@@ -172,7 +172,7 @@ static void build_grammar(struct grammar *grammar, struct reader *reader)
 						.subopts = grammar->options[scope],
 						.validcb = on_section_end });
 	}
-	for (size_t i = 0; (key = key_at(i)); i++) {
+	for_each_key(key, &walk) {
 		bool list = key->type == KEY_PRIORITIES || key->type == KEY_FINDINGS ||
 			    key->type == KEY_PROTOCOLS;
 

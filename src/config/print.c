@@ -78,7 +78,7 @@ static bool is_to_print(const struct printer *p, const struct key *key)
 	/* Written out, the default of `buffers` would no longer give way to a cable length. */
 	if (key->offset == offsetof(struct port_values, policy.buffer_mode))
 		return differs || p->values.policy.buffer_mode_given ||
-		       (p->all_keys && p->values.policy.cable_length == UNSET);
+		       (p->all_keys && p->values.policy.setting[ITEM_CABLE] == UNSET);
 	if (key->marks)
 		return *((const bool *)&p->values + key->marks) ||
 		       (p->all_keys && key->type == KEY_BOOL);
@@ -88,9 +88,9 @@ static bool is_to_print(const struct printer *p, const struct key *key)
 
 static void print_keys(struct printer *p, enum scope scope)
 {
-	const struct key *key;
+	struct key_walk walk = { 0 };
 
-	for (size_t i = 0; (key = key_at(i)); i++) {
+	for_each_key(key, &walk) {
 		if (key->scope == scope && key_value(key, &p->values).len && is_to_print(p, key))
 			line(p, scope, "%s = %s", key->name, key_value(key, &p->values).s);
 	}

@@ -70,10 +70,10 @@ static void merge_tables(struct port_policy *merged, const struct port_policy *g
 
 static void merge(struct port_values *merged, const struct section *section)
 {
-	const struct key *key;
+	struct key_walk walk = { 0 };
 
-	for (size_t i = 0; (key = key_at(i)); i++) {
-		if (!key_set_has(&section->given, i))
+	for_each_key(key, &walk) {
+		if (!key_set_has(&section->given, walk.index))
 			continue;
 		memcpy((char *)merged + key->offset, (const char *)&section->values + key->offset,
 		       key->size);

@@ -4,7 +4,7 @@
 
 #include "config/config.h"
 
-#define KEYS_MAX 96
+#define KEYS_MAX 128
 
 /* A bit for each index in the table of keys. */
 struct key_set {

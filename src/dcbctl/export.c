@@ -12,7 +12,7 @@
 
 static const struct format {
 	const char *name;
-	enum status (*write)(FILE *out, const json_t *ports);
+	enum status (*write)(FILE *out, const struct reported_ports *ports);
 	bool takes_none; /* having no port is an answer too */
 } formats[] = {
 	{ "nccl", export_nccl },       { "conf", export_conf }, { "mlnx_qos", export_mlnx_qos },
@@ -43,12 +43,12 @@ static enum status deliver(const struct cli *cli, const struct format *format, c
 
 /* Through a buffer, since half an answer must never reach an `eval`. `last` was delivered last. */
 static enum status export_once(const struct cli *cli, const struct format *format,
-			       const json_t *ports, char **last)
+			       const struct reported_ports *ports, char **last)
 {
 	char *text = NULL;
 	size_t len = 0;
 	FILE *out = open_text(&text, &len);
-	enum status status = json_array_size(ports) || format->takes_none
+	enum status status = ports->count || format->takes_none
 				     ? format->write(out, ports)
 				     : cli_fail(STATUS_FAILED, "dcbxd manages no port");
 
@@ -90,7 +90,10 @@ static enum status run_format(const struct cli *cli, const struct format *format
 
 		answers = asked == STATUS_DONE;
 		if (answers) {
-			status = export_once(cli, format, member(reply, "ports"), &last);
+			struct reported_ports ports = reported_ports_read(member(reply, "ports"));
+
+			status = export_once(cli, format, &ports, &last);
+			reported_ports_clear(&ports);
 			json_decref(reply);
 		} else if (!watch) {
 			status = asked;

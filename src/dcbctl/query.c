@@ -1,5 +1,6 @@
 /* The commands that are one request and its answer. */
 #include "dcbctl/client.h"
+#include "report/reader.h"
 
 typedef void renderer(struct page *page, const json_t *ports);
 
@@ -67,12 +68,22 @@ enum status run_metrics(struct cli *cli)
 	return ask(cli, about_ports(cli, "metrics"), "text", render_verbatim);
 }
 
+/* With no port nothing was checked, which must not pass for health. */
+static bool is_healthy(const json_t *reply)
+{
+	struct reported_ports ports = reported_ports_read(member(reply, "ports"));
+	bool healthy = ports.count > 0;
+
+	for_each_port(port, &ports)
+		healthy &= port->errors + port->warnings == 0;
+	reported_ports_clear(&ports);
+	return healthy;
+}
+
 enum status run_check(struct cli *cli)
 {
-	const json_t *port;
 	json_t *request;
 	json_t *reply;
-	size_t i;
 	int dscp;
 	enum status status = cli_dscp(cli, &dscp);
 
@@ -84,13 +95,8 @@ enum status run_check(struct cli *cli)
 	status = client_call(cli, request, &reply);
 	if (status == STATUS_DONE)
 		cli_print(cli, reply, "ports", render_check);
-	/* With no port nothing was checked, and that must not count as success. */
-	if (status == STATUS_DONE && json_array_size(member(reply, "ports")) == 0)
+	if (status == STATUS_DONE && !is_healthy(reply))
 		status = STATUS_FAILED;
-	json_array_foreach(member(reply, "ports"), i, port) {
-		if (count_findings(port, LEVEL_ERROR) + count_findings(port, LEVEL_WARNING) > 0)
-			status = STATUS_FAILED;
-	}
 	json_decref(reply);
 	return status;
 }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "dcbctl/client.h"
+#include "report/reader.h"
 
 #define WAIT_SECONDS_DEFAULT 60
 #define WAIT_STEP_MS 100
@@ -18,14 +19,13 @@ static double seconds_now(void)
 
 static bool is_ready(const json_t *reply)
 {
-	const json_t *port;
-	size_t i;
+	struct reported_ports ports = reported_ports_read(member(reply, "ports"));
+	bool ready = ports.count > 0;
 
-	json_array_foreach(member(reply, "ports"), i, port) {
-		if (!flag_of(port, "settled") || count_findings(port, LEVEL_ERROR) > 0)
-			return false;
-	}
-	return json_array_size(member(reply, "ports")) > 0;
+	for_each_port(port, &ports)
+		ready &= port->settled && port->errors == 0;
+	reported_ports_clear(&ports);
+	return ready;
 }
 
 static enum status read_timeout(const struct cli *cli, double *seconds)

@@ -3,7 +3,7 @@
 
 #include "core/dcb/describe.h"
 #include "export/export.h"
-#include "report/in_force.h"
+#include "export/in_force.h"
 
 #define SET "esxcli system module parameters set"
 
@@ -49,9 +49,9 @@ static void print_host(FILE *out, const struct in_force *port)
 		fprintf(out, "# No parameter sets ETS: %s\n", describe_ets(&port->values.ets).s);
 }
 
-static char *commands_for(const json_t *json)
+static char *commands_for(const struct reported_port *reported)
 {
-	struct in_force port = in_force_read(json);
+	struct in_force port = in_force_of(reported);
 	char *text = NULL;
 	size_t len = 0;
 	FILE *out = open_text(&text, &len);
@@ -62,20 +62,19 @@ static char *commands_for(const json_t *json)
 	return text;
 }
 
-enum status export_esxi(FILE *out, const json_t *ports)
+enum status export_esxi(FILE *out, const struct reported_ports *ports)
 {
-	char *first = commands_for(json_array_get(ports, 0));
+	char *first = commands_for(&ports->list[0]);
 	enum status status = STATUS_DONE;
 
-	for (size_t i = 1; i < json_array_size(ports) && status == STATUS_DONE; i++) {
-		char *other = commands_for(json_array_get(ports, i));
+	for (size_t i = 1; i < ports->count && status == STATUS_DONE; i++) {
+		char *other = commands_for(&ports->list[i]);
 
 		if (strcmp(first, other) != 0)
 			status = cli_fail(
 				STATUS_FAILED,
 				"%s and %s differ, and ESXi sets all ports alike; name one",
-				string_of(json_array_get(ports, 0), "name"),
-				string_of(json_array_get(ports, i), "name"));
+				ports->list[0].name, ports->list[i].name);
 		free(other);
 	}
 	fputs(first, out);

@@ -1,7 +1,7 @@
 /* A script that does to a host without the agent what the agent does here. `import` reads it. */
 #include "core/dcb/describe.h"
 #include "export/export.h"
-#include "report/in_force.h"
+#include "export/in_force.h"
 
 #define GBIT 1000
 
@@ -25,12 +25,12 @@ static struct text quoted(const char *word)
 
 static bool manages(const struct script *script, enum nic_item item)
 {
-	return script->port->settings.has & BIT(item);
+	return script->port->settings.has & ITEM_BIT(item);
 }
 
 static void print_link(const struct script *script)
 {
-	const uint16_t *number = script->port->settings.number;
+	const uint32_t *number = script->port->settings.number;
 	const char *pause = script->port->keeps_pause ? "on" : "off";
 
 	if (manages(script, ITEM_MTU))
@@ -151,23 +151,36 @@ static void print_buffers(const struct script *script)
 		script->name.s, map.s, sizes.s);
 }
 
+static void print_knobs(const struct script *script)
+{
+	const struct in_force *port = script->port;
+	bool first = true;
+
+	for_each_knob(knob, &driver_mlx5) {
+		uint32_t number = port->settings.number[knob->item];
+		struct text path = driver_expand(knob->path[0], script->name.s, "");
+
+		if (!manages(script, knob->item))
+			continue;
+		if (first)
+			fputs("# The ecn folder comes with NVIDIA's own driver.\n", script->out);
+		first = false;
+		if (knob->per_priority) {
+			text_add(&path, "/%u", port->roce.priority);
+			number = number >> port->roce.priority & 1;
+		}
+		fprintf(script->out, "echo %u > %s\n", number, path.s);
+	}
+}
+
 /* The RDMA device is looked up by the port, as another host may number its own otherwise. */
 static void print_roce(const struct script *script)
 {
 	const struct in_force *port = script->port;
-	const uint16_t *number = port->settings.number;
-	struct text folder = text_of("/sys/class/net/%s", script->name.s);
+	const uint32_t *number = port->settings.number;
 	FILE *out = script->out;
 
-	fputs("# The ecn folder comes with NVIDIA's own driver.\n", out);
-	fprintf(out, "echo %d > %s/ecn/roce_np/enable/%u\n", port->ecn, folder.s,
-		port->roce.priority);
-	fprintf(out, "echo %d > %s/ecn/roce_rp/enable/%u\n", port->ecn, folder.s,
-		port->roce.priority);
-	fprintf(out, "echo %u > %s/ecn/roce_np/cnp_dscp\n", number[ITEM_CNP_DSCP], folder.s);
-	fprintf(out, "echo %u > %s/ecn/roce_np/cnp_802p_prio\n", number[ITEM_CNP_PRIORITY],
-		folder.s);
-	fprintf(out, "device=$(ls %s/device/infiniband)\n", folder.s);
+	fprintf(out, "device=$(ls /sys/class/net/%s/device/infiniband)\n", script->name.s);
 	fprintf(out, "cma_roce_mode -d \"$device\" -m %u\n", number[ITEM_ROCE_MODE]);
 	fprintf(out, "cma_roce_tos -d \"$device\" -t %u\n", number[ITEM_TOS]);
 	if (manages(script, ITEM_VLAN_MAP))
@@ -190,26 +203,24 @@ static void print_port(FILE *out, const struct in_force *port)
 		print_pfc(&script);
 	if (manages(&script, ITEM_BUFFERS))
 		print_buffers(&script);
+	print_knobs(&script);
 	if (manages(&script, ITEM_TOS))
 		print_roce(&script);
 }
 
-enum status export_mlnx_qos(FILE *out, const json_t *ports)
+enum status export_mlnx_qos(FILE *out, const struct reported_ports *ports)
 {
-	const json_t *json;
-	size_t i;
-
 	fputs("#!/bin/sh\n", out);
 	print_caution(out, '#', "a ConnectX NIC");
-	json_array_foreach(ports, i, json) {
+	for_each_port(reported, ports) {
 		struct in_force port;
 
-		/* That is an escape, and not the name itself. */
-		if (strchr(string_of(json, "name"), '\\'))
+		/* A name with a backslash is our escaped form, and not the real name. */
+		if (strchr(reported->name, '\\'))
 			return cli_fail(STATUS_FAILED,
 					"a script cannot name the port '%s'; rename it",
-					string_of(json, "name"));
-		port = in_force_read(json);
+					reported->name);
+		port = in_force_of(reported);
 		print_port(out, &port);
 		values_clear(&port.values);
 	}

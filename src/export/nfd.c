@@ -1,4 +1,5 @@
 /* A feature file for Node Feature Discovery, which turns each line into a label of the node. */
+#include <stdlib.h>
 #include <time.h>
 
 #include "export/export.h"
@@ -7,12 +8,12 @@
 /* Longer than a restart of the pod takes. Whole minutes keep the file the same in between. */
 #define LIFETIME_MINUTES 5
 
-static bool is_lossless(const json_t *port)
+static bool is_lossless(const struct reported_port *port)
 {
 	/* A NIC without an RDMA device carries no RoCE at all. */
-	if (member(port, "nic") && !member(member(port, "roce"), "rdma_device"))
+	if (port->has_nic && !*port->roce.rdma_device)
 		return false;
-	return flag_of(member(port, "roce"), "lossless") && count_findings(port, LEVEL_ERROR) == 0;
+	return port->roce.lossless && port->errors == 0;
 }
 
 /* Without this, a label would outlive the daemon that vouched for it. */
@@ -27,23 +28,19 @@ static void print_expiry(FILE *out)
 }
 
 /* A rail without a link is not lossy, as a spare port would always be; it is just not counted. */
-enum status export_nfd(FILE *out, const json_t *ports)
+enum status export_nfd(FILE *out, const struct reported_ports *ports)
 {
-	json_t *rails = rails_among(ports);
+	struct reported_ports rails = rails_among(ports);
 	size_t up = 0;
 	size_t lossless = 0;
-	const json_t *port;
-	size_t i;
 
-	json_array_foreach(rails, i, port) {
-		if (strcmp(string_of(port, "link"), "up") != 0)
-			continue;
-		up++;
-		lossless += is_lossless(port);
+	for_each_port(port, &rails) {
+		up += port->link_up;
+		lossless += port->link_up && is_lossless(port);
 	}
 	print_expiry(out);
 	fprintf(out, LABEL "lossless=%s\n", up > 0 && lossless == up ? "true" : "false");
 	fprintf(out, LABEL "lossless-ports=%zu\n", lossless);
-	json_decref(rails);
+	free(rails.list);
 	return STATUS_DONE;
 }

@@ -1,39 +1,35 @@
 /* Which of a host's ports carry its RoCE. */
 #include "export/export.h"
+#include "util/alloc.h"
 
-static bool is_managed(const json_t *port)
+static bool is_managed(const struct reported_port *port)
 {
-	return flag_of(member(port, "roce"), "managed");
+	return port->roce.managed;
 }
 
-static bool has_device(const json_t *port)
+static bool has_device(const struct reported_port *port)
 {
-	return member(member(port, "roce"), "rdma_device");
+	return *port->roce.rdma_device;
 }
 
-/* Those for which it holds, or all if it holds for none. */
-static json_t *prefer(const json_t *ports, bool (*holds)(const json_t *port))
+/* Keeps the ports for which it holds, or all if it holds for none. */
+static void prefer(struct reported_ports *ports, bool (*holds)(const struct reported_port *port))
 {
-	json_t *chosen = json_array();
-	json_t *port;
-	size_t i;
+	size_t kept = 0;
 
-	json_array_foreach(ports, i, port) {
+	for_each_port(port, ports) {
 		if (holds(port))
-			json_array_append(chosen, port);
+			ports->list[kept++] = *port;
 	}
-	if (json_array_size(chosen) == 0) {
-		json_array_foreach(ports, i, port)
-			json_array_append(chosen, port);
-	}
-	return chosen;
+	ports->count = kept ? kept : ports->count;
 }
 
-json_t *rails_among(const json_t *ports)
+struct reported_ports rails_among(const struct reported_ports *ports)
 {
-	json_t *managed = prefer(ports, is_managed);
-	json_t *rails = prefer(managed, has_device);
+	size_t size = ports->count * sizeof(*ports->list);
+	struct reported_ports rails = { memcpy(allocate(size), ports->list, size), ports->count };
 
-	json_decref(managed);
+	prefer(&rails, is_managed);
+	prefer(&rails, has_device);
 	return rails;
 }

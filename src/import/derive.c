@@ -183,11 +183,11 @@ void draft_derive(struct draft *draft, struct draft_port *port)
 		policy->willing[f] = false;
 	policy->local.has[FEATURE_PFC] = port->line[WISH_PFC];
 	policy->local.pfc = mask_of(port, WISH_PFC, true);
-	policy->mtu = number_or(port, WISH_MTU, UNSET);
-	policy->cable_length = number_or(port, WISH_CABLE, UNSET);
+	policy->setting[ITEM_MTU] = number_or(port, WISH_MTU, UNSET);
+	policy->setting[ITEM_CABLE] = number_or(port, WISH_CABLE, UNSET);
 	/* mlnx_qos leaves the buffers alone, so `cable-length` must not imply `buffers = auto`. */
-	policy->buffer_mode_given = policy->cable_length != UNSET;
-	policy->storm_guard = number_or(port, WISH_STORM_GUARD, UNSET);
+	policy->buffer_mode_given = policy->setting[ITEM_CABLE] != UNSET;
+	policy->setting[ITEM_STORM_GUARD] = number_or(port, WISH_STORM_GUARD, UNSET);
 	policy->take_over = number_or(port, WISH_TAKE_OVER, false);
 	derive_pause(draft, port);
 	derive_ets(draft, port);

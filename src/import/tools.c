@@ -108,25 +108,27 @@ bool tool_number(const struct invocation *call, const char *what, const char *wo
 void tool_wish(const struct invocation *call, struct draft_port *port, enum wish wish,
 	       const char *word)
 {
-	/* What the tool takes, and of that what a policy does. */
+	/* The most that the tool takes, and the setting whose range says what a policy does. */
 	static const struct {
-		uint32_t limit, min, max;
-	} ranges[WISH_COUNT] = {
-		[WISH_CNP_DSCP] = { DSCP_COUNT - 1, 0, DSCP_COUNT - 1 },
-		[WISH_CNP_PRIORITY] = { PRIORITY_COUNT - 1, 0, PRIORITY_COUNT - 1 },
-		[WISH_ROCE_MODE] = { 2, 2, 2 },
-		[WISH_TOS] = { UINT8_MAX, 0, UINT8_MAX },
-		[WISH_CABLE] = { UINT16_MAX, 1, 999 },
-		[WISH_STORM_GUARD] = { UINT16_MAX, 80, 8000 },
-		[WISH_MTU] = { UINT16_MAX, 68, UINT16_MAX },
+		uint32_t limit;
+		enum nic_item item;
+	} numbers[WISH_COUNT] = {
+		[WISH_CNP_DSCP] = { DSCP_COUNT - 1, ITEM_CNP_DSCP },
+		[WISH_CNP_PRIORITY] = { PRIORITY_COUNT - 1, ITEM_CNP_PRIORITY },
+		[WISH_ROCE_MODE] = { 2, ITEM_ROCE_MODE },
+		[WISH_TOS] = { UINT8_MAX, ITEM_TOS },
+		[WISH_CABLE] = { UINT16_MAX, ITEM_CABLE },
+		[WISH_STORM_GUARD] = { UINT16_MAX, ITEM_STORM_GUARD },
+		[WISH_MTU] = { UINT16_MAX, ITEM_MTU },
 	};
-	uint32_t min = ranges[wish].min;
-	uint32_t max = ranges[wish].max;
+	const struct item *item = item_at(numbers[wish].item);
+	uint32_t min = item->origin == FROM_CONSTANT ? item->constant : item->range.min;
+	uint32_t max = item->origin == FROM_CONSTANT ? item->constant : item->range.max;
 	uint32_t value = 0;
 
-	if (!tool_number(call, wish_name(wish), word, ranges[wish].limit, &value))
+	if (!tool_number(call, wish_name(wish), word, numbers[wish].limit, &value))
 		return;
-	if ((value >= min && value <= max) || (wish == WISH_STORM_GUARD && value == 0))
+	if ((value >= min && value <= max) || (item->range.or_off && value == 0))
 		draft_wish(call->draft, port, call->line, wish, row_of(0, value));
 	else
 		tool_leave(call, min == max ? text_of("a policy only sets %u", min).s

@@ -4,9 +4,7 @@
 #include <linux/dcbnl.h>
 #include <linux/rtnetlink.h>
 
-#include "core/reconcile/settings.h"
-
-/* The low byte of the driver's status. ice has 1 for a failed commit, and 2 for success. */
+/* Both -ENOMEM and -ENOTSUPP have this as their low byte. */
 #define STATUS_AMBIGUOUS 244
 
 static struct nlattr *find(struct nlmsghdr *message, int type)
@@ -35,7 +33,7 @@ static unsigned finish(struct device *device, struct nl_msg *request, netlink_ha
 		       void *context)
 {
 	struct device after = *device;
-	unsigned error = netlink_request(device->sock, request, handle, context);
+	unsigned error = device_request(device, request, handle, context);
 
 	if (device_look_up(&after) || strcmp(after.name, device->name) != 0)
 		return ENODEV;
@@ -166,7 +164,8 @@ static void put_pfc(struct nl_msg *request, const struct nic_write *write,
 	memset(&pfc, 0, sizeof(pfc));
 	pfc.pfc_cap = have->pfc_cap;
 	pfc.mbc = have->mbc;
-	pfc.delay = write->item == ITEM_CABLE ? write->number : have->settings.number[ITEM_CABLE];
+	pfc.delay = (uint16_t)(write->item == ITEM_CABLE ? write->number
+							 : have->settings.number[ITEM_CABLE]);
 	pfc.pfc_en = write->item == ITEM_PFC || write->item == ITEM_QUEUES ? write->pfc
 									   : have->values.pfc;
 	nla_put(request, DCB_ATTR_IEEE_PFC, sizeof(pfc), &pfc);
@@ -207,7 +206,7 @@ static void on_status(void *context, struct nlmsghdr *reply)
 	attr_copy(find(reply, DCB_ATTR_IEEE), context, 1);
 }
 
-/* The low byte of the driver's return value. ice answers 1 for a failed commit, and 2 for success.
+/* The status is the low byte of the driver's result. ice has 1 for a failed commit, 2 for success.
  */
 static unsigned status_to_error(uint8_t status)
 {
@@ -230,11 +229,11 @@ static unsigned write_mode(struct device *device, uint8_t mode)
 unsigned dcbnl_write(struct device *device, const struct nic_write *write,
 		     const struct nic_state *have)
 {
-	static void (*const put[ITEM_COUNT])(struct nl_msg *, const struct nic_write *,
+	/* The only number that dcbnl has for us, the cable length, is a field of PFC. */
+	static void (*const put[TYPE_COUNT])(struct nl_msg *, const struct nic_write *,
 					     const struct nic_state *) = {
-		[ITEM_APP] = put_app,	 [ITEM_ETS] = put_ets,	   [ITEM_PFC] = put_pfc,
-		[ITEM_CABLE] = put_pfc,	 [ITEM_RATES] = put_rates, [ITEM_BUFFERS] = put_buffers,
-		[ITEM_COMMIT] = put_pfc, [ITEM_QUEUES] = put_pfc,  [ITEM_HEADROOM] = put_pfc,
+		[TYPE_ENTRY] = put_app,	 [TYPE_ETS] = put_ets,	   [TYPE_PFC] = put_pfc,
+		[TYPE_NUMBER] = put_pfc, [TYPE_RATES] = put_rates, [TYPE_BUFFERS] = put_buffers,
 	};
 	struct nl_msg *request;
 	unsigned error;
@@ -245,7 +244,7 @@ unsigned dcbnl_write(struct device *device, const struct nic_write *write,
 		return write_mode(device, write->mode);
 	request = begin(device, RTM_SETDCB, write->remove ? DCB_CMD_IEEE_DEL : DCB_CMD_IEEE_SET);
 	ieee = nla_nest_start(request, DCB_ATTR_IEEE);
-	put[write->item](request, write, have);
+	put[item_at(write->item)->type](request, write, have);
 	nla_nest_end(request, ieee);
 	error = finish(device, request, on_status, &status);
 	return error ? error : status_to_error(status);

@@ -1,5 +1,4 @@
-/* The kernel's DCB interface, IEEE attributes only: one read of everything, one write of one thing.
- */
+/* The kernel's DCB interface, IEEE only. A read gets everything, and a write sets one thing. */
 #ifndef KERNEL_DCBNL_H
 #define KERNEL_DCBNL_H
 
@@ -8,8 +7,10 @@
 
 /* Replaces `state` if it succeeds. EOPNOTSUPP means that the device has no DCB. */
 unsigned dcbnl_read(struct device *device, struct nic_state *state);
-/* The name must be fresh. Returns the driver's verdict, not the ACK's. Even 0 only means "read back
- * to find out". */
+/*
+ * The device's name must be fresh. This returns the driver's result and not the ACK's, and even 0
+ * says nothing until the value has been read back.
+ */
 unsigned dcbnl_write(struct device *device, const struct nic_write *write,
 		     const struct nic_state *have);
 /* Which device a notification is about. */

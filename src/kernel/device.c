@@ -17,6 +17,15 @@ unsigned device_look_up(struct device *device)
 	return 0;
 }
 
+unsigned device_request(struct device *device, struct nl_msg *request, netlink_handler *handle,
+			void *context)
+{
+	struct netlink_exchange exchange = { handle, context, device->reason,
+					     sizeof(device->reason) };
+
+	return netlink_exchange(device->sock, request, exchange);
+}
+
 unsigned device_ethtool(struct device *device, void *request)
 {
 	struct ifreq ifr = { .ifr_data = request };

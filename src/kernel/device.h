@@ -11,11 +11,16 @@ struct device {
 	uint32_t index;
 	uint32_t bond; /* the index of the bond that it is a member of, or 0 */
 	char bus[LINK_BUS_SIZE];
-	char name[LINK_NAME_SIZE]; /* as of the last device_look_up() */
+	char name[LINK_NAME_SIZE];	 /* as of the last device_look_up() */
+	char reason[KERNEL_REASON_SIZE]; /* the kernel's own, for the last request that it refused
+					  */
 };
 
 /* A stale name can reach another NIC, so look it up just before each use. */
 unsigned device_look_up(struct device *device);
+/* As netlink_request(), and keeps the reason if the kernel gives one. */
+unsigned device_request(struct device *device, struct nl_msg *request, netlink_handler *handle,
+			void *context);
 /* `request` is one of ethtool's structs, which begin with their command. */
 unsigned device_ethtool(struct device *device, void *request);
 

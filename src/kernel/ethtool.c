@@ -3,14 +3,12 @@
 #include <errno.h>
 #include <linux/ethtool.h>
 #include <linux/ethtool_netlink.h>
-#include <linux/genetlink.h>
 #include <linux/if.h>
-#include <linux/rtnetlink.h>
 #include <linux/sockios.h>
+#include <netlink/genl/ctrl.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 
-#include "core/reconcile/settings.h"
 #include "util/alloc.h"
 
 /* The kernel's struct ends in a flexible array, which cannot be given room on the stack. */
@@ -21,8 +19,7 @@ struct storm_tunable {
 
 static void store(struct nic_state *state, enum nic_item item, uint32_t number)
 {
-	setting_store(&state->settings,
-		      &(struct nic_write){ (uint8_t)item, .number = (uint16_t)number });
+	setting_store(&state->settings, &(struct nic_write){ (uint8_t)item, .number = number });
 }
 
 static struct storm_tunable storm_tunable(uint32_t command, uint16_t milliseconds)
@@ -40,8 +37,7 @@ static void read_mtu(const struct device *device, enum nic_item item, struct nic
 		store(state, item, (uint32_t)ifr.ifr_mtu);
 }
 
-/* In Mbit/s, or 0. The first call only learns how long the kernel's three masks of link modes are.
- */
+/* In Mbit/s, or 0. The first call only learns the length of the kernel's masks of link modes. */
 static uint32_t read_speed(struct device *device)
 {
 	struct ethtool_link_settings *link =
@@ -75,25 +71,13 @@ void ethtool_read(struct device *device, struct nic_state *state)
 		read_mtu(&bond, ITEM_BOND_MTU, state);
 }
 
-unsigned ethtool_write_mtu(struct device *device, const struct nic_write *write,
-			   const struct nic_state *have)
-{
-	uint32_t index = write->item == ITEM_BOND_MTU ? device->bond : device->index;
-	struct ifinfomsg header = { .ifi_family = AF_UNSPEC, .ifi_index = (int)index };
-	struct nl_msg *request = netlink_message(RTM_SETLINK, 0, &header, sizeof(header));
-
-	nla_put_u32(request, IFLA_MTU, write->number);
-	return netlink_request(device->sock, request, NULL, NULL);
-}
-
 /* Most drivers refuse any change to `autoneg`; ixgbe ignores the rest while that is on. */
-unsigned ethtool_write_pause(struct device *device, const struct nic_write *write,
-			     const struct nic_state *have)
+unsigned ethtool_write_pause(struct device *device, unsigned directions)
 {
 	struct ethtool_pauseparam now = { .cmd = ETHTOOL_GPAUSEPARAM };
 	struct ethtool_pauseparam wanted = { .cmd = ETHTOOL_SPAUSEPARAM,
-					     .rx_pause = !!(write->number & PAUSE_RX),
-					     .tx_pause = !!(write->number & PAUSE_TX) };
+					     .rx_pause = !!(directions & PAUSE_RX),
+					     .tx_pause = !!(directions & PAUSE_TX) };
 	unsigned error = device_ethtool(device, &now);
 
 	wanted.autoneg = now.autoneg;
@@ -106,36 +90,22 @@ unsigned ethtool_write_pause(struct device *device, const struct nic_write *writ
 	return device_ethtool(device, &wanted);
 }
 
-unsigned ethtool_write_storm_guard(struct device *device, const struct nic_write *write,
-				   const struct nic_state *have)
+unsigned ethtool_write_storm_guard(struct device *device, uint16_t milliseconds)
 {
-	struct storm_tunable guard = storm_tunable(ETHTOOL_STUNABLE, write->number);
+	struct storm_tunable guard = storm_tunable(ETHTOOL_STUNABLE, milliseconds);
 
 	return device_ethtool(device, &guard);
 }
 
-/* The family has one multicast group, "monitor". */
-static void on_family(void *context, struct nlmsghdr *reply)
-{
-	struct nlattr *groups = nlmsg_find_attr(reply, GENL_HDRLEN, CTRL_ATTR_MCAST_GROUPS);
-
-	*(uint32_t *)context =
-		attr_u32(attr_within(attr_within(groups, 1), CTRL_ATTR_MCAST_GRP_ID));
-}
-
 struct nl_sock *ethtool_open_events(void)
 {
-	struct genlmsghdr header = { .cmd = CTRL_CMD_GETFAMILY, .version = 1 };
 	struct nl_sock *sock = netlink_open(NETLINK_GENERIC);
-	struct nl_msg *request;
-	uint32_t group = 0;
+	int group =
+		sock ? genl_ctrl_resolve_grp(sock, ETHTOOL_GENL_NAME, ETHTOOL_MCGRP_MONITOR_NAME)
+		     : -1;
 
-	if (!sock)
-		return NULL;
-	request = netlink_message(GENL_ID_CTRL, 0, &header, sizeof(header));
-	nla_put_string(request, CTRL_ATTR_FAMILY_NAME, ETHTOOL_GENL_NAME);
-	if (!netlink_request(sock, request, on_family, &group) && group &&
-	    nl_socket_add_membership(sock, (int)group) == 0 && nl_socket_set_nonblocking(sock) == 0)
+	if (group > 0 && nl_socket_add_membership(sock, group) == 0 &&
+	    nl_socket_set_nonblocking(sock) == 0)
 		return sock;
 	nl_socket_free(sock);
 	return NULL;

@@ -1,4 +1,5 @@
-/* The settings that go through ethtool and rtnetlink: MTU, global pause, the storm guard, speed. */
+/* The settings that go through ioctls: global pause, the storm guard, the speed, and reading MTUs.
+ */
 #ifndef KERNEL_ETHTOOL_H
 #define KERNEL_ETHTOOL_H
 
@@ -7,12 +8,8 @@
 
 /* Adds those that the driver has. */
 void ethtool_read(struct device *device, struct nic_state *state);
-unsigned ethtool_write_mtu(struct device *device, const struct nic_write *write,
-			   const struct nic_state *have);
-unsigned ethtool_write_pause(struct device *device, const struct nic_write *write,
-			     const struct nic_state *have);
-unsigned ethtool_write_storm_guard(struct device *device, const struct nic_write *write,
-				   const struct nic_state *have);
+unsigned ethtool_write_pause(struct device *device, unsigned directions);
+unsigned ethtool_write_storm_guard(struct device *device, uint16_t milliseconds);
 
 /* A socket that hears of ethtool's changes, or NULL on a kernel that does not tell. */
 struct nl_sock *ethtool_open_events(void);

@@ -2,11 +2,7 @@
 
 #include <errno.h>
 
-#include "core/reconcile/settings.h"
 #include "kernel/files.h"
-
-#define for_each_knob(knob, device) \
-	for (const struct knob *knob = (device)->driver->knobs; (knob) && (knob)->path[0]; (knob)++)
 
 static struct text path_of(const struct device *device, const struct knob *knob, uint8_t priority)
 {
@@ -19,23 +15,23 @@ static struct text path_of(const struct device *device, const struct knob *knob,
 	return path;
 }
 
-static bool read_file(const struct device *device, const struct knob *knob, uint16_t *number)
+static bool read_file(const struct device *device, const struct knob *knob, uint32_t *number)
 {
 	const uint8_t count = knob->per_priority ? PRIORITY_COUNT : 1;
 	uint64_t value;
 
 	*number = 0;
 	for (uint8_t p = 0; p < count; p++) {
-		if (!file_number(path_of(device, knob, p).s, &value))
+		if (!file_number(path_of(device, knob, p).s, &value) || value > UINT32_MAX)
 			return false;
-		*number |= (uint16_t)(knob->per_priority ? (uint64_t)(value != 0) << p : value);
+		*number |= (uint32_t)(knob->per_priority ? (uint64_t)(value != 0) << p : value);
 	}
 	return true;
 }
 
 void knobs_read(struct device *device, struct nic_state *state)
 {
-	for_each_knob(knob, device) {
+	for_each_knob(knob, device->driver) {
 		struct nic_write value = { .item = (uint8_t)knob->item };
 
 		if (read_file(device, knob, &value.number))
@@ -59,7 +55,7 @@ static unsigned write_bits(const struct device *device, const struct knob *knob,
 unsigned knobs_write(struct device *device, const struct nic_write *write,
 		     const struct nic_state *have)
 {
-	for_each_knob(knob, device) {
+	for_each_knob(knob, device->driver) {
 		if (knob->item != write->item)
 			continue;
 		if (knob->per_priority)

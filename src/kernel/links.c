@@ -133,3 +133,12 @@ unsigned links_request(struct nl_sock *sock, uint32_t index, netlink_handler *ha
 	nla_put_u32(request, IFLA_EXT_MASK, RTEXT_FILTER_SKIP_STATS);
 	return netlink_request(sock, request, handle, context);
 }
+
+unsigned link_write_mtu(struct device *device, uint32_t index, uint32_t mtu)
+{
+	struct ifinfomsg header = { .ifi_family = AF_UNSPEC, .ifi_index = (int)index };
+	struct nl_msg *request = netlink_message(RTM_SETLINK, 0, &header, sizeof(header));
+
+	nla_put_u32(request, IFLA_MTU, mtu);
+	return device_request(device, request, NULL, NULL);
+}

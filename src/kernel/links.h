@@ -2,8 +2,7 @@
 #ifndef KERNEL_LINKS_H
 #define KERNEL_LINKS_H
 
-#include "core/nic/link.h"
-#include "kernel/netlink.h"
+#include "kernel/device.h"
 
 /* Reads an RTM_NEWLINK or RTM_DELLINK. False if it is not about an Ethernet device itself. */
 bool link_parse(struct nlmsghdr *message, struct link_info *link);
@@ -13,5 +12,7 @@ unsigned link_probe(struct nl_sock *sock, struct link_info *link);
 /* Asks for one link, or for all with index 0. `handle` must not use `sock`. */
 unsigned links_request(struct nl_sock *sock, uint32_t index, netlink_handler *handle,
 		       void *context);
+/* `index` is the device's own, or its bond's. */
+unsigned link_write_mtu(struct device *device, uint32_t index, uint32_t mtu);
 
 #endif

@@ -9,10 +9,12 @@
 #define DATAGRAM_SIZE 32768
 /* So that a storm of events cannot starve the engine's requests. */
 #define DRAIN_MAX 256
+#define EXTENDED_ACK (NLM_F_CAPPED | NLM_F_ACK_TLVS)
 
 struct nl_sock *netlink_open(int protocol)
 {
 	struct nl_sock *sock = nl_socket_alloc();
+	const int on = 1;
 
 	if (!sock)
 		abort();
@@ -22,6 +24,9 @@ struct nl_sock *netlink_open(int protocol)
 	}
 	nl_socket_set_msg_buf_size(sock, DATAGRAM_SIZE);
 	nl_socket_enable_msg_peek(sock);
+	/* An error then carries the kernel's reason, in place of a copy of the request. */
+	setsockopt(nl_socket_get_fd(sock), SOL_NETLINK, NETLINK_EXT_ACK, &on, sizeof(on));
+	setsockopt(nl_socket_get_fd(sock), SOL_NETLINK, NETLINK_CAP_ACK, &on, sizeof(on));
 	return sock;
 }
 
@@ -54,31 +59,34 @@ struct nl_msg *netlink_message(int type, int flags, const void *header, size_t l
 	return message;
 }
 
-struct exchange {
+struct progress {
+	struct netlink_exchange exchange;
 	uint32_t sequence;
-	netlink_handler *handle;
-	void *context;
 	bool done, interrupted;
 	unsigned error;
 };
 
 static void take_reply(void *context, struct nlmsghdr *message)
 {
-	struct exchange *x = context;
+	struct progress *x = context;
 	int status = 0;
 
 	if (message->nlmsg_seq != x->sequence)
 		return;
 	x->interrupted |= (message->nlmsg_flags & NLM_F_DUMP_INTR) != 0;
 	if (message->nlmsg_type != NLMSG_ERROR && message->nlmsg_type != NLMSG_DONE) {
-		if (x->handle)
-			x->handle(x->context, message);
+		if (x->exchange.handle)
+			x->exchange.handle(x->exchange.context, message);
 		return;
 	}
 	if (nlmsg_datalen(message) >= (int)sizeof(status))
 		memcpy(&status, nlmsg_data(message), sizeof(status));
 	x->error = status < 0 ? (unsigned)-status : 0;
 	x->done = true;
+	if (x->error && x->exchange.reason && message->nlmsg_type == NLMSG_ERROR &&
+	    (message->nlmsg_flags & EXTENDED_ACK) == EXTENDED_ACK)
+		attr_string(nlmsg_find_attr(message, sizeof(struct nlmsgerr), NLMSGERR_ATTR_MSG),
+			    x->exchange.reason, x->exchange.reason_size);
 }
 
 /* One datagram. Only the kernel is listened to. */
@@ -102,13 +110,18 @@ static unsigned receive(struct nl_sock *sock, netlink_handler *handle, void *con
 unsigned netlink_request(struct nl_sock *sock, struct nl_msg *request, netlink_handler *handle,
 			 void *context)
 {
-	struct exchange x = { .handle = handle, .context = context };
+	return netlink_exchange(sock, request, (struct netlink_exchange){ handle, context });
+}
+
+unsigned netlink_exchange(struct nl_sock *sock, struct nl_msg *request,
+			  struct netlink_exchange exchange)
+{
+	struct progress x = { exchange };
 	unsigned error = nl_send_auto(sock, request) < 0 ? (unsigned)errno : 0;
 
 	x.sequence = nlmsg_hdr(request)->nlmsg_seq;
 	nlmsg_free(request);
-	/* A reply and its ACK are separate datagrams; one left unread would answer the next
-	 * request. */
+	/* The ACK is a datagram of its own, and if left unread would answer the next request. */
 	while (!error && !x.done)
 		error = receive(sock, take_reply, &x);
 	if (error || x.error)

@@ -13,6 +13,13 @@
 
 typedef void netlink_handler(void *context, struct nlmsghdr *message);
 
+struct netlink_exchange {
+	netlink_handler *handle; /* may be NULL */
+	void *context;
+	char *reason; /* gets the text of an extended ACK that comes with an error; may be NULL */
+	size_t reason_size;
+};
+
 /* For requests. NULL on failure, with errno set. */
 struct nl_sock *netlink_open(int protocol);
 /* For events: links, addresses and DCB writes. It never blocks. */
@@ -23,6 +30,8 @@ struct nl_msg *netlink_message(int type, int flags, const void *header, size_t l
 /* Sends and frees `request`, and hands over each reply until the ACK or the end of a dump. */
 unsigned netlink_request(struct nl_sock *sock, struct nl_msg *request, netlink_handler *handle,
 			 void *context);
+unsigned netlink_exchange(struct nl_sock *sock, struct nl_msg *request,
+			  struct netlink_exchange exchange);
 /* Hands over queued events. False if some were lost, in which case the rest are dropped too. */
 bool netlink_drain(struct nl_sock *events, netlink_handler *handle, void *context);
 

@@ -1,8 +1,11 @@
 #include "kernel/nic_io.h"
 
+#include <errno.h>
+
 #include "kernel/dcbnl.h"
 #include "kernel/ethtool.h"
 #include "kernel/knobs.h"
+#include "kernel/links.h"
 #include "kernel/rdma_cm.h"
 #include "kernel/routes.h"
 #include "kernel/vlans.h"
@@ -25,21 +28,27 @@ unsigned nic_read(struct device *device, struct nic_state *state)
 unsigned nic_write(struct device *device, const struct nic_write *write,
 		   const struct nic_state *have)
 {
-	static unsigned (*const writers[ITEM_COUNT])(struct device *, const struct nic_write *,
-						     const struct nic_state *) = {
-		[ITEM_MODE] = dcbnl_write,	    [ITEM_MTU] = ethtool_write_mtu,
-		[ITEM_PAUSE] = ethtool_write_pause, [ITEM_APP] = dcbnl_write,
-		[ITEM_ETS] = dcbnl_write,	    [ITEM_PFC] = dcbnl_write,
-		[ITEM_CABLE] = dcbnl_write,	    [ITEM_RATES] = dcbnl_write,
-		[ITEM_BUFFERS] = dcbnl_write,	    [ITEM_STORM_GUARD] = ethtool_write_storm_guard,
-		[ITEM_ECN_NP] = knobs_write,	    [ITEM_ECN_RP] = knobs_write,
-		[ITEM_CNP_DSCP] = knobs_write,	    [ITEM_CNP_PRIORITY] = knobs_write,
-		[ITEM_ROCE_MODE] = rdma_cm_write,   [ITEM_TOS] = rdma_cm_write,
-		[ITEM_VLAN_MAP] = vlans_write,	    [ITEM_BOND_MTU] = ethtool_write_mtu,
-		[ITEM_COMMIT] = dcbnl_write,	    [ITEM_QUEUES] = dcbnl_write,
-		[ITEM_HEADROOM] = dcbnl_write,
-	};
 	unsigned error = device_look_up(device);
 
-	return error ? error : writers[write->item](device, write, have);
+	if (error)
+		return error;
+	switch (item_at(write->item)->via) {
+	case VIA_DCBNL:
+		return dcbnl_write(device, write, have);
+	case VIA_LINK:
+		return link_write_mtu(device, device->index, write->number);
+	case VIA_BOND:
+		return link_write_mtu(device, device->bond, write->number);
+	case VIA_PAUSE:
+		return ethtool_write_pause(device, write->number);
+	case VIA_TUNABLE:
+		return ethtool_write_storm_guard(device, (uint16_t)write->number);
+	case VIA_VLANS:
+		return vlans_write(device, write, have);
+	case VIA_RDMA_CM:
+		return rdma_cm_write(device, write, have);
+	case VIA_KNOB:
+		return knobs_write(device, write, have);
+	}
+	return EOPNOTSUPP;
 }

@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/reconcile/settings.h"
 #include "kernel/files.h"
 #include "kernel/rdma.h"
 

@@ -4,8 +4,6 @@
 #include <linux/if.h>
 #include <linux/rtnetlink.h>
 
-#include "core/reconcile/settings.h"
-
 #define UPPER "upper_"
 #define NIBBLE(from) (0xfU << 2 * (from))
 /* The only socket priorities that rdma_cm comes up with. */
@@ -97,7 +95,7 @@ static unsigned merge(struct device *device, struct vlan vlan, void *context)
 		all.number = vlan.map;
 	for_each_socket_priority(from) {
 		if ((all.number ^ vlan.map) & NIBBLE(from))
-			all.number |= (uint16_t)(VLAN_MAP_MIXED << 2 * from);
+			all.number |= VLAN_MAP_MIXED << 2 * from;
 	}
 	setting_store(&state->settings, &all);
 	return 0;
@@ -158,13 +156,13 @@ static unsigned set_map(struct device *device, struct vlan vlan, void *context)
 	put_map(request, *(const uint16_t *)context);
 	nla_nest_end(request, data);
 	nla_nest_end(request, info);
-	return netlink_request(device->sock, request, NULL, NULL);
+	return device_request(device, request, NULL, NULL);
 }
 
 unsigned vlans_write(struct device *device, const struct nic_write *write,
 		     const struct nic_state *have)
 {
-	uint16_t map = write->number;
+	uint16_t map = (uint16_t)write->number;
 
 	for_each_socket_priority(from) {
 		if (!((map ^ have->settings.number[ITEM_VLAN_MAP]) & NIBBLE(from)))

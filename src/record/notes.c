@@ -1,8 +1,7 @@
 #include "record/notes.h"
 
-#include <arpa/inet.h>
-
 #include "core/dcb/describe.h"
+#include "record/nic_json.h"
 #include "record/state_file.h"
 
 static const char *const kind_names[LINK_KIND_COUNT] = {
@@ -23,53 +22,9 @@ static json_t *with_link(json_t *note, const struct link_info *link)
 	return note;
 }
 
-static const char *const loss_names[LOSS_COUNT] = { "default", "other", "ipv6_addresses" };
-
-static json_t *routes_json(const struct routes *routes)
-{
-	json_t *json = json_pack("{si}", "ipv6", routes->ipv6_count);
-
-	for (enum loss loss = 0; loss < LOSS_COUNT; loss++) {
-		const struct route_sample *sample = &routes->of[loss];
-
-		if (sample->count)
-			put(json, loss_names[loss],
-			    json_pack("{si ss si}", "count", sample->count, "first",
-				      describe_route_address(sample).s, "prefix_length",
-				      sample->prefix_length));
-	}
-	return json;
-}
-
-static void read_routes(const json_t *json, struct routes *routes)
-{
-	routes->ipv6_count = (uint16_t)number_of(json, "ipv6");
-	for (enum loss loss = 0; loss < LOSS_COUNT; loss++) {
-		const json_t *row = member(json, loss_names[loss]);
-		struct route_sample *sample = &routes->of[loss];
-
-		sample->count = (uint16_t)number_of(row, "count");
-		sample->prefix_length = (uint8_t)number_of(row, "prefix_length");
-		if (inet_pton(AF_INET, string_of(row, "first"), sample->octet) == 1)
-			sample->family = IANA_FAMILY_IPV4;
-		else if (inet_pton(AF_INET6, string_of(row, "first"), sample->octet) == 1)
-			sample->family = IANA_FAMILY_IPV6;
-	}
-}
-
 static json_t *with_nic(json_t *note, const struct nic_state *nic)
 {
-	json_t *json = report_values(&nic->values);
-
-	put(json, "mode", nic->has_mode ? json_integer(nic->mode) : json_null());
-	put(json, "ets_cap", json_integer(nic->ets_cap));
-	put(json, "pfc_cap", json_integer(nic->pfc_cap));
-	put(json, "settings", report_nic_settings(&nic->settings));
-	put(json, "speed", json_integer(nic->speed));
-	put(json, "buffer_total", json_integer(nic->buffer_total));
-	put(json, "vlans", json_integer(nic->vlan_count));
-	put(json, "routes", routes_json(&nic->routes));
-	put(note, "nic", json);
+	put(note, "nic", nic_to_json(nic));
 	return note;
 }
 
@@ -194,18 +149,7 @@ void note_read_link(const json_t *note, struct link_info *link)
 
 bool note_read_nic(const json_t *note, struct nic_state *nic)
 {
-	const json_t *json = member(note, "nic");
-
-	nic->has_mode = member(json, "mode");
-	nic->mode = (uint8_t)number_of(json, "mode");
-	nic->ets_cap = (uint8_t)number_of(json, "ets_cap");
-	nic->pfc_cap = (uint8_t)number_of(json, "pfc_cap");
-	nic->speed = (uint32_t)number_of(json, "speed");
-	nic->buffer_total = (uint32_t)number_of(json, "buffer_total");
-	nic->vlan_count = (uint16_t)number_of(json, "vlans");
-	read_routes(member(json, "routes"), &nic->routes);
-	read_nic_settings(member(json, "settings"), &nic->settings);
-	return read_values(json, &nic->values);
+	return nic_from_json(member(note, "nic"), nic);
 }
 
 bool note_read_start(const json_t *note, struct recorded_port *port)

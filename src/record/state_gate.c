@@ -13,32 +13,27 @@ static const char *const trust_names[TRUST_STATE_COUNT] = {
 };
 
 /* Items go by name, since their numbers change from one release to the next. */
-static json_t *item_list(uint32_t items)
+static json_t *item_list(item_set items)
 {
 	json_t *list = json_array();
 
-	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
-		if (items & BIT(item))
+	for_each_item(item) {
+		if (items & ITEM_BIT(item))
 			json_array_append_new(list, json_string(nic_item_name(item)));
 	}
 	return list;
 }
 
-static uint32_t item_named(const char *name)
+static item_set read_items(const json_t *list)
 {
-	for (enum nic_item item = 0; name && item < ITEM_COUNT; item++) {
-		if (strcmp(name, nic_item_name(item)) == 0)
-			return BIT(item);
+	item_set items = 0;
+
+	for (size_t i = 0; i < json_array_size(list); i++) {
+		const char *name = json_string_value(json_array_get(list, i));
+
+		if (name && item_named(name) != ITEM_COUNT)
+			items |= ITEM_BIT(item_named(name));
 	}
-	return 0;
-}
-
-static uint32_t read_items(const json_t *list)
-{
-	uint32_t items = 0;
-
-	for (size_t i = 0; i < json_array_size(list); i++)
-		items |= item_named(json_string_value(json_array_get(list, i)));
 	return items;
 }
 
@@ -139,12 +134,12 @@ static json_t *write_json(const struct saved_reconcile *saved)
 static void read_write(const json_t *json, struct saved_reconcile *saved)
 {
 	struct nic_write *write = &saved->write;
-	uint32_t item = item_named(string_of(json, "item"));
+	enum nic_item item = item_named(string_of(json, "item"));
 
-	saved->writing = item;
-	if (!item)
+	saved->writing = item != ITEM_COUNT;
+	if (!saved->writing)
 		return;
-	write->item = lowest_bit(item);
+	write->item = (uint8_t)item;
 	if (write->item == ITEM_APP &&
 	    read_app(json_array_get(member(json, "entry"), 0), &write->app))
 		write->remove = flag_of(json, "remove");

@@ -35,9 +35,9 @@ static json_t *with_reason(json_t *json, const struct port_view *port, enum feat
 	put(json, "willing", json_boolean(port->self.policy->willing[f]));
 	put(json, "source", report_string(port_source(port, f)));
 	put(json, "reason", json_string(describe_reason(port->negotiation, &port->self, f).s));
-	put(json, "nic_differs", json_boolean(reconcile->verdict.differences & BIT(item)));
+	put(json, "nic_differs", json_boolean(reconcile->verdict.differences & ITEM_BIT(item)));
 	put(json, "error",
-	    report_string(reconcile->error[item] ? nic_error_text(reconcile->error[item]) : NULL));
+	    report_string(reconcile->error[item] ? describe_write_error(reconcile, item).s : NULL));
 	return json;
 }
 
@@ -273,7 +273,7 @@ static json_t *pending_write(const struct port_view *port, const struct nic_writ
 		"{ss ss sb sb sb so}", "item", nic_item_name(write->item), "write",
 		describe_write(write).s, "bounces", write->bounce != BOUNCE_NONE, "certain",
 		write->bounce == BOUNCE_SURE, "held",
-		(reconcile_held_for_long(port->reconcile) & BIT(write->item)) != 0, "loses",
+		(reconcile_held_for_long(port->reconcile) & ITEM_BIT(write->item)) != 0, "loses",
 		loses ? json_string(describe_write_losses(write, port->self.nic).s) : json_null());
 }
 

@@ -32,10 +32,10 @@ json_t *report_nic_settings(const struct nic_settings *settings)
 {
 	json_t *json = json_object();
 
-	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
+	for_each_item(item) {
 		struct nic_write value = setting_of(settings, item);
 
-		if (settings->has & BIT(item))
+		if (settings->has & ITEM_BIT(item))
 			put(json, nic_item_name(item), setting_value(&value));
 	}
 	return json;
@@ -48,11 +48,11 @@ static uint32_t element(const json_t *list, size_t index)
 
 void read_nic_settings(const json_t *json, struct nic_settings *settings)
 {
-	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
+	for_each_item(item) {
 		const json_t *value =
 			item_is_setting(item) ? member(json, nic_item_name(item)) : NULL;
 		struct nic_write write = { (uint8_t)item,
-					   .number = (uint16_t)json_integer_value(value) };
+					   .number = (uint32_t)json_integer_value(value) };
 
 		for (size_t i = 0; i < CLASS_COUNT && item == ITEM_RATES; i++)
 			write.rates.mbit[i] = element(value, i);
@@ -70,9 +70,9 @@ static const char *why_unavailable(const struct port_view *port, enum nic_item i
 {
 	if (!port->self.link->can_dcb)
 		return "Not available: there is no DCB NIC to program.";
-	if (item == ITEM_VLAN_MAP)
+	if (item_at(item)->via == VIA_VLANS)
 		return "Not available: the port has no VLAN device yet.";
-	if (item != ITEM_TOS && item != ITEM_ROCE_MODE)
+	if (item_at(item)->via != VIA_RDMA_CM)
 		return "Not available with this driver.";
 	return port->self.nic->rdma.device[0]
 		       ? "Not available until configfs is mounted and rdma_cm is loaded."
@@ -86,20 +86,21 @@ static json_t *setting_row(const struct port_view *port, const struct nic_want *
 	struct nic_write wanted = setting_write(want, port->self.nic, port->self.driver, item);
 	struct nic_write present = setting_of(&port->self.nic->settings, item);
 	bool available = setting_available(port->self.nic, port->self.driver, item) &&
-			 !(reconcile->ledger.unavailable & BIT(item));
+			 !(reconcile->ledger.unavailable & ITEM_BIT(item));
 	struct text reason = available ? settings_reason(&port->self, item)
 				       : text_of("%s", why_unavailable(port, item));
-	const char *state = reconcile->verdict.differences & BIT(item) ? "differs" : "applied";
+	const char *state = reconcile->verdict.differences & ITEM_BIT(item) ? "differs" : "applied";
 
 	if (available && item == ITEM_CABLE && port->self.driver->headroom &&
 	    buffer_mode_of(&port->self) == BUFFERS_KEEP) {
-		state = reconcile->verdict.differences & BIT(item) ? state : "unavailable";
+		state = reconcile->verdict.differences & ITEM_BIT(item) ? state : "unavailable";
 		reason = text_of("It has no effect while the firmware sizes the buffers. Set "
 				 "'buffers = auto'.");
 	}
 	if (reconcile->error[item]) {
 		state = "failed";
-		text_add(&reason, " The write failed: %s.", nic_error_text(reconcile->error[item]));
+		text_add(&reason, " The write failed: %s.",
+			 describe_write_error(reconcile, item).s);
 	}
 	return json_pack("{ss ss ss so so ss ss}", "name", nic_item_name(item), "title",
 			 nic_item_title(item), "operational", describe_write_value(&wanted).s,
@@ -113,8 +114,8 @@ json_t *report_settings(const struct port_view *port)
 	struct nic_want want = port_want(port);
 	json_t *rows = json_array();
 
-	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
-		if (want.settings.has & BIT(item))
+	for_each_item(item) {
+		if (want.settings.has & ITEM_BIT(item))
 			json_array_append_new(rows, setting_row(port, &want, item));
 	}
 	return rows;
@@ -134,6 +135,10 @@ json_t *report_roce(const struct port_view *port)
 	put(json, "dscp", json_integer(roce.dscp));
 	put(json, "tos", json_integer(roce_tos(roce.dscp)));
 	put(json, "trust", json_string(port_trusts_dscp(port) ? "dscp" : "pcp"));
+	put(json, "policy_trust",
+	    policy_manages_roce(port->self.policy)
+		    ? json_string(policy_trusts_pcp(port->self.policy) ? "pcp" : "dscp")
+		    : json_null());
 	put(json, "lossless", json_boolean(port_roce_lossless(port)));
 	put(json, "rdma_device", report_string(rdma->device[0] ? rdma->device : NULL));
 	put(json, "rdma_port", rdma->device[0] ? json_integer(rdma->port) : json_null());

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "report/reader.h"
 #include "util/alloc.h"
 
 struct family;
@@ -9,7 +10,8 @@ struct family;
 struct series {
 	FILE *out;
 	const struct family *family;
-	const json_t *port;
+	const struct reported_port *port;
+	const json_t *json; /* for the families that pass a number or a row on as it is */
 };
 
 struct family {
@@ -37,13 +39,13 @@ static struct text index_label(const char *name, long long number)
 
 static void sample(const struct series *s, const char *first, const char *second, double value)
 {
-	fprintf(s->out, "%s{%s%s%s} %.15g\n", s->family->name,
-		label("port", string_of(s->port, "name")).s + 1, first, second, value);
+	fprintf(s->out, "%s{%s%s%s} %.15g\n", s->family->name, label("port", s->port->name).s + 1,
+		first, second, value);
 }
 
 static const json_t *at_path(const struct series *s)
 {
-	const json_t *json = s->port;
+	const json_t *json = s->json;
 
 	for (size_t i = 0; i < COUNT_OF(s->family->path) && s->family->path[i]; i++)
 		json = member(json, s->family->path[i]);
@@ -62,75 +64,59 @@ static void number(const struct series *s)
 
 static void port_info(const struct series *s)
 {
-	sample(s, label("driver", string_of(s->port, "driver")).s,
-	       text_of("%s%s", label("state", string_of(s->port, "state")).s,
-		       label("dialect", string_of(s->port, "dialect")).s)
+	sample(s, label("driver", s->port->driver).s,
+	       text_of("%s%s", label("state", s->port->state).s,
+		       label("dialect", s->port->dialect).s)
 		       .s,
 	       1);
 }
 
 static void peer_info(const struct series *s)
 {
-	const json_t *peer = json_array_get(member(s->port, "neighbors"), 0);
+	const struct reported_neighbor *peer = &s->port->neighbor;
 
-	if (peer)
-		sample(s, label("system_name", string_of(peer, "system_name")).s,
-		       label("port_id", string_of(peer, "port_id")).s, 1);
+	if (peer->present)
+		sample(s, label("system_name", peer->system_name).s,
+		       label("port_id", peer->port_id).s, 1);
 }
 
 static void link_up(const struct series *s)
 {
-	sample(s, "", "", strcmp(string_of(s->port, "link"), "up") == 0);
-}
-
-/* What the NIC runs, or what is in force where there is none. */
-static const json_t *running(const struct series *s, const char *feature)
-{
-	return member(member(s->port, feature), member(s->port, "nic") ? "nic" : "operational");
-}
-
-static uint8_t mask_of(const json_t *pfc)
-{
-	uint8_t mask;
-
-	read_priorities(member(pfc, "priorities"), &mask);
-	return mask;
+	sample(s, "", "", s->port->link_up);
 }
 
 static void pfc_mask(const struct series *s)
 {
-	sample(s, "", "", mask_of(running(s, "pfc")));
+	sample(s, "", "", reported_running(s->port)->pfc);
 }
 
 static void pfc_peer_mask(const struct series *s)
 {
-	if (at_path(s))
-		sample(s, "", "", mask_of(at_path(s)));
+	if (s->port->peer.has[FEATURE_PFC])
+		sample(s, "", "", s->port->peer.pfc);
 }
 
 static void pfc_enabled(const struct series *s)
 {
 	for_each_priority(p)
-		sample(s, index_label("priority", p).s, "", mask_of(running(s, "pfc")) >> p & 1);
+		sample(s, index_label("priority", p).s, "",
+		       reported_running(s->port)->pfc >> p & 1);
 }
 
 static void ets_bandwidth(const struct series *s)
 {
-	struct ets_tables ets;
+	const struct dcb_values *running = reported_running(s->port);
 
-	if (!read_ets(running(s, "ets"), &ets))
-		return;
 	for_each_class(tc) {
-		if (ets.tc_tsa[tc] == TSA_ETS)
-			sample(s, index_label("class", tc).s, "", ets.tc_bw[tc] / 100.0);
+		if (running->has[FEATURE_ETS] && running->ets.tc_tsa[tc] == TSA_ETS)
+			sample(s, index_label("class", tc).s, "", running->ets.tc_bw[tc] / 100.0);
 	}
 }
 
 static void finding_counts(const struct series *s)
 {
-	for (enum level level = LEVEL_ERROR; level <= LEVEL_WARNING; level++)
-		sample(s, label("severity", level_name(level)).s, "",
-		       (double)count_findings(s->port, level));
+	sample(s, label("severity", level_name(LEVEL_ERROR)).s, "", (double)s->port->errors);
+	sample(s, label("severity", level_name(LEVEL_WARNING)).s, "", (double)s->port->warnings);
 }
 
 static void finding(const struct series *s)
@@ -138,7 +124,7 @@ static void finding(const struct series *s)
 	const json_t *f;
 	size_t i;
 
-	json_array_foreach(member(s->port, "findings"), i, f) {
+	json_array_foreach(member(s->json, "findings"), i, f) {
 		if (!flag_of(f, "accepted"))
 			sample(s, label("id", string_of(f, "id")).s,
 			       label("severity", string_of(f, "severity")).s, 1);
@@ -150,7 +136,7 @@ static void nic_counter(const struct series *s)
 	const json_t *row;
 	size_t i;
 
-	json_array_foreach(member(s->port, "counters"), i, row) {
+	json_array_foreach(member(s->json, "counters"), i, row) {
 		struct text priority = member(row, "priority")
 					       ? index_label("priority", number_of(row, "priority"))
 					       : label("priority", "all");
@@ -172,10 +158,8 @@ static const struct family families[] = {
 	{ "dcbxd_mtu_bytes", "The port's MTU.", number, { "mtu" } },
 	{ "dcbxd_neighbors", "LLDP neighbours.", number, { "neighbors" } },
 	{ "dcbxd_pfc_mask", "The lossless priorities; bit n is priority n.", pfc_mask },
-	{ "dcbxd_pfc_peer_mask",
-	  "The peer's lossless priorities; bit n is priority n.",
-	  pfc_peer_mask,
-	  { "pfc", "peer" } },
+	{ "dcbxd_pfc_peer_mask", "The peer's lossless priorities; bit n is priority n.",
+	  pfc_peer_mask },
 	{ "dcbxd_pfc_enabled", "Whether the priority is lossless.", pfc_enabled },
 	{ "dcbxd_ets_bandwidth_ratio", "The class's share of the link.", ets_bandwidth },
 	{ "dcbxd_roce_priority",
@@ -271,10 +255,14 @@ struct metrics *metrics_new(void)
 	return metrics;
 }
 
-void metrics_add(struct metrics *metrics, const json_t *port)
+void metrics_add(struct metrics *metrics, const json_t *json)
 {
+	struct reported_port port = reported_port_read(json);
+
 	for (size_t i = 0; i < COUNT_OF(families); i++)
-		families[i].emit(&(struct series){ metrics->lines[i].out, &families[i], port });
+		families[i].emit(
+			&(struct series){ metrics->lines[i].out, &families[i], &port, json });
+	reported_port_clear(&port);
 }
 
 char *metrics_finish(struct metrics *metrics, bool reload_failed)

@@ -1,5 +1,4 @@
-/* Prometheus's text format, from our JSON: a small set, bounded per port. docs/metrics.md lists it.
- */
+/* Prometheus's text format, made from our JSON. docs/metrics.md lists the families. */
 #ifndef REPORT_METRICS_H
 #define REPORT_METRICS_H
 
@@ -9,7 +8,7 @@ struct metrics;
 
 struct metrics *metrics_new(void);
 /* One port as report_port() gives it. */
-void metrics_add(struct metrics *metrics, const json_t *port);
+void metrics_add(struct metrics *metrics, const json_t *json);
 /* Frees `metrics`; free() the result. */
 char *metrics_finish(struct metrics *metrics, bool reload_failed);
 

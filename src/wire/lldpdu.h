@@ -50,6 +50,8 @@ enum tlv_kind {
 	TLV_KIND_COUNT
 };
 
+_Static_assert(TLV_KIND_COUNT <= 32, "a set of TLVs is a mask of 32 bits");
+
 #define TLVS_IEEE_DCBX \
 	(BIT(TLV_ETS_CONFIG) | BIT(TLV_ETS_RECOMMENDATION) | BIT(TLV_PFC) | BIT(TLV_APP))
 

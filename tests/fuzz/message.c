@@ -25,8 +25,8 @@ static void attach_port(struct nic_process *np)
 	if (watch_refresh(np, FUZZ_PORT_INDEX, &attachment->link))
 		abort();
 	*attachment->nic = nic_blank();
-	attachment->nic->settings.has =
-		BIT(ITEM_MTU) | BIT(ITEM_PAUSE) | BIT(ITEM_RATES) | BIT(ITEM_BUFFERS);
+	attachment->nic->settings.has = ITEM_BIT(ITEM_MTU) | ITEM_BIT(ITEM_PAUSE) |
+					ITEM_BIT(ITEM_RATES) | ITEM_BIT(ITEM_BUFFERS);
 	attachment->state_name = state_store_name(np, &attachment->link);
 	u64map_insert(&np->attachments, FUZZ_PORT_INDEX, attachment);
 }

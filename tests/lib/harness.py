@@ -78,13 +78,12 @@ def finding_ids(port):
     return sorted(f["id"] for f in port["findings"])
 
 
-def assert_recording_reproduces(host, folder):
-    live = host.port()
+def assert_recording_reproduces(host, folder, name=None):
+    live = host.ports()[name] if name else host.port()
     host.ctl("capture", live["name"], "-w", folder / "recording.pcap")
     replayed, = replay(folder / "recording.pcap", "-c", host.config)["ports"]
-    for key in ("name", "state", "dialect", "pfc", "ets", "app"):
+    for key in ("name", "state", "dialect", "pfc", "ets", "app", "roce", "settings", "nic", "findings"):
         assert replayed[key] == live[key], (replayed[key], live[key])
-    assert replayed["nic"] == live["nic"], (replayed["nic"], live["nic"])
     return folder / "recording.pcap"
 
 

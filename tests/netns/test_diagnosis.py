@@ -9,7 +9,7 @@ import urllib.request
 import pytest
 
 import frames as f
-from harness import DCBCTL, ROOT, becomes, run, until
+from harness import assert_recording_reproduces, DCBCTL, ROOT, becomes, run, until
 
 BROKEN_POLICY = 'port "h0" { willing = false  profile = roce  mtu = 9000 }'
 BROKEN_OFFER = [f.pfc(4), f.app((f.UDP, 4791, 4)), f.frame_size(1518)]
@@ -109,7 +109,7 @@ def test_no_peer_can_flood_the_log(switch, daemon):
     assert len(host.ask(command="history")["events"]) == 100
 
 
-def test_rails_that_disagree_are_both_told(switch, veth, switch_on, daemon):
+def test_rails_that_disagree_are_both_told(switch, veth, switch_on, daemon, folder):
     veth("h1", "s1")
     second = switch_on("s1")
     host = daemon('port "h0 h1" { profile = roce }')
@@ -119,6 +119,7 @@ def test_rails_that_disagree_are_both_told(switch, veth, switch_on, daemon):
     def findings():
         return [[finding["id"] for finding in port["findings"]] for port in host.ports().values()]
     becomes(findings, [["ports-disagree"]] * 2)
+    assert_recording_reproduces(host, folder, "h1")
     assert "name the ports" in host.ctl("export", "nccl", status=1).stderr
     assert "export NCCL_IB_TC=138\n" in host.ctl("export", "nccl", "h1").stdout
     second.offer(*f.roce_offer(3, f.TABLE_40_60))

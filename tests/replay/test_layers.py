@@ -1,10 +1,14 @@
 """The folders of src/ use each other only in the order that docs/architecture.md gives."""
+import graphlib
 import re
 
 from harness import ROOT
 
 SOURCE = ROOT / "src"
-ORDER = re.findall(r"^\| `(\w+)/` \|", (ROOT / "docs/architecture.md").read_text(), re.M)
+LISTED = re.findall(r"^\| `([\w/]+)/` \|", (ROOT / "docs/architecture.md").read_text(), re.M)
+TOP = [folder for folder in LISTED if "/" not in folder]
+CORE = [folder for folder in LISTED if "/" in folder]
+CORE.insert(CORE.index("core/host"), "core")
 
 
 def includes():
@@ -13,18 +17,36 @@ def includes():
             yield str(path.relative_to(SOURCE)), header
 
 
-def rank(name):
-    return ORDER.index(name.partition("/")[0])
+def folder_of(name):
+    return name.rpartition("/")[0]
 
 
 def test_the_page_lists_every_folder():
-    assert sorted(ORDER) == sorted(path.name for path in SOURCE.iterdir() if any(path.glob("*.c")))
+    folders = {str(path.parent.relative_to(SOURCE)) for path in SOURCE.rglob("*.c")}
+    assert sorted(TOP) == sorted(folder for folder in folders if "/" not in folder)
+    assert sorted(CORE) == sorted(folder for folder in folders if folder.startswith("core"))
 
 
 def test_a_folder_includes_only_from_those_before_it():
+    def rank(name):
+        inner = CORE.index(folder_of(name)) if name.startswith("core/") else 0
+        return TOP.index(name.partition("/")[0]), inner
     assert [(file, header) for file, header in includes() if rank(header) > rank(file)] == []
+
+
+def test_no_folders_or_subfolders_form_a_cycle():
+    graph = graphlib.TopologicalSorter()
+    for file, header in includes():
+        if folder_of(file) != folder_of(header):
+            graph.add(folder_of(file), folder_of(header))
+    order = [*graph.static_order()]
+    assert order.index("dcbxd/ipc") < order.index("dcbxd/engine") < order.index("dcbxd")
+
+
+def test_only_the_ports_own_files_see_inside_it():
+    assert {folder_of(file) for file, header in includes() if header == "core/port_private.h"} == {"core"}
 
 
 def test_the_sandboxed_and_the_privileged_side_share_no_header():
     sides = {"dcbxd/engine", "dcbxd/privileged"}
-    assert [pair for pair in includes() if {name.rpartition("/")[0] for name in pair} == sides] == []
+    assert [pair for pair in includes() if {*map(folder_of, pair)} == sides] == []

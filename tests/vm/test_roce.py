@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 import frames as f
-from harness import becomes, sh, stays, until
+from harness import assert_recording_reproduces, becomes, sh, stays, until
 from host import ecn, egress_map, example, mtu_of, pause, tos
 
 ON_4 = [f.pfc(4), f.app((f.UDP, 4791, 4))]
@@ -71,6 +71,21 @@ def test_roce_follows_the_switch_there_and_back_and_rping_carries_it(bench, rxe,
     assert (card.pfc(), ecn(card), card.classes()[3]) == ([3], [[3], [3]], 1)
     assert ("dscp", 26, 3) in card.apps() and card.dcb("buffer")["prio_buffer"][3:5] == [1, 0]
     assert "nic-drift" not in host.findings()
+
+
+def test_a_recording_has_the_rdma_device_and_the_findings_that_come_with_it(bench, rxe, folder):
+    _, _, host = bench("mlx5", "", [f.pfc(3)])
+    rxe("rxe0", "nic0")
+    becomes(lambda: sorted(host.findings()), ["ecn-off", "pcp-without-vlan"])
+    assert_recording_reproduces(host, folder)
+
+
+def test_the_kernels_own_reason_for_a_refused_write_reaches_the_operator(bench):
+    _, _, host = bench("mlx5", "mtu = 10000", ())
+    until(lambda: "write-failed" in host.findings(), timeout=20)
+    reason = "Invalid argument (the kernel says: mtu greater than device maximum)"
+    assert reason in " ".join(host.ctl("check", status=1).stdout.split())
+    assert reason in host.log_path.read_text()
 
 
 def test_buffers_are_written_after_pfc(bench):

@@ -79,9 +79,9 @@ static void note_attempt(struct ledger *ledger, const struct attempt *attempt)
 	if (write->item != ITEM_ETS || !before->pfc)
 		return;
 	if (lossless & ~first_classes(before->pfc, &before->ets))
-		ledger->stale |= BIT(ITEM_QUEUES);
+		ledger->stale |= ITEM_BIT(ITEM_QUEUES);
 	if (write->error || lossless != ets_classes_of(&write->ets, before->pfc))
-		ledger->stale |= BIT(ITEM_PFC);
+		ledger->stale |= ITEM_BIT(ITEM_PFC);
 }
 
 const struct driver driver_bnxt = {

@@ -10,24 +10,6 @@
 #include "core/nic/counters.h"
 #include "core/nic/link.h"
 
-/* What a write changes. A driver says which of these interrupt traffic. */
-enum change {
-	CHANGES_MODE = BIT(0),
-	CHANGES_PFC = BIT(1),
-	CHANGES_CLASS_MAP = BIT(2),
-	CHANGES_CLASS_COUNT = BIT(3),
-	CHANGES_TSA = BIT(4),
-	CHANGES_SHARES = BIT(5),
-	CHANGES_APP = BIT(6),
-	CHANGES_TRUST = BIT(7), /* the first DSCP entry comes, or the last one goes */
-	CHANGES_FCOE = BIT(8),
-	CHANGES_MTU = BIT(9),
-	CHANGES_PAUSE = BIT(10),
-	CHANGES_HIDDEN = BIT(11), /* ETS or PFC is written again with the value that reads back */
-	CHANGES_OTHER = BIT(12),
-	CHANGES_ANYTHING = BIT(13) - 1,
-};
-
 enum quirk {
 	/* ETS */
 	QUIRK_ANY_TSA = BIT(0),	      /* nothing is known against the shaper */
@@ -67,6 +49,9 @@ struct knob {
 	bool per_priority;   /* the path is a folder with a file for each priority */
 	const char *path[2]; /* the first that exists is used */
 };
+
+#define for_each_knob(knob, driver) \
+	for (const struct knob *knob = (driver)->knobs; (knob) && (knob)->path[0]; (knob)++)
 
 struct driver {
 	const char *name;

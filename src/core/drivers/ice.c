@@ -159,7 +159,7 @@ static void note_addition(struct ledger *ledger, const struct attempt *attempt)
 /* The last removal loads the default, but leaves the former ETS and PFC staged. */
 static void note_last_removal(struct ledger *ledger, const struct attempt *attempt)
 {
-	ledger->stale |= BIT(ITEM_ETS) | BIT(ITEM_PFC);
+	ledger->stale |= ITEM_BIT(ITEM_ETS) | ITEM_BIT(ITEM_PFC);
 	ledger->strayed &= nic_class_limit(attempt->before) < CLASS_COUNT ? DSCPS_NOT_RESET : 0;
 	if (attempt->write->error)
 		app_set_add(&ledger->doubtful, attempt->write->app);
@@ -172,7 +172,7 @@ static void note_entry(struct ledger *ledger, const struct attempt *attempt)
 
 	if (write->error && attempt->taken) {
 		app_set_remove(&ledger->doubtful, write->app);
-		ledger->stale |= BIT(ITEM_COMMIT);
+		ledger->stale |= ITEM_BIT(ITEM_COMMIT);
 	}
 	if (!write->remove)
 		note_addition(ledger, attempt);

@@ -3,7 +3,7 @@
 #include "core/drivers/driver.h"
 
 /* One call of the driver sends the firmware several commands for these. */
-#define ITEMS_IN_SEVERAL_STEPS (BIT(ITEM_ETS) | BIT(ITEM_PFC) | BIT(ITEM_BUFFERS))
+#define ITEMS_IN_SEVERAL_STEPS (ITEM_BIT(ITEM_ETS) | ITEM_BIT(ITEM_PFC) | ITEM_BIT(ITEM_BUFFERS))
 
 static uint64_t dscp_bit(struct app_entry entry)
 {
@@ -59,7 +59,7 @@ static void note_item(struct ledger *ledger, const struct driver *driver,
 		      const struct attempt *attempt)
 {
 	const struct nic_write *write = attempt->write;
-	uint32_t item = BIT(write->item);
+	item_set item = ITEM_BIT(write->item);
 
 	if (write_was_declined(write))
 		ledger->unavailable |= item;
@@ -95,13 +95,13 @@ void ledger_note(struct ledger *ledger, const struct driver *driver, const struc
 
 void ledger_follow(struct ledger *ledger, const struct nic_state *nic)
 {
-	const uint16_t *number = nic->settings.number;
+	const uint32_t *number = nic->settings.number;
 
 	if (nic->values.has[FEATURE_APP]) {
 		app_set_intersect(&ledger->owned, &nic->values.app);
 		follow_entries(ledger, &nic->values.app);
 	}
-	if (nic->settings.has & BIT(ITEM_ECN_NP))
+	if (nic->settings.has & ITEM_BIT(ITEM_ECN_NP))
 		ledger->ecn_owned &= (uint8_t)(number[ITEM_ECN_NP] | number[ITEM_ECN_RP]);
 }
 
@@ -117,7 +117,7 @@ void ledger_forget_hardware(struct ledger *ledger)
 
 bool ledger_needs_repair(const struct ledger *ledger)
 {
-	return ledger->doubtful.count > 0 || ledger->stale & BIT(ITEM_COMMIT) ||
+	return ledger->doubtful.count > 0 || ledger->stale & ITEM_BIT(ITEM_COMMIT) ||
 	       ledger->trust == TRUST_NEEDS_FIRST_ENTRY ||
 	       ledger->trust == TRUST_NEEDS_ANOTHER_ENTRY;
 }

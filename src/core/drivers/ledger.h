@@ -27,8 +27,8 @@ struct ledger {
 	struct app_set doubtful;
 	struct app_set displaced; /* other tools' entries that a repair removed and will put back */
 	uint64_t strayed;	  /* a bit for each DSCP that a removal left off its default */
-	uint32_t stale;		  /* BIT(enum nic_item): to be written whatever the readback says */
-	uint32_t unavailable;	  /* BIT(enum nic_item): settings that the driver lacks */
+	item_set stale;		  /* to be written whatever the readback says */
+	item_set unavailable;	  /* settings that the driver lacks */
 	uint8_t ecn_owned;	  /* the priorities for which we turned ECN on */
 	uint8_t trust;		  /* enum trust_state */
 };

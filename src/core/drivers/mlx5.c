@@ -94,7 +94,7 @@ static bool spoils_headroom(const struct attempt *attempt)
 {
 	enum nic_item item = attempt->write->item;
 
-	if (!(attempt->after->settings.has & BIT(ITEM_BUFFERS)))
+	if (!(attempt->after->settings.has & ITEM_BIT(ITEM_BUFFERS)))
 		return false;
 	if (item == ITEM_BUFFERS)
 		return !attempt->link_steady;
@@ -110,7 +110,7 @@ static void note_attempt(struct ledger *ledger, const struct attempt *attempt)
 		note_entry(ledger, attempt);
 	else if ((attempt->taken && spoils_headroom(attempt)) ||
 		 (attempt->write->item == ITEM_HEADROOM && link_fell))
-		ledger->stale |= BIT(ITEM_HEADROOM);
+		ledger->stale |= ITEM_BIT(ITEM_HEADROOM);
 }
 
 const struct driver driver_mlx5 = {

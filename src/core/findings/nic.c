@@ -3,12 +3,12 @@
 #include "core/findings/findings.h"
 #include "core/status/status.h"
 
-static struct text list_items(unsigned items)
+static struct text list_items(item_set items)
 {
 	struct text text = { 0 };
 
-	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
-		if (items & BIT(item))
+	for_each_item(item) {
+		if (items & ITEM_BIT(item))
 			text_add(&text, "%s%s", text.len ? ", " : "", nic_item_name(item));
 	}
 	return text;
@@ -67,12 +67,12 @@ static bool write_failed(const struct port_view *port, msec_t now, struct findin
 	if (reconcile->read_error)
 		text_add(&f->evidence, "Reading the NIC failed: %s.",
 			 nic_error_text(reconcile->read_error));
-	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
+	for_each_item(item) {
 		if (!reconcile->error[item])
 			continue;
 		text_separate(&f->evidence, " ");
 		text_add(&f->evidence, "The NIC did not take %s: %s.", nic_item_name(item),
-			 nic_error_text(reconcile->error[item]));
+			 describe_write_error(reconcile, item).s);
 	}
 	finding_fix(f, "dcbxd will retry. Run dmesg for the driver's reason.");
 	if (port->self.link->bonded && has_quirk(port->self.driver, QUIRK_REFUSES_IN_BOND))
@@ -126,26 +126,27 @@ static bool too_many_bounces(const struct port_view *port, msec_t now, struct fi
 			 list_items(reconcile_held(port->reconcile, HELD_BY_LIMIT)).s);
 	else
 		f->severity = LEVEL_WARNING;
-	return finding_fix(f, "See in 'dcbctl history' what kept causing writes, and stop that. "
-			      "Then run 'dcbctl reload', or wait ten quiet minutes.");
+	return finding_fix(
+		f, "See in 'dcbctl history' what kept causing writes, and stop that. "
+		   "Then run 'dcbctl reload' or 'dcbctl apply', or wait ten quiet minutes.");
 }
 
-static void explain_routes(const struct port_view *port, uint32_t held, struct text *evidence)
+static void explain_routes(const struct port_view *port, item_set held, struct text *evidence)
 {
-	struct nic_write write = { .item = held == BIT(ITEM_MTU) ? ITEM_MTU : ITEM_PFC };
+	struct nic_write write = { .item = held == ITEM_BIT(ITEM_MTU) ? ITEM_MTU : ITEM_PFC };
 
 	text_add(evidence, "A change (%s) is held because the driver would delete %s.",
 		 list_items(held).s, describe_write_losses(&write, port->self.nic).s);
 }
 
-static void explain_frame_size(const struct port_view *port, uint32_t held, struct text *evidence)
+static void explain_frame_size(const struct port_view *port, item_set held, struct text *evidence)
 {
 	text_add(evidence,
 		 "MTU %u is held because the peer advertises frames of at most %u octets.",
-		 port->self.policy->mtu, port->reconcile->frame_size);
+		 port->self.policy->setting[ITEM_MTU], port->reconcile->frame_size);
 }
 
-static void explain_policy(const struct port_view *port, uint32_t held, struct text *evidence)
+static void explain_policy(const struct port_view *port, item_set held, struct text *evidence)
 {
 	text_add(evidence,
 		 "A change would disturb traffic, and 'disruptive = hold' keeps it back: %s.",
@@ -155,7 +156,7 @@ static void explain_policy(const struct port_view *port, uint32_t held, struct t
 /* The fix is that of the first row that applies. */
 static const struct {
 	enum hindrance hindrance;
-	void (*explain)(const struct port_view *port, uint32_t held, struct text *evidence);
+	void (*explain)(const struct port_view *port, item_set held, struct text *evidence);
 	const char *when;
 } holds[] = {
 	{ HELD_FOR_ROUTES, explain_routes,
@@ -170,7 +171,7 @@ static const struct {
 static bool change_pending(const struct port_view *port, msec_t now, struct finding *f)
 {
 	for (size_t i = 0; i < COUNT_OF(holds) && !port->self.policy->observe; i++) {
-		uint32_t held = reconcile_held(port->reconcile, holds[i].hindrance);
+		item_set held = reconcile_held(port->reconcile, holds[i].hindrance);
 
 		if (!held)
 			continue;

@@ -22,13 +22,13 @@ static bool judged_for_roce(const struct port_view *port)
 
 static bool has_setting(const struct port_view *port, enum nic_item item)
 {
-	return port->self.nic->settings.has & BIT(item);
+	return port->self.nic->settings.has & ITEM_BIT(item);
 }
 
 static bool is_held(const struct port_view *port)
 {
 	return reconcile_held_for_long(port->reconcile) & port->reconcile->verdict.differences &
-		       ITEMS_OF_ROCE &&
+		       items_of_roce() &&
 	       !port->self.policy->observe;
 }
 
@@ -233,19 +233,16 @@ static bool global_pause(const struct port_view *port, msec_t now, struct findin
 /* Switches disagree on whether the figure counts the header, so only one below the MTU is sure. */
 static bool mtu_mismatch(const struct port_view *port, msec_t now, struct finding *f)
 {
-	uint32_t mtu =
-		!port->self.link->can_dcb || port->self.simulated
-			? (uint32_t)larger(port->self.link->mtu, port->self.policy->mtu == UNSET
-									 ? 0
-									 : port->self.policy->mtu)
-			: port->self.link->mtu;
+	uint32_t wanted = port->self.policy->setting[ITEM_MTU];
+	bool unwritten = (!port->self.link->can_dcb || port->self.simulated) && wanted != UNSET;
+	uint32_t mtu = (uint32_t)larger(port->self.link->mtu, unwritten ? wanted : 0);
 
 	if (reconcile_held(port->reconcile, HELD_FOR_FRAME_SIZE) && !port->self.policy->observe) {
 		text_add(&f->evidence,
 			 "The policy's MTU is %u, but the peer takes frames of at most %u octets.",
-			 port->self.policy->mtu, port->reconcile->frame_size);
+			 port->self.policy->setting[ITEM_MTU], port->reconcile->frame_size);
 		return finding_fix(f, "Raise the switch port's MTU to at least %u, or lower 'mtu'.",
-				   port->self.policy->mtu);
+				   port->self.policy->setting[ITEM_MTU]);
 	}
 	for_each_neighbor(n, port->neighbors) {
 		if (n->stale || !n->frame_size || n->frame_size >= mtu ||
@@ -262,7 +259,7 @@ static bool mtu_mismatch(const struct port_view *port, msec_t now, struct findin
 
 static bool ecn_off(const struct port_view *port, msec_t now, struct finding *f)
 {
-	const uint16_t *number = port->self.nic->settings.number;
+	const uint32_t *number = port->self.nic->settings.number;
 	uint8_t priority = port_roce_priority(port);
 
 	if (!judged_for_roce(port) || !has_setting(port, ITEM_ECN_NP) ||
@@ -277,7 +274,7 @@ static bool ecn_off(const struct port_view *port, msec_t now, struct finding *f)
 
 static bool tos_lossy(const struct port_view *port, msec_t now, struct finding *f)
 {
-	uint16_t tos = port->self.nic->settings.number[ITEM_TOS];
+	uint32_t tos = port->self.nic->settings.number[ITEM_TOS];
 	struct path path = path_of_dscp(port, (uint8_t)(tos >> 2 & (DSCP_COUNT - 1)));
 
 	if (!at_rest(port) || !has_setting(port, ITEM_TOS) || path.basis == PATH_PCP ||

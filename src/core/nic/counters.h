@@ -14,6 +14,8 @@
 #define WHOLE_PORT PRIORITY_COUNT
 #define COUNTER_SLOTS (PRIORITY_COUNT + 1)
 
+_Static_assert(COUNTER_SLOTS <= 32, "a sample has a bit for each slot");
+
 enum counter {
 	COUNTER_PAUSES_RECEIVED,
 	COUNTER_PAUSES_SENT,

@@ -1,155 +1,161 @@
-/* Every thing that we write to a NIC: its name, and its value in words. */
-#include "core/dcb/describe.h"
-#include "core/dcb/ets.h"
-#include "core/nic/nic_state.h"
+#include "core/nic/items.h"
 
-static struct text mode(const struct nic_write *write)
-{
-	return text_of("host, IEEE");
-}
+#include <string.h>
 
-static struct text number(const struct nic_write *write)
-{
-	return text_of("%u", write->number);
-}
+#define CHANGES_ETS (CHANGES_CLASS_MAP | CHANGES_CLASS_COUNT | CHANGES_TSA | CHANGES_SHARES)
 
-static struct text pause_directions(const struct nic_write *write)
-{
-	static const char *const names[] = { "off", "rx", "tx", "rx, tx" };
-
-	return text_of("%s", names[write->number & (PAUSE_RX | PAUSE_TX)]);
-}
-
-static struct text app(const struct nic_write *write)
-{
-	return describe_app(write->app);
-}
-
-static struct text ets(const struct nic_write *write)
-{
-	return describe_ets(&write->ets);
-}
-
-static struct text pfc(const struct nic_write *write)
-{
-	return describe_priorities(write->pfc);
-}
-
-static struct text metres(const struct nic_write *write)
-{
-	return text_of("%u m", write->number);
-}
-
-struct text describe_rate(uint32_t mbit)
-{
-	return mbit % 1000 == 0 ? text_of("%uG", mbit / 1000) : text_of("%uM", mbit);
-}
-
-static struct text rates(const struct nic_write *write)
-{
-	struct text text = { 0 };
-
-	for_each_class(tc) {
-		if (write->rates.mbit[tc])
-			text_add(&text, "%stc%u %s", text.len ? ", " : "", tc,
-				 describe_rate(write->rates.mbit[tc]).s);
-	}
-	return text.len ? text : text_of("none");
-}
-
-unsigned buffer_priorities(const struct buffers *buffers, uint8_t buffer)
-{
-	return priorities_mapped_to(buffers->of_priority, buffer);
-}
-
-static struct text buffers(const struct nic_write *write)
-{
-	struct text text = { 0 };
-
-	for_each_class(i) {
-		unsigned priorities = buffer_priorities(&write->buffers, i);
-
-		if (priorities || write->buffers.size[i])
-			text_add(&text, "%s%u {%s}", text.len ? ", " : "", write->buffers.size[i],
-				 priorities ? describe_priorities(priorities).s : "");
-	}
-	return text;
-}
-
-static struct text milliseconds(const struct nic_write *write)
-{
-	return write->number ? text_of("%u ms", write->number) : text_of("off");
-}
-
-static struct text priorities(const struct nic_write *write)
-{
-	return describe_priorities(write->number & UINT8_MAX);
-}
-
-static struct text roce_version(const struct nic_write *write)
-{
-	return text_of("RoCEv%u", write->number);
-}
-
-/* As `ip link` writes it. */
-static struct text vlan_map(const struct nic_write *write)
-{
-	struct text text = { 0 };
-
-	for (unsigned from = 0; from < PRIORITY_COUNT; from += 2) {
-		unsigned to = write->number >> 2 * from & 0xfU;
-
-		if (to)
-			text_add(&text, "%s%u:%s", text.len ? " " : "", from,
-				 to == VLAN_MAP_MIXED ? "mixed" : text_of("%u", to).s);
-	}
-	return text.len ? text : text_of("none");
-}
-
-static const struct {
-	const char *name, *title;
-	struct text (*describe)(const struct nic_write *write);
-} items[ITEM_COUNT] = {
-	[ITEM_MODE] = { "dcbx-mode", "DCBX mode", mode },
-	[ITEM_MTU] = { "mtu", "MTU", number },
-	[ITEM_BOND_MTU] = { "bond-mtu", "MTU of the bond", number },
-	[ITEM_PAUSE] = { "global-pause", "global pause", pause_directions },
-	[ITEM_COMMIT] = { "commit", "a commit of the last entry, by PFC", pfc },
-	[ITEM_APP] = { "app", "entry", app },
-	[ITEM_ETS] = { "ets", "ETS", ets },
-	[ITEM_QUEUES] = { "queue-order", "the order of the queues, by PFC", pfc },
-	[ITEM_PFC] = { "pfc", "PFC", pfc },
-	[ITEM_CABLE] = { "cable-length", "cable length", metres },
-	[ITEM_RATES] = { "max-rate", "rate limits", rates },
-	[ITEM_BUFFERS] = { "buffers", "receive buffers", buffers },
-	[ITEM_HEADROOM] = { "headroom", "a refresh of the headroom for PFC", pfc },
-	[ITEM_STORM_GUARD] = { "storm-guard", "pause-storm guard", milliseconds },
-	[ITEM_ECN_NP] = { "ecn-notify", "ECN notification", priorities },
-	[ITEM_ECN_RP] = { "ecn-react", "ECN reaction", priorities },
-	[ITEM_CNP_DSCP] = { "cnp-dscp", "CNP DSCP", number },
-	[ITEM_CNP_PRIORITY] = { "cnp-priority", "CNP priority", number },
-	[ITEM_ROCE_MODE] = { "roce-mode", "rdma_cm mode", roce_version },
-	[ITEM_TOS] = { "tos", "rdma_cm ToS", number },
-	[ITEM_VLAN_MAP] = { "vlan-map", "VLAN egress map", vlan_map },
+/* clang-format off */
+static const struct item items[ITEM_COUNT] = {
+	[ITEM_MODE] = {
+		"dcbx-mode", "DCBX mode", TYPE_MODE,
+		.origin = FROM_RULE, .roce = ROCE_TABLE, .changes = CHANGES_MODE, .via = VIA_DCBNL,
+	},
+	[ITEM_MTU] = {
+		"mtu", "MTU", TYPE_NUMBER, { 68, UINT16_MAX },
+		.origin = FROM_KEY, .section = SECTION_PORT,
+		.roce = ROCE_APART, .changes = CHANGES_MTU, .via = VIA_LINK,
+	},
+	[ITEM_BOND_MTU] = {
+		"bond-mtu", "MTU of the bond", TYPE_NUMBER, { 68, UINT16_MAX },
+		.origin = FROM_RULE,
+		.roce = ROCE_APART, .changes = CHANGES_NOTHING, .via = VIA_BOND,
+		.reason = "Set by the policy, now that all members have it.",
+	},
+	[ITEM_PAUSE] = {
+		"global-pause", "global pause", TYPE_PAUSE, { 0, PAUSE_RX | PAUSE_TX },
+		.origin = FROM_RULE,
+		.roce = ROCE_TABLE, .changes = CHANGES_PAUSE, .via = VIA_PAUSE,
+		.reason = "PFC is on, and a link-wide pause would stop every priority.",
+	},
+	[ITEM_COMMIT] = {
+		"commit", "a commit of the last entry, by PFC", TYPE_PFC,
+		.origin = FROM_RULE,
+		.roce = ROCE_TABLE, .changes = CHANGES_HIDDEN, .via = VIA_DCBNL,
+	},
+	[ITEM_APP] = {
+		"app", "entry", TYPE_ENTRY,
+		.origin = FROM_RULE,
+		.roce = ROCE_TABLE, .changes = CHANGES_APP | CHANGES_TRUST | CHANGES_FCOE,
+		.via = VIA_DCBNL,
+	},
+	[ITEM_ETS] = {
+		"ets", "ETS", TYPE_ETS,
+		.origin = FROM_RULE,
+		.roce = ROCE_TABLE, .changes = CHANGES_ETS | CHANGES_HIDDEN, .via = VIA_DCBNL,
+	},
+	[ITEM_QUEUES] = {
+		"queue-order", "the order of the queues, by PFC", TYPE_PFC,
+		.origin = FROM_RULE, .roce = ROCE_TABLE, .changes = CHANGES_PFC, .via = VIA_DCBNL,
+	},
+	[ITEM_PFC] = {
+		"pfc", "PFC", TYPE_PFC,
+		.origin = FROM_RULE,
+		.roce = ROCE_TABLE, .changes = CHANGES_PFC | CHANGES_HIDDEN, .via = VIA_DCBNL,
+	},
+	[ITEM_CABLE] = {
+		"cable-length", "cable length", TYPE_NUMBER, { 1, 999 }, .unit = " m",
+		.origin = FROM_KEY, .section = SECTION_PFC,
+		.roce = ROCE_APART, .changes = CHANGES_OTHER, .via = VIA_DCBNL,
+	},
+	[ITEM_RATES] = {
+		"max-rate", "rate limits", TYPE_RATES,
+		.origin = FROM_RULE,
+		.roce = ROCE_TABLE, .changes = CHANGES_OTHER, .via = VIA_DCBNL,
+		.reason = "The policy's 'max-rate', on the classes that hold its priorities.",
+	},
+	[ITEM_BUFFERS] = {
+		"buffers", "receive buffers", TYPE_BUFFERS,
+		.origin = FROM_RULE,
+		.roce = ROCE_TABLE, .changes = CHANGES_OTHER, .via = VIA_DCBNL,
+	},
+	[ITEM_HEADROOM] = {
+		"headroom", "a refresh of the headroom for PFC", TYPE_PFC,
+		.origin = FROM_RULE,
+		.roce = ROCE_APART, .changes = CHANGES_OTHER, .via = VIA_DCBNL,
+	},
+	[ITEM_STORM_GUARD] = {
+		"storm-guard", "pause-storm guard", TYPE_NUMBER, { 80, 8000, .or_off = true }, .unit = " ms",
+		.origin = FROM_KEY, .constant = 100, .section = SECTION_PFC,
+		.roce = ROCE_APART, .changes = CHANGES_OTHER, .via = VIA_TUNABLE,
+	},
+	[ITEM_ECN_NP] = {
+		"ecn-notify", "ECN notification", TYPE_PRIORITIES, { 0, UINT8_MAX },
+		.origin = FROM_ECN_PRIORITY,
+		.roce = ROCE_MARK, .changes = CHANGES_OTHER, .via = VIA_KNOB,
+		.reason = "Notifies senders of congestion on RoCE's priority.",
+	},
+	[ITEM_ECN_RP] = {
+		"ecn-react", "ECN reaction", TYPE_PRIORITIES, { 0, UINT8_MAX },
+		.origin = FROM_ECN_PRIORITY,
+		.roce = ROCE_MARK, .changes = CHANGES_OTHER, .via = VIA_KNOB,
+		.reason = "Slows down when notified on RoCE's priority.",
+	},
+	[ITEM_CNP_DSCP] = {
+		"cnp-dscp", "CNP DSCP", TYPE_NUMBER, { 0, DSCP_COUNT - 1 },
+		.origin = FROM_CNP_DSCP,
+		.roce = ROCE_MARK, .changes = CHANGES_OTHER, .via = VIA_KNOB,
+		.reason = "The DSCP that congestion notifications carry.",
+	},
+	[ITEM_CNP_PRIORITY] = {
+		"cnp-priority", "CNP priority", TYPE_NUMBER, { 0, PRIORITY_COUNT - 1 },
+		.origin = FROM_CNP_PRIORITY,
+		.roce = ROCE_MARK, .changes = CHANGES_OTHER, .via = VIA_KNOB,
+		.reason = "The priority of congestion notifications.",
+	},
+	[ITEM_ROCE_MODE] = {
+		"roce-mode", "rdma_cm mode", TYPE_NUMBER, { 1, 2 }, .prefix = "RoCEv",
+		.origin = FROM_CONSTANT, .constant = 2,
+		.roce = ROCE_MARK, .changes = CHANGES_OTHER, .via = VIA_RDMA_CM,
+		.reason = "RoCEv2 is routable, and carries a DSCP.",
+	},
+	[ITEM_TOS] = {
+		"tos", "rdma_cm ToS", TYPE_NUMBER, { 0, UINT8_MAX },
+		.origin = FROM_TOS,
+		.roce = ROCE_MARK, .changes = CHANGES_OTHER, .via = VIA_RDMA_CM,
+		.reason = "RoCE's DSCP x 4, plus 2 for ECN. NCCL ignores it: see 'dcbctl export "
+			  "nccl'.",
+	},
+	[ITEM_VLAN_MAP] = {
+		"vlan-map", "VLAN egress map", TYPE_VLAN_MAP, { 0, UINT16_MAX },
+		.origin = FROM_RULE, .roce = ROCE_MARK, .changes = CHANGES_OTHER, .via = VIA_VLANS,
+		.reason = "Under PCP trust, rdma_cm's socket priority must map to RoCE's.",
+	},
 };
+/* clang-format on */
 
-const char *nic_item_name(enum nic_item item)
+const struct item *item_at(enum nic_item item)
 {
-	return items[item].name;
+	return &items[item];
 }
 
-const char *nic_item_title(enum nic_item item)
+enum nic_item item_named(const char *name)
 {
-	return items[item].title;
+	enum nic_item item = 0;
+
+	while (item < ITEM_COUNT && strcmp(name, items[item].name) != 0)
+		item++;
+	return item;
 }
 
-struct text describe_write_value(const struct nic_write *write)
+item_set items_tied(enum roce_tie tie)
 {
-	return items[write->item].describe(write);
+	item_set set = 0;
+
+	for_each_item(item)
+		set |= items[item].roce == tie ? ITEM_BIT(item) : 0;
+	return set;
 }
 
-struct text describe_write(const struct nic_write *write)
+item_set items_of_roce(void)
 {
-	return text_of("%s %s", write->remove ? "removal of" : items[write->item].title,
-		       describe_write_value(write).s);
+	return items_tied(ROCE_TABLE) | items_tied(ROCE_MARK);
+}
+
+item_set items_that_stay(void)
+{
+	item_set set = 0;
+
+	for_each_item(item)
+		set |= items[item].via < VIA_BOND ? ITEM_BIT(item) : 0;
+	return set;
 }

@@ -2,6 +2,11 @@
 
 #include <errno.h>
 
+#define DESCRIBE(type, member, kind, key, configuration) \
+	{ offsetof(struct nic_state, member), sizeof(type), kind, key, configuration },
+
+const struct nic_field nic_fields[] = { NIC_STATE_FIELDS(DESCRIBE){ 0 } };
+
 struct nic_state nic_blank(void)
 {
 	return (struct nic_state){
@@ -28,22 +33,60 @@ void nic_clear(struct nic_state *state)
 	*state = (struct nic_state){ 0 };
 }
 
+static bool same_field(const struct nic_field *field, const struct nic_state *a,
+		       const struct nic_state *b)
+{
+	if (field->kind == FIELD_VALUES)
+		return values_equal(&a->values, &b->values);
+	return memcmp((const char *)a + field->offset, (const char *)b + field->offset,
+		      field->size) == 0;
+}
+
 bool nic_equal(const struct nic_state *a, const struct nic_state *b)
 {
-	return values_equal(&a->values, &b->values) && a->has_mode == b->has_mode &&
-	       a->mode == b->mode && a->ets_cap == b->ets_cap && a->pfc_cap == b->pfc_cap &&
-	       memcmp(&a->settings, &b->settings, sizeof(a->settings)) == 0;
+	for_each_nic_field(field) {
+		if (field->configuration && !same_field(field, a, b))
+			return false;
+	}
+	return true;
 }
 
 bool nic_identical(const struct nic_state *a, const struct nic_state *b)
 {
-	return nic_equal(a, b) && a->speed == b->speed &&
-	       memcmp(&a->routes, &b->routes, sizeof(a->routes)) == 0;
+	for_each_nic_field(field) {
+		if (!same_field(field, a, b))
+			return false;
+	}
+	return true;
 }
 
 unsigned nic_class_limit(const struct nic_state *state)
 {
 	return state->ets_cap > 0 && state->ets_cap < CLASS_COUNT ? state->ets_cap : CLASS_COUNT;
+}
+
+struct nic_write setting_of(const struct nic_settings *settings, enum nic_item item)
+{
+	struct nic_write write = { .item = (uint8_t)item, .raw = { 0 } };
+
+	if (item == ITEM_RATES)
+		write.rates = settings->rates;
+	else if (item == ITEM_BUFFERS)
+		write.buffers = settings->buffers;
+	else
+		write.number = settings->number[item];
+	return write;
+}
+
+void setting_store(struct nic_settings *settings, const struct nic_write *write)
+{
+	settings->has |= ITEM_BIT(write->item);
+	if (write->item == ITEM_RATES)
+		settings->rates = write->rates;
+	else if (write->item == ITEM_BUFFERS)
+		settings->buffers = write->buffers;
+	else
+		settings->number[write->item] = write->number;
 }
 
 bool write_was_declined(const struct nic_write *write)

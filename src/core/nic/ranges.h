@@ -4,11 +4,6 @@
 
 #include "core/nic/nic_state.h"
 
-#define MTU_MIN 68
-#define CABLE_MAX 999
-#define STORM_GUARD_MIN 80
-#define STORM_GUARD_MAX 8000
-
 /* Whether some policy or offer could lead to this write on a NIC that was last read as `have`. */
 bool write_in_range(const struct nic_write *write, const struct nic_state *have);
 /* The same for the value alone of a setting that is one number. */

@@ -23,14 +23,13 @@ struct port_policy policy_default(void)
 			  .cnp_dscp = 48 },
 		.storm_time = 50,
 		.storm_rate = 20000,
-		.mtu = UNSET,
-		.cable_length = UNSET,
-		.storm_guard = UNSET,
 	};
 	struct port_policy policy = defaults;
 
 	for (size_t kind = 0; kind < TLV_KIND_COUNT; kind++)
 		policy.advertise[kind] = true;
+	for_each_item(item)
+		policy.setting[item] = UNSET;
 	return policy;
 }
 

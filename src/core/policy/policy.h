@@ -45,9 +45,9 @@ struct port_policy {
 	bool buffer_mode_given;
 	bool has_rates;
 	struct roce_policy roce;
-	uint32_t mtu, cable_length, storm_guard;
-	uint32_t storm_time,
-		storm_rate; /* percent, and pauses a second: beyond them it is a storm */
+	uint32_t setting[ITEM_COUNT]; /* of the items that have a key; otherwise UNSET */
+	/* Beyond this percentage of the time, or these pauses a second, it is a storm. */
+	uint32_t storm_time, storm_rate;
 	struct rates rates;
 	struct buffers buffers;
 

@@ -5,9 +5,6 @@
 #include "core/reconcile/want.h"
 #include "core/roce/buffers.h"
 
-/* What a driver that has reported it once cannot cease to have. */
-#define ITEMS_THAT_STAY (~(ITEMS_OF_MARKS | BIT(ITEM_BOND_MTU)))
-
 /* Not every kernel announces that a bond's member carries traffic again. */
 static msec_t read_interval(const struct reconcile *reconcile, const struct endpoint *self,
 			    msec_t now)
@@ -32,23 +29,24 @@ void reconcile_read_soon(struct reconcile *reconcile, msec_t now)
 	reconcile->read_at = now;
 }
 
-static uint32_t items_shown(const struct nic_state *state)
+static item_set items_shown(const struct nic_state *state)
 {
 	const bool *has = state->values.has;
 
-	return state->settings.has | (has[FEATURE_PFC] ? BIT(ITEM_PFC) : 0) |
-	       (has[FEATURE_ETS] ? BIT(ITEM_ETS) : 0) | (has[FEATURE_APP] ? BIT(ITEM_APP) : 0);
+	return state->settings.has | (has[FEATURE_PFC] ? ITEM_BIT(ITEM_PFC) : 0) |
+	       (has[FEATURE_ETS] ? ITEM_BIT(ITEM_ETS) : 0) |
+	       (has[FEATURE_APP] ? ITEM_BIT(ITEM_APP) : 0);
 }
 
 /* dcbnl leaves out a value whose getter fails, and reports no error. */
 unsigned reconcile_check_readback(struct reconcile *reconcile, const struct endpoint *self,
 				  const struct nic_state *state)
 {
-	uint32_t shown = items_shown(state);
+	item_set shown = items_shown(state);
 
 	if (reconcile->reported & ~shown && !nic_firmware_owned(state, self->driver))
 		return ERROR_INCOMPLETE_READ;
-	reconcile->reported = shown & ITEMS_THAT_STAY;
+	reconcile->reported = shown & items_that_stay();
 	return 0;
 }
 
@@ -74,7 +72,7 @@ static void tell_drift(const struct reconcile_inputs *in, const char *name, cons
 }
 
 static void tell_drifts(const struct reconcile *reconcile, const struct reconcile_inputs *in,
-			const struct nic_state *state, uint32_t arrived)
+			const struct nic_state *state, item_set arrived)
 {
 	struct nic_want want = reconcile_want(reconcile, in);
 
@@ -83,22 +81,22 @@ static void tell_drifts(const struct reconcile *reconcile, const struct reconcil
 			   describe_value(&reconcile->nic.values, f),
 			   describe_value(&state->values, f),
 			   in->negotiation->feature[f].source != SOURCE_NONE);
-	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
+	for_each_item(item) {
 		struct nic_write from = setting_of(&reconcile->nic.settings, item);
 		struct nic_write to = setting_of(&state->settings, item);
 
-		if (want.settings.has & state->settings.has & ~arrived & ~BIT(ITEM_BOND_MTU) &
-		    BIT(item))
+		if (want.settings.has & state->settings.has & ~arrived & ~ITEM_BIT(ITEM_BOND_MTU) &
+		    ITEM_BIT(item))
 			tell_drift(in, nic_item_name(item), nic_item_title(item),
 				   describe_write_value(&from), describe_write_value(&to), true);
 	}
 }
 
 /* Settings that have appeared with a new VLAN or RDMA device are not drift. */
-static uint32_t arrivals(const struct nic_state *before, const struct nic_state *after)
+static item_set arrivals(const struct nic_state *before, const struct nic_state *after)
 {
 	return (after->settings.has & ~before->settings.has) |
-	       (after->vlan_count > before->vlan_count ? BIT(ITEM_VLAN_MAP) : 0);
+	       (after->vlan_count > before->vlan_count ? ITEM_BIT(ITEM_VLAN_MAP) : 0);
 }
 
 /* The restore waits for no bucket, unless it was our own bounce that made the NIC forget. */
@@ -125,13 +123,13 @@ static void restore_after_reset(struct reconcile *reconcile, const struct reconc
 }
 
 static void note_drift(struct reconcile *reconcile, const struct reconcile_inputs *in,
-		       uint32_t arrived, msec_t now)
+		       item_set arrived, msec_t now)
 {
 	struct nic_want want = reconcile_want(reconcile, in);
 	struct plan plan = reconcile_plan(reconcile, &in->self, &want);
-	uint32_t fresh = plan_differences(&plan) & ~reconcile->verdict.differences;
+	item_set fresh = plan_differences(&plan) & ~reconcile->verdict.differences;
 
-	if (!(fresh & ~arrived & ~BIT(ITEM_BOND_MTU)))
+	if (!(fresh & ~arrived & ~ITEM_BIT(ITEM_BOND_MTU)))
 		return;
 	reconcile->stats.drifts++;
 	reconcile->drifted_at = now;
@@ -145,7 +143,7 @@ static void note_speed(struct reconcile *reconcile, const struct endpoint *self,
 {
 	if (speed && self->speed && speed != self->speed && self->driver->headroom &&
 	    buffer_mode_of(self) != BUFFERS_KEEP && !self->policy->observe)
-		reconcile->ledger.stale |= BIT(ITEM_HEADROOM);
+		reconcile->ledger.stale |= ITEM_BIT(ITEM_HEADROOM);
 }
 
 /* A NIC that had the defaults anyway shows nothing of a reset, but has lost its entries. */
@@ -175,7 +173,7 @@ enum cause reconcile_cause_of_readback(const struct reconcile *reconcile,
 void reconcile_readback(struct reconcile *reconcile, const struct reconcile_inputs *in,
 			const struct nic_state *state, msec_t now)
 {
-	uint32_t arrived = arrivals(&reconcile->nic, state);
+	item_set arrived = arrivals(&reconcile->nic, state);
 	bool changed = !nic_equal(&reconcile->nic, state);
 
 	if (changed)

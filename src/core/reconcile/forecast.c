@@ -48,7 +48,7 @@ void forecast_write(struct nic_state *nic, const struct nic_write *write,
 
 static void add_write(struct forecast *forecast, const struct nic_write *write)
 {
-	uint32_t item = BIT(write->item);
+	item_set item = ITEM_BIT(write->item);
 
 	forecast->writes = resize(forecast->writes, forecast->write_count + 1, sizeof(*write));
 	forecast->writes[forecast->write_count++] = *write;

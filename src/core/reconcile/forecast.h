@@ -11,8 +11,8 @@ struct forecast {
 	struct nic_state state; /* at the end */
 	struct nic_write *writes;
 	size_t write_count;
-	/* BIT(enum nic_item): written at all, with an interruption, and with routes deleted. */
-	uint32_t items, interrupting, unrouting;
+	/* written at all, with an interruption, and with routes deleted. */
+	item_set items, interrupting, unrouting;
 };
 
 /* The plan's round is ignored. Call forecast_clear() afterwards. */

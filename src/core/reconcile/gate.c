@@ -36,10 +36,10 @@ msec_t gate_deadline(const struct gate *gate)
 }
 
 void gate_judge(const struct gate *gate, const struct gate_request *request,
-		uint32_t held[HINDRANCE_COUNT])
+		item_set held[HINDRANCE_COUNT])
 {
-	uint32_t new_risk = (request->interrupting | request->moving) & ~request->begun;
-	uint32_t unasked = ~request->applied;
+	item_set new_risk = (request->interrupting | request->moving) & ~request->begun;
+	item_set unasked = ~request->applied;
 	bool link_live = gate->state != GATE_DOWN;
 
 	held[HELD_BY_POLICY] = request->hold && gate->state == GATE_LIVE ? new_risk & unasked : 0;

@@ -6,7 +6,7 @@
 #ifndef CORE_RECONCILE_GATE_H
 #define CORE_RECONCILE_GATE_H
 
-#include "util/cursor.h"
+#include "core/nic/items.h"
 #include "util/time.h"
 
 /* A switch that speaks every 30 s, or that loads its settings late, is heard within this time. */
@@ -47,16 +47,16 @@ enum hindrance {
 	HINDRANCE_COUNT
 };
 
-/* A change that is up for judgement. Each mask holds BIT(enum nic_item). */
+/* A change that is up for judgement. */
 struct gate_request {
-	uint32_t interrupting;
-	uint32_t moving;     /* they take RoCE, or other lossless traffic, off its place */
-	uint32_t unrouting;  /* they delete routes or addresses of a port with a default route */
-	uint32_t oversize;   /* an MTU above the frame size that the peer advertises */
-	uint32_t unverified; /* a larger MTU, while the peer has not had time to advertise any */
-	uint32_t bond_wide;  /* they act on all members of the bond */
-	uint32_t applied;    /* `dcbctl apply` has listed them */
-	uint32_t begun;	     /* they finish a move that has begun */
+	item_set interrupting;
+	item_set moving;     /* they take RoCE, or other lossless traffic, off its place */
+	item_set unrouting;  /* they delete routes or addresses of a port with a default route */
+	item_set oversize;   /* an MTU above the frame size that the peer advertises */
+	item_set unverified; /* a larger MTU, while the peer has not had time to advertise any */
+	item_set bond_wide;  /* they act on all members of the bond */
+	item_set applied;    /* `dcbctl apply` has listed them */
+	item_set begun;	     /* they finish a move that has begun */
 	bool hold;	     /* the policy says disruptive = hold */
 	bool limited;	     /* the port has had too many interruptions */
 	bool bond_busy;	     /* another member is being interrupted */
@@ -67,7 +67,7 @@ void gate_step(struct gate *gate, enum gate_event event, msec_t now);
 msec_t gate_deadline(const struct gate *gate);
 /* Fills in the items that each hindrance keeps back. */
 void gate_judge(const struct gate *gate, const struct gate_request *request,
-		uint32_t held[HINDRANCE_COUNT]);
+		item_set held[HINDRANCE_COUNT]);
 
 const char *gate_state_name(enum gate_state state);
 

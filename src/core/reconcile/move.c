@@ -1,17 +1,20 @@
 #include "core/reconcile/move.h"
 
-#include "core/reconcile/settings.h"
 #include "util/hash.h"
 
+/* It goes by the items' names, so that a release with more items finds the same in a state file. */
 static uint64_t fingerprint_settings(const struct nic_want *want)
 {
-	uint16_t number[ITEM_COUNT] = { 0 };
+	item_set apart = want->settings.has & items_tied(ROCE_APART) & ~ITEM_BIT(ITEM_BOND_MTU);
+	uint64_t hash = 0;
 
-	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
-		if (want->settings.has & BIT(item) & ~ITEMS_OF_ROCE & ~BIT(ITEM_BOND_MTU))
-			number[item] = want->settings.number[item];
+	for_each_item(item) {
+		if (apart & ITEM_BIT(item))
+			hash += fingerprint(bytes_of_string(
+				text_of("%s %u", nic_item_name(item), want->settings.number[item])
+					.s));
 	}
-	return fingerprint((struct bytes){ (const uint8_t *)number, sizeof(number) });
+	return hash;
 }
 
 bool move_overtaken(const struct move *move, const struct target *target)
@@ -26,15 +29,15 @@ bool move_overtaken(const struct move *move, const struct target *target)
 }
 
 void move_admit(struct move *move, const struct target *target, const struct nic_want *want,
-		uint32_t items)
+		item_set items)
 {
 	struct target copy = *target;
 
 	/* `target` may borrow its entries from this move. */
 	app_set_unshare(&copy.values.app);
 	if (move_overtaken(move, target)) {
-		move->items &= ~ITEMS_OF_ROCE;
-		move->applied &= ~ITEMS_OF_ROCE;
+		move->items &= ~items_of_roce();
+		move->applied &= ~items_of_roce();
 	}
 	values_clear(&move->target.values);
 	move->target = copy;
@@ -43,11 +46,11 @@ void move_admit(struct move *move, const struct target *target, const struct nic
 	move_keep(move, move->items);
 }
 
-void move_keep(struct move *move, uint32_t items)
+void move_keep(struct move *move, item_set items)
 {
 	move->items &= items;
 	move->applied &= move->items;
-	if (!(move->items & ITEMS_OF_ROCE))
+	if (!(move->items & items_of_roce()))
 		move->begun = false;
 	if (!move->items) {
 		values_clear(&move->target.values);
@@ -58,5 +61,5 @@ void move_keep(struct move *move, uint32_t items)
 void move_drop_changed_settings(struct move *move, const struct nic_want *want)
 {
 	if (move->settings != fingerprint_settings(want))
-		move_keep(move, ITEMS_OF_ROCE);
+		move_keep(move, items_of_roce());
 }

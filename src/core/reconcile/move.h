@@ -19,9 +19,9 @@ struct target {
 struct move {
 	struct target target;
 	uint64_t settings; /* a fingerprint of the wanted settings that do not follow RoCE */
-	uint32_t items;	   /* BIT(enum nic_item): still to be written */
-	uint32_t applied;  /* those of them that `dcbctl apply` listed */
-	bool begun;	   /* one of ITEMS_OF_ROCE has reached the NIC */
+	item_set items;	   /* still to be written */
+	item_set applied;  /* those of them that `dcbctl apply` listed */
+	bool begun;	   /* one of RoCE's items has reached the NIC */
 	bool setup;	   /* it belongs to the port's first set-up */
 };
 
@@ -29,9 +29,9 @@ struct move {
 bool move_overtaken(const struct move *move, const struct target *target);
 /* Starts a move, or widens this one if it has the same target. The target is copied. */
 void move_admit(struct move *move, const struct target *target, const struct nic_want *want,
-		uint32_t items);
+		item_set items);
 /* Keeps only these items, and ends the move if that leaves none. */
-void move_keep(struct move *move, uint32_t items);
+void move_keep(struct move *move, item_set items);
 /* Drops the settings that are now wanted with other values. */
 void move_drop_changed_settings(struct move *move, const struct nic_want *want);
 

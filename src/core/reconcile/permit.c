@@ -12,7 +12,7 @@ struct plan reconcile_plan(const struct reconcile *reconcile, const struct endpo
 	return (struct plan){ want, self->driver, &reconcile->nic, &reconcile->ledger, NULL };
 }
 
-static uint32_t differences_from(const struct reconcile *reconcile, const struct endpoint *self,
+static item_set differences_from(const struct reconcile *reconcile, const struct endpoint *self,
 				 const struct nic_want *want)
 {
 	struct plan plan = reconcile_plan(reconcile, self, want);
@@ -43,7 +43,7 @@ static void protect_unmanaged(const struct reconcile *reconcile, const struct en
 	const struct dcb_values *have = &reconcile->nic.values;
 	struct nic_want entries = { .values = target->values,
 				    .pcp_trust = target->pcp_trust,
-				    .withheld = ~BIT(ITEM_APP) };
+				    .withheld = ~ITEM_BIT(ITEM_APP) };
 
 	if (!has_quirk(self->driver, QUIRK_DSCP_OWNS_ETS) ||
 	    !differences_from(reconcile, self, &entries))
@@ -64,7 +64,7 @@ struct target reconcile_target(const struct reconcile *reconcile, const struct r
 	for_each_feature(f) {
 		bool awaited = in->negotiation->feature[f].reason == REASON_WAITING;
 
-		if (!target.values.has[f] && move->items & BIT(item_of_feature(f)) &&
+		if (!target.values.has[f] && move->items & ITEM_BIT(item_of_feature(f)) &&
 		    (move->begun || awaited))
 			borrow(&target.values, &move->target.values, f);
 	}
@@ -85,16 +85,16 @@ struct target permitted_target(const struct reconcile *reconcile, const struct r
 					    : reconcile_target(reconcile, in);
 }
 
-static uint32_t forbidden_items(const struct reconcile *reconcile, const struct endpoint *self)
+static item_set forbidden_items(const struct reconcile *reconcile, const struct endpoint *self)
 {
 	const struct verdict *verdict = &reconcile->verdict;
 
 	if (self->policy->observe)
-		return UINT32_MAX;
+		return ALL_ITEMS;
 	if (!verdict->finishing)
 		return verdict->withheld;
-	return (verdict->withheld & ~ITEMS_OF_ROCE) |
-	       (ITEMS_OF_ROCE & (verdict->finish_waits ? UINT32_MAX : ~reconcile->move.items));
+	return (verdict->withheld & ~items_of_roce()) |
+	       (items_of_roce() & (verdict->finish_waits ? ALL_ITEMS : ~reconcile->move.items));
 }
 
 struct nic_want permitted_want(const struct reconcile *reconcile, const struct reconcile_inputs *in)
@@ -105,7 +105,7 @@ struct nic_want permitted_want(const struct reconcile *reconcile, const struct r
 	want.withheld = forbidden_items(reconcile, &in->self);
 	if (reconcile->pace.starved)
 		want.withheld |=
-			~(BIT(ITEM_HEADROOM) | (reconcile->move.begun ? ITEMS_OF_ROCE : 0));
+			~(ITEM_BIT(ITEM_HEADROOM) | (reconcile->move.begun ? items_of_roce() : 0));
 	if (reconcile->round.admitted)
 		want.withheld |= ~reconcile->move.items;
 	return want;
@@ -167,7 +167,7 @@ static bool mixes_lossless_with_lossy(const struct ets_tables *ets, uint8_t loss
 }
 
 /* The items that wait with any held one. `moves`: the change takes lossless traffic elsewhere. */
-static uint32_t companions(const struct reconcile *reconcile, const struct reconcile_inputs *in,
+static item_set companions(const struct reconcile *reconcile, const struct reconcile_inputs *in,
 			   const struct forecast *forecast, bool moves)
 {
 	const struct dcb_values *after = &forecast->state.values;
@@ -176,16 +176,18 @@ static uint32_t companions(const struct reconcile *reconcile, const struct recon
 		in->carries_roce || dscp_leaves_lossless(reconcile, &in->self, &forecast->state);
 
 	if (roce && (moves || !(lossless & BIT(in->negotiation->roce.priority))))
-		return ITEMS_OF_ROCE;
-	return (ITEMS_OF_TABLES & ~(BIT(ITEM_APP) | BIT(ITEM_ETS) | BIT(ITEM_RATES))) |
-	       (mixes_lossless_with_lossy(&after->ets, lossless) ? BIT(ITEM_ETS) : 0);
+		return items_of_roce();
+	return (items_tied(ROCE_TABLE) &
+		~(ITEM_BIT(ITEM_APP) | ITEM_BIT(ITEM_ETS) | ITEM_BIT(ITEM_RATES))) |
+	       (mixes_lossless_with_lossy(&after->ets, lossless) ? ITEM_BIT(ITEM_ETS) : 0);
 }
 
-static uint32_t with_companions(uint32_t held, uint32_t together)
+static item_set with_companions(item_set held, item_set together)
 {
-	if (held & ITEMS_OF_TABLES || (held & ITEMS_OF_ROCE && together == ITEMS_OF_ROCE))
+	if (held & items_tied(ROCE_TABLE) ||
+	    (held & items_of_roce() && together == items_of_roce()))
 		held |= together;
-	return held & BIT(ITEM_ETS) ? held | BIT(ITEM_RATES) : held;
+	return held & ITEM_BIT(ITEM_ETS) ? held | ITEM_BIT(ITEM_RATES) : held;
 }
 
 /* A link that is down for another reason has no traffic to interrupt, unless a tool keeps it so. */
@@ -204,26 +206,26 @@ static void add_grants(const struct reconcile *reconcile, struct gate_request *r
 		       bool overtaken)
 {
 	const struct move *move = &reconcile->move;
-	uint32_t valid = overtaken ? ~ITEMS_OF_ROCE : UINT32_MAX;
+	item_set valid = overtaken ? ~items_of_roce() : ALL_ITEMS;
 
 	request->applied = move->applied & valid;
-	request->begun = move->begun ? move->items & ITEMS_OF_ROCE & valid : 0;
+	request->begun = move->begun ? move->items & items_of_roce() & valid : 0;
 }
 
 static struct gate_request outline_request(const struct reconcile *reconcile,
 					   const struct reconcile_inputs *in,
 					   const struct nic_want *want, msec_t now)
 {
-	uint16_t mtu = want->settings.number[ITEM_MTU];
-	bool grows = reconcile->verdict.differences & BIT(ITEM_MTU) &&
+	uint32_t mtu = want->settings.number[ITEM_MTU];
+	bool grows = reconcile->verdict.differences & ITEM_BIT(ITEM_MTU) &&
 		     mtu > reconcile->nic.settings.number[ITEM_MTU] && !in->accepts_oversize;
 
 	return (struct gate_request){
 		.oversize = grows && reconcile->frame_size && mtu > reconcile->frame_size
-				    ? BIT(ITEM_MTU)
+				    ? ITEM_BIT(ITEM_MTU)
 				    : 0,
-		.unverified = grows && reconcile->listen_until ? BIT(ITEM_MTU) : 0,
-		.bond_wide = BIT(ITEM_BOND_MTU),
+		.unverified = grows && reconcile->listen_until ? ITEM_BIT(ITEM_MTU) : 0,
+		.bond_wide = ITEM_BIT(ITEM_BOND_MTU),
 		.hold = in->self.policy->disruptive == DISRUPTIVE_HOLD,
 		.limited = is_limited(reconcile, want, now),
 		.bond_busy = now < reconcile->bond.busy_until,
@@ -233,7 +235,7 @@ static struct gate_request outline_request(const struct reconcile *reconcile,
 /* A forecast of a large table is costly, and most of the time nothing could come of it. */
 static bool needs_forecast(const struct reconcile *reconcile, const struct gate_request *request)
 {
-	uint32_t unjudged = reconcile->verdict.differences & ~request->begun;
+	item_set unjudged = reconcile->verdict.differences & ~request->begun;
 
 	return request->bond_busy || routes_have_default(&reconcile->nic.routes) ||
 	       (unjudged && (request->hold || request->limited || reconcile->pace.starved));
@@ -247,13 +249,13 @@ static void add_harm(const struct reconcile *reconcile, struct gate_request *req
 }
 
 /* Returns the items that would interrupt or move traffic, whether or not they are held. */
-static uint32_t judge(struct reconcile *reconcile, const struct reconcile_inputs *in,
+static item_set judge(struct reconcile *reconcile, const struct reconcile_inputs *in,
 		      const struct nic_want *want, struct gate_request request)
 {
 	struct verdict *verdict = &reconcile->verdict;
 	struct plan plan = reconcile_plan(reconcile, &in->self, want);
 	struct forecast forecast;
-	uint32_t together = 0;
+	item_set together = 0;
 
 	if (needs_forecast(reconcile, &request)) {
 		bool moves;
@@ -263,8 +265,8 @@ static uint32_t judge(struct reconcile *reconcile, const struct reconcile_inputs
 		together = companions(reconcile, in, &forecast, moves);
 		add_harm(reconcile, &request, &forecast);
 		request.moving = moves ? forecast.items & together & ~ITEMS_OF_REPAIR : 0;
-		if (together != ITEMS_OF_ROCE)
-			request.moving &= BIT(ITEM_PFC);
+		if (together != items_of_roce())
+			request.moving &= ITEM_BIT(ITEM_PFC);
 		forecast_clear(&forecast);
 	}
 	gate_judge(&reconcile->gate, &request, verdict->held);
@@ -279,7 +281,7 @@ static bool guards_forbid(const struct endpoint *self, const struct move *move)
 {
 	const struct dcb_values *values = &move->target.values;
 
-	return move->items & BIT(ITEM_PFC) && values->has[FEATURE_PFC] &&
+	return move->items & ITEM_BIT(ITEM_PFC) && values->has[FEATURE_PFC] &&
 	       objects(check_guards(self->policy, values->pfc));
 }
 
@@ -288,29 +290,29 @@ static void trim_move(struct reconcile *reconcile, const struct reconcile_inputs
 		      const struct nic_want *want, bool overtaken)
 {
 	struct move *move = &reconcile->move;
-	bool pointless = !move->begun || !(reconcile->verdict.differences & ITEMS_OF_ROCE);
+	bool pointless = !move->begun || !(reconcile->verdict.differences & items_of_roce());
 	struct nic_want own = overtaken ? settings_want(reconcile, in, &move->target) : *want;
 	struct plan plan = reconcile_plan(reconcile, &in->self, &own);
 	struct forecast forecast;
 
 	forecast_make(&forecast, &plan);
-	if (overtaken && !(forecast.items & (BIT(ITEM_PFC) | BIT(ITEM_APP))))
+	if (overtaken && !(forecast.items & (ITEM_BIT(ITEM_PFC) | ITEM_BIT(ITEM_APP))))
 		reconcile->roce = move->target.roce;
 	move_keep(move, in->self.policy->observe ? 0 : forecast.items);
 	forecast_clear(&forecast);
 	if ((overtaken && pointless) || guards_forbid(&in->self, move))
-		move_keep(move, ~ITEMS_OF_ROCE);
+		move_keep(move, ~items_of_roce());
 	move_drop_changed_settings(move, want);
 }
 
 /* An overtaken move is finished only if what has overtaken it may not take its place. */
-static bool must_finish(const struct reconcile *reconcile, uint32_t risky)
+static bool must_finish(const struct reconcile *reconcile, item_set risky)
 {
-	const uint32_t *held = reconcile->verdict.held;
-	uint32_t blocked = held[HELD_BY_POLICY] | held[HELD_BY_LIMIT] | held[HELD_FOR_ROUTES];
+	const item_set *held = reconcile->verdict.held;
+	item_set blocked = held[HELD_BY_POLICY] | held[HELD_BY_LIMIT] | held[HELD_FOR_ROUTES];
 
 	return reconcile->move.begun &&
-	       (blocked | (reconcile->pace.starved ? risky : 0)) & ITEMS_OF_ROCE;
+	       (blocked | (reconcile->pace.starved ? risky : 0)) & items_of_roce();
 }
 
 /* The rest of an overtaken move has writes of its own, which routes and the bond still hinder. */
@@ -320,16 +322,16 @@ static void judge_finish(struct reconcile *reconcile, const struct reconcile_inp
 	struct verdict *verdict = &reconcile->verdict;
 	struct nic_want want = settings_want(reconcile, in, &reconcile->move.target);
 	struct plan plan = reconcile_plan(reconcile, &in->self, &want);
-	uint32_t held[HINDRANCE_COUNT];
+	item_set held[HINDRANCE_COUNT];
 	struct forecast forecast;
 
-	want.withheld = ~(reconcile->move.items & ITEMS_OF_ROCE);
+	want.withheld = ~(reconcile->move.items & items_of_roce());
 	forecast_make(&forecast, &plan);
 	add_grants(reconcile, &request, false);
 	add_harm(reconcile, &request, &forecast);
 	forecast_clear(&forecast);
 	gate_judge(&reconcile->gate, &request, held);
-	verdict->finish_waits = (held[HELD_FOR_ROUTES] | held[WAITS_FOR_BOND]) & ITEMS_OF_ROCE;
+	verdict->finish_waits = (held[HELD_FOR_ROUTES] | held[WAITS_FOR_BOND]) & items_of_roce();
 	want.withheld = forbidden_items(reconcile, &in->self);
 	verdict->ready = differences_from(reconcile, &in->self, &want);
 }
@@ -339,7 +341,7 @@ static void judge_differences(struct reconcile *reconcile, const struct reconcil
 {
 	struct verdict *verdict = &reconcile->verdict;
 	struct gate_request request = outline_request(reconcile, in, want, now);
-	uint32_t risky;
+	item_set risky;
 
 	add_grants(reconcile, &request, overtaken);
 	risky = judge(reconcile, in, want, request);
@@ -362,21 +364,21 @@ void permit_review(struct reconcile *reconcile, const struct reconcile_inputs *i
 		want = reconcile_want(reconcile, in);
 		reconcile->verdict.differences = differences_from(reconcile, &in->self, &want);
 	}
-	if (!(reconcile->verdict.differences & (BIT(ITEM_PFC) | BIT(ITEM_APP))) &&
+	if (!(reconcile->verdict.differences & (ITEM_BIT(ITEM_PFC) | ITEM_BIT(ITEM_APP))) &&
 	    in_force.values.has[FEATURE_APP])
 		reconcile->roce = in_force.roce;
 	if (reconcile->verdict.differences)
 		judge_differences(reconcile, in, &want, overtaken, now);
 }
 
-uint32_t reconcile_held(const struct reconcile *reconcile, enum hindrance hindrance)
+item_set reconcile_held(const struct reconcile *reconcile, enum hindrance hindrance)
 {
 	return reconcile->verdict.held[hindrance] & reconcile->verdict.differences;
 }
 
-uint32_t reconcile_held_for_long(const struct reconcile *reconcile)
+item_set reconcile_held_for_long(const struct reconcile *reconcile)
 {
-	const uint32_t *held = reconcile->verdict.held;
+	const item_set *held = reconcile->verdict.held;
 
 	return held[HELD_BY_POLICY] | held[HELD_FOR_ROUTES] | held[HELD_FOR_FRAME_SIZE] |
 	       held[HELD_BY_LIMIT];

@@ -8,7 +8,7 @@
 
 static bool is_stale(const struct plan *plan, enum nic_item item)
 {
-	return plan->ledger->stale & BIT(item);
+	return plan->ledger->stale & ITEM_BIT(item);
 }
 
 uint8_t plan_final_pfc(const struct plan *plan)
@@ -71,7 +71,7 @@ static bool next_setting(const struct plan *plan, struct nic_write *write)
 	enum nic_item item = write->item;
 	struct nic_write present = setting_of(&plan->have->settings, item);
 
-	if (!(plan->want->settings.has & ~plan->ledger->unavailable & BIT(item)) ||
+	if (!(plan->want->settings.has & ~plan->ledger->unavailable & ITEM_BIT(item)) ||
 	    !setting_available(plan->have, plan->driver, item))
 		return false;
 	*write = setting_write(plan->want, plan->have, plan->driver, item);
@@ -122,39 +122,28 @@ static unsigned changes_pfc(const struct nic_write *write, const struct nic_stat
 	return write->pfc != have->values.pfc ? CHANGES_PFC : CHANGES_HIDDEN;
 }
 
-/* The members already have the MTU, so no driver is called. */
-static unsigned changes_nothing(const struct nic_write *write, const struct nic_state *have)
-{
-	return 0;
-}
-
-/* An item without a row here is a plain setting. */
+/* An item without a row here is a plain setting, and a write of it changes all that it may. */
 static const struct step {
 	bool (*next)(const struct plan *plan, struct nic_write *write);
-	unsigned changes; /* whatever the value */
-	unsigned (*changes_for)(const struct nic_write *write, const struct nic_state *have);
+	unsigned (*changes)(const struct nic_write *write, const struct nic_state *have);
 } steps[ITEM_COUNT] = {
-	[ITEM_MODE] = { next_mode, CHANGES_MODE },
-	[ITEM_MTU] = { next_setting, CHANGES_MTU },
-	[ITEM_BOND_MTU] = { next_setting, 0, changes_nothing },
-	[ITEM_PAUSE] = { next_setting, CHANGES_PAUSE },
-	[ITEM_COMMIT] = { next_commit, CHANGES_HIDDEN },
-	[ITEM_APP] = { plan_next_app, 0, changes_app },
-	[ITEM_ETS] = { plan_next_ets, 0, changes_ets },
-	[ITEM_QUEUES] = { next_queue_order, CHANGES_PFC },
-	[ITEM_PFC] = { next_pfc, 0, changes_pfc },
-	[ITEM_BUFFERS] = { next_buffers, CHANGES_OTHER },
-	[ITEM_HEADROOM] = { next_headroom, CHANGES_OTHER },
+	[ITEM_MODE] = { next_mode },
+	[ITEM_COMMIT] = { next_commit },
+	[ITEM_APP] = { plan_next_app, changes_app },
+	[ITEM_ETS] = { plan_next_ets, changes_ets },
+	[ITEM_QUEUES] = { next_queue_order },
+	[ITEM_PFC] = { next_pfc, changes_pfc },
+	[ITEM_BUFFERS] = { next_buffers },
+	[ITEM_HEADROOM] = { next_headroom },
 };
 
 static void foretell(const struct plan *plan, struct nic_write *write)
 {
 	const struct step *step = &steps[write->item];
 	const struct driver *driver = plan->driver;
-	unsigned changes = step->next ? step->changes : CHANGES_OTHER;
+	unsigned changes =
+		step->changes ? step->changes(write, plan->have) : item_at(write->item)->changes;
 
-	if (step->changes_for)
-		changes = step->changes_for(write, plan->have);
 	/* After a failure, the readback does not tell how much the write will change. */
 	if (is_stale(plan, write->item) && write->item == ITEM_ETS)
 		changes |= CHANGES_HIDDEN;
@@ -167,7 +156,7 @@ static void foretell(const struct plan *plan, struct nic_write *write)
 
 static bool next_for(const struct plan *plan, enum nic_item item, struct nic_write *write)
 {
-	if (((plan->round ? plan->round->skipped : 0) | plan->want->withheld) & BIT(item))
+	if (((plan->round ? plan->round->skipped : 0) | plan->want->withheld) & ITEM_BIT(item))
 		return false;
 	if (item != ITEM_MODE && nic_firmware_owned(plan->have, plan->driver))
 		return false;
@@ -176,17 +165,17 @@ static bool next_for(const struct plan *plan, enum nic_item item, struct nic_wri
 }
 
 /* The items that would do harm on top of what this round has given up on. */
-static uint32_t blocked_items(const struct plan *plan)
+static item_set blocked_items(const struct plan *plan)
 {
-	uint32_t skipped = plan->round ? plan->round->skipped : 0;
-	uint32_t blocked = 0;
+	item_set skipped = plan->round ? plan->round->skipped : 0;
+	item_set blocked = 0;
 
-	if (skipped & BIT(ITEM_COMMIT))
-		blocked |= BIT(ITEM_APP) | BIT(ITEM_ETS) | BIT(ITEM_PFC);
-	if (skipped & BIT(ITEM_ETS) && has_quirk(plan->driver, QUIRK_PFC_NEEDS_ETS))
-		blocked |= BIT(ITEM_QUEUES) | BIT(ITEM_PFC);
-	if ((skipped | blocked) & BIT(ITEM_PFC) && plan->have->values.pfc)
-		blocked |= BIT(ITEM_BUFFERS) | ITEMS_OF_MARKS;
+	if (skipped & ITEM_BIT(ITEM_COMMIT))
+		blocked |= ITEM_BIT(ITEM_APP) | ITEM_BIT(ITEM_ETS) | ITEM_BIT(ITEM_PFC);
+	if (skipped & ITEM_BIT(ITEM_ETS) && has_quirk(plan->driver, QUIRK_PFC_NEEDS_ETS))
+		blocked |= ITEM_BIT(ITEM_QUEUES) | ITEM_BIT(ITEM_PFC);
+	if ((skipped | blocked) & ITEM_BIT(ITEM_PFC) && plan->have->values.pfc)
+		blocked |= ITEM_BIT(ITEM_BUFFERS) | items_tied(ROCE_MARK);
 	return blocked;
 }
 
@@ -202,10 +191,10 @@ static bool awaits_buffers(const struct plan *plan, const struct nic_write *writ
 
 bool plan_next(const struct plan *plan, struct nic_write *write)
 {
-	uint32_t blocked = blocked_items(plan);
+	item_set blocked = blocked_items(plan);
 
-	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
-		if (!(blocked & BIT(item)) && next_for(plan, item, write) &&
+	for_each_item(item) {
+		if (!(blocked & ITEM_BIT(item)) && next_for(plan, item, write) &&
 		    !awaits_buffers(plan, write)) {
 			foretell(plan, write);
 			return true;
@@ -214,14 +203,14 @@ bool plan_next(const struct plan *plan, struct nic_write *write)
 	return false;
 }
 
-unsigned plan_differences(const struct plan *plan)
+item_set plan_differences(const struct plan *plan)
 {
 	struct nic_write write;
-	unsigned items = 0;
+	item_set items = 0;
 
-	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
+	for_each_item(item) {
 		if (next_for(plan, item, &write))
-			items |= BIT(item);
+			items |= ITEM_BIT(item);
 	}
 	return items;
 }

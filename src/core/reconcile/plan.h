@@ -19,8 +19,7 @@ struct plan {
 
 /* False when there is nothing left to do. */
 bool plan_next(const struct plan *plan, struct nic_write *write);
-/* BIT(enum nic_item) for each item that differs. */
-unsigned plan_differences(const struct plan *plan);
+item_set plan_differences(const struct plan *plan);
 
 /* Inside core/: the steps for application entries and for ETS. */
 bool plan_next_app(const struct plan *plan, struct nic_write *write);

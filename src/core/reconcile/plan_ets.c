@@ -36,7 +36,7 @@ static bool choose_table(const struct plan *plan, bool runs, struct ets_tables *
 	if (want->has[FEATURE_ETS] || (for_pfc && lacks_own_table(have) && fits(plan, ets)))
 		return true;
 	*ets = present_table(plan);
-	return (for_pfc && !runs) || plan->ledger->stale & BIT(ITEM_ETS);
+	return (for_pfc && !runs) || plan->ledger->stale & ITEM_BIT(ITEM_ETS);
 }
 
 bool plan_next_ets(const struct plan *plan, struct nic_write *write)
@@ -49,7 +49,7 @@ bool plan_next_ets(const struct plan *plan, struct nic_write *write)
 	if (!choose_table(plan, runs, &ets) || !fits(plan, &ets))
 		return false;
 	write->ets = fit_ets(&ets, pfc, plan->have, plan->driver);
-	if (plan->ledger->stale & BIT(ITEM_ETS))
+	if (plan->ledger->stale & ITEM_BIT(ITEM_ETS))
 		return true;
 	if (!runs)
 		return memcmp(&write->ets, present, sizeof(*present)) != 0;

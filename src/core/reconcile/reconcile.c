@@ -1,5 +1,7 @@
 #include "core/reconcile/reconcile.h"
 
+#include <stdlib.h>
+
 #include "core/reconcile/want.h"
 
 /* How long the switch gets to speak after one of our own bounces. */
@@ -11,6 +13,7 @@ void reconcile_clear(struct reconcile *reconcile)
 	move_keep(&reconcile->move, 0);
 	round_clear(&reconcile->round);
 	nic_clear(&reconcile->nic);
+	free(reconcile->reason);
 }
 
 void reconcile_unshare(struct reconcile *reconcile)
@@ -21,6 +24,7 @@ void reconcile_unshare(struct reconcile *reconcile)
 	app_set_unshare(&reconcile->nic.values.app);
 	app_set_unshare(&reconcile->move.target.values.app);
 	reconcile->round = (struct round){ 0 };
+	reconcile->reason = NULL;
 }
 
 void reconcile_init(struct reconcile *reconcile, const struct nic_state *nic)
@@ -127,8 +131,8 @@ void reconcile_overtake(struct reconcile *reconcile, const struct reconcile_inpu
 
 static void forget_cleared_errors(struct reconcile *reconcile)
 {
-	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
-		if (!((reconcile->verdict.differences | reconcile->verdict.ready) & BIT(item)))
+	for_each_item(item) {
+		if (!((reconcile->verdict.differences | reconcile->verdict.ready) & ITEM_BIT(item)))
 			reconcile->error[item] = 0;
 	}
 }

@@ -24,12 +24,12 @@ struct nic_stats {
 	uint32_t rounds, writes, failures, bounces, drifts, resets;
 };
 
-/* What permit_review() has found. Each mask holds BIT(enum nic_item). */
+/* What permit_review() has found. */
 struct verdict {
-	uint32_t differences;
-	uint32_t held[HINDRANCE_COUNT]; /* with whatever belongs to the same move */
-	uint32_t withheld;		/* all of those together */
-	uint32_t ready;			/* to be written now */
+	item_set differences;
+	item_set held[HINDRANCE_COUNT]; /* with whatever belongs to the same move */
+	item_set withheld;		/* all of those together */
+	item_set ready;			/* to be written now */
 	bool finishing;	   /* an overtaken move is finished, in place of what is wanted now */
 	bool finish_waits; /* but not yet, for the port's routes or its bond */
 };
@@ -54,7 +54,9 @@ struct reconcile {
 	struct roce roce; /* where the NIC has RoCE, which lags while a move is pending */
 
 	uint16_t error[ITEM_COUNT], read_error;
-	uint32_t reported; /* BIT(enum nic_item): what every readback must go on showing */
+	char *reason; /* the last that the kernel gave for an error, made printable; or NULL */
+	uint8_t reason_item;
+	item_set reported; /* what every readback must go on showing */
 	uint8_t cause;	   /* enum cause: what called for the round that is due or under way */
 
 	uint16_t frame_size; /* the last that the neighbours advertised; 0 for none */
@@ -82,6 +84,7 @@ struct reconcile_inputs {
 struct write_result {
 	uint16_t error, read_error;
 	struct nic_state state; /* read back afterwards; counts only without a read error */
+	char reason[KERNEL_REASON_SIZE]; /* the kernel's own for the error; may be empty */
 };
 
 /* permit.c. Each want borrows from the port until its next call. */
@@ -103,9 +106,9 @@ bool moves_lossless_traffic(const struct reconcile *reconcile, const struct reco
 			    const struct forecast *forecast);
 void permit_review(struct reconcile *reconcile, const struct reconcile_inputs *in, msec_t now);
 /* The differences that this hindrance keeps back. */
-uint32_t reconcile_held(const struct reconcile *reconcile, enum hindrance hindrance);
+item_set reconcile_held(const struct reconcile *reconcile, enum hindrance hindrance);
 /* Those that wait for an operator or a link-down, as opposed to a moment. */
-uint32_t reconcile_held_for_long(const struct reconcile *reconcile);
+item_set reconcile_held_for_long(const struct reconcile *reconcile);
 
 /* reconcile.c */
 /* `nic` is the first reading, or NULL. Call reconcile_start() next. */
@@ -167,6 +170,8 @@ bool reconcile_take_over_as_forecast(struct reconcile *reconcile,
 /* Takes note of a write that was under way when an earlier daemon stopped. */
 void reconcile_recall_write(struct reconcile *reconcile, const struct reconcile_inputs *in,
 			    struct nic_write write);
+/* Why the last write of this item failed, with the kernel's own reason if it gave one. */
+struct text describe_write_error(const struct reconcile *reconcile, enum nic_item item);
 /* Ends the round if it has nothing more to write. */
 void reconcile_check_round(struct reconcile *reconcile, const struct reconcile_inputs *in,
 			   msec_t now);

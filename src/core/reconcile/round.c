@@ -13,7 +13,7 @@ static bool setting_was_taken(const struct nic_write *write, const struct nic_se
 	struct nic_write present = setting_of(after, write->item);
 	struct nic_write written = *write;
 
-	if (!(after->has & BIT(write->item)))
+	if (!(after->has & ITEM_BIT(write->item)))
 		return false;
 	if (write->item == ITEM_BUFFERS)
 		buffers_accept_rounding(&written.buffers, &after->buffers);
@@ -49,7 +49,7 @@ static void note_entry(struct round *round, const struct nic_write *write,
 	else if (ledger->trust == TRUST_NEEDS_FIRST_ENTRY)
 		app_set_remove(&round->skipped_apps, write->app);
 	if (write->error && write->repair)
-		round->skipped |= BIT(ITEM_APP);
+		round->skipped |= ITEM_BIT(ITEM_APP);
 }
 
 void round_note(struct round *round, const struct attempt *attempt, const struct ledger *ledger)
@@ -57,13 +57,13 @@ void round_note(struct round *round, const struct attempt *attempt, const struct
 	const struct nic_write *write = attempt->write;
 
 	if (write->error && !write_was_declined(write))
-		round->failed |= BIT(write->item);
+		round->failed |= ITEM_BIT(write->item);
 	if (write->item == ITEM_APP)
 		note_entry(round, write, ledger);
 	else if (++round->attempts[write->item] == ATTEMPTS_MAX || write->error)
-		round->skipped |= BIT(write->item);
+		round->skipped |= ITEM_BIT(write->item);
 	if (++round->write_count == ROUND_WRITES_MAX)
-		round->skipped = UINT32_MAX;
+		round->skipped = ALL_ITEMS;
 }
 
 void round_clear(struct round *round)

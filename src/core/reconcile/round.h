@@ -27,8 +27,8 @@ struct round {
 	uint8_t link_losses;	/* seen while that was under way */
 	uint16_t write_count;
 	uint8_t attempts[ITEM_COUNT];
-	uint32_t failed;  /* BIT(enum nic_item): a write of these has failed */
-	uint32_t skipped; /* those that are not tried again in this round */
+	item_set failed;  /* a write of these has failed */
+	item_set skipped; /* those that are not tried again in this round */
 	struct app_set skipped_apps;
 };
 

@@ -136,7 +136,7 @@ void reconcile_recall(struct reconcile *reconcile, const struct reconcile_inputs
 		recall_gate(reconcile, in, saved, now);
 		/* The first release left the headroom as the driver worked it out at link-down. */
 		if (!saved->saved_at && sized_buffers && !in->self.policy->observe)
-			reconcile->ledger.stale |= BIT(ITEM_HEADROOM);
+			reconcile->ledger.stale |= ITEM_BIT(ITEM_HEADROOM);
 		return;
 	}
 	ledger_forget_hardware(&reconcile->ledger);

@@ -8,8 +8,8 @@ bool setting_available(const struct nic_state *nic, const struct driver *driver,
 	if (item == ITEM_CABLE && !has_quirk(driver, QUIRK_DELAY_IN_METRES | QUIRK_UNKNOWN_DRIVER))
 		return false;
 	if (item == ITEM_PAUSE && has_quirk(driver, QUIRK_PFC_LOCKS_PAUSE) && nic->values.pfc)
-		return nic->settings.has & BIT(item) && nic->settings.number[item] == 0;
-	return nic->settings.has & BIT(item);
+		return nic->settings.has & ITEM_BIT(item) && nic->settings.number[item] == 0;
+	return nic->settings.has & ITEM_BIT(item);
 }
 
 /* The NIC's classes may not be the policy's. One is limited if all its priorities are, alike. */
@@ -44,28 +44,4 @@ struct nic_write setting_write(const struct nic_want *want, const struct nic_sta
 		write.number = (write.number & want->care[item]) |
 			       (nic->settings.number[item] & ~want->care[item]);
 	return write;
-}
-
-struct nic_write setting_of(const struct nic_settings *settings, enum nic_item item)
-{
-	struct nic_write write = { .item = (uint8_t)item, .raw = { 0 } };
-
-	if (item == ITEM_RATES)
-		write.rates = settings->rates;
-	else if (item == ITEM_BUFFERS)
-		write.buffers = settings->buffers;
-	else
-		write.number = settings->number[item];
-	return write;
-}
-
-void setting_store(struct nic_settings *settings, const struct nic_write *write)
-{
-	settings->has |= BIT(write->item);
-	if (write->item == ITEM_RATES)
-		settings->rates = write->rates;
-	else if (write->item == ITEM_BUFFERS)
-		settings->buffers = write->buffers;
-	else
-		settings->number[write->item] = write->number;
 }

@@ -2,33 +2,52 @@
 
 #include "core/roce/buffers.h"
 
-static void want_bits(struct nic_want *want, enum nic_item item, unsigned value, unsigned care)
+static void want_bits(struct nic_want *want, enum nic_item item, uint32_t value, uint32_t care)
 {
-	want->settings.has |= BIT(item);
-	want->settings.number[item] = (uint16_t)value;
-	want->care[item] = (uint16_t)care;
+	want->settings.has |= ITEM_BIT(item);
+	want->settings.number[item] = value;
+	want->care[item] = care;
 }
 
 static void want_number(struct nic_want *want, enum nic_item item, uint32_t value)
 {
 	if (value != UNSET)
-		want_bits(want, item, value, UINT16_MAX);
+		want_bits(want, item, value, UINT32_MAX);
+}
+
+/* UNSET for an item whose value does not come from RoCE's place. */
+static uint32_t value_for_roce(const struct item *item, const struct roce_policy *policy,
+			       struct roce roce)
+{
+	switch (item->origin) {
+	case FROM_CONSTANT:
+		return item->constant;
+	case FROM_ECN_PRIORITY:
+		return policy->ecn ? BIT(roce.priority) : 0;
+	case FROM_TOS:
+		return roce_tos(roce.dscp);
+	case FROM_CNP_DSCP:
+		return policy->cnp_dscp;
+	case FROM_CNP_PRIORITY:
+		return roce.cnp_priority;
+	case FROM_RULE:
+	case FROM_KEY:
+		break;
+	}
+	return UNSET;
 }
 
 /* ECN is often on for every priority already; only where we turned it on do we turn it off. */
 static void want_roce(const struct reconcile *reconcile, const struct endpoint *self,
 		      struct roce roce, struct nic_want *want)
 {
-	const struct roce_policy *policy = &self->policy->roce;
-	unsigned ecn = policy->ecn ? BIT(roce.priority) : 0;
 	unsigned nibble = 2U * roce_socket_priority(roce_tos(roce.dscp));
 
-	want_bits(want, ITEM_ECN_NP, ecn, BIT(roce.priority) | reconcile->ledger.ecn_owned);
-	want_bits(want, ITEM_ECN_RP, ecn, BIT(roce.priority) | reconcile->ledger.ecn_owned);
-	want_number(want, ITEM_CNP_DSCP, policy->cnp_dscp);
-	want_number(want, ITEM_CNP_PRIORITY, roce.cnp_priority);
-	want_number(want, ITEM_ROCE_MODE, 2);
-	want_number(want, ITEM_TOS, roce_tos(roce.dscp));
+	for_each_item(item) {
+		want_number(want, item, value_for_roce(item_at(item), &self->policy->roce, roce));
+		if (item_at(item)->origin == FROM_ECN_PRIORITY)
+			want->care[item] = BIT(roce.priority) | reconcile->ledger.ecn_owned;
+	}
 	if (want->pcp_trust)
 		want_bits(want, ITEM_VLAN_MAP, (unsigned)roce.priority << nibble, 0xfU << nibble);
 }
@@ -43,16 +62,15 @@ static void want_buffers(const struct reconcile *reconcile, const struct endpoin
 		want->settings.buffers = self->policy->buffers;
 	else if (mode != BUFFERS_AUTO || !buffers_for(self, pfc, &want->settings.buffers))
 		return;
-	want->settings.has |= BIT(ITEM_BUFFERS);
+	want->settings.has |= ITEM_BIT(ITEM_BUFFERS);
 }
 
 /* A bond hands a new MTU to all its members at once, so it gets it only when they all have it. */
-static void want_mtu(const struct reconcile *reconcile, const struct endpoint *self,
-		     struct nic_want *want)
+static void want_bond_mtu(const struct reconcile *reconcile, const struct endpoint *self,
+			  struct nic_want *want)
 {
-	uint32_t mtu = self->policy->mtu;
+	uint32_t mtu = self->policy->setting[ITEM_MTU];
 
-	want_number(want, ITEM_MTU, mtu);
 	if (self->link->bonded && reconcile->nic.settings.number[ITEM_MTU] == mtu &&
 	    !reconcile->bond.mtu_differs)
 		want_number(want, ITEM_BOND_MTU, mtu);
@@ -71,14 +89,14 @@ struct nic_want settings_want(const struct reconcile *reconcile, const struct re
 				 .link_steady =
 					 in->self.link->up && !reconcile->bounces.expected_until };
 
-	want_mtu(reconcile, &in->self, &want);
-	want_number(&want, ITEM_CABLE, policy->cable_length);
-	want_number(&want, ITEM_STORM_GUARD, policy->storm_guard);
+	for_each_item(item)
+		want_number(&want, item, policy->setting[item]);
+	want_bond_mtu(reconcile, &in->self, &want);
 	if (given[FEATURE_PFC] && want.values.pfc && policy->global_pause == PAUSE_OFF)
 		want_number(&want, ITEM_PAUSE, 0);
 	if (policy->has_rates &&
 	    (given[FEATURE_ETS] || features[FEATURE_ETS].reason != REASON_WAITING)) {
-		want.settings.has |= BIT(ITEM_RATES);
+		want.settings.has |= ITEM_BIT(ITEM_RATES);
 		want.settings.rates = policy->rates;
 	}
 	if (pfc_known)
@@ -91,23 +109,11 @@ struct nic_want settings_want(const struct reconcile *reconcile, const struct re
 
 struct text settings_reason(const struct endpoint *self, enum nic_item item)
 {
-	static const char *const reasons[ITEM_COUNT] = {
-		[ITEM_BOND_MTU] = "Set by the policy, now that all members have it.",
-		[ITEM_PAUSE] = "PFC is on, and a link-wide pause would stop every priority.",
-		[ITEM_RATES] = "The policy's 'max-rate', on the classes that hold its priorities.",
-		[ITEM_ECN_NP] = "Notifies senders of congestion on RoCE's priority.",
-		[ITEM_ECN_RP] = "Slows down when notified on RoCE's priority.",
-		[ITEM_CNP_DSCP] = "The DSCP that congestion notifications carry.",
-		[ITEM_CNP_PRIORITY] = "The priority of congestion notifications.",
-		[ITEM_ROCE_MODE] = "RoCEv2 is routable, and carries a DSCP.",
-		[ITEM_TOS] = ("RoCE's DSCP x 4, plus 2 for ECN. NCCL ignores it: see "
-			      "'dcbctl export nccl'."),
-		[ITEM_VLAN_MAP] = "Under PCP trust, rdma_cm's socket priority must map to RoCE's.",
-	};
+	const char *reason = item_at(item)->reason;
 
 	if (item == ITEM_BUFFERS && buffer_mode_of(self) == BUFFERS_AUTO)
 		return describe_buffer_arithmetic(self);
 	if (item == ITEM_MTU && self->link->bonded)
 		return text_of("Set by the policy. The bond gets it once all its members have it.");
-	return text_of("%s", reasons[item] ? reasons[item] : "Set by the policy.");
+	return text_of("%s", reason ? reason : "Set by the policy.");
 }

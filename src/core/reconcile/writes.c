@@ -1,7 +1,10 @@
 /* A round's writes. Each is chosen only when its turn comes, so it serves what is wanted then. */
 #include <errno.h>
 
+#include <stdlib.h>
+
 #include "core/reconcile/want.h"
+#include "util/alloc.h"
 
 /* The retries of about a minute. */
 #define DECLINE_AFTER_FAILURES 6
@@ -82,7 +85,32 @@ bool reconcile_take_turn(struct reconcile *reconcile, const struct reconcile_inp
 	return true;
 }
 
-static void tell_write(const struct reconcile_inputs *in, const struct nic_write *write)
+static void keep_reason(struct reconcile *reconcile, enum nic_item item, const char *reason)
+{
+	if (!*reason && item != reconcile->reason_item)
+		return;
+	free(reconcile->reason);
+	reconcile->reason = *reason ? copy_string(text_escaped(reason).s) : NULL;
+	reconcile->reason_item = (uint8_t)item;
+}
+
+static struct text describe_error(const struct reconcile *reconcile, enum nic_item item,
+				  unsigned error)
+{
+	struct text text = text_of("%s", nic_error_text(error));
+
+	if (reconcile->reason && reconcile->reason_item == item)
+		text_add(&text, " (the kernel says: %s)", reconcile->reason);
+	return text;
+}
+
+struct text describe_write_error(const struct reconcile *reconcile, enum nic_item item)
+{
+	return describe_error(reconcile, item, reconcile->error[item]);
+}
+
+static void tell_write(const struct reconcile *reconcile, const struct reconcile_inputs *in,
+		       const struct nic_write *write)
 {
 	struct port_event event = { EVENT_WRITE, LEVEL_INFO,
 				    .subject = nic_item_name(write->item) };
@@ -99,11 +127,11 @@ static void tell_write(const struct reconcile_inputs *in, const struct nic_write
 			   in->self.simulated ? "would write" : "wrote", what.s, effect);
 	} else if (write_was_declined(write)) {
 		event_tell(in->events, event, "the driver does not take %s: %s", what.s,
-			   nic_error_text(write->error));
+			   describe_error(reconcile, write->item, write->error).s);
 	} else {
 		event.level = LEVEL_ERROR;
 		event_tell(in->events, event, "could not write %s: %s", what.s,
-			   nic_error_text(write->error));
+			   describe_error(reconcile, write->item, write->error).s);
 	}
 }
 
@@ -164,7 +192,7 @@ static void count_interruptions(struct reconcile *reconcile, const struct endpoi
 	}
 }
 
-static uint32_t move_differences(const struct reconcile *reconcile,
+static item_set move_differences(const struct reconcile *reconcile,
 				 const struct reconcile_inputs *in, const struct nic_state *nic)
 {
 	struct nic_want want = settings_want(reconcile, in, &reconcile->move.target);
@@ -179,9 +207,9 @@ static void note_attempt(struct reconcile *reconcile, const struct reconcile_inp
 			 const struct attempt *attempt)
 {
 	struct move *move = &reconcile->move;
-	uint32_t item = BIT(attempt->write->item);
-	uint32_t before = move_differences(reconcile, in, attempt->before);
-	uint32_t side_effects;
+	item_set item = ITEM_BIT(attempt->write->item);
+	item_set before = move_differences(reconcile, in, attempt->before);
+	item_set side_effects;
 
 	ledger_note(&reconcile->ledger, in->self.driver, attempt);
 	if (!(move->items & item))
@@ -189,7 +217,7 @@ static void note_attempt(struct reconcile *reconcile, const struct reconcile_inp
 	side_effects = move_differences(reconcile, in, attempt->after) & ~before;
 	move->items |= side_effects;
 	move->applied |= move->applied & item ? side_effects : 0;
-	if (item & ITEMS_OF_ROCE)
+	if (item & items_of_roce())
 		move->begun |= (attempt->taken && attempt->write->error != ERROR_NOT_TAKEN) ||
 			       ledger_needs_repair(&reconcile->ledger);
 }
@@ -209,8 +237,8 @@ static void note_outcome(struct reconcile *reconcile, const struct attempt *atte
 	reconcile->error[write->item] = write->error;
 	reconcile->stats.failures++;
 	/* While nothing of it has moved, RoCE is best left whole where it is. */
-	if (round->moves_roce && !reconcile->move.begun && BIT(write->item) & ITEMS_OF_ROCE)
-		round->skipped |= ITEMS_OF_ROCE;
+	if (round->moves_roce && !reconcile->move.begun && ITEM_BIT(write->item) & items_of_roce())
+		round->skipped |= items_of_roce();
 }
 
 /* Without a readback, the write is taken to have done what its status says. */
@@ -245,7 +273,8 @@ void reconcile_write_done(struct reconcile *reconcile, const struct reconcile_in
 		result->read_error ? !result->error : write_was_taken(&write, &result->state);
 	write.error = result->error;
 	write.error = judge_error(reconcile, &in->self, write, attempt.taken);
-	tell_write(in, &write);
+	keep_reason(reconcile, write.item, result->reason);
+	tell_write(reconcile, in, &write);
 	count_interruptions(reconcile, &in->self, &write, now);
 	attempt.link_steady = reconcile->round.link_was_up && !reconcile->round.link_losses &&
 			      !reconcile->bounces.expected_until;
@@ -297,15 +326,16 @@ void reconcile_recall_write(struct reconcile *reconcile, const struct reconcile_
 
 	write.error = ERROR_OUTCOME_UNKNOWN;
 	if (write.item == ITEM_APP && !app_entry_valid(write.app)) {
-		reconcile->move.begun |= reconcile->move.items & BIT(ITEM_APP);
+		reconcile->move.begun |= reconcile->move.items & ITEM_BIT(ITEM_APP);
 		return;
 	}
 	attempt.taken = write.item == ITEM_APP ? write_was_taken(&write, &reconcile->nic)
-					       : !(plan_differences(&plan) & BIT(write.item));
+					       : !(plan_differences(&plan) & ITEM_BIT(write.item));
 	note_attempt(reconcile, in, &attempt);
 	/* Its side effects can no longer be told from what differed before. */
-	if (reconcile->move.begun && BIT(write.item) & (BIT(ITEM_APP) | BIT(ITEM_ETS)))
-		reconcile->move.items |= reconcile->ledger.stale & ITEMS_OF_ROCE;
+	if (reconcile->move.begun &&
+	    ITEM_BIT(write.item) & (ITEM_BIT(ITEM_APP) | ITEM_BIT(ITEM_ETS)))
+		reconcile->move.items |= reconcile->ledger.stale & items_of_roce();
 }
 
 void reconcile_check_round(struct reconcile *reconcile, const struct reconcile_inputs *in,
@@ -315,7 +345,8 @@ void reconcile_check_round(struct reconcile *reconcile, const struct reconcile_i
 	struct nic_write next;
 
 	if (round->phase == ROUND_WRITING)
-		round->overtaken |= permitted_want(reconcile, in).withheld & BIT(round->write.item);
+		round->overtaken |=
+			permitted_want(reconcile, in).withheld & ITEM_BIT(round->write.item);
 	if (round->phase != ROUND_READY ||
 	    (!round->overtaken &&
 	     (round->admitted ? next_write(reconcile, in, &next) : reconcile->verdict.ready)))
@@ -331,9 +362,9 @@ void reconcile_end_round(struct reconcile *reconcile, msec_t now)
 	bool unfinished = round->failed || reconcile->read_error ||
 			  (round->skipped & reconcile->verdict.ready && !round->overtaken);
 
-	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
+	for_each_item(item) {
 		if (round->write_count && !round->overtaken &&
-		    reconcile->move.items & ~round->failed & ~round->skipped & BIT(item))
+		    reconcile->move.items & ~round->failed & ~round->skipped & ITEM_BIT(item))
 			reconcile->error[item] = 0;
 	}
 	if (unfinished || (round->write_count && !round->overtaken))

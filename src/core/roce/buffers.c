@@ -17,7 +17,7 @@ struct terms {
 enum buffer_mode buffer_mode_of(const struct endpoint *self)
 {
 	const struct port_policy *policy = self->policy;
-	bool for_cable = policy->cable_length != UNSET && self->driver->headroom &&
+	bool for_cable = policy->setting[ITEM_CABLE] != UNSET && self->driver->headroom &&
 			 !policy->buffer_mode_given;
 
 	return policy->buffer_mode == BUFFERS_KEEP && for_cable ? BUFFERS_AUTO
@@ -39,10 +39,10 @@ static uint32_t reaction_quanta(uint32_t gbit)
 
 static uint32_t cable_length(const struct endpoint *self)
 {
-	uint16_t set = self->nic->settings.number[ITEM_CABLE];
+	uint32_t set = self->nic->settings.number[ITEM_CABLE];
 
-	if (self->policy->cable_length != UNSET)
-		return self->policy->cable_length;
+	if (self->policy->setting[ITEM_CABLE] != UNSET)
+		return self->policy->setting[ITEM_CABLE];
 	return set && has_quirk(self->driver, QUIRK_DELAY_IN_METRES) ? set : CABLE_DEFAULT;
 }
 
@@ -51,8 +51,9 @@ static struct terms terms_for(const struct endpoint *self)
 	struct terms t = {
 		.gbit = (self->speed + 999) / 1000,
 		.metres = cable_length(self),
-		.mtu = self->policy->mtu != UNSET && !self->policy->observe ? self->policy->mtu
-									    : self->link->mtu,
+		.mtu = self->policy->setting[ITEM_MTU] != UNSET && !self->policy->observe
+			       ? self->policy->setting[ITEM_MTU]
+			       : self->link->mtu,
 	};
 
 	/* One frame that we had just begun to send, the pause, and one that the peer had just

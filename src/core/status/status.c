@@ -9,7 +9,7 @@ struct nic_want port_want(const struct port_view *port)
 
 bool port_write_failed(const struct port_view *port)
 {
-	for (enum nic_item item = 0; item < ITEM_COUNT; item++) {
+	for_each_item(item) {
 		if (port->reconcile->error[item])
 			return true;
 	}
@@ -19,7 +19,7 @@ bool port_write_failed(const struct port_view *port)
 bool port_applying(const struct port_view *port)
 {
 	const struct reconcile *reconcile = port->reconcile;
-	uint32_t soon = (reconcile_held(port->reconcile, WAITS_FOR_NEIGHBOR) |
+	item_set soon = (reconcile_held(port->reconcile, WAITS_FOR_NEIGHBOR) |
 			 reconcile_held(port->reconcile, WAITS_FOR_BOND)) &
 			~reconcile_held_for_long(port->reconcile);
 	/* A link that has just come back may have come back from a reset. */
@@ -33,10 +33,10 @@ bool port_applying(const struct port_view *port)
 
 bool port_in_transition(const struct port_view *port)
 {
-	uint32_t failed = 0;
+	item_set failed = 0;
 
-	for (enum nic_item item = 0; item < ITEM_COUNT; item++)
-		failed |= port->reconcile->error[item] ? BIT(item) : 0;
+	for_each_item(item)
+		failed |= port->reconcile->error[item] ? ITEM_BIT(item) : 0;
 	return port_applying(port) && !(failed && failed == port->reconcile->verdict.ready);
 }
 

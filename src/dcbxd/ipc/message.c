@@ -9,7 +9,7 @@ struct codec {
 	bool bad;
 };
 
-#define USUAL_SIZE 400
+#define USUAL_SIZE 640
 
 #define RAW(c, field) raw(c, &(field), sizeof(field))
 
@@ -78,26 +78,39 @@ static void settings(struct codec *c, struct nic_settings *s)
 	RAW(c, *s);
 	for_each_priority(p)
 		c->bad |= s->buffers.of_priority[p] >= CLASS_COUNT;
-	for (enum nic_item item = 0; item < ITEM_COUNT; item++)
-		c->bad |= s->has & BIT(item) && !item_is_setting(item);
+	for_each_item(item)
+		c->bad |= s->has & ITEM_BIT(item) && !item_is_setting(item);
+}
+
+static void nic_field(struct codec *c, struct nic_state *s, const struct nic_field *field)
+{
+	void *member = (char *)s + field->offset;
+
+	switch (field->kind) {
+	case FIELD_VALUES:
+		values(c, member);
+		break;
+	case FIELD_SETTINGS:
+		settings(c, member);
+		break;
+	case FIELD_FLAG:
+		flag(c, member);
+		break;
+	case FIELD_RDMA:
+		string(c, s->rdma.device, sizeof(s->rdma.device));
+		RAW(c, s->rdma.port);
+		break;
+	case FIELD_NUMBER:
+	case FIELD_ROUTES:
+		raw(c, member, field->size);
+		break;
+	}
 }
 
 static void state(struct codec *c, struct nic_state *s)
 {
-	values(c, &s->values);
-	flag(c, &s->has_mode);
-	RAW(c, s->mode);
-	RAW(c, s->ets_cap);
-	RAW(c, s->pfc_cap);
-	flag(c, &s->cbs);
-	flag(c, &s->mbc);
-	settings(c, &s->settings);
-	RAW(c, s->vlan_count);
-	RAW(c, s->buffer_total);
-	RAW(c, s->speed);
-	string(c, s->rdma.device, sizeof(s->rdma.device));
-	RAW(c, s->rdma.port);
-	RAW(c, s->routes);
+	for_each_nic_field(field)
+		nic_field(c, s, field);
 }
 
 static void link_part(struct codec *c, struct message *m)
@@ -139,6 +152,7 @@ static void result_part(struct codec *c, struct message *m)
 {
 	RAW(c, m->result.error);
 	RAW(c, m->result.read_error);
+	string(c, m->result.reason, sizeof(m->result.reason));
 	state(c, &m->result.state);
 }
 

@@ -232,6 +232,7 @@ static void make_write(struct nic_process *np, struct attachment *attachment,
 		return;
 	if (!result->error)
 		result->error = (uint16_t)nic_write(&device, &request->write, attachment->nic);
+	memcpy(result->reason, device.reason, sizeof(result->reason));
 	watch_drain(np);
 	result->read_error = (uint16_t)read_and_keep(np, attachment, &result->state);
 	watch_refresh(np, attachment->link.index, &link);

@@ -88,7 +88,7 @@ static void print_port(FILE *out, const struct switch_port *port)
 	fputs("# Then read 'nv config diff', and run 'nv config apply'.\n", out);
 }
 
-enum status export_cumulus(FILE *out, const json_t *ports)
+enum status export_cumulus(FILE *out, const struct reported_ports *ports)
 {
 	return export_switch(out, ports,
 			     &(struct vendor){ "Cumulus Linux", '#', "swp", false, print_port });

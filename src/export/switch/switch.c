@@ -26,26 +26,26 @@ struct text comma_list(unsigned mask)
 }
 
 /* Some agents send an address as the ID, and the name as the description. */
-static const char *port_name_of(const json_t *peer)
+static const char *port_name_of(const struct reported_neighbor *peer)
 {
-	static const char *const keys[] = { "port_id", "port_description" };
+	const char *const texts[] = { peer->port_id, peer->port_description };
 	const char *name = NULL;
 	regex_t plain;
 
 	if (regcomp(&plain, PORT_NAME, REG_EXTENDED | REG_NOSUB) != 0)
 		abort();
-	for (size_t i = 0; !name && i < COUNT_OF(keys); i++) {
-		if (regexec(&plain, string_of(peer, keys[i]), 0, NULL, 0) == 0)
-			name = string_of(peer, keys[i]);
+	for (size_t i = 0; !name && i < COUNT_OF(texts); i++) {
+		if (regexec(&plain, texts[i], 0, NULL, 0) == 0)
+			name = texts[i];
 	}
 	regfree(&plain);
 	return name;
 }
 
 static void print_whereabouts(FILE *out, const struct vendor *vendor, const char *host,
-			      const json_t *peer, const char *name)
+			      const struct reported_neighbor *peer, const char *name)
 {
-	const char *system = string_of(peer, "system_name");
+	const char *system = peer->system_name;
 	bool plain = *system && !system[strspn(system, PLAIN_CHARACTERS)];
 
 	fprintf(out, "\n%c For the port that faces %s%s%.64s.\n", vendor->comment,
@@ -53,8 +53,8 @@ static void print_whereabouts(FILE *out, const struct vendor *vendor, const char
 		plain ? system : "");
 	if (!name)
 		fprintf(out, "%c %s, so put that in place of " PLACEHOLDER ".\n", vendor->comment,
-			peer ? "The peer sends no plain name for its port"
-			     : "No peer names its port");
+			peer->present ? "The peer sends no plain name for its port"
+				      : "No peer names its port");
 	else if (strncasecmp(name, vendor->port_prefix, strlen(vendor->port_prefix)) != 0)
 		fprintf(out, "%c %s is not how %s names a port. Is this the right format?\n",
 			vendor->comment, name, vendor->system);
@@ -109,11 +109,12 @@ static void assign_queues(struct switch_port *port, bool strict_on_top)
 	port->roce_queue = port->queues.prio_tc[host->roce.priority];
 }
 
-static void export_port(FILE *out, const json_t *json, const struct vendor *vendor)
+static void export_port(FILE *out, const struct reported_port *reported,
+			const struct vendor *vendor)
 {
-	const json_t *peer = json_array_get(member(json, "neighbors"), 0);
+	const struct reported_neighbor *peer = &reported->neighbor;
 	const char *name = port_name_of(peer);
-	struct in_force host = in_force_read(json);
+	struct in_force host = in_force_of(reported);
 	struct switch_port port = { &host, name ? name : PLACEHOLDER,
 				    .jumbo = host.mtu > STANDARD_MTU };
 
@@ -134,22 +135,18 @@ static void export_port(FILE *out, const json_t *json, const struct vendor *vend
 	values_clear(&host.values);
 }
 
-static const char *chassis_of(const json_t *port)
-{
-	return string_of(json_array_get(member(port, "neighbors"), 0), "chassis_id");
-}
-
 /* Many lines hold for the whole switch, so the second port's would undo the first's. */
-static bool clash(const json_t *first, const json_t *second)
+static bool clash(const struct reported_port *first, const struct reported_port *second)
 {
 	struct in_force a;
 	struct in_force b;
 	bool same;
 
-	if (!*chassis_of(first) || strcmp(chassis_of(first), chassis_of(second)) != 0)
+	if (!*first->neighbor.chassis_id ||
+	    strcmp(first->neighbor.chassis_id, second->neighbor.chassis_id) != 0)
 		return false;
-	a = in_force_read(first);
-	b = in_force_read(second);
+	a = in_force_of(first);
+	b = in_force_of(second);
 	same = values_equal(&a.values, &b.values) && a.trusts_dscp == b.trusts_dscp &&
 	       a.ecn == b.ecn && a.mtu == b.mtu && a.roce.priority == b.roce.priority;
 	values_clear(&a.values);
@@ -157,20 +154,20 @@ static bool clash(const json_t *first, const json_t *second)
 	return !same;
 }
 
-enum status export_switch(FILE *out, const json_t *ports, const struct vendor *vendor)
+enum status export_switch(FILE *out, const struct reported_ports *ports,
+			  const struct vendor *vendor)
 {
-	for (size_t i = 0; i < json_array_size(ports); i++) {
+	for (size_t i = 0; i < ports->count; i++) {
 		for (size_t j = 0; j < i; j++) {
-			if (clash(json_array_get(ports, j), json_array_get(ports, i)))
+			if (clash(&ports->list[j], &ports->list[i]))
 				return cli_fail(STATUS_FAILED,
 						"%s and %s face one switch and differ, but many of "
 						"its settings hold for all ports; name one",
-						string_of(json_array_get(ports, j), "name"),
-						string_of(json_array_get(ports, i), "name"));
+						ports->list[j].name, ports->list[i].name);
 		}
 	}
 	print_caution(out, vendor->comment, vendor->system);
-	for (size_t i = 0; i < json_array_size(ports); i++)
-		export_port(out, json_array_get(ports, i), vendor);
+	for (size_t i = 0; i < ports->count; i++)
+		export_port(out, &ports->list[i], vendor);
 	return STATUS_DONE;
 }

@@ -3,7 +3,7 @@
 #define EXPORT_SWITCH_SWITCH_H
 
 #include "export/export.h"
-#include "report/in_force.h"
+#include "export/in_force.h"
 
 /* A place to start from: they depend on the switch's buffers and speed. */
 #define ECN_MIN_KB 150
@@ -27,7 +27,8 @@ struct vendor {
 	void (*print)(FILE *out, const struct switch_port *port);
 };
 
-enum status export_switch(FILE *out, const json_t *ports, const struct vendor *vendor);
+enum status export_switch(FILE *out, const struct reported_ports *ports,
+			  const struct vendor *vendor);
 /* "3,5". */
 struct text comma_list(unsigned mask);
 

@@ -143,7 +143,7 @@ static void take_turn(struct bench *b)
 	if (!port_take_turn(b->port, &write, b->now))
 		return;
 	error = bench_call_card(b, &write);
-	if (b->nic.settings.has & BIT(ITEM_MTU))
+	if (b->nic.settings.has & ITEM_BIT(ITEM_MTU))
 		b->link.mtu = b->nic.settings.number[ITEM_MTU];
 	suffer_harm(b);
 	tell_result(b, error);

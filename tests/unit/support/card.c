@@ -109,12 +109,13 @@ void card_equip(struct card *card)
 {
 	struct nic_state *nic = card->shown;
 
-	nic->settings.has |= BIT(ITEM_MTU) | BIT(ITEM_ECN_NP) | BIT(ITEM_ECN_RP) | BIT(ITEM_TOS);
+	nic->settings.has |= ITEM_BIT(ITEM_MTU) | ITEM_BIT(ITEM_ECN_NP) | ITEM_BIT(ITEM_ECN_RP) |
+			     ITEM_BIT(ITEM_TOS);
 	nic->settings.number[ITEM_MTU] = 1500;
 	nic->speed = card->link_up ? 100000 : 0;
 	if (!card->kind->set_buffers)
 		return;
-	nic->settings.has |= BIT(ITEM_BUFFERS) | BIT(ITEM_CABLE);
+	nic->settings.has |= ITEM_BIT(ITEM_BUFFERS) | ITEM_BIT(ITEM_CABLE);
 	nic->settings.number[ITEM_CABLE] = 7;
 	nic->settings.buffers.size[0] = 262016;
 	nic->buffer_total = 2027520;
@@ -166,13 +167,13 @@ static unsigned store(struct card *card, const struct nic_write *write)
 
 static unsigned call_driver(struct card *card, const struct nic_write *write)
 {
-	uint16_t delay = card->shown->settings.number[ITEM_CABLE];
+	uint16_t delay = (uint16_t)card->shown->settings.number[ITEM_CABLE];
 
 	if (write->item == ITEM_APP)
 		return set_entry(card, write);
 	if (write->item == ITEM_CABLE)
-		return set_pfc(card, card->shown->values.pfc, write->number);
-	if (write->item == ITEM_PFC || BIT(write->item) & ITEMS_OF_REPAIR)
+		return set_pfc(card, card->shown->values.pfc, (uint16_t)write->number);
+	if (write->item == ITEM_PFC || ITEM_BIT(write->item) & ITEMS_OF_REPAIR)
 		return set_pfc(card, write->pfc, delay);
 	if (write->item == ITEM_ETS && card->kind->set_ets)
 		return card->kind->set_ets(card, &write->ets);
@@ -198,7 +199,7 @@ void card_set_link(struct card *card, bool up)
 	bool changed = card->link_up != up;
 
 	card->link_up = up;
-	if (card->shown->settings.has & BIT(ITEM_MTU))
+	if (card->shown->settings.has & ITEM_BIT(ITEM_MTU))
 		card->shown->speed = up ? 100000 : 0;
 	if (changed && card->kind->link_changed)
 		card->kind->link_changed(card);

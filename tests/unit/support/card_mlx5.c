@@ -81,7 +81,7 @@ static unsigned set_ets(struct card *card, const struct ets_tables *ets)
 
 static uint32_t headroom_at(const struct card *card, unsigned gbit)
 {
-	const uint16_t *number = card->shown->settings.number;
+	const uint32_t *number = card->shown->settings.number;
 
 	return (301 + 216U * number[ITEM_CABLE] / 100) * gbit + 272U * number[ITEM_MTU] / 100;
 }
@@ -125,7 +125,7 @@ static unsigned set_pfc(struct card *card, uint8_t pfc, uint16_t delay)
 {
 	struct nic_settings *settings = &card->shown->settings;
 	uint8_t lossless = buffers_with_pfc(settings->buffers.of_priority, pfc);
-	uint16_t old_delay = settings->number[ITEM_CABLE];
+	uint32_t old_delay = settings->number[ITEM_CABLE];
 
 	if (pfc == card->shown->values.pfc) {
 		lossless = card->mlx5.lossless_buffers;

@@ -153,7 +153,7 @@ static void suffer_harm(struct world *w, struct member *m)
 }
 
 /* A bond hands its MTU to every member that has another. */
-static unsigned set_bond_mtu(struct world *w, uint16_t mtu)
+static unsigned set_bond_mtu(struct world *w, uint32_t mtu)
 {
 	for_each_member(m, w) {
 		if (m->bench->nic.settings.number[ITEM_MTU] != mtu)
@@ -354,7 +354,7 @@ static void add_member(struct world *w, const char *driver, struct switch_offer 
 	b->nic.ets_cap = b->nic.pfc_cap = one_in(w, 4) ? 4 : CLASS_COUNT;
 	card_init(&b->card, driver, &b->nic);
 	card_equip(&b->card);
-	b->nic.settings.has |= w->bonded ? BIT(ITEM_BOND_MTU) : 0;
+	b->nic.settings.has |= w->bonded ? ITEM_BIT(ITEM_BOND_MTU) : 0;
 	b->nic.settings.number[ITEM_BOND_MTU] = 1500;
 	trace(w, m, "%s with %u classes; offer %d on %u", driver, b->card.classes, offer.kind,
 	      offer.priority);

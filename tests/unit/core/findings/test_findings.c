@@ -300,8 +300,8 @@ static struct bench *healthy(void)
 {
 	struct bench *b = bench_new("mlx5_core");
 
-	b->nic.settings.has = BIT(ITEM_PAUSE) | BIT(ITEM_ECN_NP) | BIT(ITEM_ECN_RP) |
-			      BIT(ITEM_TOS) | BIT(ITEM_BUFFERS);
+	b->nic.settings.has = ITEM_BIT(ITEM_PAUSE) | ITEM_BIT(ITEM_ECN_NP) | ITEM_BIT(ITEM_ECN_RP) |
+			      ITEM_BIT(ITEM_TOS) | ITEM_BIT(ITEM_BUFFERS);
 	b->nic.settings.buffers.size[0] = 262144;
 	b->nic.speed = 100000;
 	bench_start(b, PROFILE);

@@ -155,11 +155,11 @@ TEST(g2_a_setting_that_is_missing_from_the_readback_is_not_written)
 	b->driven = true;
 	bench_reload(b, PROFILE "mtu = 1400");
 	assert_int_equal(first_write_for(b, NULL).item, ITEM_MTU);
-	b->nic.settings.has &= ~BIT(ITEM_MTU);
+	b->nic.settings.has &= ~ITEM_BIT(ITEM_MTU);
 	bench_answer_write(b, 0);
 	assert_string_equal(port_state(VIEW(b)), "failed");
 	assert_int_equal(VIEW(b)->reconcile->stats.failures, 1);
-	b->nic.settings.has |= BIT(ITEM_MTU);
+	b->nic.settings.has |= ITEM_BIT(ITEM_MTU);
 	b->driven = false;
 	bench_wait(b, LONG_AFTER);
 	assert_int_equal(b->link.mtu, 1400);
@@ -421,8 +421,8 @@ TEST(the_root_process_takes_no_value_that_no_policy_could_lead_to)
 {
 	static const struct nic_write outside[] = {
 		{ .item = ITEM_COUNT },
-		{ .item = ITEM_MTU, .number = MTU_MIN - 1 },
-		{ .item = ITEM_CABLE, .number = CABLE_MAX + 1 },
+		{ .item = ITEM_MTU, .number = 67 },
+		{ .item = ITEM_CABLE, .number = 1000 },
 		{ .item = ITEM_MODE, .mode = MODE_FIRMWARE },
 		{ .item = ITEM_APP, .app = { SELECTOR_DSCP, 3, DSCP_COUNT } },
 		{ .item = ITEM_APP, .app = { SELECTOR_UDP, PRIORITY_COUNT, 4791 } },

@@ -68,7 +68,8 @@ static struct bench *mlx5_with_rdma(const char *keys)
 {
 	struct bench *b = bench_new("mlx5_core");
 
-	b->nic.settings.has = BIT(ITEM_ECN_NP) | BIT(ITEM_ECN_RP) | BIT(ITEM_TOS) | BIT(ITEM_PAUSE);
+	b->nic.settings.has = ITEM_BIT(ITEM_ECN_NP) | ITEM_BIT(ITEM_ECN_RP) | ITEM_BIT(ITEM_TOS) |
+			      ITEM_BIT(ITEM_PAUSE);
 	b->nic.settings.number[ITEM_PAUSE] = PAUSE_RX | PAUSE_TX;
 	b->nic.settings.number[ITEM_ECN_NP] = b->nic.settings.number[ITEM_ECN_RP] = BIT(3) | BIT(0);
 	bench_start(b, keys);

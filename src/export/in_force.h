@@ -1,8 +1,8 @@
-/* One port of `show`, read back into values for the export formats. */
-#ifndef REPORT_IN_FORCE_H
-#define REPORT_IN_FORCE_H
+/* What a port's values in force come to, in the terms that most export formats need. */
+#ifndef EXPORT_IN_FORCE_H
+#define EXPORT_IN_FORCE_H
 
-#include "report/json.h"
+#include "report/reader.h"
 
 struct in_force {
 	const char *name, *driver;
@@ -14,8 +14,8 @@ struct in_force {
 	uint32_t mtu;
 };
 
-/* Borrows from the JSON. values_clear() its values. */
-struct in_force in_force_read(const json_t *port);
+/* Borrows from the port. values_clear() its values. */
+struct in_force in_force_of(const struct reported_port *port);
 /* Whether a policy, and so most other tools, can say this table. */
 bool ets_is_plain(struct ets_tables ets);
 uint8_t in_force_priority(const struct in_force *port, uint8_t dscp);

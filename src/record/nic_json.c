@@ -1,0 +1,128 @@
+#include "record/nic_json.h"
+
+#include <arpa/inet.h>
+
+static const char *const loss_names[LOSS_COUNT] = { "default", "other", "ipv6_addresses" };
+
+static json_t *routes_json(const struct routes *routes)
+{
+	json_t *json = json_pack("{si}", "ipv6", routes->ipv6_count);
+
+	for (enum loss loss = 0; loss < LOSS_COUNT; loss++) {
+		const struct route_sample *sample = &routes->of[loss];
+
+		if (sample->count)
+			put(json, loss_names[loss],
+			    json_pack("{si ss si}", "count", sample->count, "first",
+				      describe_route_address(sample).s, "prefix_length",
+				      sample->prefix_length));
+	}
+	return json;
+}
+
+static void read_routes(const json_t *json, struct routes *routes)
+{
+	routes->ipv6_count = (uint16_t)number_of(json, "ipv6");
+	for (enum loss loss = 0; loss < LOSS_COUNT; loss++) {
+		const json_t *row = member(json, loss_names[loss]);
+		struct route_sample *sample = &routes->of[loss];
+
+		sample->count = (uint16_t)number_of(row, "count");
+		sample->prefix_length = (uint8_t)number_of(row, "prefix_length");
+		if (inet_pton(AF_INET, string_of(row, "first"), sample->octet) == 1)
+			sample->family = IANA_FAMILY_IPV4;
+		else if (inet_pton(AF_INET6, string_of(row, "first"), sample->octet) == 1)
+			sample->family = IANA_FAMILY_IPV6;
+	}
+}
+
+static uint32_t load_number(const void *field, size_t size)
+{
+	if (size == sizeof(uint8_t))
+		return *(const uint8_t *)field;
+	return size == sizeof(uint16_t) ? *(const uint16_t *)field : *(const uint32_t *)field;
+}
+
+static void store_number(void *field, size_t size, json_int_t number)
+{
+	if (size == sizeof(uint8_t))
+		*(uint8_t *)field = (uint8_t)number;
+	else if (size == sizeof(uint16_t))
+		*(uint16_t *)field = (uint16_t)number;
+	else
+		*(uint32_t *)field = (uint32_t)number;
+}
+
+static json_t *field_to_json(const struct nic_field *field, const void *value)
+{
+	const struct rdma_port *rdma = value;
+
+	switch (field->kind) {
+	case FIELD_SETTINGS:
+		return report_nic_settings(value);
+	case FIELD_FLAG:
+		return json_boolean(*(const bool *)value);
+	case FIELD_NUMBER:
+		return json_integer(load_number(value, field->size));
+	case FIELD_RDMA:
+		return json_pack("{so sI}", "device", report_string(rdma->device), "port",
+				 (json_int_t)rdma->port);
+	case FIELD_ROUTES:
+		return routes_json(value);
+	case FIELD_VALUES:
+		break;
+	}
+	return json_null();
+}
+
+static void field_from_json(const struct nic_field *field, const json_t *json, void *value)
+{
+	struct rdma_port *rdma = value;
+
+	switch (field->kind) {
+	case FIELD_SETTINGS:
+		read_nic_settings(json, value);
+		break;
+	case FIELD_FLAG:
+		*(bool *)value = json_is_true(json);
+		break;
+	case FIELD_NUMBER:
+		store_number(value, field->size, json_integer_value(json));
+		break;
+	case FIELD_RDMA:
+		set_string(rdma->device, sizeof(rdma->device), string_of(json, "device"));
+		rdma->port = (uint32_t)number_of(json, "port");
+		break;
+	case FIELD_ROUTES:
+		read_routes(json, value);
+		break;
+	case FIELD_VALUES:
+		break;
+	}
+}
+
+/* Two fields have no key: the values are members of the object itself, and no mode is a null. */
+json_t *nic_to_json(const struct nic_state *nic)
+{
+	json_t *json = report_values(&nic->values);
+
+	for_each_nic_field(field) {
+		if (field->key)
+			put(json, field->key,
+			    field_to_json(field, (const char *)nic + field->offset));
+	}
+	if (!nic->has_mode)
+		put(json, "mode", json_null());
+	return json;
+}
+
+bool nic_from_json(const json_t *json, struct nic_state *nic)
+{
+	for_each_nic_field(field) {
+		if (field->key)
+			field_from_json(field, member(json, field->key),
+					(char *)nic + field->offset);
+	}
+	nic->has_mode = member(json, "mode");
+	return read_values(json, &nic->values);
+}

@@ -1,0 +1,11 @@
+/* A reading of a NIC as JSON and back, field by field as core/nic/nic_state.h lists them. */
+#ifndef RECORD_NIC_JSON_H
+#define RECORD_NIC_JSON_H
+
+#include "report/json.h"
+
+json_t *nic_to_json(const struct nic_state *nic);
+/* `nic` must be zeroed. A field that the JSON lacks stays so. False if it has another shape. */
+bool nic_from_json(const json_t *json, struct nic_state *nic);
+
+#endif

@@ -1,0 +1,106 @@
+#include "report/reader.h"
+
+#include <stdlib.h>
+
+#include "util/alloc.h"
+
+/* `column` is one of the views of a value: "operational", "nic" or "peer". */
+static struct dcb_values read_column(const json_t *port, const char *column)
+{
+	struct dcb_values values = { 0 };
+
+	values.has[FEATURE_PFC] = read_priorities(
+		member(member(member(port, "pfc"), column), "priorities"), &values.pfc);
+	values.has[FEATURE_ETS] = read_ets(member(member(port, "ets"), column), &values.ets);
+	values.has[FEATURE_APP] = read_apps(member(member(port, "app"), column), &values.app);
+	return values;
+}
+
+static void read_managed(const json_t *rows, struct nic_settings *settings)
+{
+	json_t *values = json_object();
+	const json_t *row;
+	size_t i;
+
+	json_array_foreach(rows, i, row)
+		json_object_set(values, string_of(row, "name"), member(row, "value"));
+	read_nic_settings(values, settings);
+	json_decref(values);
+}
+
+static struct reported_roce read_roce(const json_t *json, const struct nic_settings *managed)
+{
+	/* The first release does not give the policy's trust, but has this row just under PCP. */
+	bool pcp = json_object_get(json, "policy_trust")
+			   ? strcmp(string_of(json, "policy_trust"), "pcp") == 0
+			   : managed->has & ITEM_BIT(ITEM_VLAN_MAP);
+
+	return (struct reported_roce){
+		.place = { (uint8_t)number_of(json, "priority") % PRIORITY_COUNT,
+			   (uint8_t)number_of(json, "dscp") % DSCP_COUNT },
+		.managed = flag_of(json, "managed"),
+		.lossless = flag_of(json, "lossless"),
+		.nic_trusts_dscp = strcmp(string_of(json, "trust"), "dscp") == 0,
+		.policy_trusts_pcp = pcp,
+		.rdma_device = string_of(json, "rdma_device"),
+		.rdma_port = (uint32_t)number_of(json, "rdma_port"),
+	};
+}
+
+static struct reported_neighbor read_neighbor(const json_t *json)
+{
+	return (struct reported_neighbor){ json != NULL, string_of(json, "chassis_id"),
+					   string_of(json, "system_name"),
+					   string_of(json, "port_id"),
+					   string_of(json, "port_description") };
+}
+
+struct reported_port reported_port_read(const json_t *json)
+{
+	struct reported_port port = {
+		.name = string_of(json, "name"),
+		.driver = string_of(json, "driver"),
+		.state = string_of(json, "state"),
+		.dialect = string_of(json, "dialect"),
+		.link_up = strcmp(string_of(json, "link"), "up") == 0,
+		.settled = flag_of(json, "settled"),
+		.has_nic = member(json, "nic"),
+		.mtu = (uint32_t)number_of(json, "mtu"),
+		.operational = read_column(json, "operational"),
+		.nic = read_column(json, "nic"),
+		.peer = read_column(json, "peer"),
+		.neighbor = read_neighbor(json_array_get(member(json, "neighbors"), 0)),
+		.errors = count_findings(json, LEVEL_ERROR),
+		.warnings = count_findings(json, LEVEL_WARNING),
+	};
+
+	read_managed(member(json, "settings"), &port.managed);
+	read_nic_settings(member(member(json, "nic"), "settings"), &port.on_nic);
+	port.roce = read_roce(member(json, "roce"), &port.managed);
+	return port;
+}
+
+struct reported_ports reported_ports_read(const json_t *list)
+{
+	struct reported_ports ports = { allocate(json_array_size(list) * sizeof(*ports.list)),
+					json_array_size(list) };
+
+	for (size_t i = 0; i < ports.count; i++)
+		ports.list[i] = reported_port_read(json_array_get(list, i));
+	return ports;
+}
+
+void reported_port_clear(struct reported_port *port)
+{
+	values_clear(&port->operational);
+	values_clear(&port->nic);
+	values_clear(&port->peer);
+}
+
+void reported_ports_clear(struct reported_ports *ports)
+{
+	for (size_t i = 0; i < ports->count; i++)
+		reported_port_clear(&ports->list[i]);
+	free(ports->list);
+	*ports = (struct reported_ports){ 0 };
+}

@@ -1,0 +1,59 @@
+/*
+ * The report's JSON read back into types, for whatever acts on it: the exports, the metrics, and
+ * the commands that give a verdict. It takes a port of `show` or of `check`, from this release or
+ * an earlier one. What the JSON lacks is left zeroed, and a string that it lacks is empty.
+ */
+#ifndef REPORT_READER_H
+#define REPORT_READER_H
+
+#include "report/json.h"
+
+struct reported_roce {
+	struct roce place;
+	bool managed, lossless;
+	bool nic_trusts_dscp;
+	bool policy_trusts_pcp;
+	const char *rdma_device;
+	uint32_t rdma_port;
+};
+
+/* The neighbour in use. */
+struct reported_neighbor {
+	bool present;
+	const char *chassis_id, *system_name, *port_id, *port_description;
+};
+
+struct reported_port {
+	const char *name, *driver, *state, *dialect;
+	bool link_up, settled, has_nic;
+	uint32_t mtu;
+	struct dcb_values operational, nic, peer; /* the peer's ETS is its Configuration */
+	struct nic_settings managed; /* the wanted values of those that the policy manages */
+	struct nic_settings on_nic;
+	struct reported_roce roce;
+	struct reported_neighbor neighbor;
+	size_t errors, warnings; /* the findings that the policy does not accept */
+};
+
+struct reported_ports {
+	struct reported_port *list;
+	size_t count;
+};
+
+#define for_each_port(port, ports) \
+	for (const struct reported_port *port = (ports)->list; \
+	     (port) < (ports)->list + (ports)->count; (port)++)
+
+/* Both borrow their strings from the JSON. */
+struct reported_port reported_port_read(const json_t *json);
+struct reported_ports reported_ports_read(const json_t *list);
+void reported_port_clear(struct reported_port *port);
+void reported_ports_clear(struct reported_ports *ports);
+
+/* What the NIC runs, or what is in force where there is none. */
+static inline const struct dcb_values *reported_running(const struct reported_port *port)
+{
+	return port->has_nic ? &port->nic : &port->operational;
+}
+
+#endif
