@@ -142,7 +142,7 @@ libconfig_a_SOURCES = \
 	src/config/reader.h \
 	src/config/resolve.c \
 	src/config/scan.c \
-	src/config/section.h \
+	src/config/section.c src/config/section.h \
 	src/config/source.c src/config/source.h \
 	src/config/tree.c
 

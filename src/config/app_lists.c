@@ -3,7 +3,7 @@
 #include "core/dcb/describe.h"
 
 static bool add_entry(struct reader *reader, int line, struct app_entry entry,
-		      struct section *section)
+		      struct section_values *section)
 {
 	struct dcb_values *local = &section->values.policy.local;
 	const struct app_entry *other = app_set_find(&local->app, entry.selector, entry.protocol);
@@ -45,7 +45,7 @@ static bool fail_protocol(struct reader *reader, const struct key *key, const st
 }
 
 static bool read_list(struct reader *reader, const struct key *key, cfg_opt_t *opt,
-		      uint8_t priority, struct section *section)
+		      uint8_t priority, struct section_values *section)
 {
 	section->app_lists[priority] |= (uint8_t)BIT(key->selector);
 	for (unsigned i = 0; i < cfg_opt_size(opt); i++) {
@@ -66,7 +66,7 @@ static bool read_list(struct reader *reader, const struct key *key, cfg_opt_t *o
 }
 
 static bool read_priority(struct reader *reader, cfg_t *cfg, unsigned *seen,
-			  struct section *section)
+			  struct section_values *section)
 {
 	struct app_entry fallback = { .selector = SELECTOR_ETHERTYPE };
 	struct priority_values values = { 0 };
@@ -86,7 +86,7 @@ static bool read_priority(struct reader *reader, cfg_t *cfg, unsigned *seen,
 	return !values.is_default || add_entry(reader, cfg->line, fallback, section);
 }
 
-bool read_app_lists(struct reader *reader, cfg_t *app, struct section *section)
+bool read_app_lists(struct reader *reader, cfg_t *app, struct section_values *section)
 {
 	unsigned seen = 0;
 

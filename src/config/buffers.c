@@ -24,7 +24,7 @@ static bool read_buffer(struct reader *reader, cfg_t *cfg, unsigned *seen, unsig
 	return true;
 }
 
-bool read_buffers(struct reader *reader, cfg_t *port, struct section *section)
+bool read_buffers(struct reader *reader, cfg_t *port, struct section_values *section)
 {
 	struct port_policy *policy = &section->values.policy;
 	unsigned count = cfg_size(port, "buffer");

@@ -50,7 +50,7 @@ static void imply_class_0(struct table *table)
 	table->ets.tc_tsa[0] = TSA_ETS;
 }
 
-bool read_classes(struct reader *reader, cfg_t *ets, struct section *section)
+bool read_classes(struct reader *reader, cfg_t *ets, struct section_values *section)
 {
 	struct dcb_values *local = &section->values.policy.local;
 	struct table table = { 0 };

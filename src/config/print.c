@@ -251,6 +251,11 @@ static void print_resolved(FILE *out, const struct config *config, const char *n
 	policy_clear(&policy);
 }
 
+static const char *driver_of(const struct section *section)
+{
+	return section->driver ? section->driver : "";
+}
+
 static bool named_earlier(const struct config *config, const struct section *section,
 			  const char *name)
 {
@@ -258,7 +263,7 @@ static bool named_earlier(const struct config *config, const struct section *sec
 		for (const char *pattern = s->patterns; *pattern && pattern != name;
 		     pattern += strlen(pattern) + 1) {
 			if (strcmp(pattern, name) == 0 &&
-			    strcmp(s->values.driver, section->values.driver) == 0)
+			    strcmp(driver_of(s), driver_of(section)) == 0)
 				return true;
 		}
 	}
@@ -274,7 +279,7 @@ void config_print(FILE *out, const struct config *config, char *const *names, si
 
 		for (const char *name = section->patterns; *name; name += strlen(name) + 1) {
 			if (!named_earlier(config, section, name))
-				print_resolved(out, config, name, section->values.driver);
+				print_resolved(out, config, name, driver_of(section));
 		}
 	}
 }

@@ -31,8 +31,8 @@ bool scan_source(struct reader *reader, char *text);
 /* Each adds what it reads to the reader's config. */
 bool read_port_section(struct reader *reader, cfg_t *port);
 bool read_top_keys(struct reader *reader, cfg_t *root);
-bool read_classes(struct reader *reader, cfg_t *ets, struct section *section);
-bool read_buffers(struct reader *reader, cfg_t *port, struct section *section);
-bool read_app_lists(struct reader *reader, cfg_t *app, struct section *section);
+bool read_classes(struct reader *reader, cfg_t *ets, struct section_values *section);
+bool read_buffers(struct reader *reader, cfg_t *port, struct section_values *section);
+bool read_app_lists(struct reader *reader, cfg_t *app, struct section_values *section);
 
 #endif

@@ -1,4 +1,4 @@
-/* Inside config/: one `port` section as it was written, before any merging. */
+/* Inside config/: one `port` section, and how it is laid over the ones before it. */
 #ifndef CONFIG_SECTION_H
 #define CONFIG_SECTION_H
 
@@ -30,13 +30,37 @@ struct port_values {
 	struct port_policy policy;
 };
 
-struct section {
-	char *patterns; /* each ends in a NUL, and an empty one ends them all */
+/* All that one section says. */
+struct section_values {
 	struct port_values values;
 	struct key_set given;
 	/* Which lists of `app` it gives: BIT(enum selector), and bit 0 for `default`. */
 	uint8_t app_lists[PRIORITY_COUNT];
 };
+
+/* A section as it is kept. Most give few keys, so only those take room. */
+struct section {
+	char *patterns; /* each ends in a NUL, and an empty one ends them all */
+	char *driver;	/* a glob, or NULL for any */
+	bool virtual, has_roce;
+	struct key_set given;
+	uint8_t *keys;		       /* the values of those keys, one after the other */
+	struct section_tables *tables; /* NULL unless it has classes, buffers or entries */
+};
+
+struct section_tables {
+	struct dcb_values local;
+	bool has_rates, has_buffers;
+	struct rates rates;
+	struct buffers buffers;
+	uint8_t app_lists[PRIORITY_COUNT];
+};
+
+/* Takes over the entries in `values`. */
+void section_pack(struct section *section, const struct section_values *values);
+/* Lays the section over what the earlier ones have given. */
+void section_merge(struct port_values *merged, const struct section *section);
+void section_clear(struct section *section);
 
 static inline unsigned app_list_bit(struct app_entry entry)
 {

@@ -31,12 +31,11 @@ static struct section *add_section(struct config *config, const char *title)
 		config->sections =
 			resize(config->sections, count ? 2 * count : 1, sizeof(*section));
 	section = &config->sections[count];
-	*section = (struct section){ .patterns = split_patterns(title),
-				     .values.policy = policy_default() };
+	*section = (struct section){ .patterns = split_patterns(title) };
 	return section;
 }
 
-static bool check_guards(struct reader *reader, cfg_t *pfc, struct section *section)
+static bool check_guards(struct reader *reader, cfg_t *pfc, struct section_values *section)
 {
 	const struct port_policy *policy = &section->values.policy;
 	bool has_local = policy->local.has[FEATURE_PFC];
@@ -54,25 +53,22 @@ static bool check_guards(struct reader *reader, cfg_t *pfc, struct section *sect
 	return true;
 }
 
-static bool note_roce(struct reader *reader, cfg_t *roce, struct section *section)
+static bool note_roce(struct reader *reader, cfg_t *roce, struct section_values *section)
 {
 	section->values.policy.roce.given = true;
 	return true;
 }
 
 /* What a subsection needs beyond its keys. */
-static bool (*const finishers[SCOPE_COUNT])(struct reader *, cfg_t *, struct section *) = {
+static bool (*const finishers[SCOPE_COUNT])(struct reader *, cfg_t *, struct section_values *) = {
 	[SCOPE_PFC] = check_guards,
 	[SCOPE_ETS] = read_classes,
 	[SCOPE_APP] = read_app_lists,
 	[SCOPE_ROCE] = note_roce,
 };
 
-static bool read_port(struct reader *reader, cfg_t *port, struct section *section)
+static bool read_port(struct reader *reader, cfg_t *port, struct section_values *section)
 {
-	if (!*section->patterns)
-		return reader_fail(reader, port->line,
-				   "this section names no port; \"*\" is all of them");
 	if (!read_keys(reader, port, SCOPE_PORT, &section->values, &section->given))
 		return false;
 	for (enum scope scope = SCOPE_PORT; scope < SCOPE_COUNT; scope++) {
@@ -91,10 +87,20 @@ static bool read_port(struct reader *reader, cfg_t *port, struct section *sectio
 
 bool read_port_section(struct reader *reader, cfg_t *port)
 {
+	struct section_values values = { .values.policy = policy_default() };
+	struct section *section;
+	bool valid;
+
 	if (reader->config->section_count == CONFIG_SECTIONS_MAX)
 		return reader_fail(reader, port->line, "a policy has at most %d sections",
 				   CONFIG_SECTIONS_MAX);
-	return read_port(reader, port, add_section(reader->config, cfg_title(port)));
+	section = add_section(reader->config, cfg_title(port));
+	if (!*section->patterns)
+		return reader_fail(reader, port->line,
+				   "this section names no port; \"*\" is all of them");
+	valid = read_port(reader, port, &values);
+	section_pack(section, &values);
+	return valid;
 }
 
 bool read_top_keys(struct reader *reader, cfg_t *root)
@@ -110,10 +116,8 @@ void config_finish(struct config *config)
 
 void config_clear(struct config *config)
 {
-	for (size_t i = 0; i < config->section_count; i++) {
-		free(config->sections[i].patterns);
-		policy_clear(&config->sections[i].values.policy);
-	}
+	for (size_t i = 0; i < config->section_count; i++)
+		section_clear(&config->sections[i]);
 	free(config->sections);
 	*config = (struct config){ 0 };
 }

@@ -184,7 +184,9 @@ struct bytes message_encode(const struct message *message)
 		whole(&c, &copy);
 		put_bytes(&datagram, message->data.data, message->data.len);
 	}
-	return (struct bytes){ datagram.start, datagram.len };
+	/* Hundreds of messages may wait in the outbox, so none keeps the room that it did not need.
+	 */
+	return (struct bytes){ resize(datagram.start, datagram.len, 1), datagram.len };
 }
 
 bool message_decode(struct bytes datagram, struct message *message)

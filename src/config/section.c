@@ -1,0 +1,101 @@
+#include "config/section.h"
+
+#include <stdlib.h>
+
+#include "config/keys.h"
+#include "util/alloc.h"
+
+static void pack_tables(struct section *section, const struct section_values *values)
+{
+	const struct port_policy *policy = &values->values.policy;
+	struct section_tables tables = { policy->local, policy->has_rates,
+					 policy->buffer_mode == BUFFERS_BY_HAND, policy->rates,
+					 policy->buffers };
+	bool any = tables.local.has[FEATURE_ETS] || tables.local.app.entry || tables.has_buffers;
+
+	for_each_priority(p) {
+		tables.app_lists[p] = values->app_lists[p];
+		any |= tables.app_lists[p] != 0;
+	}
+	if (any)
+		section->tables = memcpy(allocate(sizeof(tables)), &tables, sizeof(tables));
+}
+
+void section_pack(struct section *section, const struct section_values *values)
+{
+	const struct port_values *port = &values->values;
+	struct key_walk walk = { 0 };
+	size_t len = 0;
+
+	section->driver = *port->driver ? copy_string(port->driver) : NULL;
+	section->virtual = port->virtual;
+	section->has_roce = port->policy.roce.given;
+	section->given = values->given;
+	for_each_key(key, &walk) {
+		if (!key_set_has(&values->given, walk.index))
+			continue;
+		section->keys = resize(section->keys, len + key->size, 1);
+		memcpy(section->keys + len, (const char *)port + key->offset, key->size);
+		len += key->size;
+	}
+	pack_tables(section, values);
+}
+
+/* A later list replaces the earlier one, and takes its protocols away from other priorities. */
+static void merge_apps(struct dcb_values *merged, const struct section_tables *tables)
+{
+	struct app_set kept = { 0 };
+
+	for_each_priority(p)
+		merged->has[FEATURE_APP] |= tables->app_lists[p] != 0;
+	for_each_app(e, &merged->app) {
+		if (!(tables->app_lists[e->priority] & app_list_bit(*e)))
+			app_set_add(&kept, *e);
+	}
+	app_set_copy(&merged->app, &tables->local.app);
+	app_set_fill(&merged->app, &kept);
+	app_set_clear(&kept);
+}
+
+/* The classes and the buffers are replaced whole. */
+static void merge_tables(struct port_policy *merged, const struct section_tables *tables)
+{
+	if (tables->local.has[FEATURE_ETS]) {
+		values_take(&merged->local, &tables->local, FEATURE_ETS);
+		merged->has_rates = tables->has_rates;
+		merged->rates = tables->rates;
+	}
+	if (tables->has_buffers) {
+		merged->buffer_mode = BUFFERS_BY_HAND;
+		merged->buffers = tables->buffers;
+	}
+	merge_apps(&merged->local, tables);
+}
+
+void section_merge(struct port_values *merged, const struct section *section)
+{
+	const uint8_t *value = section->keys;
+	struct key_walk walk = { 0 };
+
+	for_each_key(key, &walk) {
+		if (!key_set_has(&section->given, walk.index))
+			continue;
+		memcpy((char *)merged + key->offset, value, key->size);
+		value += key->size;
+		if (key->marks)
+			*((bool *)merged + key->marks) = true;
+	}
+	merged->policy.roce.given |= section->has_roce;
+	if (section->tables)
+		merge_tables(&merged->policy, section->tables);
+}
+
+void section_clear(struct section *section)
+{
+	if (section->tables)
+		values_clear(&section->tables->local);
+	free(section->tables);
+	free(section->keys);
+	free(section->driver);
+	free(section->patterns);
+}
