@@ -16,7 +16,9 @@ bool config_read(struct config *config, const char *name, int fd, struct config_
 	struct bytes content = { 0 };
 	uint8_t *buffer = NULL;
 	int failure = fd < 0 ? -fd : source_read(fd, &content, &buffer);
-	bool ok = failure ? reader_fail(&reader, 0, "cannot read it: %s", strerror(failure))
+	bool ok = failure ? reader_fail(&reader, 0, "cannot read it: %s",
+					failure == ESPIPE ? "it is not a plain file"
+							  : strerror(failure))
 			  : config_parse(config, name, content, error);
 
 	free(buffer);

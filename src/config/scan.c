@@ -121,10 +121,11 @@ static bool scan_bare_word(struct scanner *s)
 	if (s->at[len - 1] == '+' && s->at[len] == '=')
 		return fail(s, "there is no '+='; give the whole list with '='");
 	/* '|' would make libconfuse look the name up as a path into other sections. */
-	if (strcspn(s->at, "()+|") < len)
-		return reader_fail(s->reader, s->line, "unexpected '%c' in '%s'",
-				   s->at[strcspn(s->at, "()+|")],
-				   quoted((struct token){ s->at, (int)len, 0 }).s);
+	for (size_t i = 0; i < len; i++) {
+		if (strchr("()+|", s->at[i]))
+			return reader_fail(s->reader, s->line, "unexpected '%c' in '%s'", s->at[i],
+					   quoted((struct token){ s->at, (int)len, 0 }).s);
+	}
 	return take_word(s, len);
 }
 

@@ -8,17 +8,19 @@
 static void pack_tables(struct section *section, const struct section_values *values)
 {
 	const struct port_policy *policy = &values->values.policy;
-	struct section_tables tables = { policy->local, policy->has_rates,
-					 policy->buffer_mode == BUFFERS_BY_HAND, policy->rates,
-					 policy->buffers };
-	bool any = tables.local.has[FEATURE_ETS] || tables.local.app.entry || tables.has_buffers;
+	struct section_tables tables = { policy->local };
+	bool any = tables.local.has[FEATURE_ETS] || tables.local.app.entry;
 
+	if (policy->has_rates)
+		tables.rates = copy_block(&policy->rates, sizeof(policy->rates));
+	if (policy->buffer_mode == BUFFERS_BY_HAND)
+		tables.buffers = copy_block(&policy->buffers, sizeof(policy->buffers));
 	for_each_priority(p) {
 		tables.app_lists[p] = values->app_lists[p];
 		any |= tables.app_lists[p] != 0;
 	}
-	if (any)
-		section->tables = memcpy(allocate(sizeof(tables)), &tables, sizeof(tables));
+	if (any || tables.rates || tables.buffers)
+		section->tables = copy_block(&tables, sizeof(tables));
 }
 
 void section_pack(struct section *section, const struct section_values *values)
@@ -62,12 +64,12 @@ static void merge_tables(struct port_policy *merged, const struct section_tables
 {
 	if (tables->local.has[FEATURE_ETS]) {
 		values_take(&merged->local, &tables->local, FEATURE_ETS);
-		merged->has_rates = tables->has_rates;
-		merged->rates = tables->rates;
+		merged->has_rates = tables->rates;
+		merged->rates = tables->rates ? *tables->rates : (struct rates){ 0 };
 	}
-	if (tables->has_buffers) {
+	if (tables->buffers) {
 		merged->buffer_mode = BUFFERS_BY_HAND;
-		merged->buffers = tables->buffers;
+		merged->buffers = *tables->buffers;
 	}
 	merge_apps(&merged->local, tables);
 }
@@ -92,8 +94,11 @@ void section_merge(struct port_values *merged, const struct section *section)
 
 void section_clear(struct section *section)
 {
-	if (section->tables)
+	if (section->tables) {
 		values_clear(&section->tables->local);
+		free(section->tables->rates);
+		free(section->tables->buffers);
+	}
 	free(section->tables);
 	free(section->keys);
 	free(section->driver);

@@ -50,9 +50,8 @@ struct section {
 
 struct section_tables {
 	struct dcb_values local;
-	bool has_rates, has_buffers;
-	struct rates rates;
-	struct buffers buffers;
+	struct rates *rates; /* these two are NULL unless the section gives them */
+	struct buffers *buffers;
 	uint8_t app_lists[PRIORITY_COUNT];
 };
 

@@ -27,7 +27,7 @@ static void prefer(struct reported_ports *ports, bool (*holds)(const struct repo
 struct reported_ports rails_among(const struct reported_ports *ports)
 {
 	size_t size = ports->count * sizeof(*ports->list);
-	struct reported_ports rails = { memcpy(allocate(size), ports->list, size), ports->count };
+	struct reported_ports rails = { copy_block(ports->list, size), ports->count };
 
 	prefer(&rails, is_managed);
 	prefer(&rails, has_device);

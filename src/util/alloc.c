@@ -21,6 +21,11 @@ void *resize(void *block, size_t count, size_t size)
 	return resized;
 }
 
+void *copy_block(const void *block, size_t size)
+{
+	return memcpy(allocate(size), block, size);
+}
+
 char *copy_string(const char *string)
 {
 	size_t size = strlen(string) + 1;

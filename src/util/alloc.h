@@ -10,6 +10,7 @@
  */
 void *allocate(size_t size);
 void *resize(void *block, size_t count, size_t size);
+void *copy_block(const void *block, size_t size);
 char *copy_string(const char *string);
 
 #endif

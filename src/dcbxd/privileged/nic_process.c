@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -169,6 +170,8 @@ int nic_process_run(struct nic_process_start start)
 	enum outcome outcome = ORPHANED;
 	pthread_t thread;
 
+	/* malloc_trim() does not shrink a second thread's arena, where old policies would stay. */
+	mallopt(M_ARENA_MAX, 1);
 	ignore_signals();
 	reserve_descriptors(np.channel);
 	if (!become_nic_process(&options->log))
