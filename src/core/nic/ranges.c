@@ -38,7 +38,7 @@ static bool buffers_in_range(const struct buffers *buffers)
 
 bool write_in_range(const struct nic_write *write, const struct nic_state *have)
 {
-	if (write->remove && write->item != ITEM_APP)
+	if (write->item >= ITEM_COUNT || (write->remove && write->item != ITEM_APP))
 		return false;
 	if (item_is_setting(write->item) && !(have->settings.has & ITEM_BIT(write->item)))
 		return false;
