@@ -59,8 +59,11 @@ def test_four_thousand_sections_keep_less_than_four_megabytes(switch, daemon):
     if "asan" in pathlib.Path(f"/proc/{host.process.pid}/maps").read_text():
         pytest.skip("the sanitizer keeps freed memory")
     before = resident()
+    keys = """pfc { priorities = {3}  require = {3} }
+        ets { class 0 { bandwidth = 20 }  class 1 { priorities = {3}  bandwidth = 80 } }
+        app { priority 3 { dscp = {26}  udp = {4791} } }"""
     for _ in range(3):
-        host.reload("".join(f'port "h{n}" {{ pfc {{ priorities = {{3}} }} }}\n' for n in range(4000)))
+        host.reload("".join(f'port "h{n}" {{ {keys} }}\n' for n in range(4000)))
     assert resident() - before < 4096
 
 
@@ -96,3 +99,11 @@ def test_requests_behind_a_reload_are_answered_in_their_order(switch, daemon):
         client.sendall(b'{"command": "reload"}\n{"command": "show"}\n{"command": "reload"}')
         client.shutdown(socket.SHUT_WR)
         assert [sorted(json.loads(line))[0] for line in lines] == ["reloaded", "ports", "reloaded"]
+
+
+def test_a_port_that_a_reload_adds_is_there_when_the_reload_returns(switch, daemon):
+    host = daemon("")
+    for _ in range(20):
+        host.reload('port "h0" {}')
+        assert host.names() == ["h0"]
+        host.reload("")

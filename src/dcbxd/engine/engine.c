@@ -137,6 +137,7 @@ void engine_take_message(struct engine *engine, struct delivery *delivery)
 	case MESSAGE_SYNC:
 		if (!engine->ready)
 			become_ready(engine);
+		reload_take_sync(engine);
 		break;
 	default:
 		take_port_message(engine, delivery);

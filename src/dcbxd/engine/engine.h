@@ -124,6 +124,8 @@ void links_begin_dump(struct engine *engine);
 void links_end_dump(struct engine *engine, bool complete);
 /* After a change of policy. */
 void links_reconsider(struct engine *engine);
+/* Whether the NIC process has yet to answer for some port. */
+bool links_attaching(const struct engine *engine);
 void links_set_addresses(struct engine *engine, struct bytes addresses);
 void links_clear(struct engine *engine);
 struct port_query link_query(const struct engine *engine, const struct link_info *info);

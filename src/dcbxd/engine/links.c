@@ -112,6 +112,17 @@ void links_reconsider(struct engine *engine)
 	reconsider_all(engine, true);
 }
 
+bool links_attaching(const struct engine *engine)
+{
+	for (size_t i = 0; i < engine->links.count; i++) {
+		const struct engine_port *managed = link_at(engine, i)->managed;
+
+		if (managed && !managed->running && !managed->failed)
+			return true;
+	}
+	return false;
+}
+
 static void tell_port(struct engine *engine, struct link *link)
 {
 	struct engine_port *managed = link->managed;

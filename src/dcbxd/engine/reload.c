@@ -6,6 +6,9 @@
 
 #include "dcbxd/engine/engine.h"
 
+/* What clients wait for while new ports are attached. No reading of the policy has this token. */
+#define PORTS_ATTACHED (UINT64_MAX - 1)
+
 static void warn_of_restart_keys(const struct engine *engine, const struct daemon_settings *read)
 {
 	const struct daemon_settings *running = &engine->config.settings;
@@ -46,10 +49,36 @@ static void fail(struct engine *engine)
 	config_clear(&reload->config);
 }
 
+static void reply_reloaded(struct engine *engine, uint64_t token)
+{
+	struct client *client;
+
+	while ((client = control_resume(engine->control, token)))
+		client_reply(client, json_pack("{sb}", "reloaded", true));
+}
+
+/* A script that goes on to `show` or `check` must find the ports that the new policy has added. */
+static void reply_once_attached(struct engine *engine, uint64_t token)
+{
+	struct client *client;
+
+	if (!links_attaching(engine)) {
+		reply_reloaded(engine, token);
+		return;
+	}
+	while (token != PORTS_ATTACHED && (client = control_resume(engine->control, token)))
+		client_wait_for(client, PORTS_ATTACHED);
+	outbox_send(&engine->outbox, (struct message){ .type = MESSAGE_SYNC });
+}
+
+void reload_take_sync(struct engine *engine)
+{
+	reply_once_attached(engine, PORTS_ATTACHED);
+}
+
 static void finish(struct engine *engine)
 {
 	struct reload *reload = &engine->reload;
-	struct client *client;
 
 	event_del(reload->readable);
 	config_finish(&reload->config);
@@ -61,8 +90,7 @@ static void finish(struct engine *engine)
 		put_in_force(engine, reload->config);
 	else
 		dry_run_begin(engine, reload->config, reload->token);
-	while ((client = control_resume(engine->control, reload->token)))
-		client_reply(client, json_pack("{sb}", "reloaded", true));
+	reply_once_attached(engine, reload->token);
 	reload->config = (struct config){ 0 };
 	reload->token = 0;
 	/* libc would otherwise keep the old policy's memory, which may be megabytes. */

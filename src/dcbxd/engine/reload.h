@@ -30,6 +30,8 @@ struct reload {
 void reload_init(struct engine *engine, int channel);
 /* A reload is all or nothing. `client` gets the outcome, and is NULL if nobody waits for it. */
 void reload_request(struct engine *engine, enum read_purpose purpose, struct client *client);
+/* The NIC process has done all that it was asked before the last MESSAGE_SYNC. */
+void reload_take_sync(struct engine *engine);
 void reload_clear(struct reload *reload);
 
 #endif
