@@ -151,10 +151,9 @@ static void derive_classification(struct draft *draft, struct draft_port *port)
 		app_set_add(&local->app,
 			    (struct app_entry){ SELECTOR_DSCP, roce.priority, roce.dscp });
 	else if (trust == UNSET && local->pfc && local->app.count == 0)
-		draft_note(
-			draft, port->line[WISH_PFC],
-			"nothing here sends RoCE to a lossless priority; 'roce {}' in the section "
-			"would, by its DSCP");
+		draft_note(draft, port->line[WISH_PFC],
+			   "nothing here sends RoCE to a lossless priority. Add 'roce {}' to the "
+			   "section to map RoCE's DSCP there");
 	local->has[FEATURE_APP] = local->app.count > 0;
 }
 

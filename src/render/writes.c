@@ -67,7 +67,7 @@ static void render_port(struct page *page, const json_t *port)
 	if (strcmp(string_of(port, "change"), "dropped") == 0)
 		page_print(page, STYLE_PLAIN, "no longer managed; ");
 	if (strcmp(string_of(port, "change"), "new") == 0)
-		page_print(page, STYLE_PLAIN, "newly managed; unless the switch offers more, ");
+		page_print(page, STYLE_PLAIN, "newly managed; before any offer from the switch: ");
 	if (count == 0)
 		page_print(page, STYLE_PLAIN, "nothing to write");
 	else

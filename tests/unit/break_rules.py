@@ -48,8 +48,8 @@ def verdict(build, folder, file, old, new):
         sys.exit(f"break_rules.py: {file} no longer has this text exactly once: {old!r}")
     (folder / "broken.c").write_text(text.replace(old, new))
     subprocess.run([*make_variable(build, "COMPILE"), "-w", folder / "broken.c", f"{SIMULATION}.o",
-                    *make_variable(build, "tests_unit_core_host_test_gate_simulation_LDADD"), "-o", folder / "broken"],
-                   cwd=build, check=True)
+                    *make_variable(build, "tests_unit_core_host_test_gate_simulation_LDADD"),
+                    "-o", folder / "broken"], cwd=build, check=True)
     done = subprocess.run([folder / "broken"], env={**os.environ, "GATE_RUNS": "5000"},
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     found = re.search(r"seed \d+.*", done.stdout)

@@ -28,7 +28,7 @@ static const struct item items[ITEM_COUNT] = {
 		.reason = "PFC is on, and a link-wide pause would stop every priority.",
 	},
 	[ITEM_COMMIT] = {
-		"commit", "a commit of the last entry, by PFC", TYPE_PFC,
+		"commit", "PFC again, to commit the last entry:", TYPE_PFC,
 		.origin = FROM_RULE,
 		.roce = ROCE_TABLE, .changes = CHANGES_HIDDEN, .via = VIA_DCBNL,
 	},
@@ -44,7 +44,7 @@ static const struct item items[ITEM_COUNT] = {
 		.roce = ROCE_TABLE, .changes = CHANGES_ETS | CHANGES_HIDDEN, .via = VIA_DCBNL,
 	},
 	[ITEM_QUEUES] = {
-		"queue-order", "the order of the queues, by PFC", TYPE_PFC,
+		"queue-order", "PFC, to put the queues back in order:", TYPE_PFC,
 		.origin = FROM_RULE, .roce = ROCE_TABLE, .changes = CHANGES_PFC, .via = VIA_DCBNL,
 	},
 	[ITEM_PFC] = {

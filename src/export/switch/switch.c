@@ -52,7 +52,8 @@ static void print_whereabouts(FILE *out, const struct vendor *vendor, const char
 		host[strspn(host, PLAIN_CHARACTERS)] ? "this host" : host, plain ? ", on " : "",
 		plain ? system : "");
 	if (!name)
-		fprintf(out, "%c %s, so put that in place of " PLACEHOLDER ".\n", vendor->comment,
+		fprintf(out, "%c %s. Replace " PLACEHOLDER " with the switch port's name.\n",
+			vendor->comment,
 			peer->present ? "The peer sends no plain name for its port"
 				      : "No peer names its port");
 	else if (strncasecmp(name, vendor->port_prefix, strlen(vendor->port_prefix)) != 0)
