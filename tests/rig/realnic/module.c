@@ -2,13 +2,11 @@
 /* Making and removing pairs of ports. */
 #include <linux/jhash.h>
 #include <linux/module.h>
-#include <linux/platform_device.h>
 
 #include "realnic.h"
 
 static const struct rig_driver *const drivers[] = { &rig_mlx5, &rig_ice, &rig_bnxt };
 static const char *const option_name[] = { "fw", "small", "dscp", "passive" };
-static struct platform_device *bus;
 
 static struct rig_port *new_port(const char *name, const struct rig_driver *driver)
 {
@@ -26,12 +24,22 @@ static struct rig_port *new_port(const char *name, const struct rig_driver *driv
 	dev->netdev_ops = &rig_netdev_ops;
 	dev->sysfs_groups[0] = &rig_sim_group;
 	dev->max_mtu = driver ? driver->max_mtu : ETH_MAX_MTU;
-	SET_NETDEV_DEV(dev, &bus->dev);
 	p->dev = dev;
 	p->driver = driver;
 	init_cable(p);
 	add_common_ethtool(p);
 	return p;
+}
+
+static int register_port(struct rig_port *p)
+{
+	int err = simpci_plug(p->dev, p->driver ? SIMPCI_NIC : SIMPCI_SWITCH);
+
+	if (!err)
+		err = register_netdevice(p->dev);
+	if (err)
+		simpci_unplug(p->dev);
+	return err;
 }
 
 static int plug_in(struct rig_port *nic, struct rig_port *far)
@@ -45,7 +53,7 @@ static int plug_in(struct rig_port *nic, struct rig_port *far)
 	err = nic->driver->probe(nic);
 	if (!err) {
 		count_calls(nic);
-		err = register_netdevice(far->dev) ?: register_netdevice(nic->dev);
+		err = register_port(far) ?: register_port(nic);
 	}
 	if (!err && nic->driver->registered)
 		nic->driver->registered(nic);
@@ -111,13 +119,6 @@ static int del_pair(const char *arg, const struct kernel_param *kp)
 	return p ? 0 : -ENODEV;
 }
 module_param_call(del, del_pair, NULL, NULL, 0200);
-
-static int __init realnic_init(void)
-{
-	bus = platform_device_register_simple("realnic", PLATFORM_DEVID_NONE, NULL, 0);
-	return PTR_ERR_OR_ZERO(bus);
-}
-module_init(realnic_init);
 
 MODULE_DESCRIPTION("Real drivers' DCB code on fake firmware, for tests");
 MODULE_LICENSE("Dual MIT/GPL");

@@ -12,6 +12,8 @@
 #include <linux/rtnetlink.h>
 #include <net/dcbnl.h>
 
+#include "../simpci/simpci.h"
+
 #define NPRIO 8
 #define NDSCP 64
 
