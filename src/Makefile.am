@@ -83,9 +83,11 @@ libexport_a_SOURCES = \
 	src/export/esxi.c \
 	src/export/export.h \
 	src/export/in_force.c src/export/in_force.h \
+	src/export/job_devices.c src/export/job_devices.h \
 	src/export/mlnx_qos.c \
 	src/export/nccl.c \
 	src/export/nfd.c \
+	src/export/nicctl.c \
 	src/export/rails.c \
 	src/export/switch/cumulus.c \
 	src/export/switch/eos.c \
@@ -113,6 +115,7 @@ librender_a_SOURCES = \
 	src/render/events.c \
 	src/render/failure.c src/render/failure.h \
 	src/render/findings.c \
+	src/render/functions.c \
 	src/render/page.c src/render/page.h \
 	src/render/peers.c \
 	src/render/render.h \
@@ -152,6 +155,8 @@ libkernel_a_SOURCES = \
 	src/kernel/device.c src/kernel/device.h \
 	src/kernel/ethtool.c src/kernel/ethtool.h \
 	src/kernel/files.c src/kernel/files.h \
+	src/kernel/functions.c src/kernel/functions.h \
+	src/kernel/gids.c src/kernel/gids.h \
 	src/kernel/hotplug.c src/kernel/hotplug.h \
 	src/kernel/knobs.c src/kernel/knobs.h \
 	src/kernel/links.c src/kernel/links.h \
@@ -162,6 +167,7 @@ libkernel_a_SOURCES = \
 	src/kernel/rdma_cm.c src/kernel/rdma_cm.h \
 	src/kernel/routes.c src/kernel/routes.h \
 	src/kernel/statistics.c src/kernel/statistics.h \
+	src/kernel/vendor_script.c src/kernel/vendor_script.h \
 	src/kernel/vlans.c src/kernel/vlans.h
 
 libcore_a_SOURCES = \
@@ -187,6 +193,7 @@ libcore_a_SOURCES = \
 	src/core/drivers/hns3.c \
 	src/core/drivers/i40e.c \
 	src/core/drivers/ice.c \
+	src/core/drivers/ionic.c \
 	src/core/drivers/ixgbe.c \
 	src/core/drivers/ledger.c src/core/drivers/ledger.h \
 	src/core/drivers/mlx4.c \
@@ -195,11 +202,14 @@ libcore_a_SOURCES = \
 	src/core/events/event.c src/core/events/event.h \
 	src/core/findings/counters.c \
 	src/core/findings/findings.c src/core/findings/findings.h \
+	src/core/findings/judging.c \
+	src/core/findings/marks.c \
 	src/core/findings/nic.c \
 	src/core/findings/peer.c \
 	src/core/findings/roce.c \
 	src/core/host/bond.c src/core/host/bond.h \
 	src/core/host/host.c src/core/host/host.h \
+	src/core/host/parents.c \
 	src/core/host/rails.c src/core/host/rails.h \
 	src/core/host/turns.c src/core/host/turns.h \
 	src/core/lldp/basic_tlvs.c src/core/lldp/basic_tlvs.h \

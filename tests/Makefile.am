@@ -14,6 +14,7 @@ UNIT_TESTS = \
 	tests/unit/core/reconcile/test_pace \
 	tests/unit/core/reconcile/test_properties \
 	tests/unit/core/roce/test_roce \
+	tests/unit/core/roce/test_without_pfc \
 	tests/unit/core/test_simulation \
 	tests/unit/dcbxd/common/test_access \
 	tests/unit/dcbxd/engine/test_sandbox \
@@ -22,6 +23,7 @@ UNIT_TESTS = \
 
 # Each holds the arguments for run-layer. The longest come first, for make -j.
 VM_LAYERS = tests/layers/vm-1.layer tests/layers/vm-2.layer tests/layers/vm-gate.layer \
+	tests/layers/vm-vendors.layer \
 	tests/layers/drivers-offers.layer $(NEWER_KERNEL_LAYERS) tests/layers/drivers.layer
 NEWER_KERNEL_LAYERS = tests/layers/drivers-offers-6.12.layer tests/layers/drivers-6.12.layer
 HOST_LAYERS = tests/layers/netns.layer tests/layers/replay.layer

@@ -17,7 +17,7 @@ _dcbctl_words() {
 
 _dcbctl_ports() {
 	_dcbctl_offer < <("${program/#\~\//$HOME/}" ${socket:+-S "${socket/#\~\//$HOME/}"} show 2>/dev/null |
-		awk '!NF { exit } NR > 1 { print $1 }')
+		awk '!NF { exit } NR > 1 && !/^ / { print $1 }')
 }
 
 _dcbctl_interfaces() {
@@ -37,7 +37,7 @@ _dcbctl_options() {
 	counters) _dcbctl_words --watch ;;
 	reload) _dcbctl_words --dry-run ;;
 	replay) _dcbctl_words --config --as --port --driver --dscp ;;
-	export) _dcbctl_words --write --watch ;;
+	export) _dcbctl_words --write --watch --no-gid-index ;;
 	import) _dcbctl_words --port ;;
 	capture) _dcbctl_words --write ;;
 	inject) _dcbctl_words --as --realtime ;;
@@ -50,7 +50,7 @@ _dcbctl_arguments() {
 		_dcbctl_words show peer check wait counters history monitor metrics reload apply export \
 			import replay capture inject
 		;;
-	export:1) _dcbctl_words nccl conf mlnx_qos esxi nxos eos cumulus onyx nfd ;;
+	export:1) _dcbctl_words nccl conf mlnx_qos nicctl esxi nxos eos cumulus onyx nfd ;;
 	import:1) _dcbctl_words mlnx_qos nmstate ;;
 	import:2 | replay:1 | inject:1) _dcbctl_files ;;
 	inject:2) _dcbctl_interfaces ;;
@@ -88,7 +88,7 @@ _dcbctl() {
 
 	case $option in
 	-[Scw] | --socket | --config | --write) _dcbctl_files ;;
-	--driver) _dcbctl_words mlx5_core mlx4_en bnxt_en ice i40e ixgbe qede hns3 ;;
+	--driver) _dcbctl_words mlx5_core mlx4_en bnxt_en ice i40e ixgbe qede hns3 ionic ;;
 	?*) ;;
 	*) if [[ $cur == -* ]]; then _dcbctl_options; else _dcbctl_arguments; fi ;;
 	esac

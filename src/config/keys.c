@@ -14,9 +14,10 @@ static const struct scope_info scopes[SCOPE_COUNT] = {
 };
 
 static const char *const dialects[] = { "auto", "ieee", "cee", NULL };
-static const char *const profiles[] = { "none", "roce", "roce-training", "roce-mixed", NULL };
+static const char *const profiles[] = { "none",	      "roce",	    "roce-training",
+					"roce-mixed", "roce-lossy", NULL };
 static const char *const trusts[] = { "dscp", "pcp", NULL };
-static const char *const pauses[] = { "off", "keep", NULL };
+static const char *const pauses[] = { "auto", "keep", "off", "rx", "tx", "on", NULL };
 static const char *const buffer_modes[] = { "keep", "auto", "", NULL };
 static const char *const disruptive[] = { "allow", "hold", NULL };
 
@@ -50,6 +51,7 @@ static const struct key keys[] = {
 	  .word = "forever", .word_value = GRACE_FOREVER },
 	{ SCOPE_PORT, "disruptive", KEY_CHOICE, POLICY(disruptive), .choices = disruptive },
 	{ SCOPE_PORT, "take-over", KEY_BOOL, POLICY(take_over) },
+	{ SCOPE_PORT, "functions", KEY_BOOL, POLICY(functions) },
 	{ SCOPE_PORT, "ignore", KEY_FINDINGS, POLICY(ignored) },
 
 	{ ADVERTISE("system-name", TLV_SYSTEM_NAME) },
@@ -84,6 +86,9 @@ static const struct key keys[] = {
 	  .word_value = DSCP_AUTO, .selector = SELECTOR_DSCP },
 	{ SCOPE_ROCE, "trust", KEY_CHOICE, POLICY(roce.trust), .choices = trusts },
 	{ SCOPE_ROCE, "ecn", KEY_BOOL, POLICY(roce.ecn) },
+	{ SCOPE_ROCE, "lossless", KEY_BOOL, POLICY(roce.lossless),
+	  MARKS(policy.roce.lossless_given) },
+	{ SCOPE_ROCE, "force-tos", KEY_BOOL, POLICY(roce.force_tos) },
 	{ SCOPE_ROCE, "cnp-dscp", KEY_NUMBER, POLICY(roce.cnp_dscp), .max = DSCP_COUNT - 1,
 	  .selector = SELECTOR_DSCP },
 	{ SCOPE_ROCE, "cnp-priority", KEY_NUMBER, POLICY(roce.cnp_priority),

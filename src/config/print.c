@@ -173,10 +173,9 @@ static void print_buffers(struct printer *p, const struct buffers *buffers)
 static void print_implied(FILE *out, const struct port_policy *policy)
 {
 	struct printer p = { .out = out, .margin = "#" };
-	struct roce roce =
-		roce_locate(policy, &(struct app_set){ 0 },
-			    (uint8_t)(policy->local.has[FEATURE_PFC] ? policy->local.pfc
-								     : BIT(policy->roce.priority)));
+	uint8_t pfc = (uint8_t)(policy->local.has[FEATURE_PFC] ? policy->local.pfc
+							       : BIT(policy->roce.priority));
+	struct roce roce = roce_locate(policy, &(struct app_set){ 0 }, pfc);
 	struct dcb_values local = { 0 };
 
 	roce_derive(&local, policy, roce);

@@ -22,7 +22,7 @@ static bool glob_takes(const struct section *section, const struct port_query *q
 {
 	const struct link_info *link = query->link;
 
-	return query->named || (link->kind == LINK_PHYSICAL && link->can_dcb) ||
+	return query->named || (link->kind == LINK_PHYSICAL && (link->can_dcb || link->has_roce)) ||
 	       (link->kind == LINK_VETH && section->virtual);
 }
 
@@ -60,6 +60,8 @@ bool config_resolve(const struct config *config, const struct port_query *query,
 		if (!merged.own_willing[f])
 			merged.policy.willing[f] = merged.willing;
 	}
+	if (merged.policy.profile == PROFILE_LOSSY && !merged.policy.roce.lossless_given)
+		merged.policy.roce.lossless = false;
 	*policy = merged.policy;
 	return true;
 }

@@ -104,9 +104,17 @@ static msec_t poll_saved_state(struct port *port, struct port_actions *actions, 
 	return port->saver.due ? allowed : NEVER;
 }
 
+static bool has_counters(const struct port *port)
+{
+	const struct nic_state *nic = &port->reconcile.nic;
+
+	return link_has_nic(&port->link) && !port->simulated &&
+	       (nic->values.pfc || nic_has_roce_device(nic) || policy_manages_roce(&port->policy));
+}
+
 static msec_t poll_counters(struct port *port, struct port_actions *actions, msec_t now)
 {
-	if (!port->link.can_dcb || port->simulated || !port->reconcile.nic.values.pfc) {
+	if (!has_counters(port)) {
 		free(port->counters);
 		port->counters = NULL;
 		return NEVER;

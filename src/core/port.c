@@ -37,6 +37,8 @@ struct port *port_new(const struct port_setup *setup, msec_t now)
 		.symptoms = symptoms_none(),
 		.up_since = now,
 	};
+	if (link_is_vf(setup->link))
+		port->parent = allocate(sizeof(*port->parent));
 	policy_copy(&port->policy, setup->policy);
 	reconcile_init(&port->reconcile, setup->nic);
 	start(port, now);
@@ -57,6 +59,7 @@ void port_free(struct port *port)
 	negotiation_clear(&port->negotiation);
 	reconcile_clear(&port->reconcile);
 	free(port->counters);
+	free(port->parent);
 	free(port);
 }
 
@@ -102,7 +105,7 @@ static void link_up(struct port *port, msec_t now)
 	port->up_since = now;
 	neighbors_remove_stale(&port->neighbors, now);
 	reconcile_link_up(&port->reconcile, now);
-	if (port->speaking && !port->simulated)
+	if (port->speaking && port_may_transmit(port))
 		tx_start(&port->tx, now);
 	event_tell(&port->events, (struct port_event){ EVENT_LINK, LEVEL_INFO, .to = "up" },
 		   "link up");
@@ -229,6 +232,13 @@ void port_set_sibling(struct port *port, struct sibling sibling)
 	port->sibling = sibling;
 	port->events.cause = CAUSE_TIMER;
 	port->updated = true;
+}
+
+void port_set_parent(struct port *port, const struct parent_port *parent, msec_t now)
+{
+	*port->parent = *parent;
+	port->events.cause = CAUSE_TIMER;
+	port_update(port, now);
 }
 
 void port_apply(struct port *port, msec_t now)

@@ -19,7 +19,7 @@ struct port_setup {
 	const struct host_info *host;
 	struct ip_address address;
 	struct mac chassis;
-	const struct nic_state *nic;	 /* NULL if there is none, or it cannot do DCB */
+	const struct nic_state *nic;	 /* NULL if there is none */
 	const struct saved_state *saved; /* NULL if nothing is remembered */
 	struct observer observer;
 	bool own_recording; /* in which CEE's acknowledgements were meant for us */
@@ -62,6 +62,8 @@ void port_read_failed(struct port *port, unsigned error, msec_t now);
 void port_set_bond(struct port *port, struct bond_view bond, msec_t now);
 void port_set_counters(struct port *port, const struct counter_sample *sample, msec_t now);
 void port_set_sibling(struct port *port, struct sibling sibling);
+/* Only for a VF. */
+void port_set_parent(struct port *port, const struct parent_port *parent, msec_t now);
 /* Lets through the writes that are held back. */
 void port_apply(struct port *port, msec_t now);
 /* In a replay: a neighbour's last frame is known to have been repeated until then. */

@@ -25,6 +25,7 @@ struct port {
 	struct port_policy policy;
 	struct event_sink events;
 	struct sibling sibling;
+	struct parent_port *parent; /* NULL unless it is a VF */
 	bool simulated;
 
 	/* The modules' states. */
@@ -53,6 +54,7 @@ struct port {
  */
 struct endpoint port_endpoint(const struct port *port);
 struct reconcile_inputs port_reconcile_inputs(const struct port *port);
+bool port_may_transmit(const struct port *port);
 /* Starts or stops sending, as the policy and the NIC's firmware demand. */
 void port_update_speaking(struct port *port, msec_t now);
 /* Works out everything again after a change of the inputs. */

@@ -56,6 +56,8 @@ struct port *port_preview(const struct port *port, const struct port_policy *pol
 	negotiation_unshare(&copy->negotiation);
 	reconcile_unshare(&copy->reconcile);
 	copy->counters = NULL;
+	if (port->parent)
+		copy->parent = copy_block(port->parent, sizeof(*port->parent));
 	copy->events.observer = (struct observer){ 0 };
 	copy->simulated = true;
 	port_set_policy(copy, policy, now);

@@ -9,6 +9,7 @@ struct endpoint port_endpoint(const struct port *port)
 		.driver = port->driver,
 		.policy = &port->policy,
 		.nic = &port->reconcile.nic,
+		.parent = port->parent,
 		.speed = port->speed,
 		.up_since = port->up_since,
 		.simulated = port->simulated,
@@ -47,6 +48,12 @@ struct reconcile_inputs port_reconcile_inputs(const struct port *port)
 	};
 }
 
+/* A VF shares its port's wire, where a second LLDP agent makes some switches turn PFC off. */
+bool port_may_transmit(const struct port *port)
+{
+	return !port->simulated && !port->parent;
+}
+
 void port_update_speaking(struct port *port, msec_t now)
 {
 	const struct endpoint self = port_endpoint(port);
@@ -55,7 +62,7 @@ void port_update_speaking(struct port *port, msec_t now)
 	if (speaking && !port->speaking) {
 		negotiation_begin(&port->negotiation, &self, now);
 		port->up_since = now;
-		if (port->link.up && !port->simulated)
+		if (port->link.up && port_may_transmit(port))
 			tx_start(&port->tx, now);
 	} else if (!speaking && port->speaking) {
 		port->shutdown_due = port->tx.running && !endpoint_firmware_owned(&self);
@@ -86,8 +93,9 @@ static void update_cee(struct port *port)
 static bool update_negotiation(struct port *port, msec_t now)
 {
 	const struct endpoint self = port_endpoint(port);
-	const struct negotiation_inputs in = { self, &port->peer, &port->events,
-					       cee_acknowledged(&port->cee, &self) };
+	/* A NIC without DCB sends nothing that a CEE peer could acknowledge. */
+	bool acknowledged = link_lacks_dcb(&port->link) || cee_acknowledged(&port->cee, &self);
+	const struct negotiation_inputs in = { self, &port->peer, &port->events, acknowledged };
 
 	return negotiate(&port->negotiation, &in, now);
 }

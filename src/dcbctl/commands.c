@@ -36,8 +36,8 @@ static const struct command commands[] = {
 	  "  dcbctl wait ens8f0 ens8f1 --timeout 90 && start-job\n" },
 	{ "counters", "[PORT...]", "pauses, discards, bytes and LLDP, with rates", 0, ANY,
 	  BIT(FLAG_WATCH), run_counters,
-	  "The NIC's counters are read every 5 s while PFC is on. A counter that the\n"
-	  "driver lacks is left out.\n"
+	  "The NIC's counters are read every 5 s wherever PFC is on or RoCE runs. A\n"
+	  "counter that the driver lacks is left out.\n"
 	  "\n"
 	  "      --watch  print them again every 2 s\n"
 	  "\n"
@@ -68,11 +68,12 @@ static const struct command commands[] = {
 	  "Examples:\n"
 	  "  dcbctl apply ens8f0\n" },
 	{ "export", "FORMAT [PORT...]", "print what is in force for another tool", 1, ANY,
-	  BIT(FLAG_WRITE) | BIT(FLAG_WATCH), run_export,
+	  BIT(FLAG_WRITE) | BIT(FLAG_WATCH) | BIT(FLAG_NO_GID_INDEX), run_export,
 	  "Formats:\n"
-	  "  nccl      the variables for NCCL and UCX, safe to eval\n"
+	  "  nccl      the variables for NCCL, UCX and NVSHMEM, safe to eval\n"
 	  "  conf      a policy that describes the NIC as it is\n"
 	  "  mlnx_qos  a script for a host without dcbxd\n"
+	  "  nicctl    the commands that set PFC on AMD's Pollara\n"
 	  "  esxi      the commands for an ESXi host\n"
 	  "  nxos, eos, cumulus, onyx\n"
 	  "            the commands for the switch port; review them first\n"
@@ -80,9 +81,11 @@ static const struct command commands[] = {
 	  "\n"
 	  "  -w, --write FILE  replace this file, in one step\n"
 	  "      --watch       keep running, and print or write again at each change\n"
+	  "      --no-gid-index\n"
+	  "                    with nccl, let each library choose its own GID\n"
 	  "\n"
 	  "Examples:\n"
-	  "  eval \"$(dcbctl export nccl)\"\n"
+	  "  vars=$(dcbctl export nccl --no-gid-index) && eval \"$vars\"\n"
 	  "  dcbctl export conf > before-the-change.conf\n"
 	  "  dcbctl export cumulus ens8f0\n" },
 	{ "import", "FORMAT FILE", "turn another tool's settings into a policy", 2, 2,

@@ -12,12 +12,13 @@
 
 static const struct format {
 	const char *name;
-	enum status (*write)(FILE *out, const struct reported_ports *ports);
+	enum status (*write)(FILE *out, const struct export_request *request);
 	bool takes_none; /* having no port is an answer too */
 } formats[] = {
 	{ "nccl", export_nccl },       { "conf", export_conf }, { "mlnx_qos", export_mlnx_qos },
 	{ "esxi", export_esxi },       { "nxos", export_nxos }, { "eos", export_eos },
-	{ "cumulus", export_cumulus }, { "onyx", export_onyx }, { "nfd", export_nfd, true },
+	{ "cumulus", export_cumulus }, { "onyx", export_onyx }, { "nicctl", export_nicctl },
+	{ "nfd", export_nfd, true },
 };
 
 static enum status deliver(const struct cli *cli, const struct format *format, const char *text)
@@ -45,11 +46,13 @@ static enum status deliver(const struct cli *cli, const struct format *format, c
 static enum status export_once(const struct cli *cli, const struct format *format,
 			       const struct reported_ports *ports, char **last)
 {
+	const struct export_request request = { ports, cli->arg_count > 1,
+						cli->flag[FLAG_NO_GID_INDEX] };
 	char *text = NULL;
 	size_t len = 0;
 	FILE *out = open_text(&text, &len);
 	enum status status = ports->count || format->takes_none
-				     ? format->write(out, ports)
+				     ? format->write(out, &request)
 				     : cli_fail(STATUS_FAILED, "dcbxd manages no port");
 
 	fclose(out);

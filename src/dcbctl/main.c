@@ -27,6 +27,7 @@ static const struct option options[FLAG_COUNT + 1] = {
 	[FLAG_TIMEOUT] = { "timeout", required_argument, NULL, LONG_ONLY(FLAG_TIMEOUT) },
 	[FLAG_WATCH] = { "watch", no_argument, NULL, LONG_ONLY(FLAG_WATCH) },
 	[FLAG_DRY_RUN] = { "dry-run", no_argument, NULL, LONG_ONLY(FLAG_DRY_RUN) },
+	[FLAG_NO_GID_INDEX] = { "no-gid-index", no_argument, NULL, LONG_ONLY(FLAG_NO_GID_INDEX) },
 };
 
 static void print_usage(FILE *out)

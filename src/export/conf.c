@@ -46,7 +46,9 @@ static void take_settings(const struct nic_settings *settings, struct port_polic
 		if (item_at(item)->origin == FROM_KEY && item_at(item)->section != SECTION_ROCE)
 			policy->setting[item] = number_if(settings, item);
 	}
-	policy->global_pause = settings->number[ITEM_PAUSE] ? PAUSE_KEEP : PAUSE_OFF;
+	if (settings->has & ITEM_BIT(ITEM_PAUSE))
+		policy->global_pause = (uint8_t)(PAUSE_OFF + (settings->number[ITEM_PAUSE] &
+							      (PAUSE_RX | PAUSE_TX)));
 	policy->buffers = settings->buffers;
 	policy->buffer_mode_given = policy->setting[ITEM_CABLE] != UNSET;
 	policy->has_rates = settings->has & ITEM_BIT(ITEM_RATES) && policy->local.has[FEATURE_ETS];
@@ -85,7 +87,6 @@ static struct text title_of(const char *name)
 static void export_port(FILE *out, const struct reported_port *port)
 {
 	const struct dcb_values *running = reported_running(port);
-	struct nic_write pause = setting_of(&port->on_nic, ITEM_PAUSE);
 	struct port_policy policy = policy_default();
 
 	fputc('\n', out);
@@ -94,20 +95,15 @@ static void export_port(FILE *out, const struct reported_port *port)
 	take_apps(out, running, &policy.local);
 	take_settings(&port->on_nic, &policy);
 	note_roce_settings(out, &port->on_nic);
-	if (policy.global_pause == PAUSE_KEEP)
-		fprintf(out,
-			"# Global pause is on (%s). A policy cannot turn it on again; ethtool -A "
-			"can.\n",
-			describe_write_value(&pause).s);
 	for_each_feature(f)
 		policy.willing[f] = false;
 	policy_print(out, title_of(port->name).s, NULL, &policy);
 	policy_clear(&policy);
 }
 
-enum status export_conf(FILE *out, const struct reported_ports *ports)
+enum status export_conf(FILE *out, const struct export_request *request)
 {
-	for_each_port(port, ports) {
+	for_each_port(port, request->ports) {
 		if (strchr(port->name, '\\'))
 			return cli_fail(STATUS_FAILED,
 					"a policy cannot name the port '%s'; rename it",
@@ -116,7 +112,7 @@ enum status export_conf(FILE *out, const struct reported_ports *ports)
 	fputs("# The ports as they are now. Loaded on this host, it writes nothing.\n"
 	      "# Keys outside any section, such as metrics-listen, are not repeated here.\n",
 	      out);
-	for_each_port(port, ports)
+	for_each_port(port, request->ports)
 		export_port(out, port);
 	return STATUS_DONE;
 }

@@ -62,19 +62,19 @@ static char *commands_for(const struct reported_port *reported)
 	return text;
 }
 
-enum status export_esxi(FILE *out, const struct reported_ports *ports)
+enum status export_esxi(FILE *out, const struct export_request *request)
 {
-	char *first = commands_for(&ports->list[0]);
+	char *first = commands_for(&request->ports->list[0]);
 	enum status status = STATUS_DONE;
 
-	for (size_t i = 1; i < ports->count && status == STATUS_DONE; i++) {
-		char *other = commands_for(&ports->list[i]);
+	for (size_t i = 1; i < request->ports->count && status == STATUS_DONE; i++) {
+		char *other = commands_for(&request->ports->list[i]);
 
 		if (strcmp(first, other) != 0)
 			status = cli_fail(
 				STATUS_FAILED,
 				"%s and %s differ, and ESXi sets all ports alike; name one",
-				ports->list[0].name, ports->list[i].name);
+				request->ports->list[0].name, request->ports->list[i].name);
 		free(other);
 	}
 	fputs(first, out);

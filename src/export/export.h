@@ -9,16 +9,23 @@
 /* These mean nothing to any shell. */
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 
+struct export_request {
+	const struct reported_ports *ports;
+	bool named; /* the operator chose the ports, so the host may have others */
+	bool no_gid_index;
+};
+
 /* Nothing is printed unless all goes well. */
-enum status export_nccl(FILE *out, const struct reported_ports *ports);
-enum status export_conf(FILE *out, const struct reported_ports *ports);
-enum status export_mlnx_qos(FILE *out, const struct reported_ports *ports);
-enum status export_esxi(FILE *out, const struct reported_ports *ports);
-enum status export_nxos(FILE *out, const struct reported_ports *ports);
-enum status export_eos(FILE *out, const struct reported_ports *ports);
-enum status export_cumulus(FILE *out, const struct reported_ports *ports);
-enum status export_onyx(FILE *out, const struct reported_ports *ports);
-enum status export_nfd(FILE *out, const struct reported_ports *ports);
+enum status export_nccl(FILE *out, const struct export_request *request);
+enum status export_conf(FILE *out, const struct export_request *request);
+enum status export_mlnx_qos(FILE *out, const struct export_request *request);
+enum status export_nicctl(FILE *out, const struct export_request *request);
+enum status export_esxi(FILE *out, const struct export_request *request);
+enum status export_nxos(FILE *out, const struct export_request *request);
+enum status export_eos(FILE *out, const struct export_request *request);
+enum status export_cumulus(FILE *out, const struct export_request *request);
+enum status export_onyx(FILE *out, const struct export_request *request);
+enum status export_nfd(FILE *out, const struct export_request *request);
 
 /*
  * The ports with RoCE in their policy, if any, and of those the ones with an RDMA device, if any.

@@ -43,8 +43,11 @@ struct in_force in_force_of(const struct reported_port *port)
 	result.trusts_dscp = !port->roce.policy_trusts_pcp && app_set_has_dscp(&values->app);
 	result.mtu = managed->has & ITEM_BIT(ITEM_MTU) ? managed->number[ITEM_MTU] : port->mtu;
 	result.ecn = ecn & BIT(result.roce.priority);
-	result.keeps_pause = values->pfc && !(managed->has & ITEM_BIT(ITEM_PAUSE)) &&
-			     port->on_nic.number[ITEM_PAUSE];
+	result.pause = values->pfc && port->on_nic.number[ITEM_PAUSE]
+			       ? port->on_nic.number[ITEM_PAUSE]
+			       : UNSET;
+	if (managed->has & ITEM_BIT(ITEM_PAUSE))
+		result.pause = managed->number[ITEM_PAUSE];
 	return result;
 }
 

@@ -10,7 +10,7 @@ struct in_force {
 	struct nic_settings settings; /* those that the policy manages; rates by our classes */
 	struct roce roce;
 	bool manages_roce, trusts_dscp, ecn;
-	bool keeps_pause; /* global pause is on, and the policy leaves it so */
+	uint32_t pause; /* the directions of global pause, or UNSET where they do not matter */
 	uint32_t mtu;
 };
 

@@ -31,13 +31,14 @@ static bool manages(const struct script *script, enum nic_item item)
 static void print_link(const struct script *script)
 {
 	const uint32_t *number = script->port->settings.number;
-	const char *pause = script->port->keeps_pause ? "on" : "off";
+	uint32_t pause = script->port->pause;
 
 	if (manages(script, ITEM_MTU))
 		fprintf(script->out, "ip link set dev %s mtu %u\n", script->name.s,
 			number[ITEM_MTU]);
-	if (manages(script, ITEM_PAUSE) || script->port->keeps_pause)
-		fprintf(script->out, "ethtool -A %s rx %s tx %s\n", script->name.s, pause, pause);
+	if (pause != UNSET)
+		fprintf(script->out, "ethtool -A %s rx %s tx %s\n", script->name.s,
+			pause & PAUSE_RX ? "on" : "off", pause & PAUSE_TX ? "on" : "off");
 	if (manages(script, ITEM_STORM_GUARD))
 		fprintf(script->out, "ethtool --set-tunable %s pfc-prevention-tout %u\n",
 			script->name.s, number[ITEM_STORM_GUARD]);
@@ -154,17 +155,20 @@ static void print_buffers(const struct script *script)
 static void print_knobs(const struct script *script)
 {
 	const struct in_force *port = script->port;
+	const struct knob_folder *ecn = driver_mlx5.folders;
 	bool first = true;
 
-	for_each_knob(knob, &driver_mlx5) {
+	for_each_knob(knob, ecn) {
 		uint32_t number = port->settings.number[knob->item];
-		struct text path = driver_expand(knob->path[0], script->name.s, "");
+		struct text path =
+			driver_expand(ecn->path, (struct driver_names){ script->name.s, "" });
 
 		if (!manages(script, knob->item))
 			continue;
 		if (first)
 			fputs("# The ecn folder comes with NVIDIA's own driver.\n", script->out);
 		first = false;
+		text_add(&path, "/%s", knob->file);
 		if (knob->per_priority) {
 			text_add(&path, "/%u", port->roce.priority);
 			number = number >> port->roce.priority & 1;
@@ -183,9 +187,12 @@ static void print_roce(const struct script *script)
 	fprintf(out, "device=$(ls /sys/class/net/%s/device/infiniband)\n", script->name.s);
 	fprintf(out, "cma_roce_mode -d \"$device\" -m %u\n", number[ITEM_ROCE_MODE]);
 	fprintf(out, "cma_roce_tos -d \"$device\" -t %u\n", number[ITEM_TOS]);
+	if (manages(script, ITEM_FORCED_CLASS))
+		fprintf(out, "echo %u > /sys/class/infiniband/\"$device\"/tc/1/traffic_class\n",
+			number[ITEM_FORCED_CLASS]);
 	if (manages(script, ITEM_VLAN_MAP))
 		fprintf(out, "# Give each of its VLAN devices 'egress-qos-map %u:%u' too.\n",
-			roce_socket_priority(roce_tos(port->roce.dscp)), port->roce.priority);
+			roce_vlan_map_key(port->roce, port->trusts_dscp), port->roce.priority);
 }
 
 static void print_port(FILE *out, const struct in_force *port)
@@ -208,11 +215,11 @@ static void print_port(FILE *out, const struct in_force *port)
 		print_roce(&script);
 }
 
-enum status export_mlnx_qos(FILE *out, const struct reported_ports *ports)
+enum status export_mlnx_qos(FILE *out, const struct export_request *request)
 {
 	fputs("#!/bin/sh\n", out);
 	print_caution(out, '#', "a ConnectX NIC");
-	for_each_port(reported, ports) {
+	for_each_port(reported, request->ports) {
 		struct in_force port;
 
 		/* A name with a backslash is our escaped form, and not the real name. */

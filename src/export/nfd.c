@@ -8,12 +8,10 @@
 /* Longer than a restart of the pod takes. Whole minutes keep the file the same in between. */
 #define LIFETIME_MINUTES 5
 
-static bool is_lossless(const struct reported_port *port)
+/* A NIC without an RDMA device carries no RoCE at all. */
+static bool is_usable(const struct reported_port *port)
 {
-	/* A NIC without an RDMA device carries no RoCE at all. */
-	if (port->has_nic && !*port->roce.rdma_device)
-		return false;
-	return port->roce.lossless && port->errors == 0;
+	return port->link_up && port->errors == 0 && (!port->has_nic || *port->roce.rdma_device);
 }
 
 /* Without this, a label would outlive the daemon that vouched for it. */
@@ -28,19 +26,28 @@ static void print_expiry(FILE *out)
 }
 
 /* A rail without a link is not lossy, as a spare port would always be; it is just not counted. */
-enum status export_nfd(FILE *out, const struct reported_ports *ports)
+enum status export_nfd(FILE *out, const struct export_request *request)
 {
-	struct reported_ports rails = rails_among(ports);
+	struct reported_ports rails = rails_among(request->ports);
 	size_t up = 0;
 	size_t lossless = 0;
+	size_t lossy = 0;
+	size_t unverified = 0;
 
 	for_each_port(port, &rails) {
 		up += port->link_up;
-		lossless += port->link_up && is_lossless(port);
+		lossless += is_usable(port) && port->roce.lossless;
+		lossy += is_usable(port) && port->roce.lossy_on_purpose;
+		unverified += is_usable(port) && port->roce.pfc_unverified &&
+			      !port->roce.lossy_on_purpose;
 	}
 	print_expiry(out);
 	fprintf(out, LABEL "lossless=%s\n", up > 0 && lossless == up ? "true" : "false");
 	fprintf(out, LABEL "lossless-ports=%zu\n", lossless);
+	if (lossy)
+		fprintf(out, LABEL "lossy-ports=%zu\n", lossy);
+	if (unverified)
+		fprintf(out, LABEL "unverified-ports=%zu\n", unverified);
 	free(rails.list);
 	return STATUS_DONE;
 }

@@ -30,7 +30,7 @@ static int first_line(const struct draft_port *port, enum wish from, enum wish t
 
 static void inherit_rdma(struct draft *draft, struct draft_port *port)
 {
-	for (enum wish wish = WISH_ROCE_MODE; wish <= WISH_TOS; wish++) {
+	for (enum wish wish = WISH_ROCE_MODE; wish <= WISH_FORCED_CLASS; wish++) {
 		if (draft->rdma.line[wish] && !port->line[wish])
 			draft_wish(draft, port, draft->rdma.line[wish], wish,
 				   draft->rdma.value[wish]);
@@ -43,32 +43,38 @@ static void inherit_rdma(struct draft *draft, struct draft_port *port)
 	}
 }
 
+/* ethtool leaves a direction that it is not given, which a policy cannot do. */
 static void derive_pause(struct draft *draft, struct draft_port *port)
 {
-	int line = port->line[WISH_PAUSE];
+	unsigned on = mask_of(port, WISH_PAUSE, true);
+	unsigned given = on | mask_of(port, WISH_PAUSE, false);
 
-	if (mask_of(port, WISH_PAUSE, true)) {
+	if (given == (PAUSE_RX | PAUSE_TX) && (on || !port->policy.local.pfc)) {
+		port->policy.global_pause = (uint8_t)(PAUSE_OFF + on);
+	} else if (given && (on || !port->policy.local.pfc)) {
 		port->policy.global_pause = PAUSE_KEEP;
-		draft_note(
-			draft, line,
-			"not carried over: turning global pause on; it is left as the NIC has it");
-	} else if (line && !port->policy.local.pfc) {
-		draft_note(
-			draft, line,
-			"not carried over: turning global pause off, which is only done with PFC");
+		draft_note(draft, port->line[WISH_PAUSE],
+			   "not carried over: global pause in one direction, with the other left "
+			   "open; it is left as the NIC has it");
 	}
+}
+
+/* The forced class overrides rdma_cm's ToS, so it is the one that RoCE carries. */
+static enum wish marking_wish(const struct draft_port *port)
+{
+	return port->line[WISH_FORCED_CLASS] ? WISH_FORCED_CLASS : WISH_TOS;
 }
 
 /* RoCE's priority is the only one with ECN, else the one that the ToS maps to, else the default. */
 static uint32_t roce_priority(const struct draft_port *port)
 {
 	uint8_t ecn = mask_of(port, WISH_ECN_NP, true) | mask_of(port, WISH_ECN_RP, true);
-	uint16_t dscp = (uint16_t)(number_or(port, WISH_TOS, 0) >> 2);
+	uint16_t dscp = (uint16_t)(number_or(port, marking_wish(port), 0) >> 2);
 	const struct app_entry *entry = app_set_find(&port->apps, SELECTOR_DSCP, dscp);
 
 	if (count_bits(ecn) == 1)
 		return lowest_bit(ecn);
-	if (port->line[WISH_TOS])
+	if (port->line[marking_wish(port)])
 		return entry ? entry->priority : dscp / 8U;
 	return port->policy.roce.priority;
 }
@@ -104,10 +110,17 @@ static void note_roce(struct draft *draft, const struct draft_port *port, struct
 		draft_note(draft, line,
 			   "RoCE's DSCP %u moves from priority %u, where the file leaves it, to %u",
 			   roce.dscp, roce.dscp / 8, roce.priority);
-	if (number_or(port, WISH_TOS, roce_tos(roce.dscp)) != roce_tos(roce.dscp))
-		draft_note(draft, port->line[WISH_TOS],
-			   "the ToS becomes %u, the same DSCP with the bit that allows ECN",
-			   roce_tos(roce.dscp));
+	for (enum wish wish = WISH_TOS; wish <= WISH_FORCED_CLASS; wish++) {
+		uint32_t tos = number_or(port, wish, roce_tos(roce.dscp));
+
+		if (tos != roce_tos(roce.dscp))
+			draft_note(
+				draft, port->line[wish], "the ToS becomes %u, %s",
+				roce_tos(roce.dscp),
+				tos >> 2 == roce.dscp
+					? "the same DSCP with the bit that allows ECN"
+					: "that of the forced traffic class, which overrides it");
+	}
 }
 
 static struct roce locate(const struct port_policy *policy)
@@ -124,7 +137,11 @@ static void derive_roce(struct draft *draft, struct draft_port *port, int line)
 	policy->trust = (uint8_t)number_or(port, WISH_TRUST, TRUST_DSCP);
 	policy->cnp_dscp = number_or(port, WISH_CNP_DSCP, policy->cnp_dscp);
 	policy->cnp_priority = number_or(port, WISH_CNP_PRIORITY, policy->cnp_priority);
-	policy->dscp = port->line[WISH_TOS] ? number_or(port, WISH_TOS, 0) >> 2 : DSCP_AUTO;
+	policy->dscp = port->line[marking_wish(port)] ? number_or(port, marking_wish(port), 0) >> 2
+						      : DSCP_AUTO;
+	policy->force_tos = port->line[WISH_FORCED_CLASS];
+	policy->lossless_given = port->line[WISH_PFC] && !port->policy.local.pfc;
+	policy->lossless = !policy->lossless_given;
 	policy->priority = roce_priority(port);
 	roce = locate(&port->policy);
 	policy->priority = roce.priority;
@@ -140,7 +157,8 @@ static void derive_classification(struct draft *draft, struct draft_port *port)
 {
 	struct dcb_values *local = &port->policy.local;
 	uint32_t trust = number_or(port, WISH_TRUST, UNSET);
-	int roce_line = first_line(port, WISH_ECN_NP, trust == TRUST_PCP ? WISH_TRUST : WISH_TOS);
+	int roce_line =
+		first_line(port, WISH_ECN_NP, trust == TRUST_PCP ? WISH_TRUST : WISH_FORCED_CLASS);
 	struct roce roce;
 
 	app_set_copy(&local->app, &port->apps);

@@ -30,6 +30,7 @@ const char *wish_name(enum wish wish)
 		[WISH_CNP_PRIORITY] = "CNP's priority",
 		[WISH_ROCE_MODE] = "rdma_cm's RoCE mode",
 		[WISH_TOS] = "rdma_cm's ToS",
+		[WISH_FORCED_CLASS] = "the forced traffic class",
 		[WISH_TRUST] = "trust",
 		[WISH_CABLE] = "the cable length",
 		[WISH_TAKE_OVER] = "the DCBX mode",

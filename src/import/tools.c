@@ -117,6 +117,7 @@ void tool_wish(const struct invocation *call, struct draft_port *port, enum wish
 		[WISH_CNP_PRIORITY] = { PRIORITY_COUNT - 1, ITEM_CNP_PRIORITY },
 		[WISH_ROCE_MODE] = { 2, ITEM_ROCE_MODE },
 		[WISH_TOS] = { UINT8_MAX, ITEM_TOS },
+		[WISH_FORCED_CLASS] = { UINT8_MAX, ITEM_FORCED_CLASS },
 		[WISH_CABLE] = { UINT16_MAX, ITEM_CABLE },
 		[WISH_STORM_GUARD] = { UINT16_MAX, ITEM_STORM_GUARD },
 		[WISH_MTU] = { UINT16_MAX, ITEM_MTU },

@@ -83,9 +83,13 @@ static void write_number(const struct invocation *call, const char *path, enum w
 	tool_wish(call, tool_port(call, interface_in(path).s), wish, value);
 }
 
-static void write_rdma_cm(const struct invocation *call, const char *path, enum wish wish,
-			  const char *value)
+static void write_of_device(const struct invocation *call, const char *path, enum wish wish,
+			    const char *value)
 {
+	if (wish == WISH_FORCED_CLASS && (*value == '-' || strchr(value, '='))) {
+		tool_leave(call, "a policy sets only the class of all queue pairs");
+		return;
+	}
 	if (wish == WISH_ROCE_MODE && !strchr(value, UNKNOWN_BEGIN))
 		value = strcasecmp(value, "RoCE v2") == 0 ? "2" : "1";
 	wish_of_device(call, path, wish, value);
@@ -104,10 +108,10 @@ static const struct file {
 	{ NET_FOLDER "*/ecn/roce_np/cnp_dscp", write_number, WISH_CNP_DSCP },
 	{ NET_FOLDER "*/ecn/roce_np/cnp_802p_prio", write_number, WISH_CNP_PRIORITY },
 	{ NET_FOLDER "*/mtu", write_number, WISH_MTU },
-	{ "/sys/kernel/config/rdma_cm/*/default_roce_mode", write_rdma_cm, WISH_ROCE_MODE },
-	{ "/sys/kernel/config/rdma_cm/*/default_roce_tos", write_rdma_cm, WISH_TOS },
+	{ "/sys/kernel/config/rdma_cm/*/default_roce_mode", write_of_device, WISH_ROCE_MODE },
+	{ "/sys/kernel/config/rdma_cm/*/default_roce_tos", write_of_device, WISH_TOS },
 	{ "*/ecn/*/m[ia][nx]_threshold*", .why_left = "marking thresholds belong to the switch" },
-	{ "*/tc/*/traffic_class", .why_left = "dcbxd does not manage that file" },
+	{ "*/tc/*/traffic_class", write_of_device, WISH_FORCED_CLASS },
 	{ "*/tcp_ecn", .why_left = "tcp_ecn does nothing for RoCE" },
 	{ "/dev/*" },
 };

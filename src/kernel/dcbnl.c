@@ -68,7 +68,7 @@ static void parse_pfc(struct nlattr *attr, struct nic_state *state)
 	state->values.pfc = pfc.pfc_en;
 	state->pfc_cap = pfc.pfc_cap;
 	state->mbc = pfc.mbc;
-	setting_store(&state->settings, &(struct nic_write){ ITEM_CABLE, .number = pfc.delay });
+	setting_store_number(&state->settings, ITEM_CABLE, pfc.delay);
 }
 
 static void parse_rates(struct nlattr *attr, struct nic_state *state)

@@ -4,10 +4,14 @@
 
 #include "core/drivers/driver.h"
 #include "kernel/netlink.h"
+#include "util/u64map.h"
 
 struct device {
 	struct nl_sock *sock;
-	const struct driver *driver; /* needed only to read and write a whole NIC */
+	/* These three are needed only to read and write a whole NIC. */
+	const struct driver *driver;
+	const struct u64map *ports; /* by index; a function among them is not its port's to set */
+	bool can_dcb;
 	uint32_t index;
 	uint32_t bond; /* the index of the bond that it is a member of, or 0 */
 	char bus[LINK_BUS_SIZE];

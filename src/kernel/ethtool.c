@@ -17,11 +17,6 @@ struct storm_tunable {
 	uint16_t milliseconds;
 };
 
-static void store(struct nic_state *state, enum nic_item item, uint32_t number)
-{
-	setting_store(&state->settings, &(struct nic_write){ (uint8_t)item, .number = number });
-}
-
 static struct storm_tunable storm_tunable(uint32_t command, uint16_t milliseconds)
 {
 	return (struct storm_tunable){ command, ETHTOOL_PFC_PREVENTION_TOUT, ETHTOOL_TUNABLE_U16,
@@ -34,7 +29,7 @@ static void read_mtu(const struct device *device, enum nic_item item, struct nic
 
 	set_string(ifr.ifr_name, IFNAMSIZ, device->name);
 	if (ioctl(nl_socket_get_fd(device->sock), SIOCGIFMTU, &ifr) == 0)
-		store(state, item, (uint32_t)ifr.ifr_mtu);
+		setting_store_number(&state->settings, item, (uint32_t)ifr.ifr_mtu);
 }
 
 /* In Mbit/s, or 0. The first call only learns the length of the kernel's masks of link modes. */
@@ -60,11 +55,15 @@ void ethtool_read(struct device *device, struct nic_state *state)
 	struct storm_tunable guard = storm_tunable(ETHTOOL_GTUNABLE, 0);
 	struct device bond = { .sock = device->sock, .index = device->bond };
 
-	if (!device_ethtool(device, &pause))
-		store(state, ITEM_PAUSE,
-		      (pause.rx_pause ? PAUSE_RX : 0) | (pause.tx_pause ? PAUSE_TX : 0));
+	/* Where the vendor's tool owns PFC, a write of pause may replace it, so pause is not shown.
+	 */
+	if (device->can_dcb && !has_quirk(device->driver, QUIRK_PAUSE_ENDS_PFC) &&
+	    !device_ethtool(device, &pause))
+		setting_store_number(&state->settings, ITEM_PAUSE,
+				     (pause.rx_pause ? PAUSE_RX : 0) |
+					     (pause.tx_pause ? PAUSE_TX : 0));
 	if (!device_ethtool(device, &guard))
-		store(state, ITEM_STORM_GUARD, guard.milliseconds);
+		setting_store_number(&state->settings, ITEM_STORM_GUARD, guard.milliseconds);
 	state->speed = read_speed(device);
 	read_mtu(device, ITEM_MTU, state);
 	if (device->bond && !device_look_up(&bond))

@@ -1,5 +1,6 @@
 #include "kernel/files.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -105,11 +106,45 @@ bool file_number(const char *path, uint64_t *value)
 	struct text line = file_line(path);
 	char *end;
 
-	*value = strtoull(line.s, &end, 10);
+	*value = strtoull(line.s, &end, strncmp(line.s, "0x", 2) == 0 ? 16 : 10);
 	return end != line.s;
 }
 
 unsigned file_set(const char *path, const char *value)
 {
-	return write_file(path, 0, bytes_of_string(value));
+	return write_file(path, O_TRUNC, bytes_of_string(value));
+}
+
+struct text folder_entry(const char *path)
+{
+	DIR *folder = opendir(path);
+	const struct dirent *entry;
+	struct text name = { 0 };
+
+	if (!folder)
+		return name;
+	while (!name.len && (entry = readdir(folder))) {
+		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+			text_add(&name, "%s", entry->d_name);
+	}
+	closedir(folder);
+	return name;
+}
+
+uint32_t file_identity(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 ? (uint32_t)status.st_ino : 0;
+}
+
+bool configfs_open(const char *folder)
+{
+	return mkdir(folder, 0755) == 0;
+}
+
+void configfs_close(const char *folder, bool made)
+{
+	if (made)
+		rmdir(folder);
 }

@@ -14,8 +14,20 @@ unsigned file_replace(const char *path, struct bytes content);
 bool file_exists(const char *path);
 /* The first line, without its newline. Empty if the file cannot be read. */
 struct text file_line(const char *path);
+/* Decimal, or hexadecimal with 0x. */
 bool file_number(const char *path, uint64_t *value);
 /* Writes to a file of the kernel's, in place. */
 unsigned file_set(const char *path, const char *value);
+/* The name of any one thing in a folder. Empty if there is none. */
+struct text folder_entry(const char *path);
+/* The inode number, which in sysfs tells devices apart; 0 if there is no such file. */
+uint32_t file_identity(const char *path);
+
+/*
+ * A folder in configfs is a window onto a device's values, and keeps the driver from unloading
+ * while it exists. Opening returns whether it had to be made, and only then is it closed.
+ */
+bool configfs_open(const char *folder);
+void configfs_close(const char *folder, bool made);
 
 #endif

@@ -1,67 +1,227 @@
 #include "kernel/knobs.h"
 
 #include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
 
 #include "kernel/files.h"
 
-static struct text path_of(const struct device *device, const struct knob *knob, uint8_t priority)
-{
-	struct text path = driver_expand(knob->path[0], device->name, device->bus);
+/* The most that a file of sysfs or configfs holds on most machines. */
+#define CONTENT_SIZE 4096
 
-	if (knob->path[1] && !file_exists(path.s))
-		path = driver_expand(knob->path[1], device->name, device->bus);
-	if (knob->per_priority)
-		text_add(&path, "/%u", priority);
-	return path;
+struct content {
+	char s[CONTENT_SIZE + 1];
+};
+
+/* One of a driver's folders while it is in use. */
+struct access {
+	const struct knob_folder *folder;
+	struct text path, window;
+	bool made_window;
+};
+
+static struct text path_of(const struct access *access, const char *file)
+{
+	return text_of("%s/%s", access->path.s, file);
 }
 
-static bool read_file(const struct device *device, const struct knob *knob, uint32_t *number)
+static struct access open_folder(const struct device *device, const struct nic_state *nic,
+				 const struct knob_folder *folder)
 {
-	const uint8_t count = knob->per_priority ? PRIORITY_COUNT : 1;
+	const struct driver_names names = { device->name, device->bus, &nic->rdma };
+	struct access access = { folder, driver_expand(folder->path, names) };
+
+	if (folder->window && nic_has_roce_device(nic)) {
+		access.window = driver_expand(folder->window, names);
+		access.made_window = configfs_open(access.window.s);
+	}
+	return access;
+}
+
+static void close_folder(const struct access *access)
+{
+	configfs_close(access->window.s, access->made_window);
+}
+
+static bool read_content(const struct access *access, const char *file, struct content *content)
+{
+	struct writer writer = writer_into((uint8_t *)content->s, CONTENT_SIZE);
+	unsigned error = file_read(path_of(access, file).s, &writer);
+
+	content->s[writer.len] = '\0';
+	return !error || error == EFBIG;
+}
+
+static bool read_bits(const struct access *access, const struct knob *knob, uint32_t *bits)
+{
 	uint64_t value;
 
-	*number = 0;
-	for (uint8_t p = 0; p < count; p++) {
-		if (!file_number(path_of(device, knob, p).s, &value) || value > UINT32_MAX)
+	*bits = 0;
+	for_each_priority(p) {
+		if (!file_number(text_of("%s/%u", path_of(access, knob->file).s, p).s, &value))
 			return false;
-		*number |= (uint32_t)(knob->per_priority ? (uint64_t)(value != 0) << p : value);
+		*bits |= value ? BIT(p) : 0;
 	}
 	return true;
 }
 
-void knobs_read(struct device *device, struct nic_state *state)
+/* The file may also list rules for single addresses, each on a line of its own. */
+static bool read_labelled(const struct access *access, const struct knob *knob, uint32_t *number)
 {
-	for_each_knob(knob, device->driver) {
-		struct nic_write value = { .item = (uint8_t)knob->item };
+	struct content content;
+	const char *digits;
+	char *end;
 
-		if (read_file(device, knob, &value.number))
-			setting_store(&state->settings, &value);
+	if (!read_content(access, knob->file, &content))
+		return false;
+	digits = strstr(content.s, knob->label);
+	digits = digits ? digits + strlen(knob->label) : content.s;
+	*number = (uint32_t)strtol(digits, &end, 10);
+	if (end == digits)
+		*number = UNSET;
+	return true;
+}
+
+static bool read_knob(const struct access *access, const struct knob *knob, uint32_t *number)
+{
+	uint64_t value = 0;
+
+	if (knob->per_priority)
+		return read_bits(access, knob, number);
+	if (knob->label)
+		return read_labelled(access, knob, number);
+	if (!file_number(path_of(access, knob->file).s, &value))
+		return false;
+	*number = (uint32_t)value;
+	return value < MIXED;
+}
+
+/* Replaces the driver's copy with the hardware's value, if the summary has a line for it. */
+static void take_from_summary(const char *summary, const struct knob *knob, uint32_t *number)
+{
+	static const char *const words_for_0[] = { "Disabled", "Not-ECT", "DCQCN-D" };
+	const char *line = strstr(summary, text_of("(%s)", knob->file).s);
+	const char *value = line ? strstr(line, ": ") : NULL;
+	char *end;
+
+	if (!value)
+		return;
+	value += strlen(": ");
+	*number = (uint32_t)strtoul(value, &end, 0);
+	if (end != value)
+		return;
+	*number = 1;
+	for (size_t i = 0; i < COUNT_OF(words_for_0); i++) {
+		if (strncmp(value, words_for_0[i], strlen(words_for_0[i])) == 0)
+			*number = 0;
+	}
+}
+
+static void read_folder(const struct access *access, item_set items, struct nic_settings *settings)
+{
+	struct content summary;
+	uint32_t number;
+
+	summary.s[0] = '\0';
+	if (access->folder->commit && !read_content(access, access->folder->commit, &summary))
+		return;
+	for_each_knob(knob, access->folder) {
+		if (!(items & ~settings->has & ITEM_BIT(knob->item)) ||
+		    (knob->only_with && !strstr(summary.s, knob->only_with)) ||
+		    !read_knob(access, knob, &number))
+			continue;
+		if (knob->in_commit)
+			take_from_summary(summary.s, knob, &number);
+		setting_store_number(settings, knob->item, number);
+	}
+}
+
+/* NULL if the folder has none of these items. */
+static const struct knob *knob_among(const struct knob_folder *folder, item_set items)
+{
+	for_each_knob(knob, folder) {
+		if (items & ITEM_BIT(knob->item))
+			return knob;
+	}
+	return NULL;
+}
+
+void knobs_read(const struct device *device, item_set items, struct nic_state *state)
+{
+	for_each_folder(folder, device->driver)
+	{
+		struct access access;
+
+		if (!knob_among(folder, items & ~state->settings.has))
+			continue;
+		access = open_folder(device, state, folder);
+		read_folder(&access, items, &state->settings);
+		close_folder(&access);
 	}
 }
 
 /* Only the files that differ: one driver answers EPERM to enabling what is enabled. */
-static unsigned write_bits(const struct device *device, const struct knob *knob, unsigned bits,
+static unsigned write_bits(const struct access *access, const struct knob *knob, unsigned bits,
 			   unsigned had)
 {
 	unsigned error = 0;
 
 	for_each_priority(p) {
 		if (!error && (bits ^ had) & BIT(p))
-			error = file_set(path_of(device, knob, p).s, bits & BIT(p) ? "1" : "0");
+			error = file_set(text_of("%s/%u", path_of(access, knob->file).s, p).s,
+					 bits & BIT(p) ? "1" : "0");
 	}
 	return error;
 }
 
-unsigned knobs_write(struct device *device, const struct nic_write *write,
+/* As the file's owner we may change its mode, which spares us CAP_DAC_OVERRIDE. */
+static unsigned write_number(const struct access *access, const struct knob *knob, uint32_t number)
+{
+	struct text path = path_of(access, knob->file);
+	unsigned error;
+
+	if (access->folder->marked_read_only)
+		chmod(path.s, S_IRUSR | S_IWUSR);
+	error = file_set(path.s, text_of(access->folder->hexadecimal ? "%#x" : "%u", number).s);
+	return error == EINVAL && knob->may_decline ? EOPNOTSUPP : error;
+}
+
+/* A commit clears the hardware's marks that it is not given, so it is given all of them again. */
+static unsigned commit(const struct access *access, const struct knob *written,
+		       const struct nic_state *have)
+{
+	for_each_knob(knob, access->folder) {
+		if (knob != written && have->settings.has & ITEM_BIT(knob->item))
+			write_number(access, knob, have->settings.number[knob->item]);
+	}
+	return file_set(path_of(access, access->folder->commit).s, "1");
+}
+
+static unsigned write_knob(const struct access *access, const struct knob *knob, uint32_t number,
+			   const struct nic_state *have)
+{
+	unsigned error = knob->per_priority ? write_bits(access, knob, number,
+							 have->settings.number[knob->item])
+					    : write_number(access, knob, number);
+
+	return error || !access->folder->commit ? error : commit(access, knob, have);
+}
+
+unsigned knobs_write(const struct device *device, const struct nic_write *write,
 		     const struct nic_state *have)
 {
-	for_each_knob(knob, device->driver) {
-		if (knob->item != write->item)
+	unsigned error = ENOENT;
+
+	for_each_folder(folder, device->driver)
+	{
+		const struct knob *knob = knob_among(folder, ITEM_BIT(write->item));
+		struct access access;
+
+		if (!knob || error != ENOENT)
 			continue;
-		if (knob->per_priority)
-			return write_bits(device, knob, write->number,
-					  have->settings.number[write->item]);
-		return file_set(path_of(device, knob, 0).s, text_of("%u", write->number).s);
+		access = open_folder(device, have, folder);
+		error = write_knob(&access, knob, write->number, have);
+		close_folder(&access);
 	}
-	return EOPNOTSUPP;
+	return error;
 }

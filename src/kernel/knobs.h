@@ -4,9 +4,9 @@
 
 #include "kernel/device.h"
 
-/* Adds those whose files exist. */
-void knobs_read(struct device *device, struct nic_state *state);
-unsigned knobs_write(struct device *device, const struct nic_write *write,
+/* Adds those among `items` whose files exist. The state's RDMA device must have been found. */
+void knobs_read(const struct device *device, item_set items, struct nic_state *state);
+unsigned knobs_write(const struct device *device, const struct nic_write *write,
 		     const struct nic_state *have);
 
 #endif

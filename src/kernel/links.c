@@ -9,6 +9,7 @@
 
 #include "kernel/dcbnl.h"
 #include "kernel/files.h"
+#include "kernel/rdma.h"
 
 static struct nlattr *find(struct nlmsghdr *message, int type)
 {
@@ -97,10 +98,19 @@ bool link_parse(struct nlmsghdr *message, struct link_info *link)
 	return link->mtu > 0;
 }
 
-static bool is_function(const struct device *device, const char *driver)
+bool link_left_namespace(struct nlmsghdr *event)
 {
-	return strcmp(driver, "mlx5e_rep") == 0 ||
-	       file_exists(text_of("/sys/class/net/%s/device/physfn", device->name).s);
+	return find(event, IFLA_NEW_NETNSID);
+}
+
+static void probe_function(const struct device *device, struct link_info *link)
+{
+	struct text folder = text_of("/sys/class/net/%s/device", device->name);
+	uint32_t physfn = file_identity(text_of("%s/physfn", folder.s).s);
+
+	if (physfn || strcmp(link->driver, "mlx5e_rep") == 0)
+		link->kind = LINK_FUNCTION;
+	link->physfn = link->kind == LINK_FUNCTION ? physfn : file_identity(folder.s);
 }
 
 unsigned link_probe(struct nl_sock *sock, struct link_info *link)
@@ -114,12 +124,16 @@ unsigned link_probe(struct nl_sock *sock, struct link_info *link)
 		return ENODEV;
 	set_string(link->driver, sizeof(link->driver), driver.driver);
 	set_string(link->bus, sizeof(link->bus), driver.bus_info);
-	if (is_function(&device, link->driver))
-		link->kind = LINK_FUNCTION;
+	probe_function(&device, link);
 	error = dcbnl_read(&device, &state);
 	link->can_dcb = error ? error != EOPNOTSUPP
 			      : state.has_mode || state.values.has[FEATURE_PFC] ||
 					state.values.has[FEATURE_ETS];
+	if (!link->can_dcb && link->kind == LINK_PHYSICAL) {
+		device.bond = link->bonded ? link->master : 0;
+		rdma_find(&device, &state);
+		link->has_roce |= nic_has_roce_device(&state);
+	}
 	nic_clear(&state);
 	return error == ENODEV ? ENODEV : 0;
 }

@@ -6,7 +6,9 @@
 
 /* Reads an RTM_NEWLINK or RTM_DELLINK. False if it is not about an Ethernet device itself. */
 bool link_parse(struct nlmsghdr *message, struct link_info *link);
-/* Adds what takes a call to the driver: its name, whether this is a VF, whether it can do DCB. */
+/* Whether an RTM_DELLINK tells of a move to another network namespace. */
+bool link_left_namespace(struct nlmsghdr *event);
+/* Adds what takes a call to the driver: its name, whether this is a VF, and its DCB and RoCE. */
 unsigned link_probe(struct nl_sock *sock, struct link_info *link);
 
 /* Asks for one link, or for all with index 0. `handle` must not use `sock`. */

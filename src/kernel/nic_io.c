@@ -4,22 +4,28 @@
 
 #include "kernel/dcbnl.h"
 #include "kernel/ethtool.h"
+#include "kernel/functions.h"
 #include "kernel/knobs.h"
 #include "kernel/links.h"
+#include "kernel/rdma.h"
 #include "kernel/rdma_cm.h"
 #include "kernel/routes.h"
+#include "kernel/vendor_script.h"
 #include "kernel/vlans.h"
 
 unsigned nic_read(struct device *device, struct nic_state *state)
 {
-	unsigned error = dcbnl_read(device, state);
+	unsigned error = device->can_dcb ? dcbnl_read(device, state) : device_look_up(device);
 
 	if (error)
 		return error;
 	ethtool_read(device, state);
-	knobs_read(device, state);
-	rdma_cm_read(device, state);
+	rdma_find(device, state);
+	knobs_read(device, ALL_ITEMS, state);
+	rdma_cm_read(state);
 	vlans_read(device, state);
+	functions_read(device, state);
+	state->vendor_script = vendor_script_runs(device->driver->script);
 	if (device->driver->correct_readback)
 		device->driver->correct_readback(state);
 	return routes_read(device, &state->routes);
@@ -46,9 +52,11 @@ unsigned nic_write(struct device *device, const struct nic_write *write,
 	case VIA_VLANS:
 		return vlans_write(device, write, have);
 	case VIA_RDMA_CM:
-		return rdma_cm_write(device, write, have);
+		return rdma_cm_write(write, have);
 	case VIA_KNOB:
 		return knobs_write(device, write, have);
+	case VIA_FUNCTIONS:
+		return functions_write(device, write);
 	}
 	return EOPNOTSUPP;
 }

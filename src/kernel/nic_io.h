@@ -5,7 +5,7 @@
 #include "core/nic/nic_state.h"
 #include "kernel/device.h"
 
-/* Replaces `state` if dcbnl answers. Whatever else the driver lacks is left absent. */
+/* `state` must be zeroed. Whatever the driver lacks is left absent. */
 unsigned nic_read(struct device *device, struct nic_state *state);
 unsigned nic_write(struct device *device, const struct nic_write *write,
 		   const struct nic_state *have);

@@ -1,79 +1,103 @@
 #include "kernel/rdma.h"
 
-#include <glob.h>
+#include <rdma/rdma_netlink.h>
 #include <stdlib.h>
 
 #include "kernel/files.h"
+#include "kernel/gids.h"
+#include "util/alloc.h"
 
-#define IPV4_MAPPED "0000:0000:0000:0000:0000:ffff:"
+/* The kernel's RDMA_NODE_RNIC, which no header of its interface has. */
+#define NODE_RNIC 4
 
-/* `path` has the form RDMA_CLASS/DEVICE/ports/PORT/... */
-static bool parse_path(const char *path, struct rdma_port *rdma)
+struct rdma_device {
+	uint32_t index, port_count;
+	bool iwarp;
+	char name[sizeof(((struct rdma_port *)0)->device)];
+};
+
+struct search {
+	struct rdma_device *devices;
+	size_t count;
+	uint32_t netdev; /* of the port that was last asked for; 0 if it has none */
+};
+
+static struct nlattr *find(struct nlmsghdr *message, int type)
 {
-	const char *device = path + sizeof(RDMA_CLASS);
-	size_t len = strcspn(device, "/");
-
-	if (len >= sizeof(rdma->device))
-		return false;
-	*rdma = (struct rdma_port){ .port = (uint32_t)strtoul(device + len + strlen("/ports/"),
-							      NULL, 10) };
-	memcpy(rdma->device, device, len);
-	return true;
+	return nlmsg_find_attr(message, 0, type);
 }
 
-/* The first slots hold the default GIDs, which are there even without an address. */
-static bool find_by_gid(const char *netdev, struct rdma_port *rdma)
+static struct nl_msg *request_for(unsigned command, int flags)
 {
-	bool found = false;
-	glob_t slots;
-
-	if (!*netdev || glob(RDMA_CLASS "/*/ports/*/gid_attrs/ndevs/[01]", 0, NULL, &slots) != 0)
-		return false;
-	for (size_t i = 0; !found && i < slots.gl_pathc; i++)
-		found = strcmp(file_line(slots.gl_pathv[i]).s, netdev) == 0 &&
-			parse_path(slots.gl_pathv[i], rdma);
-	globfree(&slots);
-	return found;
+	return netlink_message((int)RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, command), flags, "", 0);
 }
 
-bool rdma_find(const char *port, const char *bond, struct rdma_port *rdma)
+/* In a device's message, the port index is the number of its ports. */
+static void on_device(void *context, struct nlmsghdr *reply)
 {
-	return find_by_gid(port, rdma) || find_by_gid(bond, rdma);
+	struct search *search = context;
+	struct rdma_device device = { attr_u32(find(reply, RDMA_NLDEV_ATTR_DEV_INDEX)),
+				      attr_u32(find(reply, RDMA_NLDEV_ATTR_PORT_INDEX)) };
+	uint8_t node_type = 0;
+
+	attr_copy(find(reply, RDMA_NLDEV_ATTR_DEV_NODE_TYPE), &node_type, 1);
+	device.iwarp = node_type == NODE_RNIC;
+	attr_string(find(reply, RDMA_NLDEV_ATTR_DEV_NAME), device.name, sizeof(device.name));
+	search->devices = resize(search->devices, search->count + 1, sizeof(device));
+	search->devices[search->count++] = device;
 }
 
-static struct text slot_file(const struct rdma_port *rdma, const char *folder, unsigned index)
+static void on_port(void *context, struct nlmsghdr *reply)
 {
-	return text_of(RDMA_CLASS "/%s/ports/%u/%s/%u", rdma->device, rdma->port, folder, index);
+	((struct search *)context)->netdev = attr_u32(find(reply, RDMA_NLDEV_ATTR_NDEV_INDEX));
 }
 
-/* A higher rank is better, and 0 means unusable. An empty slot's attributes cannot be read. */
-static int rank_slot(const struct rdma_port *rdma, bool tagged, struct gid *gid)
+static uint32_t netdev_of(struct nl_sock *sock, struct search *search, uint32_t device,
+			  uint32_t port)
 {
-	struct text value = file_line(slot_file(rdma, "gids", gid->index).s);
-	bool vlan;
+	struct nl_msg *request = request_for(RDMA_NLDEV_CMD_PORT_GET, 0);
 
-	if (strcmp(file_line(slot_file(rdma, "gid_attrs/types", gid->index).s).s, "RoCE v2") != 0 ||
-	    strncmp(value.s, "fe80:", 5) == 0)
-		return 0;
-	set_string(gid->netdev, sizeof(gid->netdev),
-		   file_line(slot_file(rdma, "gid_attrs/ndevs", gid->index).s).s);
-	vlan = strcmp(file_line(text_of("/sys/class/net/%s/uevent", gid->netdev).s).s,
-		      "DEVTYPE=vlan") == 0;
-	return 1 + 2 * (vlan == tagged) + (strncmp(value.s, IPV4_MAPPED, strlen(IPV4_MAPPED)) == 0);
+	nla_put_u32(request, RDMA_NLDEV_ATTR_DEV_INDEX, device);
+	nla_put_u32(request, RDMA_NLDEV_ATTR_PORT_INDEX, port);
+	search->netdev = 0;
+	netlink_request(sock, request, on_port, search);
+	return search->netdev;
 }
 
-bool rdma_find_gid(const struct rdma_port *rdma, bool tagged, struct gid *gid)
+static bool find_by_netdev(struct nl_sock *sock, struct search *search, uint32_t netdev,
+			   struct nic_state *state)
 {
-	int best = 0;
+	for (size_t i = 0; i < search->count; i++) {
+		const struct rdma_device *device = &search->devices[i];
 
-	for (struct gid slot = { 0 }; file_exists(slot_file(rdma, "gids", slot.index).s);
-	     slot.index++) {
-		int rank = rank_slot(rdma, tagged, &slot);
-
-		if (rank > best) {
-			best = rank;
-			*gid = slot;
+		for (uint32_t port = 1; port <= device->port_count; port++) {
+			if (netdev_of(sock, search, device->index, port) != netdev)
+				continue;
+			set_string(state->rdma.device, sizeof(state->rdma.device), device->name);
+			state->rdma.port = port;
+			state->iwarp = device->iwarp;
+			return true;
 		}
 	}
-	return best > 0;
+	return false;
+}
+
+/*
+ * Under hardware LAG one device serves all members but names only one of them, or none. Its GIDs
+ * name the bond. Opening the socket would load ib_core, so a host without RDMA is not asked.
+ */
+void rdma_find(struct device *device, struct nic_state *state)
+{
+	struct nl_sock *sock = file_exists(RDMA_CLASS) ? netlink_open(NETLINK_RDMA) : NULL;
+	struct device bond = { .sock = device->sock, .index = device->bond };
+	struct search search = { 0 };
+
+	if (!sock)
+		return;
+	netlink_request(sock, request_for(RDMA_NLDEV_CMD_GET, NLM_F_DUMP), on_device, &search);
+	if (!find_by_netdev(sock, &search, device->index, state) && device->bond &&
+	    !find_by_netdev(sock, &search, device->bond, state) && !device_look_up(&bond))
+		gids_find_device(bond.name, &state->rdma);
+	free(search.devices);
+	nl_socket_free(sock);
 }

@@ -3,12 +3,10 @@
 #define KERNEL_RDMA_CM_H
 
 #include "core/nic/nic_state.h"
-#include "kernel/device.h"
 
 bool rdma_cm_available(void);
-/* Also finds the port's RDMA device. */
-void rdma_cm_read(struct device *device, struct nic_state *state);
-unsigned rdma_cm_write(struct device *device, const struct nic_write *write,
-		       const struct nic_state *have);
+/* Adds the mode and the ToS, if the state has a RoCE device. */
+void rdma_cm_read(struct nic_state *state);
+unsigned rdma_cm_write(const struct nic_write *write, const struct nic_state *have);
 
 #endif

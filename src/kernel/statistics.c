@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "kernel/files.h"
-#include "kernel/rdma.h"
+#include "kernel/gids.h"
 #include "util/alloc.h"
 
 /* The list may grow between two calls, and older kernels then write past what was asked for. */
@@ -42,6 +42,7 @@ static void read_ethtool(struct device *device, uint32_t count, struct counter_s
 	free(values);
 }
 
+/* irdma may have its counters on the device, and not on its port. */
 static void read_rdma(const struct rdma_port *rdma, const struct counter_alias *aliases,
 		      struct counter_sample *sample)
 {
@@ -49,6 +50,8 @@ static void read_rdma(const struct rdma_port *rdma, const struct counter_alias *
 		text_of(RDMA_CLASS "/%s/ports/%u/hw_counters", rdma->device, rdma->port);
 	uint64_t value;
 
+	if (!file_exists(folder.s))
+		folder = text_of(RDMA_CLASS "/%s/hw_counters", rdma->device);
 	for (const struct counter_alias *alias = aliases; alias && alias->pattern; alias++) {
 		if (file_number(text_of("%s/%s", folder.s, alias->pattern).s, &value))
 			counter_sample_add(sample, aliases, alias->pattern, value);

@@ -5,13 +5,11 @@
 #include <linux/rtnetlink.h>
 
 #define UPPER "upper_"
-#define NIBBLE(from) (0xfU << 2 * (from))
-/* The only socket priorities that rdma_cm comes up with. */
-#define for_each_socket_priority(from) for (uint32_t from = 0; (from) < PRIORITY_COUNT; (from) += 2)
+#define NIBBLE(from) (0xfU << vlan_map_shift(from))
 
 struct vlan {
 	int index; /* 0 if the device is no VLAN */
-	uint16_t map;
+	uint32_t map;
 };
 
 typedef unsigned vlan_visitor(struct device *device, struct vlan vlan, void *context);
@@ -46,9 +44,8 @@ static void on_link(void *context, struct nlmsghdr *reply)
 	if (!map)
 		return;
 	nla_for_each_nested(attr, map, left) {
-		if (attr_copy(attr, &entry, sizeof(entry)) && entry.from < PRIORITY_COUNT &&
-		    entry.from % 2 == 0)
-			vlan->map |= (uint16_t)((entry.to & 7) << 2 * entry.from);
+		if (attr_copy(attr, &entry, sizeof(entry)) && entry.from < PRIORITY_COUNT)
+			vlan->map |= (entry.to & 7) << vlan_map_shift(entry.from);
 	}
 }
 
@@ -93,9 +90,9 @@ static unsigned merge(struct device *device, struct vlan vlan, void *context)
 
 	if (state->vlan_count++ == 0)
 		all.number = vlan.map;
-	for_each_socket_priority(from) {
+	for_each_priority(from) {
 		if ((all.number ^ vlan.map) & NIBBLE(from))
-			all.number |= VLAN_MAP_MIXED << 2 * from;
+			all.number |= NIBBLE(from);
 	}
 	setting_store(&state->settings, &all);
 	return 0;
@@ -131,12 +128,12 @@ size_t vlans_list(struct device *device, uint32_t *indices, size_t room)
 }
 
 /* The kernel merges these into the map that is there. What is marked as mixed is left. */
-static void put_map(struct nl_msg *request, uint16_t wanted)
+static void put_map(struct nl_msg *request, uint32_t wanted)
 {
 	struct nlattr *map = nla_nest_start(request, IFLA_VLAN_EGRESS_QOS);
 
-	for_each_socket_priority(from) {
-		struct ifla_vlan_qos_mapping entry = { from, (wanted & NIBBLE(from)) >> 2 * from };
+	for_each_priority(from) {
+		struct ifla_vlan_qos_mapping entry = { from, vlan_map_at(wanted, from) };
 
 		if (entry.to != VLAN_MAP_MIXED)
 			nla_put(request, IFLA_VLAN_QOS_MAPPING, sizeof(entry), &entry);
@@ -153,7 +150,7 @@ static unsigned set_map(struct device *device, struct vlan vlan, void *context)
 
 	nla_put_string(request, IFLA_INFO_KIND, "vlan");
 	data = nla_nest_start(request, IFLA_INFO_DATA);
-	put_map(request, *(const uint16_t *)context);
+	put_map(request, *(const uint32_t *)context);
 	nla_nest_end(request, data);
 	nla_nest_end(request, info);
 	return device_request(device, request, NULL, NULL);
@@ -162,11 +159,11 @@ static unsigned set_map(struct device *device, struct vlan vlan, void *context)
 unsigned vlans_write(struct device *device, const struct nic_write *write,
 		     const struct nic_state *have)
 {
-	uint16_t map = (uint16_t)write->number;
+	uint32_t map = write->number;
 
-	for_each_socket_priority(from) {
+	for_each_priority(from) {
 		if (!((map ^ have->settings.number[ITEM_VLAN_MAP]) & NIBBLE(from)))
-			map |= (uint16_t)(VLAN_MAP_MIXED << 2 * from);
+			map |= NIBBLE(from);
 	}
 	return visit_vlans(device, set_map, &map);
 }

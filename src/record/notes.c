@@ -51,7 +51,13 @@ json_t *note_start(const struct port_view *port, const struct saved_state *saved
 		put(note, "observe", json_true());
 	if (saved)
 		put(note, "memory", state_to_json(saved));
-	return link->can_dcb ? with_nic(note, port->self.nic) : note;
+	if (link_lacks_dcb(link))
+		put(note, "dcb", json_false());
+	if (link->has_roce)
+		put(note, "roce", json_true());
+	if (link_is_vf(link))
+		put(note, "vf", json_true());
+	return link_has_nic(link) ? with_nic(note, port->self.nic) : note;
 }
 
 json_t *note_reload(bool changed, bool observe, uint32_t bond_mtu)
@@ -116,6 +122,34 @@ struct sibling note_read_sibling(const json_t *note)
 	return sibling;
 }
 
+json_t *note_parent(const struct parent_port *parent)
+{
+	json_t *note = note_new("parent");
+
+	put(note, "port", report_string(parent->name[0] ? parent->name : NULL));
+	put(note, "shows_pfc", json_boolean(parent->shows_pfc));
+	put(note, "lossless_dscps", json_integer((json_int_t)parent->lossless_dscps));
+	put(note, "priority", json_integer(parent->priority));
+	put(note, "dscp", json_integer(parent->dscp));
+	put(note, "cnp_priority", json_integer(parent->cnp_priority));
+	return note;
+}
+
+struct parent_port note_read_parent(const json_t *note)
+{
+	struct parent_port parent = {
+		.lossless_dscps = (uint64_t)number_of(note, "lossless_dscps"),
+		.told = true,
+		.shows_pfc = flag_of(note, "shows_pfc"),
+		.priority = (uint8_t)number_of(note, "priority") % PRIORITY_COUNT,
+		.dscp = (uint8_t)number_of(note, "dscp") % DSCP_COUNT,
+		.cnp_priority = (uint8_t)number_of(note, "cnp_priority") % PRIORITY_COUNT,
+	};
+
+	set_string(parent.name, sizeof(parent.name), string_of(note, "port"));
+	return parent;
+}
+
 uint32_t note_read_bond_mtu(const json_t *note)
 {
 	return (uint32_t)smaller((uint64_t)number_of(note, "bond_mtu"), UINT16_MAX);
@@ -166,14 +200,16 @@ bool note_read_start(const json_t *note, struct recorded_port *port)
 			link->kind = kind;
 	}
 	link->index = (uint32_t)number_of(note, "index");
-	link->can_dcb = member(note, "nic");
+	link->can_dcb = member(note, "nic") && !json_is_false(member(note, "dcb"));
+	link->has_roce = flag_of(note, "roce");
+	link->physfn = flag_of(note, "vf");
 	link->bonded = port->bond[0];
 	port->bond_mtu = note_read_bond_mtu(note);
 	port->named = flag_of(note, "named");
 	port->observe = flag_of(note, "observe");
 	port->remembered = member(note, "memory");
 	return parse_mac(string_of(note, "mac"), &link->mac) &&
-	       (!link->can_dcb || note_read_nic(note, &port->nic)) &&
+	       (!member(note, "nic") || note_read_nic(note, &port->nic)) &&
 	       (!port->remembered || !state_from_json(member(note, "memory"), &port->saved));
 }
 

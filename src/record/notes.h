@@ -40,6 +40,7 @@ json_t *note_reload(bool changed, bool observe, uint32_t bond_mtu);
 json_t *note_link(const struct link_info *link, bool own);
 json_t *note_bond(struct bond_view bond, msec_t now);
 json_t *note_sibling(const struct sibling *sibling);
+json_t *note_parent(const struct parent_port *parent);
 json_t *note_nic(const struct nic_state *nic, bool announced);
 
 /* NULL if the payload is not a note of a version that we read. */
@@ -48,6 +49,7 @@ bool note_read_start(const json_t *note, struct recorded_port *port);
 void note_read_link(const json_t *note, struct link_info *link);
 struct bond_view note_read_bond(const json_t *note, msec_t now);
 struct sibling note_read_sibling(const json_t *note);
+struct parent_port note_read_parent(const json_t *note);
 /* Of a "start" or a "reload" note. */
 uint32_t note_read_bond_mtu(const json_t *note);
 bool note_read_nic(const json_t *note, struct nic_state *nic);

@@ -37,11 +37,12 @@ static void render_port(struct page *page, const json_t *port)
 	for (i = 0; i < COUNT_OF(lldp); i++)
 		render_row(page, text_of("lldp_%s", lldp[i]).s, "-",
 			   member(member(port, "lldp"), lldp[i]), NULL);
-	if (!lossless)
-		page_paragraph(page, 2, STYLE_PLAIN,
-			       member(port, "nic")
-				       ? "The NIC's counters are read only while PFC is on."
-				       : "There is no NIC.");
+	if (json_array_size(member(port, "counters")) == 0 && !lossless)
+		page_paragraph(
+			page, 2, STYLE_PLAIN,
+			member(port, "nic")
+				? "The NIC's counters are read only where PFC is on or RoCE runs."
+				: "There is no NIC.");
 }
 
 void render_counters(struct page *page, const json_t *ports)

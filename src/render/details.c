@@ -251,9 +251,10 @@ static void render_app(struct table *table, const json_t *app)
 static void render_roce(struct page *page, const json_t *roce)
 {
 	struct text text =
-		text_of("%s, ToS %lld; the NIC trusts %s",
+		text_of("%s, ToS %lld; the NIC %s %s",
 			describe_protocol(SELECTOR_DSCP, (uint16_t)number_of(roce, "dscp")).s,
 			number_of(roce, "tos"),
+			flag_of(roce, "pfc_unverified") ? "is meant to trust" : "trusts",
 			strcmp(string_of(roce, "trust"), "dscp") == 0 ? "DSCP" : "PCP");
 
 	if (!flag_of(roce, "managed"))
@@ -358,6 +359,9 @@ static void render_head(struct page *page, const json_t *port)
 			    number_of(lldp, "frames_in"), number_of(lldp, "frames_discarded"))
 			    .s);
 	render_fact(page, "Driver", describe_nic(port).s);
+	if (member(port, "function_of"))
+		render_fact(page, "Port",
+			    text_of("a function of %s", string_of(port, "function_of")).s);
 }
 
 static void render_port(struct page *page, const json_t *port)
@@ -371,6 +375,7 @@ static void render_port(struct page *page, const json_t *port)
 	render_roce(page, member(port, "roce"));
 	if (member(port, "nic"))
 		render_settings(&table, member(port, "settings"));
+	render_functions(page, member(port, "functions"));
 	page_newline(page);
 	if (table.marked)
 		page_paragraph(page, 0, STYLE_PLAIN, "* differs from the value in force");

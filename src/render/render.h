@@ -23,6 +23,9 @@ void render_event(struct page *page, const json_t *event);
 void render_each(struct page *page, const json_t *list,
 		 void (*render)(struct page *page, const json_t *element));
 void render_verdict(struct page *page, const json_t *port);
+/* A port's SR-IOV functions as a table, which may be absent; and in a few words. */
+void render_functions(struct page *page, const json_t *functions);
+struct text describe_functions(const json_t *functions);
 enum style state_style(const char *state);
 /* "3,4" from a JSON list. */
 struct text render_priorities(const json_t *list);

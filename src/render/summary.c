@@ -50,10 +50,13 @@ static struct text peer_cell(const json_t *neighbors)
 }
 
 /* What the NIC really runs, where there is one. */
-static struct text lossless_cell(const json_t *pfc)
+static struct text lossless_cell(const json_t *port)
 {
+	const json_t *pfc = member(port, "pfc");
 	const json_t *nic = member(pfc, "nic");
 
+	if (flag_of(pfc, "unverified") && member(pfc, "operational"))
+		return text_of("unknown");
 	return render_priorities(member(nic ? nic : member(pfc, "operational"), "priorities"));
 }
 
@@ -84,7 +87,7 @@ void render_summary(struct page *page, const json_t *ports)
 	render_row(page, name_width, headings, STYLE_HEADING, STYLE_HEADING);
 	json_array_foreach(ports, i, port) {
 		struct text peer = peer_cell(member(port, "neighbors"));
-		struct text lossless = lossless_cell(member(port, "pfc"));
+		struct text lossless = lossless_cell(port);
 		const char *const cells[] = {
 			string_of(port, "name"),
 			string_of(port, "link"),
@@ -95,5 +98,8 @@ void render_summary(struct page *page, const json_t *ports)
 		};
 
 		render_row(page, name_width, cells, STYLE_PLAIN, state_style(cells[5]));
+		if (flag_of(member(port, "functions"), "managed"))
+			page_paragraph(page, 2, STYLE_PLAIN,
+				       describe_functions(member(port, "functions")).s);
 	}
 }

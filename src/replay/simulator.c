@@ -74,16 +74,17 @@ struct sim_port *simulator_add_station(struct simulator *simulator, struct mac n
 	station->simulator = simulator;
 	memcpy(station->name, as->link.name, sizeof(station->name));
 	u64map_insert(&simulator->stations, mac_number(name), station);
-	station->port = port_new(&(struct port_setup){ .link = &as->link,
-						       .policy = &policy,
-						       .host = &simulator->host,
-						       .chassis = as->link.mac,
-						       .nic = as->link.can_dcb ? &as->nic : NULL,
-						       .saved = as->remembered ? &as->saved : NULL,
-						       .observer = { on_event, station },
-						       .own_recording = simulator->recording,
-						       .simulated = true },
-				 simulator->now);
+	station->port =
+		port_new(&(struct port_setup){ .link = &as->link,
+					       .policy = &policy,
+					       .host = &simulator->host,
+					       .chassis = as->link.mac,
+					       .nic = link_has_nic(&as->link) ? &as->nic : NULL,
+					       .saved = as->remembered ? &as->saved : NULL,
+					       .observer = { on_event, station },
+					       .own_recording = simulator->recording,
+					       .simulated = true },
+			 simulator->now);
 	policy_clear(&policy);
 	simulator_poll(simulator, station);
 	return station;

@@ -41,11 +41,19 @@ static void sibling_changed(struct simulator *simulator, struct port *port, cons
 	port_set_sibling(port, note_read_sibling(note));
 }
 
+static void parent_changed(struct simulator *simulator, struct port *port, const json_t *note)
+{
+	struct parent_port parent = note_read_parent(note);
+
+	if (link_is_vf(port_link(port)))
+		port_set_parent(port, &parent, simulator->now);
+}
+
 static void nic_changed(struct simulator *simulator, struct port *port, const json_t *note)
 {
 	struct nic_state nic = { 0 };
 
-	if (port_link(port)->can_dcb && note_read_nic(note, &nic))
+	if (link_has_nic(port_link(port)) && note_read_nic(note, &nic))
 		port_set_nic(port, &nic, flag_of(note, "announced"), simulator->now);
 	nic_clear(&nic);
 }
@@ -94,9 +102,11 @@ void simulator_take_note(struct simulator *simulator, const json_t *note)
 		const char *kind;
 		void (*take)(struct simulator *simulator, struct port *port, const json_t *note);
 	} kinds[] = {
-		{ "link", link_changed }, { "nic", nic_changed },	  { "apply", applied },
-		{ "reload", reloaded },	  { "failure", write_failed },	  { "repeats", repeats },
-		{ "bond", bond_changed }, { "sibling", sibling_changed },
+		{ "link", link_changed },     { "nic", nic_changed },
+		{ "apply", applied },	      { "reload", reloaded },
+		{ "failure", write_failed },  { "repeats", repeats },
+		{ "bond", bond_changed },     { "sibling", sibling_changed },
+		{ "parent", parent_changed },
 	};
 	const char *kind = string_of(note, "note");
 	struct sim_port *station = simulator->recording ? u64map_find(&simulator->stations,

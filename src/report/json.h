@@ -29,6 +29,9 @@ json_t *report_check(const struct port_view *port, msec_t now);
 json_t *report_port_counters(const struct port_view *port, msec_t now);
 /* Adds to a port or its check where a DSCP goes, and a finding if that is not lossless. */
 void report_add_dscp(json_t *json, const struct port_view *port, uint8_t dscp);
+/* Adds to a port its SR-IOV functions. It takes over `here`, a list of report_function(). */
+void report_add_functions(json_t *json, const struct port_view *port, json_t *here);
+json_t *report_function(const struct link_info *link);
 /* A row for each counter that the driver has. */
 json_t *report_counters(const struct port_view *port);
 json_t *report_roce(const struct port_view *port);

@@ -217,6 +217,8 @@ static json_t *port_outline(const struct port_view *port, enum detail neighbors,
 
 	put(pfc, "operational", pfc_or_null(port_operational(port, FEATURE_PFC), willing));
 	put(pfc, "nic", pfc_or_null(nic_values(port), willing));
+	if (link_lacks_dcb(port->self.link))
+		put(pfc, "unverified", json_true());
 	put(json, "pfc", pfc);
 	return json;
 }
@@ -252,6 +254,10 @@ json_t *report_port(const struct port_view *port, msec_t now)
 	put(json, "mac", json_string(describe_mac(port->self.link->mac).s));
 	put(json, "driver",
 	    report_string(port->self.link->driver[0] ? port->self.link->driver : NULL));
+	put(json, "bus", report_string(port->self.link->bus[0] ? port->self.link->bus : NULL));
+	if (port->self.parent)
+		put(json, "function_of",
+		    report_string(port->self.parent->name[0] ? port->self.parent->name : NULL));
 	put(json, "mtu", json_integer(port->self.link->mtu));
 	put(json, "pfc", port_pfc(port));
 	put(json, "ets", port_ets(port));
@@ -263,6 +269,21 @@ json_t *report_port(const struct port_view *port, msec_t now)
 	put(json, "lldp", port_lldp(port, now));
 	put(json, "findings", port_findings(port, now));
 	return json;
+}
+
+json_t *report_function(const struct link_info *link)
+{
+	return json_pack("{so ss si}", "name", report_string(link->name), "link",
+			 link->up ? "up" : "down", "mtu", link->mtu);
+}
+
+void report_add_functions(json_t *json, const struct port_view *port, json_t *here)
+{
+	size_t count = larger(port->self.nic->function_count, json_array_size(here));
+
+	put(json, "functions",
+	    json_pack("{sb si so}", "managed", port->self.policy->functions, "count", (int)count,
+		      "here", here));
 }
 
 static json_t *pending_write(const struct port_view *port, const struct nic_write *write)
@@ -284,7 +305,7 @@ json_t *report_pending_writes(const struct port_view *port)
 	struct forecast forecast;
 	json_t *list = json_array();
 
-	if (!port->self.link->can_dcb || port->self.policy->observe)
+	if (!link_has_nic(port->self.link) || port->self.policy->observe)
 		return list;
 	forecast_make(&forecast, &plan);
 	for (size_t i = 0; i < forecast.write_count; i++)

@@ -20,6 +20,9 @@ static json_t *setting_value(const struct nic_write *write)
 
 	if (write->item == ITEM_RATES)
 		return eight_numbers(write->rates.mbit);
+	/* UNSET is -1, and MIXED -2. */
+	if (item_at(write->item)->type == TYPE_NUMBER && write->number >= MIXED)
+		return json_integer((int32_t)write->number);
 	if (write->item != ITEM_BUFFERS)
 		return json_integer(write->number);
 	for_each_priority(p)
@@ -68,12 +71,17 @@ void read_nic_settings(const json_t *json, struct nic_settings *settings)
 
 static const char *why_unavailable(const struct port_view *port, enum nic_item item)
 {
-	if (!port->self.link->can_dcb)
+	if (!link_has_nic(port->self.link))
 		return "Not available: there is no DCB NIC to program.";
+	if (port->self.parent && item_at(item)->via != VIA_VLANS &&
+	    item_at(item)->via != VIA_RDMA_CM)
+		return "Not available: it belongs to the function's physical port.";
 	if (item_at(item)->via == VIA_VLANS)
 		return "Not available: the port has no VLAN device yet.";
 	if (item_at(item)->via != VIA_RDMA_CM)
 		return "Not available with this driver.";
+	if (port->self.nic->iwarp)
+		return "Not available: the RDMA device speaks iWARP.";
 	return port->self.nic->rdma.device[0]
 		       ? "Not available until configfs is mounted and rdma_cm is loaded."
 		       : "Not available: the port has no RDMA device yet.";
@@ -121,27 +129,41 @@ json_t *report_settings(const struct port_view *port)
 	return rows;
 }
 
+static struct text roce_reason(const struct port_view *port, struct roce roce)
+{
+	struct roce wanted = roce.basis == BASIS_HOST_MARK ? roce : port->negotiation->roce;
+	struct text reason = describe_roce_basis(&port->self, wanted);
+
+	if (!roce_same_place(roce, wanted))
+		text_add(&reason, " The NIC has not been moved there yet.");
+	if (policy_is_lossy(port->self.policy))
+		text_add(&reason, " The policy has it run without PFC.");
+	else if (!port_shows_pfc(port))
+		text_add(&reason, " Whether that is lossless cannot be verified here.");
+	return reason;
+}
+
 json_t *report_roce(const struct port_view *port)
 {
-	const struct rdma_port *rdma = &port->self.nic->rdma;
+	const struct port_policy *policy = port->self.policy;
+	const struct rdma_port *rdma =
+		nic_has_roce_device(port->self.nic) ? &port->self.nic->rdma : NULL;
+	const char *policy_trust = policy_trusts_pcp(policy) ? "pcp" : "dscp";
+	const char *trust = port_trusts_dscp(port) ? "dscp" : "pcp";
 	struct roce roce = port_roce(port);
 	json_t *json = json_object();
-	struct text reason = describe_roce_basis(port->negotiation->roce);
 
-	if (!roce_same_place(roce, port->negotiation->roce))
-		text_add(&reason, " The NIC has not been moved there yet.");
-	put(json, "managed", json_boolean(policy_manages_roce(port->self.policy)));
+	put(json, "managed", json_boolean(policy_manages_roce(policy)));
 	put(json, "priority", json_integer(roce.priority));
 	put(json, "dscp", json_integer(roce.dscp));
 	put(json, "tos", json_integer(roce_tos(roce.dscp)));
-	put(json, "trust", json_string(port_trusts_dscp(port) ? "dscp" : "pcp"));
-	put(json, "policy_trust",
-	    policy_manages_roce(port->self.policy)
-		    ? json_string(policy_trusts_pcp(port->self.policy) ? "pcp" : "dscp")
-		    : json_null());
+	put(json, "trust", json_string(link_lacks_dcb(port->self.link) ? policy_trust : trust));
+	put(json, "policy_trust", report_string(policy_manages_roce(policy) ? policy_trust : NULL));
 	put(json, "lossless", json_boolean(port_roce_lossless(port)));
-	put(json, "rdma_device", report_string(rdma->device[0] ? rdma->device : NULL));
-	put(json, "rdma_port", rdma->device[0] ? json_integer(rdma->port) : json_null());
-	put(json, "reason", json_string(reason.s));
+	put(json, "lossy_on_purpose", json_boolean(policy_is_lossy(policy)));
+	put(json, "pfc_unverified", json_boolean(!port_shows_pfc(port)));
+	put(json, "rdma_device", report_string(rdma ? rdma->device : NULL));
+	put(json, "rdma_port", rdma ? json_integer(rdma->port) : json_null());
+	put(json, "reason", json_string(roce_reason(port, roce).s));
 	return json;
 }

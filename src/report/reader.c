@@ -40,6 +40,8 @@ static struct reported_roce read_roce(const json_t *json, const struct nic_setti
 			   (uint8_t)number_of(json, "dscp") % DSCP_COUNT },
 		.managed = flag_of(json, "managed"),
 		.lossless = flag_of(json, "lossless"),
+		.lossy_on_purpose = flag_of(json, "lossy_on_purpose"),
+		.pfc_unverified = flag_of(json, "pfc_unverified"),
 		.nic_trusts_dscp = strcmp(string_of(json, "trust"), "dscp") == 0,
 		.policy_trusts_pcp = pcp,
 		.rdma_device = string_of(json, "rdma_device"),
@@ -60,6 +62,7 @@ struct reported_port reported_port_read(const json_t *json)
 	struct reported_port port = {
 		.name = string_of(json, "name"),
 		.driver = string_of(json, "driver"),
+		.bus = string_of(json, "bus"),
 		.state = string_of(json, "state"),
 		.dialect = string_of(json, "dialect"),
 		.link_up = strcmp(string_of(json, "link"), "up") == 0,

@@ -10,7 +10,7 @@
 
 struct reported_roce {
 	struct roce place;
-	bool managed, lossless;
+	bool managed, lossless, lossy_on_purpose, pfc_unverified;
 	bool nic_trusts_dscp;
 	bool policy_trusts_pcp;
 	const char *rdma_device;
@@ -24,7 +24,7 @@ struct reported_neighbor {
 };
 
 struct reported_port {
-	const char *name, *driver, *state, *dialect;
+	const char *name, *driver, *bus, *state, *dialect;
 	bool link_up, settled, has_nic;
 	uint32_t mtu;
 	struct dcb_values operational, nic, peer; /* the peer's ETS is its Configuration */

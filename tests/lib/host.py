@@ -2,7 +2,7 @@
 import json
 import pathlib
 
-from harness import ROOT, sh
+from harness import DCBCTL, ROOT, run, sh
 
 
 def example(name):
@@ -27,9 +27,53 @@ def egress_map(vlan):
     return [(entry["from"], entry["to"]) for entry in info.get("egress_qos", [])]
 
 
-def tos(device):
-    """Until the daemon has written it, the folder only appears while the daemon reads."""
+def rdma_cm(device, name):
+    """Reads as cma_roce_tos does. None if the daemon has closed the folder meanwhile."""
+    folder = pathlib.Path("/sys/kernel/config/rdma_cm", device)
     try:
-        return int(pathlib.Path(f"/sys/kernel/config/rdma_cm/{device}/ports/1/default_roce_tos").read_text())
+        folder.mkdir()
+        try:
+            return (folder / f"ports/1/default_roce_{name}").read_text().strip()
+        finally:
+            folder.rmdir()
     except OSError:
         return None
+
+
+def tos(device):
+    text = rdma_cm(device, "tos")
+    return text and int(text)
+
+
+def job_variables(host, *args, prefix=()):
+    """What a shell has after it has run the output of export nccl."""
+    script = run(*prefix, DCBCTL, "-S", host.socket, "export", "nccl", *args).stdout + "env"
+    return dict(line.split("=", 1) for line in sh(script).splitlines()
+                if line.startswith(("NCCL", "UCX", "NVSHMEM")))
+
+
+def labels(host):
+    lines = host.ctl("export", "nfd").stdout.splitlines()[1:]
+    return dict(line.split("/dcbxd.")[1].split("=") for line in lines)
+
+
+class RdmaDevice:
+    """A device of simrdma, judged by what its hardware runs."""
+
+    def __init__(self, name, netdev, model):
+        run("simrdma", "add", name, netdev, model)
+        self.name, self.folder = name, pathlib.Path("/sys/class/infiniband", name)
+
+    def remove(self):
+        if self.folder.exists():
+            run("simrdma", "del", self.name)
+
+    def hw(self):
+        rows = map(str.split, (self.folder / "sim/hw").read_text().splitlines())
+        return {name: int(value) for name, value in rows}
+
+    def writes(self):
+        return int((self.folder / "sim/writes").read_text())
+
+    def set(self, name, value):
+        (self.folder / name).write_text(f"{value}\n")

@@ -78,7 +78,7 @@ def test_each_setting(line, keys):
 @pytest.mark.parametrize("text, said", [
     (interface("ieee-8021Qaz: {pfc: {enabled: [3], delay: 32}}"), "eth0's pfc.delay"),
     (interface("ieee-8021qaz: {}", QAZ), "not carried over: eth0's ieee-8021qaz"),
-    (interface("ethtool: {pause: {rx: Yes}}", QAZ), "turning global pause on"),
+    (interface("ethtool: {pause: {rx: Yes}}", QAZ), "global pause in one direction"),
     (interface("state: down", QAZ), "eth0's state, which is 'down'"),
     (interface(QAZ), "nothing here sends RoCE to a lossless priority"),
     (f"interfaces:\n- {{name: eth0, {QAZ}}}\n- {{name: v, type: vlan, {QAZ}}}", "the vlan v"),

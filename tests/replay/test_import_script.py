@@ -128,14 +128,14 @@ def test_a_port_that_is_only_known_when_it_runs():
     ("source /etc/roce.env", "not carried over: source"),
     ("ethtool -G eth0 rx 8192", "not carried over: ethtool -G"),
     ("ethtool -A eth0 autoneg off", "'autoneg'"),
-    ("ethtool -A eth0 rx on", "turning global pause on"),
+    ("ethtool -A eth0 rx on", "global pause in one direction"),
     ("ip link set eth0.100 mtu 9000", "the MTU of eth0.100, which has no DCB settings"),
     ("ip link set eth0 up mtu 9000", "only the MTU"),
     ("sysctl -w net.ipv4.tcp_ecn=1", "does nothing for RoCE"),
     (f"echo 150 > {ECN}/roce_np/min_threshold/3", "belong to the switch"),
     (f"echo 1 > {ECN}/roce_np/enable/3; echo 1 > {ECN}/roce_np/enable/5", "ECN notification on priority 5"),
     (f"echo 1 > {ECN}/roce_np/enable/3", "also sets ECN reaction, CNP's DSCP"),
-    ("echo 106 > /sys/class/infiniband/mlx5_0/tc/1/traffic_class", "does not manage that file"),
+    ("echo -1 > /sys/class/infiniband/mlx5_0/tc/1/traffic_class", "the class of all queue pairs"),
     ("cma_roce_mode -d mlx5_0 -m 1", "only sets 2"),
     ("cma_roce_tos -d mlx5_0 -t 104", "the ToS becomes 106"),
     ("mlnx_qos -i eth0 -d fw", "never hands DCBX to the firmware"),
@@ -222,3 +222,17 @@ def test_nothing_is_run_and_its_text_stays_text(folder):
 def test_a_script_as_people_save_it_reads_like_a_clean_one(sample, how):
     text = (SAMPLES / sample).read_text()
     assert imported("mlnx_qos", AS_SAVED[how](text)).stdout == imported("mlnx_qos", text).stdout
+
+
+@pytest.mark.parametrize("lines, keys", [
+    ("mlnx_qos -i eth0 --pfc 0,0,0,0,0,0,0,0; ethtool -A eth0 rx on tx on", ["global-pause = on"]),
+    ("ethtool -A eth0 rx off tx off; mlnx_qos -i eth0 --pfc 0,0,0,0,0,0,0,0", ["global-pause = off"]),
+    ("mlnx_qos -i eth0 --pfc 0,0,0,0,0,0,0,0; ethtool -A eth0 rx off tx on", ["global-pause = tx"]),
+    ("mlnx_qos -i eth0 --pfc 0,0,0,0,0,0,0,0; cma_roce_tos -d mlx5_0 -t 106", ["lossless = false"]),
+    ("mlnx_qos -i eth0 --trust dscp --pfc 0,0,0,0,0,1,0,0"
+     "; echo 162 >/sys/class/infiniband/mlx5_0/tc/1/traffic_class",
+     ["force-tos = true", "dscp = 40", "priority = 5"])])
+def test_pause_lossy_roce_and_the_forced_class_are_carried_over(lines, keys):
+    done = imported("mlnx_qos", lines + "\n")
+    assert set(keys) <= {line.strip() for line in done.stdout.splitlines()}
+    assert "not carried over" not in done.stderr

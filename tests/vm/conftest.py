@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from harness import run, sh, until
+from host import RdmaDevice
 from nics import Nic, RealNic
 
 if not os.path.exists("/sys/module/simnic"):
@@ -35,11 +36,11 @@ def assert_no_kernel_warning():
 
 @pytest.fixture
 def nic(cleanup, realnic):
-    """A model of simnic; or the real code, for the drivers that it has no model of."""
+    """A model of simnic; or the real code, for ice and bnxt unless "model of bnxt" is asked for."""
     def make(model, name="nic0", far="sw0"):
         if model.split()[0] in ("ice", "bnxt"):
             return realnic(model, name, far)
-        made = Nic(name, far, model).load()
+        made = Nic(name, far, model.removeprefix("model of ")).load()
         cleanup.callback(made.unload)
         return made
     return make
@@ -64,7 +65,16 @@ def rxe(cleanup):
     def add(device, netdev):
         sh(f"modprobe -a crc32_generic rdma_rxe rdma_ucm; rdma link add {device} type rxe netdev {netdev}"
            "; mountpoint -q /sys/kernel/config || mount -t configfs none /sys/kernel/config")
-        cleanup.callback(sh, f"rmdir /sys/kernel/config/rdma_cm/{device} || true; rdma link del {device}")
+        cleanup.callback(sh, f"rdma link del {device}")
+    return add
+
+
+@pytest.fixture
+def rdma(cleanup):
+    def add(model, netdev="nic0", name="roce0"):
+        made = RdmaDevice(name, netdev, model)
+        cleanup.callback(made.remove)
+        return made
     return add
 
 

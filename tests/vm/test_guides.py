@@ -3,7 +3,7 @@ import pytest
 
 import frames as f
 from harness import becomes, sh, stays, until
-from host import ecn, egress_map, example, pause, tos
+from host import ecn, egress_map, example, pause, rdma_cm, tos
 from importing import SAMPLES, imported
 
 
@@ -27,7 +27,7 @@ def test_connectx_script_sets_up_every_mlx5_port_and_no_other(nic, rxe, daemon):
     assert (card.pfc(), ets(card)) == ([3], ([0, 0, 0, 3, 0, 0, 0, 0], [70, 0, 0, 30, 0, 0, 0, 0]))
     assert card.apps() == [("dscp", 24, 3), ("dscp", 26, 3), ("dscp", 34, 3), ("dscp", 48, 6)]
     assert ecn(card) == [[3], [3]] and other.writes() == 0
-    assert sh("cat /sys/kernel/config/rdma_cm/rxe0/ports/1/default_roce_mode") == "RoCE v2\n"
+    assert until(lambda: rdma_cm("rxe0", "mode")) == "RoCE v2"
 
 
 def test_training_script_holds_against_a_switch_that_differs(nic, switch_on, daemon):

@@ -6,7 +6,7 @@ import subprocess
 
 import frames as f
 from harness import assert_recording_reproduces, becomes, sh, stays, until
-from host import ecn, egress_map, example, mtu_of, pause, tos
+from host import ecn, egress_map, example, job_variables, mtu_of, pause, tos
 
 ON_4 = [f.pfc(4), f.app((f.UDP, 4791, 4))]
 ON_3 = [f.pfc(3), f.app((f.UDP, 4791, 3))]
@@ -23,11 +23,6 @@ ip rule add pref 11 iif lo to 192.0.2.1 lookup 11; ip route add 192.0.2.1 dev sw
 
 def settings(host):
     return {row["name"]: row["state"] for row in host.port()["settings"]}
-
-
-def nccl(host):
-    script = host.ctl("export", "nccl").stdout + "env"
-    return dict(line.split("=", 1) for line in sh(script).splitlines() if line.startswith(("NCCL", "UCX")))
 
 
 def test_two_lines_set_up_mlx5_with_two_interruptions_and_a_restart_writes_nothing(nic, daemon):
@@ -59,12 +54,14 @@ def test_roce_follows_the_switch_there_and_back_and_rping_carries_it(bench, rxe,
     assert (card.pfc(), card.apps()) == ([4], [("dscp", 34, 4), ("dscp", 48, 6)])
     assert (card.classes(), ecn(card)) == ([0, 0, 0, 0, 1, 0, 2, 0], [[4], [4]])
     assert card.dcb("buffer")["prio_buffer"] == [0, 0, 0, 0, 1, 0, 0, 0]
-    variables = nccl(host)
+    variables = job_variables(host)
     gid = pathlib.Path("/sys/class/infiniband/rxe0/ports/1/gids", variables.pop("NCCL_IB_GID_INDEX"))
     assert gid.read_text().endswith("ffff:c000:0201\n")
     assert variables == {"NCCL_IB_HCA": "=rxe0:1", "NCCL_IB_TC": "138", "NCCL_IB_SL": "4",
                          "UCX_NET_DEVICES": "rxe0:1", "UCX_IB_TRAFFIC_CLASS": "138", "UCX_IB_SL": "4",
-                         "UCX_IB_GID_INDEX": gid.name}
+                         "UCX_IB_GID_INDEX": gid.name, "NVSHMEM_HCA_LIST": "rxe0:1",
+                         "NVSHMEM_IB_TRAFFIC_CLASS": "138", "NVSHMEM_IB_SL": "4",
+                         "NVSHMEM_IB_GID_INDEX": gid.name}
     assert rping_marks(cleanup) == {34}
     switch.offer(*ON_3)
     becomes(lambda: tos("rxe0"), 106)
@@ -139,7 +136,7 @@ def test_a_bond_gets_the_mtu_and_its_rdma_device_the_tos(nic, switch_on, daemon,
     host = daemon(example("lacp-bond"))
     becomes(lambda: (tos("rxe7"), [card.pfc() for card in cards]), (106, [[3], [3]]))
     becomes(lambda: [mtu_of(name) for name in ("nic0", "nic1", "bond0")], [9000] * 3)
-    assert nccl(host)["NCCL_IB_HCA"] == "=rxe7:1"
+    assert job_variables(host)["NCCL_IB_HCA"] == "=rxe7:1"
 
 
 def test_dual_rails_size_their_buffers_and_refuse_another_priority(nic, switch_on, daemon):

@@ -9,7 +9,8 @@ import pytest
 
 import frames as f
 import systemd
-from harness import BUILD, DCBCTL, DCBXD, becomes, run, sh, stays
+from harness import BUILD, DCBCTL, DCBXD, becomes, run, stays, until
+from host import tos
 from systemd import UNITS
 
 POLICY = pathlib.Path("/etc/dcbxd-under-test.conf")
@@ -39,7 +40,7 @@ def test_the_service_programs_reloads_and_restarts_unnoticed_in_its_sandbox(nic,
     systemctl("start", "dcbxd-wait-online")
     assert card.pfc() == [4]
     assert card.number("ecn/roce_np/enable/4") == 1
-    assert int(sh("cat /sys/kernel/config/rdma_cm/rxe0/ports/1/default_roce_tos")) == 34 * 4 + 2
+    assert until(lambda: tos("rxe0")) == 34 * 4 + 2
 
     writes = card.writes()
     systemctl("restart", "dcbxd")
@@ -55,3 +56,14 @@ def test_the_service_programs_reloads_and_restarts_unnoticed_in_its_sandbox(nic,
     systemctl("stop", "dcbxd")
     becomes(lambda: switch.last().ttl, 0)
     assert card.pfc() == [4]
+
+
+def test_the_service_reaches_the_vendors_files_in_debugfs_and_configfs(realnic, rdma, request):
+    devices = []
+    for n, (card, model) in enumerate([("mlx5", "mlx5"), ("bnxt", "bnxt"), ("bnxt", "brcm")]):
+        realnic(card, f"nic{n}", f"sw{n}")
+        devices.append(rdma(model, f"nic{n}", f"roce{n}"))
+    POLICY.write_text('port "nic*" { profile = roce  willing = false  roce { cnp-dscp = 50 } }')
+    request.getfixturevalue("systemctl")("start", "dcbxd-wait-online")
+    names = ("np_cnp_dscp", "alt_vlan_dscp", "cnp_dscp")
+    assert [device.hw()[name] for device, name in zip(devices, names)] == [50] * 3

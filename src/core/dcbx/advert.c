@@ -48,7 +48,7 @@ static void add_ieee(const struct advert_inputs *in, struct lldpdu *pdu)
 
 void advert_add_dcbx(const struct advert_inputs *in, struct lldpdu *pdu)
 {
-	if (link_has_nic(in->self.link) && !in->self.link->can_dcb)
+	if (link_lacks_dcb(in->self.link))
 		return;
 	if (in->peer->cee) {
 		pdu->present |= BIT(TLV_CEE);

@@ -7,6 +7,7 @@ struct outcome {
 	struct dcb_values values; /* PFC and ETS only */
 	struct roce roce;
 	uint8_t priority; /* where RoCE's packets end up, which an entry may put elsewhere */
+	bool served;	  /* that priority is lossless, or the policy does not need it to be */
 };
 
 /* The policy's own entries come before the peer's. */
@@ -52,12 +53,8 @@ static struct outcome outcome_of(const struct guard_inputs *in, const struct dcb
 	if (learned->has[FEATURE_ETS])
 		values_take(values, learned, FEATURE_ETS);
 	outcome.priority = packet_priority(in, learned, outcome.roce);
+	outcome.served = values->pfc & BIT(outcome.priority) || policy_is_lossy(in->policy);
 	return outcome;
-}
-
-static bool is_lossless(const struct outcome *outcome)
-{
-	return outcome->values.pfc & BIT(outcome->priority);
 }
 
 /* Unmarked traffic in a strict class can take all that RoCE's share promises. */
@@ -95,8 +92,7 @@ static struct refusal check_lossless(const struct comparison *c)
 {
 	bool pfc_lacks_it = !(c->will.values.pfc & BIT(c->will.roce.priority));
 
-	if (is_lossless(&c->will) ||
-	    !(is_lossless(&c->was) || (is_new(c, FEATURE_PFC) && pfc_lacks_it)))
+	if (c->will.served || !(c->was.served || (is_new(c, FEATURE_PFC) && pfc_lacks_it)))
 		return (struct refusal){ 0 };
 	return refusal(OBJECTION_ROCE_LOSSY, c, is_new(c, FEATURE_PFC) ? FEATURE_PFC : FEATURE_APP);
 }
@@ -115,8 +111,8 @@ static struct refusal check_unmarked_traffic(const struct comparison *c)
 
 	if (!from)
 		from = app_set_find(&c->in->nic->values.app, SELECTOR_DSCP, 0);
-	if (!goes_by_dscp(c->in) || !to || to->priority != c->will.priority ||
-	    to->priority == (from ? from->priority : 0))
+	if (policy_is_lossy(c->in->policy) || !goes_by_dscp(c->in) || !to ||
+	    to->priority != c->will.priority || to->priority == (from ? from->priority : 0))
 		return (struct refusal){ 0 };
 	return refusal(OBJECTION_ROCE_CROWDED, c, FEATURE_APP);
 }
@@ -174,7 +170,6 @@ bool guard_binds_move(const struct guard_inputs *in, const struct dcb_values *be
 	bool fixed_table = before->has[FEATURE_ETS] || in->policy->local.has[FEATURE_ETS];
 
 	if (roce_same_place(was.roce, would.roce) && was.priority == would.priority)
-		return refused == FEATURE_PFC && is_lossless(&was) && !is_lossless(&would);
-	return refused == FEATURE_PFC ||
-	       (is_lossless(&was) && (refused != FEATURE_ETS || fixed_table));
+		return refused == FEATURE_PFC && was.served && !would.served;
+	return refused == FEATURE_PFC || (was.served && (refused != FEATURE_ETS || fixed_table));
 }

@@ -42,11 +42,13 @@ void negotiation_excuse_silence(struct negotiation *n)
 
 void negotiation_begin(struct negotiation *n, const struct endpoint *self, msec_t now)
 {
-	const struct dcb_values *nic = &self->nic->values;
-	msec_t wait = nic->has[FEATURE_PFC] && nic->pfc ? START_WAIT_LONG : START_WAIT;
+	bool in_use =
+		self->nic->values.pfc || (!endpoint_goes_by_pfc(self) && nic_marks_roce(self->nic));
+	bool waits = link_has_nic(self->link) && endpoint_negotiates(self) && self->link->up;
 
 	for_each_feature(f)
-		n->feature[f].wait_until = self->link->can_dcb && self->link->up ? now + wait : 0;
+		n->feature[f].wait_until =
+			waits ? now + (in_use ? START_WAIT_LONG : START_WAIT) : 0;
 }
 
 struct objection check_guards(const struct port_policy *policy, uint8_t pfc)
@@ -218,7 +220,7 @@ static void learn(struct negotiation *n, const struct negotiation_inputs *in, en
 	state->refusal = (struct objection){ 0 };
 	if (endpoint_firmware_owned(&in->self))
 		state->reason = REASON_FIRMWARE;
-	else if (link_has_nic(in->self.link) && !in->self.link->can_dcb)
+	else if (!endpoint_negotiates(&in->self))
 		state->reason = REASON_NO_DCB;
 	else
 		state->reason = (uint8_t)consider(n, in, f, now);
@@ -399,7 +401,7 @@ bool negotiation_derive(struct negotiation *n, const struct endpoint *self)
 	const struct dcb_values *pfc = n->oper.has[FEATURE_PFC] ? &n->oper : &self->nic->values;
 	struct roce before = n->roce;
 
-	n->roce = roce_locate(self->policy, &n->learned.app, pfc->pfc);
+	n->roce = roce_locate_on(self, &n->learned.app, pfc->pfc);
 	roce_derive(&n->local, self->policy, n->roce);
 	return !roce_same_place(before, n->roce);
 }

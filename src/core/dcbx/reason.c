@@ -61,6 +61,8 @@ struct text describe_reason(const struct negotiation *n, const struct endpoint *
 		add_consequence(&text, n, self, f);
 	if (f == FEATURE_APP && state->source == SOURCE_PEER && self->policy->local.app.count > 0)
 		text_add(&text, "; the policy's own entries come first");
+	if (link_lacks_dcb(self->link) && state->source != SOURCE_NONE)
+		text_add(&text, "; on this NIC only the vendor's tool can set it");
 	text_add(&text, ".");
 	return text;
 }

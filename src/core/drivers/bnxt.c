@@ -17,6 +17,8 @@ static const struct counter_alias counters[] = {
 	{ "pfc_pri#_rx_duration_us", COUNTER_PAUSED_US },
 	{ "pfc_pri#_tx_duration_us", COUNTER_PAUSING_US },
 	{ "rx_stat_discard", COUNTER_DISCARDS },
+	{ "rx_bytes_pri#", COUNTER_BYTES_RECEIVED },
+	{ "tx_bytes_pri#", COUNTER_BYTES_SENT },
 	{ 0 },
 };
 
@@ -26,6 +28,39 @@ static const struct counter_alias rdma_counters[] = {
 	{ "rx_ecn_marked_pkts", COUNTER_ECN_MARKED },
 	{ 0 },
 };
+
+/*
+ * Broadcom's own bnxt_re. Firmware with service profiles takes both priorities from the DCB tables.
+ * Before Thor, whose summary is the first with that line, mode 1 is not DCQCN.
+ */
+static const struct knob configfs_knobs[] = {
+	{ ITEM_CC, "ecn_enable", .in_commit = true },
+	{ ITEM_CC_MODE, "cc_mode", .in_commit = true, .only_with = "(cnp_ecn)" },
+	{ ITEM_ECN_MARKING, "ecn_marking", .in_commit = true },
+	{ ITEM_CNP_DSCP, "cnp_dscp", .in_commit = true },
+	{ ITEM_CNP_PRIORITY, "cnp_prio", .may_decline = true },
+	{ ITEM_ROCE_PRIORITY, "roce_prio", .may_decline = true },
+	{ ITEM_ROCE_DSCP, "roce_dscp", .in_commit = true },
+	{ ITEM_NO_PRIORITY_TAG, "disable_prio_vlan_tx" },
+	{ 0 },
+};
+
+/* The kernel's bnxt_re, after Linux 6.12. */
+static const struct knob debug_knobs[] = {
+	{ ITEM_CC, "enable_cc" },	    { ITEM_ECN_MARKING, "tos_ecn" },
+	{ ITEM_CNP_DSCP, "alt_vlan_dscp" }, { ITEM_CNP_PRIORITY, "alt_vlan_pcp" },
+	{ ITEM_ROCE_DSCP, "tos_dscp" },	    { 0 },
+};
+
+static const struct knob_folder folders[] = {
+	{ "/sys/kernel/config/bnxt_re/{rdma}/ports/{rdma_port}/cc", configfs_knobs,
+	  .window = "/sys/kernel/config/bnxt_re/{rdma}", .commit = "apply", .hexadecimal = true },
+	{ "/sys/kernel/debug/bnxt_re/{bus}/cc_config", debug_knobs, .marked_read_only = true },
+	{ 0 },
+};
+
+static const struct vendor_script script = { "90-bnxt_re.rules", "/etc/bnxt_re/bnxt_re.conf",
+					     "ENABLE_FC=0" };
 
 /* The classes that can be numbered first. A card with more lossless queues says so in pfc_cap. */
 static unsigned first_classes(uint8_t pfc, const struct ets_tables *ets)
@@ -95,6 +130,10 @@ const struct driver driver_bnxt = {
 	.firmware_off = "niccli -i INDEX nvm -setoption dcbx_mode -scope PORT -value 0, the same "
 			"for lldp_nearest_bridge and lldp_nearest_non_tpmr_bridge, then reboot "
 			"(the syntax varies by release; the UEFI device menu has them too)",
+	.without_cc = "Up to Linux 6.12, bnxt_re sends packets that switches may not mark. Use "
+		      "Broadcom's own driver, or a newer kernel with debugfs mounted",
+	.script = &script,
+	.folders = folders,
 	.counters = counters,
 	.rdma_counters = rdma_counters,
 	/* The firmware's default is not published, so no DSCP is lossless without an entry. */

@@ -1,8 +1,8 @@
 #include "core/drivers/driver.h"
 
 static const struct driver *const drivers[] = {
-	&driver_mlx5, &driver_mlx4,  &driver_bnxt, &driver_ice,
-	&driver_i40e, &driver_ixgbe, &driver_qede, &driver_hns3,
+	&driver_mlx5,  &driver_mlx4, &driver_bnxt, &driver_ice,	  &driver_i40e,
+	&driver_ixgbe, &driver_qede, &driver_hns3, &driver_ionic,
 };
 
 const struct driver *driver_for(const char *name)
@@ -34,12 +34,17 @@ static struct text port_number(const char *bus)
 	return text_of("%c", dot && dot[1] >= '0' && dot[1] <= '7' ? dot[1] + 1 : '1');
 }
 
-struct text driver_expand(const char *pattern, const char *port, const char *bus)
+struct text driver_expand(const char *pattern, struct driver_names names)
 {
-	const struct text number = port_number(bus);
-	const char *const fields[][2] = { { "{port}", port },
-					  { "{bus}", bus },
-					  { "{n}", number.s } };
+	const struct text number = port_number(names.bus);
+	const struct text rdma_port = text_of("%u", names.rdma ? names.rdma->port : 0);
+	const char *const fields[][2] = {
+		{ "{port}", names.port },
+		{ "{bus}", names.bus },
+		{ "{n}", number.s },
+		{ "{rdma}", names.rdma ? names.rdma->device : "" },
+		{ "{rdma_port}", rdma_port.s },
+	};
 	struct text text = { 0 };
 
 	for (const char *at = pattern; *at;) {
@@ -59,10 +64,12 @@ struct text driver_expand(const char *pattern, const char *port, const char *bus
 	return text;
 }
 
-struct text describe_firmware_off(const struct driver *driver, const struct link_info *link)
+struct text describe_command(const char *pattern, const struct link_info *link)
 {
-	return driver_expand(driver->firmware_off, text_escaped(link->name).s,
-			     text_escaped(link->bus[0] ? link->bus : "PCI_ADDRESS").s);
+	const struct text port = text_escaped(link->name);
+	const struct text bus = text_escaped(link->bus[0] ? link->bus : "PCI_ADDRESS");
+
+	return driver_expand(pattern, (struct driver_names){ port.s, bus.s });
 }
 
 /* mlx5 never sets the firmware's bit, so it is the absence of the host's that tells. */

@@ -36,6 +36,9 @@ enum quirk {
 	QUIRK_DELAY_IN_METRES = BIT(15), /* PFC's delay field is the cable length */
 	QUIRK_PFC_LOCKS_PAUSE = BIT(16),
 	QUIRK_REFUSES_IN_BOND = BIT(17), /* newer kernels refuse DCB writes to a bond's member */
+	QUIRK_PAUSE_ENDS_PFC = BIT(18),	 /* any write of pause through ethtool turns PFC off */
+	/* On a VLAN, RoCE gets the priority that the egress map gives, under DSCP trust too. */
+	QUIRK_ROCE_BY_VLAN_MAP = BIT(19),
 };
 
 #define ONLY_DSCP BIT(SELECTOR_DSCP)
@@ -43,15 +46,46 @@ enum quirk {
 	(BIT(SELECTOR_ETHERTYPE) | BIT(SELECTOR_TCP) | BIT(SELECTOR_UDP) | BIT(SELECTOR_PORT))
 #define ALL_SELECTORS (ALL_BUT_DSCP | ONLY_DSCP)
 
-/* A setting that the driver keeps in a file. {port} and {bus} are filled in. */
+/* A setting that the driver keeps in a file. */
 struct knob {
 	enum nic_item item;
-	bool per_priority;   /* the path is a folder with a file for each priority */
-	const char *path[2]; /* the first that exists is used */
+	const char *file;
+	bool per_priority; /* `file` is a folder with a file for each priority */
+	/* What stands before the number. Such a file is empty while the setting is not set. */
+	const char *label;
+	bool may_decline; /* EINVAL means that this firmware does not take the setting here */
+	/* These two go by the text of the folder's `commit`. */
+	bool in_commit;	       /* its line "... (FILE) : VALUE" gives the hardware's value */
+	const char *only_with; /* without this text, the number means something else */
 };
 
-#define for_each_knob(knob, driver) \
-	for (const struct knob *knob = (driver)->knobs; (knob) && (knob)->path[0]; (knob)++)
+/* Both paths are patterns for driver_expand(). Of two folders with a setting, the first counts. */
+struct knob_folder {
+	const char *path;
+	const struct knob *knobs;
+	const char *window; /* in configfs, the folder that must be made for the files to appear */
+	const char *commit; /* the files are only a copy until 1 is written to this one */
+	bool hexadecimal;
+	bool marked_read_only; /* the files take writes although their mode says otherwise */
+};
+
+#define for_each_folder(folder, driver) \
+	for (const struct knob_folder *folder = (driver)->folders; (folder) && (folder)->path; \
+	     (folder)++)
+#define for_each_knob(knob, folder) \
+	for (const struct knob *knob = (folder)->knobs; (knob)->file; (knob)++)
+
+/* A udev rule of the vendor's that sets DCB up whenever the driver loads. */
+struct vendor_script {
+	const char *rule;
+	const char *settings, *off; /* this line in that file stops it */
+};
+
+/* What a pattern's {port}, {bus}, {n}, {rdma} and {rdma_port} stand for. `rdma` may be NULL. */
+struct driver_names {
+	const char *port, *bus;
+	const struct rdma_port *rdma;
+};
 
 struct driver {
 	const char *name;
@@ -66,10 +100,17 @@ struct driver {
 	unsigned app_limit; /* 0 for none */
 	/* What turns the firmware's agent off, as a pattern for driver_expand(). */
 	const char *firmware_off;
+	/* What turns its RDMA device from iWARP to RoCE, as such a pattern; NULL if nothing does.
+	 */
+	const char *roce_on;
+	/* Why RoCE has no congestion control where ITEM_CC is absent; NULL if it then has. */
+	const char *without_cc;
+	const char *vendor_tool; /* the format of `dcbctl export` that sets PFC, if we cannot */
+	const struct vendor_script *script;
 
 	/* Each list may be NULL, and ends in a zeroed row. */
 	const struct counter_alias *counters, *rdma_counters;
-	const struct knob *knobs;
+	const struct knob_folder *folders;
 
 	/* The headroom in octets that the driver insists on for a lossless buffer. */
 	uint32_t (*headroom)(uint32_t gbit, uint32_t metres, uint32_t mtu);
@@ -93,17 +134,16 @@ struct driver {
 };
 
 extern const struct driver driver_mlx5, driver_mlx4, driver_bnxt, driver_ice, driver_i40e,
-	driver_ixgbe, driver_qede, driver_hns3, driver_generic;
+	driver_ixgbe, driver_qede, driver_hns3, driver_ionic, driver_generic;
 
 /* Never NULL: a name that is not known gets the generic driver. */
 const struct driver *driver_for(const char *name);
 /* The known drivers in turn, then NULL. */
 const struct driver *driver_at(size_t index);
 
-/* Fills {port}, {bus} and {n} into one of a driver's patterns. */
-struct text driver_expand(const char *pattern, const char *port, const char *bus);
-/* The command that turns the firmware's agent off on this port. `firmware_off` must be set. */
-struct text describe_firmware_off(const struct driver *driver, const struct link_info *link);
+struct text driver_expand(const char *pattern, struct driver_names names);
+/* One of the driver's commands, such as `firmware_off`, for this port and fit to print. */
+struct text describe_command(const char *pattern, const struct link_info *link);
 
 /* Whether a firmware agent, and not the host, runs DCBX. */
 bool nic_firmware_owned(const struct nic_state *nic, const struct driver *driver);

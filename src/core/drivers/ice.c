@@ -25,7 +25,20 @@ static const struct counter_alias counters[] = {
 static const struct counter_alias rdma_counters[] = {
 	{ "cnpSent", COUNTER_CNP_SENT },
 	{ "cnpHandled", COUNTER_CNP_RECEIVED },
+	{ "cnpIgnored", COUNTER_CNP_IGNORED },
 	{ "RxECNMrkd", COUNTER_ECN_MARKED },
+	{ 0 },
+};
+
+static const struct knob configfs_knobs[] = {
+	{ ITEM_CC, "roce_dcqcn_enable" },
+	{ 0 },
+};
+
+/* Only Intel's own irdma has this. */
+static const struct knob_folder folders[] = {
+	{ "/sys/kernel/config/irdma/{rdma}", configfs_knobs,
+	  .window = "/sys/kernel/config/irdma/{rdma}" },
 	{ 0 },
 };
 
@@ -193,12 +206,18 @@ static void note_attempt(struct ledger *ledger, const struct attempt *attempt)
 const struct driver driver_ice = {
 	.name = "ice",
 	.quirks = QUIRK_NO_CLASS_GAPS | QUIRK_PFC_NEEDS_ETS | QUIRK_DSCP_OWNS_ETS |
-		  QUIRK_FAILS_HALFWAY | QUIRK_PFC_LOCKS_PAUSE | QUIRK_REFUSES_IN_BOND,
+		  QUIRK_FAILS_HALFWAY | QUIRK_PFC_LOCKS_PAUSE | QUIRK_REFUSES_IN_BOND |
+		  QUIRK_ROCE_BY_VLAN_MAP,
 	.bounces = (TABLES & ~CHANGES_HIDDEN) | CHANGES_MTU | CHANGES_PAUSE,
 	.may_bounce = CHANGES_HIDDEN,
 	.closes_port = TABLES,
 	.selectors = ONLY_DSCP,
 	.firmware_off = "ethtool --set-priv-flags {port} fw-lldp-agent off",
+	.roce_on = "devlink dev param set pci/{bus} name enable_iwarp value false cmode runtime && "
+		   "devlink dev param set pci/{bus} name enable_roce value true cmode runtime",
+	.without_cc = "The kernel's irdma has DCQCN off, and no way to turn it on. Use Intel's own "
+		      "irdma, with configfs mounted",
+	.folders = folders,
 	.counters = counters,
 	.rdma_counters = rdma_counters,
 	.default_priority = default_priority,

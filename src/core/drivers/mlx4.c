@@ -4,6 +4,8 @@
 static const struct counter_alias counters[] = {
 	{ "rx_pause_prio_#", COUNTER_PAUSES_RECEIVED },
 	{ "tx_pause_prio_#", COUNTER_PAUSES_SENT },
+	{ "rx_prio_#_bytes", COUNTER_BYTES_RECEIVED },
+	{ "tx_prio_#_bytes", COUNTER_BYTES_SENT },
 	{ 0 },
 };
 

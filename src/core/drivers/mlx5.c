@@ -20,19 +20,35 @@ static const struct counter_alias counters[] = {
 static const struct counter_alias rdma_counters[] = {
 	{ "np_cnp_sent", COUNTER_CNP_SENT },
 	{ "rp_cnp_handled", COUNTER_CNP_RECEIVED },
+	{ "rp_cnp_ignored", COUNTER_CNP_IGNORED },
 	{ "np_ecn_marked_roce_packets", COUNTER_ECN_MARKED },
 	{ 0 },
 };
 
-/* NVIDIA's own build of the driver has the first folder, and the kernel's only the second. */
-#define ECN "/sys/class/net/{port}/ecn/"
-#define CC_PARAMS "/sys/kernel/debug/mlx5/{bus}/cc_params/"
+static const struct knob ecn_knobs[] = {
+	{ ITEM_ECN_NP, "roce_np/enable", .per_priority = true },
+	{ ITEM_ECN_RP, "roce_rp/enable", .per_priority = true },
+	{ ITEM_CNP_DSCP, "roce_np/cnp_dscp" },
+	{ ITEM_CNP_PRIORITY, "roce_np/cnp_802p_prio" },
+	{ 0 },
+};
 
-static const struct knob knobs[] = {
-	{ ITEM_ECN_NP, true, { ECN "roce_np/enable" } },
-	{ ITEM_ECN_RP, true, { ECN "roce_rp/enable" } },
-	{ ITEM_CNP_DSCP, false, { ECN "roce_np/cnp_dscp", CC_PARAMS "np_cnp_dscp" } },
-	{ ITEM_CNP_PRIORITY, false, { ECN "roce_np/cnp_802p_prio", CC_PARAMS "np_cnp_prio" } },
+static const struct knob class_knobs[] = {
+	{ ITEM_FORCED_CLASS, "traffic_class", .label = "Global tclass=" },
+	{ 0 },
+};
+
+static const struct knob debug_knobs[] = {
+	{ ITEM_CNP_DSCP, "np_cnp_dscp" },
+	{ ITEM_CNP_PRIORITY, "np_cnp_prio" },
+	{ 0 },
+};
+
+/* NVIDIA's own build of the driver has all three, and the kernel's only the last. */
+static const struct knob_folder folders[] = {
+	{ "/sys/class/net/{port}/ecn", ecn_knobs },
+	{ "/sys/class/infiniband/{rdma}/tc/{rdma_port}", class_knobs },
+	{ "/sys/kernel/debug/mlx5/{bus}/cc_params", debug_knobs },
 	{ 0 },
 };
 
@@ -126,7 +142,7 @@ const struct driver driver_mlx5 = {
 			"LLDP_NB_TX_MODE_P{n}=0 && mlxfwreset -d {bus} reset",
 	.counters = counters,
 	.rdma_counters = rdma_counters,
-	.knobs = knobs,
+	.folders = folders,
 	.headroom = headroom,
 	.round_rate = round_rate,
 	.removed_priority = removed_priority,

@@ -28,6 +28,8 @@ static bool storms(const struct port_view *port, const struct direction *d, unsi
 			       policy->storm_time);
 		return rate / 1e4 > policy->storm_time;
 	}
+	if (slot == WHOLE_PORT && counted_by_priority(&port->counters->latest, d->time))
+		return false;
 	counters_rate(port->counters, d->pauses, slot, &rate);
 	*how = text_of("%.0f times a second; the limit is %u", rate, policy->storm_rate);
 	return rate > policy->storm_rate;

@@ -3,7 +3,8 @@
 #include "core/status/status.h"
 
 static const struct finding_topic *const topics[] = { &findings_of_peer, &findings_of_roce,
-						      &findings_of_nic, &findings_of_counters };
+						      &findings_of_marks, &findings_of_nic,
+						      &findings_of_counters };
 
 const struct finding_rule *finding_rule_at(size_t index)
 {

@@ -27,8 +27,8 @@ struct finding_topic {
 	size_t count;
 };
 
-extern const struct finding_topic findings_of_peer, findings_of_roce, findings_of_nic,
-	findings_of_counters;
+extern const struct finding_topic findings_of_peer, findings_of_roce, findings_of_marks,
+	findings_of_nic, findings_of_counters;
 
 /* A willing peer gets this long to follow us before a difference counts. */
 #define PFC_CONVERGE_TIME SECONDS(5)
@@ -50,6 +50,18 @@ uint64_t findings_update(uint64_t before, const struct port_view *port,
 			 const struct event_sink *events, msec_t now);
 /* Inside core/: when time alone may raise or clear one. */
 msec_t findings_deadline(const struct port_view *port, msec_t now);
+
+/* Inside core/. While values are awaited or being written, the NIC is not yet to be judged. */
+bool findings_at_rest(const struct port_view *port);
+/* Inside core/: the port is at rest, and carries RoCE. */
+bool findings_judge_roce(const struct port_view *port);
+/* Inside core/: whether the writes that would mend RoCE are held; and the fix that says so. */
+bool findings_roce_held(const struct port_view *port);
+bool finding_fix_by_releasing(struct finding *finding);
+/* Inside core/: the fix for whatever a profile would set. `otherwise` is for a port that has one.
+ */
+bool finding_fix_by_profile(struct finding *finding, const struct port_view *port,
+			    const char *otherwise);
 
 /* Inside core/: for the last line of a check. */
 bool finding_fix(struct finding *finding, const char *format, ...) PRINTF_LIKE(2, 3);

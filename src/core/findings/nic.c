@@ -1,6 +1,7 @@
 /* Findings about the NIC and our writes to it. */
 #include "core/dcb/describe.h"
 #include "core/findings/findings.h"
+#include "core/status/qos_path.h"
 #include "core/status/status.h"
 
 static struct text list_items(item_set items)
@@ -16,11 +17,36 @@ static struct text list_items(item_set items)
 
 static bool no_dcb(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (!negotiation_has_reason(port->negotiation, REASON_NO_DCB))
+	if (!link_lacks_dcb(port->self.link) || port_carries_roce(port) || port->self.parent)
 		return false;
 	text_add(&f->evidence, "Driver %s offers no DCB here, so nothing on this port is lossless.",
 		 text_escaped(port->self.link->driver).s);
 	return finding_fix(f, "Use a physical port of a DCB NIC, and a driver built with DCB.");
+}
+
+static bool pfc_unverified(const struct port_view *port, msec_t now, struct finding *f)
+{
+	const struct parent_port *parent = port->self.parent;
+	const char *tool = port->self.driver->vendor_tool;
+
+	if (port_shows_pfc(port) || !port_carries_roce(port) ||
+	    policy_is_lossy(port->self.policy) || (parent && (!parent->told || parent->name[0])))
+		return false;
+	if (parent) {
+		text_add(&f->evidence, "PFC belongs to this function's physical port, which dcbxd "
+				       "does not manage, so it cannot be verified here.");
+		return finding_fix(f, "Give the physical port a section too.");
+	}
+	text_add(&f->evidence,
+		 "Driver %s has no DCB interface, so PFC and congestion control belong to the "
+		 "vendor's tool and cannot be verified here. RoCE's priority is %u.",
+		 text_escaped(port->self.link->driver).s, port_roce(port).priority);
+	if (tool)
+		finding_fix(f, "Run the lines that 'dcbctl export %s %s' prints", tool,
+			    text_escaped(port->self.link->name).s);
+	else
+		finding_fix(f, "Set them with that tool, or in the hypervisor");
+	return finding_fix(f, ", and then accept this with 'ignore = {pfc-unverified}'.");
 }
 
 static bool firmware_agent(const struct port_view *port, msec_t now, struct finding *f)
@@ -35,7 +61,7 @@ static bool firmware_agent(const struct port_view *port, msec_t now, struct find
 	}
 	if (port->self.driver->firmware_off)
 		finding_fix(f, "Turn it off: %s",
-			    describe_firmware_off(port->self.driver, port->self.link).s);
+			    describe_command(port->self.driver->firmware_off, port->self.link).s);
 	else
 		finding_fix(f, "Turn its LLDP agent off with the vendor's tool");
 	if (has_quirk(port->self.driver, QUIRK_CAN_TAKE_OVER) && !port->self.policy->take_over)
@@ -223,6 +249,7 @@ static bool pfc_unreliable(const struct port_view *port, msec_t now, struct find
 
 static const struct finding_rule rules[] = {
 	{ "no-dcb", LEVEL_WARNING, no_dcb },
+	{ "pfc-unverified", LEVEL_WARNING, pfc_unverified },
 	{ "firmware-agent", LEVEL_ERROR, firmware_agent },
 	{ "policy-unfit", LEVEL_ERROR, policy_unfit },
 	{ "write-failed", LEVEL_ERROR, write_failed },

@@ -14,7 +14,7 @@ static bool link_down(const struct port_view *port, msec_t now, struct finding *
 
 static bool hears_nobody(const struct port_view *port)
 {
-	return port->self.link->up && port->neighbors->count == 0 &&
+	return port->self.link->up && port->neighbors->count == 0 && !port->self.parent &&
 	       !endpoint_firmware_owned(&port->self);
 }
 
@@ -28,7 +28,7 @@ static bool nothing_received(const struct port_view *port, msec_t now, struct fi
 	finding_fix(f, "Turn on LLDP and DCBX at the switch port.");
 	if (port->self.driver->firmware_off)
 		finding_fix(f, " If they are on, the NIC's firmware may be taking the frames: %s",
-			    describe_firmware_off(port->self.driver, port->self.link).s);
+			    describe_command(port->self.driver->firmware_off, port->self.link).s);
 	return true;
 }
 
@@ -92,7 +92,7 @@ static bool cee_unacknowledged(const struct port_view *port, msec_t now, struct 
 static bool peer_without_dcbx(const struct port_view *port, msec_t now, struct finding *f)
 {
 	if (!port->self.link->up || port->neighbors->count == 0 || port_dialect(port) ||
-	    port->peer->several || foreign_dialect(port))
+	    port->self.parent || port->peer->several || foreign_dialect(port))
 		return false;
 	text_add(&f->evidence, "%s speaks LLDP but not DCBX, so its settings cannot be checked.",
 		 describe_neighbor(&port->neighbors->list[0]).s);
@@ -212,7 +212,7 @@ static bool pfc_mismatch(const struct port_view *port, msec_t now, struct findin
 		return finding_fix(
 			f, "Change the switch port: the policy's guards rule its value out.");
 	if (offer_breaks_roce(port) ||
-	    (policy_manages_roce(port->self.policy) && !offer->values.pfc))
+	    (policy_wants_lossless(port->self.policy) && !offer->values.pfc))
 		return finding_fix(f, "Change the switch port: its offer would break RoCE.");
 	return finding_fix(
 		f, "Set 'pfc { priorities = {%s} }'%s, or change the switch port.",
@@ -267,10 +267,26 @@ static bool several_peers(const struct port_view *port, msec_t now, struct findi
 			      "forwards LLDP.");
 }
 
+static bool vendor_script(const struct port_view *port, struct finding *f)
+{
+	const struct vendor_script *script = port->self.driver->script;
+
+	if (!script || !port->self.nic->vendor_script || !port->self.link->can_dcb)
+		return false;
+	text_add(&f->evidence,
+		 "The vendor's udev rule %s sets PFC, ETS and RoCE's marks at each load of the "
+		 "driver, in a way that no readback may show.",
+		 script->rule);
+	return finding_fix(f, "Put the line %s in %s, and run 'dcbctl reload'.", script->off,
+			   script->settings);
+}
+
 static bool second_agent(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (now >= port->symptoms->other_agent_until || !port->self.speaking)
+	if (!port->self.speaking)
 		return false;
+	if (now >= port->symptoms->other_agent_until)
+		return vendor_script(port, f);
 	text_add(&f->evidence, "Another program on this host sends LLDP through the port. Some "
 			       "switches turn PFC off when they see two agents.");
 	return finding_fix(f, "Stop lldpad, lldpd or systemd-networkd's EmitLLDP on %s.",

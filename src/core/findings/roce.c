@@ -7,55 +7,6 @@
 #include "core/status/qos_path.h"
 #include "core/status/status.h"
 
-/* While values are awaited or being written, the NIC is not yet what is to be judged. */
-static bool at_rest(const struct port_view *port)
-{
-	return !port_in_transition(port) &&
-	       !negotiation_has_reason(port->negotiation, REASON_WAITING) &&
-	       !negotiation_has_reason(port->negotiation, REASON_UNACKNOWLEDGED);
-}
-
-static bool judged_for_roce(const struct port_view *port)
-{
-	return at_rest(port) && port_carries_roce(port);
-}
-
-static bool has_setting(const struct port_view *port, enum nic_item item)
-{
-	return port->self.nic->settings.has & ITEM_BIT(item);
-}
-
-static bool is_held(const struct port_view *port)
-{
-	return reconcile_held_for_long(port->reconcile) & port->reconcile->verdict.differences &
-		       items_of_roce() &&
-	       !port->self.policy->observe;
-}
-
-static bool fix_by_releasing(struct finding *f)
-{
-	return finding_fix(
-		f,
-		"The writes that mend this are held; change-pending or bounces-stopped says why.");
-}
-
-/* The fix for whatever a profile would set. */
-static bool fix_by_profile(const struct port_view *port, struct finding *f, const char *otherwise)
-{
-	bool managed = policy_manages_roce(port->self.policy);
-
-	if (endpoint_firmware_owned(&port->self))
-		return finding_fix(f, "Turn the firmware's agent off first.");
-	if (port->self.policy->observe)
-		return finding_fix_by_writing(
-			f, port,
-			managed ? "Set 'observe = false'."
-				: "Set 'profile = roce' and 'observe = false'.");
-	if (managed && is_held(port))
-		return fix_by_releasing(f);
-	return finding_fix(f, "%s", managed ? otherwise : "Set 'profile = roce'.");
-}
-
 /* An entry of ours against the switch's own would only trade this finding for another. */
 static bool fix_by_entry(const struct port_view *port, struct finding *f, uint8_t priority)
 {
@@ -73,24 +24,46 @@ static bool fix_by_entry(const struct port_view *port, struct finding *f, uint8_
 	return finding_fix(f, ", or make priority %u lossless at both ends.", priority);
 }
 
+static bool function_lossy(const struct port_view *port, struct finding *f)
+{
+	const struct parent_port *parent = port->self.parent;
+
+	if (port_dscp_lossless(port, port_roce(port).dscp))
+		return false;
+	text_add(&f->evidence, "RoCE's DSCP %u is not lossless on this function's port, %s.",
+		 port_roce(port).dscp, text_escaped(parent->name).s);
+	return finding_fix(
+		f, "%s",
+		parent->lossless_dscps
+			? "Set 'roce { dscp = auto }', so that it follows that port."
+			: "Make that port lossless, or set 'roce { lossless = false }' here.");
+}
+
 static bool roce_lossy(const struct port_view *port, msec_t now, struct finding *f)
 {
 	uint8_t priority = port_roce_priority(port);
 	uint8_t pfc = port->self.nic->values.pfc;
 
-	if (!judged_for_roce(port) || pfc & BIT(priority))
+	if (!findings_judge_roce(port) || policy_is_lossy(port->self.policy) ||
+	    !port_shows_pfc(port))
+		return false;
+	if (port->self.parent)
+		return function_lossy(port, f);
+	if (pfc & BIT(priority))
 		return false;
 	text_add(&f->evidence,
 		 "RoCE (DSCP %u) runs on priority %u, but the lossless priorities are: %s.",
 		 port_roce(port).dscp, priority, describe_priorities(pfc).s);
-	if (is_held(port))
-		return fix_by_releasing(f);
+	if (findings_roce_held(port))
+		return finding_fix_by_releasing(f);
 	if (pfc)
 		return fix_by_entry(port, f, priority);
 	if (port->self.policy->observe && port->peer->offer.values.pfc)
-		return fix_by_profile(port, f, "");
+		return finding_fix_by_profile(f, port, "");
 	return finding_fix(
-		f, "Turn on PFC for priority %u at the switch, or set 'pfc { priorities = {%u} }'.",
+		f,
+		"Turn on PFC for priority %u at the switch, or set 'pfc { priorities = {%u} }'. If "
+		"RoCE is meant to run without PFC, set 'roce { lossless = false }'.",
 		priority, priority);
 }
 
@@ -114,7 +87,7 @@ static bool dscp_mismatch(const struct port_view *port, msec_t now, struct findi
 
 	f->severity = LEVEL_WARNING;
 	for_each_app(e, &port->peer->offer.values.app) {
-		uint8_t ours = at_rest(port) ? our_priority_for(port, *e) : PRIORITY_COUNT;
+		uint8_t ours = findings_at_rest(port) ? our_priority_for(port, *e) : PRIORITY_COUNT;
 
 		if (ours == PRIORITY_COUNT)
 			continue;
@@ -154,7 +127,7 @@ static bool roce_no_bandwidth(const struct port_view *port, msec_t now, struct f
 	const struct ets_tables *ets = &port->self.nic->values.ets;
 	uint8_t priority = port_roce_priority(port);
 
-	if (!judged_for_roce(port))
+	if (!findings_judge_roce(port))
 		return false;
 	if (!ets_starves(ets, priority))
 		return starved_by_peer(port, f);
@@ -172,7 +145,8 @@ static bool others_starved(const struct port_view *port, msec_t now, struct find
 	bool outranks =
 		tc < CLASS_COUNT && ets->tc_tsa[tc] == TSA_STRICT && ets_sharing_classes(ets);
 
-	if (!judged_for_roce(port) || tc == ets->prio_tc[0] || !(outranks || ets_starves(ets, 0)))
+	if (!findings_judge_roce(port) || tc == ets->prio_tc[0] ||
+	    !(outranks || ets_starves(ets, 0)))
 		return false;
 	text_add(&f->evidence,
 		 "RoCE can take the whole link from ordinary traffic, such as TCP storage: %s.",
@@ -182,7 +156,7 @@ static bool others_starved(const struct port_view *port, msec_t now, struct find
 
 static bool pcp_without_vlan(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (!judged_for_roce(port) || !port_roce_untagged(port))
+	if (!findings_judge_roce(port) || !port_roce_untagged(port))
 		return false;
 	text_add(&f->evidence,
 		 "The NIC trusts PCP, having no DSCP entry, but the port has no VLAN device. "
@@ -191,7 +165,8 @@ static bool pcp_without_vlan(const struct port_view *port, msec_t now, struct fi
 	if (policy_trusts_pcp(port->self.policy))
 		return finding_fix(f, "Run RoCE over a VLAN, or set 'roce { trust = dscp }'.");
 	f->severity = policy_manages_roce(port->self.policy) ? LEVEL_ERROR : LEVEL_WARNING;
-	return fix_by_profile(port, f, "Run RoCE over a VLAN: this NIC did not take DSCP entries.");
+	return finding_fix_by_profile(f, port,
+				      "Run RoCE over a VLAN: this NIC did not take DSCP entries.");
 }
 
 static bool extra_lossless(const struct port_view *port, msec_t now, struct finding *f)
@@ -203,7 +178,7 @@ static bool extra_lossless(const struct port_view *port, msec_t now, struct find
 		if (e->selector != SELECTOR_DSCP && e->protocol != 0)
 			needed |= BIT(e->priority);
 	}
-	if (!at_rest(port) || !(pfc & ~needed) ||
+	if (!findings_at_rest(port) || !(pfc & ~needed) ||
 	    count_bits(pfc) <= (port_carries_roce(port) ? 1 : 2))
 		return false;
 	text_add(&f->evidence,
@@ -218,7 +193,7 @@ static bool extra_lossless(const struct port_view *port, msec_t now, struct find
 
 static bool global_pause(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (!at_rest(port) || !port->self.nic->values.pfc ||
+	if (!findings_at_rest(port) || !port->self.nic->values.pfc ||
 	    !port->self.nic->settings.number[ITEM_PAUSE] ||
 	    has_quirk(port->self.driver, QUIRK_PFC_LOCKS_PAUSE))
 		return false;
@@ -226,6 +201,8 @@ static bool global_pause(const struct port_view *port, msec_t now, struct findin
 		&f->evidence,
 		"Link-wide pause is on beside PFC on priority %s; it stops every priority at once.",
 		describe_priorities(port->self.nic->values.pfc).s);
+	if (port->self.policy->global_pause > PAUSE_OFF)
+		return finding_fix(f, "Set 'pfc { global-pause = auto }'.");
 	return finding_fix(f, "Run 'ethtool -A %s rx off tx off'.",
 			   text_escaped(port->self.link->name).s);
 }
@@ -234,7 +211,8 @@ static bool global_pause(const struct port_view *port, msec_t now, struct findin
 static bool mtu_mismatch(const struct port_view *port, msec_t now, struct finding *f)
 {
 	uint32_t wanted = port->self.policy->setting[ITEM_MTU];
-	bool unwritten = (!port->self.link->can_dcb || port->self.simulated) && wanted != UNSET;
+	bool unwritten =
+		(!link_has_nic(port->self.link) || port->self.simulated) && wanted != UNSET;
 	uint32_t mtu = (uint32_t)larger(port->self.link->mtu, unwritten ? wanted : 0);
 
 	if (reconcile_held(port->reconcile, HELD_FOR_FRAME_SIZE) && !port->self.policy->observe) {
@@ -257,49 +235,19 @@ static bool mtu_mismatch(const struct port_view *port, msec_t now, struct findin
 	return false;
 }
 
-static bool ecn_off(const struct port_view *port, msec_t now, struct finding *f)
-{
-	const uint32_t *number = port->self.nic->settings.number;
-	uint8_t priority = port_roce_priority(port);
-
-	if (!judged_for_roce(port) || !has_setting(port, ITEM_ECN_NP) ||
-	    number[ITEM_ECN_NP] & number[ITEM_ECN_RP] & BIT(priority))
-		return false;
-	text_add(&f->evidence,
-		 "RoCE is on priority %u; ECN notification is on for %s, and reaction for %s.",
-		 priority, describe_priorities(number[ITEM_ECN_NP] & UINT8_MAX).s,
-		 describe_priorities(number[ITEM_ECN_RP] & UINT8_MAX).s);
-	return fix_by_profile(port, f, "Set 'roce { ecn = true }'.");
-}
-
-static bool tos_lossy(const struct port_view *port, msec_t now, struct finding *f)
-{
-	uint32_t tos = port->self.nic->settings.number[ITEM_TOS];
-	struct path path = path_of_dscp(port, (uint8_t)(tos >> 2 & (DSCP_COUNT - 1)));
-
-	if (!at_rest(port) || !has_setting(port, ITEM_TOS) || path.basis == PATH_PCP ||
-	    path.lossless || !port->self.nic->values.pfc)
-		return false;
-	text_add(&f->evidence,
-		 "rdma_cm's default ToS is %u, which puts its connections on the lossy priority "
-		 "%u; RoCE's is %u.",
-		 tos, path.priority, roce_tos(port_roce(port).dscp));
-	return fix_by_profile(port, f, "See why it is not written: 'dcbctl show PORT'.");
-}
-
 static bool headroom_short(const struct port_view *port, msec_t now, struct finding *f)
 {
 	const struct buffers *buffers = &port->self.nic->settings.buffers;
 	/* A NIC that shows no size at all keeps its buffers to itself. */
 	bool shown =
-		has_setting(port, ITEM_BUFFERS) &&
+		port->self.nic->settings.has & ITEM_BIT(ITEM_BUFFERS) &&
 		memcmp(buffers->size, (uint32_t[CLASS_COUNT]){ 0 }, sizeof(buffers->size)) != 0;
 
 	for_each_priority(p) {
 		uint32_t size = buffers->size[buffers->of_priority[p]];
 
 		if (!shown || !(port->self.nic->values.pfc & BIT(p)) ||
-		    size >= headroom_for(&port->self) || !at_rest(port))
+		    size >= headroom_for(&port->self) || !findings_at_rest(port))
 			continue;
 		text_add(&f->evidence,
 			 "Lossless priority %u has a buffer of %u octets, but %u can arrive after "
@@ -353,8 +301,6 @@ static const struct finding_rule rules[] = {
 	{ "others-starved", LEVEL_WARNING, others_starved },
 	{ "extra-lossless", LEVEL_WARNING, extra_lossless },
 	{ "global-pause", LEVEL_WARNING, global_pause },
-	{ "ecn-off", LEVEL_WARNING, ecn_off },
-	{ "tos-lossy", LEVEL_WARNING, tos_lossy },
 };
 
 const struct finding_topic findings_of_roce = { rules, COUNT_OF(rules) };

@@ -32,6 +32,11 @@ void host_remove(struct host *host, struct host_port *member, msec_t now)
 	compare_soon(host, now);
 }
 
+static bool awaits_parent(const struct port *port)
+{
+	return link_is_vf(port_link(port)) && !port_view(port).self.parent->told;
+}
+
 void host_note(struct host *host, struct host_port *member, bool has_write, msec_t now)
 {
 	uint64_t rail = rail_signature(member->port);
@@ -39,7 +44,7 @@ void host_note(struct host *host, struct host_port *member, bool has_write, msec
 
 	if (has_write)
 		turns_join(&host->turns, member);
-	if (rail != member->rail_signature)
+	if (rail != member->rail_signature || awaits_parent(member->port))
 		compare_soon(host, now);
 	host->bonds_changed |= bond != member->bond_signature;
 	member->rail_signature = rail;

@@ -1,6 +1,7 @@
 /*
  * What lies between a host's ports: whose write goes next, what the members of a bond see of each
- * other, and which ports differ that ought not to. Like a port it does no I/O and has no clock.
+ * other, what a VF sees of its port, and which ports differ that ought not to. Like a port it does
+ * no I/O and has no clock.
  */
 #ifndef CORE_HOST_HOST_H
 #define CORE_HOST_HOST_H
@@ -28,6 +29,7 @@ struct host {
 /* The owner of the port is to pass these on to it, and then to poll it. */
 typedef void bond_news(void *owner, struct bond_view view);
 typedef void sibling_news(void *owner, struct sibling sibling);
+typedef void parent_news(void *owner, const struct parent_port *parent);
 
 void host_add(struct host *host, struct host_port *member);
 void host_remove(struct host *host, struct host_port *member, msec_t now);
@@ -39,6 +41,10 @@ void *host_next_turn(struct host *host);
 void host_share_bonds(struct host *host, bond_news *tell, msec_t now);
 /* Tells each port for which the sibling that differs from it has changed. */
 void host_compare(struct host *host, sibling_news *tell);
+/* What a VF is to know of its physical port. */
+struct parent_port host_parent_of(const struct host *host, const struct link_info *function);
+/* Tells each VF whose physical port has changed. It is due whenever host_compare() is. */
+void host_share_parents(struct host *host, parent_news *tell);
 void host_clear(struct host *host);
 
 #endif

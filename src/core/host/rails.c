@@ -12,14 +12,15 @@
  */
 static uint32_t group_of(const struct port_view *port)
 {
-	if (!port->self.link->up || port_in_transition(port) ||
+	if (!port->self.link->up || port->self.parent || port_in_transition(port) ||
 	    negotiation_has_reason(port->negotiation, REASON_WAITING))
 		return NO_GROUP;
 	if (port->self.link->bonded)
 		return port->self.link->master;
-	return port_carries_roce(port)
-		       ? RAILS - 2U * port->self.policy->profile - port->self.policy->observe
-		       : NO_GROUP;
+	return port_carries_roce(port) ? RAILS - 4U * port->self.policy->profile -
+						 2U * policy_is_lossy(port->self.policy) -
+						 port->self.policy->observe
+				       : NO_GROUP;
 }
 
 uint64_t rail_signature(const struct port *port)

@@ -15,6 +15,7 @@ const char *counter_name(enum counter counter)
 		[COUNTER_BYTES_SENT] = "sent_bytes",
 		[COUNTER_CNP_SENT] = "cnp_sent",
 		[COUNTER_CNP_RECEIVED] = "cnp_received",
+		[COUNTER_CNP_IGNORED] = "cnp_ignored",
 		[COUNTER_ECN_MARKED] = "ecn_marked",
 	};
 
@@ -74,6 +75,15 @@ static bool paused_without_cnp(const struct counters *counters)
 	       counters_rate(counters, COUNTER_CNP_RECEIVED, WHOLE_PORT, &rate) && rate <= 0;
 }
 
+/* A port's total of pauses only repeats what its priorities have counted. */
+static void drop_repeated_totals(struct counter_sample *sample)
+{
+	for (enum counter c = COUNTER_PAUSES_RECEIVED; c <= COUNTER_PAUSES_SENT; c++) {
+		if (counted_by_priority(sample, c))
+			sample->has[c] &= ~BIT(WHOLE_PORT);
+	}
+}
+
 void counters_update(struct counters *counters, const struct counter_sample *sample,
 		     uint8_t lossless, msec_t now)
 {
@@ -83,6 +93,7 @@ void counters_update(struct counters *counters, const struct counter_sample *sam
 	counters->previous_at = counters->latest_at;
 	counters->latest = *sample;
 	counters->latest_at = now;
+	drop_repeated_totals(&counters->latest);
 	if (now >= counters->discarded_at + DISCARD_MEMORY)
 		counters->discarding = 0;
 	for_each_priority(p) {

@@ -26,6 +26,7 @@ enum counter {
 	COUNTER_BYTES_SENT,
 	COUNTER_CNP_SENT,
 	COUNTER_CNP_RECEIVED,
+	COUNTER_CNP_IGNORED,
 	COUNTER_ECN_MARKED,
 	COUNTER_COUNT
 };
@@ -54,6 +55,12 @@ const char *counter_name(enum counter counter);
 /* Takes a value if its name is among the aliases, which end in a zeroed row and may be NULL. */
 void counter_sample_add(struct counter_sample *sample, const struct counter_alias *aliases,
 			const char *name, uint64_t value);
+
+/* Whether the sample has the counter for any single priority. */
+static inline bool counted_by_priority(const struct counter_sample *sample, enum counter counter)
+{
+	return sample->has[counter] & ~BIT(WHOLE_PORT);
+}
 
 void counters_update(struct counters *counters, const struct counter_sample *sample,
 		     uint8_t lossless, msec_t now);

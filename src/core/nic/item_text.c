@@ -14,6 +14,10 @@ static struct text number(const struct nic_write *write)
 
 	if (!write->number && item->range.or_off)
 		return text_of("off");
+	if (write->number >= MIXED)
+		return text_of(write->number == MIXED ? "mixed" : "not set");
+	if (write->number == 1 && item->range.or_off && item->range.max == 1)
+		return text_of("on");
 	return text_of("%s%u%s", item->prefix ? item->prefix : "", write->number,
 		       item->unit ? item->unit : "");
 }
@@ -86,8 +90,8 @@ static struct text vlan_map(const struct nic_write *write)
 {
 	struct text text = { 0 };
 
-	for (unsigned from = 0; from < PRIORITY_COUNT; from += 2) {
-		unsigned to = write->number >> 2 * from & 0xfU;
+	for (unsigned from = 0; from < PRIORITY_COUNT; from++) {
+		unsigned to = vlan_map_at(write->number, from);
 
 		if (to)
 			text_add(&text, "%s%u:%s", text.len ? " " : "", from,

@@ -90,6 +90,24 @@ static const struct item items[ITEM_COUNT] = {
 		.roce = ROCE_MARK, .changes = CHANGES_OTHER, .via = VIA_KNOB,
 		.reason = "Slows down when notified on RoCE's priority.",
 	},
+	[ITEM_CC] = {
+		"congestion-control", "congestion control", TYPE_NUMBER, { 1, 1, .or_off = true },
+		.origin = FROM_ECN, .optional = true,
+		.roce = ROCE_MARK, .changes = CHANGES_OTHER, .via = VIA_KNOB,
+		.reason = "With DCQCN, senders slow down before the switch has to pause or drop.",
+	},
+	[ITEM_CC_MODE] = {
+		"congestion-mode", "congestion mode", TYPE_NUMBER, { 0, 1 },
+		.origin = FROM_CONSTANT, .constant = 1, .optional = true,
+		.roce = ROCE_MARK, .changes = CHANGES_OTHER, .via = VIA_KNOB,
+		.reason = "Mode 1 suits switches that mark with a probability between two thresholds.",
+	},
+	[ITEM_ECN_MARKING] = {
+		"ecn-marking", "ECN-capable packets", TYPE_NUMBER, { 1, 1, .or_off = true },
+		.origin = FROM_ECN, .optional = true,
+		.roce = ROCE_MARK, .changes = CHANGES_OTHER, .via = VIA_KNOB,
+		.reason = "A switch marks only packets that say that they are ECN-capable.",
+	},
 	[ITEM_CNP_DSCP] = {
 		"cnp-dscp", "CNP DSCP", TYPE_NUMBER, { 0, DSCP_COUNT - 1 },
 		.origin = FROM_CNP_DSCP,
@@ -101,6 +119,24 @@ static const struct item items[ITEM_COUNT] = {
 		.origin = FROM_CNP_PRIORITY,
 		.roce = ROCE_MARK, .changes = CHANGES_OTHER, .via = VIA_KNOB,
 		.reason = "The priority of congestion notifications.",
+	},
+	[ITEM_ROCE_PRIORITY] = {
+		"roce-priority", "RoCE priority", TYPE_NUMBER, { 0, PRIORITY_COUNT - 1 },
+		.origin = FROM_PRIORITY, .optional = true,
+		.roce = ROCE_MARK, .changes = CHANGES_OTHER, .via = VIA_KNOB,
+		.reason = "The RDMA driver keeps its own copy of RoCE's priority.",
+	},
+	[ITEM_ROCE_DSCP] = {
+		"roce-dscp", "RoCE DSCP", TYPE_NUMBER, { 0, DSCP_COUNT - 1 },
+		.origin = FROM_DSCP, .optional = true,
+		.roce = ROCE_MARK, .changes = CHANGES_OTHER, .via = VIA_KNOB,
+		.reason = "The RDMA driver gives this DSCP to queue pairs that choose none.",
+	},
+	[ITEM_NO_PRIORITY_TAG] = {
+		"no-priority-tag", "no VLAN 0 tag", TYPE_NUMBER, { 0, 1 },
+		.origin = FROM_DSCP_TRUST, .optional = true,
+		.roce = ROCE_MARK, .changes = CHANGES_OTHER, .via = VIA_KNOB,
+		.reason = "Under DSCP trust, untagged RoCE must not get a VLAN 0 tag.",
 	},
 	[ITEM_ROCE_MODE] = {
 		"roce-mode", "rdma_cm mode", TYPE_NUMBER, { 1, 2 }, .prefix = "RoCEv",
@@ -115,10 +151,46 @@ static const struct item items[ITEM_COUNT] = {
 		.reason = "RoCE's DSCP x 4, plus 2 for ECN. NCCL ignores it: see 'dcbctl export "
 			  "nccl'.",
 	},
+	[ITEM_FORCED_CLASS] = {
+		"traffic-class", "forced traffic class", TYPE_NUMBER, { 0, UINT8_MAX },
+		.origin = FROM_TOS, .optional = true,
+		.roce = ROCE_MARK, .changes = CHANGES_OTHER, .via = VIA_KNOB,
+		.reason = "It overrides every application's ToS, so it must be RoCE's.",
+	},
 	[ITEM_VLAN_MAP] = {
-		"vlan-map", "VLAN egress map", TYPE_VLAN_MAP, { 0, UINT16_MAX },
+		"vlan-map", "VLAN egress map", TYPE_VLAN_MAP, { 0, MIXED },
 		.origin = FROM_RULE, .roce = ROCE_MARK, .changes = CHANGES_OTHER, .via = VIA_VLANS,
-		.reason = "Under PCP trust, rdma_cm's socket priority must map to RoCE's.",
+		.reason = "On a VLAN, RoCE's priority is looked up in this map.",
+	},
+	[ITEM_IDLE_FUNCTION_MTU] = {
+		"idle-function-mtu", "MTU of idle functions", TYPE_NUMBER, { 68, UINT16_MAX },
+		.origin = FROM_PORT, .of_port = ITEM_MTU, .optional = true,
+		.roce = ROCE_APART, .changes = CHANGES_NOTHING, .via = VIA_FUNCTIONS,
+		.reason = "The functions that are down get the port's MTU.",
+	},
+	[ITEM_FUNCTION_MTU] = {
+		"function-mtu", "MTU of running functions", TYPE_NUMBER, { 68, UINT16_MAX },
+		.origin = FROM_PORT, .of_port = ITEM_MTU, .optional = true,
+		.roce = ROCE_APART, .changes = CHANGES_FUNCTION, .via = VIA_FUNCTIONS,
+		.reason = "The functions that are up get the port's MTU, which may interrupt them.",
+	},
+	[ITEM_FUNCTION_MODE] = {
+		"function-roce-mode", "functions' rdma_cm mode", TYPE_NUMBER, { 1, 2 }, .prefix = "RoCEv",
+		.origin = FROM_PORT, .of_port = ITEM_ROCE_MODE, .optional = true,
+		.roce = ROCE_MARK, .changes = CHANGES_NOTHING, .via = VIA_FUNCTIONS,
+		.reason = "Each function's RDMA device gets the port's mode.",
+	},
+	[ITEM_FUNCTION_TOS] = {
+		"function-tos", "functions' rdma_cm ToS", TYPE_NUMBER, { 0, UINT8_MAX },
+		.origin = FROM_PORT, .of_port = ITEM_TOS, .optional = true,
+		.roce = ROCE_MARK, .changes = CHANGES_NOTHING, .via = VIA_FUNCTIONS,
+		.reason = "Each function's RDMA device gets the port's ToS.",
+	},
+	[ITEM_FUNCTION_CLASS] = {
+		"function-traffic-class", "functions' forced class", TYPE_NUMBER, { 0, UINT8_MAX },
+		.origin = FROM_PORT, .of_port = ITEM_FORCED_CLASS, .optional = true,
+		.roce = ROCE_MARK, .changes = CHANGES_NOTHING, .via = VIA_FUNCTIONS,
+		.reason = "It overrides every application's ToS, so it must be RoCE's.",
 	},
 };
 /* clang-format on */
@@ -149,6 +221,15 @@ item_set items_tied(enum roce_tie tie)
 item_set items_of_roce(void)
 {
 	return items_tied(ROCE_TABLE) | items_tied(ROCE_MARK);
+}
+
+item_set items_via(enum via via)
+{
+	item_set set = 0;
+
+	for_each_item(item)
+		set |= items[item].via == via ? ITEM_BIT(item) : 0;
+	return set;
 }
 
 item_set items_that_stay(void)

@@ -27,11 +27,24 @@ enum nic_item {
 	ITEM_STORM_GUARD,
 	ITEM_ECN_NP,
 	ITEM_ECN_RP,
+	ITEM_CC, /* before the CNP's marks, which Broadcom's driver clears while it is off */
+	ITEM_CC_MODE,
+	ITEM_ECN_MARKING,
 	ITEM_CNP_DSCP,
 	ITEM_CNP_PRIORITY,
+	ITEM_ROCE_PRIORITY,
+	ITEM_ROCE_DSCP,
+	ITEM_NO_PRIORITY_TAG,
 	ITEM_ROCE_MODE,
 	ITEM_TOS,
+	ITEM_FORCED_CLASS,
 	ITEM_VLAN_MAP,
+	/* Each of these stands for one setting of all of the port's SR-IOV functions. */
+	ITEM_IDLE_FUNCTION_MTU,
+	ITEM_FUNCTION_MTU,
+	ITEM_FUNCTION_MODE,
+	ITEM_FUNCTION_TOS,
+	ITEM_FUNCTION_CLASS,
 	ITEM_COUNT
 };
 
@@ -45,6 +58,11 @@ typedef uint64_t item_set;
 #define ITEMS_OF_REPAIR (ITEM_BIT(ITEM_COMMIT) | ITEM_BIT(ITEM_QUEUES) | ITEM_BIT(ITEM_HEADROOM))
 
 _Static_assert(ITEM_COUNT < 64, "an item_set has a bit for each item");
+
+/* A number that the policy does not give, or that a driver's file does not hold. */
+#define UNSET UINT32_MAX
+/* In place of a number on which a port's functions differ. */
+#define MIXED (UINT32_MAX - 1)
 
 enum { PAUSE_RX = 1, PAUSE_TX = 2 };
 
@@ -61,7 +79,7 @@ enum value_type {
 	TYPE_NUMBER,
 	TYPE_PRIORITIES, /* bit n is priority n */
 	TYPE_PAUSE,	 /* PAUSE_RX and PAUSE_TX */
-	TYPE_VLAN_MAP,	 /* the PCP of socket priority n, in the four bits from 2n; n is even */
+	TYPE_VLAN_MAP,	 /* four bits for each socket priority: see vlan_map_shift() */
 	TYPE_COUNT
 };
 
@@ -69,9 +87,14 @@ enum value_type {
 enum origin {
 	FROM_RULE = 1, /* code of its own in core/reconcile */
 	FROM_KEY,      /* the policy's key of the same name */
+	FROM_PORT,     /* under `functions = true`, what the port wants for `of_port` */
 	/* These are wanted wherever the policy manages RoCE. */
 	FROM_CONSTANT,
 	FROM_ECN_PRIORITY, /* RoCE's priority is turned on or off, and the others are left */
+	FROM_ECN,	   /* 1 if the policy has ECN on */
+	FROM_DSCP_TRUST,   /* 1 if the policy trusts DSCP */
+	FROM_PRIORITY,
+	FROM_DSCP,
 	FROM_TOS,
 	FROM_CNP_DSCP,
 	FROM_CNP_PRIORITY,
@@ -90,11 +113,12 @@ enum via {
 	VIA_LINK,
 	VIA_PAUSE,
 	VIA_TUNABLE,
-	/* These come and go with a bond, a VLAN or an RDMA device. */
+	/* These come and go with a bond, a VLAN, an RDMA device or a function. */
 	VIA_BOND,
 	VIA_VLANS,
 	VIA_RDMA_CM,
 	VIA_KNOB, /* a file that the driver's own table of knobs names */
+	VIA_FUNCTIONS,
 };
 
 /* The section of the policy that has the item's key. */
@@ -116,7 +140,8 @@ enum change {
 	CHANGES_HIDDEN = BIT(11), /* ETS or PFC is written again with the value that reads back */
 	CHANGES_OTHER = BIT(12),
 	CHANGES_ANYTHING = BIT(13) - 1,
-	CHANGES_NOTHING = BIT(13), /* no driver is called */
+	CHANGES_NOTHING = BIT(13),  /* no driver of a running device is called */
+	CHANGES_FUNCTION = BIT(14), /* a running function may be interrupted, but not the port */
 };
 
 struct range {
@@ -136,7 +161,9 @@ struct item {
 	enum roce_tie roce;
 	unsigned changes; /* enum change: all that a write of it may change */
 	enum via via;
-	const char *reason; /* why it has its value; NULL if only because the policy says so */
+	enum nic_item of_port; /* with FROM_PORT */
+	bool optional;	       /* few NICs have it, so it is wanted only of those that show it */
+	const char *reason;    /* why it has its value; NULL if only because the policy says so */
 };
 
 const struct item *item_at(enum nic_item item);
@@ -145,6 +172,7 @@ enum nic_item item_named(const char *name);
 item_set items_tied(enum roce_tie tie);
 /* The marks and the tables together. */
 item_set items_of_roce(void);
+item_set items_via(enum via via);
 /* Those that a NIC which has shown them once cannot cease to have. */
 item_set items_that_stay(void);
 

@@ -25,6 +25,10 @@ struct link_info {
 	struct mac mac; /* the permanent one, since a bond's members all carry the bond's */
 	uint8_t kind;
 	bool can_dcb;
+	bool has_roce; /* of a physical port without DCB: it has, or has had, a RoCE device */
+	/* Tells PCI functions apart: a port's own, and for a VF its port's. 0 if it is not known.
+	 */
+	uint32_t physfn;
 	bool up;		/* has carrier */
 	uint32_t carrier_downs; /* counts the flaps that were too quick for an event of their own */
 	uint32_t mtu;
@@ -48,6 +52,23 @@ struct host_info {
 static inline bool link_has_nic(const struct link_info *link)
 {
 	return link->can_dcb || link->kind == LINK_PHYSICAL || link->kind == LINK_FUNCTION;
+}
+
+/* A NIC whose PFC we can neither set nor see. */
+static inline bool link_lacks_dcb(const struct link_info *link)
+{
+	return link_has_nic(link) && !link->can_dcb;
+}
+
+/* A VF of a port on this host. In a guest, a VF passes for a physical port. */
+static inline bool link_is_vf(const struct link_info *link)
+{
+	return link->kind == LINK_FUNCTION && link->physfn && !link->can_dcb;
+}
+
+static inline bool link_is_vf_of(const struct link_info *link, const struct link_info *port)
+{
+	return link_is_vf(link) && port->kind == LINK_PHYSICAL && link->physfn == port->physfn;
 }
 
 #endif

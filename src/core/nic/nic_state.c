@@ -89,6 +89,11 @@ void setting_store(struct nic_settings *settings, const struct nic_write *write)
 		settings->number[write->item] = write->number;
 }
 
+void setting_store_number(struct nic_settings *settings, enum nic_item item, uint32_t number)
+{
+	setting_store(settings, &(struct nic_write){ (uint8_t)item, .number = number });
+}
+
 bool write_was_declined(const struct nic_write *write)
 {
 	return write->error == EOPNOTSUPP &&

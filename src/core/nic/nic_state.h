@@ -11,6 +11,17 @@ enum { MODE_HOST = 0x01, MODE_FIRMWARE = 0x02, MODE_CEE = 0x04, MODE_IEEE = 0x08
 /* In place of a PCP on which a port's VLAN devices differ. */
 #define VLAN_MAP_MIXED 0xfU
 
+/* The even socket priorities, which are all that rdma_cm comes up with, have the low 16 bits. */
+static inline unsigned vlan_map_shift(unsigned from)
+{
+	return from % 2 * 16 + from / 2 * 4;
+}
+
+static inline unsigned vlan_map_at(uint32_t map, unsigned from)
+{
+	return map >> vlan_map_shift(from) & 0xfU;
+}
+
 /* In Mbit/s; 0 is no limit. A NIC has them by class, and a policy by priority. */
 struct rates {
 	uint32_t mbit[CLASS_COUNT];
@@ -37,7 +48,8 @@ struct rdma_port {
  * The one list of a NIC's fields: type, member, kind, key in a recording, and whether it is part of
  * the NIC's configuration. The struct, the comparisons, the messages between the processes and the
  * recordings are all made from it. A number that the driver did not report is 0. The speed is in
- * Mbit/s, and the buffers' total in octets.
+ * Mbit/s, and the buffers' total in octets. `vendor_script` says that the vendor's package sets DCB
+ * up too. `function_set` is a fingerprint of which functions are here, and in what state.
  */
 #define NIC_STATE_FIELDS(FIELD) \
 	FIELD(struct dcb_values, values, FIELD_VALUES, NULL, true) \
@@ -48,7 +60,11 @@ struct rdma_port {
 	FIELD(uint8_t, pfc_cap, FIELD_NUMBER, "pfc_cap", true) \
 	FIELD(bool, cbs, FIELD_FLAG, "cbs", false) \
 	FIELD(bool, mbc, FIELD_FLAG, "mbc", false) \
+	FIELD(bool, iwarp, FIELD_FLAG, "iwarp", false) \
+	FIELD(bool, vendor_script, FIELD_FLAG, "vendor_script", false) \
+	FIELD(uint16_t, function_count, FIELD_NUMBER, "functions", false) \
 	FIELD(uint16_t, vlan_count, FIELD_NUMBER, "vlans", false) \
+	FIELD(uint32_t, function_set, FIELD_NUMBER, "function_set", false) \
 	FIELD(uint32_t, buffer_total, FIELD_NUMBER, "buffer_total", false) \
 	FIELD(uint32_t, speed, FIELD_NUMBER, "speed", false) \
 	FIELD(struct rdma_port, rdma, FIELD_RDMA, "rdma", false) \
@@ -136,9 +152,28 @@ bool nic_equal(const struct nic_state *a, const struct nic_state *b);
 bool nic_identical(const struct nic_state *a, const struct nic_state *b);
 unsigned nic_class_limit(const struct nic_state *state);
 
+/* Whether it has an RDMA device that speaks RoCE, as opposed to iWARP. */
+static inline bool nic_has_roce_device(const struct nic_state *nic)
+{
+	return nic->rdma.device[0] && !nic->iwarp;
+}
+
+/* Whether anything on the NIC gives RoCE a DSCP or a priority of its own. */
+static inline bool nic_marks_roce(const struct nic_state *nic)
+{
+	return nic->settings.number[ITEM_TOS] || app_set_has_dscp(&nic->values.app);
+}
+
+/* The number that the NIC shows for a setting, or UNSET. */
+static inline uint32_t nic_number(const struct nic_state *nic, enum nic_item item)
+{
+	return nic->settings.has & ITEM_BIT(item) ? nic->settings.number[item] : UNSET;
+}
+
 /* A setting's value, as if it were a write. */
 struct nic_write setting_of(const struct nic_settings *settings, enum nic_item item);
 void setting_store(struct nic_settings *settings, const struct nic_write *write);
+void setting_store_number(struct nic_settings *settings, enum nic_item item, uint32_t number);
 
 /* Whether the driver has answered that it cannot take such a value, which is no failure. */
 bool write_was_declined(const struct nic_write *write);

@@ -17,6 +17,7 @@ struct port_policy policy_default(void)
 		.willing = { true, true, true },
 		.pfc_allow = UINT8_MAX,
 		.roce = { .ecn = true,
+			  .lossless = true,
 			  .priority = 3,
 			  .dscp = DSCP_AUTO,
 			  .cnp_priority = 6,

@@ -9,19 +9,20 @@
 enum dialect { DIALECT_AUTO, DIALECT_IEEE, DIALECT_CEE };
 enum disruptive { DISRUPTIVE_ALLOW, DISRUPTIVE_HOLD };
 
-enum profile { PROFILE_NONE, PROFILE_ROCE, PROFILE_TRAINING, PROFILE_MIXED };
+enum profile { PROFILE_NONE, PROFILE_ROCE, PROFILE_TRAINING, PROFILE_MIXED, PROFILE_LOSSY };
 enum trust { TRUST_DSCP, TRUST_PCP };
-enum global_pause { PAUSE_OFF, PAUSE_KEEP };
+/* From PAUSE_OFF on, the distance from it is the directions: PAUSE_RX and PAUSE_TX. */
+enum global_pause { PAUSE_AUTO, PAUSE_KEEP, PAUSE_OFF, PAUSE_ONLY_RX, PAUSE_ONLY_TX, PAUSE_ON };
 enum buffer_mode { BUFFERS_KEEP, BUFFERS_AUTO, BUFFERS_BY_HAND };
 
 #define GRACE_FOREVER UINT32_MAX
 #define DSCP_AUTO DSCP_COUNT
-/* A number that the policy does not give. */
-#define UNSET UINT32_MAX
 
 struct roce_policy {
 	bool given; /* there is a `roce` section */
 	bool ecn;
+	bool lossless, lossless_given;
+	bool force_tos; /* set the class that overrides applications, even where nothing has */
 	uint8_t trust;
 	uint32_t priority, dscp, cnp_priority, cnp_dscp;
 };
@@ -31,6 +32,7 @@ struct port_policy {
 	bool observe;	     /* listen and report; send nothing, write nothing */
 	bool observe_forced; /* by the command line */
 	bool take_over;	     /* take DCBX from firmware where dcbnl can */
+	bool functions;	     /* the MTU and RoCE's marks go to the port's SR-IOV functions too */
 	uint8_t dialect, disruptive;
 	uint32_t tx_interval, tx_hold, peer_grace;
 	bool advertise[TLV_KIND_COUNT];
@@ -57,6 +59,17 @@ struct port_policy {
 static inline bool policy_manages_roce(const struct port_policy *policy)
 {
 	return policy->profile != PROFILE_NONE || policy->roce.given;
+}
+
+static inline bool policy_wants_lossless(const struct port_policy *policy)
+{
+	return policy_manages_roce(policy) && policy->roce.lossless;
+}
+
+/* RoCE is meant to run without PFC. */
+static inline bool policy_is_lossy(const struct port_policy *policy)
+{
+	return policy_manages_roce(policy) && !policy->roce.lossless;
 }
 
 static inline msec_t policy_peer_grace(const struct port_policy *policy)

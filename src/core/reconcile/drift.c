@@ -17,8 +17,8 @@ static msec_t read_interval(const struct reconcile *reconcile, const struct endp
 
 bool reconcile_read_due(struct reconcile *reconcile, const struct endpoint *self, msec_t now)
 {
-	if (!self->link->can_dcb || self->simulated || reconcile->round.phase == ROUND_WRITING ||
-	    now < reconcile->read_at)
+	if (!link_has_nic(self->link) || self->simulated ||
+	    reconcile->round.phase == ROUND_WRITING || now < reconcile->read_at)
 		return false;
 	reconcile->read_at = now + read_interval(reconcile, self, now);
 	return true;
@@ -92,11 +92,12 @@ static void tell_drifts(const struct reconcile *reconcile, const struct reconcil
 	}
 }
 
-/* Settings that have appeared with a new VLAN or RDMA device are not drift. */
+/* Settings that have appeared with a new VLAN, RDMA device or function are not drift. */
 static item_set arrivals(const struct nic_state *before, const struct nic_state *after)
 {
 	return (after->settings.has & ~before->settings.has) |
-	       (after->vlan_count > before->vlan_count ? ITEM_BIT(ITEM_VLAN_MAP) : 0);
+	       (after->vlan_count > before->vlan_count ? ITEM_BIT(ITEM_VLAN_MAP) : 0) |
+	       (after->function_set != before->function_set ? items_via(VIA_FUNCTIONS) : 0);
 }
 
 /* The restore waits for no bucket, unless it was our own bounce that made the NIC forget. */

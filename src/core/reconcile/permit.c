@@ -127,14 +127,20 @@ static bool dscp_leaves_lossless(const struct reconcile *reconcile, const struct
 	return false;
 }
 
-/* This tells a move even where the state file, and with it RoCE's last place, has been lost. */
+/*
+ * This tells a move even where the state file, and with it RoCE's last place, has been lost. A VF
+ * only follows a move that its port has made.
+ */
 static bool tos_leaves_lossless(const struct reconcile *reconcile, const struct endpoint *self,
 				const struct nic_state *after)
 {
 	uint8_t from = reconcile->nic.settings.number[ITEM_TOS] >> 2 & (DSCP_COUNT - 1);
 
-	return after->settings.number[ITEM_TOS] >> 2 != from &&
-	       ledger_trusts_dscp(&reconcile->ledger, &reconcile->nic) &&
+	if (after->settings.number[ITEM_TOS] >> 2 == from || self->parent)
+		return false;
+	if (!endpoint_goes_by_pfc(self))
+		return from != 0;
+	return ledger_trusts_dscp(&reconcile->ledger, &reconcile->nic) &&
 	       reconcile->nic.values.pfc &
 		       BIT(ledger_priority_of_dscp(&reconcile->ledger, self->driver,
 						   &reconcile->nic, from));
@@ -144,9 +150,11 @@ static bool roce_leaves_its_place(const struct reconcile *reconcile,
 				  const struct reconcile_inputs *in)
 {
 	struct roce from = reconcile->roce;
+	bool in_use = endpoint_goes_by_pfc(&in->self)
+			      ? reconcile->nic.values.pfc & BIT(from.priority)
+			      : !in->self.parent && nic_marks_roce(&reconcile->nic);
 
-	return policy_manages_roce(in->self.policy) &&
-	       reconcile->nic.values.pfc & BIT(from.priority) &&
+	return policy_manages_roce(in->self.policy) && in_use &&
 	       !roce_same_place(from, in->negotiation->roce);
 }
 
@@ -175,7 +183,8 @@ static item_set companions(const struct reconcile *reconcile, const struct recon
 	bool roce =
 		in->carries_roce || dscp_leaves_lossless(reconcile, &in->self, &forecast->state);
 
-	if (roce && (moves || !(lossless & BIT(in->negotiation->roce.priority))))
+	if (roce && (moves || (!(lossless & BIT(in->negotiation->roce.priority)) &&
+			       !link_lacks_dcb(in->self.link))))
 		return items_of_roce();
 	return (items_tied(ROCE_TABLE) &
 		~(ITEM_BIT(ITEM_APP) | ITEM_BIT(ITEM_ETS) | ITEM_BIT(ITEM_RATES))) |
@@ -187,6 +196,8 @@ static item_set with_companions(item_set held, item_set together)
 	if (held & items_tied(ROCE_TABLE) ||
 	    (held & items_of_roce() && together == items_of_roce()))
 		held |= together;
+	if (held & ITEM_BIT(ITEM_MTU))
+		held |= ITEM_BIT(ITEM_IDLE_FUNCTION_MTU) | ITEM_BIT(ITEM_FUNCTION_MTU);
 	return held & ITEM_BIT(ITEM_ETS) ? held | ITEM_BIT(ITEM_RATES) : held;
 }
 
@@ -285,6 +296,13 @@ static bool guards_forbid(const struct endpoint *self, const struct move *move)
 	       objects(check_guards(self->policy, values->pfc));
 }
 
+/* The items whose values say where the NIC has RoCE. */
+static item_set items_of_place(const struct endpoint *self)
+{
+	return link_lacks_dcb(self->link) ? ITEM_BIT(ITEM_TOS)
+					  : ITEM_BIT(ITEM_PFC) | ITEM_BIT(ITEM_APP);
+}
+
 /* Between rounds, the move gives up what has been written or is no longer wanted. */
 static void trim_move(struct reconcile *reconcile, const struct reconcile_inputs *in,
 		      const struct nic_want *want, bool overtaken)
@@ -296,7 +314,7 @@ static void trim_move(struct reconcile *reconcile, const struct reconcile_inputs
 	struct forecast forecast;
 
 	forecast_make(&forecast, &plan);
-	if (overtaken && !(forecast.items & (ITEM_BIT(ITEM_PFC) | ITEM_BIT(ITEM_APP))))
+	if (overtaken && !(forecast.items & items_of_place(&in->self)))
 		reconcile->roce = move->target.roce;
 	move_keep(move, in->self.policy->observe ? 0 : forecast.items);
 	forecast_clear(&forecast);
@@ -364,8 +382,8 @@ void permit_review(struct reconcile *reconcile, const struct reconcile_inputs *i
 		want = reconcile_want(reconcile, in);
 		reconcile->verdict.differences = differences_from(reconcile, &in->self, &want);
 	}
-	if (!(reconcile->verdict.differences & (ITEM_BIT(ITEM_PFC) | ITEM_BIT(ITEM_APP))) &&
-	    in_force.values.has[FEATURE_APP])
+	if (!(reconcile->verdict.differences & items_of_place(&in->self)) &&
+	    (in_force.values.has[FEATURE_APP] || in->self.parent))
 		reconcile->roce = in_force.roce;
 	if (reconcile->verdict.differences)
 		judge_differences(reconcile, in, &want, overtaken, now);

@@ -150,7 +150,8 @@ static void foretell(const struct plan *plan, struct nic_write *write)
 	if (changes & driver->bounces)
 		write->bounce = BOUNCE_SURE;
 	else
-		write->bounce = changes & driver->may_bounce ? BOUNCE_POSSIBLE : BOUNCE_NONE;
+		write->bounce = changes & (driver->may_bounce | CHANGES_FUNCTION) ? BOUNCE_POSSIBLE
+										  : BOUNCE_NONE;
 	write->closes_port = changes & driver->closes_port;
 }
 

@@ -46,7 +46,8 @@ bool plan_next_ets(const struct plan *plan, struct nic_write *write)
 	bool runs = driver_runs_table(plan->driver, plan->have, pfc);
 	struct ets_tables ets;
 
-	if (!choose_table(plan, runs, &ets) || !fits(plan, &ets))
+	if (!plan->have->values.has[FEATURE_ETS] || !choose_table(plan, runs, &ets) ||
+	    !fits(plan, &ets))
 		return false;
 	write->ets = fit_ets(&ets, pfc, plan->have, plan->driver);
 	if (plan->ledger->stale & ITEM_BIT(ITEM_ETS))

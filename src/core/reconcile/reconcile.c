@@ -59,7 +59,7 @@ void reconcile_start(struct reconcile *reconcile, const struct endpoint *self, m
 bool reconcile_frame_size_is_news(const struct reconcile *reconcile, const struct endpoint *self,
 				  struct frame_size size)
 {
-	return self->link->can_dcb && size.heard &&
+	return link_has_nic(self->link) && size.heard &&
 	       (size.smallest != reconcile->frame_size || reconcile->listen_until);
 }
 
@@ -71,7 +71,7 @@ static void follow_neighbors(struct reconcile *reconcile, const struct reconcile
 
 	if (heard)
 		reconcile->frame_size = in->frame_size.smallest;
-	if (heard || (now >= reconcile->listen_until && in->self.link->up))
+	if (heard || in->self.parent || (now >= reconcile->listen_until && in->self.link->up))
 		reconcile->listen_until = 0;
 }
 
@@ -88,8 +88,11 @@ static void follow_gate(struct reconcile *reconcile, const struct endpoint *self
 		gate_step(gate, GATE_TIME_UP, now);
 	if (!self->link->up && !bounces->link_down)
 		gate_step(gate, GATE_LINK_LOST, now);
-	/* In the middle of a move, a driver may have no PFC for a moment. */
-	if (reconcile->nic.values.pfc)
+	/*
+	 * Where RoCE runs without PFC that we can see, a job may always be running. In the middle
+	 * of a move, a driver may have no PFC for a moment.
+	 */
+	if (reconcile->nic.values.pfc || !endpoint_goes_by_pfc(self))
 		gate_step(gate, GATE_NIC_LOSSLESS, now);
 	else if (values_any(&reconcile->nic.values) && !reconcile->move.begun)
 		gate_step(gate, GATE_NIC_LOSSY, now);
@@ -182,7 +185,7 @@ void reconcile_update(struct reconcile *reconcile, const struct reconcile_inputs
 {
 	bool by_operator = in->events->cause == CAUSE_START || in->events->cause == CAUSE_RELOAD;
 
-	if (!in->self.link->can_dcb) {
+	if (!link_has_nic(in->self.link)) {
 		mirror(reconcile, in);
 		return;
 	}
@@ -221,6 +224,7 @@ void reconcile_reload(struct reconcile *reconcile, const struct reconcile_inputs
 		      bool policy_changed, msec_t now)
 {
 	reconcile_restart(reconcile, in, now);
+	reconcile_read_soon(reconcile, now);
 	if (!policy_changed)
 		return;
 	app_set_clear(&reconcile->ledger.rejected);
@@ -237,7 +241,7 @@ void reconcile_apply(struct reconcile *reconcile, const struct reconcile_inputs 
 
 	app_set_clear(&reconcile->ledger.rejected);
 	reconcile_restart(reconcile, in, now);
-	if (!in->self.link->can_dcb || in->self.policy->observe)
+	if (!link_has_nic(in->self.link) || in->self.policy->observe)
 		return;
 	target = reconcile_target(reconcile, in);
 	want = settings_want(reconcile, in, &target);
@@ -332,7 +336,7 @@ msec_t reconcile_deadline(const struct reconcile *reconcile, const struct endpoi
 {
 	msec_t read_at = self->simulated ? NEVER : reconcile->read_at;
 
-	if (!self->link->can_dcb || reconcile->round.phase == ROUND_WRITING)
+	if (!link_has_nic(self->link) || reconcile->round.phase == ROUND_WRITING)
 		return NEVER;
 	return reconcile->round.phase == ROUND_NONE ? earlier(read_at, round_due(reconcile))
 						    : read_at;
@@ -352,5 +356,5 @@ msec_t reconcile_update_at(const struct reconcile *reconcile, const struct endpo
 		reconcile->bond.busy_until,
 	};
 
-	return self->link->can_dcb ? first_after(moments, COUNT_OF(moments), now) : NEVER;
+	return link_has_nic(self->link) ? first_after(moments, COUNT_OF(moments), now) : NEVER;
 }

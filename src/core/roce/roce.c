@@ -63,7 +63,7 @@ struct roce roce_locate(const struct port_policy *policy, const struct app_set *
 
 	app_set_copy(&entries, &policy->local.app);
 	app_set_fill(&entries, learned);
-	roce = find_priority(wish, &entries, lossless);
+	roce = find_priority(wish, &entries, policy_is_lossy(policy) ? UINT8_MAX : lossless);
 	roce.dscp =
 		wish->dscp == DSCP_AUTO ? find_dscp(&entries, roce.priority) : (uint8_t)wish->dscp;
 	cnp = app_set_find(&entries, SELECTOR_DSCP, (uint16_t)wish->cnp_dscp);
@@ -73,11 +73,25 @@ struct roce roce_locate(const struct port_policy *policy, const struct app_set *
 	return roce;
 }
 
+struct roce roce_locate_on(const struct endpoint *self, const struct app_set *learned,
+			   uint8_t lossless)
+{
+	const struct parent_port *parent = self->parent;
+
+	if (parent && parent->name[0] && self->policy->roce.dscp == DSCP_AUTO)
+		return (struct roce){ parent->priority, parent->dscp, parent->cnp_priority,
+				      BASIS_PARENT };
+	return roce_locate(self->policy, learned, lossless);
+}
+
 /* Numbered from 0 and with no share of 0, which every driver takes as it is. */
 static struct ets_tables profile_table(enum profile profile, struct roce roce)
 {
 	static const uint8_t shares[] = {
-		[PROFILE_ROCE] = 50, [PROFILE_TRAINING] = 80, [PROFILE_MIXED] = 30
+		[PROFILE_ROCE] = 50,
+		[PROFILE_TRAINING] = 80,
+		[PROFILE_MIXED] = 30,
+		[PROFILE_LOSSY] = 50,
 	};
 	struct ets_tables ets = {
 		.tc_bw = { [CLASS_REST] = ETS_TOTAL - shares[profile],
@@ -113,7 +127,8 @@ bool roce_local_pfc(const struct port_policy *policy, uint8_t *pfc)
 {
 	bool implied = policy->profile && !policy->local.has[FEATURE_PFC];
 
-	*pfc = (uint8_t)(implied ? BIT(policy->roce.priority) : policy->local.pfc);
+	*pfc = (uint8_t)(implied && policy->roce.lossless ? BIT(policy->roce.priority)
+							  : policy->local.pfc);
 	return implied || policy->local.has[FEATURE_PFC];
 }
 
@@ -146,31 +161,38 @@ static bool names_roce(const struct app_set *entries)
 bool roce_is_carried(const struct endpoint *self, const struct app_set *in_force,
 		     const struct app_set *offered)
 {
-	if (link_has_nic(self->link) && !self->link->can_dcb)
-		return false;
-	return policy_manages_roce(self->policy) || self->nic->rdma.device[0] ||
-	       names_roce(in_force) || names_roce(offered);
+	if (policy_manages_roce(self->policy) || nic_has_roce_device(self->nic))
+		return true;
+	return !link_lacks_dcb(self->link) && (names_roce(in_force) || names_roce(offered));
 }
 
-struct text describe_roce_basis(struct roce roce)
+struct text describe_roce_basis(const struct endpoint *self, struct roce roce)
 {
-	static const char *const bases[] = {
-		[BASIS_PORT_ENTRY] = "the entry for port 4791 puts it there, and that is lossless",
-		[BASIS_ETHERTYPE_ENTRY] =
-			"the entry for EtherType 0x8915 puts it there, and that is lossless",
-		[BASIS_DSCP_ENTRY] = "the entry for DSCP 26 puts it there, and that is lossless",
-		[BASIS_POLICY] = "that is the policy's choice, and lossless",
-		[BASIS_ONLY_LOSSLESS] = "that is the only lossless one",
-		[BASIS_NONE_LOSSLESS] = "that is the policy's choice, but it is not lossless",
+	static const struct {
+		const char *cause, *with_pfc;
+	} bases[] = {
+		[BASIS_PORT_ENTRY] = { "the entry for port 4791 puts it there",
+				       ", and that is lossless" },
+		[BASIS_ETHERTYPE_ENTRY] = { "the entry for EtherType 0x8915 puts it there",
+					    ", and that is lossless" },
+		[BASIS_DSCP_ENTRY] = { "the entry for DSCP 26 puts it there",
+				       ", and that is lossless" },
+		[BASIS_POLICY] = { "that is the policy's choice", ", and lossless" },
+		[BASIS_ONLY_LOSSLESS] = { "that is the only lossless one", "" },
+		[BASIS_NONE_LOSSLESS] = { "that is the policy's choice",
+					  ", but it is not lossless" },
+		[BASIS_HOST_MARK] = { "the host marks it with a DSCP that goes there", "" },
+		[BASIS_PARENT] = { "the function's physical port has it there", "" },
 	};
 
-	return text_of("RoCE is on priority %u: %s.", roce.priority, bases[roce.basis]);
+	return text_of("RoCE is on priority %u: %s%s.", roce.priority, bases[roce.basis].cause,
+		       endpoint_goes_by_pfc(self) ? bases[roce.basis].with_pfc : "");
 }
 
-/* The kernel's ip_tos2prio[], which reads the ToS byte as RFC 1349 did. */
-uint8_t roce_socket_priority(uint8_t tos)
+uint8_t roce_vlan_map_key(struct roce roce, bool trusts_dscp)
 {
+	/* The kernel's ip_tos2prio[], which reads the ToS byte as RFC 1349 did. */
 	static const uint8_t priorities[] = { 0, 2, 6, 4 };
 
-	return priorities[tos >> 3 & 3];
+	return trusts_dscp ? roce.priority : priorities[roce_tos(roce.dscp) >> 3 & 3];
 }

@@ -20,6 +20,8 @@ enum roce_basis {
 	BASIS_POLICY,
 	BASIS_ONLY_LOSSLESS,
 	BASIS_NONE_LOSSLESS,
+	BASIS_HOST_MARK,
+	BASIS_PARENT,
 };
 
 struct roce {
@@ -33,6 +35,9 @@ struct roce {
  */
 struct roce roce_locate(const struct port_policy *policy, const struct app_set *learned,
 			uint8_t lossless);
+/* For a port in particular. A VF has RoCE where its physical port has, unless it names a DSCP. */
+struct roce roce_locate_on(const struct endpoint *self, const struct app_set *learned,
+			   uint8_t lossless);
 /* The policy's own PFC or table, or else its profile's. False if it has neither. */
 bool roce_local_pfc(const struct port_policy *policy, uint8_t *pfc);
 bool roce_local_ets(const struct port_policy *policy, struct roce roce, struct ets_tables *ets);
@@ -41,7 +46,7 @@ void roce_derive(struct dcb_values *local, const struct port_policy *policy, str
 /* Whether there is any sign of RoCE: the policy, an RDMA device or an application entry. */
 bool roce_is_carried(const struct endpoint *self, const struct app_set *in_force,
 		     const struct app_set *offered);
-struct text describe_roce_basis(struct roce roce);
+struct text describe_roce_basis(const struct endpoint *self, struct roce roce);
 
 static inline bool roce_same_place(struct roce a, struct roce b)
 {
@@ -54,7 +59,10 @@ static inline uint8_t roce_tos(uint8_t dscp)
 	return (uint8_t)(dscp << 2 | 2);
 }
 
-/* The socket priority that rdma_cm derives from a ToS, and looks up in a VLAN's egress map. */
-uint8_t roce_socket_priority(uint8_t tos);
+/*
+ * The socket priority that is looked up in a VLAN's egress map for RoCE. Under PCP trust rdma_cm
+ * derives it from the ToS. A driver that uses the map under DSCP trust takes the DSCP's priority.
+ */
+uint8_t roce_vlan_map_key(struct roce roce, bool trusts_dscp);
 
 #endif

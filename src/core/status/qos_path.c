@@ -91,8 +91,38 @@ bool port_roce_untagged(const struct port_view *port)
 	       (policy_trusts_pcp(port->self.policy) || only_dscp);
 }
 
+bool port_roce_mismapped(const struct port_view *port)
+{
+	const struct nic_state *nic = port->self.nic;
+	struct roce roce = port_roce(port);
+
+	roce.priority = port_roce_priority(port);
+	return has_quirk(port->self.driver, QUIRK_ROCE_BY_VLAN_MAP) && nic->vlan_count > 0 &&
+	       vlan_map_at(nic->settings.number[ITEM_VLAN_MAP],
+			   roce_vlan_map_key(roce, port_trusts_dscp(port))) != roce.priority;
+}
+
+bool port_shows_pfc(const struct port_view *port)
+{
+	return port->self.parent ? port->self.parent->shows_pfc : !link_lacks_dcb(port->self.link);
+}
+
+bool port_dscp_lossless(const struct port_view *port, uint8_t dscp)
+{
+	uint8_t pfc = port->self.nic->values.pfc;
+
+	if (port->self.parent)
+		return port->self.parent->lossless_dscps >> dscp & 1;
+	if (port_trusts_dscp(port))
+		return pfc & BIT(priority_of_dscp(port, dscp));
+	return pfc & BIT(port_roce_untagged(port) ? 0 : port_roce_priority(port));
+}
+
 bool port_roce_lossless(const struct port_view *port)
 {
-	return port->self.nic->values.pfc &
-	       BIT(port_roce_untagged(port) ? 0 : port_roce_priority(port));
+	uint32_t forced = nic_number(port->self.nic, ITEM_FORCED_CLASS);
+
+	return !port_roce_mismapped(port) && !port->self.nic->iwarp &&
+	       port_dscp_lossless(port, forced <= UINT8_MAX ? (uint8_t)(forced >> 2)
+							    : port_roce(port).dscp);
 }

@@ -30,6 +30,13 @@ bool port_carries_roce(const struct port_view *port);
 uint8_t port_roce_priority(const struct port_view *port);
 /* It would need a VLAN tag to get there, and the port has no VLAN device. */
 bool port_roce_untagged(const struct port_view *port);
+/* On a VLAN its driver would take another priority from the egress map. */
+bool port_roce_mismapped(const struct port_view *port);
+/* Whether the NIC, or a VF's physical port, shows us its PFC. */
+bool port_shows_pfc(const struct port_view *port);
+/* Whether traffic with this DSCP is lossless here. Under PCP trust, any is as RoCE is. */
+bool port_dscp_lossless(const struct port_view *port, uint8_t dscp);
+/* False too where that cannot be known. */
 bool port_roce_lossless(const struct port_view *port);
 
 #endif

@@ -24,7 +24,8 @@ bool port_applying(const struct port_view *port)
 			~reconcile_held_for_long(port->reconcile);
 	/* A link that has just come back may have come back from a reset. */
 	bool unread = reconcile->reset_suspected && port->self.link->up &&
-		      port->self.link->can_dcb && !port->self.simulated && !reconcile->read_error;
+		      link_has_nic(port->self.link) && !port->self.simulated &&
+		      !reconcile->read_error;
 
 	return reconcile->round.phase != ROUND_NONE || unread ||
 	       ((reconcile->verdict.ready || soon) && !port->self.policy->observe &&
@@ -50,14 +51,16 @@ static bool is_observing(const struct port_view *port)
 	return port->self.policy->observe;
 }
 
-static bool lacks_dcb(const struct port_view *port)
-{
-	return negotiation_has_reason(port->negotiation, REASON_NO_DCB);
-}
-
 static bool is_pending(const struct port_view *port)
 {
 	return port->reconcile->verdict.differences;
+}
+
+/* Its MTU and marks are still written, and those writes have states of their own. */
+static bool lacks_dcb(const struct port_view *port)
+{
+	return link_lacks_dcb(port->self.link) &&
+	       (is_observing(port) || !(port_write_failed(port) || is_pending(port)));
 }
 
 static bool is_down(const struct port_view *port)
@@ -140,7 +143,7 @@ bool port_settled(const struct port_view *port, msec_t now)
 	bool heard = port->peer->present && !(pfc_differs(port) && port->peer->offer.pfc_willing);
 
 	return !port_applying(port) && !is_waiting(port) && !port_bouncing(port) &&
-	       (heard || now >= port_heard_by(port));
+	       (port->self.parent ? port->self.parent->told : heard || now >= port_heard_by(port));
 }
 
 const struct dcb_values *port_operational(const struct port_view *port, enum feature feature)
@@ -168,13 +171,45 @@ const char *port_dialect(const struct port_view *port)
 	return has_peer(port) || is_in_grace(port) ? dialect_name(port->peer->dialect) : NULL;
 }
 
+/* The DSCP that the host's own settings give RoCE, or UNSET. A forced class beats the others. */
+static uint32_t marked_dscp(const struct nic_state *nic)
+{
+	if (nic_number(nic, ITEM_FORCED_CLASS) <= UINT8_MAX)
+		return nic_number(nic, ITEM_FORCED_CLASS) >> 2;
+	if (nic->settings.number[ITEM_TOS] >> 2)
+		return nic->settings.number[ITEM_TOS] >> 2;
+	return nic_number(nic, ITEM_ROCE_DSCP);
+}
+
+/* A mark that misses every lossless priority is a finding, and not RoCE's place. */
+static struct roce follow_host_mark(const struct port_view *port, struct roce roce)
+{
+	const struct nic_state *nic = port->self.nic;
+	uint32_t dscp = marked_dscp(nic);
+	uint8_t priority = roce.priority;
+
+	if (dscp >= DSCP_COUNT || dscp == roce.dscp)
+		return roce;
+	if (port_trusts_dscp(port))
+		priority = ledger_priority_of_dscp(&port->reconcile->ledger, port->self.driver, nic,
+						   (uint8_t)dscp);
+	else if (link_lacks_dcb(port->self.link))
+		priority = (uint8_t)(dscp / 8);
+	if (nic->values.pfc && !(nic->values.pfc & BIT(priority)))
+		return roce;
+	return (struct roce){ priority, (uint8_t)dscp, roce.cnp_priority, BASIS_HOST_MARK };
+}
+
 struct roce port_roce(const struct port_view *port)
 {
+	const struct dcb_values *nic = &port->self.nic->values;
+
 	/* What we only observe is where the NIC's own values put it. */
 	if (port->self.policy->observe || endpoint_firmware_owned(&port->self))
-		return roce_locate(port->self.policy, &port->self.nic->values.app,
-				   port->self.nic->values.pfc);
-	return port->reconcile->roce;
+		return follow_host_mark(port, roce_locate_on(&port->self, &nic->app, nic->pfc));
+	return policy_manages_roce(port->self.policy)
+		       ? port->reconcile->roce
+		       : follow_host_mark(port, port->reconcile->roce);
 }
 
 bool port_trusts_dscp(const struct port_view *port)
@@ -186,7 +221,9 @@ struct sibling port_as_sibling(const struct port_view *port)
 {
 	struct roce roce = port_roce(port);
 	const struct ets_tables *ets = &port_operational(port, FEATURE_ETS)->ets;
-	struct sibling sibling = { .pfc = port->self.nic->values.pfc,
+	const struct dcb_values *pfc = link_lacks_dcb(port->self.link) ? &port->negotiation->oper
+								       : &port->self.nic->values;
+	struct sibling sibling = { .pfc = pfc->pfc,
 				   .priority = roce.priority,
 				   .dscp = roce.dscp,
 				   .share = ets->tc_bw[ets->prio_tc[roce.priority] % CLASS_COUNT] };

@@ -24,7 +24,7 @@ struct port_view {
 	const struct negotiation *negotiation;
 	const struct reconcile *reconcile;
 	const struct symptoms *symptoms;
-	const struct counters *counters; /* NULL unless PFC is on and they have been read */
+	const struct counters *counters; /* NULL until they have been read */
 	const struct sibling *sibling;	 /* one that differs from this port */
 	bool transmitting;
 };

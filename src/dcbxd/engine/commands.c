@@ -17,27 +17,33 @@ struct call {
 	size_t port_count;
 };
 
-static void list_ports(const struct call *call, json_t *(*report)(const struct port_view *, msec_t))
+static void list_ports(const struct call *call, json_t *(*report)(const struct port_view *, msec_t),
+		       bool with_functions)
 {
 	msec_t now = engine_now();
 
 	client_begin_list(call->client, "ports");
 	for (size_t i = 0; i < call->port_count; i++) {
 		const struct port_view port = port_view(call->ports[i]->port);
+		json_t *json = report(&port, now);
 
-		client_add(call->client, report(&port, now));
+		if (with_functions && port.self.nic->function_count > 0)
+			report_add_functions(json, &port,
+					     link_functions(call->engine, port.self.link));
+		client_add(call->client, json);
 	}
 	client_end_list(call->client);
 }
 
 static void show(const struct call *call)
 {
-	list_ports(call, flag_of(call->request->json, "brief") ? report_port_brief : report_port);
+	list_ports(call, flag_of(call->request->json, "brief") ? report_port_brief : report_port,
+		   true);
 }
 
 static void peer(const struct call *call)
 {
-	list_ports(call, report_peers);
+	list_ports(call, report_peers, false);
 }
 
 static void check(const struct call *call)
@@ -65,7 +71,7 @@ static void check(const struct call *call)
 
 static void counters(const struct call *call)
 {
-	list_ports(call, report_port_counters);
+	list_ports(call, report_port_counters, false);
 }
 
 /* Each port's events are in order already, so the oldest of all is always at one of their heads. */

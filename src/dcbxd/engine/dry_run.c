@@ -27,7 +27,7 @@ static bool read_new_nics(struct engine *engine)
 		struct link *link = engine->links.slot[i].value;
 		struct port_policy policy;
 
-		if (!link->reading && !engine_port_at(engine, i) && link->info.can_dcb &&
+		if (!link->reading && !engine_port_at(engine, i) && link_has_nic(&link->info) &&
 		    link_policy(engine, &engine->dry_run, link, &policy)) {
 			policy_clear(&policy);
 			link->reading = allocate(sizeof(*link->reading));
@@ -74,6 +74,11 @@ static json_t *preview_new(const struct engine *engine, const struct link *link,
 							   .simulated = true },
 				     engine_now());
 
+	if (link_is_vf(&link->info)) {
+		struct parent_port parent = host_parent_of(&engine->host, &link->info);
+
+		port_set_parent(port, &parent, engine_now());
+	}
 	port_conclude(port, engine_now());
 	return writes_of(port);
 }

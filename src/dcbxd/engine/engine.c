@@ -81,7 +81,7 @@ static void become_ready(struct engine *engine)
 	if (ports == 0)
 		log_line(engine->log, LEVEL_WARNING,
 			 "no port matches the policy yet; a glob takes only physical ports that "
-			 "can do DCB");
+			 "can do DCB or RoCE");
 	log_line(engine->log, LEVEL_INFO, PACKAGE_STRING " is ready, on %zu port%s", ports,
 		 ports == 1 ? "" : "s");
 	engine->ready = true;
@@ -117,7 +117,7 @@ void engine_take_message(struct engine *engine, struct delivery *delivery)
 		links_update(engine, &message->link);
 		break;
 	case MESSAGE_LINK_GONE:
-		links_remove(engine, message->index);
+		links_remove(engine, message->index, message->error == EXDEV);
 		break;
 	case MESSAGE_DUMP_BEGIN:
 		links_begin_dump(engine);

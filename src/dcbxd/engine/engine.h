@@ -119,7 +119,8 @@ void engine_read_host(struct engine *engine);
 
 /* links.c: which links are ports. */
 void links_update(struct engine *engine, const struct link_info *info);
-void links_remove(struct engine *engine, uint32_t index);
+/* `moved`: it went to another network namespace. */
+void links_remove(struct engine *engine, uint32_t index, bool moved);
 void links_begin_dump(struct engine *engine);
 void links_end_dump(struct engine *engine, bool complete);
 /* After a change of policy. */
@@ -134,6 +135,8 @@ bool link_policy(const struct engine *engine, const struct config *config, const
 /* The largest MTU that the policy gives the other members of this link's bond, or 0. */
 uint32_t link_bond_mtu(const struct engine *engine, const struct config *config,
 		       const struct link_info *info);
+/* The port's VFs in this namespace, as report_add_functions() takes them. */
+json_t *link_functions(const struct engine *engine, const struct link_info *port);
 /* The running port at a position in `links`, or NULL. */
 struct engine_port *engine_port_at(const struct engine *engine, size_t position);
 

@@ -20,6 +20,15 @@ static void tell_sibling(void *owner, struct sibling sibling)
 	engine_port_poll(managed);
 }
 
+static void tell_parent(void *owner, const struct parent_port *parent)
+{
+	struct engine_port *managed = owner;
+
+	recording_note(managed, note_parent(parent));
+	port_set_parent(managed->port, parent, engine_now());
+	engine_port_poll(managed);
+}
+
 void host_news_share_bonds(struct engine *engine)
 {
 	host_share_bonds(&engine->host, tell_bond, engine_now());
@@ -27,8 +36,10 @@ void host_news_share_bonds(struct engine *engine)
 
 void host_news_compare(struct engine *engine)
 {
-	if (engine->host.compare_at)
-		host_compare(&engine->host, tell_sibling);
+	if (!engine->host.compare_at)
+		return;
+	host_share_parents(&engine->host, tell_parent);
+	host_compare(&engine->host, tell_sibling);
 }
 
 static void on_timer(evutil_socket_t fd, short what, void *engine)

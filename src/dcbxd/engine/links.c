@@ -26,6 +26,17 @@ struct port_query link_query(const struct engine *engine, const struct link_info
 	return selection_query(engine->options, info, bond ? bond->info.name : NULL);
 }
 
+json_t *link_functions(const struct engine *engine, const struct link_info *port)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < engine->links.count; i++) {
+		if (link_is_vf_of(&link_at(engine, i)->info, port))
+			json_array_append_new(list, report_function(&link_at(engine, i)->info));
+	}
+	return list;
+}
+
 static bool own_policy(const struct engine *engine, const struct config *config,
 		       const struct link *link, struct port_policy *policy)
 {
@@ -133,7 +144,8 @@ static void tell_port(struct engine *engine, struct link *link)
 		return;
 	/* Its address is its identity. Only a veth's can change, or an index be used again. */
 	if (mac_compare(before->mac, link->info.mac) != 0 ||
-	    before->can_dcb != link->info.can_dcb) {
+	    before->can_dcb != link->info.can_dcb ||
+	    link_is_vf(before) != link_is_vf(&link->info)) {
 		release(link, true, "its address or driver has changed; starting afresh");
 		return;
 	}
@@ -176,13 +188,15 @@ static void forget(struct engine *engine, struct link *link)
 	free(link);
 }
 
-void links_remove(struct engine *engine, uint32_t index)
+void links_remove(struct engine *engine, uint32_t index, bool moved)
 {
 	struct link *link = u64map_find(&engine->links, index);
 
 	if (!link)
 		return;
-	release(link, false, "the interface is gone");
+	release(link, false,
+		moved ? "the interface has moved to another network namespace"
+		      : "the interface is gone");
 	forget(engine, link);
 }
 
@@ -215,7 +229,7 @@ void links_end_dump(struct engine *engine, bool complete)
 	engine->dumping = false;
 	for (size_t i = engine->links.count; complete && i-- > 0;) {
 		if (!link_at(engine, i)->in_dump)
-			links_remove(engine, link_at(engine, i)->info.index);
+			links_remove(engine, link_at(engine, i)->info.index, false);
 	}
 	reconsider_all(engine, false);
 	if (engine->dumped)

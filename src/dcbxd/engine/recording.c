@@ -35,6 +35,8 @@ void recording_begin(struct engine_port *managed, const struct saved_state *save
 	add_note(managed, RECORD_CHECKPOINT, note_start(&port, saved, place), now);
 	if (port.sibling->name[0])
 		add_note(managed, RECORD_NOTE, note_sibling(port.sibling), now);
+	if (port.self.parent && port.self.parent->told)
+		add_note(managed, RECORD_NOTE, note_parent(port.self.parent), now);
 	/* The peer in use goes first, or another would be taken for it. */
 	for (int in_use = 1; in_use >= 0; in_use--) {
 		for_each_neighbor(n, port.neighbors) {

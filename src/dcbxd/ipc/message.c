@@ -124,6 +124,8 @@ static void link_part(struct codec *c, struct message *m)
 	RAW(c, link->mac);
 	below(c, &link->kind, LINK_KIND_COUNT);
 	flag(c, &link->can_dcb);
+	flag(c, &link->has_roce);
+	RAW(c, link->physfn);
 	flag(c, &link->up);
 	RAW(c, link->carrier_downs);
 	RAW(c, link->mtu);

@@ -22,8 +22,8 @@ enum message_type {
 	MESSAGE_SYNC,		/* comes back once all before it is done */
 	MESSAGE_QUIT,
 	/* From the NIC process. */
-	MESSAGE_LINK, /* link */
-	MESSAGE_LINK_GONE,
+	MESSAGE_LINK,	   /* link */
+	MESSAGE_LINK_GONE, /* error: EXDEV if it has moved to another namespace */
 	MESSAGE_DUMP_BEGIN,
 	MESSAGE_DUMP_END,	 /* links not mentioned since the beginning are gone */
 	MESSAGE_ADDRESSES,	 /* data: struct ip_address[] */

@@ -77,8 +77,7 @@ static enum outcome serve(struct nic_process *np)
 			fds[ROUTES].fd = nl_socket_get_fd(np->route_events);
 		if (poll(fds, COUNT_OF(fds), poll_timeout(np)) <= 0) {
 			if (np->rdma_just_came)
-				watch_announce_all(np);
-			np->rdma_just_came = false;
+				watch_rdma_settled(np);
 			continue;
 		}
 		if (fds[LINKS].revents)

@@ -22,7 +22,7 @@ struct state_name {
 struct attachment {
 	struct link_info link;
 	struct state_name state_name;
-	struct nic_state *nic; /* as last read, without its entries; NULL if it cannot do DCB */
+	struct nic_state *nic; /* as last read, without its entries; NULL for a veth */
 	uint32_t serial;
 	int packet_fd;	/* held so that the last close, which waits for the kernel, is ours */
 	bool announced; /* someone wrote to it, and it has not been read since */
@@ -77,6 +77,8 @@ void watch_routes(struct nic_process *np);
 void watch_hotplug(struct nic_process *np);
 /* Has every NIC read again. */
 void watch_announce_all(struct nic_process *np);
+/* The same once a new RDMA device has settled, which may also make a port of a link. */
+void watch_rdma_settled(struct nic_process *np);
 void watch_catch_up(struct nic_process *np);
 /* Reports one link as it is now. */
 unsigned watch_refresh(struct nic_process *np, uint32_t index, struct link_info *link);

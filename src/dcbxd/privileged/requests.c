@@ -18,6 +18,8 @@ static struct device device_of(const struct nic_process *np, const struct link_i
 {
 	struct device device = { .sock = np->requests,
 				 .driver = driver_for(link->driver),
+				 .ports = &np->attachments,
+				 .can_dcb = link->can_dcb,
 				 .index = link->index,
 				 .bond = link->bonded ? link->master : 0 };
 
@@ -113,7 +115,7 @@ static void attach(struct nic_process *np, const struct message *request)
 	*attachment = (struct attachment){
 		.link = link,
 		.state_name = state_store_name(np, &link),
-		.nic = link.can_dcb ? allocate(sizeof(struct nic_state)) : NULL,
+		.nic = link_has_nic(&link) ? allocate(sizeof(struct nic_state)) : NULL,
 		.serial = request->serial,
 		.packet_fd = fd,
 	};

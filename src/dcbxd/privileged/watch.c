@@ -47,6 +47,8 @@ static void copy_probe(struct link_info *link, const struct link_info *known)
 	memcpy(link->bus, known->bus, sizeof(link->bus));
 	link->kind = known->kind;
 	link->can_dcb = known->can_dcb;
+	link->has_roce = known->has_roce;
+	link->physfn = known->physfn;
 }
 
 static void keep_probe(struct nic_process *np, const struct link_info *link)
@@ -87,14 +89,14 @@ static bool report_link(struct nic_process *np, struct link_info *link)
 	return true;
 }
 
-static void report_gone(struct nic_process *np, uint32_t index)
+static void report_gone(struct nic_process *np, uint32_t index, bool moved)
 {
 	struct attachment *attachment = u64map_find(&np->attachments, index);
 
 	if (attachment)
 		attachment->gone = true;
 	forget_probe(np, index);
-	nic_tell(np, (struct message){ .type = MESSAGE_LINK_GONE, .index = index });
+	nic_tell(np, (struct message){ MESSAGE_LINK_GONE, index, .error = moved ? EXDEV : 0 });
 }
 
 /* An event names the device and not the writer, so it only prompts a look. */
@@ -106,7 +108,7 @@ static void announce(struct nic_process *np, const char *name, uint32_t index)
 		bool named = name ? strcmp(link->name, name) == 0
 				  : index == link->index || (link->bonded && index == link->master);
 
-		if (link->can_dcb && (named || index == ALL_LINKS))
+		if (attachment->nic && (named || index == ALL_LINKS))
 			np->announcements = attachment->announced = true;
 	}
 }
@@ -114,6 +116,39 @@ static void announce(struct nic_process *np, const char *name, uint32_t index)
 void watch_announce_all(struct nic_process *np)
 {
 	announce(np, NULL, ALL_LINKS);
+}
+
+/* A link that has been a port for its RoCE device stays one, so that the device is missed. */
+static void probe_for_roce(struct nic_process *np, uint32_t index)
+{
+	const struct link_info *known = u64map_find(&np->probed, index);
+	struct link_info link;
+
+	if (known->kind != LINK_PHYSICAL || known->can_dcb || known->has_roce)
+		return;
+	forget_probe(np, index);
+	watch_refresh(np, index, &link);
+}
+
+void watch_rdma_settled(struct nic_process *np)
+{
+	np->rdma_just_came = false;
+	for (size_t i = np->probed.count; i-- > 0;)
+		probe_for_roce(np, (uint32_t)np->probed.slot[i].key);
+	watch_announce_all(np);
+}
+
+/* A port's reading includes its functions. */
+static void announce_port_of(struct nic_process *np, uint32_t index)
+{
+	const struct link_info *function = u64map_find(&np->probed, index);
+
+	for (size_t i = 0; function && i < np->attachments.count; i++) {
+		struct attachment *attachment = np->attachments.slot[i].value;
+
+		if (link_is_vf_of(function, &attachment->link))
+			np->announcements = attachment->announced = true;
+	}
 }
 
 static void on_ethtool_event(void *np, struct nlmsghdr *event)
@@ -180,8 +215,9 @@ static void on_link_event(struct nic_process *np, struct nlmsghdr *event)
 		return;
 	if (event->nlmsg_type == RTM_NEWLINK)
 		report_link(np, &link);
-	else
-		report_gone(np, link.index);
+	announce_port_of(np, link.index);
+	if (event->nlmsg_type == RTM_DELLINK)
+		report_gone(np, link.index, link_left_namespace(event));
 	if (vlan_parent(event))
 		announce(np, NULL, vlan_parent(event));
 }
@@ -259,6 +295,7 @@ static void report_all_links(struct nic_process *np)
 		struct link_info *link = &list.link[i];
 		const struct link_info *known = u64map_find(&former, link->index);
 
+		link->has_roce = known && known->has_roce;
 		if (!report_link(np, link) && known) {
 			keep_probe(np, known);
 			report_link(np, link);

@@ -88,8 +88,8 @@ static void print_port(FILE *out, const struct switch_port *port)
 	fputs("# Then read 'nv config diff', and run 'nv config apply'.\n", out);
 }
 
-enum status export_cumulus(FILE *out, const struct reported_ports *ports)
+enum status export_cumulus(FILE *out, const struct export_request *request)
 {
-	return export_switch(out, ports,
+	return export_switch(out, request->ports,
 			     &(struct vendor){ "Cumulus Linux", '#', "swp", false, print_port });
 }

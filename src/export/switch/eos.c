@@ -66,7 +66,8 @@ static void print_port(FILE *out, const struct switch_port *port)
 		print_queue(out, port, q);
 }
 
-enum status export_eos(FILE *out, const struct reported_ports *ports)
+enum status export_eos(FILE *out, const struct export_request *request)
 {
-	return export_switch(out, ports, &(struct vendor){ "EOS", '!', "Et", false, print_port });
+	return export_switch(out, request->ports,
+			     &(struct vendor){ "EOS", '!', "Et", false, print_port });
 }

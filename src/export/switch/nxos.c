@@ -107,7 +107,8 @@ static void print_port(FILE *out, const struct switch_port *port)
 		fputs("  service-policy type queuing output DCBXD-OUT\n", out);
 }
 
-enum status export_nxos(FILE *out, const struct reported_ports *ports)
+enum status export_nxos(FILE *out, const struct export_request *request)
 {
-	return export_switch(out, ports, &(struct vendor){ "NX-OS", '!', "Eth", true, print_port });
+	return export_switch(out, request->ports,
+			     &(struct vendor){ "NX-OS", '!', "Eth", true, print_port });
 }

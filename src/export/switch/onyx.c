@@ -71,7 +71,8 @@ static void print_port(FILE *out, const struct switch_port *port)
 		fprintf(out, "%s mtu %u force\n", interface.s, MTU);
 }
 
-enum status export_onyx(FILE *out, const struct reported_ports *ports)
+enum status export_onyx(FILE *out, const struct export_request *request)
 {
-	return export_switch(out, ports, &(struct vendor){ "Onyx", '#', "Eth", false, print_port });
+	return export_switch(out, request->ports,
+			     &(struct vendor){ "Onyx", '#', "Eth", false, print_port });
 }

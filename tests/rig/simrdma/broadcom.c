@@ -55,7 +55,8 @@ static ssize_t show_report(struct simrdma *sim, const char *name, char *buf)
 
 	for (i = 0; i < ARRAY_SIZE(report); i++)
 		at += print_line(sim, &report[i], buf + at);
-	return at;
+	/* Only Thor and later have this line. */
+	return at + sprintf(buf + at, "cnp header ecn status (cnp_ecn)\t\t\t\t: Not-ECT\n");
 }
 
 /* Any other number is accepted, and does nothing. */

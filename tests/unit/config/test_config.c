@@ -139,7 +139,7 @@ TEST(a_mistake_names_its_cause_and_the_likely_fix)
 		{ "port x { willing =\n observe = no }", "f:1: 'willing' has no value" },
 		{ "port x { willing true }", "f:1: 'willing' needs '=' and a value" },
 		{ "port x { profile = roce-traning }",
-		  "f:1: 'profile' must be none, roce, roce-training or roce-mixed, not "
+		  "f:1: 'profile' must be none, roce, roce-training, roce-mixed or roce-lossy, not "
 		  "'roce-traning'; did you mean 'roce-training'?" },
 		{ "port x { ets { class 0 { bandwidth = 100 max-rate = 90 } } }",
 		  "f:1: 'max-rate' must be a rate such as 90G" },

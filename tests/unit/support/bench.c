@@ -242,7 +242,7 @@ void bench_start(struct bench *b, const char *keys)
 				      .policy = &policy,
 				      .host = &b->host,
 				      .chassis = b->link.mac,
-				      .nic = b->link.can_dcb ? &nic : NULL,
+				      .nic = link_has_nic(&b->link) ? &nic : NULL,
 				      .observer = { b->verbose || !b->driven ? on_event : NULL, b },
 				      .saved = b->saved ? &saved : NULL },
 		b->now);

@@ -57,6 +57,7 @@ spec:
             - {name: state, mountPath: /run/dcbxd}
             - {name: ecn, mountPath: /sys/devices}
             - {name: rdma-cm, mountPath: /sys/kernel/config}
+            - {name: debugfs, mountPath: /sys/kernel/debug}
         - name: labels
           image: dcbxd:0.1.0
           command: [/usr/sbin/dcbctl, export, nfd, --watch, --write, /features.d/dcbxd]
@@ -84,5 +85,7 @@ spec:
           hostPath: {path: /sys/devices, type: Directory}
         - name: rdma-cm
           hostPath: {path: /sys/kernel/config, type: Directory}
+        - name: debugfs
+          hostPath: {path: /sys/kernel/debug, type: Directory}
         - name: features
           hostPath: {path: /etc/kubernetes/node-feature-discovery/features.d, type: DirectoryOrCreate}

@@ -96,10 +96,24 @@ static void firmware(struct bench *b, bool on)
 	read_again(b);
 }
 
+static void become_without_dcb(struct bench *b, bool on, const char *keys)
+{
+	b->link.can_dcb = b->nic.has_mode = !on;
+	for_each_feature(f)
+		b->nic.values.has[f] = !on;
+	b->nic.values.pfc = 0;
+	app_set_clear(&b->nic.values.app);
+	bench_restart(b, keys);
+}
+
 static void no_dcb(struct bench *b, bool on)
 {
-	b->link.can_dcb = !on;
-	bench_restart(b, PROFILE);
+	become_without_dcb(b, on, "");
+}
+
+static void roce_without_dcb(struct bench *b, bool on)
+{
+	become_without_dcb(b, on, PROFILE);
 }
 
 static void two_classes(struct bench *b, bool on)
@@ -152,6 +166,18 @@ static void small_buffer(struct bench *b, bool on)
 static void tos_0(struct bench *b, bool on)
 {
 	b->nic.settings.number[ITEM_TOS] = on ? 0 : 106;
+	read_again(b);
+}
+
+static void forced_class(struct bench *b, bool on)
+{
+	setting_store_number(&b->nic.settings, ITEM_FORCED_CLASS, on ? 160 : UNSET);
+	read_again(b);
+}
+
+static void iwarp(struct bench *b, bool on)
+{
+	b->nic.iwarp = on;
 	read_again(b);
 }
 
@@ -230,6 +256,19 @@ static void pfc_on_one_class(struct bench *b, bool on)
 	read_again(b);
 }
 
+static void irdma_on_a_vlan(struct bench *b, bool on)
+{
+	b->nic.vlan_count = on;
+	set_string(b->nic.rdma.device, sizeof(b->nic.rdma.device), on ? "irdma0" : "");
+	reload_driver(b, on ? "ice" : "mlx5_core", on ? "" : PROFILE);
+}
+
+static void udev_rule(struct bench *b, bool on)
+{
+	b->nic.vendor_script = on;
+	reload_driver(b, on ? "bnxt_en" : "mlx5_core", PROFILE);
+}
+
 static void starving_config(struct lldpdu *offer)
 {
 	offer->present |= BIT(TLV_ETS_CONFIG);
@@ -265,7 +304,13 @@ static const struct story stories[] = {
 	{ "tos-lossy", "", NULL, tos_0 },
 	{ "headroom-short", PROFILE, NULL, small_buffer },
 	{ "ports-disagree", PROFILE, NULL, other_rail },
-	{ "no-dcb", PROFILE, NULL, no_dcb },
+	{ "tos-overridden", "", NULL, forced_class },
+	{ "iwarp-device", PROFILE, NULL, iwarp },
+	{ "vlan-map-lossy", "", NULL, irdma_on_a_vlan },
+	{ "ecn-unavailable", "", NULL, irdma_on_a_vlan },
+	{ "second-agent", PROFILE, NULL, udev_rule },
+	{ "no-dcb", "", NULL, no_dcb },
+	{ "pfc-unverified", PROFILE, NULL, roce_without_dcb },
 	{ "firmware-agent", PROFILE, NULL, firmware },
 	{ "policy-unfit", PROFILE, NULL, two_classes },
 	{ "write-failed", PROFILE, NULL, failing },

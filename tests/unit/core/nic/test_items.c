@@ -20,10 +20,25 @@ TEST(every_descriptor_is_whole)
 		NEEDS(item, d->range.min <= d->range.max && d->range.max < UNSET);
 		NEEDS(item, (d->origin == FROM_KEY) == (d->section != 0));
 		NEEDS(item, d->origin == FROM_RULE || item_is_number(item));
+		NEEDS(item, (d->origin == FROM_PORT) == (d->of_port && d->via == VIA_FUNCTIONS));
 		NEEDS(item, !d->constant || number_in_range(item, d->constant));
 		NEEDS(item, d->origin < FROM_CONSTANT || (d->roce == ROCE_MARK && d->reason));
 		NEEDS(item, *describe_write(&(struct nic_write){ .item = (uint8_t)item }).s);
 	}
+}
+
+static item_set check_knobs(const struct knob_folder *folder)
+{
+	item_set reached = 0;
+
+	for_each_knob(knob, folder) {
+		NEEDS(knob->item, item_at(knob->item)->via == VIA_KNOB);
+		NEEDS(knob->item,
+		      knob->per_priority == (item_at(knob->item)->type == TYPE_PRIORITIES));
+		NEEDS(knob->item, folder->commit || !(knob->in_commit || knob->only_with));
+		reached |= ITEM_BIT(knob->item);
+	}
+	return reached;
 }
 
 TEST(a_knob_has_a_driver_and_a_drivers_knob_a_descriptor)
@@ -32,12 +47,7 @@ TEST(a_knob_has_a_driver_and_a_drivers_knob_a_descriptor)
 	item_set reached = 0;
 
 	for (size_t i = 0; (driver = driver_at(i)); i++) {
-		for_each_knob(knob, driver) {
-			NEEDS(knob->item, item_at(knob->item)->via == VIA_KNOB);
-			NEEDS(knob->item,
-			      knob->per_priority == (item_at(knob->item)->type == TYPE_PRIORITIES));
-			reached |= ITEM_BIT(knob->item);
-		}
+		for_each_folder(folder, driver) reached |= check_knobs(folder);
 	}
 	for_each_item(item)
 		NEEDS(item, item_at(item)->via != VIA_KNOB || reached & ITEM_BIT(item));

@@ -1,0 +1,23 @@
+/*
+ * The RDMA devices and the GID that a job is to use. They are looked up where dcbctl runs, since in
+ * a pod they are not the host's.
+ */
+#ifndef EXPORT_JOB_DEVICES_H
+#define EXPORT_JOB_DEVICES_H
+
+#include "export/export.h"
+
+#define NO_GID (-1)
+#define GIDS_DIFFER (-2)
+
+struct job_devices {
+	json_t *names; /* an object, as a set of "device:port" */
+	int gid_index;
+};
+
+/* Adds the port's own device, or those of its functions if only they have an address here. */
+enum status job_devices_add(struct job_devices *devices, const struct reported_port *port);
+/* Notes each RoCE device of a physical port that is on none of these ports. */
+void job_devices_name_unmanaged(const struct reported_ports *ports);
+
+#endif

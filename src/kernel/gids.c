@@ -1,0 +1,121 @@
+#include "kernel/gids.h"
+
+#include <arpa/inet.h>
+#include <glob.h>
+#include <ifaddrs.h>
+#include <stdlib.h>
+
+#include "kernel/files.h"
+
+#define IPV4_OFFSET 12
+
+/* `path` has the form RDMA_CLASS/DEVICE/ports/PORT/... */
+static bool parse_path(const char *path, struct rdma_port *rdma)
+{
+	const char *device = path + sizeof(RDMA_CLASS);
+	size_t len = strcspn(device, "/");
+
+	if (len >= sizeof(rdma->device))
+		return false;
+	*rdma = (struct rdma_port){ .port = (uint32_t)strtoul(device + len + strlen("/ports/"),
+							      NULL, 10) };
+	memcpy(rdma->device, device, len);
+	return true;
+}
+
+/* The first slots hold the default GIDs, which are there even without an address. */
+bool gids_find_device(const char *netdev, struct rdma_port *rdma)
+{
+	bool found = false;
+	glob_t slots;
+
+	if (glob(RDMA_CLASS "/*/ports/*/gid_attrs/ndevs/[01]", 0, NULL, &slots) != 0)
+		return false;
+	for (size_t i = 0; !found && i < slots.gl_pathc; i++)
+		found = strcmp(file_line(slots.gl_pathv[i]).s, netdev) == 0 &&
+			parse_path(slots.gl_pathv[i], rdma);
+	globfree(&slots);
+	return found;
+}
+
+static struct text slot_line(const struct rdma_port *rdma, const char *folder, unsigned index)
+{
+	return file_line(
+		text_of(RDMA_CLASS "/%s/ports/%u/%s/%u", rdma->device, rdma->port, folder, index)
+			.s);
+}
+
+static bool is_address(const struct sockaddr *address, const struct in6_addr *gid)
+{
+	struct sockaddr_in6 v6;
+	struct sockaddr_in v4;
+
+	if (address && address->sa_family == AF_INET6) {
+		memcpy(&v6, address, sizeof(v6));
+		return IN6_ARE_ADDR_EQUAL(&v6.sin6_addr, gid);
+	}
+	if (!address || address->sa_family != AF_INET || !IN6_IS_ADDR_V4MAPPED(gid))
+		return false;
+	memcpy(&v4, address, sizeof(v4));
+	return memcmp(&v4.sin_addr, gid->s6_addr + IPV4_OFFSET, sizeof(v4.sin_addr)) == 0;
+}
+
+/* A device that pods share lists the GIDs of them all. An IPv4 alias is called NAME:LABEL. */
+static bool is_own(const struct ifaddrs *own, const char *netdev, const struct in6_addr *gid)
+{
+	for (; own; own = own->ifa_next) {
+		if (strcspn(own->ifa_name, ":") == strlen(netdev) &&
+		    strncmp(own->ifa_name, netdev, strlen(netdev)) == 0 &&
+		    is_address(own->ifa_addr, gid))
+			return true;
+	}
+	return false;
+}
+
+static bool is_vlan(const char *netdev)
+{
+	return strcmp(file_line(text_of("/sys/class/net/%s/uevent", netdev).s).s, "DEVTYPE=vlan") ==
+	       0;
+}
+
+/* A higher rank is better, and 0 means unusable, as are the default GIDs in fe80::/10. */
+static int rank_slot(const struct rdma_port *rdma, const struct ifaddrs *own, bool tagged,
+		     const char *value, struct gid *gid)
+{
+	struct in6_addr address;
+	bool v4;
+
+	if (inet_pton(AF_INET6, value, &address) != 1 || IN6_IS_ADDR_UNSPECIFIED(&address) ||
+	    IN6_IS_ADDR_LINKLOCAL(&address) ||
+	    strcmp(slot_line(rdma, "gid_attrs/types", gid->index).s, "RoCE v2") != 0)
+		return 0;
+	set_string(gid->netdev, sizeof(gid->netdev),
+		   slot_line(rdma, "gid_attrs/ndevs", gid->index).s);
+	if (!is_own(own, gid->netdev, &address))
+		return 0;
+	v4 = IN6_IS_ADDR_V4MAPPED(&address);
+	gid->link_local = v4 && address.s6_addr[IPV4_OFFSET] == 169 &&
+			  address.s6_addr[IPV4_OFFSET + 1] == 254;
+	return 1 + 4 * !gid->link_local + 2 * (is_vlan(gid->netdev) == tagged) + v4;
+}
+
+bool gids_choose(const struct rdma_port *rdma, bool tagged, struct gid *gid)
+{
+	struct ifaddrs *own;
+	struct text value;
+	int best = 0;
+
+	if (getifaddrs(&own) < 0)
+		return false;
+	for (struct gid slot = { 0 }; (value = slot_line(rdma, "gids", slot.index)).len;
+	     slot.index++) {
+		int rank = rank_slot(rdma, own, tagged, value.s, &slot);
+
+		if (rank > best) {
+			best = rank;
+			*gid = slot;
+		}
+	}
+	freeifaddrs(own);
+	return best > 0;
+}

@@ -1,0 +1,26 @@
+/* RDMA devices' GID tables, from sysfs. Reading them needs no privilege and no netlink. */
+#ifndef KERNEL_GIDS_H
+#define KERNEL_GIDS_H
+
+#include "core/nic/link.h"
+#include "core/nic/nic_state.h"
+
+#define RDMA_CLASS "/sys/class/infiniband"
+
+struct gid {
+	unsigned index;
+	char netdev[LINK_NAME_SIZE];
+	bool link_local;
+};
+
+/* The first device whose default GIDs belong to this interface. */
+bool gids_find_device(const char *netdev, struct rdma_port *rdma);
+
+/*
+ * Finds the RoCEv2 GID to use, among those of the caller's own network namespace. A link-local one
+ * comes last. Otherwise it prefers one that is on a VLAN or not, as `tagged` says, and then IPv4 to
+ * IPv6. False if there is none.
+ */
+bool gids_choose(const struct rdma_port *rdma, bool tagged, struct gid *gid);
+
+#endif
