@@ -28,8 +28,8 @@ static uint64_t mix_numbers(uint64_t hash, const uint64_t *numbers, size_t count
 
 static uint64_t mix_ledger(uint64_t hash, const struct ledger *ledger)
 {
-	const uint64_t numbers[] = { ledger->strayed, ledger->stale, ledger->ecn_owned,
-				     ledger->trust };
+	const uint64_t numbers[] = { ledger->strayed, ledger->stale, ledger->unavailable,
+				     ledger->ecn_owned, ledger->trust };
 
 	hash = mix_apps(mix_apps(hash, &ledger->owned), &ledger->rejected);
 	hash = mix_apps(mix_apps(hash, &ledger->doubtful), &ledger->displaced);

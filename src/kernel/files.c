@@ -11,6 +11,8 @@
 
 #include "util/alloc.h"
 
+#define CONFIGFS_TRIES 5
+
 unsigned make_directories(const char *path)
 {
 	char *partial = copy_string(path);
@@ -138,13 +140,20 @@ uint32_t file_identity(const char *path)
 	return stat(path, &status) == 0 ? (uint32_t)status.st_ino : 0;
 }
 
-bool configfs_open(const char *folder)
+unsigned configfs_use(const char *folder, unsigned (*use)(void *context), void *context)
 {
-	return mkdir(folder, 0755) == 0;
-}
+	unsigned error = 0;
+	bool lost = true;
 
-void configfs_close(const char *folder, bool made)
-{
-	if (made)
-		rmdir(folder);
+	for (int tries = 0; lost && tries < CONFIGFS_TRIES; tries++) {
+		bool made = mkdir(folder, 0755) == 0;
+		bool existed = !made && errno == EEXIST;
+		uint32_t identity = file_identity(folder);
+
+		error = use(context);
+		lost = (made || existed) && (!identity || file_identity(folder) != identity);
+		if (made && !lost)
+			rmdir(folder);
+	}
+	return error;
 }

@@ -25,9 +25,9 @@ uint32_t file_identity(const char *path);
 
 /*
  * A folder in configfs is a window onto a device's values, and keeps the driver from unloading
- * while it exists. Opening returns whether it had to be made, and only then is it closed.
+ * while it exists. This calls `use` with the folder there, and removes it again if it had to be
+ * made. `use` is called anew if another tool has removed the folder meanwhile.
  */
-bool configfs_open(const char *folder);
-void configfs_close(const char *folder, bool made);
+unsigned configfs_use(const char *folder, unsigned (*use)(void *context), void *context);
 
 #endif

@@ -13,11 +13,14 @@ struct content {
 	char s[CONTENT_SIZE + 1];
 };
 
-/* One of a driver's folders while it is in use. */
+/* A reading or a write of one of a driver's folders. */
 struct access {
 	const struct knob_folder *folder;
-	struct text path, window;
-	bool made_window;
+	struct text path;
+	const struct nic_state *have;
+	item_set items;
+	struct nic_settings *read; /* gets what is read */
+	uint32_t number;	   /* to be written */
 };
 
 static struct text path_of(const struct access *access, const char *file)
@@ -25,22 +28,15 @@ static struct text path_of(const struct access *access, const char *file)
 	return text_of("%s/%s", access->path.s, file);
 }
 
-static struct access open_folder(const struct device *device, const struct nic_state *nic,
-				 const struct knob_folder *folder)
+static unsigned use_folder(const struct device *device, struct access access,
+			   unsigned (*use)(void *access))
 {
-	const struct driver_names names = { device->name, device->bus, &nic->rdma };
-	struct access access = { folder, driver_expand(folder->path, names) };
+	const struct driver_names names = { device->name, device->bus, &access.have->rdma };
 
-	if (folder->window && nic_has_roce_device(nic)) {
-		access.window = driver_expand(folder->window, names);
-		access.made_window = configfs_open(access.window.s);
-	}
-	return access;
-}
-
-static void close_folder(const struct access *access)
-{
-	configfs_close(access->window.s, access->made_window);
+	access.path = driver_expand(access.folder->path, names);
+	if (!access.folder->window || !nic_has_roce_device(access.have))
+		return use(&access);
+	return configfs_use(driver_expand(access.folder->window, names).s, use, &access);
 }
 
 static bool read_content(const struct access *access, const char *file, struct content *content)
@@ -117,23 +113,25 @@ static void take_from_summary(const char *summary, const struct knob *knob, uint
 	}
 }
 
-static void read_folder(const struct access *access, item_set items, struct nic_settings *settings)
+static unsigned read_folder(void *context)
 {
+	const struct access *access = context;
 	struct content summary;
 	uint32_t number;
 
 	summary.s[0] = '\0';
 	if (access->folder->commit && !read_content(access, access->folder->commit, &summary))
-		return;
+		return ENOENT;
 	for_each_knob(knob, access->folder) {
-		if (!(items & ~settings->has & ITEM_BIT(knob->item)) ||
+		if (!(access->items & ~access->read->has & ITEM_BIT(knob->item)) ||
 		    (knob->only_with && !strstr(summary.s, knob->only_with)) ||
 		    !read_knob(access, knob, &number))
 			continue;
 		if (knob->in_commit)
 			take_from_summary(summary.s, knob, &number);
-		setting_store_number(settings, knob->item, number);
+		setting_store_number(access->read, knob->item, number);
 	}
+	return 0;
 }
 
 /* NULL if the folder has none of these items. */
@@ -150,13 +148,11 @@ void knobs_read(const struct device *device, item_set items, struct nic_state *s
 {
 	for_each_folder(folder, device->driver)
 	{
-		struct access access;
-
-		if (!knob_among(folder, items & ~state->settings.has))
-			continue;
-		access = open_folder(device, state, folder);
-		read_folder(&access, items, &state->settings);
-		close_folder(&access);
+		if (knob_among(folder, items & ~state->settings.has))
+			use_folder(
+				device,
+				(struct access){ folder, .have = state, items, &state->settings },
+				read_folder);
 	}
 }
 
@@ -187,9 +183,10 @@ static unsigned write_number(const struct access *access, const struct knob *kno
 }
 
 /* A commit clears the hardware's marks that it is not given, so it is given all of them again. */
-static unsigned commit(const struct access *access, const struct knob *written,
-		       const struct nic_state *have)
+static unsigned commit(const struct access *access, const struct knob *written)
 {
+	const struct nic_state *have = access->have;
+
 	for_each_knob(knob, access->folder) {
 		if (knob != written && have->settings.has & ITEM_BIT(knob->item))
 			write_number(access, knob, have->settings.number[knob->item]);
@@ -197,14 +194,15 @@ static unsigned commit(const struct access *access, const struct knob *written,
 	return file_set(path_of(access, access->folder->commit).s, "1");
 }
 
-static unsigned write_knob(const struct access *access, const struct knob *knob, uint32_t number,
-			   const struct nic_state *have)
+static unsigned write_knob(void *context)
 {
-	unsigned error = knob->per_priority ? write_bits(access, knob, number,
-							 have->settings.number[knob->item])
-					    : write_number(access, knob, number);
+	const struct access *access = context;
+	const struct knob *knob = knob_among(access->folder, access->items);
+	unsigned error = knob->per_priority ? write_bits(access, knob, access->number,
+							 access->have->settings.number[knob->item])
+					    : write_number(access, knob, access->number);
 
-	return error || !access->folder->commit ? error : commit(access, knob, have);
+	return error || !access->folder->commit ? error : commit(access, knob);
 }
 
 unsigned knobs_write(const struct device *device, const struct nic_write *write,
@@ -214,14 +212,11 @@ unsigned knobs_write(const struct device *device, const struct nic_write *write,
 
 	for_each_folder(folder, device->driver)
 	{
-		const struct knob *knob = knob_among(folder, ITEM_BIT(write->item));
-		struct access access;
+		struct access access = { folder, .have = have, ITEM_BIT(write->item),
+					 .number = write->number };
 
-		if (!knob || error != ENOENT)
-			continue;
-		access = open_folder(device, have, folder);
-		error = write_knob(&access, knob, write->number, have);
-		close_folder(&access);
+		if (error == ENOENT && knob_among(folder, access.items))
+			error = use_folder(device, access, write_knob);
 	}
 	return error;
 }

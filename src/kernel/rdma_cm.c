@@ -22,33 +22,43 @@ static struct text path_of(const struct rdma_port *rdma, enum nic_item item)
 		       item == ITEM_TOS ? "tos" : "mode");
 }
 
-void rdma_cm_read(struct nic_state *state)
+static unsigned read_files(void *context)
 {
-	const struct rdma_port *rdma = &state->rdma;
-	struct text mode;
+	struct nic_state *state = context;
+	struct text mode = file_line(path_of(&state->rdma, ITEM_ROCE_MODE).s);
 	uint64_t tos;
-	bool made;
 
-	if (!nic_has_roce_device(state))
-		return;
-	made = configfs_open(folder_of(rdma).s);
-	mode = file_line(path_of(rdma, ITEM_ROCE_MODE).s);
 	if (mode.len)
 		setting_store_number(&state->settings, ITEM_ROCE_MODE,
 				     strcmp(mode.s, MODE_V2) == 0 ? 2 : 1);
-	if (file_number(path_of(rdma, ITEM_TOS).s, &tos))
+	if (file_number(path_of(&state->rdma, ITEM_TOS).s, &tos))
 		setting_store_number(&state->settings, ITEM_TOS, (uint8_t)tos);
-	configfs_close(folder_of(rdma).s, made);
+	return 0;
+}
+
+void rdma_cm_read(struct nic_state *state)
+{
+	if (nic_has_roce_device(state))
+		configfs_use(folder_of(&state->rdma).s, read_files, state);
+}
+
+struct assignment {
+	struct text path, value;
+};
+
+static unsigned write_file(void *context)
+{
+	const struct assignment *assignment = context;
+
+	return file_set(assignment->path.s, assignment->value.s);
 }
 
 unsigned rdma_cm_write(const struct nic_write *write, const struct nic_state *have)
 {
-	struct text value = write->item == ITEM_TOS
-				    ? text_of("%u", write->number)
-				    : text_of(write->number == 2 ? MODE_V2 : MODE_V1);
-	bool made = configfs_open(folder_of(&have->rdma).s);
-	unsigned error = file_set(path_of(&have->rdma, write->item).s, value.s);
+	struct assignment assignment = { path_of(&have->rdma, write->item),
+					 text_of("%u", write->number) };
 
-	configfs_close(folder_of(&have->rdma).s, made);
-	return error;
+	if (write->item == ITEM_ROCE_MODE)
+		assignment.value = text_of(write->number == 2 ? MODE_V2 : MODE_V1);
+	return configfs_use(folder_of(&have->rdma).s, write_file, &assignment);
 }

@@ -61,11 +61,12 @@ static json_t *apps_of(const struct app_set *set)
 static json_t *doubts_json(const struct ledger *ledger)
 {
 	if (!ledger->doubtful.count && !ledger->displaced.count && !ledger->strayed &&
-	    !ledger->stale && ledger->trust == TRUST_AS_LISTED)
+	    !ledger->stale && !ledger->unavailable && ledger->trust == TRUST_AS_LISTED)
 		return json_null();
-	return json_pack("{so so so so ss}", "entries", apps_of(&ledger->doubtful), "displaced",
+	return json_pack("{so so so so so ss}", "entries", apps_of(&ledger->doubtful), "displaced",
 			 apps_of(&ledger->displaced), "strayed_dscps", hex(ledger->strayed),
-			 "stale", item_list(ledger->stale), "trust", trust_names[ledger->trust]);
+			 "stale", item_list(ledger->stale), "declined",
+			 item_list(ledger->unavailable), "trust", trust_names[ledger->trust]);
 }
 
 static bool read_doubts(const json_t *json, struct ledger *ledger)
@@ -78,6 +79,7 @@ static bool read_doubts(const json_t *json, struct ledger *ledger)
 	}
 	ledger->strayed = strtoull(string_of(json, "strayed_dscps"), NULL, 16);
 	ledger->stale = read_items(member(json, "stale"));
+	ledger->unavailable = read_items(member(json, "declined"));
 	return read_apps(member(json, "entries"), &ledger->doubtful) &&
 	       read_apps(member(json, "displaced"), &ledger->displaced) &&
 	       app_set_valid(&ledger->doubtful) && app_set_valid(&ledger->displaced);

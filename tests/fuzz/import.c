@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		if (!import_run(&request, &result) &&
 		    strncmp(result.error.message, INVALID, strlen(INVALID)) == 0)
 			abort();
-		import_free(&result);
+		import_clear(&result);
 	}
 	return 0;
 }

@@ -109,6 +109,8 @@ TEST(a_nic_without_dcb_advertises_none_and_a_restart_without_its_file_moves_noth
 	bench_wait(b, SECONDS(29));
 	bench_hear_for(b, roce_on(FROM(SWITCH), 4, BIT(4)), SECONDS(10));
 	assert_int_equal(b->writes, writes);
+	bench_hear_for(b, roce_on(FROM(SWITCH), 3, BIT(3)), SECONDS(10));
+	assert_int_equal(NUMBER(b, ITEM_TOS), 106);
 	bench_free(b);
 }
 
