@@ -1,7 +1,7 @@
 dist_doc_DATA = README.md
 pagesdir = $(docdir)/docs
-dist_pages_DATA = docs/architecture.md docs/behaviour.md docs/glossary.md docs/install.md docs/kubernetes.md \
-	docs/metrics.md docs/migrating.md docs/performance.md docs/protocol.md docs/roce.md \
+dist_pages_DATA = docs/architecture.md docs/behaviour.md docs/gating.md docs/glossary.md docs/install.md \
+	docs/kubernetes.md docs/metrics.md docs/migrating.md docs/performance.md docs/protocol.md docs/roce.md \
 	docs/security.md docs/testing.md
 
 # Samples only: "make install" never puts a policy in place, or replaces one.
@@ -14,6 +14,10 @@ prometheusdir = $(pkgdatadir)/prometheus
 dist_prometheus_DATA = conf/prometheus/alerts.yml
 grafanadir = $(pkgdatadir)/grafana
 dist_grafana_DATA = conf/grafana/dashboard.json
+
+healthdir = $(pkgdatadir)/health
+dist_health_SCRIPTS = conf/health/slurm-health-check
+dist_health_DATA = conf/health/dcbxd.nhc conf/health/node-problem-detector.json
 
 bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = conf/completion/dcbctl.bash

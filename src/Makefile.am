@@ -14,6 +14,7 @@ dcbctl_LDADD = libimport.a libexport.a libreplay.a $(DCBX_LIBS) $(PCAP_LIBS) $(Z
 	$(YAML_LIBS)
 dcbctl_SOURCES = \
 	src/dcbctl/capture.c \
+	src/dcbctl/check.c \
 	src/dcbctl/cli.c src/dcbctl/cli.h \
 	src/dcbctl/client.c src/dcbctl/client.h \
 	src/dcbctl/commands.c \
@@ -23,6 +24,7 @@ dcbctl_SOURCES = \
 	src/dcbctl/main.c \
 	src/dcbctl/query.c \
 	src/dcbctl/replay.c \
+	src/dcbctl/since.c src/dcbctl/since.h \
 	src/dcbctl/watch.c
 
 # All of the daemon but its main(), so that tests can reach it.
@@ -34,14 +36,17 @@ libdaemon_a_SOURCES = \
 	src/dcbxd/common/selection.c src/dcbxd/common/selection.h \
 	src/dcbxd/engine/acceptor.c src/dcbxd/engine/acceptor.h \
 	src/dcbxd/engine/arbiter.c \
+	src/dcbxd/engine/choice.c \
 	src/dcbxd/engine/commands.c \
 	src/dcbxd/engine/control.c src/dcbxd/engine/control.h \
 	src/dcbxd/engine/dry_run.c \
 	src/dcbxd/engine/engine.c src/dcbxd/engine/engine.h \
 	src/dcbxd/engine/engine_port.c \
+	src/dcbxd/engine/heartbeat.c src/dcbxd/engine/heartbeat.h \
 	src/dcbxd/engine/history.c src/dcbxd/engine/history.h \
 	src/dcbxd/engine/host_news.c \
 	src/dcbxd/engine/http.c src/dcbxd/engine/http.h \
+	src/dcbxd/engine/intent.c src/dcbxd/engine/intent.h \
 	src/dcbxd/engine/links.c \
 	src/dcbxd/engine/recording.c \
 	src/dcbxd/engine/reload.c src/dcbxd/engine/reload.h \
@@ -120,12 +125,14 @@ librender_a_SOURCES = \
 	src/render/peers.c \
 	src/render/render.h \
 	src/render/summary.c \
+	src/render/verdict.c src/render/verdict.h \
 	src/render/writes.c
 
 libreport_a_SOURCES = \
 	src/report/json.h \
 	src/report/json_counters.c \
 	src/report/json_neighbor.c \
+	src/report/json_path.c \
 	src/report/json_port.c \
 	src/report/json_settings.c \
 	src/report/json_values.c \
@@ -163,6 +170,7 @@ libkernel_a_SOURCES = \
 	src/kernel/netlink.c src/kernel/netlink.h \
 	src/kernel/nic_io.c src/kernel/nic_io.h \
 	src/kernel/packet.c src/kernel/packet.h \
+	src/kernel/path.c src/kernel/path.h \
 	src/kernel/rdma.c src/kernel/rdma.h \
 	src/kernel/rdma_cm.c src/kernel/rdma_cm.h \
 	src/kernel/routes.c src/kernel/routes.h \
@@ -200,11 +208,15 @@ libcore_a_SOURCES = \
 	src/core/drivers/mlx5.c \
 	src/core/drivers/qede.c \
 	src/core/events/event.c src/core/events/event.h \
+	src/core/findings/causes.c \
 	src/core/findings/counters.c \
 	src/core/findings/findings.c src/core/findings/findings.h \
-	src/core/findings/judging.c \
+	src/core/findings/host.c src/core/findings/host.h \
+	src/core/findings/judging.c src/core/findings/judging.h \
 	src/core/findings/marks.c \
 	src/core/findings/nic.c \
+	src/core/findings/offer.c \
+	src/core/findings/path.c \
 	src/core/findings/peer.c \
 	src/core/findings/roce.c \
 	src/core/host/bond.c src/core/host/bond.h \

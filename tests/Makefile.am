@@ -11,6 +11,7 @@ UNIT_TESTS = \
 	tests/unit/core/lldp/test_lldp \
 	tests/unit/core/nic/test_items \
 	tests/unit/core/reconcile/test_gate \
+	tests/unit/core/reconcile/test_held_move \
 	tests/unit/core/reconcile/test_pace \
 	tests/unit/core/reconcile/test_properties \
 	tests/unit/core/roce/test_roce \
@@ -23,7 +24,7 @@ UNIT_TESTS = \
 
 # Each holds the arguments for run-layer. The longest come first, for make -j.
 VM_LAYERS = tests/layers/vm-1.layer tests/layers/vm-2.layer tests/layers/vm-gate.layer \
-	tests/layers/vm-vendors.layer \
+	tests/layers/vm-vendors.layer tests/layers/vm-verdict.layer \
 	tests/layers/drivers-offers.layer $(NEWER_KERNEL_LAYERS) tests/layers/drivers.layer
 NEWER_KERNEL_LAYERS = tests/layers/drivers-offers-6.12.layer tests/layers/drivers-6.12.layer
 HOST_LAYERS = tests/layers/netns.layer tests/layers/replay.layer
@@ -40,6 +41,8 @@ tests_libbench_a_SOURCES = \
 	tests/unit/support/card_ice.c \
 	tests/unit/support/card_mlx5.c \
 	tests/unit/support/rules.c \
+	tests/unit/support/stories.c \
+	tests/unit/support/stories.h \
 	tests/unit/support/troubles.c \
 	tests/unit/support/unit.h \
 	tests/unit/support/world.c \

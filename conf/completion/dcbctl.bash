@@ -32,9 +32,10 @@ _dcbctl_files() {
 _dcbctl_options() {
 	_dcbctl_words --socket --json --help --version
 	case $command in
-	check) _dcbctl_words --dscp ;;
+	check) _dcbctl_words --dscp --fail-on --format ;;
+	apply) _dcbctl_words --all --dry-run ;;
 	wait) _dcbctl_words --timeout ;;
-	counters) _dcbctl_words --watch ;;
+	counters) _dcbctl_words --watch --since ;;
 	reload) _dcbctl_words --dry-run ;;
 	replay) _dcbctl_words --config --as --port --driver --dscp ;;
 	export) _dcbctl_words --write --watch --no-gid-index ;;
@@ -76,7 +77,8 @@ _dcbctl() {
 			continue
 		fi
 		case $word in
-		-[Scw] | --socket | --config | --write | --as | --port | --driver | --dscp | --timeout) option=$word ;;
+		-[Scw] | --socket | --config | --write | --as | --port | --driver | --dscp | --timeout | --fail-on | \
+			--format | --since) option=$word ;;
 		--socket=*) socket=${word#*=} ;;
 		-S*) socket=${word#-S} ;;
 		-*) ;;
@@ -87,7 +89,9 @@ _dcbctl() {
 	[[ ${words[-1]} != --*=* ]] || option=${words[-1]%%=*}
 
 	case $option in
-	-[Scw] | --socket | --config | --write) _dcbctl_files ;;
+	-[Scw] | --socket | --config | --write | --since) _dcbctl_files ;;
+	--fail-on) _dcbctl_words warning error ;;
+	--format) _dcbctl_words text brief nagios ;;
 	--driver) _dcbctl_words mlx5_core mlx4_en bnxt_en ice i40e ixgbe qede hns3 ionic ;;
 	?*) ;;
 	*) if [[ $cur == -* ]]; then _dcbctl_options; else _dcbctl_arguments; fi ;;

@@ -44,6 +44,17 @@ static bool fail_protocol(struct reader *reader, const struct key *key, const st
 			   key->name, key->min, key->max, text_escaped(word->text).s, hint.s);
 }
 
+/* EtherTypes are always quoted in hexadecimal, and four digits are how that looks. */
+static void warn_of_decimal(struct reader *reader, const struct word *word, uint64_t value)
+{
+	if (strlen(word->text) == 4 && strspn(word->text, "0123456789") == 4)
+		reader_warn(reader, word->line,
+			    text_of("EtherType %s is read as decimal, which is 0x%04x; did you "
+				    "mean 0x%s?",
+				    word->text, (unsigned)value, word->text)
+				    .s);
+}
+
 static bool read_list(struct reader *reader, const struct key *key, cfg_opt_t *opt,
 		      uint8_t priority, struct section_values *section)
 {
@@ -55,6 +66,8 @@ static bool read_list(struct reader *reader, const struct key *key, cfg_opt_t *o
 
 		if (!parse_protocols(key, word->text, &first, &last))
 			return fail_protocol(reader, key, word);
+		if (key->selector == SELECTOR_ETHERTYPE)
+			warn_of_decimal(reader, word, first);
 		for (uint64_t protocol = first; protocol <= last; protocol++) {
 			struct app_entry entry = { key->selector, priority, (uint16_t)protocol };
 

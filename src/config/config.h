@@ -14,6 +14,7 @@
 #define CONFIG_FILE_MAX (1024 * 1024)
 #define CONFIG_FILES_MAX 256
 #define CONFIG_SECTIONS_MAX 4096
+#define CONFIG_WARNINGS_MAX 16
 
 #define SETTING_SIZE 64
 
@@ -29,16 +30,18 @@ bool parse_listen_address(const char *text, struct sockaddr_storage *address);
 
 struct section;
 
+/* "FILE:LINE: cause", or "FILE: cause" where no line is to blame. Printable ASCII. */
+struct config_error {
+	char message[2 * TEXT_SIZE + 16];
+};
+
 /* Zeroed, it is empty. */
 struct config {
 	struct daemon_settings settings;
 	struct section *sections;
 	size_t section_count, file_count;
-};
-
-/* "FILE:LINE: cause", or "FILE: cause" where no line is to blame. Printable ASCII. */
-struct config_error {
-	char message[2 * TEXT_SIZE + 16];
+	struct config_error *warnings; /* of what is valid, but hardly meant */
+	size_t warning_count;
 };
 
 /* After a failure the config is only good for config_clear(). */
@@ -67,5 +70,13 @@ struct port_query {
 /* False if no section matches or the port is disabled. Otherwise policy_clear() the result. */
 bool config_resolve(const struct config *config, const struct port_query *query,
 		    struct port_policy *policy);
+
+/* One section by itself. Its names and globs each end in a NUL, and an empty one ends them all. */
+const char *config_section_names(const struct config *config, size_t index);
+/* Whether it applies to the port. */
+bool config_section_takes(const struct config *config, size_t index,
+			  const struct port_query *query);
+/* What its own keys make of the defaults. policy_clear() the result. */
+struct port_policy config_section_policy(const struct config *config, size_t index);
 
 #endif

@@ -1,5 +1,6 @@
 /* A key's words to its value, or to an error that says what was expected. */
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -143,9 +144,21 @@ static bool convert_string(struct reader *reader, const struct key *key, cfg_opt
 	const struct word *word = word_at(opt, 0);
 
 	if (!*word->text || strlen(word->text) >= key->size)
-		return fail_value(reader, key, word, "a name of 1 to 63 characters", NULL);
+		return fail_value(reader, key, word,
+				  text_of("a name of 1 to %zu characters", key->size - 1).s, NULL);
 	set_string(field, key->size, word->text);
 	return true;
+}
+
+static bool convert_name(struct reader *reader, const struct key *key, cfg_opt_t *opt, void *field)
+{
+	const struct word *word = word_at(opt, 0);
+
+	if (word->text[strspn(word->text, PLAIN_CHARACTERS)] || strchr(word->text, '.') ||
+	    !isalnum((unsigned char)*word->text))
+		return fail_value(reader, key, word, "a word of letters, digits, '-' and '_'",
+				  NULL);
+	return convert_string(reader, key, opt, field);
 }
 
 bool parse_listen_address(const char *text, struct sockaddr_storage *address)
@@ -272,6 +285,7 @@ bool read_keys(struct reader *reader, cfg_t *cfg, enum scope scope, void *target
 		[KEY_NUMBER] = convert_number,
 		[KEY_CHOICE] = convert_choice,
 		[KEY_STRING] = convert_string,
+		[KEY_NAME] = convert_name,
 		[KEY_PRIORITIES] = convert_priorities,
 		[KEY_FINDINGS] = convert_findings,
 		[KEY_RATE] = convert_rate,

@@ -8,6 +8,7 @@ static const struct scope_info scopes[SCOPE_COUNT] = {
 	[SCOPE_ETS] = { "ets", SCOPE_PORT, false },
 	[SCOPE_APP] = { "app", SCOPE_PORT, false },
 	[SCOPE_ROCE] = { "roce", SCOPE_PORT, false },
+	[SCOPE_EXPECT] = { "expect", SCOPE_PORT, false },
 	[SCOPE_BUFFER] = { "buffer", SCOPE_PORT, true },
 	[SCOPE_CLASS] = { "class", SCOPE_ETS, true },
 	[SCOPE_PRIORITY] = { "priority", SCOPE_APP, true },
@@ -38,6 +39,7 @@ static const struct key keys[] = {
 	{ SCOPE_PORT, "driver", KEY_STRING, IN(port_values, driver) },
 	{ SCOPE_PORT, "virtual", KEY_BOOL, IN(port_values, virtual) },
 	{ SCOPE_PORT, "profile", KEY_CHOICE, POLICY(profile), .choices = profiles },
+	{ SCOPE_PORT, "role", KEY_NAME, POLICY(role) },
 	{ SCOPE_PORT, .settings = SECTION_PORT },
 	{ SCOPE_PORT, "buffers", KEY_CHOICE, POLICY(buffer_mode), MARKS(policy.buffer_mode_given),
 	  .choices = buffer_modes },
@@ -93,8 +95,13 @@ static const struct key keys[] = {
 	  .selector = SELECTOR_DSCP },
 	{ SCOPE_ROCE, "cnp-priority", KEY_NUMBER, POLICY(roce.cnp_priority),
 	  .max = PRIORITY_COUNT - 1 },
-
 	{ SCOPE_ROCE, .settings = SECTION_ROCE },
+
+	{ SCOPE_EXPECT, "ports", KEY_NUMBER, POLICY(expect.ports), .min = 1, .max = 4096 },
+	{ SCOPE_EXPECT, "speed", KEY_RATE, POLICY(expect.speed) },
+	{ SCOPE_EXPECT, "peer", KEY_STRING, POLICY(expect.peer) },
+	{ SCOPE_EXPECT, "peer-port", KEY_STRING, POLICY(expect.peer_port) },
+
 	{ SCOPE_BUFFER, "priorities", KEY_PRIORITIES, IN(buffer_values, priorities) },
 	{ SCOPE_BUFFER, "size", KEY_SIZE, IN(buffer_values, size) },
 

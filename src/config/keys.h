@@ -17,6 +17,7 @@ enum scope {
 	SCOPE_ETS,
 	SCOPE_APP,
 	SCOPE_ROCE,
+	SCOPE_EXPECT,
 	/* These are stored in structs of their own. */
 	SCOPE_CLASS,
 	SCOPE_PRIORITY,
@@ -36,7 +37,8 @@ enum key_type {
 	KEY_RATE,	/* uint32_t Mbit/s, from 90G and the like */
 	KEY_SIZE,	/* uint32_t octets, from 256K and the like */
 	KEY_CHOICE,	/* uint8_t index into `choices` */
-	KEY_STRING,	/* char[SETTING_SIZE] */
+	KEY_STRING,	/* an array of char */
+	KEY_NAME,	/* the same, fit to be part of a label in Kubernetes */
 	KEY_ADDRESS,	/* the same, holding an address and a port */
 	KEY_PRIORITIES, /* uint8_t mask */
 	KEY_FINDINGS,	/* uint64_t mask, as finding_bit() gives it */

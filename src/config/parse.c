@@ -34,6 +34,17 @@ bool reader_fail(struct reader *reader, int line, const char *format, ...)
 	return false;
 }
 
+void reader_warn(struct reader *reader, int line, const char *cause)
+{
+	struct config *config = reader->config;
+
+	if (config->warning_count == CONFIG_WARNINGS_MAX)
+		return;
+	config->warnings =
+		resize(config->warnings, config->warning_count + 1, sizeof(*config->warnings));
+	source_blame(&config->warnings[config->warning_count++], reader->name, line, cause);
+}
+
 static struct reader *reader_of(cfg_t *cfg)
 {
 	return (struct reader *)cfg->opts[0].simple_value.ptr;

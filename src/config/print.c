@@ -37,18 +37,6 @@ PRINTF_LIKE(3, 4) static void line(struct printer *p, enum scope scope, const ch
 	fputc('\n', p->out);
 }
 
-static struct text list_findings(uint64_t mask)
-{
-	struct text list = { 0 };
-	const struct finding_rule *rule;
-
-	for (size_t i = 0; (rule = finding_rule_at(i)); i++) {
-		if (mask >> i & 1)
-			text_add(&list, "%s%s", list.len ? ", " : "", rule->id);
-	}
-	return text_of("{%s}", list.s);
-}
-
 /* Empty where the key has no value that could be written. */
 static struct text key_value(const struct key *key, const struct port_values *values)
 {
@@ -60,11 +48,18 @@ static struct text key_value(const struct key *key, const struct port_values *va
 	if (key->type == KEY_PRIORITIES)
 		return text_of("{%s}", describe_priority_list(*(const uint8_t *)field).s);
 	if (key->type == KEY_FINDINGS)
-		return list_findings(*(const uint64_t *)field);
+		return describe_finding_set(*(const uint64_t *)field);
 	if (key->type == KEY_CHOICE)
 		return text_of("%s", key->choices[*(const uint8_t *)field]);
-	if (key->type == KEY_NUMBER)
+	if (key->type == KEY_STRING || key->type == KEY_NAME)
+		return *(const char *)field ? text_of("\"%s\"", text_escaped(field).s)
+					    : (struct text){ 0 };
+	if (key->type == KEY_NUMBER || key->type == KEY_RATE)
 		memcpy(&number, field, sizeof(number));
+	if (key->scope == SCOPE_EXPECT && !number)
+		return (struct text){ 0 };
+	if (key->type == KEY_RATE)
+		return describe_rate(number);
 	if (key->type == KEY_NUMBER && key->word && number == key->word_value)
 		return text_of("%s", key->word);
 	return key->type == KEY_NUMBER && number != UNSET ? text_of("%u", number)
@@ -219,6 +214,9 @@ static void print_section(FILE *out, const char *title, const char *driver,
 		enter(&p, SCOPE_ROCE);
 	if (policy_manages_roce(policy))
 		print_keys(&p, SCOPE_ROCE);
+	if (policy->expect.given)
+		enter(&p, SCOPE_EXPECT);
+	print_keys(&p, SCOPE_EXPECT);
 	enter(&p, SCOPE_PORT);
 	if (all_keys && policy_manages_roce(policy))
 		print_implied(out, policy);

@@ -25,6 +25,7 @@ struct word {
 
 /* Records the first error, and returns false. Line 0 blames no line. */
 bool reader_fail(struct reader *reader, int line, const char *format, ...) PRINTF_LIKE(3, 4);
+void reader_warn(struct reader *reader, int line, const char *cause);
 
 /* Blanks the comments in place, and refuses what libconfuse would get wrong in silence. */
 bool scan_source(struct reader *reader, char *text);

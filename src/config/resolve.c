@@ -26,12 +26,19 @@ static bool glob_takes(const struct section *section, const struct port_query *q
 	       (link->kind == LINK_VETH && section->virtual);
 }
 
+/* "mlx5" is how people say mlx5_core, and "bnxt" bnxt_en. */
+static bool driver_matches(const char *pattern, const char *driver)
+{
+	return fnmatch(pattern, driver, 0) == 0 ||
+	       (strncmp(driver, pattern, strlen(pattern)) == 0 && driver[strlen(pattern)] == '_');
+}
+
 static bool matches(const struct section *section, const struct port_query *query)
 {
 	enum match own = match_name(section->patterns, query->link->name);
 	enum match bond = match_name(section->patterns, query->bond);
 
-	if (section->driver && fnmatch(section->driver, query->link->driver, 0) != 0)
+	if (section->driver && !driver_matches(section->driver, query->link->driver))
 		return false;
 	if (own == MATCH_EXACT || bond == MATCH_EXACT)
 		return true;
@@ -64,4 +71,22 @@ bool config_resolve(const struct config *config, const struct port_query *query,
 		merged.policy.roce.lossless = false;
 	*policy = merged.policy;
 	return true;
+}
+
+const char *config_section_names(const struct config *config, size_t index)
+{
+	return config->sections[index].patterns;
+}
+
+bool config_section_takes(const struct config *config, size_t index, const struct port_query *query)
+{
+	return query->link->kind != LINK_BOND && matches(&config->sections[index], query);
+}
+
+struct port_policy config_section_policy(const struct config *config, size_t index)
+{
+	struct port_values alone = { .policy = policy_default() };
+
+	section_merge(&alone, &config->sections[index]);
+	return alone.policy;
 }

@@ -32,6 +32,7 @@ void section_pack(struct section *section, const struct section_values *values)
 	section->driver = *port->driver ? copy_string(port->driver) : NULL;
 	section->virtual = port->virtual;
 	section->has_roce = port->policy.roce.given;
+	section->has_expect = port->policy.expect.given;
 	section->given = values->given;
 	for_each_key(key, &walk) {
 		if (!key_set_has(&values->given, walk.index))
@@ -88,6 +89,7 @@ void section_merge(struct port_values *merged, const struct section *section)
 			*((bool *)merged + key->marks) = true;
 	}
 	merged->policy.roce.given |= section->has_roce;
+	merged->policy.expect.given |= section->has_expect;
 	if (section->tables)
 		merge_tables(&merged->policy, section->tables);
 }

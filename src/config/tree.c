@@ -7,13 +7,27 @@
 
 #define SEPARATORS " \t,"
 
+/* A comma between brackets, as in nm[0,1], belongs to the pattern. */
+static size_t pattern_length(const char *title)
+{
+	size_t len = strcspn(title, SEPARATORS "[");
+
+	while (title[len] == '[') {
+		size_t set = strcspn(title + len, "] \t");
+
+		len += title[len + set] == ']' ? set : 1;
+		len += strcspn(title + len, SEPARATORS "[");
+	}
+	return len;
+}
+
 static char *split_patterns(const char *title)
 {
 	char *patterns = allocate(strlen(title) + 2);
 	char *out = patterns;
 
 	for (title += strspn(title, SEPARATORS); *title; title += strspn(title, SEPARATORS)) {
-		size_t len = strcspn(title, SEPARATORS);
+		size_t len = pattern_length(title);
 
 		memcpy(out, title, len);
 		out += len + 1;
@@ -59,12 +73,16 @@ static bool note_roce(struct reader *reader, cfg_t *roce, struct section_values 
 	return true;
 }
 
+static bool note_expect(struct reader *reader, cfg_t *expect, struct section_values *section)
+{
+	section->values.policy.expect.given = true;
+	return true;
+}
+
 /* What a subsection needs beyond its keys. */
 static bool (*const finishers[SCOPE_COUNT])(struct reader *, cfg_t *, struct section_values *) = {
-	[SCOPE_PFC] = check_guards,
-	[SCOPE_ETS] = read_classes,
-	[SCOPE_APP] = read_app_lists,
-	[SCOPE_ROCE] = note_roce,
+	[SCOPE_PFC] = check_guards, [SCOPE_ETS] = read_classes,	  [SCOPE_APP] = read_app_lists,
+	[SCOPE_ROCE] = note_roce,   [SCOPE_EXPECT] = note_expect,
 };
 
 static bool read_port(struct reader *reader, cfg_t *port, struct section_values *section)
@@ -119,5 +137,6 @@ void config_clear(struct config *config)
 	for (size_t i = 0; i < config->section_count; i++)
 		section_clear(&config->sections[i]);
 	free(config->sections);
+	free(config->warnings);
 	*config = (struct config){ 0 };
 }

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "core/dcbx/advert.h"
-#include "core/findings/findings.h"
 #include "core/port_private.h"
 #include "util/hash.h"
 
@@ -109,7 +108,8 @@ static bool has_counters(const struct port *port)
 	const struct nic_state *nic = &port->reconcile.nic;
 
 	return link_has_nic(&port->link) && !port->simulated &&
-	       (nic->values.pfc || nic_has_roce_device(nic) || policy_manages_roce(&port->policy));
+	       (nic->values.pfc || nic_has_roce_device(nic) || policy_manages_roce(&port->policy) ||
+		port->policy.expect.given);
 }
 
 static msec_t poll_counters(struct port *port, struct port_actions *actions, msec_t now)

@@ -92,6 +92,8 @@ static void link_down(struct port *port, uint32_t losses, msec_t now)
 	own = port->reconcile.bounces.link_down;
 	if (own)
 		negotiation_excuse_silence(&port->negotiation);
+	else
+		symptoms_note_flaps(&port->symptoms, losses, now);
 	peer_link_down(&port->peer, &port->neighbors);
 	neighbors_mark_stale(&port->neighbors);
 	tx_stop(&port->tx);
@@ -150,6 +152,9 @@ void port_set_policy(struct port *port, const struct port_policy *policy, msec_t
 	struct reconcile_inputs in;
 
 	port->events.cause = CAUSE_RELOAD;
+	symptoms_forgive(&port->symptoms);
+	if (port->counters)
+		counters_forgive(port->counters);
 	policy_copy(&port->policy, policy);
 	in = port_reconcile_inputs(port);
 	negotiation_reload(&port->negotiation, &in.self);
@@ -220,9 +225,14 @@ void port_write_done(struct port *port, const struct write_result *result, msec_
 
 void port_set_counters(struct port *port, const struct counter_sample *sample, msec_t now)
 {
+	const struct counter_rules rules = { port->reconcile.nic.values.pfc,
+					     port->link.can_dcb && port->reconcile.nic.values.pfc,
+					     policy_is_lossy(&port->policy),
+					     policy_pressure_limit(&port->policy) };
+
 	if (!port->counters)
 		port->counters = allocate(sizeof(*port->counters));
-	counters_update(port->counters, sample, port->reconcile.nic.values.pfc, now);
+	counters_update(port->counters, sample, &rules, now);
 	port->events.cause = CAUSE_READBACK;
 	port->updated = true;
 }

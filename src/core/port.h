@@ -70,6 +70,8 @@ void port_apply(struct port *port, msec_t now);
 void port_vouch(struct port *port, struct bytes frame, msec_t until);
 /* In a replay of our own recording: a frame that we sent, which is what CEE's peer answers. */
 void port_recall_sent(struct port *port, struct bytes frame, msec_t now);
+/* In a replay: the peer has sent a pause for these priorities. */
+void port_see_pause(struct port *port, uint8_t priorities);
 /* A recording has ended: what waits for time to pass happens now, and nothing ages. */
 void port_conclude(struct port *port, msec_t now);
 /* In a replay of our own recording: the daemon took the next loss of the link for its own. */

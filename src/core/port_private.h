@@ -5,6 +5,7 @@
 #ifndef CORE_PORT_PRIVATE_H
 #define CORE_PORT_PRIVATE_H
 
+#include "core/findings/findings.h"
 #include "core/lldp/basic_tlvs.h"
 #include "core/lldp/txtimer.h"
 #include "core/port.h"
@@ -45,7 +46,7 @@ struct port {
 	msec_t up_since;
 	msec_t update_at; /* when time alone will next change something */
 	msec_t count_at;
-	uint64_t findings;   /* a bit for each that is raised */
+	struct raised findings;
 	uint64_t advertised; /* the fingerprint of the last frame */
 	struct saver saver;
 };

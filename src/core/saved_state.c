@@ -73,7 +73,8 @@ static uint64_t mix_gate(uint64_t hash, const struct saved_reconcile *saved)
 uint64_t saved_state_fingerprint(const struct saved_state *saved)
 {
 	const struct saved_reconcile *reconcile = &saved->reconcile;
-	const uint64_t numbers[] = { saved->peer.dialect, saved->peer.contested,
+	const uint64_t numbers[] = { saved->peer.dialect,   saved->peer.contested,
+				     saved->peer.has_pfc,   saved->peer.pfc,
 				     reconcile->frame_size, reconcile->roce.priority,
 				     reconcile->roce.dscp };
 	uint64_t hash = mix(mix_numbers(saved->peer.id, numbers, COUNT_OF(numbers)),

@@ -18,6 +18,16 @@ void port_recall_sent(struct port *port, struct bytes frame, msec_t now)
 	port_update(port, now);
 }
 
+void port_see_pause(struct port *port, uint8_t priorities)
+{
+	const struct dcb_values *peer = peer_known_values(&port->peer);
+
+	if (peer->has[FEATURE_PFC])
+		port->symptoms.lossy_pauses |= priorities & (uint8_t)~peer->pfc;
+	port->events.cause = CAUSE_FRAME;
+	port->updated = true;
+}
+
 void port_expect_bounce(struct port *port, msec_t now)
 {
 	reconcile_expect_bounce(&port->reconcile, now);

@@ -1,5 +1,4 @@
 /* The steps that every input of a port leads to, and what each module may read on the way. */
-#include "core/findings/findings.h"
 #include "core/port_private.h"
 
 struct endpoint port_endpoint(const struct port *port)
@@ -30,6 +29,7 @@ struct port_view port_view(const struct port *port)
 		.counters = port->counters,
 		.sibling = &port->sibling,
 		.transmitting = port->tx.running,
+		.errors = port->findings.errors,
 	};
 }
 
@@ -95,7 +95,8 @@ static bool update_negotiation(struct port *port, msec_t now)
 	const struct endpoint self = port_endpoint(port);
 	/* A NIC without DCB sends nothing that a CEE peer could acknowledge. */
 	bool acknowledged = link_lacks_dcb(&port->link) || cee_acknowledged(&port->cee, &self);
-	const struct negotiation_inputs in = { self, &port->peer, &port->events, acknowledged };
+	const struct negotiation_inputs in = { self, &port->peer, &port->events, acknowledged,
+					       reconcile_may_hold(&port->reconcile, &self, now) };
 
 	return negotiate(&port->negotiation, &in, now);
 }

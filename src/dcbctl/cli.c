@@ -37,12 +37,21 @@ enum status cli_unknown(const char *what, const char *typed, const char *prefix,
 void cli_print(struct cli *cli, const json_t *reply, const char *key,
 	       void (*render)(struct page *page, const json_t *list))
 {
-	if (cli->flag[FLAG_JSON])
+	bool no_port = member(reply, "ports") && json_array_size(member(reply, "ports")) == 0;
+
+	if (cli->flag[FLAG_JSON]) {
 		cli_print_json(reply);
-	else if (member(reply, "ports") && json_array_size(member(reply, "ports")) == 0)
+		return;
+	}
+	if (key || no_port)
+		render_host_findings(&cli->page, reply);
+	if (!no_port)
+		render(&cli->page, key ? member(reply, key) : reply);
+	else if (count_findings(reply, LEVEL_ERROR) == 0)
 		page_paragraph(&cli->page, 0, STYLE_PLAIN, "No port matches the policy.");
-	else
-		render(&cli->page, member(reply, key));
+	for (size_t i = 0; i < json_array_size(member(reply, "warnings")); i++)
+		cli_fail(STATUS_DONE, "warning: %s",
+			 json_string_value(json_array_get(member(reply, "warnings"), i)));
 }
 
 void cli_pause(msec_t duration)
@@ -50,6 +59,21 @@ void cli_pause(msec_t duration)
 	nanosleep(
 		&(struct timespec){ (time_t)(duration / 1000), (long)(duration % 1000 * 1000000) },
 		NULL);
+}
+
+enum status cli_choice(const char *option, const char *value, const char *const *words,
+		       size_t *index)
+{
+	struct text all = { 0 };
+
+	for (*index = 0; words[*index]; ++*index) {
+		if (!value || strcmp(value, words[*index]) == 0)
+			return STATUS_DONE;
+		text_separate(&all, words[*index + 1] ? ", " : " or ");
+		text_add(&all, "%s", words[*index]);
+	}
+	return cli_fail(STATUS_USAGE, "--%s takes %s, not '%s'", option, all.s,
+			text_escaped(value).s);
 }
 
 enum status cli_dscp(const struct cli *cli, int *dscp)

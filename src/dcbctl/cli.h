@@ -22,6 +22,10 @@ enum flag {
 	FLAG_WATCH,
 	FLAG_DRY_RUN,
 	FLAG_NO_GID_INDEX,
+	FLAG_FAIL_ON,
+	FLAG_FORMAT,
+	FLAG_ALL,
+	FLAG_SINCE,
 	FLAG_COUNT
 };
 
@@ -48,10 +52,13 @@ enum status cli_unknown(const char *what, const char *typed, const char *prefix,
 void cli_print_json(const json_t *json);
 /* Prints the JSON and releases it. */
 void cli_print_new(json_t *json);
-/* Prints the reply as JSON under --json, and otherwise renders its member `key` as text. */
+/* Prints the reply as JSON under --json, and otherwise as text its member `key`, or all of it. */
 void cli_print(struct cli *cli, const json_t *reply, const char *key,
 	       void (*render)(struct page *page, const json_t *list));
 void cli_pause(msec_t duration);
+/* Finds an option's value among `words`, which end in NULL. The first is the default. */
+enum status cli_choice(const char *option, const char *value, const char *const *words,
+		       size_t *index);
 /* Reads --dscp; -1 if it was not given. */
 enum status cli_dscp(const struct cli *cli, int *dscp);
 /* Reads --as, if it was given. */

@@ -7,7 +7,8 @@ static const struct command commands[] = {
 	{ "show", "[PORT...]", "a line per port; with PORT, each value and its reason", 0, ANY, 0,
 	  run_show,
 	  "With PORT, the policy, the peer, the value in force and the NIC stand side\n"
-	  "by side. A bond's name stands for its members.\n"
+	  "by side. Wherever a command takes ports, it also takes a bond's name, a\n"
+	  "glob such as 'rail*', or @ROLE.\n"
 	  "\n"
 	  "Examples:\n"
 	  "  dcbctl show\n"
@@ -17,14 +18,18 @@ static const struct command commands[] = {
 	  "Examples:\n"
 	  "  dcbctl peer ens8f0\n"
 	  "  dcbctl --json peer | jq '.ports[].neighbors[].system_name'\n" },
-	{ "check", "[PORT...]", "what is wrong, the evidence and the fix", 0, ANY, BIT(FLAG_DSCP),
-	  run_check,
+	{ "check", "[PORT...]", "what is wrong, the evidence and the fix", 0, ANY,
+	  BIT(FLAG_DSCP) | BIT(FLAG_FAIL_ON) | BIT(FLAG_FORMAT), run_check,
 	  "Exits 1 if there is no port, or any finding that the policy does not ignore.\n"
 	  "\n"
-	  "      --dscp N  also say whether this DSCP is lossless here\n"
+	  "      --dscp N         also say whether this DSCP is lossless here\n"
+	  "      --fail-on error  exit 0 if there are only warnings\n"
+	  "      --format brief   one line of port names and finding ids\n"
+	  "      --format nagios  one line with performance data; exits 0 to 3\n"
 	  "\n"
 	  "Examples:\n"
 	  "  dcbctl check\n"
+	  "  dcbctl check @compute --fail-on error --format brief\n"
 	  "  dcbctl check ens8f0 --dscp 59\n" },
 	{ "wait", "[PORT...]", "block until the ports are settled and free of errors", 0, ANY,
 	  BIT(FLAG_TIMEOUT), run_wait,
@@ -35,14 +40,17 @@ static const struct command commands[] = {
 	  "Examples:\n"
 	  "  dcbctl wait ens8f0 ens8f1 --timeout 90 && start-job\n" },
 	{ "counters", "[PORT...]", "pauses, discards, bytes and LLDP, with rates", 0, ANY,
-	  BIT(FLAG_WATCH), run_counters,
+	  BIT(FLAG_WATCH) | BIT(FLAG_SINCE), run_counters,
 	  "The NIC's counters are read every 5 s wherever PFC is on or RoCE runs. A\n"
 	  "counter that the driver lacks is left out.\n"
 	  "\n"
-	  "      --watch  print them again every 2 s\n"
+	  "      --watch       print them again every 2 s\n"
+	  "      --since FILE  only what has grown since FILE was saved with --json\n"
 	  "\n"
 	  "Examples:\n"
-	  "  dcbctl counters ens8f0 --watch\n" },
+	  "  dcbctl counters ens8f0 --watch\n"
+	  "  dcbctl --json counters > before.json; run-job\n"
+	  "  dcbctl counters --since before.json\n" },
 	{ "history", "[PORT...]", "what changed, when, and what caused it", 0, ANY, 0, run_history,
 	  "Examples:\n"
 	  "  dcbctl history ens8f0\n"
@@ -62,10 +70,15 @@ static const struct command commands[] = {
 	  "Examples:\n"
 	  "  dcbctl reload --dry-run\n"
 	  "  dcbctl reload\n" },
-	{ "apply", "PORT...", "make the writes that are held back", 1, ANY, 0, run_apply,
+	{ "apply", "PORT...", "make the writes that are held back", 0, ANY,
+	  BIT(FLAG_ALL) | BIT(FLAG_DRY_RUN), run_apply,
 	  "The link may bounce. It also lifts the limits on writes and bounces.\n"
 	  "\n"
+	  "      --all      every port that has such a write\n"
+	  "      --dry-run  only list the writes\n"
+	  "\n"
 	  "Examples:\n"
+	  "  dcbctl apply --all --dry-run\n"
 	  "  dcbctl apply ens8f0\n" },
 	{ "export", "FORMAT [PORT...]", "print what is in force for another tool", 1, ANY,
 	  BIT(FLAG_WRITE) | BIT(FLAG_WATCH) | BIT(FLAG_NO_GID_INDEX), run_export,

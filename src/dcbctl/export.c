@@ -93,7 +93,7 @@ static enum status run_format(const struct cli *cli, const struct format *format
 
 		answers = asked == STATUS_DONE;
 		if (answers) {
-			struct reported_ports ports = reported_ports_read(member(reply, "ports"));
+			struct reported_ports ports = reported_ports_read(reply);
 
 			status = export_once(cli, format, &ports, &last);
 			reported_ports_clear(&ports);

@@ -1,6 +1,5 @@
 /* The commands that are one request and its answer. */
 #include "dcbctl/client.h"
-#include "report/reader.h"
 
 typedef void renderer(struct page *page, const json_t *ports);
 
@@ -26,7 +25,7 @@ enum status run_show(struct cli *cli)
 	bool brief = cli->arg_count == 0 && !cli->flag[FLAG_JSON];
 
 	put(request, "brief", json_boolean(brief));
-	return ask(cli, request, "ports", brief ? render_summary : render_details);
+	return ask(cli, request, brief ? NULL : "ports", brief ? render_summary : render_details);
 }
 
 enum status run_peer(struct cli *cli)
@@ -34,9 +33,18 @@ enum status run_peer(struct cli *cli)
 	return ask(cli, about_ports(cli, "peer"), "ports", render_peers);
 }
 
+/* The dry run is a request of its own, since a daemon that knew no flag for it would write. */
 enum status run_apply(struct cli *cli)
 {
-	return ask(cli, about_ports(cli, "apply"), "ports", render_writes);
+	bool all = cli->flag[FLAG_ALL];
+	json_t *request;
+
+	if (all ? cli->arg_count > 0 : cli->arg_count == 0 && !cli->flag[FLAG_DRY_RUN])
+		return cli_fail(STATUS_USAGE, "%s; usage: dcbctl apply PORT... | --all",
+				all ? "--all takes no port" : "too few arguments");
+	request = about_ports(cli, cli->flag[FLAG_DRY_RUN] ? "pending" : "apply");
+	put(request, "all", json_boolean(all));
+	return ask(cli, request, "ports", render_writes);
 }
 
 static void render_reloaded(struct page *page, const json_t *ports)
@@ -66,37 +74,4 @@ static void render_verbatim(struct page *page, const json_t *text)
 enum status run_metrics(struct cli *cli)
 {
 	return ask(cli, about_ports(cli, "metrics"), "text", render_verbatim);
-}
-
-/* With no port nothing was checked, which must not pass for health. */
-static bool is_healthy(const json_t *reply)
-{
-	struct reported_ports ports = reported_ports_read(member(reply, "ports"));
-	bool healthy = ports.count > 0;
-
-	for_each_port(port, &ports)
-		healthy &= port->errors + port->warnings == 0;
-	reported_ports_clear(&ports);
-	return healthy;
-}
-
-enum status run_check(struct cli *cli)
-{
-	json_t *request;
-	json_t *reply;
-	int dscp;
-	enum status status = cli_dscp(cli, &dscp);
-
-	if (status != STATUS_DONE)
-		return status;
-	request = about_ports(cli, "check");
-	if (dscp >= 0)
-		put(request, "dscp", json_integer(dscp));
-	status = client_call(cli, request, &reply);
-	if (status == STATUS_DONE)
-		cli_print(cli, reply, "ports", render_check);
-	if (status == STATUS_DONE && !is_healthy(reply))
-		status = STATUS_FAILED;
-	json_decref(reply);
-	return status;
 }

@@ -61,6 +61,8 @@ static enum status set_up(struct replay *r)
 		return STATUS_FAILED;
 	}
 	config_finish(&r->config);
+	for (size_t i = 0; i < r->config.warning_count; i++)
+		cli_fail(STATUS_DONE, "warning: %s", r->config.warnings[i].message);
 	return flag[FLAG_DRIVER] ? choose_driver(r, flag[FLAG_DRIVER]) : STATUS_DONE;
 }
 
@@ -105,6 +107,16 @@ static void play_note(struct replay *r, const struct captured *captured, struct 
 	json_decref(note);
 }
 
+static void play_pause(struct replay *r, const struct captured *captured, struct mac sender,
+		       struct cursor payload)
+{
+	uint8_t paused = pauses_count(&r->pauses, sender, payload);
+
+	simulator_advance(&r->simulator, captured->time);
+	r->simulator.frame = captured->number;
+	simulator_play_pause(&r->simulator, sender, paused);
+}
+
 static void play(struct replay *r, const struct captured *captured)
 {
 	struct cursor payload = cursor_over(captured->frame);
@@ -117,7 +129,7 @@ static void play(struct replay *r, const struct captured *captured)
 	    mac_compare(header.destination, MAC_NEAREST_BRIDGE) == 0)
 		play_lldp(r, captured, header.source);
 	else if (header.type == ETHER_TYPE_MAC_CONTROL)
-		pauses_count(&r->pauses, header.source, payload);
+		play_pause(r, captured, header.source, payload);
 	else if (header.type == ETHER_TYPE_NOTE)
 		play_note(r, captured, payload);
 }

@@ -24,6 +24,8 @@ static bool load_policy(const struct options *options, struct config *config)
 		fprintf(stderr, "%s\n", error.message);
 		return false;
 	}
+	for (size_t i = 0; i < config->warning_count; i++)
+		log_line(&options->log, LEVEL_WARNING, "%s", config->warnings[i].message);
 	if (config->section_count == 0)
 		log_line(&options->log, LEVEL_WARNING,
 			 "%s has no 'port' section, so no port is managed",

@@ -74,16 +74,6 @@ static void note_roce_settings(FILE *out, const struct nic_settings *settings)
 	}
 }
 
-/* Whatever would mean something in a title becomes '?', which matches it. */
-static struct text title_of(const char *name)
-{
-	struct text title = text_of("%s", name);
-
-	for (char *c = title.s; (c = strpbrk(c, "\"$*[,")); c++)
-		*c = '?';
-	return title;
-}
-
 static void export_port(FILE *out, const struct reported_port *port)
 {
 	const struct dcb_values *running = reported_running(port);
@@ -97,7 +87,7 @@ static void export_port(FILE *out, const struct reported_port *port)
 	note_roce_settings(out, &port->on_nic);
 	for_each_feature(f)
 		policy.willing[f] = false;
-	policy_print(out, title_of(port->name).s, NULL, &policy);
+	policy_print(out, policy_title(port->name).s, NULL, &policy);
 	policy_clear(&policy);
 }
 

@@ -6,9 +6,6 @@
 #include "render/render.h"
 #include "report/reader.h"
 
-/* These mean nothing to any shell. */
-#define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
-
 struct export_request {
 	const struct reported_ports *ports;
 	bool named; /* the operator chose the ports, so the host may have others */
@@ -28,9 +25,12 @@ enum status export_onyx(FILE *out, const struct export_request *request);
 enum status export_nfd(FILE *out, const struct export_request *request);
 
 /*
- * The ports with RoCE in their policy, if any, and of those the ones with an RDMA device, if any.
- * The result borrows from `ports`; free() its list.
+ * The ports that carry RoCE: those with RoCE in their policy, if any, and otherwise those with an
+ * RDMA device, if any. Both results borrow from `ports`; free() the list.
  */
 struct reported_ports rails_among(const struct reported_ports *ports);
+/* Of those, the ones with this role, unless it is NULL, that a job here can use, if there are any.
+ */
+struct reported_ports rails_for_jobs(const struct reported_ports *ports, const char *role);
 
 #endif

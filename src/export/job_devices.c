@@ -5,6 +5,8 @@
 
 #include "kernel/files.h"
 #include "kernel/gids.h"
+#include "kernel/knobs.h"
+#include "util/alloc.h"
 
 static int gid_index_of(const struct rdma_port *rdma, const struct reported_port *port)
 {
@@ -13,13 +15,30 @@ static int gid_index_of(const struct rdma_port *rdma, const struct reported_port
 	return gids_choose(rdma, !port->roce.nic_trusts_dscp, &gid) ? (int)gid.index : NO_GID;
 }
 
-static enum status add_device(struct job_devices *devices, const struct rdma_port *rdma,
-			      int gid_index)
+/* A function in a pod may have a forced class that its port does not know of. */
+static void warn_of_forced_class(const struct rdma_port *rdma, const struct reported_port *port)
+{
+	const struct device device = { .driver = driver_for(port->driver) };
+	struct nic_state state = { .rdma = *rdma };
+	uint32_t forced;
+
+	knobs_read(&device, ITEM_BIT(ITEM_FORCED_CLASS), &state);
+	forced = nic_number(&state, ITEM_FORCED_CLASS);
+	if (forced <= UINT8_MAX && forced >> 2 != port->roce.place.dscp)
+		cli_fail(STATUS_DONE,
+			 "warning: %s overrides the traffic class with %u, whatever these "
+			 "variables say",
+			 rdma->device, forced);
+}
+
+static enum status add_device(struct job_devices *devices, const struct reported_port *port,
+			      const struct rdma_port *rdma, int gid_index)
 {
 	if (rdma->device[strspn(rdma->device, PLAIN_CHARACTERS)])
 		return cli_fail(STATUS_FAILED,
 				"the RDMA device's name '%s' cannot go into NCCL_IB_HCA; rename it",
 				text_escaped(rdma->device).s);
+	warn_of_forced_class(rdma, port);
 	devices->gid_index =
 		json_object_size(devices->names) == 0 || gid_index == devices->gid_index
 			? gid_index
@@ -38,25 +57,39 @@ static struct text physical_bus_of(const char *folder)
 	return bus;
 }
 
-static enum status add_functions(struct job_devices *devices, const struct reported_port *port)
+/* The devices of the port's functions that have an address here. free() the list. */
+static size_t addressed_functions(const struct reported_port *port, struct rdma_port **list)
 {
-	enum status status = STATUS_DONE;
+	size_t count = 0;
 	glob_t all;
 
+	*list = NULL;
 	if (!*port->bus || glob(RDMA_CLASS "/*", 0, NULL, &all) != 0)
-		return status;
-	for (size_t i = 0; i < all.gl_pathc && status == STATUS_DONE; i++) {
+		return 0;
+	for (size_t i = 0; i < all.gl_pathc; i++) {
 		struct rdma_port rdma = { .port = 1 };
-		int gid_index;
 
-		if (strcmp(physical_bus_of(all.gl_pathv[i]).s, port->bus) != 0)
-			continue;
 		set_string(rdma.device, sizeof(rdma.device), all.gl_pathv[i] + sizeof(RDMA_CLASS));
-		gid_index = gid_index_of(&rdma, port);
-		if (gid_index != NO_GID)
-			status = add_device(devices, &rdma, gid_index);
+		if (strcmp(physical_bus_of(all.gl_pathv[i]).s, port->bus) != 0 ||
+		    gid_index_of(&rdma, port) == NO_GID)
+			continue;
+		*list = resize(*list, count + 1, sizeof(rdma));
+		(*list)[count++] = rdma;
 	}
 	globfree(&all);
+	return count;
+}
+
+static enum status add_functions(struct job_devices *devices, const struct reported_port *port)
+{
+	struct rdma_port *functions;
+	size_t count = addressed_functions(port, &functions);
+	enum status status = STATUS_DONE;
+
+	for (size_t i = 0; i < count && status == STATUS_DONE; i++)
+		status =
+			add_device(devices, port, &functions[i], gid_index_of(&functions[i], port));
+	free(functions);
 	return status;
 }
 
@@ -73,7 +106,19 @@ enum status job_devices_add(struct job_devices *devices, const struct reported_p
 		status = add_functions(devices, port);
 	if (status != STATUS_DONE || !rdma.device[0] || json_object_size(devices->names) > before)
 		return status;
-	return add_device(devices, &rdma, gid_index);
+	return add_device(devices, port, &rdma, gid_index);
+}
+
+bool job_devices_within_reach(const struct reported_port *port)
+{
+	struct rdma_port rdma = { .port = port->roce.rdma_port };
+	struct rdma_port *functions;
+	size_t count = addressed_functions(port, &functions);
+
+	free(functions);
+	set_string(rdma.device, sizeof(rdma.device), port->roce.rdma_device);
+	return count > 0 || gid_index_of(&rdma, port) != NO_GID ||
+	       file_exists(text_of("/sys/class/net/%s", port->name).s);
 }
 
 static bool is_on_a_port(const char *device, const struct reported_ports *ports)

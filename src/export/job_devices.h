@@ -15,6 +15,9 @@ struct job_devices {
 	int gid_index;
 };
 
+/* Whether the port's interface, or an address on its device or a function's, is in this namespace.
+ */
+bool job_devices_within_reach(const struct reported_port *port);
 /* Adds the port's own device, or those of its functions if only they have an address here. */
 enum status job_devices_add(struct job_devices *devices, const struct reported_port *port);
 /* Notes each RoCE device of a physical port that is on none of these ports. */

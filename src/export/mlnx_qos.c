@@ -11,18 +11,6 @@ struct script {
 	struct text name; /* quoted for the shell */
 };
 
-static struct text quoted(const char *word)
-{
-	struct text text = text_of("'");
-
-	if (!word[strspn(word, PLAIN_CHARACTERS)])
-		return text_of("%s", word);
-	for (; *word; word++)
-		text_add(&text, *word == '\'' ? "'\\%c'" : "%c", *word);
-	text_add(&text, "'");
-	return text;
-}
-
 static bool manages(const struct script *script, enum nic_item item)
 {
 	return script->port->settings.has & ITEM_BIT(item);
@@ -197,7 +185,7 @@ static void print_roce(const struct script *script)
 
 static void print_port(FILE *out, const struct in_force *port)
 {
-	struct script script = { out, port, quoted(port->name) };
+	struct script script = { out, port, text_quoted(port->name) };
 
 	fputc('\n', out);
 	print_link(&script);

@@ -26,15 +26,51 @@ static enum status check_port(const struct reported_port *first, const struct re
 				port->name, roce->place.dscp, roce->place.priority);
 	if (roce->lossless || roce->lossy_on_purpose)
 		return STATUS_DONE;
-	return cli_fail(STATUS_DONE, "warning: priority %u %s on %s", roce->place.priority,
+	return cli_fail(STATUS_DONE, "warning: RoCE on priority %u %s on %s; see 'dcbctl check'",
+			roce->place.priority,
 			roce->pfc_unverified ? "cannot be verified to be lossless"
 					     : "is not lossless",
 			port->name);
 }
 
-static void name_ports_left_out(const struct reported_ports *all,
-				const struct reported_ports *rails)
+/* Jobs run on the ports of one role: the only one that RoCE's ports have, or else this one. */
+#define JOBS_ROLE "compute"
+
+static enum status choose_role(const struct reported_ports *ports, const char **role)
 {
+	struct reported_ports rails = rails_among(ports);
+	const char *other = NULL;
+
+	for_each_port(port, &rails) {
+		if (*port->role && (!*role || strcmp(port->role, JOBS_ROLE) == 0))
+			*role = port->role;
+		else if (*port->role && strcmp(port->role, *role) != 0)
+			other = port->role;
+	}
+	free(rails.list);
+	if (!other || strcmp(*role, JOBS_ROLE) == 0)
+		return STATUS_DONE;
+	return cli_fail(STATUS_FAILED,
+			"the ports have several roles; name the one for jobs, such as @%s or @%s",
+			*role, other);
+}
+
+static const char *why_left_out(const struct reported_port *port, const char *role)
+{
+	if (role && strcmp(port->role, role) != 0)
+		return "it does not have the role that jobs use";
+	if (port->roce.managed && *port->roce.rdma_device)
+		return "it has no address in this network namespace";
+	return *port->roce.rdma_device ? "its policy has no profile and no 'roce' section"
+				       : "it has no RoCE device";
+}
+
+static void name_ports_left_out(const struct reported_ports *all,
+				const struct reported_ports *rails, const char *role)
+{
+	const json_t *finding;
+	size_t i;
+
 	for_each_port(port, all) {
 		bool taken = false;
 
@@ -42,9 +78,11 @@ static void name_ports_left_out(const struct reported_ports *all,
 			taken |= rail->name == port->name;
 		if (!taken)
 			cli_fail(STATUS_DONE, "note: %s is left out, as %s", port->name,
-				 *port->roce.rdma_device
-					 ? "its policy has no profile and no 'roce' section"
-					 : "it has no RoCE device");
+				 why_left_out(port, role));
+	}
+	json_array_foreach(all->findings, i, finding) {
+		if (!flag_of(finding, "accepted"))
+			cli_fail(STATUS_DONE, "warning: %s", string_of(finding, "evidence"));
 	}
 }
 
@@ -82,14 +120,15 @@ static void note_what_is_not_set(const struct job_devices *devices, bool wants_g
 		cli_fail(STATUS_DONE, "note: no GID index is set, as %s",
 			 devices->gid_index == NO_GID
 				 ? "the port has no address in this network namespace"
-				 : "the ports' differ");
+				 : "the devices have different ones");
 }
 
 enum status export_nccl(FILE *out, const struct export_request *request)
 {
 	struct job_devices devices = { json_object(), NO_GID };
-	struct reported_ports rails = rails_among(request->ports);
-	enum status status = STATUS_DONE;
+	const char *role = NULL;
+	enum status status = request->named ? STATUS_DONE : choose_role(request->ports, &role);
+	struct reported_ports rails = rails_for_jobs(request->ports, role);
 
 	for_each_port(port, &rails) {
 		if (status == STATUS_DONE)
@@ -97,8 +136,8 @@ enum status export_nccl(FILE *out, const struct export_request *request)
 		if (status == STATUS_DONE)
 			status = job_devices_add(&devices, port);
 	}
-	if (status == STATUS_DONE) {
-		name_ports_left_out(request->ports, &rails);
+	if (status == STATUS_DONE && rails.count > 0) {
+		name_ports_left_out(request->ports, &rails, role);
 		if (!request->named)
 			job_devices_name_unmanaged(request->ports);
 		note_what_is_not_set(&devices, !request->no_gid_index);

@@ -25,29 +25,88 @@ static void print_expiry(FILE *out)
 	fprintf(out, "# +expiry-time=%s\n", stamp);
 }
 
-/* A rail without a link is not lossy, as a spare port would always be; it is just not counted. */
+struct tally {
+	size_t counted, lossless, lossy, unverified;
+};
+
+/* A port without a link may be a spare, unless the policy has given it a role or expectations. */
+static struct tally tally_of(const struct reported_ports *rails, const char *role)
+{
+	struct tally tally = { 0 };
+
+	for_each_port(port, rails) {
+		if (role && strcmp(port->role, role) != 0)
+			continue;
+		tally.counted +=
+			port->link_up || ((*port->role || port->expected) && port->errors > 0);
+		if (!is_usable(port))
+			continue;
+		tally.lossless += port->roce.lossless;
+		tally.lossy += port->roce.lossy_on_purpose;
+		tally.unverified += port->roce.pfc_unverified && !port->roce.lossy_on_purpose;
+	}
+	return tally;
+}
+
+/* A finding that names no port concerns every role. */
+static bool host_has_error(const json_t *findings, const char *role)
+{
+	const json_t *f;
+	size_t i;
+
+	json_array_foreach(findings, i, f) {
+		bool concerns =
+			!role || !member(f, "port") || strcmp(string_of(f, "role"), role) == 0;
+
+		if (concerns && !flag_of(f, "accepted") &&
+		    strcmp(string_of(f, "severity"), level_name(LEVEL_ERROR)) == 0)
+			return true;
+	}
+	return false;
+}
+
+static bool is_stalled(const json_t *findings)
+{
+	return json_array_size(findings) > 0 && !member(json_array_get(findings, 0), "port");
+}
+
+/* `role` is NULL for the labels of the whole node. */
+static void print_labels(FILE *out, const struct reported_ports *rails, const json_t *findings,
+			 const char *role)
+{
+	struct text prefix = text_of(LABEL "%s%s", role ? role : "", role ? "." : "");
+	struct tally tally = is_stalled(findings) ? (struct tally){ 0 } : tally_of(rails, role);
+	bool lossless = tally.counted > 0 && tally.lossless == tally.counted &&
+			!host_has_error(findings, role);
+
+	fprintf(out, "%slossless=%s\n", prefix.s, lossless ? "true" : "false");
+	fprintf(out, "%slossless-ports=%zu\n", prefix.s, tally.lossless);
+	if (tally.lossy)
+		fprintf(out, "%slossy-ports=%zu\n", prefix.s, tally.lossy);
+	if (tally.unverified)
+		fprintf(out, "%sunverified-ports=%zu\n", prefix.s, tally.unverified);
+}
+
 enum status export_nfd(FILE *out, const struct export_request *request)
 {
+	const json_t *findings = request->ports->findings;
 	struct reported_ports rails = rails_among(request->ports);
-	size_t up = 0;
-	size_t lossless = 0;
-	size_t lossy = 0;
-	size_t unverified = 0;
+	json_t *roles = json_object();
+	const char *role;
+	json_t *value;
+	size_t i;
 
-	for_each_port(port, &rails) {
-		up += port->link_up;
-		lossless += is_usable(port) && port->roce.lossless;
-		lossy += is_usable(port) && port->roce.lossy_on_purpose;
-		unverified += is_usable(port) && port->roce.pfc_unverified &&
-			      !port->roce.lossy_on_purpose;
-	}
+	for_each_port(port, &rails)
+		put(roles, port->role, json_true());
+	json_array_foreach(findings, i, value)
+		put(roles, string_of(value, "role"), json_true());
 	print_expiry(out);
-	fprintf(out, LABEL "lossless=%s\n", up > 0 && lossless == up ? "true" : "false");
-	fprintf(out, LABEL "lossless-ports=%zu\n", lossless);
-	if (lossy)
-		fprintf(out, LABEL "lossy-ports=%zu\n", lossy);
-	if (unverified)
-		fprintf(out, LABEL "unverified-ports=%zu\n", unverified);
+	print_labels(out, &rails, findings, NULL);
+	json_object_foreach(roles, role, value) {
+		if (*role)
+			print_labels(out, &rails, findings, role);
+	}
+	json_decref(roles);
 	free(rails.list);
 	return STATUS_DONE;
 }

@@ -12,7 +12,7 @@ bool address_event_matters(struct nlmsghdr *event)
 	return nlmsg_valid_hdr(event, sizeof(*header)) && header->ifa_scope == RT_SCOPE_UNIVERSE;
 }
 
-static const struct ip_address *find(const struct address_list *list, uint32_t index)
+const struct ip_address *address_of(const struct address_list *list, uint32_t index)
 {
 	for (size_t i = 0; i < list->count; i++) {
 		if (list->address[i].index == index)
@@ -31,10 +31,11 @@ static void on_address(void *context, struct nlmsghdr *message)
 
 	if (!address_event_matters(message) || list->count == ADDRESSES_MAX ||
 	    header->ifa_flags & (IFA_F_SECONDARY | IFA_F_DEPRECATED) ||
-	    find(list, header->ifa_index))
+	    address_of(list, header->ifa_index))
 		return;
 	v4 = header->ifa_family == AF_INET;
 	address.family = v4 ? IANA_FAMILY_IPV4 : IANA_FAMILY_IPV6;
+	address.prefix_length = header->ifa_prefixlen;
 	address.index = header->ifa_index;
 	if (!attr_copy(nlmsg_find_attr(message, sizeof(*header), v4 ? IFA_LOCAL : IFA_ADDRESS),
 		       address.octet, v4 ? 4 : 16))
@@ -54,10 +55,10 @@ unsigned addresses_read(struct nl_sock *sock, struct address_list *list)
 
 struct ip_address address_for(const struct address_list *list, const struct link_info *link)
 {
-	const struct ip_address *found = find(list, link->index);
+	const struct ip_address *found = address_of(list, link->index);
 
 	if (!found)
-		found = find(list, link->master);
+		found = address_of(list, link->master);
 	if (!found && list->count > 0)
 		found = &list->address[0];
 	return found ? *found : (struct ip_address){ 0 };

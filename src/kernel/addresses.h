@@ -1,4 +1,4 @@
-/* The host's addresses, as candidates for the Management Address TLV. */
+/* The host's addresses, for the Management Address TLV and to judge a port's path. */
 #ifndef KERNEL_ADDRESSES_H
 #define KERNEL_ADDRESSES_H
 
@@ -17,6 +17,8 @@ struct address_list {
 bool address_event_matters(struct nlmsghdr *event);
 /* `list` must be zeroed; free() its array afterwards. */
 unsigned addresses_read(struct nl_sock *sock, struct address_list *list);
+/* NULL if the interface has none. */
+const struct ip_address *address_of(const struct address_list *list, uint32_t index);
 /* Returns the link's own address, else its master's, else the host's first. */
 struct ip_address address_for(const struct address_list *list, const struct link_info *link);
 

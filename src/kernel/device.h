@@ -3,17 +3,19 @@
 #define KERNEL_DEVICE_H
 
 #include "core/drivers/driver.h"
-#include "kernel/netlink.h"
+#include "kernel/addresses.h"
 #include "util/u64map.h"
 
 struct device {
 	struct nl_sock *sock;
-	/* These three are needed only to read and write a whole NIC. */
+	/* These four are needed only to read and write a whole NIC. */
 	const struct driver *driver;
 	const struct u64map *ports; /* by index; a function among them is not its port's to set */
+	const struct address_list *addresses;
 	bool can_dcb;
 	uint32_t index;
-	uint32_t bond; /* the index of the bond that it is a member of, or 0 */
+	uint32_t bond;	 /* the index of the bond that it is a member of, or 0 */
+	uint32_t master; /* of its bond, bridge or VRF, or 0 */
 	char bus[LINK_BUS_SIZE];
 	char name[LINK_NAME_SIZE];	 /* as of the last device_look_up() */
 	char reason[KERNEL_REASON_SIZE]; /* the kernel's own, for the last request that it refused

@@ -32,8 +32,8 @@ static void read_mtu(const struct device *device, enum nic_item item, struct nic
 		setting_store_number(&state->settings, item, (uint32_t)ifr.ifr_mtu);
 }
 
-/* In Mbit/s, or 0. The first call only learns the length of the kernel's masks of link modes. */
-static uint32_t read_speed(struct device *device)
+/* The first call only learns the length of the kernel's masks of link modes. */
+uint32_t ethtool_read_speed(struct device *device)
 {
 	struct ethtool_link_settings *link =
 		allocate(sizeof(*link) + sizeof(uint32_t) * 3 * INT8_MAX);
@@ -64,7 +64,6 @@ void ethtool_read(struct device *device, struct nic_state *state)
 					     (pause.tx_pause ? PAUSE_TX : 0));
 	if (!device_ethtool(device, &guard))
 		setting_store_number(&state->settings, ITEM_STORM_GUARD, guard.milliseconds);
-	state->speed = read_speed(device);
 	read_mtu(device, ITEM_MTU, state);
 	if (device->bond && !device_look_up(&bond))
 		read_mtu(&bond, ITEM_BOND_MTU, state);
@@ -94,6 +93,44 @@ unsigned ethtool_write_storm_guard(struct device *device, uint16_t milliseconds)
 	struct storm_tunable guard = storm_tunable(ETHTOOL_STUNABLE, milliseconds);
 
 	return device_ethtool(device, &guard);
+}
+
+static void on_fec(void *context, struct nlmsghdr *reply)
+{
+	struct nlattr *stats = nlmsg_find_attr(reply, GENL_HDRLEN, ETHTOOL_A_FEC_STATS);
+
+	/* The total comes first, and then each lane's. */
+	attr_copy(attr_within(stats, ETHTOOL_A_FEC_STAT_UNCORR), context, sizeof(uint64_t));
+}
+
+bool ethtool_read_fec(const struct ethtool_requests *requests, uint32_t index, uint64_t *blocks)
+{
+	const struct genlmsghdr header = { ETHTOOL_MSG_FEC_GET, ETHTOOL_GENL_VERSION };
+	struct nl_msg *request;
+	struct nlattr *nest;
+
+	*blocks = UINT64_MAX;
+	if (!requests->sock)
+		return false;
+	request = netlink_message(requests->family, 0, &header, sizeof(header));
+	nest = nla_nest_start(request, ETHTOOL_A_FEC_HEADER | NLA_F_NESTED);
+	nla_put_u32(request, ETHTOOL_A_HEADER_DEV_INDEX, index);
+	nla_put_u32(request, ETHTOOL_A_HEADER_FLAGS,
+		    ETHTOOL_FLAG_STATS | ETHTOOL_FLAG_COMPACT_BITSETS);
+	nla_nest_end(request, nest);
+	netlink_request(requests->sock, request, on_fec, blocks);
+	return *blocks != UINT64_MAX;
+}
+
+struct ethtool_requests ethtool_open_requests(void)
+{
+	struct nl_sock *sock = netlink_open(NETLINK_GENERIC);
+	int family = sock ? genl_ctrl_resolve(sock, ETHTOOL_GENL_NAME) : -1;
+
+	if (family > 0)
+		return (struct ethtool_requests){ sock, family };
+	nl_socket_free(sock);
+	return (struct ethtool_requests){ 0 };
 }
 
 struct nl_sock *ethtool_open_events(void)

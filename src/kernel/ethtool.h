@@ -1,5 +1,4 @@
-/* The settings that go through ioctls: global pause, the storm guard, the speed, and reading MTUs.
- */
+/* What ethtool has for us: global pause, the storm guard, the speed and FEC; and reading MTUs. */
 #ifndef KERNEL_ETHTOOL_H
 #define KERNEL_ETHTOOL_H
 
@@ -8,8 +7,20 @@
 
 /* Adds those that the driver has. */
 void ethtool_read(struct device *device, struct nic_state *state);
+/* In Mbit/s, or 0. */
+uint32_t ethtool_read_speed(struct device *device);
 unsigned ethtool_write_pause(struct device *device, unsigned directions);
 unsigned ethtool_write_storm_guard(struct device *device, uint16_t milliseconds);
+
+/* For what only ethtool's netlink interface has. The socket is NULL on a kernel without it. */
+struct ethtool_requests {
+	struct nl_sock *sock;
+	int family;
+};
+
+struct ethtool_requests ethtool_open_requests(void);
+/* The blocks that FEC could not correct. False if the driver does not count them. */
+bool ethtool_read_fec(const struct ethtool_requests *requests, uint32_t index, uint64_t *blocks);
 
 /* A socket that hears of ethtool's changes, or NULL on a kernel that does not tell. */
 struct nl_sock *ethtool_open_events(void);

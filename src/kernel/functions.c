@@ -75,6 +75,9 @@ static bool covers(enum nic_item item, const struct function *function)
 	if (item_at(item)->via != VIA_FUNCTIONS ||
 	    !(function->state.settings.has & ITEM_BIT(item_at(item)->of_port)))
 		return false;
+	if (item_at(item)->of_port == ITEM_FORCED_CLASS)
+		return (nic_number(&function->state, ITEM_FORCED_CLASS) == UNSET) ==
+		       (item == ITEM_UNSET_FUNCTION_CLASS);
 	return item_at(item)->of_port != ITEM_MTU ||
 	       function->running == (item == ITEM_FUNCTION_MTU);
 }
@@ -82,7 +85,8 @@ static bool covers(enum nic_item item, const struct function *function)
 static void merge(const struct function *function, struct nic_state *port)
 {
 	const uint64_t seen[] = { port->function_set, function->device.index, function->running,
-				  function->state.settings.has };
+				  function->state.settings.has,
+				  nic_number(&function->state, ITEM_FORCED_CLASS) == UNSET };
 
 	port->function_count++;
 	port->function_set =

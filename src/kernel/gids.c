@@ -78,16 +78,35 @@ static bool is_vlan(const char *netdev)
 	       0;
 }
 
-/* A higher rank is better, and 0 means unusable, as are the default GIDs in fe80::/10. */
+/* The default GIDs, in fe80::/10, are there without any address. */
+static bool is_usable(const struct rdma_port *rdma, unsigned index, const char *value,
+		      struct in6_addr *address)
+{
+	return inet_pton(AF_INET6, value, address) == 1 && !IN6_IS_ADDR_UNSPECIFIED(address) &&
+	       !IN6_IS_ADDR_LINKLOCAL(address) &&
+	       strcmp(slot_line(rdma, "gid_attrs/types", index).s, "RoCE v2") == 0;
+}
+
+bool gids_any_usable(const struct rdma_port *rdma)
+{
+	struct in6_addr address;
+	struct text value;
+
+	for (unsigned index = 0; (value = slot_line(rdma, "gids", index)).len; index++) {
+		if (is_usable(rdma, index, value.s, &address))
+			return true;
+	}
+	return false;
+}
+
+/* A higher rank is better, and 0 means unusable. */
 static int rank_slot(const struct rdma_port *rdma, const struct ifaddrs *own, bool tagged,
 		     const char *value, struct gid *gid)
 {
 	struct in6_addr address;
 	bool v4;
 
-	if (inet_pton(AF_INET6, value, &address) != 1 || IN6_IS_ADDR_UNSPECIFIED(&address) ||
-	    IN6_IS_ADDR_LINKLOCAL(&address) ||
-	    strcmp(slot_line(rdma, "gid_attrs/types", gid->index).s, "RoCE v2") != 0)
+	if (!is_usable(rdma, gid->index, value, &address))
 		return 0;
 	set_string(gid->netdev, sizeof(gid->netdev),
 		   slot_line(rdma, "gid_attrs/ndevs", gid->index).s);

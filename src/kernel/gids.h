@@ -16,6 +16,9 @@ struct gid {
 /* The first device whose default GIDs belong to this interface. */
 bool gids_find_device(const char *netdev, struct rdma_port *rdma);
 
+/* Whether any address, in any namespace, has given the port a RoCEv2 GID. */
+bool gids_any_usable(const struct rdma_port *rdma);
+
 /*
  * Finds the RoCEv2 GID to use, among those of the caller's own network namespace. A link-local one
  * comes last. Otherwise it prefers one that is on a VLAN or not, as `tagged` says, and then IPv4 to

@@ -84,6 +84,7 @@ bool link_parse(struct nlmsghdr *message, struct link_info *link)
 	*link = (struct link_info){
 		.index = (uint32_t)header->ifi_index,
 		.up = header->ifi_flags & IFF_LOWER_UP,
+		.disabled = !(header->ifi_flags & IFF_UP),
 		.carrier_downs = attr_u32(find(message, IFLA_CARRIER_DOWN_COUNT)),
 		.mtu = attr_u32(find(message, IFLA_MTU)),
 	};

@@ -7,6 +7,7 @@
 #include "kernel/functions.h"
 #include "kernel/knobs.h"
 #include "kernel/links.h"
+#include "kernel/path.h"
 #include "kernel/rdma.h"
 #include "kernel/rdma_cm.h"
 #include "kernel/routes.h"
@@ -25,6 +26,7 @@ unsigned nic_read(struct device *device, struct nic_state *state)
 	rdma_cm_read(state);
 	vlans_read(device, state);
 	functions_read(device, state);
+	path_read(device, state);
 	state->vendor_script = vendor_script_runs(device->driver->script);
 	if (device->driver->correct_readback)
 		device->driver->correct_readback(state);

@@ -9,7 +9,8 @@
 
 struct vlan {
 	int index; /* 0 if the device is no VLAN */
-	uint32_t map;
+	uint32_t map, mtu;
+	struct interface_name name;
 };
 
 typedef unsigned vlan_visitor(struct device *device, struct vlan vlan, void *context);
@@ -41,6 +42,8 @@ static void on_link(void *context, struct nlmsghdr *reply)
 	if (!vlan_parent(reply))
 		return;
 	vlan->index = ((const struct ifinfomsg *)nlmsg_data(reply))->ifi_index;
+	vlan->mtu = attr_u32(find(reply, IFLA_MTU));
+	attr_string(find(reply, IFLA_IFNAME), vlan->name.s, sizeof(vlan->name.s));
 	if (!map)
 		return;
 	nla_for_each_nested(attr, map, left) {
@@ -101,6 +104,23 @@ static unsigned merge(struct device *device, struct vlan vlan, void *context)
 void vlans_read(struct device *device, struct nic_state *state)
 {
 	visit_vlans(device, merge, state);
+}
+
+static unsigned keep_widest(struct device *device, struct vlan vlan, void *context)
+{
+	struct addressed_vlan *widest = context;
+
+	if (address_of(device->addresses, (uint32_t)vlan.index) && vlan.mtu > widest->mtu)
+		*widest = (struct addressed_vlan){ (uint32_t)vlan.index, vlan.mtu, vlan.name };
+	return 0;
+}
+
+struct addressed_vlan vlans_widest(struct device *device)
+{
+	struct addressed_vlan widest = { 0 };
+
+	visit_vlans(device, keep_widest, &widest);
+	return widest;
 }
 
 struct listing {

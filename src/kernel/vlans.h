@@ -8,6 +8,15 @@
 void vlans_read(struct device *device, struct nic_state *state);
 unsigned vlans_write(struct device *device, const struct nic_write *write,
 		     const struct nic_state *have);
+
+struct addressed_vlan {
+	uint32_t index, mtu;
+	struct interface_name name;
+};
+
+/* Of the VLAN devices that have an address, the one with the largest MTU. Zeroed if there is none.
+ */
+struct addressed_vlan vlans_widest(struct device *device);
 /* The indices of the VLAN devices on the port itself, and not on its bond. Returns how many. */
 size_t vlans_list(struct device *device, uint32_t *indices, size_t room);
 /* The interface under the VLAN device that a link event is about, or 0 for any other event. */

@@ -64,6 +64,8 @@ static json_t *field_to_json(const struct nic_field *field, const void *value)
 		return json_boolean(*(const bool *)value);
 	case FIELD_NUMBER:
 		return json_integer(load_number(value, field->size));
+	case FIELD_TEXT:
+		return report_string(value);
 	case FIELD_RDMA:
 		return json_pack("{so sI}", "device", report_string(rdma->device), "port",
 				 (json_int_t)rdma->port);
@@ -89,6 +91,9 @@ static void field_from_json(const struct nic_field *field, const json_t *json, v
 	case FIELD_NUMBER:
 		store_number(value, field->size, json_integer_value(json));
 		break;
+	case FIELD_TEXT:
+		set_string(value, field->size, json_is_string(json) ? json_string_value(json) : "");
+		break;
 	case FIELD_RDMA:
 		set_string(rdma->device, sizeof(rdma->device), string_of(json, "device"));
 		rdma->port = (uint32_t)number_of(json, "port");
@@ -101,15 +106,22 @@ static void field_from_json(const struct nic_field *field, const json_t *json, v
 	}
 }
 
+static bool is_zero(const char *value, size_t size)
+{
+	return !*value && memcmp(value, value + 1, size - 1) == 0;
+}
+
 /* Two fields have no key: the values are members of the object itself, and no mode is a null. */
 json_t *nic_to_json(const struct nic_state *nic)
 {
 	json_t *json = report_values(&nic->values);
 
 	for_each_nic_field(field) {
-		if (field->key)
-			put(json, field->key,
-			    field_to_json(field, (const char *)nic + field->offset));
+		const char *value = (const char *)nic + field->offset;
+
+		/* A recording keeps few kilobytes, and what is left out reads as zero. */
+		if (field->key && (field->configuration || !is_zero(value, field->size)))
+			put(json, field->key, field_to_json(field, value));
 	}
 	if (!nic->has_mode)
 		put(json, "mode", json_null());

@@ -17,6 +17,8 @@ json_t *note_new(const char *kind)
 static json_t *with_link(json_t *note, const struct link_info *link)
 {
 	put(note, "up", json_boolean(link->up));
+	if (link->disabled)
+		put(note, "disabled", json_true());
 	put(note, "downs", json_integer(link->carrier_downs));
 	put(note, "mtu", json_integer(link->mtu));
 	return note;
@@ -108,6 +110,8 @@ json_t *note_sibling(const struct sibling *sibling)
 	put(note, "priority", json_integer(sibling->priority));
 	put(note, "dscp", json_integer(sibling->dscp));
 	put(note, "share", json_integer(sibling->share));
+	put(note, "best_speed", json_integer(sibling->best_speed));
+	put(note, "best_mtu", json_integer(sibling->best_mtu));
 	return note;
 }
 
@@ -115,7 +119,9 @@ struct sibling note_read_sibling(const json_t *note)
 {
 	struct sibling sibling = { .priority = (uint8_t)number_of(note, "priority"),
 				   .dscp = (uint8_t)number_of(note, "dscp"),
-				   .share = (uint8_t)number_of(note, "share") };
+				   .share = (uint8_t)number_of(note, "share"),
+				   .best_speed = (uint32_t)number_of(note, "best_speed"),
+				   .best_mtu = (uint32_t)number_of(note, "best_mtu") };
 
 	set_string(sibling.name, sizeof(sibling.name), string_of(note, "port"));
 	read_priorities(member(note, "pfc"), &sibling.pfc);
@@ -177,6 +183,7 @@ json_t *note_parse(struct bytes payload)
 void note_read_link(const json_t *note, struct link_info *link)
 {
 	link->up = flag_of(note, "up");
+	link->disabled = flag_of(note, "disabled");
 	link->carrier_downs = (uint32_t)number_of(note, "downs");
 	link->mtu = (uint32_t)number_of(note, "mtu");
 }

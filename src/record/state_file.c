@@ -16,6 +16,8 @@ json_t *state_to_json(const struct saved_state *saved)
 	put(json, "dialect", report_string(dialect_name(saved->peer.dialect)));
 	put(json, "agreed", json_boolean(saved->reconcile.bounces.setup_changes == SETUP_CHANGES));
 	put(json, "contested", json_boolean(saved->peer.contested));
+	put(json, "peer_pfc",
+	    saved->peer.has_pfc ? report_priorities(saved->peer.pfc) : json_null());
 	put(json, "stopped",
 	    json_boolean(bounces_stopped(&saved->reconcile.bounces, saved->reconcile.saved_at)));
 	put(json, "index", json_integer(saved->reconcile.index));
@@ -55,6 +57,7 @@ const char *state_from_json(const json_t *json, struct saved_state *saved)
 			saved->peer.dialect = dialect;
 	}
 	saved->peer.contested = flag_of(json, "contested");
+	saved->peer.has_pfc = read_priorities(member(json, "peer_pfc"), &saved->peer.pfc);
 	saved->reconcile.index = (uint32_t)number_of(json, "index");
 	read_apps(member(json, "rejected"), &saved->reconcile.ledger.rejected);
 	read_priorities(member(json, "ecn_owned"), &saved->reconcile.ledger.ecn_owned);

@@ -18,7 +18,7 @@ struct row {
 
 struct table {
 	struct page *page;
-	bool marked;
+	bool marked, unwritten;
 };
 
 static void render_row(struct table *table, const struct row *row)
@@ -42,10 +42,14 @@ static void mark_differences(struct row *row)
 				  strcmp(row->cell[c].s, row->cell[IN_FORCE].s) != 0;
 }
 
-static void render_heading(struct table *table, const char *title)
+/* A value that the NIC lacks is only wanted. */
+static void render_heading(struct table *table, const char *title, const json_t *feature)
 {
-	static const char *const titles[COLUMN_COUNT] = { "POLICY", "PEER", "IN FORCE", "NIC" };
+	const char *const titles[COLUMN_COUNT] = {
+		"POLICY", "PEER", flag_of(feature, "nic_differs") ? "WANTED" : "IN FORCE", "NIC"
+	};
 
+	table->unwritten |= flag_of(feature, "nic_differs");
 	page_newline(table->page);
 	page_print(table->page, STYLE_HEADING, "%s", title);
 	for (enum column c = 0; c < COLUMN_COUNT; c++)
@@ -82,7 +86,7 @@ static void render_pfc(struct table *table, const json_t *pfc)
 	if (member(pfc, "peer"))
 		willing.cell[PEER] =
 			text_of("%s", flag_of(member(pfc, "peer"), "willing") ? "yes" : "no");
-	render_heading(table, "PFC");
+	render_heading(table, "PFC", pfc);
 	render_row(table, &lossless);
 	render_row(table, &willing);
 	render_reason(table, pfc);
@@ -151,7 +155,7 @@ static void render_ets(struct table *table, const json_t *ets)
 		columns.has[c] =
 			read_ets(c == PEER && offered ? offered : member(ets, column_keys[c]),
 				 &columns.ets[c]);
-	render_heading(table, "ETS");
+	render_heading(table, "ETS", ets);
 	for (unsigned left = UINT8_MAX; left;) {
 		unsigned group = travel_together(&columns, lowest_bit(left));
 
@@ -239,7 +243,7 @@ static void render_app(struct table *table, const json_t *app)
 			app_set_add(&columns.protocols,
 				    (struct app_entry){ e->selector, 0, e->protocol });
 	}
-	render_heading(table, "Application priority");
+	render_heading(table, "Application priority", app);
 	render_app_rows(table, &columns);
 	render_reason(table, app);
 	for (enum column c = 0; c < COLUMN_COUNT; c++)
@@ -291,6 +295,7 @@ static void render_setting(struct table *table, const json_t *setting)
 	}
 	page_paragraph(page, 4, STYLE_PLAIN, string_of(setting, "reason"));
 	table->marked |= differs;
+	table->unwritten |= differs;
 }
 
 static void render_settings(struct table *table, const json_t *settings)
@@ -330,6 +335,23 @@ static struct text describe_nic(const json_t *port)
 	return text;
 }
 
+static struct text describe_hardware(const json_t *path)
+{
+	const json_t *pcie = member(path, "pcie");
+	struct text text = text_of(
+		"firmware %s, driver %s",
+		member(path, "firmware_version") ? string_of(path, "firmware_version") : "unknown",
+		member(path, "driver_version") ? string_of(path, "driver_version") : "unknown");
+
+	if (member(path, "speed_mbit"))
+		text_add(&text, ", link %s",
+			 describe_rate((uint32_t)number_of(path, "speed_mbit")).s);
+	if (pcie)
+		text_add(&text, ", PCIe x%lld at %g GT/s", number_of(pcie, "width"),
+			 json_number_value(member(pcie, "gt_per_second")));
+	return text;
+}
+
 static void render_head(struct page *page, const json_t *port)
 {
 	const json_t *lldp = member(port, "lldp");
@@ -339,6 +361,8 @@ static void render_head(struct page *page, const json_t *port)
 	page_print(page, STYLE_HEADING, "%s: ", string_of(port, "name"));
 	page_print(page, state_style(string_of(port, "state")), "%s", string_of(port, "state"));
 	page_print(page, STYLE_PLAIN, ", link %s", string_of(port, "link"));
+	if (member(port, "role"))
+		page_print(page, STYLE_PLAIN, ", role %s", string_of(port, "role"));
 	if (member(port, "dialect"))
 		page_print(page, STYLE_PLAIN, ", dialect %s", string_of(port, "dialect"));
 	page_newline(page);
@@ -351,6 +375,11 @@ static void render_head(struct page *page, const json_t *port)
 				 number_of(member(neighbor, "vlan_tag"), "id"));
 		render_fact(page, "Peer", text.s);
 	}
+	if (member(port, "last_neighbor"))
+		render_fact(page, "Peer",
+			    text_of("none now; the last was %s",
+				    string_of(member(port, "last_neighbor"), "label"))
+				    .s);
 	render_fact(page, "LLDP",
 		    text_of("%s, %lld sent; %s, %lld received, %lld discarded",
 			    flag_of(lldp, "transmitting") ? "sending" : "not sending",
@@ -359,6 +388,8 @@ static void render_head(struct page *page, const json_t *port)
 			    number_of(lldp, "frames_in"), number_of(lldp, "frames_discarded"))
 			    .s);
 	render_fact(page, "Driver", describe_nic(port).s);
+	if (member(port, "path"))
+		render_fact(page, "NIC", describe_hardware(member(port, "path")).s);
 	if (member(port, "function_of"))
 		render_fact(page, "Port",
 			    text_of("a function of %s", string_of(port, "function_of")).s);
@@ -378,7 +409,9 @@ static void render_port(struct page *page, const json_t *port)
 	render_functions(page, member(port, "functions"));
 	page_newline(page);
 	if (table.marked)
-		page_paragraph(page, 0, STYLE_PLAIN, "* differs from the value in force");
+		page_paragraph(page, 0, STYLE_PLAIN,
+			       table.unwritten ? "* differs from the wanted value"
+					       : "* differs from the value in force");
 	render_verdict(page, port);
 }
 

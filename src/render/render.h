@@ -5,8 +5,8 @@
 #include "render/page.h"
 #include "report/json.h"
 
-/* A line per port. */
-void render_summary(struct page *page, const json_t *ports);
+/* A line per port, and one for each of the host's own findings. It takes the whole reply. */
+void render_summary(struct page *page, const json_t *reply);
 /* Policy, peer, in force and NIC side by side, with the reasons and the findings. */
 void render_details(struct page *page, const json_t *ports);
 void render_peers(struct page *page, const json_t *ports);
@@ -14,7 +14,11 @@ void render_peers(struct page *page, const json_t *ports);
 void render_writes(struct page *page, const json_t *ports);
 /* Each port's verdict, and its findings. */
 void render_check(struct page *page, const json_t *ports);
+/* The findings of a whole reply that belong to no port. Nothing if there are none. */
+void render_host_findings(struct page *page, const json_t *reply);
 void render_counters(struct page *page, const json_t *ports);
+/* Only those whose `delta` is not 0. */
+void render_counters_since(struct page *page, const json_t *ports);
 void render_history(struct page *page, const json_t *events);
 void render_event(struct page *page, const json_t *event);
 

@@ -12,7 +12,8 @@ enum style state_style(const char *state)
 	} styles[] = {
 		{ "agreed", STYLE_GOOD },  { "local", STYLE_PLAIN },  { "observing", STYLE_PLAIN },
 		{ "failed", STYLE_BAD },   { "mismatch", STYLE_BAD }, { "refused", STYLE_BAD },
-		{ "conflict", STYLE_BAD }, { "down", STYLE_BAD },
+		{ "conflict", STYLE_BAD }, { "down", STYLE_BAD },     { "error", STYLE_BAD },
+		{ "stale", STYLE_BAD },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(styles); i++) {
@@ -39,14 +40,55 @@ struct text render_priorities(const json_t *list)
 	return read_priorities(list, &mask) ? describe_priorities(mask) : text_of("-");
 }
 
-static struct text peer_cell(const json_t *neighbors)
+static struct text peer_cell(const json_t *port)
 {
+	const json_t *neighbors = member(port, "neighbors");
 	size_t count = json_array_size(neighbors);
 	const char *first = string_of(json_array_get(neighbors, 0), "label");
 
 	if (count > 1)
 		return text_of("(%zu) %s", count, first);
+	if (member(port, "last_neighbor"))
+		return text_of("(was) %s", string_of(member(port, "last_neighbor"), "label"));
 	return text_of("%s", count ? first : "-");
+}
+
+/* A state that may pass for health gives way to an error, and any state to not being known. */
+static const char *state_cell(const json_t *port, bool stalled)
+{
+	const char *state = string_of(port, "state");
+
+	if (stalled)
+		return "stale";
+	return number_of(port, "errors") > 0 && state_style(state) != STYLE_BAD ? "error" : state;
+}
+
+static bool is_stalled(const json_t *reply)
+{
+	return strcmp(string_of(json_array_get(member(reply, "findings"), 0), "id"),
+		      "agent-stalled") == 0;
+}
+
+/* Below an empty line, so that the table is still all that a script gets before that. */
+static void render_host_lines(struct page *page, const json_t *findings)
+{
+	const json_t *finding;
+	bool first = true;
+	size_t i;
+
+	json_array_foreach(findings, i, finding) {
+		if (flag_of(finding, "accepted") || member(finding, "caused_by"))
+			continue;
+		if (first)
+			page_newline(page);
+		first = false;
+		page_paragraph(page, 0,
+			       strcmp(string_of(finding, "severity"), "error") == 0 ? STYLE_BAD
+										    : STYLE_WARNING,
+			       text_of("%s %s: %s", string_of(finding, "severity"),
+				       string_of(finding, "id"), string_of(finding, "evidence"))
+				       .s);
+	}
 }
 
 /* What the NIC really runs, where there is one. */
@@ -71,8 +113,9 @@ static void render_row(struct page *page, size_t name_width, const char *const c
 	page_newline(page);
 }
 
-void render_summary(struct page *page, const json_t *ports)
+void render_summary(struct page *page, const json_t *reply)
 {
+	const json_t *ports = member(reply, "ports");
 	static const char *const headings[] = { "PORT",	   "LINK",     "PEER",
 						"DIALECT", "LOSSLESS", "STATE" };
 	size_t name_width = strlen(headings[0]);
@@ -86,7 +129,7 @@ void render_summary(struct page *page, const json_t *ports)
 	}
 	render_row(page, name_width, headings, STYLE_HEADING, STYLE_HEADING);
 	json_array_foreach(ports, i, port) {
-		struct text peer = peer_cell(member(port, "neighbors"));
+		struct text peer = peer_cell(port);
 		struct text lossless = lossless_cell(port);
 		const char *const cells[] = {
 			string_of(port, "name"),
@@ -94,7 +137,7 @@ void render_summary(struct page *page, const json_t *ports)
 			peer.s,
 			member(port, "dialect") ? string_of(port, "dialect") : "-",
 			lossless.s,
-			string_of(port, "state"),
+			state_cell(port, is_stalled(reply)),
 		};
 
 		render_row(page, name_width, cells, STYLE_PLAIN, state_style(cells[5]));
@@ -102,4 +145,5 @@ void render_summary(struct page *page, const json_t *ports)
 			page_paragraph(page, 2, STYLE_PLAIN,
 				       describe_functions(member(port, "functions")).s);
 	}
+	render_host_lines(page, member(reply, "findings"));
 }

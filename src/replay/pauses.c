@@ -36,13 +36,14 @@ static struct sender *sender_for(struct pauses *pauses, struct mac mac)
 	return sender;
 }
 
-void pauses_count(struct pauses *pauses, struct mac sender, struct cursor payload)
+uint8_t pauses_count(struct pauses *pauses, struct mac sender, struct cursor payload)
 {
 	uint16_t opcode = take_u16(&payload);
 	unsigned enabled = opcode == OPCODE_PFC ? take_u16(&payload) & 0xffU : BIT(LINK_WIDE);
+	unsigned paused = 0;
 
 	if (opcode != OPCODE_PFC && opcode != OPCODE_PAUSE)
-		return;
+		return 0;
 	for (unsigned p = opcode == OPCODE_PFC ? 0 : LINK_WIDE; p <= LINK_WIDE; p++) {
 		uint16_t quanta = take_u16(&payload);
 		struct tally *tally;
@@ -53,7 +54,9 @@ void pauses_count(struct pauses *pauses, struct mac sender, struct cursor payloa
 		tally->pauses += quanta > 0;
 		tally->resumes += quanta == 0;
 		tally->quanta += quanta;
+		paused |= quanta > 0 ? BIT(p) : 0;
 	}
+	return (uint8_t)paused;
 }
 
 json_t *pauses_report(const struct pauses *pauses)

@@ -134,6 +134,17 @@ void simulator_play(struct simulator *simulator, struct sim_port *station, struc
 		simulator_poll(simulator, station);
 }
 
+void simulator_play_pause(struct simulator *simulator, struct mac sender, uint8_t priorities)
+{
+	struct sim_port *station = u64map_find(
+		&simulator->stations, mac_number(simulator->playing ? simulator->self : sender));
+
+	if (!station || mac_compare(port_view(station->port).peer->mac, sender) != 0)
+		return;
+	port_see_pause(station->port, priorities);
+	simulator_poll(simulator, station);
+}
+
 void simulator_advance(struct simulator *simulator, msec_t time)
 {
 	simulator->frame = 0;

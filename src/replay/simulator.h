@@ -51,6 +51,8 @@ struct sim_port *simulator_add_station(struct simulator *simulator, struct mac n
 /* `own`: the station that we play sent it. */
 void simulator_play(struct simulator *simulator, struct sim_port *station, struct bytes frame,
 		    bool own);
+/* A pause counts for the port whose DCBX peer has sent it. */
+void simulator_play_pause(struct simulator *simulator, struct mac sender, uint8_t priorities);
 void simulator_take_note(struct simulator *simulator, const json_t *note);
 /* Does what the port asks for. Call it after telling the port anything. */
 void simulator_poll(struct simulator *simulator, struct sim_port *station);

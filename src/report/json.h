@@ -34,6 +34,8 @@ void report_add_functions(json_t *json, const struct port_view *port, json_t *he
 json_t *report_function(const struct link_info *link);
 /* A row for each counter that the driver has. */
 json_t *report_counters(const struct port_view *port);
+/* The speed, the versions, PCIe and the RDMA port. Null where there is no real NIC. */
+json_t *report_path(const struct port_view *port);
 json_t *report_roce(const struct port_view *port);
 /* A row for each setting that the policy manages. */
 json_t *report_settings(const struct port_view *port);
@@ -61,7 +63,7 @@ bool read_apps(const json_t *json, struct app_set *set);
 void read_nic_settings(const json_t *json, struct nic_settings *settings);
 bool read_values(const json_t *json, struct dcb_values *values);
 
-/* Those that the policy accepts are left out. */
+/* Of a port, or of a whole reply. Those that the policy accepts are left out. */
 size_t count_findings(const json_t *port, enum level severity);
 /* open_memstream(), which cannot fail. */
 FILE *open_text(char **text, size_t *len);

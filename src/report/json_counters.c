@@ -24,6 +24,11 @@ json_t *report_counters(const struct port_view *port)
 					  "rate", has_rate ? json_real(rate) : json_null()));
 		}
 	}
+	if (counters)
+		json_array_append_new(rows, json_pack("{ss sn sI sn}", "name", "carrier_losses",
+						      "priority", "total",
+						      (json_int_t)port->self.link->carrier_downs,
+						      "rate"));
 	return rows;
 }
 

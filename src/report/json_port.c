@@ -1,6 +1,9 @@
 /* A port's four views of each value, its counters and its findings. */
+#include <stdlib.h>
+
 #include "core/dcb/describe.h"
 #include "core/drivers/fit.h"
+#include "core/status/qos_path.h"
 #include "core/status/status.h"
 #include "report/json.h"
 
@@ -164,20 +167,32 @@ static json_t *port_nic(const struct port_view *port)
 	return with_counters(json, counters, COUNT_OF(counters));
 }
 
+/* `fix` is whole, for programs that know no other field. */
 json_t *report_finding(const struct finding *finding)
 {
-	return json_pack("{ss ss ss ss sb}", "id", finding->id, "severity",
-			 level_name(finding->severity), "evidence", finding->evidence.s, "fix",
-			 finding->fix.s, "accepted", finding->accepted);
+	static const char *const line_keys[] = {
+		[LINE_POLICY] = "policy", [LINE_COMMAND] = "command", [LINE_LOOK] = "look"
+	};
+	json_t *json = json_pack("{ss ss ss ss sb ss?}", "id", finding->id, "severity",
+				 level_name(finding->severity), "evidence", finding->evidence.s,
+				 "fix", finding->fix.s, "accepted", finding->accepted, "caused_by",
+				 finding->cause);
+
+	if (finding->line_kind != LINE_NONE) {
+		put(json, "fix", json_sprintf("%s %s", finding->fix.s, finding->line.s));
+		put(json, line_keys[finding->line_kind], json_string(finding->line.s));
+	}
+	return json;
 }
 
 static json_t *port_findings(const struct port_view *port, msec_t now)
 {
+	struct finding_list findings = findings_by_cause(port, now);
 	json_t *list = json_array();
-	struct finding finding;
 
-	for (size_t i = 0; findings_next(port, now, &i, &finding);)
-		json_array_append_new(list, report_finding(&finding));
+	for (size_t i = 0; i < findings.count; i++)
+		json_array_append_new(list, report_finding(&findings.finding[i]));
+	free(findings.finding);
 	return list;
 }
 
@@ -201,6 +216,8 @@ static json_t *port_head(const struct port_view *port, enum detail neighbors, ms
 	put(json, "link", report_string(port->self.link->up ? "up" : "down"));
 	put(json, "dialect", report_string(port_dialect(port)));
 	put(json, "neighbors", port_neighbors(port, neighbors, now));
+	if (port->neighbors->last)
+		put(json, "last_neighbor", report_neighbor(port->neighbors->last, neighbors, now));
 	return json;
 }
 
@@ -225,7 +242,11 @@ static json_t *port_outline(const struct port_view *port, enum detail neighbors,
 
 json_t *report_port_brief(const struct port_view *port, msec_t now)
 {
-	return port_outline(port, DETAIL_LABEL, now);
+	json_t *json = port_outline(port, DETAIL_LABEL, now);
+
+	if (port->errors)
+		put(json, "errors", json_integer(port->errors));
+	return json;
 }
 
 json_t *report_port_counters(const struct port_view *port, msec_t now)
@@ -238,19 +259,34 @@ json_t *report_port_counters(const struct port_view *port, msec_t now)
 	return json;
 }
 
+static json_t *with_verdict(json_t *json, const struct port_view *port, msec_t now)
+{
+	const struct port_policy *policy = port->self.policy;
+	const char *waits_for = port_waits_for(port, now);
+
+	put(json, "role", report_string(policy->role[0] ? policy->role : NULL));
+	put(json, "settled", json_boolean(!waits_for));
+	put(json, "waits_for", report_string(waits_for));
+	put(json, "unproven",
+	    json_boolean(waits_for && policy_wants_lossless(policy) &&
+			 link_has_nic(port->self.link) && !port_roce_lossless(port)));
+	put(json, "findings", port_findings(port, now));
+	return json;
+}
+
 json_t *report_check(const struct port_view *port, msec_t now)
 {
-	return json_pack("{so ss sb so}", "name", report_string(port->self.link->name), "state",
-			 port_state(port), "settled", port_settled(port, now), "findings",
-			 port_findings(port, now));
+	return with_verdict(json_pack("{so ss}", "name", report_string(port->self.link->name),
+				      "state", port_state(port)),
+			    port, now);
 }
 
 json_t *report_port(const struct port_view *port, msec_t now)
 {
 	json_t *json = port_head(port, DETAIL_IDENTITY, now);
 
-	put(json, "settled", json_boolean(port_settled(port, now)));
 	put(json, "observe", json_boolean(port->self.policy->observe));
+	put(json, "expected", json_boolean(port->self.policy->expect.given));
 	put(json, "mac", json_string(describe_mac(port->self.link->mac).s));
 	put(json, "driver",
 	    report_string(port->self.link->driver[0] ? port->self.link->driver : NULL));
@@ -267,8 +303,8 @@ json_t *report_port(const struct port_view *port, msec_t now)
 	put(json, "nic", port_nic(port));
 	put(json, "counters", report_counters(port));
 	put(json, "lldp", port_lldp(port, now));
-	put(json, "findings", port_findings(port, now));
-	return json;
+	put(json, "path", report_path(port));
+	return with_verdict(json, port, now);
 }
 
 json_t *report_function(const struct link_info *link)

@@ -76,6 +76,8 @@ static const char *why_unavailable(const struct port_view *port, enum nic_item i
 	if (port->self.parent && item_at(item)->via != VIA_VLANS &&
 	    item_at(item)->via != VIA_RDMA_CM)
 		return "Not available: it belongs to the function's physical port.";
+	if (port->reconcile->ledger.unavailable & ITEM_BIT(item) && item_at(item)->via == VIA_KNOB)
+		return "Not available: this firmware takes it from the DCB tables instead.";
 	if (item_at(item)->via == VIA_VLANS)
 		return "Not available: the port has no VLAN device yet.";
 	if (item_at(item)->via != VIA_RDMA_CM)

@@ -39,8 +39,8 @@ static struct text index_label(const char *name, long long number)
 
 static void sample(const struct series *s, const char *first, const char *second, double value)
 {
-	fprintf(s->out, "%s{%s%s%s} %.15g\n", s->family->name, label("port", s->port->name).s + 1,
-		first, second, value);
+	fprintf(s->out, "%s{%s%s%s%s} %.15g\n", s->family->name, label("port", s->port->name).s + 1,
+		*s->port->role ? label("role", s->port->role).s : "", first, second, value);
 }
 
 static const json_t *at_path(const struct series *s)
@@ -78,6 +78,21 @@ static void peer_info(const struct series *s)
 	if (peer->present)
 		sample(s, label("system_name", peer->system_name).s,
 		       label("port_id", peer->port_id).s, 1);
+}
+
+static void nic_info(const struct series *s)
+{
+	const json_t *path = member(s->json, "path");
+
+	if (path)
+		sample(s, label("firmware_version", string_of(path, "firmware_version")).s,
+		       label("driver_version", string_of(path, "driver_version")).s, 1);
+}
+
+static void scaled(const struct series *s)
+{
+	if (at_path(s))
+		sample(s, "", "", json_number_value(at_path(s)) * s->family->scale);
 }
 
 static void link_up(const struct series *s)
@@ -119,16 +134,20 @@ static void finding_counts(const struct series *s)
 	sample(s, label("severity", level_name(LEVEL_WARNING)).s, "", (double)s->port->warnings);
 }
 
+static void one_finding(const struct series *s, const json_t *f)
+{
+	if (!flag_of(f, "accepted"))
+		sample(s, label("id", string_of(f, "id")).s,
+		       label("severity", string_of(f, "severity")).s, 1);
+}
+
 static void finding(const struct series *s)
 {
 	const json_t *f;
 	size_t i;
 
-	json_array_foreach(member(s->json, "findings"), i, f) {
-		if (!flag_of(f, "accepted"))
-			sample(s, label("id", string_of(f, "id")).s,
-			       label("severity", string_of(f, "severity")).s, 1);
-	}
+	json_array_foreach(member(s->json, "findings"), i, f)
+		one_finding(s, f);
 }
 
 static void nic_counter(const struct series *s)
@@ -151,6 +170,37 @@ static const struct family families[] = {
 	{ "dcbxd_port_info", "The port's driver, state and DCBX dialect.", port_info },
 	{ "dcbxd_peer_info", "The neighbour in use.", peer_info },
 	{ "dcbxd_link_up", "Whether the link has carrier.", link_up },
+	{ "dcbxd_nic_info", "The versions of the NIC's firmware and driver.", nic_info },
+	{ "dcbxd_link_speed_bytes",
+	  "The link's speed, in bytes a second.",
+	  scaled,
+	  { "path", "speed_mbit" },
+	  125000 },
+	{ "dcbxd_link_flaps_total",
+	  "Losses of the link that our writes did not cause.",
+	  number,
+	  { "path", "flaps" } },
+	{ "dcbxd_pcie_width",
+	  "The lanes of the NIC's PCIe link.",
+	  number,
+	  { "path", "pcie", "width" } },
+	{ "dcbxd_pcie_transfers_per_second",
+	  "The speed of each lane.",
+	  scaled,
+	  { "path", "pcie", "gt_per_second" },
+	  1e9 },
+	{ "dcbxd_rdma_active",
+	  "Whether the port has an active RoCE device.",
+	  number,
+	  { "path", "rdma_active" } },
+	{ "dcbxd_rdma_gid",
+	  "Whether that device has a RoCEv2 GID for an address.",
+	  number,
+	  { "path", "has_gid" } },
+	{ "dcbxd_rdma_mtu_bytes",
+	  "The largest payload of a RoCE packet.",
+	  number,
+	  { "path", "rdma_mtu" } },
 	{ "dcbxd_port_settled",
 	  "Whether no write is due and no first offer is awaited.",
 	  number,
@@ -248,6 +298,31 @@ static const struct family families[] = {
 	  nic_counter,
 	  { "ecn_marked" },
 	  1 },
+	{ "dcbxd_rdma_retransmissions_total",
+	  "Sequence errors that made RoCE send again.",
+	  nic_counter,
+	  { "rdma_retransmissions" },
+	  1 },
+	{ "dcbxd_rdma_ack_timeouts_total",
+	  "Timeouts that made RoCE send again.",
+	  nic_counter,
+	  { "rdma_ack_timeouts" },
+	  1 },
+	{ "dcbxd_rdma_out_of_sequence_total",
+	  "RoCE packets that arrived out of sequence.",
+	  nic_counter,
+	  { "rdma_out_of_sequence" },
+	  1 },
+	{ "dcbxd_crc_errors_total",
+	  "Frames that arrived with a wrong checksum.",
+	  nic_counter,
+	  { "crc_errors" },
+	  1 },
+	{ "dcbxd_fec_uncorrectable_total",
+	  "Blocks that FEC could not correct.",
+	  nic_counter,
+	  { "fec_uncorrectable" },
+	  1 },
 };
 
 /* The format wants each family's lines together, and we get the ports one at a time. */
@@ -278,7 +353,37 @@ void metrics_add(struct metrics *metrics, const json_t *json)
 	reported_port_clear(&port);
 }
 
-char *metrics_finish(struct metrics *metrics, bool reload_failed)
+/* A consequence has the labels of its cause, and would repeat its series. */
+static void add_host_findings(struct metrics *metrics, const json_t *findings)
+{
+	size_t family = 0;
+	const json_t *f;
+	size_t i;
+
+	while (families[family].emit != finding)
+		family++;
+	json_array_foreach(findings, i, f) {
+		const struct reported_port port = { string_of(f, "port"), string_of(f, "role") };
+
+		if (!member(f, "caused_by"))
+			one_finding(&(struct series){ metrics->lines[family].out, &families[family],
+						      &port },
+				    f);
+	}
+}
+
+static void print_host_counts(FILE *out, const json_t *host)
+{
+	fputs("# HELP dcbxd_host_findings How many findings belong to no port that exists.\n"
+	      "# TYPE dcbxd_host_findings gauge\n",
+	      out);
+	fprintf(out,
+		"dcbxd_host_findings{severity=\"error\"} "
+		"%zu\ndcbxd_host_findings{severity=\"warning\"} %zu\n",
+		count_findings(host, LEVEL_ERROR), count_findings(host, LEVEL_WARNING));
+}
+
+char *metrics_finish(struct metrics *metrics, const json_t *host, bool reload_failed)
 {
 	char *text;
 	size_t len;
@@ -292,6 +397,8 @@ char *metrics_finish(struct metrics *metrics, bool reload_failed)
 		"dcbxd_reload_failed gauge\n"
 		"dcbxd_reload_failed %d\n",
 		reload_failed);
+	print_host_counts(out, host);
+	add_host_findings(metrics, member(host, "findings"));
 	for (size_t i = 0; i < COUNT_OF(families); i++) {
 		const struct family *f = &families[i];
 

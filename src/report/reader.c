@@ -61,6 +61,10 @@ struct reported_port reported_port_read(const json_t *json)
 {
 	struct reported_port port = {
 		.name = string_of(json, "name"),
+		.role = string_of(json, "role"),
+		.waits_for = string_of(json, "waits_for"),
+		.expected = flag_of(json, "expected"),
+		.unproven = flag_of(json, "unproven"),
 		.driver = string_of(json, "driver"),
 		.bus = string_of(json, "bus"),
 		.state = string_of(json, "state"),
@@ -83,10 +87,13 @@ struct reported_port reported_port_read(const json_t *json)
 	return port;
 }
 
-struct reported_ports reported_ports_read(const json_t *list)
+struct reported_ports reported_ports_read(const json_t *reply)
 {
+	const json_t *list = member(reply, "ports");
 	struct reported_ports ports = { allocate(json_array_size(list) * sizeof(*ports.list)),
-					json_array_size(list) };
+					json_array_size(list), member(reply, "findings"),
+					count_findings(reply, LEVEL_ERROR),
+					count_findings(reply, LEVEL_WARNING) };
 
 	for (size_t i = 0; i < ports.count; i++)
 		ports.list[i] = reported_port_read(json_array_get(list, i));

@@ -24,8 +24,11 @@ struct reported_neighbor {
 };
 
 struct reported_port {
-	const char *name, *driver, *bus, *state, *dialect;
+	const char *name, *role, *driver, *bus, *state, *dialect;
+	const char *waits_for;
 	bool link_up, settled, has_nic;
+	bool expected; /* its policy has expectations */
+	bool unproven; /* it is to be lossless, is not so yet, and is still at work */
 	uint32_t mtu;
 	struct dcb_values operational, nic, peer; /* the peer's ETS is its Configuration */
 	struct nic_settings managed; /* the wanted values of those that the policy manages */
@@ -38,6 +41,8 @@ struct reported_port {
 struct reported_ports {
 	struct reported_port *list;
 	size_t count;
+	const json_t *findings;	 /* those that belong to no port that exists; may be NULL */
+	size_t errors, warnings; /* among those */
 };
 
 #define for_each_port(port, ports) \
@@ -46,7 +51,7 @@ struct reported_ports {
 
 /* Both borrow their strings from the JSON. */
 struct reported_port reported_port_read(const json_t *json);
-struct reported_ports reported_ports_read(const json_t *list);
+struct reported_ports reported_ports_read(const json_t *reply);
 void reported_port_clear(struct reported_port *port);
 void reported_ports_clear(struct reported_ports *ports);
 

@@ -53,6 +53,18 @@ struct text text_escaped(const char *string)
 	return text;
 }
 
+struct text text_quoted(const char *word)
+{
+	struct text text = text_of("'");
+
+	if (!word[strspn(word, PLAIN_CHARACTERS)])
+		return text_of("%s", word);
+	for (; *word; word++)
+		text_add(&text, *word == '\'' ? "'\\%c'" : "%c", *word);
+	text_add(&text, "'");
+	return text;
+}
+
 void set_string(char *field, size_t size, const char *string)
 {
 	size_t len = strnlen(string, size - 1);

@@ -12,6 +12,8 @@
 
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 #define TEXT_SIZE 400
+/* These mean nothing to any shell. */
+#define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 
 struct text {
 	size_t len;
@@ -25,6 +27,8 @@ void text_addv(struct text *text, const char *format, va_list args) PRINTF_LIKE(
 void text_separate(struct text *text, const char *separator);
 /* Escapes an untrusted string as printable ASCII. */
 struct text text_escaped(const char *string);
+/* One word for a shell, in quotes unless it is plain. */
+struct text text_quoted(const char *word);
 
 /* Copies as much as fits into a fixed field. */
 void set_string(char *field, size_t size, const char *string);

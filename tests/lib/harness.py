@@ -177,7 +177,8 @@ class Daemon:
         return (self.port()["pfc"]["operational"] or {}).get("priorities")
 
     def findings(self):
-        return finding_ids(self.port())
+        """Most tests give a NIC neither an RDMA device nor an address, and are not about that."""
+        return [name for name in finding_ids(self.port()) if name not in ("rdma-missing", "no-address")]
 
 
 class Switch:

@@ -52,6 +52,13 @@ def job_variables(host, *args, prefix=()):
                 if line.startswith(("NCCL", "UCX", "NVSHMEM")))
 
 
+def brief(host, *args):
+    """The one-line verdict, which must agree with the exit status."""
+    done = host.ctl("check", "--format", "brief", *args, status=None)
+    assert done.returncode == (0 if done.stdout == "ok\n" else 1), done
+    return done.stdout.strip()
+
+
 def labels(host):
     lines = host.ctl("export", "nfd").stdout.splitlines()[1:]
     return dict(line.split("/dcbxd.")[1].split("=") for line in lines)

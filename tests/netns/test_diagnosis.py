@@ -33,7 +33,8 @@ def test_a_healthy_port_says_so_in_one_line(switch, daemon):
 
 
 def test_check_does_not_pass_with_no_port(daemon):
-    assert daemon('port "none" {}').ctl("check", status=1).stdout == "No port matches the policy.\n"
+    assert daemon('port "none" {}').ctl("check", status=1).stdout.count("port-missing") == 1
+    assert daemon("").ctl("check", "--fail-on", "error", status=1).stdout == "No port matches the policy.\n"
 
 
 def test_the_readme_shows_what_check_prints_on_a_broken_link(switch, daemon):

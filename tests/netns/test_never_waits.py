@@ -98,7 +98,7 @@ def test_requests_behind_a_reload_are_answered_in_their_order(switch, daemon):
     with host.connect() as client, client.makefile() as lines:
         client.sendall(b'{"command": "reload"}\n{"command": "show"}\n{"command": "reload"}')
         client.shutdown(socket.SHUT_WR)
-        assert [sorted(json.loads(line))[0] for line in lines] == ["reloaded", "ports", "reloaded"]
+        assert ["reloaded" in json.loads(line) for line in lines] == [True, False, True]
 
 
 def test_a_port_that_a_reload_adds_is_there_when_the_reload_returns(switch, daemon):

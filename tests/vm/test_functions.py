@@ -71,7 +71,11 @@ def test_all_functions_get_the_ports_mtu_and_marks_later_ones_too(bench, rdma, p
     becomes(lambda: job_variables(host, prefix=IN_POD)["NCCL_IB_HCA"], "=vf2:1")
     devices[0].set("tc/1/traffic_class", 106)
     switch.offer(*offer(4))
-    becomes(lambda: [(tos(device.name), device.hw()["traffic_class"]) for device in devices], [(138, 138)] * 3)
+    becomes(lambda: [tos(device.name) for device in devices], [138] * 3)
+    becomes(lambda: [device.hw()["traffic_class"] for device in devices], [138, -1, -1])
+    host.reload('port "nic0" { profile = roce  functions = true  roce { force-tos = true } }')
+    becomes(lambda: [device.hw()["traffic_class"] for device in devices], [138] * 3)
+    assert host.port()["nic"]["failures"] == 0
 
 
 def test_under_hold_only_a_running_function_waits_for_its_mtu(bench):

@@ -167,6 +167,10 @@ struct peer_news peer_update(struct peer *peer, const struct peer_inputs *in, ms
 			peer->id && peer->link_lost && !peer->several && stranger_heard(peer, in);
 		peer->id = news.replaced ? 0 : peer->id;
 	}
+	if (chosen || news.replaced)
+		values_clear(&peer->last_offer);
+	else if (news.gone && !peer->offer.pfc_willing)
+		values_copy(&peer->last_offer, &peer->offer.values);
 	news.offer_changed = replace_offer(peer, in, &offer);
 	before.offer.values = peer->offer.values;
 	news.none = !peer->cee && !news.offer_changed && memcmp(&before, peer, sizeof(before)) == 0;
@@ -182,6 +186,11 @@ msec_t peer_deadline(const struct peer *peer, const struct endpoint *self, msec_
 	};
 
 	return first_after(moments, COUNT_OF(moments), now);
+}
+
+const struct dcb_values *peer_known_values(const struct peer *peer)
+{
+	return peer->present ? &peer->offer.values : &peer->last_offer;
 }
 
 struct frame_size peer_frame_size(const struct peer *peer, const struct neighbors *neighbors)
@@ -200,7 +209,11 @@ struct frame_size peer_frame_size(const struct peer *peer, const struct neighbor
 
 struct saved_peer peer_save(const struct peer *peer)
 {
-	return (struct saved_peer){ peer->id, peer->dialect, peer->contested };
+	const struct dcb_values *known = peer_known_values(peer);
+
+	return (struct saved_peer){ peer->id, peer->dialect, peer->contested,
+				    known->has[FEATURE_PFC] && !peer->offer.pfc_willing,
+				    known->pfc };
 }
 
 void peer_recall(struct peer *peer, struct saved_peer saved)
@@ -211,14 +224,18 @@ void peer_recall(struct peer *peer, struct saved_peer saved)
 	peer->cee = saved.dialect == DIALECT_CEE;
 	peer->ieee_until = saved.dialect == DIALECT_IEEE ? NEVER : 0;
 	peer->contested = saved.contested;
+	peer->last_offer.has[FEATURE_PFC] = saved.has_pfc;
+	peer->last_offer.pfc = saved.pfc;
 }
 
 void peer_unshare(struct peer *peer)
 {
 	app_set_unshare(&peer->offer.values.app);
+	app_set_unshare(&peer->last_offer.app);
 }
 
 void peer_clear(struct peer *peer)
 {
 	offer_clear(&peer->offer);
+	values_clear(&peer->last_offer);
 }

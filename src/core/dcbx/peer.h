@@ -22,6 +22,7 @@ struct peer {
 	msec_t ieee_until;
 	struct mac mac;
 	struct offer offer;
+	struct dcb_values last_offer; /* what an unwilling peer offered before it fell silent */
 	/* A peer that has dropped all its TLVs still counts as a speaker until then. */
 	msec_t plain_until;
 	/* Since the peer was last heard: */
@@ -60,6 +61,8 @@ struct saved_peer {
 	uint64_t id;
 	uint8_t dialect;
 	bool contested;
+	bool has_pfc; /* an unwilling peer's lossless priorities are known */
+	uint8_t pfc;
 };
 
 struct peer_news peer_update(struct peer *peer, const struct peer_inputs *in, msec_t now);
@@ -68,6 +71,8 @@ msec_t peer_deadline(const struct peer *peer, const struct endpoint *self, msec_
 
 /* The peer's if there is one, and otherwise that of all neighbours. */
 struct frame_size peer_frame_size(const struct peer *peer, const struct neighbors *neighbors);
+/* What the peer offers, or failing that what it was last known to run. */
+const struct dcb_values *peer_known_values(const struct peer *peer);
 /* How long a value stays after a peer that still speaks has stopped offering it. */
 msec_t withdrawn_grace(const struct port_policy *policy);
 

@@ -26,6 +26,9 @@ static const struct counter_alias rdma_counters[] = {
 	{ "tx_cnp_pkts", COUNTER_CNP_SENT },
 	{ "rx_cnp_pkts", COUNTER_CNP_RECEIVED },
 	{ "rx_ecn_marked_pkts", COUNTER_ECN_MARKED },
+	{ "seq_err_naks_rcvd", COUNTER_RETRANSMISSIONS },
+	{ "to_retransmits", COUNTER_ACK_TIMEOUTS },
+	{ "oos_drop_count", COUNTER_OUT_OF_SEQUENCE },
 	{ 0 },
 };
 
@@ -127,9 +130,10 @@ const struct driver driver_bnxt = {
 	/* Which queues can be lossless is the card's choice. Pause may renegotiate the link. */
 	.may_bounce = CHANGES_PFC | CHANGES_HIDDEN | CHANGES_PAUSE,
 	.selectors = ALL_SELECTORS,
-	.firmware_off = "niccli -i INDEX nvm -setoption dcbx_mode -scope PORT -value 0, the same "
-			"for lldp_nearest_bridge and lldp_nearest_non_tpmr_bridge, then reboot "
-			"(the syntax varies by release; the UEFI device menu has them too)",
+	.firmware_off = "for option in dcbx_mode lldp_nearest_bridge lldp_nearest_non_tpmr_bridge; "
+			"do niccli -i INDEX nvm -setoption $option -scope PORT -value 0; done",
+	.firmware_off_effect = "after a reboot (the syntax varies by release; the UEFI device menu "
+			       "has the options too)",
 	.without_cc = "Up to Linux 6.12, bnxt_re sends packets that switches may not mark. Use "
 		      "Broadcom's own driver, or a newer kernel with debugfs mounted",
 	.script = &script,

@@ -66,7 +66,7 @@ struct text driver_expand(const char *pattern, struct driver_names names)
 
 struct text describe_command(const char *pattern, const struct link_info *link)
 {
-	const struct text port = text_escaped(link->name);
+	const struct text port = text_quoted(text_escaped(link->name).s);
 	const struct text bus = text_escaped(link->bus[0] ? link->bus : "PCI_ADDRESS");
 
 	return driver_expand(pattern, (struct driver_names){ port.s, bus.s });

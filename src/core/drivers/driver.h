@@ -100,6 +100,7 @@ struct driver {
 	unsigned app_limit; /* 0 for none */
 	/* What turns the firmware's agent off, as a pattern for driver_expand(). */
 	const char *firmware_off;
+	const char *firmware_off_effect; /* what else comes of that, to follow a comma */
 	/* What turns its RDMA device from iWARP to RoCE, as such a pattern; NULL if nothing does.
 	 */
 	const char *roce_on;

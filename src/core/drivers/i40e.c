@@ -16,5 +16,6 @@ const struct driver driver_i40e = {
 	.selectors = ALL_BUT_DSCP,
 	.app_limit = 32,
 	.firmware_off = "ethtool --set-priv-flags {port} disable-fw-lldp on",
+	.firmware_off_effect = "and may reset the port",
 	.counters = counters,
 };

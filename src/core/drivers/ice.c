@@ -218,6 +218,7 @@ const struct driver driver_ice = {
 	.without_cc = "The kernel's irdma has DCQCN off, and no way to turn it on. Use Intel's own "
 		      "irdma, with configfs mounted",
 	.folders = folders,
+	.firmware_off_effect = "and may reset the port",
 	.counters = counters,
 	.rdma_counters = rdma_counters,
 	.default_priority = default_priority,

@@ -14,6 +14,7 @@ static const struct counter_alias counters[] = {
 	{ "rx_prio#_bytes", COUNTER_BYTES_RECEIVED },
 	{ "tx_prio#_bytes", COUNTER_BYTES_SENT },
 	{ "rx_discards_phy", COUNTER_DISCARDS },
+	{ "rx_crc_errors_phy", COUNTER_CRC_ERRORS },
 	{ 0 },
 };
 
@@ -22,6 +23,9 @@ static const struct counter_alias rdma_counters[] = {
 	{ "rp_cnp_handled", COUNTER_CNP_RECEIVED },
 	{ "rp_cnp_ignored", COUNTER_CNP_IGNORED },
 	{ "np_ecn_marked_roce_packets", COUNTER_ECN_MARKED },
+	{ "packet_seq_err", COUNTER_RETRANSMISSIONS },
+	{ "local_ack_timeout_err", COUNTER_ACK_TIMEOUTS },
+	{ "out_of_sequence", COUNTER_OUT_OF_SEQUENCE },
 	{ 0 },
 };
 
@@ -140,6 +144,7 @@ const struct driver driver_mlx5 = {
 	.selectors = ONLY_DSCP,
 	.firmware_off = "mlxconfig -d {bus} set LLDP_NB_DCBX_P{n}=0 LLDP_NB_RX_MODE_P{n}=0 "
 			"LLDP_NB_TX_MODE_P{n}=0 && mlxfwreset -d {bus} reset",
+	.firmware_off_effect = "and resets the NIC with all of its ports",
 	.counters = counters,
 	.rdma_counters = rdma_counters,
 	.folders = folders,

@@ -1,60 +1,68 @@
 /* Findings from the NIC's counters. They are read every few seconds, so a short storm is missed. */
 #include "core/dcb/describe.h"
-#include "core/findings/findings.h"
+#include "core/findings/judging.h"
 
-#define READINGS_WITHOUT_CNP 3
+/* A condition has lasted once this many readings in a row have shown it. */
+#define READINGS_LASTING 3
 
-static const struct direction {
-	enum counter pauses, time;
-	const char *who, *fix;
-} directions[] = {
-	{ COUNTER_PAUSES_RECEIVED, COUNTER_PAUSED_US, "The switch pauses us",
-	  "Find the congested or stalled port behind the switch, and turn on its PFC watchdog and "
-	  "ECN." },
-	{ COUNTER_PAUSES_SENT, COUNTER_PAUSING_US, "We pause the switch",
-	  "This host does not keep up: check its PCIe link and its application, and set 'pfc { "
-	  "storm-guard = auto }'." },
-};
-
-/* Time is the better measure where a driver counts it: many short pauses may cost little. */
-static bool storms(const struct port_view *port, const struct direction *d, unsigned slot,
-		   struct text *how)
+static uint32_t troubled(const struct port_view *port, enum counted_trouble trouble)
 {
-	const struct port_policy *policy = port->self.policy;
-	double rate;
+	return port->counters ? port->counters->trouble[trouble].slots : 0;
+}
 
-	if (counters_rate(port->counters, d->time, slot, &rate)) {
-		*how = text_of("%.0f %% of the time; the limit is %u %%", rate / 1e4,
-			       policy->storm_time);
-		return rate / 1e4 > policy->storm_time;
-	}
-	if (slot == WHOLE_PORT && counted_by_priority(&port->counters->latest, d->time))
+static uintmax_t total_of(const struct port_view *port, enum counter counter, unsigned slot)
+{
+	return port->counters->latest.value[counter][slot];
+}
+
+static bool explain_pausing(const struct port_view *port, struct pause_limit limit,
+			    struct finding *f)
+{
+	struct pausing pausing = counters_pausing(port->counters, limit);
+
+	if (!pausing.beyond)
 		return false;
-	counters_rate(port->counters, d->pauses, slot, &rate);
-	*how = text_of("%.0f times a second; the limit is %u", rate, policy->storm_rate);
-	return rate > policy->storm_rate;
+	text_add(&f->evidence, "%s%s ",
+		 pausing.by_peer ? "The switch pauses us" : "We pause the switch",
+		 pausing.slot == WHOLE_PORT ? "" : text_of(" on priority %u", pausing.slot).s);
+	if (pausing.timed)
+		text_add(&f->evidence, "%.0f %% of the time; the limit is %g %%.", pausing.amount,
+			 limit.percent);
+	else
+		text_add(&f->evidence, "%.0f times a second; the limit is %.0f.", pausing.amount,
+			 limit.rate);
+	if (pausing.by_peer)
+		return finding_fix(f, "Find the congested or stalled port behind the switch, and "
+				      "turn on its PFC watchdog and ECN.");
+	return finding_fix(f,
+			   "This host does not keep up: check its PCIe link and its application.%s",
+			   port->self.policy->setting[ITEM_STORM_GUARD] == UNSET
+				   ? " 'pfc { storm-guard = auto }' would keep a stalled NIC from "
+				     "stopping the fabric."
+				   : "");
+}
+
+static struct pause_limit storm_limit(const struct port_view *port)
+{
+	return (struct pause_limit){ port->self.policy->storm_time, port->self.policy->storm_rate };
 }
 
 static bool pause_storm(const struct port_view *port, msec_t now, struct finding *f)
 {
-	struct text how;
+	return port->counters && explain_pausing(port, storm_limit(port), f);
+}
 
-	for (size_t d = 0; port->counters && d < COUNT_OF(directions); d++) {
-		for (unsigned slot = 0; slot < COUNTER_SLOTS; slot++) {
-			if (!storms(port, &directions[d], slot, &how))
-				continue;
-			text_add(&f->evidence, "%s%s %s.", directions[d].who,
-				 slot == WHOLE_PORT ? "" : text_of(" on priority %u", slot).s,
-				 how.s);
-			return finding_fix(f, "%s", directions[d].fix);
-		}
-	}
-	return false;
+static bool back_pressure(const struct port_view *port, msec_t now, struct finding *f)
+{
+	finding_weigh_by_expectation(f, port);
+	return port->counters && port->counters->pressed >= READINGS_LASTING &&
+	       !counters_pausing(port->counters, storm_limit(port)).beyond &&
+	       explain_pausing(port, policy_pressure_limit(port->self.policy), f);
 }
 
 static bool lossless_discards(const struct port_view *port, msec_t now, struct finding *f)
 {
-	uint8_t priorities = port->counters ? port->counters->discarding : 0;
+	uint32_t priorities = troubled(port, TROUBLE_DISCARDS);
 
 	if (!priorities)
 		return false;
@@ -62,14 +70,56 @@ static bool lossless_discards(const struct port_view *port, msec_t now, struct f
 		 "Priority %s is lossless, yet the NIC has discarded frames on it within a minute: "
 		 "%ju so far.",
 		 describe_priorities(priorities).s,
-		 (uintmax_t)port->counters->latest.value[COUNTER_DISCARDS][lowest_bit(priorities)]);
-	return finding_fix(f, "Check that the switch obeys our pauses; then set 'buffers = auto' "
-			      "and the true 'cable-length'.");
+		 total_of(port, COUNTER_DISCARDS, lowest_bit(priorities)));
+	return finding_fix(f, "Check that the switch obeys our pauses, and that the policy has the "
+			      "true 'cable-length'.");
+}
+
+static bool lossy_pauses(const struct port_view *port, msec_t now, struct finding *f)
+{
+	uint32_t priorities = troubled(port, TROUBLE_LOSSY_PAUSES) | port->symptoms->lossy_pauses;
+
+	if (!priorities)
+		return false;
+	finding_weigh_by_expectation(f, port);
+	text_add(&f->evidence,
+		 "The switch sends pauses for priority %s, which is lossy on this link.",
+		 describe_priorities(priorities).s);
+	return finding_fix(f, "The switch port runs another PFC than it advertises: turn PFC off "
+			      "there for that priority.");
+}
+
+static bool link_errors(const struct port_view *port, msec_t now, struct finding *f)
+{
+	if (!troubled(port, TROUBLE_LINK_ERRORS))
+		return false;
+	finding_weigh_by_expectation(f, port);
+	text_add(&f->evidence,
+		 "Frames have arrived damaged within a minute: %ju CRC errors and %ju "
+		 "uncorrectable FEC blocks so far.",
+		 total_of(port, COUNTER_CRC_ERRORS, WHOLE_PORT),
+		 total_of(port, COUNTER_FEC_UNCORRECTABLE, WHOLE_PORT));
+	return finding_fix(f, "Clean, reseat or replace the cable and its transceivers, and check "
+			      "that both ends use the same FEC.");
+}
+
+static bool retransmissions(const struct port_view *port, msec_t now, struct finding *f)
+{
+	if (!troubled(port, TROUBLE_RETRANSMISSIONS))
+		return false;
+	finding_weigh_by_expectation(f, port);
+	text_add(&f->evidence,
+		 "RoCE has had to send packets again within a minute: %ju times after a sequence "
+		 "error and %ju after a timeout so far.",
+		 total_of(port, COUNTER_RETRANSMISSIONS, WHOLE_PORT),
+		 total_of(port, COUNTER_ACK_TIMEOUTS, WHOLE_PORT));
+	return finding_fix(f, "Packets are lost on the way. Check the discards of the switches on "
+			      "the path, and the far host.");
 }
 
 static bool pauses_without_cnp(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (!port->counters || port->counters->paused_without_cnp < READINGS_WITHOUT_CNP)
+	if (!port->counters || port->counters->paused_without_cnp < READINGS_LASTING)
 		return false;
 	text_add(&f->evidence, "The switch keeps pausing us, and no congestion notification "
 			       "arrives, so PFC does all the work.");
@@ -77,10 +127,19 @@ static bool pauses_without_cnp(const struct port_view *port, msec_t now, struct 
 			      "the point where they pause.");
 }
 
+static bool has_readings(const struct port_view *port)
+{
+	return port->counters || port->symptoms->lossy_pauses;
+}
+
 static const struct finding_rule rules[] = {
 	{ "pause-storm", LEVEL_ERROR, pause_storm },
 	{ "lossless-discards", LEVEL_ERROR, lossless_discards },
+	{ "back-pressure", LEVEL_WARNING, back_pressure },
+	{ "lossy-pauses", LEVEL_WARNING, lossy_pauses },
+	{ "link-errors", LEVEL_WARNING, link_errors },
+	{ "retransmissions", LEVEL_WARNING, retransmissions },
 	{ "pauses-without-cnp", LEVEL_WARNING, pauses_without_cnp },
 };
 
-const struct finding_topic findings_of_counters = { rules, COUNT_OF(rules) };
+const struct finding_topic findings_of_counters = { rules, COUNT_OF(rules), has_readings };

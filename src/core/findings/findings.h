@@ -8,27 +8,49 @@
 #include "core/status/view.h"
 #include "util/time.h"
 
+/* A fix may end in one line that is to be taken as it is. */
+enum fix_line {
+	LINE_NONE,
+	LINE_POLICY,  /* a section that clears the finding once it is loaded */
+	LINE_COMMAND, /* a command that clears it */
+	LINE_LOOK,    /* a command that only shows more */
+};
+
 struct finding {
 	const char *id;
 	enum level severity; /* an error is something that hurts lossless traffic now */
-	struct text evidence, fix;
-	bool accepted; /* the policy ignores it, so it is listed but counts for nothing */
+	struct text evidence, fix, line;
+	enum fix_line line_kind;
+	bool accepted;	   /* the policy ignores it, so it is listed but counts for nothing */
+	const char *cause; /* the id of the finding that this one follows from, or NULL */
 };
 
 struct finding_rule {
 	const char *id;
 	enum level severity;
-	/* Fills in the evidence and the fix, and may lower the severity. */
+	/* Fills in the evidence and the fix, and may change the severity. */
 	bool (*check)(const struct port_view *port, msec_t now, struct finding *finding);
 };
 
 struct finding_topic {
 	const struct finding_rule *rules;
 	size_t count;
+	bool (*applies)(const struct port_view *port); /* NULL for every port */
 };
 
-extern const struct finding_topic findings_of_peer, findings_of_roce, findings_of_marks,
-	findings_of_nic, findings_of_counters;
+extern const struct finding_topic findings_of_peer, findings_of_offer, findings_of_roce,
+	findings_of_marks, findings_of_nic, findings_of_counters, findings_of_path,
+	findings_of_host;
+
+struct finding_list {
+	struct finding *finding;
+	size_t count;
+};
+
+struct raised {
+	uint64_t set;
+	uint8_t errors; /* how many of them count as errors */
+};
 
 /* A willing peer gets this long to follow us before a difference counts. */
 #define PFC_CONVERGE_TIME SECONDS(5)
@@ -39,33 +61,22 @@ extern const struct finding_topic findings_of_peer, findings_of_roce, findings_o
 const struct finding_rule *finding_rule_at(size_t index);
 /* The bit that stands for a finding in a set of them, or 0 if there is no such id. */
 uint64_t finding_bit(const char *id);
+/* As the policy writes it: "{link-down, no-dcb}". */
+struct text describe_finding_set(uint64_t set);
 bool finding_ignored(const struct port_policy *policy, const char *id);
-/* Steps to the port's next finding. Start with *index at 0. */
+/* Steps to the port's next finding, in the order of the tables. Start with *index at 0. */
 bool findings_next(const struct port_view *port, msec_t now, size_t *index,
 		   struct finding *finding);
+/* All of them: the gravest cause first, and each followed by its consequences. free() the list. */
+struct finding_list findings_by_cause(const struct port_view *port, msec_t now);
 
-/* Inside core/: returns the set of those that are raised, and tells how it differs from `before`.
- */
-uint64_t findings_update(uint64_t before, const struct port_view *port,
-			 const struct event_sink *events, msec_t now);
+/* Inside core/: tells how those that are raised differ from `before`. */
+struct raised findings_update(struct raised before, const struct port_view *port,
+			      const struct event_sink *events, msec_t now);
 /* Inside core/: when time alone may raise or clear one. */
 msec_t findings_deadline(const struct port_view *port, msec_t now);
 
-/* Inside core/. While values are awaited or being written, the NIC is not yet to be judged. */
-bool findings_at_rest(const struct port_view *port);
-/* Inside core/: the port is at rest, and carries RoCE. */
-bool findings_judge_roce(const struct port_view *port);
-/* Inside core/: whether the writes that would mend RoCE are held; and the fix that says so. */
-bool findings_roce_held(const struct port_view *port);
-bool finding_fix_by_releasing(struct finding *finding);
-/* Inside core/: the fix for whatever a profile would set. `otherwise` is for a port that has one.
- */
-bool finding_fix_by_profile(struct finding *finding, const struct port_view *port,
-			    const char *otherwise);
-
-/* Inside core/: for the last line of a check. */
+/* Adds to the fix in words. It returns true, for the last line of a check. */
 bool finding_fix(struct finding *finding, const char *format, ...) PRINTF_LIKE(2, 3);
-/* For a fix that ends observing, which the policy alone cannot do under --observe. */
-bool finding_fix_by_writing(struct finding *finding, const struct port_view *port, const char *fix);
 
 #endif

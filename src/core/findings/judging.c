@@ -1,5 +1,5 @@
-/* What several topics share: when a port may be judged, and the fixes that depend on its policy. */
-#include "core/findings/findings.h"
+#include "core/findings/judging.h"
+
 #include "core/status/qos_path.h"
 #include "core/status/status.h"
 
@@ -23,25 +23,100 @@ bool findings_roce_held(const struct port_view *port)
 	       !port->self.policy->observe;
 }
 
-bool finding_fix_by_releasing(struct finding *f)
+void finding_weigh_by_expectation(struct finding *f, const struct port_view *port)
 {
-	return finding_fix(
-		f,
-		"The writes that mend this are held; change-pending or bounces-stopped says why.");
+	f->severity = port->self.policy->expect.given ? LEVEL_ERROR : LEVEL_WARNING;
 }
 
-bool finding_fix_by_profile(struct finding *f, const struct port_view *port, const char *otherwise)
+struct text finding_word(const char *name)
+{
+	return text_quoted(text_escaped(name).s);
+}
+
+bool finding_policy(struct finding *f, const struct port_view *port, const char *keys, ...)
+{
+	va_list args;
+
+	f->line_kind = LINE_POLICY;
+	f->line = text_of("port \"%s\" { ", policy_title(port->self.link->name).s);
+	va_start(args, keys);
+	text_addv(&f->line, keys, args);
+	va_end(args);
+	text_add(&f->line, " }");
+	return true;
+}
+
+bool finding_command(struct finding *f, const char *format, ...)
+{
+	va_list args;
+
+	f->line_kind = LINE_COMMAND;
+	f->line.len = 0;
+	va_start(args, format);
+	text_addv(&f->line, format, args);
+	va_end(args);
+	return true;
+}
+
+bool finding_dcbctl(struct finding *f, const struct port_view *port, enum fix_line kind,
+		    const char *command)
+{
+	finding_command(f, "dcbctl %s %s", command, finding_word(port->self.link->name).s);
+	f->line_kind = kind;
+	return true;
+}
+
+bool finding_accept(struct finding *f, const struct port_view *port)
+{
+	return finding_policy(
+		f, port, "ignore = %s",
+		describe_finding_set(port->self.policy->ignored | finding_bit(f->id)).s);
+}
+
+bool finding_fix_by_releasing(struct finding *f, const struct port_view *port)
+{
+	finding_fix(
+		f, "The writes that mend this are held. This makes them, and may bounce the link:");
+	return finding_dcbctl(f, port, LINE_COMMAND, "apply");
+}
+
+bool finding_fix_by_writing(struct finding *f, const struct port_view *port, const char *keys)
+{
+	if (port->self.policy->observe_forced && !*keys)
+		return finding_fix(
+			f, "Start dcbxd without --observe, so that it may write to the port.");
+	finding_fix(f, "%s:",
+		    port->self.policy->observe_forced
+			    ? "Start dcbxd without --observe, and let it write to the port"
+			    : "Let dcbxd write to the port, which may bounce the link");
+	return finding_policy(f, port, "%s%sobserve = false", keys, *keys ? "  " : "");
+}
+
+bool finding_fix_by_profile(struct finding *f, const struct port_view *port)
 {
 	bool managed = policy_manages_roce(port->self.policy);
 
 	if (endpoint_firmware_owned(&port->self))
 		return finding_fix(f, "Turn the firmware's agent off first.");
 	if (port->self.policy->observe)
-		return finding_fix_by_writing(
-			f, port,
-			managed ? "Set 'observe = false'."
-				: "Set 'profile = roce' and 'observe = false'.");
-	if (managed && findings_roce_held(port))
-		return finding_fix_by_releasing(f);
-	return finding_fix(f, "%s", managed ? otherwise : "Set 'profile = roce'.");
+		return finding_fix_by_writing(f, port, managed ? "" : "profile = roce");
+	if (managed)
+		return findings_roce_held(port) && finding_fix_by_releasing(f, port);
+	finding_fix(f, "Let a profile set RoCE up:");
+	return finding_policy(f, port, "profile = roce");
+}
+
+bool finding_fix_by_setting(struct finding *f, const struct port_view *port)
+{
+	return finding_fix_by_profile(f, port) ||
+	       (finding_fix(f, "The policy asks for this already. See why it is not written:") &&
+		finding_dcbctl(f, port, LINE_LOOK, "show"));
+}
+
+bool finding_turn_firmware_off(struct finding *f, const struct port_view *port)
+{
+	const struct driver *driver = port->self.driver;
+
+	finding_fix(f, "This turns the firmware's agent off, %s:", driver->firmware_off_effect);
+	return finding_command(f, "%s", describe_command(driver->firmware_off, port->self.link).s);
 }

@@ -1,6 +1,6 @@
 /* Findings about the RDMA device: the marks that it gives RoCE, and its congestion control. */
 #include "core/dcb/describe.h"
-#include "core/findings/findings.h"
+#include "core/findings/judging.h"
 #include "core/status/qos_path.h"
 #include "core/status/status.h"
 
@@ -15,11 +15,9 @@ static bool iwarp_device(const struct port_view *port, msec_t now, struct findin
 	if (!roce_on)
 		return finding_fix(f, "This NIC cannot do RoCE. Take the port out of the sections "
 				      "that have a profile or a 'roce' section.");
-	return finding_fix(
-		f,
-		"With Intel's own irdma, load it with roce_ena=1. With the kernel's, this "
-		"restarts the RDMA device: %s",
-		describe_command(roce_on, port->self.link).s);
+	finding_fix(f, "With Intel's own irdma, load it with roce_ena=1. With the kernel's, this "
+		       "restarts the RDMA device:");
+	return finding_command(f, "%s", describe_command(roce_on, port->self.link).s);
 }
 
 static bool tos_overridden(const struct port_view *port, msec_t now, struct finding *f)
@@ -39,7 +37,7 @@ static bool tos_overridden(const struct port_view *port, msec_t now, struct find
 		 text_escaped(nic->rdma.device).s, forced, dscp,
 		 f->severity == LEVEL_ERROR && port_shows_pfc(port) ? " and lossy" : "",
 		 roce_tos(roce.dscp));
-	return finding_fix_by_profile(f, port, "See why it is not written: 'dcbctl show PORT'.");
+	return finding_fix_by_setting(f, port);
 }
 
 static bool vlan_map_lossy(const struct port_view *port, msec_t now, struct finding *f)
@@ -53,7 +51,7 @@ static bool vlan_map_lossy(const struct port_view *port, msec_t now, struct find
 		 "On a VLAN this NIC takes RoCE's priority from the egress map, and a VLAN of the "
 		 "port lacks the entry %u:%u.",
 		 roce_vlan_map_key(roce, port_trusts_dscp(port)), roce.priority);
-	return finding_fix_by_profile(f, port, "See why it is not written: 'dcbctl show PORT'.");
+	return finding_fix_by_setting(f, port);
 }
 
 static bool describe_ecn_off(const struct port_view *port, struct text *evidence)
@@ -78,8 +76,12 @@ static bool describe_ecn_off(const struct port_view *port, struct text *evidence
 
 static bool ecn_off(const struct port_view *port, msec_t now, struct finding *f)
 {
-	return findings_judge_roce(port) && describe_ecn_off(port, &f->evidence) &&
-	       finding_fix_by_profile(f, port, "Set 'roce { ecn = true }'.");
+	if (!findings_judge_roce(port) || !describe_ecn_off(port, &f->evidence))
+		return false;
+	if (port->self.policy->roce.ecn || port->self.policy->observe)
+		return finding_fix_by_setting(f, port);
+	finding_fix(f, "Turn it on:");
+	return finding_policy(f, port, "roce { ecn = true }");
 }
 
 static bool ecn_unavailable(const struct port_view *port, msec_t now, struct finding *f)
@@ -93,8 +95,8 @@ static bool ecn_unavailable(const struct port_view *port, msec_t now, struct fin
 		 "The driver of %s has no file with which to turn congestion control on, so "
 		 "senders do not slow down for a congested switch.",
 		 text_escaped(nic->rdma.device).s);
-	return finding_fix(f, "%s, or accept this with 'ignore = {ecn-unavailable}'.",
-			   port->self.driver->without_cc);
+	finding_fix(f, "%s, or accept this:", port->self.driver->without_cc);
+	return finding_accept(f, port);
 }
 
 static bool tos_lossy(const struct port_view *port, msec_t now, struct finding *f)
@@ -111,7 +113,7 @@ static bool tos_lossy(const struct port_view *port, msec_t now, struct finding *
 		 "rdma_cm's default ToS is %u, which puts its connections on the lossy priority "
 		 "%u; RoCE's is %u.",
 		 tos, path.priority, roce_tos(port_roce(port).dscp));
-	return finding_fix_by_profile(f, port, "See why it is not written: 'dcbctl show PORT'.");
+	return finding_fix_by_setting(f, port);
 }
 
 static const struct finding_rule rules[] = {

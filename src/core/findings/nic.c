@@ -1,6 +1,6 @@
 /* Findings about the NIC and our writes to it. */
 #include "core/dcb/describe.h"
-#include "core/findings/findings.h"
+#include "core/findings/judging.h"
 #include "core/status/qos_path.h"
 #include "core/status/status.h"
 
@@ -42,11 +42,11 @@ static bool pfc_unverified(const struct port_view *port, msec_t now, struct find
 		 "vendor's tool and cannot be verified here. RoCE's priority is %u.",
 		 text_escaped(port->self.link->driver).s, port_roce(port).priority);
 	if (tool)
-		finding_fix(f, "Run the lines that 'dcbctl export %s %s' prints", tool,
-			    text_escaped(port->self.link->name).s);
+		finding_fix(f, "Run the lines that 'dcbctl export %s' prints", tool);
 	else
 		finding_fix(f, "Set them with that tool, or in the hypervisor");
-	return finding_fix(f, ", and then accept this with 'ignore = {pfc-unverified}'.");
+	finding_fix(f, ", and then accept this:");
+	return finding_accept(f, port);
 }
 
 static bool firmware_agent(const struct port_view *port, msec_t now, struct finding *f)
@@ -59,14 +59,14 @@ static bool firmware_agent(const struct port_view *port, msec_t now, struct find
 		return finding_fix(f, "None: this driver cannot hand DCBX to the host. Set the "
 				      "values at the switch.");
 	}
-	if (port->self.driver->firmware_off)
-		finding_fix(f, "Turn it off: %s",
-			    describe_command(port->self.driver->firmware_off, port->self.link).s);
-	else
-		finding_fix(f, "Turn its LLDP agent off with the vendor's tool");
-	if (has_quirk(port->self.driver, QUIRK_CAN_TAKE_OVER) && !port->self.policy->take_over)
-		finding_fix(f, "; or set 'take-over = true'.");
-	return true;
+	if (has_quirk(port->self.driver, QUIRK_CAN_TAKE_OVER) && !port->self.policy->take_over &&
+	    !port->self.policy->observe) {
+		finding_fix(f, "Take DCBX from the firmware, which may bounce the link:");
+		return finding_policy(f, port, "take-over = true");
+	}
+	return port->self.driver->firmware_off
+		       ? finding_turn_firmware_off(f, port)
+		       : finding_fix(f, "Turn its LLDP agent off with the vendor's tool.");
 }
 
 static bool policy_unfit(const struct port_view *port, msec_t now, struct finding *f)
@@ -100,11 +100,27 @@ static bool write_failed(const struct port_view *port, msec_t now, struct findin
 		text_add(&f->evidence, "The NIC did not take %s: %s.", nic_item_name(item),
 			 describe_write_error(reconcile, item).s);
 	}
-	finding_fix(f, "dcbxd will retry. Run dmesg for the driver's reason.");
+	finding_fix(f, "dcbxd will retry. The kernel's log, which dmesg prints, may have the "
+		       "driver's reason.");
 	if (port->self.link->bonded && has_quirk(port->self.driver, QUIRK_REFUSES_IN_BOND))
 		finding_fix(f, " Newer ice refuses writes to a bond's member: let dcbxd set the "
 			       "port up before it joins the bond.");
 	return true;
+}
+
+static bool fix_mtu_fight(const struct port_view *port, struct finding *f)
+{
+	static const char *const owners[] = {
+		[MANAGER_NONE] = "Whatever sets the port's addresses up probably sets its MTU too",
+		[MANAGER_NETWORKD] = "systemd-networkd manages this port, and probably has another "
+				     "MTUBytes=, or netplan another mtu",
+		[MANAGER_NETWORK_MANAGER] = "NetworkManager manages this port, and its connection "
+					    "probably has another 802-3-ethernet.mtu",
+	};
+
+	return finding_fix(f, "%s. Give it the policy's MTU, %u, or take 'mtu' out of the policy.",
+			   owners[port->self.nic->manager % COUNT_OF(owners)],
+			   port->self.policy->setting[ITEM_MTU]);
 }
 
 static bool nic_drift(const struct port_view *port, msec_t now, struct finding *f)
@@ -113,18 +129,20 @@ static bool nic_drift(const struct port_view *port, msec_t now, struct finding *
 
 	if (port->self.policy->observe && reconcile->verdict.differences) {
 		text_add(&f->evidence,
-			 "The NIC differs from the values that would be in force: %s.",
+			 "The NIC differs from the values that dcbxd would write: %s.",
 			 list_items(reconcile->verdict.differences).s);
-		return finding_fix_by_writing(f, port,
-					      "Set 'observe = false' to have them written.");
+		return finding_fix_by_writing(f, port, "");
 	}
-	if (port->self.policy->observe || !reconcile->stats.drifts ||
+	if (port->self.policy->observe || !reconcile->drifted ||
 	    now >= reconcile->drifted_at + DRIFT_MEMORY)
 		return false;
-	text_add(&f->evidence, "Something else has changed a setting that we manage (%u so far).",
-		 reconcile->stats.drifts);
-	return finding_fix(f, "Stop the boot script, mlnx_qos or lldpad that writes to this port; "
-			      "'dcbctl history' shows what it changed.");
+	text_add(&f->evidence, "Something else has changed what we manage (%u times so far): %s.",
+		 reconcile->stats.drifts, list_items(reconcile->drifted).s);
+	if (reconcile->drifted & ITEM_BIT(ITEM_MTU))
+		return fix_mtu_fight(port, f);
+	finding_fix(f, "Stop the boot script, mlnx_qos or lldpad that writes to this port. This "
+		       "shows what it changed:");
+	return finding_dcbctl(f, port, LINE_LOOK, "history");
 }
 
 static bool writes_limited(const struct port_view *port, msec_t now, struct finding *f)
@@ -135,8 +153,9 @@ static bool writes_limited(const struct port_view *port, msec_t now, struct find
 		 "The peer keeps changing, or a tool keeps undoing our writes, so they are slowed"
 		 " to one round in 30 s. Waiting: %s.",
 		 list_items(port->reconcile->verdict.differences).s);
-	return finding_fix(f, "Find the cause with 'dcbctl history %s'; 'dcbctl apply' writes now.",
-			   text_escaped(port->self.link->name).s);
+	finding_fix(f, "Find the cause in 'dcbctl history', and stop it. This then writes at once, "
+		       "and may bounce the link:");
+	return finding_dcbctl(f, port, LINE_COMMAND, "apply");
 }
 
 static bool too_many_bounces(const struct port_view *port, msec_t now, struct finding *f)
@@ -152,9 +171,9 @@ static bool too_many_bounces(const struct port_view *port, msec_t now, struct fi
 			 list_items(reconcile_held(port->reconcile, HELD_BY_LIMIT)).s);
 	else
 		f->severity = LEVEL_WARNING;
-	return finding_fix(
-		f, "See in 'dcbctl history' what kept causing writes, and stop that. "
-		   "Then run 'dcbctl reload' or 'dcbctl apply', or wait ten quiet minutes.");
+	finding_fix(f, "See in 'dcbctl history' what kept causing writes, and stop that. Then wait "
+		       "ten quiet minutes, or lift the stop, which may bounce the link:");
+	return finding_dcbctl(f, port, LINE_COMMAND, "apply");
 }
 
 static void explain_routes(const struct port_view *port, item_set held, struct text *evidence)
@@ -183,15 +202,16 @@ static void explain_policy(const struct port_view *port, item_set held, struct t
 static const struct {
 	enum hindrance hindrance;
 	void (*explain)(const struct port_view *port, item_set held, struct text *evidence);
-	const char *when;
+	const char *fix;
 } holds[] = {
 	{ HELD_FOR_ROUTES, explain_routes,
-	  "from a console, and then put those back. If the port carries no RoCE, give it 'observe "
-	  "= true' instead" },
+	  "If the port carries no RoCE, give it 'observe = true'. Otherwise run this from a "
+	  "console, and then put those back" },
 	{ HELD_FOR_FRAME_SIZE, explain_frame_size,
-	  "if the switch takes larger frames than it says, or else correct either end's MTU" },
+	  "Correct either end's MTU. Or, if the switch takes larger frames than it says, run this, "
+	  "which may bounce the link" },
 	{ HELD_BY_POLICY, explain_policy,
-	  "when the port may bounce, or wait for the next link-down" },
+	  "Wait for the next link-down, or run this when the port may bounce" },
 };
 
 static bool change_pending(const struct port_view *port, msec_t now, struct finding *f)
@@ -202,12 +222,11 @@ static bool change_pending(const struct port_view *port, msec_t now, struct find
 		if (!held)
 			continue;
 		if (!f->evidence.len)
-			finding_fix(f, "Run 'dcbctl apply %s' %s.",
-				    text_escaped(port->self.link->name).s, holds[i].when);
+			finding_fix(f, "%s:", holds[i].fix);
 		text_separate(&f->evidence, " ");
 		holds[i].explain(port, held, &f->evidence);
 	}
-	return f->evidence.len;
+	return f->evidence.len && finding_dcbctl(f, port, LINE_COMMAND, "apply");
 }
 
 static bool trust_unknown(const struct port_view *port, msec_t now, struct finding *f)
@@ -219,7 +238,8 @@ static bool trust_unknown(const struct port_view *port, msec_t now, struct findi
 	text_add(&f->evidence,
 		 "The firmware failed a change of a DSCP entry in a way that the driver cannot "
 		 "recover from. The NIC may not classify as its entries say.");
-	return finding_fix(f, "Reload the driver %s, or reboot.",
+	return finding_fix(f,
+			   "Reload the driver %s, which resets every NIC that it has, or reboot.",
 			   text_escaped(port->self.link->driver).s);
 }
 
@@ -239,12 +259,11 @@ static bool pfc_unreliable(const struct port_view *port, msec_t now, struct find
 		 describe_priorities(nic->values.pfc).s, text_escaped(port->self.link->driver).s,
 		 describe_ets(&nic->values.ets).s);
 	if (!port->negotiation->oper.has[FEATURE_PFC] || port->self.policy->observe)
-		return finding_fix_by_writing(
-			f, port,
-			"Let dcbxd manage the port's PFC, with 'pfc { priorities = {...} }' and "
-			"'observe = false'. It then writes a table that works.");
-	return finding_fix(f, "Run 'dcbctl apply %s' when the port may bounce.",
-			   text_escaped(port->self.link->name).s);
+		return finding_fix_by_writing(f, port,
+					      text_of("pfc { priorities = {%s} }",
+						      describe_priority_list(nic->values.pfc).s)
+						      .s);
+	return finding_fix_by_releasing(f, port);
 }
 
 static const struct finding_rule rules[] = {

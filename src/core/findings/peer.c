@@ -1,15 +1,22 @@
 /* Findings about the link and what is at its other end. */
+#include <fnmatch.h>
+
 #include "core/dcb/describe.h"
-#include "core/findings/findings.h"
+#include "core/findings/judging.h"
+#include "core/lldp/lldp_text.h"
 #include "core/status/status.h"
 
 static bool link_down(const struct port_view *port, msec_t now, struct finding *f)
 {
 	if (port->self.link->up || port_bouncing(port))
 		return false;
-	text_add(&f->evidence, "The link has no carrier.");
-	return finding_fix(f, "Check the cable and the switch port, and run 'ip link set %s up'.",
-			   text_escaped(port->self.link->name).s);
+	if (!port->self.link->disabled) {
+		text_add(&f->evidence, "The link has no carrier.");
+		return finding_fix(f, "Check the cable, the transceiver and the switch port.");
+	}
+	text_add(&f->evidence, "The interface has been set down.");
+	finding_fix(f, "Set it up:");
+	return finding_command(f, "ip link set dev %s up", finding_word(port->self.link->name).s);
 }
 
 static bool hears_nobody(const struct port_view *port)
@@ -26,10 +33,10 @@ static bool nothing_received(const struct port_view *port, msec_t now, struct fi
 	text_add(&f->evidence, "No LLDP frame arrives; %u sent, %u received so far.",
 		 port->neighbors->stats.frames_out, port->neighbors->stats.frames_in);
 	finding_fix(f, "Turn on LLDP and DCBX at the switch port.");
-	if (port->self.driver->firmware_off)
-		finding_fix(f, " If they are on, the NIC's firmware may be taking the frames: %s",
-			    describe_command(port->self.driver->firmware_off, port->self.link).s);
-	return true;
+	if (!port->self.driver->firmware_off)
+		return true;
+	finding_fix(f, " If they are on, the NIC's firmware may be taking the frames. ");
+	return finding_turn_firmware_off(f, port);
 }
 
 static bool frames_discarded(const struct port_view *port, msec_t now, struct finding *f)
@@ -39,8 +46,8 @@ static bool frames_discarded(const struct port_view *port, msec_t now, struct fi
 	text_add(&f->evidence, "Frames arrive but are discarded, %u of %u; the last because %s.",
 		 port->neighbors->stats.frames_discarded, port->neighbors->stats.frames_in,
 		 lldp_verdict_text(port->symptoms->last_discard));
-	return finding_fix(f, "Save them with 'dcbctl capture %s -w FILE' for the switch's vendor.",
-			   text_escaped(port->self.link->name).s);
+	finding_fix(f, "The switch sends them wrongly. Save them for its vendor:");
+	return finding_dcbctl(f, port, LINE_LOOK, "capture -w frames.pcap");
 }
 
 /* The dialect of a neighbour that speaks DCBX, but none that we can or may use. */
@@ -73,7 +80,8 @@ static bool dialect_mismatch(const struct port_view *port, msec_t now, struct fi
 	}
 	text_add(&f->evidence, ", and the policy forces %s.",
 		 dialect_name(port->self.policy->dialect));
-	return finding_fix(f, "Set 'dialect = auto'.");
+	finding_fix(f, "Speak whichever dialect the peer does:");
+	return finding_policy(f, port, "dialect = auto");
 }
 
 static bool cee_unacknowledged(const struct port_view *port, msec_t now, struct finding *f)
@@ -96,8 +104,9 @@ static bool peer_without_dcbx(const struct port_view *port, msec_t now, struct f
 		return false;
 	text_add(&f->evidence, "%s speaks LLDP but not DCBX, so its settings cannot be checked.",
 		 describe_neighbor(&port->neighbors->list[0]).s);
-	return finding_fix(f, "Turn on the DCBX TLVs at the switch port, or set the same values by "
-			      "hand at both ends.");
+	finding_fix(f, "Turn on the DCBX TLVs at the switch port. Or check by hand that both ends "
+		       "have the same values, and accept this:");
+	return finding_accept(f, port);
 }
 
 /* Lists the features with a reason. False if there is none. */
@@ -121,14 +130,15 @@ static bool first_frame_due(const struct port_view *port, msec_t now)
 
 static bool peer_silent(const struct port_view *port, msec_t now, struct finding *f)
 {
+	const struct neighbor *last = port->neighbors->last;
 	struct text held = { 0 };
 
 	if (port_bouncing(port) || first_frame_due(port, now) ||
 	    !list_in_grace(port, REASON_SILENT, &held))
 		return false;
-	text_add(&f->evidence, "The peer is not heard; its last values are held: %s.", held.s);
-	return finding_fix(f, "Check LLDP on the switch. To return to the policy's values after a "
-			      "time, set 'peer-grace = SECONDS'.");
+	text_add(&f->evidence, "The peer%s is not heard; its last values are held: %s.",
+		 last ? text_of(", %s,", describe_neighbor(last).s).s : "", held.s);
+	return finding_fix(f, "Check that LLDP runs on the switch port.");
 }
 
 static bool offer_withdrawn(const struct port_view *port, msec_t now, struct finding *f)
@@ -143,111 +153,60 @@ static bool offer_withdrawn(const struct port_view *port, msec_t now, struct fin
 	return finding_fix(f, "If that was not meant, turn the TLVs on again at the switch port.");
 }
 
-static bool offer_breaks_roce(const struct port_view *port)
+static bool matches_any(const char *globs, const char *name)
 {
-	for_each_feature(feature) {
-		uint8_t kind = port->negotiation->feature[feature].refusal.kind;
+	for (globs += strspn(globs, " "); *globs; globs += strspn(globs, " ")) {
+		size_t len = strcspn(globs, " ");
 
-		if (kind >= OBJECTION_ROCE_LOSSY && kind <= OBJECTION_ROCE_OUT_OF_REACH)
+		if (fnmatch(text_of("%.*s", (int)len, globs).s, name, 0) == 0)
 			return true;
+		globs += len;
 	}
 	return false;
 }
 
-static bool offer_refused(const struct port_view *port, msec_t now, struct finding *f)
+/* A switch names its port in the Port ID, or else in the description. */
+static bool is_expected(const struct neighbor *neighbor, const struct expectation *expect)
 {
-	struct text along;
+	struct lldpdu pdu;
 
-	along.len = 0;
-	for_each_feature(feature) {
-		const struct feature_state *state = &port->negotiation->feature[feature];
-
-		if (state->reason != REASON_REFUSED)
-			continue;
-		if (state->refusal.kind == OBJECTION_SAME_MOVE) {
-			text_add(&along, "%s%s", along.len ? " and " : "", feature_title(feature));
-			continue;
-		}
-		text_separate(&f->evidence, " ");
-		text_add(&f->evidence, "The peer's %s is refused because %s; in force is %s.",
-			 feature_title(feature), describe_objection(state->refusal).s,
-			 describe_value(port_operational(port, feature), feature).s);
-	}
-	if (along.len)
-		text_add(&f->evidence, " RoCE moves as a whole, so the refusal includes its %s.",
-			 along.s);
-	if (f->evidence.len && offer_breaks_roce(port))
-		return finding_fix(f, "The switch is the cause: correct what its port offers.");
-	return f->evidence.len &&
-	       finding_fix(f,
-			   "Correct the offer at the switch port, or change the policy's guard.");
+	neighbor_decode(neighbor, &pdu);
+	if (*expect->peer &&
+	    !matches_any(expect->peer, lldpdu_has(&pdu, TLV_SYSTEM_NAME)
+					       ? label_text(pdu.system_name).s
+					       : label_chassis_id(pdu.chassis_id).s))
+		return false;
+	return !*expect->peer_port ||
+	       matches_any(expect->peer_port, label_port_id(pdu.port_id).s) ||
+	       (lldpdu_has(&pdu, TLV_PORT_DESCRIPTION) &&
+		matches_any(expect->peer_port, label_text(pdu.port_description).s));
 }
 
-static bool pfc_mismatch(const struct port_view *port, msec_t now, struct finding *f)
+static bool wrong_peer(const struct port_view *port, msec_t now, struct finding *f)
 {
-	const struct offer *offer = &port->peer->offer;
-	bool converging = (offer->pfc_willing && port->self.speaking) || port_in_transition(port) ||
-			  negotiation_has_reason(port->negotiation, REASON_UNACKNOWLEDGED) ||
-			  negotiation_has_reason(port->negotiation, REASON_WAITING);
+	const struct expectation *expect = &port->self.policy->expect;
+	const struct neighbor *known = neighbors_best_known(port->neighbors, port->peer->id);
+	bool overdue = now >= port_heard_by(port) && !port_bouncing(port);
 
-	if (port->symptoms->pfc_differs_since == NEVER ||
-	    (converging && now < port->symptoms->pfc_differs_since + PFC_CONVERGE_TIME))
+	if (!(*expect->peer || *expect->peer_port) || port->self.parent ||
+	    (known ? is_expected(known, expect) : !overdue))
 		return false;
-	text_add(&f->evidence, "Lossless priorities differ: %s here, %s at the peer.",
-		 describe_priorities(port->self.nic->values.pfc).s,
-		 describe_priorities(offer->values.pfc).s);
-	if (port->negotiation->oper.has[FEATURE_PFC] &&
-	    port->negotiation->oper.pfc == offer->values.pfc) {
-		if (port->self.policy->observe)
-			return finding_fix_by_writing(
-				f, port, "Set 'observe = false' and the peer's value is written.");
-		if (reconcile_held(port->reconcile, WAITS_FOR_BOND) &
-		    ~reconcile_held_for_long(port->reconcile))
-			return finding_fix(f, "None is needed: the write waits up to 30 s for "
-					      "another member of the bond.");
-		return finding_fix(f, "The peer's value is adopted but not yet in the NIC; "
-				      "see the other findings.");
+	for_each_neighbor(n, port->neighbors) {
+		if (!port->peer->present && is_expected(n, expect))
+			return false;
 	}
-	if (objects(check_guards(port->self.policy, offer->values.pfc)))
-		return finding_fix(
-			f, "Change the switch port: the policy's guards rule its value out.");
-	if (offer_breaks_roce(port) ||
-	    (policy_wants_lossless(port->self.policy) && !offer->values.pfc))
-		return finding_fix(f, "Change the switch port: its offer would break RoCE.");
+	text_add(&f->evidence, "The policy expects the neighbour '%s', port '%s', but ",
+		 *expect->peer ? text_escaped(expect->peer).s : "*",
+		 *expect->peer_port ? text_escaped(expect->peer_port).s : "*");
+	if (!known) {
+		text_add(&f->evidence, "none has been heard, so the cabling cannot be checked.");
+		return finding_fix(f, "Turn on LLDP at the switch port.");
+	}
+	text_add(&f->evidence, "the cable %s %s.",
+		 known == port->neighbors->last ? "was last known to lead to" : "leads to",
+		 describe_neighbor(known).s);
 	return finding_fix(
-		f, "Set 'pfc { priorities = {%s} }'%s, or change the switch port.",
-		describe_priority_list(offer->values.pfc).s,
-		port->self.policy->willing[FEATURE_PFC] ? "" : " or 'pfc { willing = true }'");
-}
-
-/* Where its changes cost writes, writes-limited says so. */
-static bool peer_unstable(const struct port_view *port, msec_t now, struct finding *f)
-{
-	if (now >= port->symptoms->unstable_until || port->reconcile->pace.starved)
-		return false;
-	text_add(&f->evidence,
-		 "The peer has changed its offer more than %u times, on average less than 30 s "
-		 "apart.",
-		 OFFER_CHANGES_MAX);
-	return finding_fix(f, "Find the cause at the switch; 'dcbctl capture %s' has its frames.",
-			   text_escaped(port->self.link->name).s);
-}
-
-static bool both_willing(const struct port_view *port, msec_t now, struct finding *f)
-{
-	if (!port->peer->offer.pfc_willing || !port->self.policy->willing[FEATURE_PFC] ||
-	    !port->self.speaking)
-		return false;
-	if (port->peer->cee)
-		text_add(&f->evidence,
-			 "Both ends are willing for PFC, and in CEE neither then adopts.");
-	else
-		text_add(&f->evidence,
-			 "Both ends are willing for PFC, so the lower address decides: ours is %s, "
-			 "the "
-			 "peer's %s. lldpad decides the other way.",
-			 describe_mac(port->self.link->mac).s, describe_mac(port->peer->mac).s);
-	return finding_fix(f, "Make the switch unwilling, or set 'pfc { willing = false }' here.");
+		f, "Move the cable to the right switch port, or correct 'expect' in the policy.");
 }
 
 static bool several_peers(const struct port_view *port, msec_t now, struct finding *f)
@@ -277,8 +236,8 @@ static bool vendor_script(const struct port_view *port, struct finding *f)
 		 "The vendor's udev rule %s sets PFC, ETS and RoCE's marks at each load of the "
 		 "driver, in a way that no readback may show.",
 		 script->rule);
-	return finding_fix(f, "Put the line %s in %s, and run 'dcbctl reload'.", script->off,
-			   script->settings);
+	finding_fix(f, "Turn that off:");
+	return finding_command(f, "echo %s >> %s && dcbctl reload", script->off, script->settings);
 }
 
 static bool second_agent(const struct port_view *port, msec_t now, struct finding *f)
@@ -295,8 +254,7 @@ static bool second_agent(const struct port_view *port, msec_t now, struct findin
 
 static const struct finding_rule rules[] = {
 	{ "link-down", LEVEL_ERROR, link_down },
-	{ "pfc-mismatch", LEVEL_ERROR, pfc_mismatch },
-	{ "offer-refused", LEVEL_ERROR, offer_refused },
+	{ "wrong-peer", LEVEL_ERROR, wrong_peer },
 	{ "several-peers", LEVEL_ERROR, several_peers },
 	{ "dialect-mismatch", LEVEL_WARNING, dialect_mismatch },
 	{ "cee-unacknowledged", LEVEL_WARNING, cee_unacknowledged },
@@ -305,8 +263,6 @@ static const struct finding_rule rules[] = {
 	{ "peer-without-dcbx", LEVEL_WARNING, peer_without_dcbx },
 	{ "peer-silent", LEVEL_WARNING, peer_silent },
 	{ "offer-withdrawn", LEVEL_WARNING, offer_withdrawn },
-	{ "peer-unstable", LEVEL_WARNING, peer_unstable },
-	{ "both-willing", LEVEL_WARNING, both_willing },
 	{ "second-agent", LEVEL_WARNING, second_agent },
 };
 

@@ -1,11 +1,15 @@
 /* Findings along RoCE's path: DSCP, priority, class, PFC, buffers and the switch. */
 #include "core/dcb/describe.h"
 #include "core/dcb/ets.h"
-#include "core/findings/findings.h"
+#include "core/findings/judging.h"
 #include "core/reconcile/settings.h"
 #include "core/roce/buffers.h"
 #include "core/status/qos_path.h"
 #include "core/status/status.h"
+
+#define ETHER_MTU 1500
+/* The header and the checksum, which some switches count in their frame size. */
+#define FRAME_OVERHEAD 18
 
 /* An entry of ours against the switch's own would only trade this finding for another. */
 static bool fix_by_entry(const struct port_view *port, struct finding *f, uint8_t priority)
@@ -16,12 +20,34 @@ static bool fix_by_entry(const struct port_view *port, struct finding *f, uint8_
 	uint8_t lossless = lowest_bit(port->self.nic->values.pfc);
 
 	if (app_set_has(&port->peer->offer.values.app, entry))
-		finding_fix(f, "Map %s to priority %u at the switch",
-			    describe_protocol(entry.selector, entry.protocol).s, lossless);
-	else
-		finding_fix(f, "Set 'app { priority %u { %s = {%u} } }'", lossless,
-			    selector_name(entry.selector, entry.protocol), entry.protocol);
-	return finding_fix(f, ", or make priority %u lossless at both ends.", priority);
+		return finding_fix(f,
+				   "Map %s to priority %u at the switch, or make priority %u "
+				   "lossless at both ends.",
+				   describe_protocol(entry.selector, entry.protocol).s, lossless,
+				   priority);
+	if (port->self.policy->observe)
+		return finding_fix_by_profile(f, port);
+	finding_fix(f, "Make priority %u lossless at both ends, or move RoCE to priority %u:",
+		    priority, lossless);
+	return finding_policy(f, port, "app { priority %u { %s = {%u} } }", lossless,
+			      selector_name(entry.selector, entry.protocol), entry.protocol);
+}
+
+static bool fix_by_pfc(const struct port_view *port, struct finding *f, uint8_t priority)
+{
+	const struct dcb_values *theirs = peer_known_values(port->peer);
+
+	if (theirs->has[FEATURE_PFC] && !theirs->pfc) {
+		finding_fix(f,
+			    "Turn on PFC for priority %u at the switch. Only if RoCE is meant to "
+			    "run without PFC, say so:",
+			    priority);
+		return finding_policy(f, port, "roce { lossless = false }");
+	}
+	if (finding_fix_by_profile(f, port))
+		return true;
+	finding_fix(f, "Make RoCE's priority lossless, here and at the switch:");
+	return finding_policy(f, port, "pfc { priorities = {%u} }", priority);
 }
 
 static bool function_lossy(const struct port_view *port, struct finding *f)
@@ -32,11 +58,10 @@ static bool function_lossy(const struct port_view *port, struct finding *f)
 		return false;
 	text_add(&f->evidence, "RoCE's DSCP %u is not lossless on this function's port, %s.",
 		 port_roce(port).dscp, text_escaped(parent->name).s);
-	return finding_fix(
-		f, "%s",
-		parent->lossless_dscps
-			? "Set 'roce { dscp = auto }', so that it follows that port."
-			: "Make that port lossless, or set 'roce { lossless = false }' here.");
+	if (!parent->lossless_dscps || port->self.policy->roce.dscp == DSCP_AUTO)
+		return finding_fix(f, "Make RoCE lossless on that port.");
+	finding_fix(f, "Let the function follow its port:");
+	return finding_policy(f, port, "roce { dscp = auto }");
 }
 
 static bool roce_lossy(const struct port_view *port, msec_t now, struct finding *f)
@@ -55,16 +80,8 @@ static bool roce_lossy(const struct port_view *port, msec_t now, struct finding 
 		 "RoCE (DSCP %u) runs on priority %u, but the lossless priorities are: %s.",
 		 port_roce(port).dscp, priority, describe_priorities(pfc).s);
 	if (findings_roce_held(port))
-		return finding_fix_by_releasing(f);
-	if (pfc)
-		return fix_by_entry(port, f, priority);
-	if (port->self.policy->observe && port->peer->offer.values.pfc)
-		return finding_fix_by_profile(f, port, "");
-	return finding_fix(
-		f,
-		"Turn on PFC for priority %u at the switch, or set 'pfc { priorities = {%u} }'. If "
-		"RoCE is meant to run without PFC, set 'roce { lossless = false }'.",
-		priority, priority);
+		return finding_fix_by_releasing(f, port);
+	return pfc ? fix_by_entry(port, f, priority) : fix_by_pfc(port, f, priority);
 }
 
 /* Where the peer's entry puts traffic that we put elsewhere; PRIORITY_COUNT if we agree. */
@@ -78,7 +95,31 @@ static uint8_t our_priority_for(const struct port_view *port, struct app_entry t
 		ours.priority = port_roce_priority(port);
 	else if (theirs.selector == SELECTOR_DSCP && port_trusts_dscp(port))
 		ours.priority = priority_of_dscp(port, (uint8_t)theirs.protocol);
-	return app_set_has(&port->peer->offer.values.app, ours) ? PRIORITY_COUNT : ours.priority;
+	return app_set_has(&peer_known_values(port->peer)->app, ours) ? PRIORITY_COUNT
+								      : ours.priority;
+}
+
+static bool fix_entries(const struct port_view *port, struct finding *f)
+{
+	const struct port_policy *policy = port->self.policy;
+
+	for_each_app(e, &peer_known_values(port->peer)->app) {
+		const struct app_entry *own =
+			app_set_find(&policy->local.app, e->selector, e->protocol);
+
+		if (own && own->priority != e->priority) {
+			finding_fix(f, "Change the switch's map, or the policy's own entry:");
+			return finding_policy(f, port, "app { priority %u { %s = {%u} } }",
+					      e->priority, selector_name(e->selector, e->protocol),
+					      e->protocol);
+		}
+	}
+	if (policy->observe)
+		return finding_fix_by_profile(f, port);
+	if (policy->willing[FEATURE_APP] || !port->peer->present)
+		return finding_fix(f, "Change the switch's map: this port cannot take it over.");
+	finding_fix(f, "Change the switch's map, or follow it:");
+	return finding_policy(f, port, "app { willing = true }");
 }
 
 static bool dscp_mismatch(const struct port_view *port, msec_t now, struct finding *f)
@@ -86,7 +127,7 @@ static bool dscp_mismatch(const struct port_view *port, msec_t now, struct findi
 	size_t count = 0;
 
 	f->severity = LEVEL_WARNING;
-	for_each_app(e, &port->peer->offer.values.app) {
+	for_each_app(e, &peer_known_values(port->peer)->app) {
 		uint8_t ours = findings_at_rest(port) ? our_priority_for(port, *e) : PRIORITY_COUNT;
 
 		if (ours == PRIORITY_COUNT)
@@ -101,9 +142,7 @@ static bool dscp_mismatch(const struct port_view *port, msec_t now, struct findi
 	if (count == 0)
 		return false;
 	text_add(&f->evidence, "%s.", count > 3 ? text_of("; %zu more differ", count - 3).s : "");
-	return finding_fix(
-		f,
-		"Set 'app { willing = true }' and drop our own entry, or change the switch's map.");
+	return fix_entries(port, f);
 }
 
 /* The switch's own table schedules what it sends us, whatever ours is. */
@@ -162,11 +201,13 @@ static bool pcp_without_vlan(const struct port_view *port, msec_t now, struct fi
 		 "The NIC trusts PCP, having no DSCP entry, but the port has no VLAN device. "
 		 "Untagged RoCE runs on priority 0, not %u.",
 		 port_roce(port).priority);
-	if (policy_trusts_pcp(port->self.policy))
-		return finding_fix(f, "Run RoCE over a VLAN, or set 'roce { trust = dscp }'.");
+	if (policy_trusts_pcp(port->self.policy)) {
+		finding_fix(f, "Run RoCE over a VLAN, or trust DSCP:");
+		return finding_policy(f, port, "roce { trust = dscp }");
+	}
 	f->severity = policy_manages_roce(port->self.policy) ? LEVEL_ERROR : LEVEL_WARNING;
-	return finding_fix_by_profile(f, port,
-				      "Run RoCE over a VLAN: this NIC did not take DSCP entries.");
+	return finding_fix_by_profile(f, port) ||
+	       finding_fix(f, "Run RoCE over a VLAN: this NIC did not take DSCP entries.");
 }
 
 static bool extra_lossless(const struct port_view *port, msec_t now, struct finding *f)
@@ -185,10 +226,8 @@ static bool extra_lossless(const struct port_view *port, msec_t now, struct find
 		 "Priorities %s are lossless, and nothing is known to need %s. Each takes "
 		 "headroom, and spreads pauses.",
 		 describe_priorities(pfc).s, describe_priorities(pfc & ~needed).s);
-	return finding_fix(
-		f,
-		"Turn PFC off there at both ends; if it is needed, set 'pfc { require = {%s} }'.",
-		describe_priority_list(pfc).s);
+	finding_fix(f, "Turn PFC off there at both ends, or say that it is needed:");
+	return finding_policy(f, port, "pfc { require = {%s} }", describe_priority_list(pfc).s);
 }
 
 static bool global_pause(const struct port_view *port, msec_t now, struct finding *f)
@@ -201,10 +240,34 @@ static bool global_pause(const struct port_view *port, msec_t now, struct findin
 		&f->evidence,
 		"Link-wide pause is on beside PFC on priority %s; it stops every priority at once.",
 		describe_priorities(port->self.nic->values.pfc).s);
+	finding_fix(f, "Turn it off, which may bounce the link:");
 	if (port->self.policy->global_pause > PAUSE_OFF)
-		return finding_fix(f, "Set 'pfc { global-pause = auto }'.");
-	return finding_fix(f, "Run 'ethtool -A %s rx off tx off'.",
-			   text_escaped(port->self.link->name).s);
+		return finding_policy(f, port, "pfc { global-pause = auto }");
+	return finding_command(f, "ethtool -A %s rx off tx off",
+			       finding_word(port->self.link->name).s);
+}
+
+static bool fix_mtu(const struct port_view *port, struct finding *f, uint32_t mtu,
+		    uint32_t frame_size)
+{
+	/* A bond has the largest MTU of its members, so one member's section cannot lower it. */
+	bool ours = link_has_nic(port->self.link) && !port->self.policy->observe &&
+		    !port->self.link->bonded && frame_size >= ETHER_MTU + FRAME_OVERHEAD;
+
+	finding_fix(f, "Raise the switch port's MTU to at least %u, or lower this port's%s", mtu,
+		    ours ? ":" : ".");
+	return !ours || finding_policy(f, port, "mtu = %u", frame_size - FRAME_OVERHEAD);
+}
+
+static bool is_too_small(const struct port_view *port, const struct neighbor *n, uint32_t mtu,
+			 struct finding *f)
+{
+	if (!n->frame_size || n->frame_size >= mtu ||
+	    (port->peer->present && n->id != port->peer->id))
+		return false;
+	text_add(&f->evidence, "Our MTU is %u, but the peer %s frames of at most %u octets.", mtu,
+		 n == port->neighbors->last ? "was last known to take" : "takes", n->frame_size);
+	return fix_mtu(port, f, mtu, n->frame_size);
 }
 
 /* Switches disagree on whether the figure counts the header, so only one below the MTU is sure. */
@@ -219,20 +282,13 @@ static bool mtu_mismatch(const struct port_view *port, msec_t now, struct findin
 		text_add(&f->evidence,
 			 "The policy's MTU is %u, but the peer takes frames of at most %u octets.",
 			 port->self.policy->setting[ITEM_MTU], port->reconcile->frame_size);
-		return finding_fix(f, "Raise the switch port's MTU to at least %u, or lower 'mtu'.",
-				   port->self.policy->setting[ITEM_MTU]);
+		return fix_mtu(port, f, wanted, port->reconcile->frame_size);
 	}
 	for_each_neighbor(n, port->neighbors) {
-		if (n->stale || !n->frame_size || n->frame_size >= mtu ||
-		    (port->peer->present && n->id != port->peer->id))
-			continue;
-		text_add(&f->evidence,
-			 "Our MTU is %u, but the peer takes frames of at most %u octets.", mtu,
-			 n->frame_size);
-		return finding_fix(f, "Raise the switch port's MTU to at least %u, or lower 'mtu'.",
-				   mtu);
+		if (!n->stale && is_too_small(port, n, mtu, f))
+			return true;
 	}
-	return false;
+	return port->neighbors->last && is_too_small(port, port->neighbors->last, mtu, f);
 }
 
 static bool headroom_short(const struct port_view *port, msec_t now, struct finding *f)
@@ -259,7 +315,12 @@ static bool headroom_short(const struct port_view *port, msec_t now, struct find
 					   "The NIC has only %u octets of buffer. Use a shorter "
 					   "cable or a smaller MTU.",
 					   port->self.nic->buffer_total);
-		return finding_fix(f, "Set 'buffers = auto'.");
+		if (port->self.policy->observe)
+			return finding_fix_by_writing(f, port, "buffers = auto");
+		if (buffer_mode_of(&port->self) == BUFFERS_AUTO)
+			return finding_fix_by_setting(f, port);
+		finding_fix(f, "Let dcbxd size the buffers:");
+		return finding_policy(f, port, "buffers = auto");
 	}
 	return false;
 }
@@ -287,7 +348,8 @@ static bool ports_disagree(const struct port_view *port, msec_t now, struct find
 		 port->self.link->bonded ? "in the same bond" : "another rail",
 		 describe_priorities(other->pfc).s, other->priority, other->dscp);
 	f->severity = port->self.link->bonded ? LEVEL_ERROR : LEVEL_WARNING;
-	return finding_fix(f, "Give both switch ports the same settings: a job has only one DSCP.");
+	return finding_fix(f, "Give both switch ports the same settings, since a job has only one "
+			      "DSCP. If the ports serve different purposes, give each a 'role'.");
 }
 
 static const struct finding_rule rules[] = {

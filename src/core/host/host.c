@@ -1,7 +1,6 @@
 #include "core/host/host.h"
 
 #include "core/host/bond.h"
-#include "core/host/rails.h"
 #include "core/status/status.h"
 
 /* A switch's ports are not all changed in the same instant. */
@@ -20,7 +19,8 @@ static void compare_soon(struct host *host, msec_t now)
 
 void host_add(struct host *host, struct host_port *member)
 {
-	member->rail_signature = member->bond_signature = 0;
+	member->rail = (struct rail){ 0 };
+	member->bond_signature = 0;
 	u64map_insert(&host->ports, port_link(member->port)->index, member);
 }
 
@@ -39,15 +39,15 @@ static bool awaits_parent(const struct port *port)
 
 void host_note(struct host *host, struct host_port *member, bool has_write, msec_t now)
 {
-	uint64_t rail = rail_signature(member->port);
+	struct rail rail = rail_of(member->port);
 	uint64_t bond = bond_signature(member->port, now);
 
 	if (has_write)
 		turns_join(&host->turns, member);
-	if (rail != member->rail_signature || awaits_parent(member->port))
+	if (memcmp(&rail, &member->rail, sizeof(rail)) != 0 || awaits_parent(member->port))
 		compare_soon(host, now);
 	host->bonds_changed |= bond != member->bond_signature;
-	member->rail_signature = rail;
+	member->rail = rail;
 	member->bond_signature = bond;
 }
 
@@ -86,16 +86,33 @@ void host_share_bonds(struct host *host, bond_news *tell, msec_t now)
 	}
 }
 
-static struct sibling first_that_differs(const struct host *host, uint64_t signature)
+/* Where most ports agree, only the others are told that they differ. */
+static struct sibling compare_with_group(const struct host *host, struct rail own)
 {
-	for (size_t i = 0; signature && i < host->ports.count; i++) {
-		if (rails_differ(signature, member_at(host, i)->rail_signature)) {
-			const struct port_view other = port_view(member_at(host, i)->port);
+	const struct port *different = NULL;
+	struct sibling sibling = { 0 };
+	struct rail best = own;
+	long lead = 0;
 
-			return port_as_sibling(&other);
-		}
+	for (size_t i = 0; own.group && i < host->ports.count; i++) {
+		const struct host_port *other = member_at(host, i);
+
+		if (other->rail.group != own.group)
+			continue;
+		lead += other->rail.values == own.values ? 1 : -1;
+		if (!different && other->rail.values != own.values)
+			different = other->port;
+		best.speed = (uint32_t)larger(best.speed, other->rail.speed);
+		best.mtu = (uint32_t)larger(best.mtu, other->rail.mtu);
 	}
-	return (struct sibling){ 0 };
+	if (different && lead <= 0) {
+		const struct port_view other = port_view(different);
+
+		sibling = port_as_sibling(&other);
+	}
+	sibling.best_speed = own.speed && best.speed > own.speed ? best.speed : 0;
+	sibling.best_mtu = own.mtu && best.mtu > own.mtu ? best.mtu : 0;
+	return sibling;
 }
 
 void host_compare(struct host *host, sibling_news *tell)
@@ -103,7 +120,7 @@ void host_compare(struct host *host, sibling_news *tell)
 	host->compare_at = 0;
 	for (size_t i = 0; i < host->ports.count; i++) {
 		const struct host_port *member = member_at(host, i);
-		struct sibling sibling = first_that_differs(host, member->rail_signature);
+		struct sibling sibling = compare_with_group(host, member->rail);
 
 		if (memcmp(&sibling, port_view(member->port).sibling, sizeof(sibling)) != 0)
 			tell(member->owner, sibling);

@@ -6,6 +6,7 @@
 #ifndef CORE_HOST_HOST_H
 #define CORE_HOST_HOST_H
 
+#include "core/host/rails.h"
 #include "core/host/turns.h"
 #include "core/port.h"
 #include "util/u64map.h"
@@ -15,7 +16,8 @@
 struct host_port {
 	struct port *port;
 	void *owner;
-	uint64_t rail_signature, bond_signature;
+	struct rail rail;
+	uint64_t bond_signature;
 };
 
 /* Zeroed, it has no ports. */

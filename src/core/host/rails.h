@@ -1,12 +1,16 @@
-/* Which ports ought to be set alike: the members of a bond, and the RoCE rails of one profile. */
+/* Which ports ought to be alike: a bond's members, a role's ports, and rails with one profile. */
 #ifndef CORE_HOST_RAILS_H
 #define CORE_HOST_RAILS_H
 
 #include "core/port.h"
 
-/* The port's group and the values that are compared within it; 0 if it has none to compare. */
-uint64_t rail_signature(const struct port *port);
-/* Whether the ports of these two signatures are in one group, and differ. */
-bool rails_differ(uint64_t a, uint64_t b);
+/* What is compared of a port. Zeroed, it has nothing to compare. */
+struct rail {
+	uint32_t group;
+	uint32_t values; /* PFC, and RoCE's priority, DSCP and share */
+	uint32_t speed, mtu;
+};
+
+struct rail rail_of(const struct port *port);
 
 #endif

@@ -28,6 +28,23 @@ struct neighbor *neighbors_find(const struct neighbors *table, uint64_t id)
 	return NULL;
 }
 
+const struct neighbor *neighbors_best_known(const struct neighbors *table, uint64_t id)
+{
+	const struct neighbor *found = neighbors_find(table, id);
+
+	if (found)
+		return found;
+	return table->count > 0 ? table->list : table->last;
+}
+
+static void forget_last(struct neighbors *table)
+{
+	if (table->last)
+		free(table->last->frame);
+	free(table->last);
+	table->last = NULL;
+}
+
 void neighbor_decode(const struct neighbor *neighbor, struct lldpdu *pdu)
 {
 	lldpdu_decode((struct bytes){ neighbor->frame, neighbor->frame_len }, pdu);
@@ -101,6 +118,7 @@ enum arrival neighbors_store(struct neighbors *table, const struct lldpdu *pdu, 
 	if (!n) {
 		if (!make_room(table, pdu, keep, now))
 			return ARRIVAL_DROPPED;
+		forget_last(table);
 		table->list = resize(table->list, table->count + 1, sizeof(*n));
 		n = &table->list[table->count++];
 		n->frame = NULL;
@@ -125,7 +143,10 @@ void neighbors_remove(struct neighbors *table, struct neighbor *neighbor, msec_t
 {
 	size_t behind = --table->count - (size_t)(neighbor - table->list);
 
-	free(neighbor->frame);
+	if (table->count == 0)
+		table->last = copy_block(neighbor, sizeof(*neighbor));
+	else
+		free(neighbor->frame);
 	memmove(neighbor, neighbor + 1, behind * sizeof(*neighbor));
 	table->stats.deletes++;
 	table->changed_at = now;
@@ -169,6 +190,7 @@ void neighbors_unshare(struct neighbors *table)
 			memcpy(allocate(list[i].frame_len), list[i].frame, list[i].frame_len);
 	}
 	table->list = list;
+	table->last = NULL;
 }
 
 void neighbors_clear(struct neighbors *table)
@@ -176,6 +198,7 @@ void neighbors_clear(struct neighbors *table)
 	for_each_neighbor(n, table)
 		free(n->frame);
 	free(table->list);
+	forget_last(table);
 	*table = (struct neighbors){ 0 };
 }
 

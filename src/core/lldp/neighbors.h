@@ -34,6 +34,7 @@ struct neighbors {
 	struct lldp_stats stats;
 	msec_t too_many_until; /* tooManyNeighborsTimer */
 	msec_t changed_at;
+	struct neighbor *last; /* while the table is empty, the one that left last; or NULL */
 };
 
 #define for_each_neighbor(n, table) \
@@ -45,6 +46,9 @@ uint64_t neighbor_id(const struct lldpdu *pdu);
 /* Pointers into the table last until it next changes. */
 struct neighbor *neighbors_find(const struct neighbors *table, uint64_t id);
 void neighbor_decode(const struct neighbor *neighbor, struct lldpdu *pdu);
+/* The one with this id, else the first, else the last that was known. NULL if there never was one.
+ */
+const struct neighbor *neighbors_best_known(const struct neighbors *table, uint64_t id);
 /* "leaf1 swp1", made printable. */
 struct text describe_neighbor(const struct neighbor *neighbor);
 

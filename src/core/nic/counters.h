@@ -7,8 +7,8 @@
 #include "wire/dcb.h"
 
 #define COUNTER_INTERVAL SECONDS(5)
-/* How long a discard is still reported. */
-#define DISCARD_MEMORY SECONDS(60)
+/* How long a discard or an error is still reported. */
+#define TROUBLE_MEMORY SECONDS(60)
 
 /* In place of a priority, for what a driver counts only for the port as a whole. */
 #define WHOLE_PORT PRIORITY_COUNT
@@ -28,6 +28,11 @@ enum counter {
 	COUNTER_CNP_RECEIVED,
 	COUNTER_CNP_IGNORED,
 	COUNTER_ECN_MARKED,
+	COUNTER_RETRANSMISSIONS, /* after a sequence error that the receiver reported */
+	COUNTER_ACK_TIMEOUTS,
+	COUNTER_OUT_OF_SEQUENCE,
+	COUNTER_CRC_ERRORS,
+	COUNTER_FEC_UNCORRECTABLE,
 	COUNTER_COUNT
 };
 
@@ -37,12 +42,44 @@ struct counter_sample {
 	uint64_t value[COUNTER_COUNT][COUNTER_SLOTS];
 };
 
+/* What the readings have shown lately. */
+enum counted_trouble {
+	TROUBLE_DISCARDS,
+	TROUBLE_LOSSY_PAUSES,
+	TROUBLE_LINK_ERRORS,
+	TROUBLE_RETRANSMISSIONS,
+	TROUBLE_COUNT
+};
+
 struct counters {
 	struct counter_sample latest, previous;
 	msec_t latest_at, previous_at;
-	uint8_t discarding; /* the lossless priorities that have lately lost frames */
-	msec_t discarded_at;
-	uint8_t paused_without_cnp; /* readings in a row */
+	struct {
+		uint32_t slots; /* BIT(slot) where it was seen; 0 if it was not */
+		msec_t seen_at;
+	} trouble[TROUBLE_COUNT];
+	/* Readings in a row. */
+	uint8_t paused_without_cnp, pressed;
+};
+
+/* Beyond this percentage of the time, or these pauses a second where time is not counted. */
+struct pause_limit {
+	double percent, rate;
+};
+
+/* The first priority that is beyond a limit. */
+struct pausing {
+	bool beyond, by_peer, timed;
+	unsigned slot;
+	double amount; /* the percentage if `timed`, and otherwise the rate */
+};
+
+/* What a reading is judged by. */
+struct counter_rules {
+	uint8_t lossless;
+	bool knows_pfc;
+	bool tolerates_loss; /* RoCE is lossy on purpose */
+	struct pause_limit pressure;
 };
 
 /* A driver's name for a counter. '#' stands for the priority; without one, it is the port's. */
@@ -52,7 +89,12 @@ struct counter_alias {
 };
 
 const char *counter_name(enum counter counter);
-/* Takes a value if its name is among the aliases, which end in a zeroed row and may be NULL. */
+/* Finds a name among the aliases, which end in a zeroed row and may be NULL. */
+const struct counter_alias *counter_alias_for(const struct counter_alias *aliases, const char *name,
+					      unsigned *slot);
+void counter_sample_set(struct counter_sample *sample, enum counter counter, unsigned slot,
+			uint64_t value);
+/* Takes a value if its name is among the aliases. */
 void counter_sample_add(struct counter_sample *sample, const struct counter_alias *aliases,
 			const char *name, uint64_t value);
 
@@ -63,7 +105,10 @@ static inline bool counted_by_priority(const struct counter_sample *sample, enum
 }
 
 void counters_update(struct counters *counters, const struct counter_sample *sample,
-		     uint8_t lossless, msec_t now);
+		     const struct counter_rules *rules, msec_t now);
+/* Forgets the troubles, and keeps the readings. */
+void counters_forgive(struct counters *counters);
+struct pausing counters_pausing(const struct counters *counters, struct pause_limit limit);
 /* Per second, between the last two readings. False if it is absent from either, or was reset. */
 bool counters_rate(const struct counters *counters, enum counter counter, unsigned slot,
 		   double *rate);

@@ -192,6 +192,12 @@ static const struct item items[ITEM_COUNT] = {
 		.roce = ROCE_MARK, .changes = CHANGES_NOTHING, .via = VIA_FUNCTIONS,
 		.reason = "It overrides every application's ToS, so it must be RoCE's.",
 	},
+	[ITEM_UNSET_FUNCTION_CLASS] = {
+		"unset-function-traffic-class", "other functions' class", TYPE_NUMBER, { 0, UINT8_MAX },
+		.origin = FROM_PORT, .of_port = ITEM_FORCED_CLASS, .optional = true,
+		.roce = ROCE_MARK, .changes = CHANGES_NOTHING, .via = VIA_FUNCTIONS,
+		.reason = "Under 'force-tos', the functions that have no forced class get RoCE's.",
+	},
 };
 /* clang-format on */
 

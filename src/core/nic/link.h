@@ -30,6 +30,7 @@ struct link_info {
 	 */
 	uint32_t physfn;
 	bool up;		/* has carrier */
+	bool disabled;		/* it was set down */
 	uint32_t carrier_downs; /* counts the flaps that were too quick for an event of their own */
 	uint32_t mtu;
 	uint32_t master; /* the index of its bond or bridge, or 0 */
@@ -40,6 +41,7 @@ struct link_info {
 struct ip_address {
 	uint8_t family; /* IANA's number; 0 for none */
 	uint8_t octet[16];
+	uint8_t prefix_length;
 	uint32_t index; /* of the interface that has it */
 };
 

@@ -65,6 +65,16 @@ unsigned nic_class_limit(const struct nic_state *state)
 	return state->ets_cap > 0 && state->ets_cap < CLASS_COUNT ? state->ets_cap : CLASS_COUNT;
 }
 
+/* The kernel's iboe_get_mtu() allows for the longest headers. */
+uint32_t rdma_mtu_for(uint32_t mtu)
+{
+	uint32_t payload = RDMA_MTU_MAX;
+
+	while (payload >= RDMA_MTU_MIN && payload + ROCE_HEADERS > mtu)
+		payload /= 2;
+	return payload >= RDMA_MTU_MIN ? payload : 0;
+}
+
 struct nic_write setting_of(const struct nic_settings *settings, enum nic_item item)
 {
 	struct nic_write write = { .item = (uint8_t)item, .raw = { 0 } };

@@ -39,10 +39,49 @@ struct nic_settings {
 	uint32_t number[ITEM_COUNT + ITEM_COUNT % 2]; /* an even count leaves no padding */
 };
 
+#define RDMA_MTU_MIN 256
+#define RDMA_MTU_MAX 4096
+#define ROCE_HEADERS 96
+
 struct rdma_port {
 	char device[32]; /* empty if there is none */
 	uint32_t port;
 };
+
+struct interface_name {
+	char s[16];
+};
+
+struct version {
+	char s[32];
+};
+
+/* Who else sets the interface up. */
+enum network_manager { MANAGER_NONE, MANAGER_NETWORKD, MANAGER_NETWORK_MANAGER };
+
+/*
+ * The rest of the host's path, which we never write, in the same form as the list below. A replay
+ * of plain frames has none of it, and `path_known` is then false. `direct_mtu` is that of the port
+ * or its bond and `vlan_mtu` the largest of its VLANs', each counted only with an address.
+ * `subnet_rival` is an interface in the same subnet for which this one would answer ARP too. The
+ * PCIe speeds are in tenths of GT/s.
+ */
+#define NIC_PATH_FIELDS(FIELD) \
+	FIELD(bool, path_known, FIELD_FLAG, "path_known", false) \
+	FIELD(bool, rdma_active, FIELD_FLAG, "rdma_active", false) \
+	FIELD(bool, has_gid, FIELD_FLAG, "gid", false) \
+	FIELD(uint8_t, manager, FIELD_NUMBER, "manager", false) \
+	FIELD(uint8_t, pcie_width, FIELD_NUMBER, "pcie_width", false) \
+	FIELD(uint8_t, pcie_width_max, FIELD_NUMBER, "pcie_width_max", false) \
+	FIELD(uint16_t, pcie_speed, FIELD_NUMBER, "pcie_speed", false) \
+	FIELD(uint16_t, pcie_speed_max, FIELD_NUMBER, "pcie_speed_max", false) \
+	FIELD(uint16_t, direct_mtu, FIELD_NUMBER, "direct_mtu", false) \
+	FIELD(uint16_t, vlan_mtu, FIELD_NUMBER, "vlan_mtu", false) \
+	FIELD(struct interface_name, bond_name, FIELD_TEXT, "bond", false) \
+	FIELD(struct interface_name, vlan_name, FIELD_TEXT, "vlan", false) \
+	FIELD(struct interface_name, subnet_rival, FIELD_TEXT, "subnet_rival", false) \
+	FIELD(struct version, firmware_version, FIELD_TEXT, "firmware", false) \
+	FIELD(struct version, driver_version, FIELD_TEXT, "driver_version", false)
 
 /*
  * The one list of a NIC's fields: type, member, kind, key in a recording, and whether it is part of
@@ -68,7 +107,8 @@ struct rdma_port {
 	FIELD(uint32_t, buffer_total, FIELD_NUMBER, "buffer_total", false) \
 	FIELD(uint32_t, speed, FIELD_NUMBER, "speed", false) \
 	FIELD(struct rdma_port, rdma, FIELD_RDMA, "rdma", false) \
-	FIELD(struct routes, routes, FIELD_ROUTES, "routes", false)
+	FIELD(struct routes, routes, FIELD_ROUTES, "routes", false) \
+	NIC_PATH_FIELDS(FIELD)
 
 #define NIC_STATE_MEMBER(type, member, kind, key, configuration) type member;
 
@@ -82,6 +122,7 @@ enum field_kind {
 	FIELD_SETTINGS,
 	FIELD_FLAG,
 	FIELD_NUMBER,
+	FIELD_TEXT,
 	FIELD_RDMA,
 	FIELD_ROUTES
 };
@@ -161,7 +202,8 @@ static inline bool nic_has_roce_device(const struct nic_state *nic)
 /* Whether anything on the NIC gives RoCE a DSCP or a priority of its own. */
 static inline bool nic_marks_roce(const struct nic_state *nic)
 {
-	return nic->settings.number[ITEM_TOS] || app_set_has_dscp(&nic->values.app);
+	return nic->settings.number[ITEM_TOS] || nic->settings.number[ITEM_FUNCTION_TOS] ||
+	       app_set_has_dscp(&nic->values.app);
 }
 
 /* The number that the NIC shows for a setting, or UNSET. */
@@ -169,6 +211,9 @@ static inline uint32_t nic_number(const struct nic_state *nic, enum nic_item ite
 {
 	return nic->settings.has & ITEM_BIT(item) ? nic->settings.number[item] : UNSET;
 }
+
+/* The largest payload that RoCE sends through an interface with this MTU: 256 to 4096, or 0. */
+uint32_t rdma_mtu_for(uint32_t mtu);
 
 /* A setting's value, as if it were a write. */
 struct nic_write setting_of(const struct nic_settings *settings, enum nic_item item);

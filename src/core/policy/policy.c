@@ -7,6 +7,17 @@ const char *dialect_name(enum dialect dialect)
 	return names[dialect];
 }
 
+struct text policy_title(const char *name)
+{
+	struct text title = text_of("%s", name);
+
+	for (char *c = title.s; *c; c++) {
+		if (*c < '!' || *c > '~' || strchr("\"\\$*[,", *c))
+			*c = '?';
+	}
+	return title;
+}
+
 struct port_policy policy_default(void)
 {
 	static const struct port_policy defaults = {

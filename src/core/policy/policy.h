@@ -2,6 +2,7 @@
 #ifndef CORE_POLICY_POLICY_H
 #define CORE_POLICY_POLICY_H
 
+#include "core/nic/counters.h"
 #include "core/nic/nic_state.h"
 #include "util/time.h"
 #include "wire/lldpdu.h"
@@ -27,6 +28,16 @@ struct roce_policy {
 	uint32_t priority, dscp, cnp_priority, cnp_dscp;
 };
 
+#define ROLE_SIZE 32
+#define GLOBS_SIZE 64
+
+/* What the operator says that the port must have. A 0 or an empty string asks for nothing. */
+struct expectation {
+	bool given; /* there is an `expect` section, which makes errors of the path's findings */
+	uint32_t ports, speed;
+	char peer[GLOBS_SIZE], peer_port[GLOBS_SIZE];
+};
+
 struct port_policy {
 	bool enabled;
 	bool observe;	     /* listen and report; send nothing, write nothing */
@@ -37,6 +48,8 @@ struct port_policy {
 	uint32_t tx_interval, tx_hold, peer_grace;
 	bool advertise[TLV_KIND_COUNT];
 	uint64_t ignored; /* the findings that are accepted, as finding_bit() gives them */
+	char role[ROLE_SIZE];
+	struct expectation expect;
 
 	bool willing[FEATURE_COUNT];
 	uint8_t pfc_require, pfc_allow; /* the guards */
@@ -72,6 +85,12 @@ static inline bool policy_is_lossy(const struct port_policy *policy)
 	return policy_manages_roce(policy) && !policy->roce.lossless;
 }
 
+/* Pauses that last count as back-pressure from a fifth of a storm on. */
+static inline struct pause_limit policy_pressure_limit(const struct port_policy *policy)
+{
+	return (struct pause_limit){ policy->storm_time / 5.0, policy->storm_rate / 5.0 };
+}
+
 static inline msec_t policy_peer_grace(const struct port_policy *policy)
 {
 	return policy->peer_grace == GRACE_FOREVER ? NEVER : SECONDS(policy->peer_grace);
@@ -84,6 +103,9 @@ static inline bool policy_trusts_pcp(const struct port_policy *policy)
 
 /* NULL for DIALECT_AUTO, which as a peer's dialect means none. */
 const char *dialect_name(enum dialect dialect);
+
+/* A port's name as a section's title. What would mean something there becomes '?', to match it. */
+struct text policy_title(const char *name);
 
 /* Enabled and willing, 30 s x 4, no guards and no local values. */
 struct port_policy policy_default(void);

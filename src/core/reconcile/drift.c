@@ -100,6 +100,38 @@ static item_set arrivals(const struct nic_state *before, const struct nic_state 
 	       (after->function_set != before->function_set ? items_via(VIA_FUNCTIONS) : 0);
 }
 
+static item_set changed_marks(const struct nic_state *before, const struct nic_state *after)
+{
+	item_set changed = arrivals(before, after);
+
+	for_each_item(item)
+		changed |= nic_number(before, item) != nic_number(after, item) ? ITEM_BIT(item) : 0;
+	return changed & after->settings.has & items_tied(ROCE_MARK);
+}
+
+/*
+ * While RoCE's move is held, a new or reloaded RDMA device must get the marks of the place where
+ * RoCE still is. That is the rest of the earlier move, which the held one has overtaken. On a
+ * driver where any write may interrupt, they wait.
+ */
+static void mark_present_place(struct reconcile *reconcile, const struct reconcile_inputs *in,
+			       item_set marks, msec_t now)
+{
+	struct target present = { reconcile->nic.values, reconcile->roce,
+				  policy_trusts_pcp(in->self.policy) };
+	struct nic_want want;
+
+	if (!marks || in->self.driver->may_bounce & CHANGES_OTHER ||
+	    reconcile->move.items & items_of_roce() ||
+	    !(reconcile_held_for_long(reconcile) & marks) ||
+	    roce_same_place(reconcile->roce, in->negotiation->roce))
+		return;
+	reconcile_drop_round(reconcile, now);
+	want = settings_want(reconcile, in, &present);
+	move_admit(&reconcile->move, &present, &want, marks);
+	reconcile->move.begun = true;
+}
+
 /* The restore waits for no bucket, unless it was our own bounce that made the NIC forget. */
 static void restore_after_reset(struct reconcile *reconcile, const struct reconcile_inputs *in,
 				msec_t now)
@@ -134,6 +166,7 @@ static void note_drift(struct reconcile *reconcile, const struct reconcile_input
 		return;
 	reconcile->stats.drifts++;
 	reconcile->drifted_at = now;
+	reconcile->drifted = fresh;
 	bounces_end_setup(&reconcile->bounces);
 	reconcile_overtake(reconcile, in, now);
 	reconcile->cause = (uint8_t)in->events->cause;
@@ -175,6 +208,7 @@ void reconcile_readback(struct reconcile *reconcile, const struct reconcile_inpu
 			const struct nic_state *state, msec_t now)
 {
 	item_set arrived = arrivals(&reconcile->nic, state);
+	item_set marks = changed_marks(&reconcile->nic, state);
 	bool changed = !nic_equal(&reconcile->nic, state);
 
 	if (changed)
@@ -195,4 +229,6 @@ void reconcile_readback(struct reconcile *reconcile, const struct reconcile_inpu
 		restore_after_reset(reconcile, in, now);
 	else if (changed)
 		note_drift(reconcile, in, arrived, now);
+	if (in->events->cause != CAUSE_RESET)
+		mark_present_place(reconcile, in, marks, now);
 }

@@ -158,20 +158,54 @@ static bool roce_leaves_its_place(const struct reconcile *reconcile,
 	       !roce_same_place(from, in->negotiation->roce);
 }
 
+static bool mixes_lossless_with_lossy(const struct ets_tables *ets, uint8_t lossless)
+{
+	return ets_classes_of(ets, lossless) & ets_classes_of(ets, (uint8_t)~lossless);
+}
+
+static bool lists_on(const struct app_set *entries, uint8_t selector, uint16_t protocol,
+		     uint8_t priorities)
+{
+	for_each_app(e, entries) {
+		if (e->selector == selector && e->protocol == protocol &&
+		    priorities & BIT(e->priority % PRIORITY_COUNT))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * A switch that is being changed may offer its new classes and entries before its new PFC. They are
+ * the first half of a move if they name another priority for RoCE, which is not lossless yet.
+ */
+static bool move_is_announced(const struct reconcile *reconcile, const struct reconcile_inputs *in)
+{
+	const struct app_set *wanted = &in->negotiation->oper.app;
+	uint8_t lossless = reconcile->nic.values.pfc;
+
+	return lossless & BIT(reconcile->roce.priority) &&
+	       !lists_on(wanted, SELECTOR_UDP, ROCE_V2_PORT, lossless) &&
+	       lists_on(wanted, SELECTOR_UDP, ROCE_V2_PORT, (uint8_t)~lossless) &&
+	       policy_manages_roce(in->self.policy);
+}
+
+static bool lossless_loses_its_class(const struct nic_state *nic, const struct nic_state *after)
+{
+	return !mixes_lossless_with_lossy(&nic->values.ets, nic->values.pfc) &&
+	       mixes_lossless_with_lossy(&after->values.ets, nic->values.pfc) &&
+	       nic->values.pfc == after->values.pfc;
+}
+
 bool moves_lossless_traffic(const struct reconcile *reconcile, const struct reconcile_inputs *in,
 			    const struct forecast *forecast)
 {
 	const struct nic_state *after = &forecast->state;
 
 	return reconcile->nic.values.pfc & ~after->values.pfc ||
-	       roce_leaves_its_place(reconcile, in) ||
+	       roce_leaves_its_place(reconcile, in) || move_is_announced(reconcile, in) ||
+	       lossless_loses_its_class(&reconcile->nic, after) ||
 	       dscp_leaves_lossless(reconcile, &in->self, after) ||
 	       tos_leaves_lossless(reconcile, &in->self, after);
-}
-
-static bool mixes_lossless_with_lossy(const struct ets_tables *ets, uint8_t lossless)
-{
-	return ets_classes_of(ets, lossless) & ets_classes_of(ets, (uint8_t)~lossless);
 }
 
 /* The items that wait with any held one. `moves`: the change takes lossless traffic elsewhere. */
@@ -299,7 +333,7 @@ static bool guards_forbid(const struct endpoint *self, const struct move *move)
 /* The items whose values say where the NIC has RoCE. */
 static item_set items_of_place(const struct endpoint *self)
 {
-	return link_lacks_dcb(self->link) ? ITEM_BIT(ITEM_TOS)
+	return link_lacks_dcb(self->link) ? ITEM_BIT(ITEM_TOS) | ITEM_BIT(ITEM_FUNCTION_TOS)
 					  : ITEM_BIT(ITEM_PFC) | ITEM_BIT(ITEM_APP);
 }
 

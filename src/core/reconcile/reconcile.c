@@ -225,6 +225,7 @@ void reconcile_reload(struct reconcile *reconcile, const struct reconcile_inputs
 {
 	reconcile_restart(reconcile, in, now);
 	reconcile_read_soon(reconcile, now);
+	reconcile->drifted = 0;
 	if (!policy_changed)
 		return;
 	app_set_clear(&reconcile->ledger.rejected);
@@ -279,6 +280,14 @@ bool reconcile_take_save_request(struct reconcile *reconcile)
 void reconcile_expect_bounce(struct reconcile *reconcile, msec_t now)
 {
 	reconcile->bounces.expected_until = now + 1;
+}
+
+bool reconcile_may_hold(const struct reconcile *reconcile, const struct endpoint *self, msec_t now)
+{
+	return link_has_nic(self->link) &&
+	       (self->policy->disruptive == DISRUPTIVE_HOLD || self->policy->observe ||
+		routes_have_default(&reconcile->nic.routes) || reconcile->pace.starved ||
+		bounces_stopped(&reconcile->bounces, now));
 }
 
 bool reconcile_contested(const struct reconcile *reconcile, msec_t now)

@@ -68,6 +68,7 @@ struct reconcile {
 	bool save_urgent;     /* a write is about to go, or a round has ended */
 	msec_t read_at;
 	msec_t drifted_at;
+	item_set drifted; /* what was changed then; none once a reload has forgiven it */
 };
 
 /* What only describes the NIC's wanted values needs no more than the first two of these. */
@@ -146,6 +147,8 @@ void reconcile_link_down(struct reconcile *reconcile, const struct endpoint *sel
 			 msec_t now);
 void reconcile_link_up(struct reconcile *reconcile, msec_t now);
 void reconcile_count_bounce(struct reconcile *reconcile, bool counted, msec_t now);
+/* Whether a change that comes now may have to wait for more than a moment. */
+bool reconcile_may_hold(const struct reconcile *reconcile, const struct endpoint *self, msec_t now);
 /* Whether another tool has lately undone a write of ours. */
 bool reconcile_contested(const struct reconcile *reconcile, msec_t now);
 /* When a round or a read is due, and when time alone next matters to reconcile_update(). */

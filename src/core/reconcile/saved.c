@@ -123,7 +123,9 @@ void reconcile_recall(struct reconcile *reconcile, const struct reconcile_inputs
 	const struct saved_reconcile *saved = &moved;
 	bool sized_buffers = in->self.driver->headroom && buffer_mode_of(&in->self) != BUFFERS_KEEP;
 
-	reconcile->roce = saved->roce;
+	reconcile->roce.priority = saved->roce.priority;
+	reconcile->roce.dscp = saved->roce.dscp;
+	reconcile->roce.basis = saved->roce.basis;
 	reconcile->frame_size = saved->frame_size;
 	reconcile->bounces = saved->bounces;
 	reconcile->pace.bucket = saved->bucket;

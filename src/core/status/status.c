@@ -96,7 +96,7 @@ static bool is_in_grace(const struct port_view *port)
 
 static bool pfc_differs(const struct port_view *port)
 {
-	return port->symptoms->pfc_differs_since != NEVER;
+	return port->peer->present && port->symptoms->pfc_differs_since != NEVER;
 }
 
 static bool has_peer(const struct port_view *port)
@@ -138,12 +138,39 @@ msec_t port_heard_by(const struct port_view *port)
 	return port->self.up_since + (port->self.policy->observe ? START_WAIT_LONG : START_WAIT);
 }
 
+static const char *what_writes_wait_for(const struct port_view *port)
+{
+	if (reconcile_held(port->reconcile, WAITS_FOR_BOND))
+		return "another member of its bond to carry traffic again";
+	if (reconcile_held(port->reconcile, WAITS_FOR_NEIGHBOR))
+		return "the switch to say what frame size it takes, for up to 35 s";
+	return "the NIC to be read and written";
+}
+
+const char *port_waits_for(const struct port_view *port, msec_t now)
+{
+	if (port_bouncing(port))
+		return "the link to come back after a write";
+	if (port_applying(port))
+		return what_writes_wait_for(port);
+	if (negotiation_has_reason(port->negotiation, REASON_UNACKNOWLEDGED))
+		return "the CEE peer's acknowledgement";
+	if (is_waiting(port))
+		return "the switch's first offer, for up to 35 s";
+	if (port->self.parent)
+		return port->self.parent->told ? NULL : "its physical port";
+	if (now >= port_heard_by(port))
+		return NULL;
+	if (!port->peer->present)
+		return port->neighbors->count ? "the neighbour to speak DCBX, for up to 35 s"
+					      : "a first frame from the switch, for up to 35 s";
+	return pfc_differs(port) && port->peer->offer.pfc_willing ? "the willing peer to follow"
+								  : NULL;
+}
+
 bool port_settled(const struct port_view *port, msec_t now)
 {
-	bool heard = port->peer->present && !(pfc_differs(port) && port->peer->offer.pfc_willing);
-
-	return !port_applying(port) && !is_waiting(port) && !port_bouncing(port) &&
-	       (port->self.parent ? port->self.parent->told : heard || now >= port_heard_by(port));
+	return !port_waits_for(port, now);
 }
 
 const struct dcb_values *port_operational(const struct port_view *port, enum feature feature)
@@ -178,7 +205,7 @@ static uint32_t marked_dscp(const struct nic_state *nic)
 		return nic_number(nic, ITEM_FORCED_CLASS) >> 2;
 	if (nic->settings.number[ITEM_TOS] >> 2)
 		return nic->settings.number[ITEM_TOS] >> 2;
-	return nic_number(nic, ITEM_ROCE_DSCP);
+	return nic->settings.number[ITEM_ROCE_DSCP] ? nic->settings.number[ITEM_ROCE_DSCP] : UNSET;
 }
 
 /* A mark that misses every lossless priority is a finding, and not RoCE's place. */

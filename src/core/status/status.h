@@ -9,6 +9,8 @@
 const char *port_state(const struct port_view *port);
 /* When a switch should have spoken. One that we only observe is not prompted by our frames. */
 msec_t port_heard_by(const struct port_view *port);
+/* What keeps the port from being settled, to follow "it waits for"; NULL if nothing does. */
+const char *port_waits_for(const struct port_view *port, msec_t now);
 /* No write is due and no first offer is awaited. */
 bool port_settled(const struct port_view *port, msec_t now);
 

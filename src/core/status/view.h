@@ -13,7 +13,8 @@
 struct sibling {
 	char name[LINK_NAME_SIZE]; /* empty for none */
 	uint8_t pfc, priority, dscp;
-	uint8_t share; /* of RoCE's class */
+	uint8_t share;		       /* of RoCE's class */
+	uint32_t best_speed, best_mtu; /* of all such ports, where this one has less; otherwise 0 */
 };
 
 struct port_view {
@@ -27,6 +28,7 @@ struct port_view {
 	const struct counters *counters; /* NULL until they have been read */
 	const struct sibling *sibling;	 /* one that differs from this port */
 	bool transmitting;
+	uint8_t errors; /* the findings that were errors at the last poll, and not accepted */
 };
 
 #endif

@@ -31,5 +31,5 @@ int notify_open(void)
 void notify(int fd, const char *state)
 {
 	if (fd >= 0)
-		send(fd, state, strlen(state), MSG_NOSIGNAL);
+		send(fd, state, strlen(state), MSG_NOSIGNAL | MSG_DONTWAIT);
 }

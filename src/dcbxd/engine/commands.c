@@ -7,15 +7,22 @@
 #include "record/notes.h"
 #include "report/metrics.h"
 #include "util/alloc.h"
-#include "util/suggest.h"
 
 struct call {
 	struct engine *engine;
 	struct client *client;
 	const struct request *request;
-	struct engine_port **ports; /* those that the request names, or all; in order of name */
-	size_t port_count;
+	struct choice chosen;
 };
+
+static json_t *host_fields(const struct call *call)
+{
+	engine_read_host(call->engine);
+	return json_pack("{s{so ss} sI sO}", "host", "name",
+			 report_string(call->engine->host_info.name), "version", PACKAGE_VERSION,
+			 "time_ms", (json_int_t)engine_wall_clock(), "findings",
+			 call->chosen.findings);
+}
 
 static void list_ports(const struct call *call, json_t *(*report)(const struct port_view *, msec_t),
 		       bool with_functions)
@@ -23,8 +30,8 @@ static void list_ports(const struct call *call, json_t *(*report)(const struct p
 	msec_t now = engine_now();
 
 	client_begin_list(call->client, "ports");
-	for (size_t i = 0; i < call->port_count; i++) {
-		const struct port_view port = port_view(call->ports[i]->port);
+	for (size_t i = 0; i < call->chosen.count; i++) {
+		const struct port_view port = port_view(call->chosen.ports[i]->port);
 		json_t *json = report(&port, now);
 
 		if (with_functions && port.self.nic->function_count > 0)
@@ -32,7 +39,7 @@ static void list_ports(const struct call *call, json_t *(*report)(const struct p
 					     link_functions(call->engine, port.self.link));
 		client_add(call->client, json);
 	}
-	client_end_list(call->client);
+	client_end_list(call->client, host_fields(call));
 }
 
 static void show(const struct call *call)
@@ -58,15 +65,15 @@ static void check(const struct call *call)
 	/* Compare ports now; otherwise `wait` could succeed before a mismatch is found. */
 	host_news_compare(call->engine);
 	client_begin_list(call->client, "ports");
-	for (size_t i = 0; i < call->port_count; i++) {
-		const struct port_view port = port_view(call->ports[i]->port);
+	for (size_t i = 0; i < call->chosen.count; i++) {
+		const struct port_view port = port_view(call->chosen.ports[i]->port);
 		json_t *json = report_check(&port, engine_now());
 
 		if (dscp)
 			report_add_dscp(json, &port, (uint8_t)number);
 		client_add(call->client, json);
 	}
-	client_end_list(call->client);
+	client_end_list(call->client, host_fields(call));
 }
 
 static void counters(const struct call *call)
@@ -77,42 +84,46 @@ static void counters(const struct call *call)
 /* Each port's events are in order already, so the oldest of all is always at one of their heads. */
 static void history(const struct call *call)
 {
-	const struct past_event **heads = allocate(call->port_count * sizeof(struct past_event *));
+	const struct past_event **heads =
+		allocate(call->chosen.count * sizeof(struct past_event *));
 
-	for (size_t i = 0; i < call->port_count; i++)
-		heads[i] = call->ports[i]->history.oldest;
+	for (size_t i = 0; i < call->chosen.count; i++)
+		heads[i] = call->chosen.ports[i]->history.oldest;
 	client_begin_list(call->client, "events");
-	while (call->port_count > 0) {
+	while (call->chosen.count > 0) {
 		size_t first = 0;
 
-		for (size_t i = 1; i < call->port_count; i++) {
+		for (size_t i = 1; i < call->chosen.count; i++) {
 			if (heads[i] && (!heads[first] || heads[i]->serial < heads[first]->serial))
 				first = i;
 		}
 		if (!heads[first])
 			break;
-		client_add(call->client,
-			   past_event_json(heads[first], engine_port_name(call->ports[first])));
+		client_add(
+			call->client,
+			past_event_json(heads[first], engine_port_name(call->chosen.ports[first])));
 		heads[first] = heads[first]->newer;
 	}
-	client_end_list(call->client);
+	client_end_list(call->client, NULL);
 	free(heads);
 }
 
 static void monitor(const struct call *call)
 {
-	size_t count = json_array_size(call->request->ports) ? call->port_count : 0;
+	size_t count = json_array_size(call->request->ports) ? call->chosen.count : 0;
 	uint32_t *indices = allocate(count * sizeof(*indices));
 
 	for (size_t i = 0; i < count; i++)
-		indices[i] = call->ports[i]->index;
+		indices[i] = call->chosen.ports[i]->index;
 	client_monitor(call->client, indices, count);
 	free(indices);
 }
 
-char *engine_metrics(const struct engine *engine)
+char *engine_metrics(struct engine *engine)
 {
+	json_t *host = json_pack("{so}", "findings", intent_findings(engine));
 	struct metrics *metrics = metrics_new();
+	char *text;
 
 	for (size_t i = 0; i < engine->links.count; i++) {
 		struct port_view view;
@@ -125,7 +136,9 @@ char *engine_metrics(const struct engine *engine)
 		metrics_add(metrics, port);
 		json_decref(port);
 	}
-	return metrics_finish(metrics, engine->reload_failed);
+	text = metrics_finish(metrics, host, engine->reload_failed);
+	json_decref(host);
+	return text;
 }
 
 static void metrics(const struct call *call)
@@ -143,36 +156,49 @@ static void reload(const struct call *call)
 		       call->client);
 }
 
+static void list_writes(const struct call *call, bool release)
+{
+	client_begin_list(call->client, "ports");
+	for (size_t i = 0; i < call->chosen.count; i++) {
+		struct engine_port *managed = call->chosen.ports[i];
+		struct port_view view = port_view(managed->port);
+		bool chosen = json_array_size(call->request->ports) > 0 ||
+			      view.reconcile->verdict.differences;
+
+		if (release && chosen) {
+			recording_note(managed, note_new("apply"));
+			port_apply(managed->port, engine_now());
+			view = port_view(managed->port);
+		}
+		client_add(call->client,
+			   json_pack("{so so}", "name", report_string(view.self.link->name),
+				     "writes", report_pending_writes(&view)));
+		engine_port_poll(managed);
+	}
+	client_end_list(call->client, NULL);
+}
+
+static void pending(const struct call *call)
+{
+	list_writes(call, false);
+}
+
 static void apply(const struct call *call)
 {
-	if (json_array_size(call->request->ports) == 0) {
+	if (json_array_size(call->request->ports) == 0 && !flag_of(call->request->json, "all"))
 		client_fail(call->client, "bad-request",
 			    "name the ports, since their links may bounce");
-		return;
-	}
-	client_begin_list(call->client, "ports");
-	for (size_t i = 0; i < call->port_count; i++) {
-		struct port *port = call->ports[i]->port;
-		struct port_view view;
-
-		recording_note(call->ports[i], note_new("apply"));
-		port_apply(port, engine_now());
-		view = port_view(port);
-		client_add(call->client,
-			   json_pack("{so so}", "name", report_string(port_link(port)->name),
-				     "writes", report_pending_writes(&view)));
-		engine_port_poll(call->ports[i]);
-	}
-	client_end_list(call->client);
+	else
+		list_writes(call, !flag_of(call->request->json, "dry_run"));
 }
 
 static void capture(const struct call *call)
 {
-	if (call->port_count == 1)
-		recording_export(call->ports[0], call->client);
+	if (call->chosen.count == 1)
+		recording_export(call->chosen.ports[0], call->client);
 	else
 		client_fail(call->client, "bad-request",
-			    "a recording is of one port, and this names %zu", call->port_count);
+			    "a recording is of one port, and this names %zu", call->chosen.count);
 }
 
 static const struct command {
@@ -185,66 +211,8 @@ static const struct command {
 	{ "history", false, history }, { "monitor", false, monitor },
 	{ "metrics", false, metrics }, { "capture", false, capture },
 	{ "reload", true, reload },    { "apply", true, apply },
+	{ "pending", false, pending },
 };
-
-/* By its own name, as it is or as we print it, or by its bond's. */
-static bool is_called(const struct engine *engine, const struct link_info *link, const char *name)
-{
-	const char *bond = link_query(engine, link).bond;
-
-	return strcmp(link->name, name) == 0 || (bond && strcmp(bond, name) == 0) ||
-	       (strchr(name, '\\') && strcmp(text_escaped(link->name).s, name) == 0);
-}
-
-static bool mark_named(const struct call *call, const char *name, bool *marks)
-{
-	const struct engine *engine = call->engine;
-	struct suggestion likely = { .typed = name };
-	bool found = false;
-
-	for (size_t i = 0; i < engine->links.count; i++) {
-		const struct engine_port *managed = engine_port_at(engine, i);
-
-		if (managed && is_called(engine, port_link(managed->port), name))
-			found = marks[i] = true;
-	}
-	for (size_t i = 0; !found && i < engine->links.count; i++) {
-		if (engine_port_at(engine, i))
-			suggest(&likely, engine_port_name(engine_port_at(engine, i)));
-	}
-	if (!found)
-		client_fail(call->client, "no-such-port", "dcbxd manages no port '%s'%s",
-			    text_escaped(name).s,
-			    likely.best
-				    ? text_of("; did you mean '%s'?", text_escaped(likely.best).s).s
-				    : "");
-	return found;
-}
-
-static int by_name(const void *a, const void *b)
-{
-	return strverscmp(engine_port_name(*(struct engine_port *const *)a),
-			  engine_port_name(*(struct engine_port *const *)b));
-}
-
-static bool select_ports(struct call *call)
-{
-	const json_t *names = call->request->ports;
-	size_t links = call->engine->links.count;
-	bool *marks = allocate(links * sizeof(*marks));
-	bool ok = true;
-
-	for (size_t n = 0; ok && n < json_array_size(names); n++)
-		ok = mark_named(call, json_string_value(json_array_get(names, n)), marks);
-	call->ports = allocate(links * sizeof(struct engine_port *));
-	for (size_t i = 0; i < links; i++) {
-		if (engine_port_at(call->engine, i) && (marks[i] || json_array_size(names) == 0))
-			call->ports[call->port_count++] = engine_port_at(call->engine, i);
-	}
-	qsort(call->ports, call->port_count, sizeof(struct engine_port *), by_name);
-	free(marks);
-	return ok;
-}
 
 static void dispatch(struct call *call)
 {
@@ -258,9 +226,10 @@ static void dispatch(struct call *call)
 				    "permission denied: only root and the policy's control-group "
 				    "may %s",
 				    name);
-		else if (select_ports(call))
+		else if (choice_make(&call->chosen, call->engine, call->request->ports,
+				     call->client))
 			c->run(call);
-		free(call->ports);
+		choice_clear(&call->chosen);
 		return;
 	}
 	client_fail(call->client, "unknown-command", "this dcbxd has no command '%s'",

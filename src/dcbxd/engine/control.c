@@ -95,9 +95,12 @@ void client_add(struct client *client, json_t *element)
 	append_json(client, element, 0);
 }
 
-void client_end_list(struct client *client)
+void client_end_list(struct client *client, json_t *fields)
 {
-	append_text(client, "]}\n");
+	append_text(client, fields ? "]," : "]");
+	if (fields)
+		append_json(client, fields, JSON_EMBED);
+	append_text(client, "}\n");
 }
 
 static void client_free(struct client *client)

@@ -39,7 +39,8 @@ void client_fail(struct client *client, const char *code, const char *format, ..
 /* A list is written element by element, so that it is never in memory as one JSON tree. */
 void client_begin_list(struct client *client, const char *key);
 void client_add(struct client *client, json_t *element);
-void client_end_list(struct client *client);
+/* `fields` go beside the list, and may be NULL. */
+void client_end_list(struct client *client, json_t *fields);
 
 /*
  * Defers the answer. Meanwhile the client is not read and may be dropped, so keep the token and not

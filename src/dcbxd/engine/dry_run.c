@@ -113,12 +113,21 @@ static json_t *preview(struct engine *engine, size_t position)
 	return json;
 }
 
+static bool any_changes(const json_t *ports)
+{
+	for (size_t i = 0; i < json_array_size(ports); i++) {
+		if (strcmp(string_of(json_array_get(ports, i), "change"), "none") != 0)
+			return true;
+	}
+	return false;
+}
+
 static void answer_if_ready(struct engine *engine)
 {
 	struct client *client;
 	json_t *ports;
 
-	if (!engine->dry_running || !read_new_nics(engine))
+	if (!engine->dry_running || engine->dry_run_syncs > 0 || !read_new_nics(engine))
 		return;
 	ports = json_array();
 	for (size_t i = 0; i < engine->links.count; i++) {
@@ -126,10 +135,38 @@ static void answer_if_ready(struct engine *engine)
 		dry_run_forget(engine->links.slot[i].value);
 	}
 	while ((client = control_resume(engine->control, NICS_READ)))
-		client_reply(client, json_pack("{sb sO}", "reloaded", false, "ports", ports));
+		client_reply(client, json_pack("{sb sb sO so}", "reloaded", false, "changed",
+					       any_changes(ports), "ports", ports, "warnings",
+					       reload_warnings(&engine->dry_run)));
 	json_decref(ports);
 	config_clear(&engine->dry_run);
 	engine->dry_running = false;
+}
+
+/* A reload begins with a reading, and writes what that shows to have drifted. */
+static void read_managed_nics(struct engine *engine)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < engine->links.count; i++) {
+		struct engine_port *managed = engine_port_at(engine, i);
+
+		if (!managed || !link_has_nic(port_link(managed->port)))
+			continue;
+		engine_port_read(managed);
+		any = true;
+	}
+	if (!any)
+		return;
+	engine->dry_run_syncs++;
+	outbox_send(&engine->outbox,
+		    (struct message){ .type = MESSAGE_SYNC, .serial = SYNC_DRY_RUN });
+}
+
+void dry_run_take_sync(struct engine *engine)
+{
+	engine->dry_run_syncs -= engine->dry_run_syncs > 0;
+	answer_if_ready(engine);
 }
 
 /* Those who still wait for an earlier dry run get this one's answer, which is of a newer policy. */
@@ -142,6 +179,7 @@ void dry_run_begin(struct engine *engine, struct config config, uint64_t token)
 	config_clear(&engine->dry_run);
 	engine->dry_run = config;
 	engine->dry_running = true;
+	read_managed_nics(engine);
 	answer_if_ready(engine);
 }
 

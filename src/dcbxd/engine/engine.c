@@ -82,11 +82,25 @@ static void become_ready(struct engine *engine)
 		log_line(engine->log, LEVEL_WARNING,
 			 "no port matches the policy yet; a glob takes only physical ports that "
 			 "can do DCB or RoCE");
+	reload_log_warnings(engine);
 	log_line(engine->log, LEVEL_INFO, PACKAGE_STRING " is ready, on %zu port%s", ports,
 		 ports == 1 ? "" : "s");
 	engine->ready = true;
 	control_open(engine->control);
 	notify(engine->notify_fd, "READY=1");
+	reload_take_sync(engine);
+}
+
+static void take_sync(struct engine *engine, uint32_t serial)
+{
+	if (serial == SYNC_PING)
+		heartbeat_take_answer(engine);
+	else if (serial == SYNC_DRY_RUN)
+		dry_run_take_sync(engine);
+	else if (engine->ready)
+		reload_take_sync(engine);
+	else
+		become_ready(engine);
 }
 
 static void take_port_message(struct engine *engine, struct delivery *delivery)
@@ -135,9 +149,7 @@ void engine_take_message(struct engine *engine, struct delivery *delivery)
 		arbiter_write_done(engine, &message->result);
 		break;
 	case MESSAGE_SYNC:
-		if (!engine->ready)
-			become_ready(engine);
-		reload_take_sync(engine);
+		take_sync(engine, message->serial);
 		break;
 	default:
 		take_port_message(engine, delivery);
@@ -223,6 +235,8 @@ void engine_finish(struct engine *engine)
 		http_free(engine->http);
 	links_clear(engine);
 	event_free(engine->compare_timer);
+	heartbeat_clear(&engine->heartbeat);
+	intent_clear(&engine->intent);
 	host_clear(&engine->host);
 	arbiter_clear(&engine->arbiter);
 	reload_clear(&engine->reload);
@@ -264,6 +278,7 @@ bool engine_init(struct engine *engine, const struct engine_start *start)
 	engine->control = control_new(engine, start->control_fd);
 	engine->http = start->metrics_fd >= 0 ? http_new(engine, start->metrics_fd) : NULL;
 	host_news_init(engine);
+	heartbeat_start(engine);
 	return true;
 }
 

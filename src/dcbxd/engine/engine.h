@@ -10,7 +10,9 @@
 #include "dcbxd/common/options.h"
 #include "dcbxd/common/privileges.h"
 #include "dcbxd/engine/control.h"
+#include "dcbxd/engine/heartbeat.h"
 #include "dcbxd/engine/history.h"
+#include "dcbxd/engine/intent.h"
 #include "dcbxd/engine/reload.h"
 #include "dcbxd/ipc/channel.h"
 #include "dcbxd/ipc/outbox.h"
@@ -19,12 +21,15 @@
 #include "util/time.h"
 #include "util/u64map.h"
 
+/* The serial of a MESSAGE_SYNC says who waits for it. */
+enum sync_purpose { SYNC_ATTACHED, SYNC_PING, SYNC_DRY_RUN };
+
 /* A link that the policy selects. */
 struct engine_port {
 	struct engine *engine;
 	uint32_t index, serial;
-	bool failed;  /* to attach; a reload tries again */
-	bool running; /* the NIC process has answered, and what follows is set up */
+	uint16_t attach_error; /* it is tried again at each heartbeat */
+	bool running;	       /* the NIC process has answered, and what follows is set up */
 	int packet_fd;
 	unsigned send_error; /* the last one, which was logged */
 	struct event *readable, *timer;
@@ -82,10 +87,13 @@ struct engine {
 	struct reload reload;
 	struct config dry_run; /* the policy of one that waits for NICs to be read */
 	bool dry_running;
+	unsigned dry_run_syncs; /* that are not answered yet */
 	struct control *control;
 	struct http *http;
 	struct host host;
 	struct event *compare_timer;
+	struct heartbeat heartbeat;
+	struct intent intent;
 	uint64_t last_event;
 
 	struct host_info host_info;
@@ -123,8 +131,10 @@ void links_update(struct engine *engine, const struct link_info *info);
 void links_remove(struct engine *engine, uint32_t index, bool moved);
 void links_begin_dump(struct engine *engine);
 void links_end_dump(struct engine *engine, bool complete);
-/* After a change of policy. */
-void links_reconsider(struct engine *engine);
+/* Tries again each port that could not be attached. */
+void links_retry(struct engine *engine);
+/* After a change of policy. Returns whether that has changed anything for any port. */
+bool links_reconsider(struct engine *engine);
 /* Whether the NIC process has yet to answer for some port. */
 bool links_attaching(const struct engine *engine);
 void links_set_addresses(struct engine *engine, struct bytes addresses);
@@ -142,6 +152,8 @@ struct engine_port *engine_port_at(const struct engine *engine, size_t position)
 
 /* engine_port.c: a port's socket and timer. */
 struct engine_port *engine_port_new(struct engine *engine, uint32_t index);
+void engine_port_read(struct engine_port *managed);
+void engine_port_retry(struct engine_port *managed);
 /* Takes the descriptor in the delivery. */
 void engine_port_start(struct link *link, struct delivery *attached);
 const char *engine_port_name(const struct engine_port *managed);
@@ -183,9 +195,22 @@ void host_news_compare(struct engine *engine);
 void dry_run_begin(struct engine *engine, struct config config, uint64_t token);
 /* `link` is NULL if it has gone meanwhile. */
 void dry_run_take_reading(struct engine *engine, struct link *link, const struct message *message);
+void dry_run_take_sync(struct engine *engine);
 void dry_run_forget(struct link *link);
 
+/* choice.c: the ports that a request names, or all; in order of name. */
+struct choice {
+	struct engine_port **ports;
+	size_t count;
+	json_t *findings; /* those of the host that concern them */
+};
+
+/* False if a name fits nothing, and the client has then been told. Call choice_clear() anyway. */
+bool choice_make(struct choice *choice, struct engine *engine, const json_t *names,
+		 struct client *client);
+void choice_clear(struct choice *choice);
+
 /* commands.c. free() the result. */
-char *engine_metrics(const struct engine *engine);
+char *engine_metrics(struct engine *engine);
 
 #endif

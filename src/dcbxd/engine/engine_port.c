@@ -64,7 +64,7 @@ static void perform(struct engine_port *managed, const struct port_actions *acti
 	if (actions->remember)
 		remember(managed);
 	if (actions->read)
-		ask(managed, (struct message){ .type = MESSAGE_READ });
+		engine_port_read(managed);
 	if (actions->count)
 		ask(managed, (struct message){ .type = MESSAGE_READ_COUNTERS });
 }
@@ -131,6 +131,19 @@ struct engine_port *engine_port_new(struct engine *engine, uint32_t index)
 	return managed;
 }
 
+void engine_port_read(struct engine_port *managed)
+{
+	ask(managed, (struct message){ .type = MESSAGE_READ });
+}
+
+/* The NIC process may hold a socket that we had no room to receive. */
+void engine_port_retry(struct engine_port *managed)
+{
+	ask(managed, (struct message){ .type = MESSAGE_DETACH });
+	managed->serial = ++managed->engine->last_serial;
+	ask(managed, (struct message){ .type = MESSAGE_ATTACH });
+}
+
 bool engine_port_recall(const struct link *link, const struct message *reply,
 			struct saved_state *saved, const char **problem)
 {
@@ -191,10 +204,10 @@ void engine_port_start(struct link *link, struct delivery *attached)
 	unsigned error = attached->message.error ? attached->message.error : EMFILE;
 	struct port_policy policy;
 
-	managed->failed = attached->fd == NO_FD;
-	if (managed->failed && error != ENODEV)
-		log_line(engine->log, LEVEL_ERROR, "%s: cannot open a packet socket: %s",
-			 text_escaped(link->info.name).s, strerror((int)error));
+	if (attached->fd == NO_FD && error != ENODEV && error != managed->attach_error)
+		log_line(engine->log, LEVEL_ERROR, "port-unmanaged: %s",
+			 finding_port_unmanaged(link->info.name, error).evidence.s);
+	managed->attach_error = attached->fd == NO_FD ? (uint16_t)error : 0;
 	if (attached->fd == NO_FD || !link_policy(engine, &engine->config, link, &policy))
 		return;
 	managed->packet_fd = attached->fd;

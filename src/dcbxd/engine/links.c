@@ -84,43 +84,86 @@ static void release(struct link *link, bool say_goodbye, const char *why)
 	link->managed = NULL;
 }
 
-/* Called when the policy changed, or something that it matches on. */
-static void reconsider(struct engine *engine, struct link *link, bool reloaded)
+static void depart(struct engine *engine, struct link *link, enum departure how)
+{
+	static const char *const ways[] = {
+		[DEPARTED_GONE] = "the interface is gone",
+		[DEPARTED_MOVED] = "the interface has moved to another network namespace",
+		[DEPARTED_UNMATCHED] = "no longer matches the policy; the NIC is left as it is",
+	};
+
+	if (link->managed && link->managed->running) {
+		const struct port_view port = port_view(link->managed->port);
+
+		intent_note_departure(&engine->intent, &port,
+				      link_query(engine, port.self.link).bond, how);
+	}
+	release(link, how == DEPARTED_UNMATCHED, ways[how]);
+}
+
+static bool give_policy(struct engine *engine, struct link *link, const struct port_policy *policy,
+			bool reloaded)
 {
 	struct engine_port *managed = link->managed;
+	bool changed = !policy_equal(policy, port_policy(managed->port));
+
+	if (!changed && !reloaded)
+		return false;
+	recording_note(managed, note_reload(changed, policy->observe,
+					    link_bond_mtu(engine, &engine->config, &link->info)));
+	port_set_policy(managed->port, policy, engine_now());
+	engine_port_poll(managed);
+	return changed;
+}
+
+/* Called when the policy changed, or something that it matches on. Returns whether the port's did.
+ */
+static bool reconsider(struct engine *engine, struct link *link, bool reloaded)
+{
 	struct port_policy policy;
+	bool changed = !link->managed;
 
 	if (!link_policy(engine, &engine->config, link, &policy)) {
-		release(link, true, "no longer matches the policy; the NIC is left as it is");
-		return;
+		depart(engine, link, DEPARTED_UNMATCHED);
+		return !changed;
 	}
-	if (managed && managed->failed && reloaded) {
-		release(link, false, NULL);
-		managed = NULL;
-	}
-	if (!managed) {
+	if (!link->managed) {
 		link->managed = engine_port_new(engine, link->info.index);
-	} else if (managed->running &&
-		   (reloaded || !policy_equal(&policy, port_policy(managed->port)))) {
-		recording_note(managed,
-			       note_reload(!policy_equal(&policy, port_policy(managed->port)),
-					   policy.observe,
-					   link_bond_mtu(engine, &engine->config, &link->info)));
-		port_set_policy(managed->port, &policy, engine_now());
-		engine_port_poll(managed);
+		intent_note_arrival(&engine->intent, &link->info);
+	} else if (link->managed->running) {
+		changed = give_policy(engine, link, &policy, reloaded);
 	}
 	policy_clear(&policy);
+	return changed;
 }
 
-static void reconsider_all(struct engine *engine, bool reloaded)
+static bool reconsider_all(struct engine *engine, bool reloaded)
 {
+	bool changed = false;
+
 	for (size_t i = 0; i < engine->links.count; i++)
-		reconsider(engine, link_at(engine, i), reloaded);
+		changed |= reconsider(engine, link_at(engine, i), reloaded);
+	intent_note_links(&engine->intent);
+	return changed;
 }
 
-void links_reconsider(struct engine *engine)
+void links_retry(struct engine *engine)
 {
-	reconsider_all(engine, true);
+	for (size_t i = 0; i < engine->links.count; i++) {
+		struct engine_port *managed = link_at(engine, i)->managed;
+
+		if (managed && managed->attach_error)
+			engine_port_retry(managed);
+	}
+}
+
+bool links_reconsider(struct engine *engine)
+{
+	bool changed = reconsider_all(engine, true);
+
+	intent_forgive(&engine->intent);
+	links_retry(engine);
+	return changed;
 }
 
 bool links_attaching(const struct engine *engine)
@@ -128,7 +171,7 @@ bool links_attaching(const struct engine *engine)
 	for (size_t i = 0; i < engine->links.count; i++) {
 		const struct engine_port *managed = link_at(engine, i)->managed;
 
-		if (managed && !managed->running && !managed->failed)
+		if (managed && !managed->running && !managed->attach_error)
 			return true;
 	}
 	return false;
@@ -150,6 +193,7 @@ static void tell_port(struct engine *engine, struct link *link)
 		return;
 	}
 	if (before->up != link->info.up || before->mtu != link->info.mtu ||
+	    before->disabled != link->info.disabled ||
 	    before->carrier_downs != link->info.carrier_downs)
 		recording_note(managed, note_link(&link->info, port_loses_link_by_own_write(
 								       managed->port, &link->info,
@@ -157,6 +201,16 @@ static void tell_port(struct engine *engine, struct link *link)
 	port_set_link(managed->port, &link->info, engine_now());
 	port_set_address(managed->port, address_for(&engine->addresses, &link->info));
 	engine_port_poll(managed);
+}
+
+static bool is_selected(const struct engine *engine, const struct link *link)
+{
+	struct port_policy policy;
+	bool selected = own_policy(engine, &engine->config, link, &policy);
+
+	if (selected)
+		policy_clear(&policy);
+	return selected;
 }
 
 void links_update(struct engine *engine, const struct link_info *info)
@@ -171,6 +225,11 @@ void links_update(struct engine *engine, const struct link_info *info)
 	}
 	link->info = *info;
 	link->in_dump = true;
+	if (renamed || joined_or_left)
+		intent_note_links(&engine->intent);
+	/* A port that is about to depart is missed under the name and the bond that it had. */
+	if ((renamed || joined_or_left) && !engine->dumping && !is_selected(engine, link))
+		depart(engine, link, DEPARTED_UNMATCHED);
 	tell_port(engine, link);
 	/* In a dump a member may come before its bond. */
 	if (engine->dumping)
@@ -194,9 +253,8 @@ void links_remove(struct engine *engine, uint32_t index, bool moved)
 
 	if (!link)
 		return;
-	release(link, false,
-		moved ? "the interface has moved to another network namespace"
-		      : "the interface is gone");
+	depart(engine, link, moved ? DEPARTED_MOVED : DEPARTED_GONE);
+	intent_note_links(&engine->intent);
 	forget(engine, link);
 }
 

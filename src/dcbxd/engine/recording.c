@@ -33,7 +33,7 @@ void recording_begin(struct engine_port *managed, const struct saved_state *save
 					query.named };
 
 	add_note(managed, RECORD_CHECKPOINT, note_start(&port, saved, place), now);
-	if (port.sibling->name[0])
+	if (port.sibling->name[0] || port.sibling->best_speed || port.sibling->best_mtu)
 		add_note(managed, RECORD_NOTE, note_sibling(port.sibling), now);
 	if (port.self.parent && port.self.parent->told)
 		add_note(managed, RECORD_NOTE, note_parent(port.self.parent), now);
@@ -168,6 +168,6 @@ void recording_export(const struct engine_port *managed, struct client *client)
 	for (size_t i = 0; i < count; i++)
 		export_playing(&e, &list[i]);
 	export_note(&e, now, note_new("end"));
-	client_end_list(client);
+	client_end_list(client, NULL);
 	free(list);
 }

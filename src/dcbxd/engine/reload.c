@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "dcbxd/engine/engine.h"
+#include "report/json.h"
 
 /* What clients wait for while new ports are attached. No reading of the policy has this token. */
 #define PORTS_ATTACHED (UINT64_MAX - 1)
@@ -25,6 +26,40 @@ static void warn_of_restart_keys(const struct engine *engine, const struct daemo
 	}
 }
 
+json_t *reload_warnings(const struct config *config)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < config->warning_count; i++)
+		json_array_append_new(list, json_string(config->warnings[i].message));
+	return list;
+}
+
+static json_t *unmatched_sections(struct engine *engine)
+{
+	json_t *findings = intent_findings(engine);
+	json_t *list = json_array();
+	const json_t *f;
+	size_t i;
+
+	json_array_foreach(findings, i, f) {
+		if (strcmp(string_of(f, "id"), "port-missing") == 0 && !flag_of(f, "accepted"))
+			json_array_append(list, member(f, "evidence"));
+	}
+	json_decref(findings);
+	return list;
+}
+
+void reload_log_warnings(struct engine *engine)
+{
+	json_t *warnings = unmatched_sections(engine);
+
+	for (size_t i = 0; i < json_array_size(warnings); i++)
+		log_line(engine->log, LEVEL_WARNING, "port-missing: %s",
+			 json_string_value(json_array_get(warnings, i)));
+	json_decref(warnings);
+}
+
 /* Takes ownership of `config`. */
 static void put_in_force(struct engine *engine, struct config config)
 {
@@ -33,7 +68,10 @@ static void put_in_force(struct engine *engine, struct config config)
 	config_clear(&engine->config);
 	engine->config = config;
 	log_line(engine->log, LEVEL_INFO, "the policy was reloaded");
-	links_reconsider(engine);
+	engine->reload.changed |= links_reconsider(engine);
+	for (size_t i = 0; i < config.warning_count; i++)
+		log_line(engine->log, LEVEL_WARNING, "%s", config.warnings[i].message);
+	reload_log_warnings(engine);
 }
 
 static void fail(struct engine *engine)
@@ -53,8 +91,16 @@ static void reply_reloaded(struct engine *engine, uint64_t token)
 {
 	struct client *client;
 
-	while ((client = control_resume(engine->control, token)))
-		client_reply(client, json_pack("{sb}", "reloaded", true));
+	while ((client = control_resume(engine->control, token))) {
+		json_t *warnings = reload_warnings(&engine->config);
+		json_t *unmatched = unmatched_sections(engine);
+
+		json_array_extend(warnings, unmatched);
+		json_decref(unmatched);
+		client_reply(client, json_pack("{sb sb so}", "reloaded", true, "changed",
+					       engine->reload.changed, "warnings", warnings));
+	}
+	engine->reload.changed = false;
 }
 
 /* A script that goes on to `show` or `check` must find the ports that the new policy has added. */

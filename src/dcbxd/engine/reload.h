@@ -6,6 +6,8 @@
 #ifndef DCBXD_ENGINE_RELOAD_H
 #define DCBXD_ENGINE_RELOAD_H
 
+#include <jansson.h>
+
 #include "config/config.h"
 
 struct client;
@@ -25,6 +27,7 @@ struct reload {
 	struct config config;
 	struct config_error error;
 	bool valid;
+	bool changed; /* a reload whose clients still wait has changed some port's policy */
 };
 
 void reload_init(struct engine *engine, int channel);
@@ -32,6 +35,10 @@ void reload_init(struct engine *engine, int channel);
 void reload_request(struct engine *engine, enum read_purpose purpose, struct client *client);
 /* The NIC process has done all that it was asked before the last MESSAGE_SYNC. */
 void reload_take_sync(struct engine *engine);
+/* Logs the sections that match no port. */
+void reload_log_warnings(struct engine *engine);
+/* A new list of what is valid in a policy, but hardly meant. */
+json_t *reload_warnings(const struct config *config);
 void reload_clear(struct reload *reload);
 
 #endif

@@ -9,7 +9,7 @@ struct codec {
 	bool bad;
 };
 
-#define USUAL_SIZE 640
+#define USUAL_SIZE 896
 
 #define RAW(c, field) raw(c, &(field), sizeof(field))
 
@@ -100,6 +100,9 @@ static void nic_field(struct codec *c, struct nic_state *s, const struct nic_fie
 		string(c, s->rdma.device, sizeof(s->rdma.device));
 		RAW(c, s->rdma.port);
 		break;
+	case FIELD_TEXT:
+		string(c, member, field->size);
+		break;
 	case FIELD_NUMBER:
 	case FIELD_ROUTES:
 		raw(c, member, field->size);
@@ -127,6 +130,7 @@ static void link_part(struct codec *c, struct message *m)
 	flag(c, &link->has_roce);
 	RAW(c, link->physfn);
 	flag(c, &link->up);
+	flag(c, &link->disabled);
 	RAW(c, link->carrier_downs);
 	RAW(c, link->mtu);
 	RAW(c, link->master);

@@ -150,6 +150,8 @@ void nic_process_clear(struct nic_process *np)
 	watch_clear(np);
 	nl_socket_free(np->requests);
 	nl_socket_free(np->events);
+	nl_socket_free(np->ethtool.sock);
+	free(np->addresses.address);
 	nl_socket_free(np->ethtool_events);
 	nl_socket_free(np->route_events);
 }
@@ -176,6 +178,7 @@ int nic_process_run(struct nic_process_start start)
 	if (!become_nic_process(&options->log))
 		return EXIT_FAILURE;
 	np.ethtool_events = ethtool_open_events();
+	np.ethtool = ethtool_open_requests();
 	np.uevents = hotplug_open_uevents();
 	np.mounts = hotplug_open_mounts();
 	np.policy_timer = policy_watch_timer(options);

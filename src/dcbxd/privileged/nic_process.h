@@ -9,7 +9,7 @@
 #include "dcbxd/ipc/channel.h"
 #include "dcbxd/privileged/policy_opener.h"
 #include "dcbxd/privileged/policy_watch.h"
-#include "kernel/netlink.h"
+#include "kernel/statistics.h"
 #include "util/u64map.h"
 
 /* What a port's state file is named after. */
@@ -23,6 +23,7 @@ struct attachment {
 	struct link_info link;
 	struct state_name state_name;
 	struct nic_state *nic; /* as last read, without its entries; NULL for a veth */
+	struct statistics_layout statistics;
 	uint32_t serial;
 	int packet_fd;	/* held so that the last close, which waits for the kernel, is ours */
 	bool announced; /* someone wrote to it, and it has not been read since */
@@ -36,6 +37,8 @@ struct nic_process {
 	int channel;
 	struct nl_sock *requests, *events;
 	struct nl_sock *ethtool_events, *route_events; /* may be NULL */
+	struct ethtool_requests ethtool;
+	struct address_list addresses;
 	struct policy_watch policy;
 	int uevents, mounts, policy_timer; /* may be -1 */
 	bool had_rdma_cm;
@@ -65,6 +68,8 @@ void nic_process_clear(struct nic_process *np);
 void nic_tell(const struct nic_process *np, struct message message);
 void nic_handle_request(struct nic_process *np, const struct message *request);
 void nic_report_state(struct nic_process *np, struct attachment *attachment);
+/* Reports the state if the path has changed, which takes less than to read it all. */
+void nic_check_path(struct nic_process *np, struct attachment *attachment);
 void attachment_free(struct attachment *attachment);
 
 /* watch.c */

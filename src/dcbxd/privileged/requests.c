@@ -11,7 +11,7 @@
 #include "dcbxd/privileged/nic_process.h"
 #include "kernel/nic_io.h"
 #include "kernel/packet.h"
-#include "kernel/statistics.h"
+#include "kernel/path.h"
 #include "util/alloc.h"
 
 static struct device device_of(const struct nic_process *np, const struct link_info *link)
@@ -19,6 +19,8 @@ static struct device device_of(const struct nic_process *np, const struct link_i
 	struct device device = { .sock = np->requests,
 				 .driver = driver_for(link->driver),
 				 .ports = &np->attachments,
+				 .addresses = &np->addresses,
+				 .master = link->master,
 				 .can_dcb = link->can_dcb,
 				 .index = link->index,
 				 .bond = link->bonded ? link->master : 0 };
@@ -76,6 +78,19 @@ void nic_report_state(struct nic_process *np, struct attachment *attachment)
 	message_clear(&reply);
 }
 
+void nic_check_path(struct nic_process *np, struct attachment *attachment)
+{
+	struct device device = device_of(np, &attachment->link);
+	struct nic_state now;
+
+	if (!attachment->nic || device_look_up(&device))
+		return;
+	now = *attachment->nic;
+	path_read(&device, &now);
+	if (!nic_identical(&now, attachment->nic))
+		nic_report_state(np, attachment);
+}
+
 static void report_attached(struct nic_process *np, struct attachment *attachment)
 {
 	struct message reply = about(MESSAGE_ATTACHED, attachment);
@@ -126,6 +141,7 @@ static void attach(struct nic_process *np, const struct message *request)
 
 void attachment_free(struct attachment *attachment)
 {
+	statistics_layout_clear(&attachment->statistics);
 	free(attachment->nic);
 	free(attachment);
 }
@@ -161,9 +177,11 @@ static void count(struct nic_process *np, struct attachment *attachment,
 	struct counter_sample sample = { 0 };
 
 	if (attachment->nic)
-		statistics_read(&device, &attachment->nic->rdma, &sample);
+		statistics_read(&device, &np->ethtool, attachment->nic, &attachment->statistics,
+				&sample);
 	reply.data = (struct bytes){ (const uint8_t *)&sample, sizeof(sample) };
 	nic_tell(np, reply);
+	nic_check_path(np, attachment);
 }
 
 /* A dry run asks about a policy that is not loaded, so only the command line can limit it. */

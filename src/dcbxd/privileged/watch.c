@@ -315,7 +315,10 @@ static void report_addresses(struct nic_process *np)
 	nic_tell(np, (struct message){ MESSAGE_ADDRESSES,
 				       .data = { (const uint8_t *)list.address,
 						 list.count * sizeof(*list.address) } });
-	free(list.address);
+	free(np->addresses.address);
+	np->addresses = list;
+	for (size_t i = 0; i < np->attachments.count; i++)
+		nic_check_path(np, np->attachments.slot[i].value);
 }
 
 void watch_catch_up(struct nic_process *np)

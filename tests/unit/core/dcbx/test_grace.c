@@ -70,7 +70,7 @@ TEST(an_observer_waits_a_whole_interval_for_the_first_frame)
 	assert_true(bench_finds(b, "roce-lossy"));
 	for (size_t i = 0; findings_next(VIEW(b), b->now, &i, &finding);) {
 		if (strcmp(finding.id, "roce-lossy") == 0)
-			assert_string_equal(finding.fix.s, "Set 'observe = false'.");
+			assert_non_null(strstr(finding.line.s, "{ observe = false }"));
 	}
 	bench_free(b);
 }

@@ -1,0 +1,155 @@
+/* Findings about what the peer offers. */
+#include "core/dcb/describe.h"
+#include "core/findings/judging.h"
+#include "core/status/status.h"
+
+static bool offer_breaks_roce(const struct port_view *port)
+{
+	for_each_feature(feature) {
+		uint8_t kind = port->negotiation->feature[feature].refusal.kind;
+
+		if (kind >= OBJECTION_ROCE_LOSSY && kind <= OBJECTION_ROCE_OUT_OF_REACH)
+			return true;
+	}
+	return false;
+}
+
+static bool offer_refused(const struct port_view *port, msec_t now, struct finding *f)
+{
+	struct text along;
+
+	along.len = 0;
+	for_each_feature(feature) {
+		const struct feature_state *state = &port->negotiation->feature[feature];
+
+		if (state->reason != REASON_REFUSED)
+			continue;
+		if (state->refusal.kind == OBJECTION_SAME_MOVE) {
+			text_add(&along, "%s%s", along.len ? " and " : "", feature_title(feature));
+			continue;
+		}
+		text_separate(&f->evidence, " ");
+		text_add(&f->evidence, "The peer's %s is refused because %s; %s %s.",
+			 feature_title(feature), describe_objection(state->refusal).s,
+			 port->reconcile->verdict.differences & ITEM_BIT(item_of_feature(feature))
+				 ? "the port wants"
+				 : "in force is",
+			 describe_value(port_operational(port, feature), feature).s);
+	}
+	if (along.len)
+		text_add(&f->evidence, " RoCE moves as a whole, so the refusal includes its %s.",
+			 along.s);
+	if (f->evidence.len && offer_breaks_roce(port))
+		return finding_fix(f, "The switch is the cause: correct what its port offers.");
+	return f->evidence.len &&
+	       finding_fix(f,
+			   "Correct the offer at the switch port, or change the policy's guard.");
+}
+
+static bool fix_unwritten_pfc(const struct port_view *port, struct finding *f)
+{
+	if (port->self.policy->observe)
+		return finding_fix_by_writing(f, port, "");
+	if (findings_roce_held(port))
+		return finding_fix_by_releasing(f, port);
+	if (reconcile_held(port->reconcile, WAITS_FOR_BOND))
+		return finding_fix(f, "None is needed: the write waits up to 30 s for another "
+				      "member of the bond.");
+	finding_fix(f, "The peer's value is adopted but not yet in the NIC. See why:");
+	return finding_dcbctl(f, port, LINE_LOOK, "show");
+}
+
+static bool would_break_roce(const struct port_view *port, const struct dcb_values *theirs)
+{
+	const struct port_policy *policy = port->self.policy;
+
+	return offer_breaks_roce(port) ||
+	       (policy_wants_lossless(policy) &&
+		roce_locate(policy, &theirs->app, theirs->pfc).basis == BASIS_NONE_LOSSLESS);
+}
+
+static bool fix_pfc(const struct port_view *port, const struct dcb_values *theirs,
+		    struct finding *f)
+{
+	const struct port_policy *policy = port->self.policy;
+	const struct dcb_values *wanted = &port->negotiation->oper;
+
+	if (wanted->has[FEATURE_PFC] && wanted->pfc == theirs->pfc)
+		return fix_unwritten_pfc(port, f);
+	if (objects(check_guards(policy, theirs->pfc)))
+		return finding_fix(
+			f, "Change the switch port: the policy's guards rule its value out.");
+	if (would_break_roce(port, theirs))
+		return finding_fix(f, "Change the switch port: its offer would break RoCE.");
+	if (!port->peer->present || endpoint_firmware_owned(&port->self))
+		return finding_fix(f, "Give the switch port this port's lossless priorities, and "
+				      "turn on its LLDP.");
+	if (policy->willing[FEATURE_PFC] || port->peer->offer.pfc_willing) {
+		finding_fix(f, "Change the switch port, or take its value:");
+		return finding_policy(f, port, "pfc { priorities = {%s} }",
+				      describe_priority_list(theirs->pfc).s);
+	}
+	finding_fix(f, "Change the switch port, or follow it:");
+	return finding_policy(f, port, "pfc { willing = true }%s",
+			      theirs->has[FEATURE_APP] && !policy->willing[FEATURE_APP]
+				      ? "  app { willing = true }"
+				      : "");
+}
+
+static bool pfc_mismatch(const struct port_view *port, msec_t now, struct finding *f)
+{
+	const struct dcb_values *theirs = peer_known_values(port->peer);
+	bool converging;
+
+	if (port->symptoms->pfc_differs_since == NEVER)
+		return false;
+	converging =
+		(port->peer->offer.pfc_willing && port->self.speaking) || !findings_at_rest(port);
+	if (converging && now < port->symptoms->pfc_differs_since + PFC_CONVERGE_TIME)
+		return false;
+	text_add(&f->evidence, "Lossless priorities differ: %s here, %s at the peer%s.",
+		 describe_priorities(port->self.nic->values.pfc).s,
+		 describe_priorities(theirs->pfc).s,
+		 port->peer->present ? "" : " when it was last heard");
+	return fix_pfc(port, theirs, f);
+}
+
+/* Where its changes cost writes, writes-limited says so. */
+static bool peer_unstable(const struct port_view *port, msec_t now, struct finding *f)
+{
+	if (now >= port->symptoms->unstable_until || port->reconcile->pace.starved)
+		return false;
+	text_add(&f->evidence,
+		 "The peer has changed its offer more than %u times, on average less than 30 s "
+		 "apart.",
+		 OFFER_CHANGES_MAX);
+	finding_fix(f, "Find the cause at the switch. This lists its offers:");
+	return finding_dcbctl(f, port, LINE_LOOK, "history");
+}
+
+static bool both_willing(const struct port_view *port, msec_t now, struct finding *f)
+{
+	if (!port->peer->offer.pfc_willing || !port->self.policy->willing[FEATURE_PFC] ||
+	    !port->self.speaking)
+		return false;
+	if (port->peer->cee)
+		text_add(&f->evidence,
+			 "Both ends are willing for PFC, and in CEE neither then adopts.");
+	else
+		text_add(&f->evidence,
+			 "Both ends are willing for PFC, so the lower address decides: ours is %s, "
+			 "the "
+			 "peer's %s. lldpad decides the other way.",
+			 describe_mac(port->self.link->mac).s, describe_mac(port->peer->mac).s);
+	finding_fix(f, "Make the switch unwilling, or this port:");
+	return finding_policy(f, port, "pfc { willing = false }");
+}
+
+static const struct finding_rule rules[] = {
+	{ "pfc-mismatch", LEVEL_ERROR, pfc_mismatch },
+	{ "offer-refused", LEVEL_ERROR, offer_refused },
+	{ "peer-unstable", LEVEL_WARNING, peer_unstable },
+	{ "both-willing", LEVEL_WARNING, both_willing },
+};
+
+const struct finding_topic findings_of_offer = { rules, COUNT_OF(rules) };

@@ -1,0 +1,200 @@
+/* The commands that give a verdict: `check`, in each caller's format, and `wait`. */
+#include <stdlib.h>
+#include <time.h>
+
+#include "dcbctl/client.h"
+#include "render/verdict.h"
+
+#define WAIT_SECONDS_DEFAULT 60
+#define WAIT_STEP_MS 100
+/* A wait that is over sooner than this prints only its outcome. */
+#define WAIT_SECONDS_QUIET 2
+
+enum format { FORMAT_TEXT, FORMAT_BRIEF, FORMAT_NAGIOS };
+enum nagios { NAGIOS_OK, NAGIOS_WARNING, NAGIOS_CRITICAL, NAGIOS_UNKNOWN };
+
+static enum nagios nagios_status(struct verdict_counts counts, enum level fail_on)
+{
+	if (counts.errors > 0 || counts.ports == 0)
+		return NAGIOS_CRITICAL;
+	if (counts.warnings > 0 && fail_on != LEVEL_ERROR)
+		return NAGIOS_WARNING;
+	return counts.unproven > 0 ? NAGIOS_UNKNOWN : NAGIOS_OK;
+}
+
+static enum status print_nagios(const json_t *reply, enum level fail_on)
+{
+	static const char *const words[] = { "OK", "WARNING", "CRITICAL", "UNKNOWN" };
+	struct verdict_counts counts = verdict_count(reply);
+	enum nagios status = nagios_status(counts, fail_on);
+
+	printf("DCBX %s - ", words[status]);
+	if (status == NAGIOS_OK)
+		printf("%zu port%s", counts.ports, counts.ports == 1 ? "" : "s");
+	else
+		verdict_print(stdout, reply, fail_on);
+	printf(" | ports=%zu;;;0 errors=%zu;;0;0 warnings=%zu;%s;;0\n", counts.ports, counts.errors,
+	       counts.warnings, fail_on == LEVEL_ERROR ? "" : "0");
+	return (enum status)status;
+}
+
+/* These callers read only standard output, so it must say something even without an answer. */
+static enum status print_failure(enum format format, enum status status)
+{
+	const char *what = status == STATUS_NO_DAEMON ? "dcbxd:no-answer" : "dcbxd:cannot-check";
+
+	if (format == FORMAT_BRIEF)
+		puts(what);
+	if (format != FORMAT_NAGIOS)
+		return status;
+	printf("DCBX UNKNOWN - %s\n", what);
+	return (enum status)NAGIOS_UNKNOWN;
+}
+
+static enum status print_verdict(struct cli *cli, const json_t *reply, enum format format,
+				 enum level fail_on)
+{
+	if (format == FORMAT_NAGIOS)
+		return print_nagios(reply, fail_on);
+	if (format == FORMAT_BRIEF) {
+		verdict_print(stdout, reply, fail_on);
+		putchar('\n');
+	} else {
+		cli_print(cli, reply, "ports", render_check);
+	}
+	return verdict_passes(verdict_count(reply), fail_on) ? STATUS_DONE : STATUS_FAILED;
+}
+
+static enum status ask_check(const struct cli *cli, json_t **reply)
+{
+	json_t *request;
+	int dscp;
+
+	if (cli_dscp(cli, &dscp) != STATUS_DONE)
+		return STATUS_USAGE;
+	request = client_request("check", cli->args, cli->arg_count);
+	if (dscp >= 0)
+		put(request, "dscp", json_integer(dscp));
+	return client_call(cli, request, reply);
+}
+
+enum status run_check(struct cli *cli)
+{
+	static const char *const formats[] = { "text", "brief", "nagios", NULL };
+	static const char *const levels[] = { "warning", "error", NULL };
+	json_t *reply = NULL;
+	size_t format;
+	size_t level;
+	enum status status = cli_choice("format", cli->flag[FLAG_FORMAT], formats, &format);
+
+	if (status != STATUS_DONE)
+		return status;
+	status = cli_choice("fail-on", cli->flag[FLAG_FAIL_ON], levels, &level);
+	if (status == STATUS_DONE && format != FORMAT_TEXT && cli->flag[FLAG_JSON])
+		status = cli_fail(STATUS_USAGE, "--json and --format exclude each other");
+	if (status == STATUS_DONE)
+		status = ask_check(cli, &reply);
+	status = status == STATUS_DONE
+			 ? print_verdict(cli, reply, format, level ? LEVEL_ERROR : LEVEL_WARNING)
+			 : print_failure(format, status);
+	json_decref(reply);
+	return status;
+}
+
+static double seconds_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static enum status read_timeout(const struct cli *cli, double *seconds)
+{
+	const char *text = cli->flag[FLAG_TIMEOUT];
+	char *end = NULL;
+
+	*seconds = text ? strtod(text, &end) : WAIT_SECONDS_DEFAULT;
+	if (!text || (end != text && (!*end || strcmp(end, "s") == 0) && *seconds >= 0))
+		return STATUS_DONE;
+	return cli_fail(STATUS_USAGE, "--timeout takes seconds, not '%s'", text_escaped(text).s);
+}
+
+static bool is_ready(const json_t *reply)
+{
+	struct verdict_counts counts = verdict_count(reply);
+
+	return verdict_passes(counts, LEVEL_ERROR) && counts.unsettled == 0;
+}
+
+static struct text describe_errors(const json_t *reply)
+{
+	char *line;
+	size_t len;
+	FILE *out = open_text(&line, &len);
+	struct text text;
+
+	verdict_print(out, reply, LEVEL_ERROR);
+	fclose(out);
+	text = text_of("these errors to clear: %s", line);
+	free(line);
+	return text;
+}
+
+static struct text describe_wait(enum status asked, const json_t *reply)
+{
+	const json_t *port;
+	size_t i;
+
+	if (asked != STATUS_DONE)
+		return text_of(asked == STATUS_NO_DAEMON ? "dcbxd to answer"
+							 : "the named ports to appear");
+	if (verdict_count(reply).errors > 0)
+		return describe_errors(reply);
+	json_array_foreach(member(reply, "ports"), i, port) {
+		if (!flag_of(port, "settled"))
+			return text_of("%s, which waits for %s", string_of(port, "name"),
+				       member(port, "waits_for") ? string_of(port, "waits_for")
+								 : "a write or an offer");
+	}
+	return text_of("a port that matches the policy");
+}
+
+static void tell_wait(struct text *told, struct text now)
+{
+	if (strcmp(told->s, now.s) != 0)
+		cli_fail(STATUS_DONE, "waiting for %s", now.s);
+	*told = now;
+}
+
+/* At boot the daemon and its ports may be missing, which is an error only at the timeout. */
+enum status run_wait(struct cli *cli)
+{
+	double timeout;
+	enum status status = read_timeout(cli, &timeout);
+	double start = seconds_now();
+	struct text told = { 0 };
+	json_t *reply = NULL;
+
+	if (status != STATUS_DONE)
+		return status;
+	for (;; cli_pause(WAIT_STEP_MS)) {
+		bool last = seconds_now() >= start + timeout;
+
+		json_decref(reply);
+		status = (last ? client_call : client_try)(
+			cli, client_request("check", cli->args, cli->arg_count), &reply);
+		if (last || is_ready(reply))
+			break;
+		if (seconds_now() >= start + WAIT_SECONDS_QUIET)
+			tell_wait(&told, describe_wait(status, reply));
+	}
+	if (status != STATUS_DONE)
+		return status;
+	cli_print(cli, reply, "ports", render_check);
+	if (!is_ready(reply))
+		status = cli_fail(STATUS_FAILED, "not ready after %g s; it was waiting for %s",
+				  timeout, describe_wait(status, reply).s);
+	json_decref(reply);
+	return status;
+}

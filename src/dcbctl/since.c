@@ -1,0 +1,107 @@
+#include "dcbctl/since.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "config/source.h"
+
+static enum status parse(const char *path, struct bytes content, json_t **before)
+{
+	struct config_error error;
+	json_error_t problem;
+	char *text = source_decode(path, content, &error);
+
+	if (!text)
+		return cli_fail(STATUS_FAILED, "%s", error.message);
+	*before = json_loads(text, 0, &problem);
+	free(text);
+	if (member(json_array_get(member(*before, "ports"), 0), "counters"))
+		return STATUS_DONE;
+	return cli_fail(
+		STATUS_FAILED, "%s is not the output of 'dcbctl --json counters': %s",
+		text_escaped(path).s,
+		*before ? "it has no port with counters"
+			: text_of("line %d: %s", problem.line, text_escaped(problem.text).s).s);
+}
+
+enum status since_load(const char *path, json_t **before)
+{
+	int fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	struct bytes content = { 0 };
+	uint8_t *buffer = NULL;
+	int error = fd < 0 ? errno : source_read(fd, &content, &buffer);
+	enum status status;
+
+	if (!error && content.len > CONFIG_FILE_MAX)
+		error = EFBIG;
+	status = error ? cli_fail(STATUS_FAILED, "cannot read %s: %s", text_escaped(path).s,
+				  strerror(error))
+		       : parse(path, content, before);
+	free(buffer);
+	if (fd >= 0)
+		close(fd);
+	return status;
+}
+
+/* The element that has the same name and priority. A port has no priority. */
+static const json_t *counterpart(const json_t *list, const json_t *element)
+{
+	const json_t *other;
+	size_t i;
+
+	json_array_foreach(list, i, other) {
+		const json_t *priority = member(other, "priority");
+
+		if (strcmp(string_of(other, "name"), string_of(element, "name")) == 0 &&
+		    (priority ? json_equal(priority, member(element, "priority"))
+			      : !member(element, "priority")))
+			return other;
+	}
+	return NULL;
+}
+
+static void subtract_port(json_t *port, const json_t *earlier_port)
+{
+	json_t *row;
+	size_t i;
+
+	json_array_foreach(member(port, "counters"), i, row) {
+		const json_t *earlier_row = counterpart(member(earlier_port, "counters"), row);
+		long long total = number_of(row, "total");
+		long long from = number_of(earlier_row, "total");
+		bool reset = total < from || from < 0;
+
+		put(row, "delta",
+		    earlier_row ? json_integer(reset ? total : total - from) : json_null());
+		put(row, "reset", json_boolean(reset));
+	}
+}
+
+enum status since_subtract(json_t *reply, const json_t *before)
+{
+	const char *host = string_of(member(before, "host"), "name");
+	json_t *port;
+	size_t i;
+
+	if (*host && member(reply, "host") &&
+	    strcmp(host, string_of(member(reply, "host"), "name")) != 0)
+		return cli_fail(STATUS_FAILED, "the earlier counters are those of another host, %s",
+				text_escaped(host).s);
+	json_array_foreach(member(reply, "ports"), i, port) {
+		subtract_port(port, counterpart(member(before, "ports"), port));
+		put(port, "seconds",
+		    member(before, "time_ms") && member(reply, "time_ms")
+			    ? json_real(((double)number_of(reply, "time_ms") -
+					 (double)number_of(before, "time_ms")) /
+					1000)
+			    : json_null());
+	}
+	json_array_foreach(member(before, "ports"), i, port) {
+		if (!counterpart(member(reply, "ports"), port))
+			cli_fail(STATUS_DONE, "note: %s is only in the earlier counters",
+				 text_escaped(string_of(port, "name")).s);
+	}
+	return STATUS_DONE;
+}

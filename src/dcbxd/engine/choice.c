@@ -1,0 +1,131 @@
+/* The ports that a request means: by name, by their bond's, by a glob, or by @role. */
+#include <fnmatch.h>
+#include <stdlib.h>
+
+#include "dcbxd/engine/engine.h"
+#include "report/json.h"
+#include "util/alloc.h"
+#include "util/suggest.h"
+
+static bool name_fits(const char *word, const char *name)
+{
+	return name && *name && (strcmp(name, word) == 0 || fnmatch(word, name, FNM_NOESCAPE) == 0);
+}
+
+static bool fits(const char *word, const char *name, const char *bond, const char *role)
+{
+	return name_fits(word, name) || name_fits(word, bond) ||
+	       (*word == '@' && *role && strcmp(word + 1, role) == 0);
+}
+
+/* A request has the name as we print it. */
+static bool port_fits(const char *word, const struct engine_port *managed)
+{
+	const struct link_info *link = port_link(managed->port);
+
+	return fits(word, link->name, link_query(managed->engine, link).bond,
+		    port_policy(managed->port)->role) ||
+	       (strchr(word, '\\') && strcmp(text_escaped(link->name).s, word) == 0);
+}
+
+static bool finding_fits(const char *word, const json_t *finding)
+{
+	return fits(word, string_of(finding, "port"), string_of(finding, "bond"),
+		    string_of(finding, "role"));
+}
+
+static void fail_unknown(const struct engine *engine, const char *word, struct client *client)
+{
+	struct suggestion likely = { .typed = word + (*word == '@') };
+
+	for (size_t i = 0; i < engine->links.count; i++) {
+		const struct engine_port *managed = engine_port_at(engine, i);
+
+		if (managed && (*word != '@' || port_policy(managed->port)->role[0]))
+			suggest(&likely, *word == '@' ? port_policy(managed->port)->role
+						      : engine_port_name(managed));
+	}
+	client_fail(client, "no-such-port", "dcbxd manages no port %s'%s'%s",
+		    *word == '@' ? "with the role " : "", text_escaped(likely.typed).s,
+		    likely.best ? text_of("; did you mean '%s'?", text_escaped(likely.best).s).s
+				: "");
+}
+
+/* A name that has never matched is no port, but one that has disappeared still has its finding. */
+static bool is_known(const struct engine *engine, const json_t *findings, const char *word)
+{
+	const json_t *finding;
+	size_t i;
+
+	for (i = 0; i < engine->links.count; i++) {
+		if (engine_port_at(engine, i) && port_fits(word, engine_port_at(engine, i)))
+			return true;
+	}
+	json_array_foreach(findings, i, finding) {
+		if (finding_fits(word, finding) &&
+		    strcmp(string_of(finding, "severity"), level_name(LEVEL_ERROR)) == 0)
+			return true;
+	}
+	return false;
+}
+
+static const char *word_at(const json_t *names, size_t index)
+{
+	return json_string_value(json_array_get(names, index));
+}
+
+static int by_name(const void *a, const void *b)
+{
+	return strverscmp(engine_port_name(*(struct engine_port *const *)a),
+			  engine_port_name(*(struct engine_port *const *)b));
+}
+
+static void choose_ports(struct choice *choice, const struct engine *engine, const json_t *names)
+{
+	choice->ports = allocate(engine->links.count * sizeof(struct engine_port *));
+	for (size_t i = 0; i < engine->links.count; i++) {
+		struct engine_port *managed = engine_port_at(engine, i);
+		bool chosen = json_array_size(names) == 0;
+
+		for (size_t n = 0; managed && !chosen && n < json_array_size(names); n++)
+			chosen = port_fits(word_at(names, n), managed);
+		if (managed && chosen)
+			choice->ports[choice->count++] = managed;
+	}
+	qsort(choice->ports, choice->count, sizeof(struct engine_port *), by_name);
+}
+
+/* A finding that names no port concerns them all. */
+static void keep_findings(json_t *findings, const json_t *names)
+{
+	for (size_t i = json_array_size(findings); json_array_size(names) > 0 && i-- > 0;) {
+		const json_t *finding = json_array_get(findings, i);
+		bool chosen = !member(finding, "port");
+
+		for (size_t n = 0; !chosen && n < json_array_size(names); n++)
+			chosen = finding_fits(word_at(names, n), finding);
+		if (!chosen)
+			json_array_remove(findings, i);
+	}
+}
+
+bool choice_make(struct choice *choice, struct engine *engine, const json_t *names,
+		 struct client *client)
+{
+	*choice = (struct choice){ .findings = intent_findings(engine) };
+	for (size_t n = 0; n < json_array_size(names); n++) {
+		if (!is_known(engine, choice->findings, word_at(names, n))) {
+			fail_unknown(engine, word_at(names, n), client);
+			return false;
+		}
+	}
+	choose_ports(choice, engine, names);
+	keep_findings(choice->findings, names);
+	return true;
+}
+
+void choice_clear(struct choice *choice)
+{
+	free(choice->ports);
+	json_decref(choice->findings);
+}

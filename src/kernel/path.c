@@ -1,0 +1,156 @@
+#include "kernel/path.h"
+
+#include <arpa/inet.h>
+#include <linux/ethtool.h>
+#include <stdlib.h>
+
+#include "kernel/ethtool.h"
+#include "kernel/files.h"
+#include "kernel/gids.h"
+#include "kernel/vlans.h"
+#include "wire/lldpdu.h"
+
+#define STATE_FILE_SIZE 4096
+
+static void read_versions(struct device *device, struct nic_state *state)
+{
+	struct ethtool_drvinfo driver = { .cmd = ETHTOOL_GDRVINFO };
+
+	device_ethtool(device, &driver);
+	set_string(state->firmware_version.s, sizeof(state->firmware_version.s), driver.fw_version);
+	set_string(state->driver_version.s, sizeof(state->driver_version.s), driver.version);
+}
+
+/* A speed reads like "16.0 GT/s PCIe", or "Unknown". */
+static double pcie_number(const struct device *device, const char *file)
+{
+	double number = strtod(
+		file_line(text_of("/sys/class/net/%s/device/%s", device->name, file).s).s, NULL);
+
+	return number > 0 && number < UINT8_MAX ? number : 0;
+}
+
+static void read_pcie(const struct device *device, struct nic_state *state)
+{
+	state->pcie_width = (uint8_t)pcie_number(device, "current_link_width");
+	state->pcie_width_max = (uint8_t)pcie_number(device, "max_link_width");
+	state->pcie_speed = (uint16_t)(10 * pcie_number(device, "current_link_speed"));
+	state->pcie_speed_max = (uint16_t)(10 * pcie_number(device, "max_link_speed"));
+}
+
+static void read_rdma_port(struct nic_state *state)
+{
+	const struct rdma_port *rdma = &state->rdma;
+	bool present = nic_has_roce_device(state);
+
+	state->rdma_active =
+		present &&
+		strstr(file_line(
+			       text_of(RDMA_CLASS "/%s/ports/%u/state", rdma->device, rdma->port).s)
+			       .s,
+		       "ACTIVE");
+	state->has_gid = present && gids_any_usable(rdma);
+}
+
+static uint32_t interface_number(const char *pattern, const char *interface)
+{
+	uint64_t number = 0;
+
+	file_number(driver_expand(pattern, (struct driver_names){ interface, "" }).s, &number);
+	return (uint32_t)number;
+}
+
+static bool same_subnet(const struct ip_address *a, const struct ip_address *b)
+{
+	uint32_t x;
+	uint32_t y;
+
+	memcpy(&x, a->octet, sizeof(x));
+	memcpy(&y, b->octet, sizeof(y));
+	return a->family == IANA_FAMILY_IPV4 && b->family == IANA_FAMILY_IPV4 &&
+	       a->prefix_length == b->prefix_length && a->prefix_length > 0 &&
+	       a->prefix_length < 32 && ntohl(x ^ y) >> (32 - a->prefix_length) == 0;
+}
+
+/* The kernel takes the larger of an interface's value and the one for all. */
+static bool answers_arp_for_others(const char *interface)
+{
+	static const char *const settings[] = { "/proc/sys/net/ipv4/conf/{port}/arp_ignore",
+						"/proc/sys/net/ipv4/conf/{port}/arp_filter" };
+
+	for (size_t i = 0; i < COUNT_OF(settings); i++) {
+		if (interface_number(settings[i], interface) ||
+		    interface_number(settings[i], "all"))
+			return false;
+	}
+	return !file_exists(text_of("/sys/class/net/%s/master", interface).s);
+}
+
+static void find_subnet_rival(const struct device *device, uint32_t index, const char *interface,
+			      struct nic_state *state)
+{
+	const struct address_list *list = device->addresses;
+	const struct ip_address *own = address_of(list, index);
+
+	for (size_t i = 0; own && !state->subnet_rival.s[0] && i < list->count; i++) {
+		struct device rival = { .sock = device->sock, .index = list->address[i].index };
+
+		if (rival.index != index && same_subnet(own, &list->address[i]) &&
+		    answers_arp_for_others(interface) && !device_look_up(&rival))
+			set_string(state->subnet_rival.s, sizeof(state->subnet_rival.s),
+				   rival.name);
+	}
+}
+
+/* A port in a bridge has its address there, but one in a VRF keeps its own. */
+static void read_addresses(struct device *device, struct nic_state *state)
+{
+	struct addressed_vlan vlan = vlans_widest(device);
+	struct device direct = { .sock = device->sock,
+				 .index = address_of(device->addresses, device->index) ||
+							  !device->master
+						  ? device->index
+						  : device->master };
+	bool addressed = address_of(device->addresses, direct.index) && !device_look_up(&direct);
+
+	state->vlan_mtu = (uint16_t)vlan.mtu;
+	state->vlan_name = vlan.name;
+	state->direct_mtu =
+		addressed ? (uint16_t)interface_number("/sys/class/net/{port}/mtu", direct.name)
+			  : 0;
+	state->bond_name = state->subnet_rival = (struct interface_name){ 0 };
+	if (direct.index != device->index)
+		set_string(state->bond_name.s, sizeof(state->bond_name.s), direct.name);
+	find_subnet_rival(device, direct.index, direct.name, state);
+	find_subnet_rival(device, vlan.index, vlan.name.s, state);
+}
+
+static bool file_has(const char *path, const char *part)
+{
+	char text[STATE_FILE_SIZE + 1] = "";
+	struct writer content = writer_into((uint8_t *)text, STATE_FILE_SIZE);
+
+	file_read(path, &content);
+	return strstr(text, part);
+}
+
+/* Each of the two keeps a file for every interface, named by its index. */
+static enum network_manager find_manager(uint32_t index)
+{
+	if (file_has(text_of("/run/systemd/netif/links/%u", index).s, "NETWORK_FILE="))
+		return MANAGER_NETWORKD;
+	return file_has(text_of("/run/NetworkManager/devices/%u", index).s, "managed=true")
+		       ? MANAGER_NETWORK_MANAGER
+		       : MANAGER_NONE;
+}
+
+void path_read(struct device *device, struct nic_state *state)
+{
+	state->path_known = true;
+	state->speed = ethtool_read_speed(device);
+	state->manager = (uint8_t)find_manager(device->index);
+	read_versions(device, state);
+	read_pcie(device, state);
+	read_rdma_port(state);
+	read_addresses(device, state);
+}

@@ -1,0 +1,41 @@
+/* The rest of the host's path, as far as it has figures. What is not known is null. */
+#include "report/json.h"
+
+static json_t *number_or_null(uint32_t number)
+{
+	return number ? json_integer(number) : json_null();
+}
+
+static json_t *text_or_null(const char *text)
+{
+	return report_string(*text ? text : NULL);
+}
+
+static json_t *pcie_link(unsigned width, unsigned speed)
+{
+	return width ? json_pack("{si sf}", "width", width, "gt_per_second", speed / 10.0)
+		     : json_null();
+}
+
+json_t *report_path(const struct port_view *port)
+{
+	const struct nic_state *nic = port->self.nic;
+	bool has_rdma = nic_has_roce_device(nic);
+	json_t *json;
+
+	if (!nic->path_known)
+		return json_null();
+	json = json_object();
+	put(json, "speed_mbit", number_or_null(nic->speed));
+	put(json, "flaps", json_integer(port->symptoms->flaps));
+	put(json, "firmware_version", text_or_null(nic->firmware_version.s));
+	put(json, "driver_version", text_or_null(nic->driver_version.s));
+	put(json, "pcie", pcie_link(nic->pcie_width, nic->pcie_speed));
+	put(json, "pcie_capable", pcie_link(nic->pcie_width_max, nic->pcie_speed_max));
+	put(json, "has_address", json_boolean(nic->direct_mtu || nic->vlan_mtu));
+	put(json, "vlan_mtu", number_or_null(nic->vlan_mtu));
+	put(json, "rdma_active", json_boolean(nic->rdma_active));
+	put(json, "has_gid", json_boolean(nic->has_gid));
+	put(json, "rdma_mtu", number_or_null(has_rdma ? rdma_mtu_for(port->self.link->mtu) : 0));
+	return json;
+}
