@@ -54,8 +54,8 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} {{ $labels.port }}: the NIC refused a write; see dcbctl check"
 
-  # A fleet is the ports of one job whose link is up. To compare within a cluster or a rail, add
-  # its target label to each "(job, setting)".
+  # A fleet is the ports of one job and role whose link is up. To compare within a cluster, add
+  # its target label to each "(job, role, setting)".
   - name: dcbxd-fleet
     rules:
       - record: port:dcbxd_setting:link_up
@@ -69,13 +69,14 @@ groups:
       # A value that more than half of the ports have is also their median.
       - record: job:dcbxd_setting:majority
         expr: |
-          quantile by (job, setting) (0.5, port:dcbxd_setting:link_up)
+          quantile by (job, role, setting) (0.5, port:dcbxd_setting:link_up)
           and
-            max by (job, setting) (count_values by (job, setting) ("value", port:dcbxd_setting:link_up))
-            > count by (job, setting) (port:dcbxd_setting:link_up) / 2
+            max by (job, role, setting) (
+              count_values by (job, role, setting) ("value", port:dcbxd_setting:link_up))
+            > count by (job, role, setting) (port:dcbxd_setting:link_up) / 2
 
       - alert: DcbxdDiffersFromFleet
-        expr: port:dcbxd_setting:link_up != on (job, setting) group_left job:dcbxd_setting:majority
+        expr: port:dcbxd_setting:link_up != on (job, role, setting) group_left job:dcbxd_setting:majority
         for: 15m
         labels: {severity: warning}
         annotations:

@@ -129,6 +129,30 @@ tests:
             exp_annotations: {summary: "a p0: roce_dscp is 24, unlike most ports"}
       - {alertname: DcbxdDiffersFromFleet, eval_time: 18m, exp_alerts: []}
 
+  - name: storage ports neither differ from the rails nor hide an odd one among themselves
+    interval: 1m
+    input_series:
+      - {series: 'dcbxd_link_up{job="j", instance="a", port="r0", role="compute"}', values: 1x20}
+      - {series: 'dcbxd_link_up{job="j", instance="b", port="r0", role="compute"}', values: 1x20}
+      - {series: 'dcbxd_link_up{job="j", instance="c", port="r0", role="compute"}', values: 1x20}
+      - {series: 'dcbxd_link_up{job="j", instance="d", port="r0", role="compute"}', values: 1x20}
+      - {series: 'dcbxd_link_up{job="j", instance="a", port="s0", role="storage"}', values: 1x20}
+      - {series: 'dcbxd_link_up{job="j", instance="b", port="s0", role="storage"}', values: 1x20}
+      - {series: 'dcbxd_link_up{job="j", instance="c", port="s0", role="storage"}', values: 1x20}
+      - {series: 'dcbxd_pfc_mask{job="j", instance="a", port="r0", role="compute"}', values: 8x20}
+      - {series: 'dcbxd_pfc_mask{job="j", instance="b", port="r0", role="compute"}', values: 8x20}
+      - {series: 'dcbxd_pfc_mask{job="j", instance="c", port="r0", role="compute"}', values: 8x20}
+      - {series: 'dcbxd_pfc_mask{job="j", instance="d", port="r0", role="compute"}', values: 8x20}
+      - {series: 'dcbxd_pfc_mask{job="j", instance="a", port="s0", role="storage"}', values: 16x20}
+      - {series: 'dcbxd_pfc_mask{job="j", instance="b", port="s0", role="storage"}', values: 16x20}
+      - {series: 'dcbxd_pfc_mask{job="j", instance="c", port="s0", role="storage"}', values: 8x20}
+    alert_rule_test:
+      - alertname: DcbxdDiffersFromFleet
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {job: j, instance: c, port: s0, role: storage, setting: pfc_mask, severity: warning}
+            exp_annotations: {summary: "c s0: pfc_mask is 8, unlike most ports"}
+
   - name: a fleet without a majority blames nobody
     interval: 1m
     input_series:

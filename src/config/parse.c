@@ -117,19 +117,20 @@ static int compare_titles(const void *a, const void *b)
 	return strcmp(a, b);
 }
 
-static bool is_first_of_its_title(struct reader *reader, cfg_t *port)
+/* A printed fix repeats a title on purpose, but a copied section may do so by mistake. */
+static void note_title(struct reader *reader, cfg_t *port)
 {
 	const char *title = cfg_title(port);
-	char **found;
 	char *copy = copy_string(title);
+	char **found = tsearch(copy, &reader->titles, compare_titles);
 
-	found = tsearch(copy, &reader->titles, compare_titles);
 	if (!found)
 		abort();
 	if (*found == copy)
-		return true;
+		return;
 	free(copy);
-	return reader_fail(reader, port->line, DUPLICATE_TITLE, text_escaped(title).s);
+	reader_warn(reader, port->line,
+		    text_of(DUPLICATE_TITLE "; both apply, in order", text_escaped(title).s).s);
 }
 
 /*
@@ -150,8 +151,8 @@ static int on_section_end(cfg_t *cfg, cfg_opt_t *opt)
 	} else if (cfg_opt_size(opt) > CONFIG_SECTIONS_MAX) {
 		reader_fail(reader, section->line, "a policy has at most %d sections",
 			    CONFIG_SECTIONS_MAX);
-	} else if (strcmp(opt->name, scope_info(SCOPE_PORT)->name) == 0 &&
-		   is_first_of_its_title(reader, section)) {
+	} else if (strcmp(opt->name, scope_info(SCOPE_PORT)->name) == 0) {
+		note_title(reader, section);
 		read_port_section(reader, section);
 		cfg_opt_rmnsec(opt, 0);
 	}

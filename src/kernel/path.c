@@ -149,6 +149,9 @@ void path_read(struct device *device, struct nic_state *state)
 	state->path_known = true;
 	state->speed = ethtool_read_speed(device);
 	state->manager = (uint8_t)find_manager(device->index);
+	state->standby = device->bond &&
+			 file_has(text_of("/sys/class/net/%s/bonding_slave/state", device->name).s,
+				  "backup");
 	read_versions(device, state);
 	read_pcie(device, state);
 	read_rdma_port(state);

@@ -11,7 +11,7 @@ sys.path.insert(0, str(pathlib.Path(__file__).parents[1] / "lib"))
 
 import frames as f  # noqa: E402
 from agents import ENV, Dcbxd, Echo, Lldpad, Lldpd, Rig, Sink, make_private  # noqa: E402
-from harness import DCBCTL  # noqa: E402
+from harness import BUILD, DCBCTL  # noqa: E402
 
 OFFER = f.lldp(f.name("leaf1"), *f.roce_offer())
 
@@ -160,6 +160,12 @@ def elapsed(*command):
     return time.perf_counter() - started
 
 
+def poll():
+    here = pathlib.Path(__file__).parent
+    subprocess.run([here.parent / "rig/vm", "env", f"DCBXD_BUILD={BUILD}", sys.executable, "-B",
+                    here / "poll.py"], check=True)
+
+
 def replay():
     """No frame repeats the one before it, so each has to be decoded."""
     frames = [f.lldp(f.name(f"leaf{n}"), *f.roce_offer()) for n in range(1000)]
@@ -174,6 +180,6 @@ def replay():
 
 if __name__ == "__main__":
     make_private()
-    measures = {measure.__name__: measure for measure in (reaction, scale, idle, replay)}
+    measures = {measure.__name__: measure for measure in (reaction, scale, idle, poll, replay)}
     for name in sys.argv[1:] or measures:
         measures[name]()

@@ -194,7 +194,7 @@ class Switch:
         self.interval, self.current, self.due = interval, None, 0
         self.heard, self.on_frame, self.open = [], None, True
         self.lock = threading.RLock()
-        self.thread = threading.Thread(target=self._serve)
+        self.thread = threading.Thread(target=self._serve, daemon=True)
         self.thread.start()
 
     def _serve(self):

@@ -33,7 +33,7 @@ def test_a_healthy_port_says_so_in_one_line(switch, daemon):
 
 
 def test_check_does_not_pass_with_no_port(daemon):
-    assert daemon('port "none" {}').ctl("check", status=1).stdout.count("port-missing") == 1
+    assert daemon('port "none" {}').ctl("check", status=1).stdout.count("warning port-missing") == 1
     assert daemon("").ctl("check", "--fail-on", "error", status=1).stdout == "No port matches the policy.\n"
 
 

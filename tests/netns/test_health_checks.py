@@ -22,7 +22,7 @@ class Slurm:
     """A controller and one node on the private loopback."""
 
     def __init__(self, folder, cleanup, host):
-        prefix = pathlib.Path(shutil.which("slurmd")).parents[1]
+        prefix = pathlib.Path(shutil.which("slurmd-wlm")).parents[1]
         plugins, = prefix.glob("lib*/**/slurm*/auth_munge.so")
         self.folder, self.cleanup = folder, cleanup
         self.env = {"PATH": f"{BUILD}:{os.environ['PATH']}", "SLURM_CONF": f"{folder}/slurm.conf",
@@ -31,6 +31,8 @@ class Slurm:
         (folder / "check").write_text(
             f"#!/bin/sh\nenv {settings} {HEALTH}/slurm-health-check -S {host.socket}\necho >>{folder}/runs\n")
         (folder / "check").chmod(0o755)
+        # This plugin touches no cgroup until a job runs, and none does.
+        (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
         (folder / "key").write_bytes(os.urandom(64))
         (folder / "key").chmod(0o600)
         (folder / "slurm.conf").write_text("\n".join([
@@ -44,8 +46,12 @@ class Slurm:
         self.serve("munged", "-Ff", f"--key-file={folder}/key", f"--socket={folder}/munge",
                    f"--pid-file={folder}/munge.pid", f"--seed-file={folder}/seed")
         until((folder / "munge").exists)
-        self.serve("slurmctld", "-D")
-        self.serve("slurmd", "-D", "-N", "gpu1")
+        self.serve("slurmctld-wlm", "-D")
+        # slurmd insists on its helper's installed path, which only its own view of the files gets.
+        self.serve("unshare", "--mount", "sh", "-c",
+                   f"test -e /usr/sbin/slurmstepd || {{ mount -t tmpfs none /usr/sbin"
+                   f"; ln -s {prefix}/sbin/slurmstepd-wlm /usr/sbin/slurmstepd; }}"
+                   "; exec slurmd-wlm -D -N gpu1")
 
     def serve(self, *command):
         process = self.cleanup.enter_context(subprocess.Popen(command, env=self.env, cwd=self.folder))

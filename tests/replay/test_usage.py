@@ -46,6 +46,11 @@ def test_an_empty_policy_is_warned_of(folder):
     assert "no 'port' section" in run(DCBXD, "-t", "-c", folder / "empty").stderr
 
 
+def test_a_printed_fix_may_be_appended_under_a_title_that_is_there_already():
+    done = run(DCBXD, "-t", "-v", "-c", "/dev/stdin", "x", input="port x { mtu = 9000 }\nport x { mtu = 4200 }")
+    assert "mtu = 4200" in done.stdout and ":2: the section titled 'x' is given twice" in done.stderr
+
+
 def test_drop_ins_apply_in_order_of_name(folder):
     (folder / "p.d").mkdir()
     for name, priority in (("p", 1), ("p.d/20.conf", 5), ("p.d/10.conf", 4), ("p.d/30.conf~", 6),

@@ -53,7 +53,7 @@ def test_a_named_function_follows_its_port_and_is_no_loss_in_a_pod(nic, rdma, sw
     sh("ip link set nic0v0 netns pod")
     becomes(host.names, ["nic0"])
     host.ctl("wait")
-    host.ctl("check")
+    assert host.ask(command="check")["findings"] == [] and host.findings() == []
 
 
 def test_all_functions_get_the_ports_mtu_and_marks_later_ones_too(bench, rdma, pod):

@@ -118,7 +118,7 @@ static bool no_gid(const struct port_view *port, msec_t now, struct finding *f)
 	const struct nic_state *nic = port->self.nic;
 
 	if (!needs_address(port) || !has_address(nic) || !nic_has_roce_device(nic) ||
-	    !findings_at_rest(port))
+	    nic->standby || !findings_at_rest(port))
 		return false;
 	state_fault(f, port,
 		    "The port has an address, but the RDMA device %s has no RoCEv2 GID for it.",

@@ -64,12 +64,13 @@ enum network_manager { MANAGER_NONE, MANAGER_NETWORKD, MANAGER_NETWORK_MANAGER }
  * of plain frames has none of it, and `path_known` is then false. `direct_mtu` is that of the port
  * or its bond and `vlan_mtu` the largest of its VLANs', each counted only with an address.
  * `subnet_rival` is an interface in the same subnet for which this one would answer ARP too. The
- * PCIe speeds are in tenths of GT/s.
+ * PCIe speeds are in tenths of GT/s. A `standby` member of a bond has no GID until it takes over.
  */
 #define NIC_PATH_FIELDS(FIELD) \
 	FIELD(bool, path_known, FIELD_FLAG, "path_known", false) \
 	FIELD(bool, rdma_active, FIELD_FLAG, "rdma_active", false) \
 	FIELD(bool, has_gid, FIELD_FLAG, "gid", false) \
+	FIELD(bool, standby, FIELD_FLAG, "standby", false) \
 	FIELD(uint8_t, manager, FIELD_NUMBER, "manager", false) \
 	FIELD(uint8_t, pcie_width, FIELD_NUMBER, "pcie_width", false) \
 	FIELD(uint8_t, pcie_width_max, FIELD_NUMBER, "pcie_width_max", false) \
