@@ -1,8 +1,8 @@
 sbin_PROGRAMS = dcbxd dcbctl
 
 # Each folder is a library, and may use only those that follow it here. The linker reads each once.
-noinst_LIBRARIES = libdaemon.a libimport.a libexport.a libreplay.a librecord.a librender.a libreport.a \
-	libconfig.a libkernel.a libcore.a libwire.a libutil.a
+noinst_LIBRARIES = libdaemon.a libprobe.a libfleet.a libimport.a libexport.a libreplay.a librecord.a \
+	librender.a libreport.a libconfig.a libkernel.a libcore.a libwire.a libutil.a
 DCBX_LIBS = librecord.a librender.a libreport.a libconfig.a libkernel.a libcore.a libwire.a \
 	libutil.a $(CONFUSE_LIBS) $(JANSSON_LIBS)
 DAEMON_LIBS = libdaemon.a $(DCBX_LIBS) $(EVENT_LIBS) $(NL_LIBS) $(CAPNG_LIBS) $(SECCOMP_LIBS)
@@ -10,18 +10,20 @@ DAEMON_LIBS = libdaemon.a $(DCBX_LIBS) $(EVENT_LIBS) $(NL_LIBS) $(CAPNG_LIBS) $(
 dcbxd_SOURCES = src/dcbxd/main.c
 dcbxd_LDADD = $(DAEMON_LIBS)
 
-dcbctl_LDADD = libimport.a libexport.a libreplay.a $(DCBX_LIBS) $(PCAP_LIBS) $(ZLIB_LIBS) \
-	$(YAML_LIBS)
+dcbctl_LDADD = libprobe.a libfleet.a libimport.a libexport.a libreplay.a $(DCBX_LIBS) \
+	$(PCAP_LIBS) $(ZLIB_LIBS) $(YAML_LIBS)
 dcbctl_SOURCES = \
 	src/dcbctl/capture.c \
 	src/dcbctl/check.c \
 	src/dcbctl/cli.c src/dcbctl/cli.h \
 	src/dcbctl/client.c src/dcbctl/client.h \
 	src/dcbctl/commands.c \
+	src/dcbctl/compare.c \
 	src/dcbctl/export.c \
 	src/dcbctl/import.c \
 	src/dcbctl/inject.c \
 	src/dcbctl/main.c \
+	src/dcbctl/probe.c \
 	src/dcbctl/query.c \
 	src/dcbctl/replay.c \
 	src/dcbctl/since.c src/dcbctl/since.h \
@@ -64,6 +66,28 @@ libdaemon_a_SOURCES = \
 	src/dcbxd/privileged/state_store.c \
 	src/dcbxd/privileged/watch.c
 
+libprobe_a_SOURCES = \
+	src/probe/icmp.c src/probe/icmp.h \
+	src/probe/prober.c src/probe/prober.h \
+	src/probe/render.c \
+	src/probe/route.c src/probe/route.h \
+	src/probe/sweep.c src/probe/sweep.h \
+	src/probe/walk.c src/probe/walk.h
+
+libfleet_a_SOURCES = \
+	src/fleet/blame.c \
+	src/fleet/cabling.c \
+	src/fleet/census.c \
+	src/fleet/compare.c src/fleet/compare.h \
+	src/fleet/comparison.h \
+	src/fleet/findings.c \
+	src/fleet/fleet.c src/fleet/fleet.h \
+	src/fleet/input.c src/fleet/input.h \
+	src/fleet/majority.c \
+	src/fleet/ports.c \
+	src/fleet/stream.c src/fleet/stream.h \
+	src/fleet/traits.c src/fleet/traits.h
+
 libimport_a_SOURCES = \
 	src/import/derive.c \
 	src/import/derive_tables.c \
@@ -102,10 +126,13 @@ libexport_a_SOURCES = \
 
 libreplay_a_SOURCES = \
 	src/replay/capture_file.c src/replay/capture_file.h \
+	src/replay/formats.c src/replay/formats.h \
 	src/replay/pauses.c src/replay/pauses.h \
+	src/replay/pcapng.c src/replay/pcapng.h \
 	src/replay/simulator.c src/replay/simulator.h \
 	src/replay/simulator_notes.c \
-	src/replay/timeline.c src/replay/timeline.h
+	src/replay/timeline.c src/replay/timeline.h \
+	src/replay/traffic.c src/replay/traffic.h
 
 librecord_a_SOURCES = \
 	src/record/nic_json.c src/record/nic_json.h \
@@ -158,6 +185,7 @@ libconfig_a_SOURCES = \
 
 libkernel_a_SOURCES = \
 	src/kernel/addresses.c src/kernel/addresses.h \
+	src/kernel/clock.h \
 	src/kernel/dcbnl.c src/kernel/dcbnl.h \
 	src/kernel/device.c src/kernel/device.h \
 	src/kernel/ethtool.c src/kernel/ethtool.h \
@@ -271,6 +299,7 @@ libwire_a_SOURCES = \
 	src/wire/cee.h \
 	src/wire/dcb.h \
 	src/wire/ether.c src/wire/ether.h \
+	src/wire/ip.c src/wire/ip.h \
 	src/wire/lldpdu.c src/wire/lldpdu.h \
 	src/wire/tlv.h \
 	src/wire/tlv_basic.c \

@@ -37,6 +37,7 @@ _dcbctl_options() {
 	wait) _dcbctl_words --timeout ;;
 	counters) _dcbctl_words --watch --since ;;
 	reload) _dcbctl_words --dry-run ;;
+	probe) _dcbctl_words --flows --dscp --timeout ;;
 	replay) _dcbctl_words --config --as --port --driver --dscp ;;
 	export) _dcbctl_words --write --watch --no-gid-index ;;
 	import) _dcbctl_words --port ;;
@@ -49,13 +50,14 @@ _dcbctl_arguments() {
 	case $command:$position in
 	:0 | help:1)
 		_dcbctl_words show peer check wait counters history monitor metrics reload apply export \
-			import replay capture inject
+			import compare probe replay capture inject
 		;;
 	export:1) _dcbctl_words nccl conf mlnx_qos nicctl esxi nxos eos cumulus onyx nfd ;;
 	import:1) _dcbctl_words mlnx_qos nmstate ;;
-	import:2 | replay:1 | inject:1) _dcbctl_files ;;
+	import:2 | compare:* | replay:1 | inject:1) _dcbctl_files ;;
 	inject:2) _dcbctl_interfaces ;;
-	show:* | peer:* | check:* | wait:* | counters:* | history:* | monitor:* | apply:* | export:* | capture:1)
+	show:* | peer:* | check:* | wait:* | counters:* | history:* | monitor:* | apply:* | export:* | capture:1 | \
+		probe:1)
 		_dcbctl_ports
 		;;
 	esac
@@ -78,7 +80,7 @@ _dcbctl() {
 		fi
 		case $word in
 		-[Scw] | --socket | --config | --write | --as | --port | --driver | --dscp | --timeout | --fail-on | \
-			--format | --since) option=$word ;;
+			--format | --since | --flows) option=$word ;;
 		--socket=*) socket=${word#*=} ;;
 		-S*) socket=${word#-S} ;;
 		-*) ;;

@@ -1,8 +1,8 @@
 /* The commands that give a verdict: `check`, in each caller's format, and `wait`. */
 #include <stdlib.h>
-#include <time.h>
 
 #include "dcbctl/client.h"
+#include "kernel/clock.h"
 #include "render/verdict.h"
 
 #define WAIT_SECONDS_DEFAULT 60
@@ -103,21 +103,7 @@ enum status run_check(struct cli *cli)
 
 static double seconds_now(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-static enum status read_timeout(const struct cli *cli, double *seconds)
-{
-	const char *text = cli->flag[FLAG_TIMEOUT];
-	char *end = NULL;
-
-	*seconds = text ? strtod(text, &end) : WAIT_SECONDS_DEFAULT;
-	if (!text || (end != text && (!*end || strcmp(end, "s") == 0) && *seconds >= 0))
-		return STATUS_DONE;
-	return cli_fail(STATUS_USAGE, "--timeout takes seconds, not '%s'", text_escaped(text).s);
+	return (double)clock_now() / 1000;
 }
 
 static bool is_ready(const json_t *reply)
@@ -170,8 +156,8 @@ static void tell_wait(struct text *told, struct text now)
 /* At boot the daemon and its ports may be missing, which is an error only at the timeout. */
 enum status run_wait(struct cli *cli)
 {
-	double timeout;
-	enum status status = read_timeout(cli, &timeout);
+	double timeout = WAIT_SECONDS_DEFAULT;
+	enum status status = cli_timeout(cli, &timeout);
 	double start = seconds_now();
 	struct text told = { 0 };
 	json_t *reply = NULL;

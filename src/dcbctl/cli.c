@@ -76,6 +76,17 @@ enum status cli_choice(const char *option, const char *value, const char *const 
 			text_escaped(value).s);
 }
 
+enum status cli_timeout(const struct cli *cli, double *seconds)
+{
+	const char *text = cli->flag[FLAG_TIMEOUT];
+	char *end = NULL;
+
+	*seconds = text ? strtod(text, &end) : *seconds;
+	if (!text || (end != text && (!*end || strcmp(end, "s") == 0) && *seconds >= 0))
+		return STATUS_DONE;
+	return cli_fail(STATUS_USAGE, "--timeout takes seconds, not '%s'", text_escaped(text).s);
+}
+
 enum status cli_dscp(const struct cli *cli, int *dscp)
 {
 	const char *text = cli->flag[FLAG_DSCP];

@@ -26,6 +26,7 @@ enum flag {
 	FLAG_FORMAT,
 	FLAG_ALL,
 	FLAG_SINCE,
+	FLAG_FLOWS,
 	FLAG_COUNT
 };
 
@@ -61,6 +62,8 @@ enum status cli_choice(const char *option, const char *value, const char *const 
 		       size_t *index);
 /* Reads --dscp; -1 if it was not given. */
 enum status cli_dscp(const struct cli *cli, int *dscp);
+/* Reads --timeout, and leaves `seconds` as it is if that was not given. */
+enum status cli_timeout(const struct cli *cli, double *seconds);
 /* Reads --as, if it was given. */
 enum status cli_station(const struct cli *cli, struct mac *station);
 
@@ -79,5 +82,7 @@ enum status run_capture(struct cli *cli);
 enum status run_inject(struct cli *cli);
 enum status run_export(struct cli *cli);
 enum status run_import(struct cli *cli);
+enum status run_compare(struct cli *cli);
+enum status run_probe(struct cli *cli);
 
 #endif

@@ -115,6 +115,29 @@ static const struct command commands[] = {
 	  "Examples:\n"
 	  "  dcbctl import mlnx_qos /usr/local/bin/roce-qos.sh > dcbxd.conf\n"
 	  "  kubectl get nncp -o yaml | dcbctl import nmstate -\n" },
+	{ "compare", "FILE...", "find the host, cable or switch that differs", 1, ANY, 0,
+	  run_compare,
+	  "Each FILE is the output of 'dcbctl --json show', a folder of such files, or -\n"
+	  "for standard input. A file may hold many hosts' output, also with the prefixes\n"
+	  "of pdsh, clush and srun. It needs no daemon, and exits 1 if anything stands\n"
+	  "out or cannot be read.\n"
+	  "\n"
+	  "Examples:\n"
+	  "  dcbctl compare reports/\n"
+	  "  clush -w 'gpu[1-64]' dcbctl --json show 2>&1 | dcbctl compare -\n" },
+	{ "probe", "PORT ADDRESS", "follow RoCE's marks and MTU across the fabric", 2, 2,
+	  BIT(FLAG_FLOWS) | BIT(FLAG_DSCP) | BIT(FLAG_TIMEOUT), run_probe,
+	  "Sends a few UDP packets to ADDRESS, and reads from the ICMP answers what\n"
+	  "arrived. The far host needs nothing installed. It needs CAP_NET_RAW, and\n"
+	  "exits 1 on a fault, or if a flow could not be judged.\n"
+	  "\n"
+	  "      --flows N    try N source ports (default 16, at most 256)\n"
+	  "      --dscp N     use this DSCP in place of the one that RoCE has on PORT\n"
+	  "      --timeout S  stop after S seconds (default 60, and 15 for each flow)\n"
+	  "\n"
+	  "Examples:\n"
+	  "  dcbctl probe rail0 10.1.0.2\n"
+	  "  dcbctl probe bond0.100 2001:db8:1::2 --flows 64\n" },
 	{ "replay", "FILE", "negotiate with a capture, without a daemon or a NIC", 1, 1,
 	  BIT(FLAG_CONFIG) | BIT(FLAG_AS) | BIT(FLAG_PORT) | BIT(FLAG_DRIVER) | BIT(FLAG_DSCP),
 	  run_replay,

@@ -32,6 +32,7 @@ static const struct option options[FLAG_COUNT + 1] = {
 	[FLAG_FORMAT] = { "format", required_argument, NULL, LONG_ONLY(FLAG_FORMAT) },
 	[FLAG_ALL] = { "all", no_argument, NULL, LONG_ONLY(FLAG_ALL) },
 	[FLAG_SINCE] = { "since", required_argument, NULL, LONG_ONLY(FLAG_SINCE) },
+	[FLAG_FLOWS] = { "flows", required_argument, NULL, LONG_ONLY(FLAG_FLOWS) },
 };
 
 static void print_usage(FILE *out)

@@ -17,6 +17,9 @@ struct replay {
 	struct timeline timeline;
 	struct simulator simulator;
 	struct pauses pauses;
+	struct traffic traffic;
+	struct clock_steps steps;
+	uint64_t roce_packets;
 	uint64_t frames, lldp_frames, own_frames, cut_frames;
 	struct text problem;
 };
@@ -117,12 +120,21 @@ static void play_pause(struct replay *r, const struct captured *captured, struct
 	simulator_play_pause(&r->simulator, sender, paused);
 }
 
+static void play_roce(struct replay *r, struct roce_packet packet)
+{
+	r->roce_packets++;
+	traffic_count(&r->traffic, packet);
+	simulator_play_roce(&r->simulator, packet);
+}
+
 static void play(struct replay *r, const struct captured *captured)
 {
 	struct cursor payload = cursor_over(captured->frame);
 	struct ether_header header;
+	struct roce_packet roce;
 
 	r->frames++;
+	r->simulator.link = *captured->link;
 	if (!ether_decode(&payload, &header))
 		return;
 	if (header.type == ETHER_TYPE_LLDP &&
@@ -132,6 +144,8 @@ static void play(struct replay *r, const struct captured *captured)
 		play_pause(r, captured, header.source, payload);
 	else if (header.type == ETHER_TYPE_NOTE)
 		play_note(r, captured, payload);
+	else if (roce_packet_decode(&header, payload, &roce))
+		play_roce(r, roce);
 }
 
 static void play_all(struct replay *r, struct capture_file *file)
@@ -147,6 +161,7 @@ static void play_all(struct replay *r, struct capture_file *file)
 	}
 	simulator_advance(&r->simulator, captured.time);
 	simulator_conclude(&r->simulator);
+	r->steps = capture_clock_steps(file);
 }
 
 static void print_result(struct replay *r)
@@ -159,6 +174,8 @@ static void print_result(struct replay *r)
 		(double)r->simulator.now / 1000, "complete", r->problem.len == 0, "ports", ports);
 
 	put(rest, "pauses", pauses_report(&r->pauses));
+	put(rest, "roce_packets", traffic_report(&r->traffic));
+	put(member(rest, "capture"), "clock_steps", json_integer((json_int_t)r->steps.count));
 	timeline_end(&r->timeline, rest);
 	if (!r->timeline.json) {
 		page_paragraph(page, 0, STYLE_PLAIN,
@@ -167,6 +184,7 @@ static void print_result(struct replay *r)
 				       (double)r->simulator.now / 1000, r->lldp_frames)
 				       .s);
 		pauses_render(page, member(rest, "pauses"));
+		traffic_render(page, member(rest, "roce_packets"));
 		if (json_array_size(ports) > 0)
 			page_newline(page);
 		render_peers(page, ports);
@@ -177,10 +195,20 @@ static void print_result(struct replay *r)
 	json_decref(rest);
 }
 
-static enum status print_problems(const struct replay *r, const char *name)
+static void print_warnings(const struct replay *r)
 {
 	const struct simulator *simulator = &r->simulator;
 
+	if (r->steps.count)
+		cli_fail(STATUS_DONE,
+			 "warning: the timestamps go backwards %" PRIu64
+			 " time%s, first at frame %" PRIu64
+			 "; the frames are played in the file's order, with their gaps kept",
+			 r->steps.count, r->steps.count == 1 ? "" : "s", r->steps.first_frame);
+	if (r->roce_packets && !simulator->has_judged)
+		cli_fail(STATUS_DONE,
+			 "note: the RoCE packets are not judged, since nothing says which "
+			 "priorities are lossless; give a policy with -c");
 	if (r->cut_frames)
 		cli_fail(STATUS_DONE,
 			 "warning: %" PRIu64
@@ -194,6 +222,13 @@ static enum status print_problems(const struct replay *r, const char *name)
 			 "warning: only the first %d stations are replayed; %" PRIu64
 			 " frames were left out",
 			 STATIONS_MAX, simulator->overflowed);
+}
+
+static enum status print_problems(const struct replay *r, const char *name)
+{
+	const struct simulator *simulator = &r->simulator;
+
+	print_warnings(r);
 	if (r->problem.len)
 		return cli_fail(STATUS_FAILED, "%s: after frame %" PRIu64 ", %s", name, r->frames,
 				r->problem.s);

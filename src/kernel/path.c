@@ -115,6 +115,7 @@ static void read_addresses(struct device *device, struct nic_state *state)
 
 	state->vlan_mtu = (uint16_t)vlan.mtu;
 	state->vlan_name = vlan.name;
+	state->vlan_down = vlan.down;
 	state->direct_mtu =
 		addressed ? (uint16_t)interface_number("/sys/class/net/{port}/mtu", direct.name)
 			  : 0;

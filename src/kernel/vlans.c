@@ -11,6 +11,7 @@ struct vlan {
 	int index; /* 0 if the device is no VLAN */
 	uint32_t map, mtu;
 	struct interface_name name;
+	bool down;
 };
 
 typedef unsigned vlan_visitor(struct device *device, struct vlan vlan, void *context);
@@ -42,6 +43,7 @@ static void on_link(void *context, struct nlmsghdr *reply)
 	if (!vlan_parent(reply))
 		return;
 	vlan->index = ((const struct ifinfomsg *)nlmsg_data(reply))->ifi_index;
+	vlan->down = !(((const struct ifinfomsg *)nlmsg_data(reply))->ifi_flags & IFF_UP);
 	vlan->mtu = attr_u32(find(reply, IFLA_MTU));
 	attr_string(find(reply, IFLA_IFNAME), vlan->name.s, sizeof(vlan->name.s));
 	if (!map)
@@ -109,9 +111,11 @@ void vlans_read(struct device *device, struct nic_state *state)
 static unsigned keep_widest(struct device *device, struct vlan vlan, void *context)
 {
 	struct addressed_vlan *widest = context;
+	bool better = vlan.down == widest->down ? vlan.mtu > widest->mtu : !vlan.down;
 
-	if (address_of(device->addresses, (uint32_t)vlan.index) && vlan.mtu > widest->mtu)
-		*widest = (struct addressed_vlan){ (uint32_t)vlan.index, vlan.mtu, vlan.name };
+	if (address_of(device->addresses, (uint32_t)vlan.index) && (better || !widest->index))
+		*widest = (struct addressed_vlan){ (uint32_t)vlan.index, vlan.mtu, vlan.name,
+						   vlan.down };
 	return 0;
 }
 

@@ -12,9 +12,12 @@ unsigned vlans_write(struct device *device, const struct nic_write *write,
 struct addressed_vlan {
 	uint32_t index, mtu;
 	struct interface_name name;
+	bool down;
 };
 
-/* Of the VLAN devices that have an address, the one with the largest MTU. Zeroed if there is none.
+/*
+ * Of the VLAN devices that have an address, the one with the largest MTU; one that is set down only
+ * if all are. Zeroed if there is none.
  */
 struct addressed_vlan vlans_widest(struct device *device);
 /* The indices of the VLAN devices on the port itself, and not on its bond. Returns how many. */

@@ -11,8 +11,22 @@
 
 struct capture_file;
 
+#define CAPTURE_LINKS_MAX 1024
+
+/* One of the interfaces on which a capture was taken. */
+struct capture_link {
+	uint32_t number; /* from 0, in the order of their first frames */
+	char name[16];	 /* empty while the file is known to have no other */
+};
+
+/* The times that the file's timestamps went backwards. */
+struct clock_steps {
+	uint64_t count, first_frame;
+};
+
 struct captured {
-	uint64_t number; /* from 1, as tshark counts */
+	const struct capture_link *link; /* valid until the file is closed */
+	uint64_t number;		 /* from 1, as tshark counts */
 	msec_t time;
 	struct bytes frame; /* valid until the next read */
 	size_t wire_len;    /* more than the frame's if the snap length cut it */
@@ -27,6 +41,7 @@ bool capture_next(struct capture_file *file, struct captured *captured, struct t
  * its missing TLVs would look withdrawn.
  */
 bool captured_lost_content(const struct captured *captured);
+struct clock_steps capture_clock_steps(const struct capture_file *file);
 /* Percent of the file read so far, or -1 if its size is not known. */
 int capture_progress(const struct capture_file *file);
 void capture_close(struct capture_file *file);

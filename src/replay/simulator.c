@@ -4,6 +4,7 @@
 
 #include "core/dcb/describe.h"
 #include "core/host/bond.h"
+#include "core/status/status.h"
 #include "util/alloc.h"
 
 /* The highest unicast address: a willing station wins the tie, so its offer is seen adopted. */
@@ -12,6 +13,18 @@
 static struct sim_port *station_at(const struct simulator *simulator, size_t position)
 {
 	return simulator->stations.slot[position].value;
+}
+
+/* A recording is of one port, whatever else its file has been merged with. */
+static uint64_t key_of(const struct simulator *simulator, struct mac name)
+{
+	return mac_number(name) << 16 | (simulator->recording ? 0 : simulator->link.number);
+}
+
+struct sim_port *simulator_find_station(const struct simulator *simulator, struct mac sender)
+{
+	return u64map_find(&simulator->stations,
+			   key_of(simulator, simulator->playing ? simulator->self : sender));
 }
 
 static void on_event(void *context, const struct port_event *event)
@@ -67,13 +80,17 @@ struct sim_port *simulator_add_station(struct simulator *simulator, struct mac n
 	policy.observe |= as->observe;
 	bond_share_mtu(&policy, as->bond_mtu);
 	/* Several stations cannot all be shown under the one name. */
-	if (simulator->stations.count > 0)
-		set_string(as->link.name, sizeof(as->link.name), describe_mac(name).s);
+	if (simulator->stations.count > 0 || (!simulator->port_name && !simulator->recording))
+		set_string(as->link.name, sizeof(as->link.name),
+			   text_of("%s%s%s", describe_mac(name).s, *simulator->link.name ? "@" : "",
+				   simulator->link.name)
+				   .s);
 	saved_reconcile_move_clock(&as->saved.reconcile, simulator->now);
 	station = allocate(sizeof(*station));
 	station->simulator = simulator;
+	station->link = simulator->link.number;
 	memcpy(station->name, as->link.name, sizeof(station->name));
-	u64map_insert(&simulator->stations, mac_number(name), station);
+	u64map_insert(&simulator->stations, key_of(simulator, name), station);
 	station->port =
 		port_new(&(struct port_setup){ .link = &as->link,
 					       .policy = &policy,
@@ -109,7 +126,7 @@ static struct sim_port *add_plain_station(struct simulator *simulator, struct ma
 struct sim_port *simulator_station_for(struct simulator *simulator, struct mac sender)
 {
 	struct mac name = simulator->playing ? simulator->self : sender;
-	struct sim_port *station = u64map_find(&simulator->stations, mac_number(name));
+	struct sim_port *station = simulator_find_station(simulator, sender);
 
 	if (station || simulator->recording)
 		return station;
@@ -119,12 +136,56 @@ struct sim_port *simulator_station_for(struct simulator *simulator, struct mac s
 	return NULL;
 }
 
+void simulator_play_roce(struct simulator *simulator, struct roce_packet packet)
+{
+	struct marked *marked = u64map_find(&simulator->unjudged, simulator->link.number);
+
+	if (packet.cnp)
+		return;
+	if (!marked) {
+		marked = allocate(sizeof(*marked));
+		u64map_insert(&simulator->unjudged, simulator->link.number, marked);
+	}
+	marked->count[packet.dscp][packet.vlan_priority]++;
+}
+
+static void judge_traffic(struct simulator *simulator, uint32_t link, bool at_end)
+{
+	struct marked *marked = u64map_find(&simulator->unjudged, link);
+	bool judged = false;
+
+	for (size_t i = 0; marked && !at_end && i < simulator->stations.count; i++) {
+		const struct port_view port = port_view(station_at(simulator, i)->port);
+
+		if (station_at(simulator, i)->link == link &&
+		    (!port.peer->present || port_in_transition(&port)))
+			return;
+	}
+	for (size_t i = 0; marked && i < simulator->stations.count; i++) {
+		struct sim_port *station = station_at(simulator, i);
+		const struct port_view port = port_view(station->port);
+
+		if (station->link != link)
+			continue;
+		traffic_judge(&station->traffic, marked, &port);
+		simulator->has_judged |=
+			station->traffic.judged > 0 || policy_is_lossy(port.self.policy);
+		judged = true;
+	}
+	if (judged || at_end) {
+		u64map_remove(&simulator->unjudged, link);
+		free(marked);
+	}
+}
+
 void simulator_play(struct simulator *simulator, struct sim_port *station, struct bytes frame,
 		    bool own)
 {
 	struct port *port = station->port;
-	bool changed = own ? simulator->recording : port_receive(port, frame, simulator->now);
+	bool changed;
 
+	judge_traffic(simulator, station->link, false);
+	changed = own ? simulator->recording : port_receive(port, frame, simulator->now);
 	if (own && simulator->recording)
 		port_recall_sent(port, frame, simulator->now);
 	if (simulator->repeats_for)
@@ -136,8 +197,7 @@ void simulator_play(struct simulator *simulator, struct sim_port *station, struc
 
 void simulator_play_pause(struct simulator *simulator, struct mac sender, uint8_t priorities)
 {
-	struct sim_port *station = u64map_find(
-		&simulator->stations, mac_number(simulator->playing ? simulator->self : sender));
+	struct sim_port *station = simulator_find_station(simulator, sender);
 
 	if (!station || mac_compare(port_view(station->port).peer->mac, sender) != 0)
 		return;
@@ -165,11 +225,20 @@ void simulator_advance(struct simulator *simulator, msec_t time)
 void simulator_conclude(struct simulator *simulator)
 {
 	simulator->frame = 0;
+	/* Without LLDP, only a policy can say what is lossless. */
+	if (simulator->stations.count == 0 && simulator->unjudged.count == 1 &&
+	    simulator->config->file_count > 0) {
+		simulator->link =
+			(struct capture_link){ (uint32_t)simulator->unjudged.slot[0].key };
+		simulator_station_for(simulator, LISTENER);
+	}
 	/* A recording is to end as the daemon stood, waiting or not. */
 	for (size_t i = 0; !simulator->recording && i < simulator->stations.count; i++) {
 		port_conclude(station_at(simulator, i)->port, simulator->now);
 		simulator_poll(simulator, station_at(simulator, i));
 	}
+	while (simulator->unjudged.count > 0)
+		judge_traffic(simulator, (uint32_t)simulator->unjudged.slot[0].key, true);
 }
 
 /* There is no `dcbctl peer` to ask afterwards, so the neighbours are given in full. */
@@ -182,6 +251,7 @@ json_t *simulator_report(const struct simulator *simulator)
 		json_t *json = report_port(&port, simulator->now);
 
 		json_object_update_new(json, report_peers(&port, simulator->now));
+		traffic_add_finding(json, &station_at(simulator, i)->traffic, &port);
 		if (simulator->dscp >= 0)
 			report_add_dscp(json, &port, (uint8_t)simulator->dscp);
 		json_array_append_new(ports, json);

@@ -8,7 +8,9 @@
 #include "config/config.h"
 #include "core/port.h"
 #include "record/notes.h"
+#include "replay/capture_file.h"
 #include "replay/timeline.h"
+#include "replay/traffic.h"
 #include "util/time.h"
 #include "util/u64map.h"
 
@@ -21,6 +23,8 @@ struct sim_port {
 	char name[LINK_NAME_SIZE];
 	struct port *port;
 	msec_t deadline;
+	uint32_t link; /* the number of the capture's interface */
+	struct traffic_verdict traffic;
 };
 
 struct simulator {
@@ -37,13 +41,19 @@ struct simulator {
 	bool policy_observes; /* whatever the recorded daemon did */
 	msec_t repeats_for;   /* the next frame went on being repeated for so long */
 	struct host_info host;
-	struct u64map stations; /* of struct sim_port, by address */
+	struct capture_link link; /* of the frame that is being played */
+	struct u64map stations;	  /* of struct sim_port, by link and address */
+	struct u64map unjudged;	  /* of struct marked, by link: RoCE's packets since a port was last
+				     at rest */
+	bool has_judged;
 	msec_t now, deadline;
 	uint64_t frame;			/* the number of the one being played, or 0 */
 	uint64_t unmatched, overflowed; /* frames that found no port */
 };
 
-/* The port that hears a sender, made on first use. NULL if there is none for it. */
+/* The port that hears a sender on the present link, or NULL. */
+struct sim_port *simulator_find_station(const struct simulator *simulator, struct mac sender);
+/* The same, made on first use. NULL if there is none for it. */
 struct sim_port *simulator_station_for(struct simulator *simulator, struct mac sender);
 /* A port as described, but under the name and driver that the caller chose, if any. */
 struct sim_port *simulator_add_station(struct simulator *simulator, struct mac name,
@@ -53,6 +63,8 @@ void simulator_play(struct simulator *simulator, struct sim_port *station, struc
 		    bool own);
 /* A pause counts for the port whose DCBX peer has sent it. */
 void simulator_play_pause(struct simulator *simulator, struct mac sender, uint8_t priorities);
+/* The ports of its link judge it before anything changes, or once they have settled. */
+void simulator_play_roce(struct simulator *simulator, struct roce_packet packet);
 void simulator_take_note(struct simulator *simulator, const json_t *note);
 /* Does what the port asks for. Call it after telling the port anything. */
 void simulator_poll(struct simulator *simulator, struct sim_port *station);

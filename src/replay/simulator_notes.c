@@ -109,9 +109,8 @@ void simulator_take_note(struct simulator *simulator, const json_t *note)
 		{ "parent", parent_changed },
 	};
 	const char *kind = string_of(note, "note");
-	struct sim_port *station = simulator->recording ? u64map_find(&simulator->stations,
-								      mac_number(simulator->self))
-							: NULL;
+	struct sim_port *station =
+		simulator->recording ? simulator_find_station(simulator, simulator->self) : NULL;
 
 	if (!simulator->recording && strcmp(kind, "start") == 0)
 		start(simulator, note);

@@ -223,7 +223,7 @@ static const struct field {
 	{ "vlans", ALWAYS, false, vlans },
 	{ "aggregation", BIT(TLV_AGGREGATION) | BIT(TLV_AGGREGATION_DOT3), false, aggregation },
 	{ "mac_phy", BIT(TLV_MAC_PHY), false, mac_phy },
-	{ "max_frame_size", BIT(TLV_FRAME_SIZE), false, frame_size },
+	{ "max_frame_size", BIT(TLV_FRAME_SIZE), true, frame_size },
 	{ "pfc", BIT(TLV_PFC), false, pfc },
 	{ "ets", BIT(TLV_ETS_CONFIG), false, ets },
 	{ "ets_recommendation", BIT(TLV_ETS_RECOMMENDATION), false, ets_recommendation },

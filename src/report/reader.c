@@ -4,7 +4,7 @@
 
 #include "util/alloc.h"
 
-/* `column` is one of the views of a value: "operational", "nic" or "peer". */
+/* `column` is one of the views of a value: "operational", "nic", "peer" or "recommended". */
 static struct dcb_values read_column(const json_t *port, const char *column)
 {
 	struct dcb_values values = { 0 };
@@ -51,10 +51,25 @@ static struct reported_roce read_roce(const json_t *json, const struct nic_setti
 
 static struct reported_neighbor read_neighbor(const json_t *json)
 {
-	return (struct reported_neighbor){ json != NULL, string_of(json, "chassis_id"),
+	return (struct reported_neighbor){ json != NULL,
+					   string_of(json, "chassis_id"),
 					   string_of(json, "system_name"),
 					   string_of(json, "port_id"),
-					   string_of(json, "port_description") };
+					   string_of(json, "port_description"),
+					   (uint32_t)number_of(json, "max_frame_size") };
+}
+
+static struct reported_path read_path(const json_t *json)
+{
+	return (struct reported_path){
+		.speed = (uint32_t)number_of(json, "speed_mbit"),
+		.vlan_mtu = (uint32_t)number_of(json, "vlan_mtu"),
+		.pcie_width = (uint32_t)number_of(member(json, "pcie"), "width"),
+		.pcie_speed = json_number_value(member(member(json, "pcie"), "gt_per_second")),
+		.firmware_version = string_of(json, "firmware_version"),
+		.driver_version = string_of(json, "driver_version"),
+		.has_address = flag_of(json, "has_address"),
+	};
 }
 
 struct reported_port reported_port_read(const json_t *json)
@@ -76,7 +91,9 @@ struct reported_port reported_port_read(const json_t *json)
 		.operational = read_column(json, "operational"),
 		.nic = read_column(json, "nic"),
 		.peer = read_column(json, "peer"),
+		.recommended = read_column(json, "recommended"),
 		.neighbor = read_neighbor(json_array_get(member(json, "neighbors"), 0)),
+		.path = read_path(member(json, "path")),
 		.errors = count_findings(json, LEVEL_ERROR),
 		.warnings = count_findings(json, LEVEL_WARNING),
 	};
@@ -105,6 +122,7 @@ void reported_port_clear(struct reported_port *port)
 	values_clear(&port->operational);
 	values_clear(&port->nic);
 	values_clear(&port->peer);
+	values_clear(&port->recommended);
 }
 
 void reported_ports_clear(struct reported_ports *ports)

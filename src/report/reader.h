@@ -21,6 +21,14 @@ struct reported_roce {
 struct reported_neighbor {
 	bool present;
 	const char *chassis_id, *system_name, *port_id, *port_description;
+	uint32_t frame_size;
+};
+
+struct reported_path {
+	uint32_t speed, vlan_mtu, pcie_width;
+	double pcie_speed;
+	const char *firmware_version, *driver_version;
+	bool has_address;
 };
 
 struct reported_port {
@@ -31,10 +39,12 @@ struct reported_port {
 	bool unproven; /* it is to be lossless, is not so yet, and is still at work */
 	uint32_t mtu;
 	struct dcb_values operational, nic, peer; /* the peer's ETS is its Configuration */
+	struct dcb_values recommended;		  /* only ETS */
 	struct nic_settings managed; /* the wanted values of those that the policy manages */
 	struct nic_settings on_nic;
 	struct reported_roce roce;
 	struct reported_neighbor neighbor;
+	struct reported_path path;
 	size_t errors, warnings; /* the findings that the policy does not accept */
 };
 

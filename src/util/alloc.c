@@ -21,6 +21,12 @@ void *resize(void *block, size_t count, size_t size)
 	return resized;
 }
 
+/* The room is always the next power of two. */
+void *grow(void *list, size_t count, size_t size)
+{
+	return count & (count - 1) ? list : resize(list, count ? 2 * count : 1, size);
+}
+
 void *copy_block(const void *block, size_t size)
 {
 	return memcpy(allocate(size), block, size);

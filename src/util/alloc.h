@@ -10,6 +10,8 @@
  */
 void *allocate(size_t size);
 void *resize(void *block, size_t count, size_t size);
+/* Makes room for one more in a list of `count` that has only ever grown through this call. */
+void *grow(void *list, size_t count, size_t size);
 void *copy_block(const void *block, size_t size);
 char *copy_string(const char *string);
 

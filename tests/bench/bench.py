@@ -1,14 +1,17 @@
 """Prints each measure for each program, and dcbxd's figure as a share of its best peer's."""
 import contextlib
+import json
 import pathlib
 import random
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 
 sys.path.insert(0, str(pathlib.Path(__file__).parents[1] / "lib"))
 
+import fleets  # noqa: E402
 import frames as f  # noqa: E402
 from agents import ENV, Dcbxd, Echo, Lldpad, Lldpd, Rig, Sink, make_private  # noqa: E402
 from harness import BUILD, DCBCTL  # noqa: E402
@@ -178,8 +181,26 @@ def replay():
     report("replay of a million frames", "s", times, "tcpdump", 1 / 5)
 
 
+def measured(*command):
+    """Seconds, and the peak of memory in MiB."""
+    seconds = elapsed("/usr/bin/time", "-f", "%M", "-o", "/run/peak", *command)
+    return seconds, int(pathlib.Path("/run/peak").read_text()) / 1024
+
+
+def compare():
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [pathlib.Path(folder, f"gpu{n}.json") for n in range(10000)]
+        for n, path in enumerate(paths):
+            path.write_text(json.dumps(fleets.report(n), indent=2))
+        tenth, _ = measured(DCBCTL, "compare", *paths[:1000])
+        ours, memory = measured(DCBCTL, "compare", folder)
+        theirs, _ = measured("jq", "empty", *paths)
+    report("compare of 10,000 hosts with 8 ports", "s", {"dcbxd": ours, "jq": theirs}, "jq", 1.5)
+    print(f"its memory: {memory:.0f} MiB, goal 95; 1,000 hosts take {tenth:.3g} s", flush=True)
+
+
 if __name__ == "__main__":
     make_private()
-    measures = {measure.__name__: measure for measure in (reaction, scale, idle, poll, replay)}
+    measures = {measure.__name__: measure for measure in (reaction, scale, idle, poll, replay, compare)}
     for name in sys.argv[1:] or measures:
         measures[name]()

@@ -113,6 +113,18 @@ def pause(source, quanta):
     return (head + struct.pack("!HH8H", 0x0101, mask(quanta), *times)).ljust(60, b"\0")
 
 
+def roce(dscp, ecn=2, pcp=None, cnp=False, v6=False, port=4791):
+    """A RoCEv2 packet from the host: an RC send, or a congestion notification."""
+    udp = struct.pack("!4H", 49152, port, 24, 0) + bytes([0x81 if cnp else 4]) + bytes(15)
+    tos = dscp << 2 | ecn
+    if v6:
+        ip = b"\x86\xdd" + struct.pack("!IHBB", 6 << 28 | tos << 20, len(udp), 17, 64) + bytes(range(32))
+    else:
+        ip = b"\x08\x00" + struct.pack("!BBHIBBH", 0x45, tos, 20 + len(udp), 0x4000, 64, 17, 0) + bytes(range(8))
+    tag = b"" if pcp is None else struct.pack("!HH", 0x8100, pcp << 13 | 7)
+    return octets(SWITCH) + octets(HOST) + tag + ip + udp
+
+
 def roce_offer(priority=3, table=TABLE_10_80_10):
     return [pfc(priority), ets_config(table), ets_reco(table),
             app((UDP, 4791, priority), (DSCP, priority * 8 + 2, priority))]

@@ -69,6 +69,38 @@ def test_time_never_goes_back(folder):
     assert result["ports"][0]["pfc"]["nic"]["priorities"] == [3]
 
 
+@pytest.mark.parametrize("stamps", [[100, *range(0, 70, 10)], [100, 0, *range(110, 170, 10)]],
+                         ids=["a step back", "one wrong stamp"])
+def test_a_stamp_that_goes_back_folds_no_changes_and_is_warned_of(folder, stamps):
+    path = write(folder, f.pcap((time, f.lldp(f.pfc(p))) for p, time in enumerate(stamps)))
+    writes = [e for e in replay(path)["timeline"] if e["message"].startswith("would write PFC")]
+    assert [e["time"] for e in writes[:3]] == [0.2, 10.2, 20.2]
+    assert "go backwards 1 time, first at frame 2" in run(DCBCTL, "replay", path).stderr
+
+
+@pytest.mark.parametrize("args", [[], ["--as", f.HOST]])
+def test_each_interface_of_a_pcapng_file_is_a_link_of_its_own(folder, args):
+    (folder / "a").write_bytes(f.pcap([(0, f.lldp(f.pfc(3), port="swp1"))], nanoseconds=True))
+    (folder / "b").write_bytes(f.pcap([(1.5, cooked(f.lldp(f.pfc(4), port="swp2")))], 113))
+    (folder / "c").write_bytes(f.pcap([(1, NOISE)], 105))
+    run("mergecap", "-I", "none", "-w", folder / "ng", *(folder / name for name in "abc"))
+    result = replay(folder / "ng", *args)
+    assert [(port["name"][17:], port["state"], port["pfc"]["nic"]["priorities"]) for port in result["ports"]] == [
+        ("@0", "agreed", [3]), ("@1", "agreed", [4])]
+    assert (result["capture"]["frames"], result["capture"]["seconds"]) == (3, 1.5)
+    write(folder, (folder / "ng").read_bytes()[:-5])
+    assert "cut short" in run(DCBCTL, "replay", folder / "capture", status=1).stderr
+
+
+@pytest.mark.parametrize("packer", ["zstd", "xz"])
+def test_a_packed_file_is_named_with_a_command_that_works(folder, packer):
+    run(packer, "-k", write(folder, f.pcap(STORY)).rename(folder / "my capture"))
+    path, = folder.glob("*.*")
+    message = run(DCBCTL, "replay", path, status=1).stderr
+    assert f"compressed with {packer}" in message
+    assert "would write PFC 3" in run("sh", "-c", message.split("Run: ")[1].replace("dcbctl", DCBCTL)).stdout
+
+
 @pytest.mark.parametrize("snap", [35, 40, 60])
 def test_a_frame_cut_by_the_snap_length_is_no_withdrawal_and_not_malformed(folder, snap):
     whole = f.pcap([(0, f.lldp(f.pfc(4)))])
@@ -86,7 +118,7 @@ def test_a_cut_file_shows_what_was_read_and_fails(folder, data):
 
 
 @pytest.mark.parametrize("data, cause", [
-    (b"", "is empty"), (b"port eth0 {}\n" * 9, "not a pcap or pcapng capture"),
+    (b"", "is empty"), (b"port eth0 {}\n" * 9, "not a pcap or pcapng capture: it is text"),
     (f.pcap([], link_type=105), "link type is 802.11")])
 def test_what_is_no_capture_is_refused_with_the_cause(folder, data, cause):
     assert cause in run(DCBCTL, "replay", write(folder, data), status=1).stderr

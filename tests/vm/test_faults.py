@@ -111,6 +111,8 @@ def take_writes_again(h):
 
 def force_a_lossy_class(h):
     h.rdma["rail0"].set("tc/1/traffic_class", 32)
+    # The file is otherwise read once a minute.
+    h.daemon.ctl("reload")
 
 
 OBSERVE_RAIL0 = policy('port "rail0" { observe = true }')
@@ -121,7 +123,7 @@ FAULTS = [
     ("a pulled cable", "rail0:link-down", knob("rail0", "cable", 0, 1)),
     ("a pulled storage cable", "stor1:link-down", knob("stor1", "cable", 0, 1)),
     ("a rail set down", "rail1:link-down", shell("ip link set rail1 down", "ip link set rail1 up")),
-    ("a flapping link", "rail2:link-flapping", past(lambda h: [h.nic["rail2"].replug() for _ in range(3)])),
+    ("a flapping link", "rail2:link-flapping", past(lambda h: [h.nic["rail2"].replug() for _ in range(4)])),
     ("a vanished NIC", "rail2:port-missing", Change(lambda h: h.unplug("rail2"), lambda h: h.plug("rail2"))),
     ("a renamed rail", "rail2:port-missing", shell("ip link set rail2 down; ip link set rail2 name eth9",
                                                    "ip link set eth9 name rail2; ip link set rail2 up")),
@@ -148,15 +150,16 @@ FAULTS = [
      shell("ip address del 10.0.0.2/24 dev rail0", "ip address add 10.0.0.2/24 dev rail0")),
     ("a bond without an address", "stor0:no-address",
      shell("ip address del 10.1.0.2/24 dev bond0", "ip address add 10.1.0.2/24 dev bond0")),
-    ("an address on a VLAN that is down", "rail1:no-gid", vlan("rail1", "down", 9000)),
+    ("an address on a VLAN that is down", "rail1:no-address", vlan("rail1", "down", 9000)),
     ("a VLAN at MTU 1500", "rail2:mtu-small", vlan("rail2", "up", 1500)),
     ("an MTU just too small for 4096", "rail1:mtu-small", policy('port "rail1" { mtu = 4096 }')),
     ("two rails in one subnet", "rail0:arp-flux",
-     shell("ip address add 10.0.0.3/24 dev rail1", "ip address del 10.0.0.3/24 dev rail1;"
+     shell("ip -4 address flush rail1; ip address add 10.0.0.3/24 dev rail1",
+           "ip -4 address flush rail1; ip address add 10.0.1.2/24 dev rail1;"
            " sysctl -w net.ipv4.conf.all.arp_ignore=0 net.ipv4.conf.all.arp_announce=0")),
     ("a pause storm", "rail0:pause-storm", knob("rail0", "pause_us_rate", 700000, 0)),
     ("a rail paused 30 % of the time", "rail1:back-pressure", knob("rail1", "pause_us_rate", 300000, 0)),
-    ("discards on the lossless priority", "rail2:lossless-discards", nic_burst("rail2", "buf_discards")),
+    ("discards on the lossless priority", "rail2:lossless-discards", nic_burst("rail2", "discards")),
     ("CRC errors", "rail0:link-errors", nic_burst("rail0", "crc_errors_phy")),
     ("uncorrectable FEC blocks", "rail1:link-errors", nic_burst("rail1", "fec_uncorrectable")),
     ("RDMA sequence errors", "rail2:retransmissions", rdma_burst("rail2", "packet_seq_err")),

@@ -113,8 +113,9 @@ static bool retransmissions(const struct port_view *port, msec_t now, struct fin
 		 "error and %ju after a timeout so far.",
 		 total_of(port, COUNTER_RETRANSMISSIONS, WHOLE_PORT),
 		 total_of(port, COUNTER_ACK_TIMEOUTS, WHOLE_PORT));
-	return finding_fix(f, "Packets are lost on the way. Check the discards of the switches on "
-			      "the path, and the far host.");
+	return finding_fix(
+		f, "Packets are lost on the way. Try the path with 'dcbctl probe', and check the "
+		   "switches' discards and the far host.");
 }
 
 static bool pauses_without_cnp(const struct port_view *port, msec_t now, struct finding *f)

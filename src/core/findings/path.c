@@ -102,8 +102,22 @@ static bool has_address(const struct nic_state *nic)
 	return nic->direct_mtu || nic->vlan_mtu;
 }
 
+/* The kernel keeps the GID of such an address. */
+static bool address_is_down(const struct port_view *port, struct finding *f)
+{
+	const char *vlan = port->self.nic->vlan_name.s;
+
+	state_fault(f, port, "The port's only address is on %s, which has been set down.",
+		    text_escaped(vlan).s);
+	finding_fix(f, "Set it up:");
+	return finding_command(f, "ip link set dev %s up", finding_word(vlan).s);
+}
+
 static bool no_address(const struct port_view *port, msec_t now, struct finding *f)
 {
+	if (port->self.nic->vlan_down && !port->self.nic->direct_mtu && port->self.link->up &&
+	    port_carries_roce(port))
+		return address_is_down(port, f);
 	if (!needs_address(port) || has_address(port->self.nic))
 		return false;
 	state_fault(f, port,
@@ -123,8 +137,9 @@ static bool no_gid(const struct port_view *port, msec_t now, struct finding *f)
 	state_fault(f, port,
 		    "The port has an address, but the RDMA device %s has no RoCEv2 GID for it.",
 		    text_escaped(nic->rdma.device).s);
-	return finding_fix(f, "Set the interface that has the address up. If it is up, the "
-			      "device's table of GIDs may be full.");
+	return finding_fix(f,
+			   "The device's table of GIDs may be full: remove addresses that are not "
+			   "needed, and add this one again.");
 }
 
 static bool upper_mtu_small(const struct port_view *port, struct finding *f)

@@ -99,6 +99,18 @@ static uint8_t our_priority_for(const struct port_view *port, struct app_entry t
 								      : ours.priority;
 }
 
+static bool peer_maps_roce_to_lossy(const struct port_view *port)
+{
+	const struct dcb_values *theirs = peer_known_values(port->peer);
+	const struct app_entry *entry =
+		app_set_find(&theirs->app, SELECTOR_DSCP, port_roce(port).dscp);
+
+	entry = entry ? entry : app_set_find(&theirs->app, SELECTOR_UDP, ROCE_V2_PORT);
+	return entry && policy_wants_lossless(port->self.policy) &&
+	       !((theirs->has[FEATURE_PFC] ? theirs->pfc : port->self.nic->values.pfc) &
+		 BIT(entry->priority % PRIORITY_COUNT));
+}
+
 static bool fix_entries(const struct port_view *port, struct finding *f)
 {
 	const struct port_policy *policy = port->self.policy;
@@ -116,6 +128,9 @@ static bool fix_entries(const struct port_view *port, struct finding *f)
 	}
 	if (policy->observe)
 		return finding_fix_by_profile(f, port);
+	if (peer_maps_roce_to_lossy(port))
+		return finding_fix(f,
+				   "Change the switch's map: following it would make RoCE lossy.");
 	if (policy->willing[FEATURE_APP] || !port->peer->present)
 		return finding_fix(f, "Change the switch's map: this port cannot take it over.");
 	finding_fix(f, "Change the switch's map, or follow it:");

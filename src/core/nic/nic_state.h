@@ -71,6 +71,7 @@ enum network_manager { MANAGER_NONE, MANAGER_NETWORKD, MANAGER_NETWORK_MANAGER }
 	FIELD(bool, rdma_active, FIELD_FLAG, "rdma_active", false) \
 	FIELD(bool, has_gid, FIELD_FLAG, "gid", false) \
 	FIELD(bool, standby, FIELD_FLAG, "standby", false) \
+	FIELD(bool, vlan_down, FIELD_FLAG, "vlan_down", false) \
 	FIELD(uint8_t, manager, FIELD_NUMBER, "manager", false) \
 	FIELD(uint8_t, pcie_width, FIELD_NUMBER, "pcie_width", false) \
 	FIELD(uint8_t, pcie_width_max, FIELD_NUMBER, "pcie_width_max", false) \

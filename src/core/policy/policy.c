@@ -32,7 +32,7 @@ struct port_policy policy_default(void)
 			  .priority = 3,
 			  .dscp = DSCP_AUTO,
 			  .cnp_priority = 6,
-			  .cnp_dscp = 48 },
+			  .cnp_dscp = ROCE_USUAL_CNP_DSCP },
 		.storm_time = 50,
 		.storm_rate = 20000,
 	};

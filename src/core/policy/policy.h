@@ -18,6 +18,7 @@ enum buffer_mode { BUFFERS_KEEP, BUFFERS_AUTO, BUFFERS_BY_HAND };
 
 #define GRACE_FOREVER UINT32_MAX
 #define DSCP_AUTO DSCP_COUNT
+#define ROCE_USUAL_CNP_DSCP 48
 
 struct roce_policy {
 	bool given; /* there is a `roce` section */

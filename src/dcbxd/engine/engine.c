@@ -11,28 +11,21 @@
 #include "dcbxd/common/notify.h"
 #include "dcbxd/engine/http.h"
 #include "dcbxd/engine/sandbox.h"
+#include "kernel/clock.h"
 #include "kernel/packet.h"
 #include "util/alloc.h"
 
 /* So that a storm of link events cannot starve frames and clients. */
 #define MESSAGES_PER_TURN 64
 
-static msec_t read_clock(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return SECONDS(now.tv_sec) + (msec_t)now.tv_nsec / 1000000;
-}
-
 msec_t engine_now(void)
 {
-	return read_clock(CLOCK_MONOTONIC);
+	return clock_now();
 }
 
 msec_t engine_wall_clock(void)
 {
-	return read_clock(CLOCK_REALTIME);
+	return clock_read(CLOCK_REALTIME);
 }
 
 struct timeval engine_timeout(msec_t wait)

@@ -81,14 +81,18 @@ void nic_report_state(struct nic_process *np, struct attachment *attachment)
 void nic_check_path(struct nic_process *np, struct attachment *attachment)
 {
 	struct device device = device_of(np, &attachment->link);
+	struct link_info link;
 	struct nic_state now;
 
 	if (!attachment->nic || device_look_up(&device))
 		return;
 	now = *attachment->nic;
 	path_read(&device, &now);
-	if (!nic_identical(&now, attachment->nic))
-		nic_report_state(np, attachment);
+	if (nic_identical(&now, attachment->nic))
+		return;
+	/* A lost carrier shows here up to a second before its event, and may have reset the NIC. */
+	watch_refresh(np, device.index, &link);
+	nic_report_state(np, attachment);
 }
 
 static void report_attached(struct nic_process *np, struct attachment *attachment)

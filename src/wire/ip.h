@@ -1,0 +1,31 @@
+/* The IPv4 or IPv6 header of a UDP packet, with the UDP header, as far as RoCE's marks go. */
+#ifndef WIRE_IP_H
+#define WIRE_IP_H
+
+#include "util/cursor.h"
+
+#define ETHER_TYPE_IPV4 0x0800
+#define ETHER_TYPE_IPV6 0x86dd
+#define IPV4_HEADER_LEN 20
+#define IPV6_HEADER_LEN 40
+#define UDP_HEADER_LEN 8
+
+enum ecn { ECN_NOT_CAPABLE, ECN_ECT1, ECN_ECT0, ECN_CONGESTED, ECN_COUNT };
+
+struct udp_header {
+	uint8_t dscp;
+	uint8_t ecn;
+	struct bytes destination; /* 4 octets or 16 */
+	uint16_t source_port, destination_port;
+	uint16_t length; /* of the UDP header and the payload */
+};
+
+/*
+ * Leaves the cursor on the payload. False if the headers are cut short, or if the packet is not UDP
+ * or is a later fragment.
+ */
+bool udp_decode(struct cursor *packet, struct udp_header *header);
+/* Steps over an IPv4 header, whatever it carries. */
+void ipv4_skip(struct cursor *packet);
+
+#endif

@@ -1,0 +1,82 @@
+"""dcbctl compare among 50 real daemons, collected as the manual says."""
+import glob
+import json
+import os
+import re
+
+import pytest
+
+import frames as f
+from fleets import named
+from harness import BUILD, DCBCTL, ROOT, becomes, run, sh, until
+
+HOSTS, PER_LEAF = 50, 10
+POLICY = 'port "rail*" { virtual = true  profile = roce  role = compute  tx-interval = 3600 %s }'
+START = """hostname gpu%d; mount -t sysfs none /sys
+for rail in %s; do ip link add rail$rail mtu 9000 up type veth peer name s%d-$rail netns %d; done
+exec "$@" """
+
+
+@pytest.fixture
+def start(daemon, cleanup):
+    # A namespace's links outlive its last process for a moment.
+    cleanup.callback(until, lambda: not glob.glob("/sys/class/net/s*-*"))
+
+    def host(number, rails="0 1", policy=""):
+        script = START % (number, rails, number, os.getpid())
+        return daemon(POLICY % policy, prefix=["unshare", "--net", "--uts", "--mount", "sh", "-ec", script, "-"])
+    return host
+
+
+def offer(switch_on, number, rail, leaf_rail, place, priority):
+    sh(f"ip link set s{number}-{rail} up")
+    rack = number // PER_LEAF
+    table = ([1 if p == priority else 2 if p == 6 else 0 for p in range(8)], *f.TABLE_10_80_10[1:])
+    switch_on(f"s{number}-{rail}", interval=2).say(
+        f.lldp(f.name(f"leaf-{rack}-{leaf_rail}"), *f.roce_offer(priority, table), port=f"swp{place}",
+               source=f"02:00:00:00:{rack:02x}:{leaf_rail:02x}"))
+
+
+@pytest.mark.several_users
+def test_exactly_the_planted_faults_are_found_among_real_daemons(start, switch_on, folder):
+    hosts = [start(n, "0" if n == 13 else "0 1", "roce { cnp-dscp = 56 }" * (n == 7)) for n in range(HOSTS)]
+    for n, rail in ((n, rail) for n in range(HOSTS) for rail in range(1 if n == 13 else 2)):
+        offer(switch_on, n, rail, rail ^ (n == 25), (n - ((n, rail) == (31, 0))) % PER_LEAF,
+              4 if n >= 40 and rail == 1 else 3)
+    run("nsenter", "-n", "-t", hosts[3].process.pid, "ip", "link", "set", "rail1", "mtu", "1500")
+    becomes(lambda: hosts[3].ports()["rail1"]["mtu"], 1500)
+    for host in hosts:
+        host.ctl("wait")
+    text = "".join(host.ctl("-j", "show").stdout for host in hosts)
+    assert named(json.loads(run(DCBCTL, "-j", "compare", "-", input=text, status=1).stdout)) == [
+        ("dscp-map", "", [("gpu7", "rail0"), ("gpu7", "rail1")]),
+        ("missing-port", "", [("gpu13", "rail1")]),
+        ("mtu", "", [("gpu3", "rail1")]),
+        ("offer-pfc", "leaf-4-1", [(f"gpu{n}", "rail1") for n in range(40, 50)]),
+        ("shared-switch-port", "leaf-3-0", [("gpu30", "rail0"), ("gpu31", "rail0")]),
+        ("wrong-leaf", "leaf-2-0", [("gpu25", "rail1")]),
+        ("wrong-leaf", "leaf-2-1", [("gpu25", "rail0")])]
+
+
+# Each tool's own way to run its command here in place of over ssh, and its variable for the host.
+LOCALLY = {
+    "clush": ("clush", "/usr/bin/python3 /usr/bin/clush -R exec", "env NODE=%h dcbctl --json"),
+    "ansible": ("ansible gpu", "ansible all -i gpu1,gpu2,gpu3, -c local -e ansible_python_interpreter=/usr/bin/python3",
+                "env NODE={{inventory_hostname}} dcbctl --json"),
+}
+
+
+@pytest.mark.several_users
+@pytest.mark.parametrize("tool", LOCALLY)
+def test_the_manuals_line_for_a_tool_collects_the_reports(start, folder, tool):
+    for number in (1, 2):
+        (folder / f"gpu{number}").symlink_to(start(number, "0").socket)
+    (folder / "dcbctl").write_text(f'#!/bin/sh\nexec {BUILD}/dcbctl -S {folder}/$NODE "$@"\n')
+    (folder / "dcbctl").chmod(0o755)
+    line, = re.findall(f"^{tool} .*", (ROOT / "docs/slow-job.md").read_text(), re.M)
+    remote, local, command = LOCALLY[tool]
+    line = line.replace("1-64", "1-3").replace("dcbctl --json", command).replace(remote, local, 1)
+    done = run("sh", "-c", line, status=1, cwd=folder, input="",
+               env={"PATH": f"{folder}:{os.environ['PATH']}", "HOME": str(folder), "LC_ALL": "C.UTF-8"})
+    assert re.search("gpu3: not compared: .*cannot reach dcbxd", done.stdout), done
+    assert re.search("2 hosts with 2 ports: .*, and 1 input could not be read", done.stdout), done

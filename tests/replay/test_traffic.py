@@ -1,0 +1,52 @@
+"""RoCE's own packets in a capture. The sums are judged by tshark."""
+import collections
+
+import pytest
+
+import frames as f
+from harness import DCBCTL, finding_ids, replay, run
+
+OFFER = f.lldp(f.name("leaf1"), *f.roce_offer())
+
+
+def capture(folder, *frames):
+    (folder / "capture").write_bytes(f.pcap(enumerate(frames)))
+    return folder / "capture"
+
+
+def test_packets_are_summed_by_their_marks_as_tshark_does(folder):
+    path = capture(folder, *[f.roce(26)] * 3, f.roce(26, 3), f.roce(26, pcp=3), f.roce(0, 0, v6=True),
+                   f.roce(48, cnp=True), f.roce(48, cnp=True, v6=True), f.roce(48), f.roce(26, port=53))
+    fields = ["ip.dsfield.dscp", "ipv6.tclass.dscp", "ip.dsfield.ecn", "ipv6.tclass.ecn", "vlan.priority",
+              "infiniband.bth.opcode"]
+    packets, cnps = collections.Counter(), collections.Counter()
+    for line in run("tshark", "-r", path, "-Y", "infiniband", "-Tfields", *(f"-e{x}" for x in fields)).stdout.splitlines():
+        dscp4, dscp6, ecn4, ecn6, pcp, opcode = line.split("\t")
+        key = int(dscp4 + dscp6), ["not-ect", "ect1", "ect0", "ce"][int(ecn4 + ecn6)], int(pcp) if pcp else None
+        packets[key] += 1
+        cnps[key] += opcode == "129"
+    assert sum(cnps.values()) == 2
+    assert {(x["dscp"], x["ecn"], x["vlan_priority"]): (x["packets"], x["cnps"])
+            for x in replay(path)["roce_packets"]} == {key: (packets[key], cnps[key]) for key in packets}
+
+
+PCP_OFFER = f.lldp(f.pfc(3))
+
+
+@pytest.mark.parametrize("frames, lossy", [
+    ([OFFER, *[f.roce(0)] * 50], "50 of 50"), ([f.roce(0), f.roce(26), OFFER], "1 of 2"),
+    ([OFFER, f.roce(26), f.roce(48, cnp=True)], None), ([PCP_OFFER, f.roce(0, pcp=3)], None),
+    ([PCP_OFFER, f.roce(26, pcp=0)], "1 of 1"), ([OFFER, f.roce(26), f.lldp(*f.roce_offer(4)), f.roce(34)], None)],
+    ids=["DSCP 0", "before the offer", "a CNP", "PCP 3", "PCP 0", "a move"])
+def test_roce_on_a_lossy_priority_is_a_finding(folder, frames, lossy):
+    port, = replay(capture(folder, *frames))["ports"]
+    found = [x["evidence"].split(" RoCE")[0] for x in port["findings"] if x["id"] == "packets-lossy"]
+    assert found == ([lossy] if lossy else [])
+
+
+def test_without_lldp_only_a_policy_can_judge_them(folder):
+    path = capture(folder, f.roce(0))
+    assert "are not judged" in run(DCBCTL, "replay", path).stderr
+    for profile, expected in (("roce", True), ("roce-lossy", False)):
+        (folder / "policy").write_text(f'port "*" {{ profile = {profile} }}')
+        assert ("packets-lossy" in finding_ids(replay(path, "-c", folder / "policy")["ports"][0])) == expected
