@@ -27,6 +27,7 @@ dcbctl_SOURCES = \
 	src/dcbctl/query.c \
 	src/dcbctl/replay.c \
 	src/dcbctl/since.c src/dcbctl/since.h \
+	src/dcbctl/suggest.c \
 	src/dcbctl/watch.c
 
 # All of the daemon but its main(), so that tests can reach it.
@@ -89,39 +90,50 @@ libfleet_a_SOURCES = \
 	src/fleet/traits.c src/fleet/traits.h
 
 libimport_a_SOURCES = \
+	src/import/dcb.c \
 	src/import/derive.c \
 	src/import/derive_tables.c \
 	src/import/draft.c src/import/draft.h \
 	src/import/import.c src/import/import.h \
+	src/import/lldptool.c \
 	src/import/mlnx_qos.c \
 	src/import/nmstate.c src/import/nmstate.h \
 	src/import/nmstate_qaz.c \
 	src/import/nodes.c src/import/nodes.h \
 	src/import/shell.h \
-	src/import/shell_flow.c \
+	src/import/shell_case.c \
+	src/import/shell_choice.c \
+	src/import/shell_flow.c src/import/shell_flow.h \
+	src/import/shell_loops.c \
 	src/import/shell_simple.c \
+	src/import/shell_test.c \
 	src/import/shell_tokens.c \
 	src/import/shell_variables.c \
 	src/import/shell_words.c \
 	src/import/tools.c \
 	src/import/tools_link.c \
-	src/import/tools_roce.c
+	src/import/tools_roce.c \
+	src/import/trace.c
 
 libexport_a_SOURCES = \
+	src/export/advice.c \
 	src/export/conf.c \
 	src/export/esxi.c \
 	src/export/export.h \
 	src/export/in_force.c src/export/in_force.h \
 	src/export/job_devices.c src/export/job_devices.h \
+	src/export/lldpd.c \
 	src/export/mlnx_qos.c \
 	src/export/nccl.c \
 	src/export/nfd.c \
 	src/export/nicctl.c \
 	src/export/rails.c \
+	src/export/suggest.c src/export/suggest.h \
 	src/export/switch/cumulus.c \
 	src/export/switch/eos.c \
 	src/export/switch/nxos.c \
 	src/export/switch/onyx.c \
+	src/export/switch/sonic.c \
 	src/export/switch/switch.c src/export/switch/switch.h
 
 libreplay_a_SOURCES = \

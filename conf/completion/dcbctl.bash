@@ -37,6 +37,7 @@ _dcbctl_options() {
 	wait) _dcbctl_words --timeout ;;
 	counters) _dcbctl_words --watch --since ;;
 	reload) _dcbctl_words --dry-run ;;
+	suggest) _dcbctl_words --profile ;;
 	probe) _dcbctl_words --flows --dscp --timeout ;;
 	replay) _dcbctl_words --config --as --port --driver --dscp ;;
 	export) _dcbctl_words --write --watch --no-gid-index ;;
@@ -50,9 +51,9 @@ _dcbctl_arguments() {
 	case $command:$position in
 	:0 | help:1)
 		_dcbctl_words show peer check wait counters history monitor metrics reload apply export \
-			import compare probe replay capture inject
+			import suggest compare probe replay capture inject
 		;;
-	export:1) _dcbctl_words nccl conf mlnx_qos nicctl esxi nxos eos cumulus onyx nfd ;;
+	export:1) _dcbctl_words nccl conf mlnx_qos nicctl esxi nxos eos cumulus onyx sonic lldpd nfd ;;
 	import:1) _dcbctl_words mlnx_qos nmstate ;;
 	import:2 | compare:* | replay:1 | inject:1) _dcbctl_files ;;
 	inject:2) _dcbctl_interfaces ;;
@@ -80,7 +81,7 @@ _dcbctl() {
 		fi
 		case $word in
 		-[Scw] | --socket | --config | --write | --as | --port | --driver | --dscp | --timeout | --fail-on | \
-			--format | --since | --flows) option=$word ;;
+			--format | --since | --flows | --profile) option=$word ;;
 		--socket=*) socket=${word#*=} ;;
 		-S*) socket=${word#-S} ;;
 		-*) ;;
@@ -93,6 +94,7 @@ _dcbctl() {
 	case $option in
 	-[Scw] | --socket | --config | --write | --since) _dcbctl_files ;;
 	--fail-on) _dcbctl_words warning error ;;
+	--profile) _dcbctl_words roce roce-training roce-mixed roce-lossy ;;
 	--format) _dcbctl_words text brief nagios ;;
 	--driver) _dcbctl_words mlx5_core mlx4_en bnxt_en ice i40e ixgbe qede hns3 ionic ;;
 	?*) ;;

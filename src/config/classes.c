@@ -21,7 +21,11 @@ static bool read_class(struct reader *reader, cfg_t *cfg, struct table *table)
 	if (class.strict && class.bandwidth > 0)
 		return reader_fail(reader, cfg->line,
 				   "class %u is strict, so it takes no 'bandwidth'", tc);
-	if (!class.strict && !class.has_bandwidth)
+	if (class.vendor && (class.strict || class.has_bandwidth))
+		return reader_fail(
+			reader, cfg->line,
+			"class %u is the vendor's, so it takes no 'bandwidth' or 'strict'", tc);
+	if (!class.strict && !class.vendor && !class.has_bandwidth)
 		return reader_fail(reader, cfg->line,
 				   "class %u needs 'bandwidth = PERCENT' or 'strict = true'", tc);
 	taken = class.priorities & table->priorities;
@@ -36,7 +40,7 @@ static bool read_class(struct reader *reader, cfg_t *cfg, struct table *table)
 	}
 	table->max_rate[tc] = class.max_rate;
 	table->has_rates |= class.has_max_rate;
-	table->ets.tc_tsa[tc] = class.strict ? TSA_STRICT : TSA_ETS;
+	table->ets.tc_tsa[tc] = class.vendor ? TSA_VENDOR : class.strict ? TSA_STRICT : TSA_ETS;
 	table->ets.tc_bw[tc] = (uint8_t) class.bandwidth;
 	return true;
 }

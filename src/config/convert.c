@@ -237,7 +237,10 @@ static bool convert_priorities(struct reader *reader, const struct key *key, cfg
 					   key->name, lowest_bit(mask & more));
 		mask |= more;
 	}
-	*(uint8_t *)field = (uint8_t)mask;
+	if (key->size == sizeof(uint32_t))
+		*(uint32_t *)field = mask;
+	else
+		*(uint8_t *)field = (uint8_t)mask;
 	return true;
 }
 

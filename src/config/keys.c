@@ -9,6 +9,7 @@ static const struct scope_info scopes[SCOPE_COUNT] = {
 	[SCOPE_APP] = { "app", SCOPE_PORT, false },
 	[SCOPE_ROCE] = { "roce", SCOPE_PORT, false },
 	[SCOPE_EXPECT] = { "expect", SCOPE_PORT, false },
+	[SCOPE_MARKS] = { "marks", SCOPE_PORT, false },
 	[SCOPE_BUFFER] = { "buffer", SCOPE_PORT, true },
 	[SCOPE_CLASS] = { "class", SCOPE_ETS, true },
 	[SCOPE_PRIORITY] = { "priority", SCOPE_APP, true },
@@ -20,6 +21,7 @@ static const char *const profiles[] = { "none",	      "roce",	    "roce-training
 static const char *const trusts[] = { "dscp", "pcp", NULL };
 static const char *const pauses[] = { "auto", "keep", "off", "rx", "tx", "on", NULL };
 static const char *const buffer_modes[] = { "keep", "auto", "", NULL };
+static const char *const port_ids[] = { "mac", "name", NULL };
 static const char *const disruptive[] = { "allow", "hold", NULL };
 
 #define IN(type, field) \
@@ -45,6 +47,10 @@ static const struct key keys[] = {
 	  .choices = buffer_modes },
 	{ SCOPE_PORT, "enabled", KEY_BOOL, POLICY(enabled) },
 	{ SCOPE_PORT, "observe", KEY_BOOL, POLICY(observe) },
+	{ SCOPE_PORT, "dcbx", KEY_BOOL, POLICY(dcbx) },
+	{ SCOPE_PORT, "transmit", KEY_BOOL, POLICY(transmit) },
+	{ SCOPE_PORT, "port-id", KEY_CHOICE, POLICY(port_id), .choices = port_ids },
+	{ SCOPE_PORT, "chassis-id", KEY_STRING, POLICY(chassis_id) },
 	{ SCOPE_PORT, "willing", KEY_BOOL, IN(port_values, willing) },
 	{ SCOPE_PORT, "dialect", KEY_CHOICE, POLICY(dialect), .choices = dialects },
 	{ SCOPE_PORT, "tx-interval", KEY_NUMBER, POLICY(tx_interval), .min = 1, .max = 3600 },
@@ -82,6 +88,7 @@ static const struct key keys[] = {
 	{ SCOPE_ETS, "follow-configuration", KEY_BOOL, POLICY(ets_follow_config) },
 
 	{ SCOPE_APP, WILLING(FEATURE_APP) },
+	{ SCOPE_APP, "exclusive", KEY_BOOL, POLICY(app_exclusive) },
 
 	{ SCOPE_ROCE, "priority", KEY_NUMBER, POLICY(roce.priority), .max = PRIORITY_COUNT - 1 },
 	{ SCOPE_ROCE, "dscp", KEY_NUMBER, POLICY(roce.dscp), .max = DSCP_COUNT - 1, .word = "auto",
@@ -97,6 +104,8 @@ static const struct key keys[] = {
 	  .max = PRIORITY_COUNT - 1 },
 	{ SCOPE_ROCE, .settings = SECTION_ROCE },
 
+	{ SCOPE_MARKS, .settings = SECTION_MARKS },
+
 	{ SCOPE_EXPECT, "ports", KEY_NUMBER, POLICY(expect.ports), .min = 1, .max = 4096 },
 	{ SCOPE_EXPECT, "speed", KEY_RATE, POLICY(expect.speed) },
 	{ SCOPE_EXPECT, "peer", KEY_STRING, POLICY(expect.peer) },
@@ -111,6 +120,7 @@ static const struct key keys[] = {
 	{ SCOPE_CLASS, "bandwidth", KEY_NUMBER, IN(class_values, bandwidth), .max = 100,
 	  .marks = offsetof(struct class_values, has_bandwidth) },
 	{ SCOPE_CLASS, "strict", KEY_BOOL, IN(class_values, strict) },
+	{ SCOPE_CLASS, "vendor", KEY_BOOL, IN(class_values, vendor) },
 
 	{ PROTOCOLS("ethertype", SELECTOR_ETHERTYPE, ETHER_TYPE_MIN, UINT16_MAX) },
 	{ PROTOCOLS("tcp", SELECTOR_TCP, 0, UINT16_MAX) },
@@ -132,14 +142,19 @@ static struct key key_of_item(enum scope scope, enum nic_item item)
 	const struct item *descriptor = item_at(item);
 	struct key key = { scope,
 			   descriptor->name,
-			   KEY_NUMBER,
+			   descriptor->type == TYPE_PRIORITIES ? KEY_PRIORITIES : KEY_NUMBER,
 			   POLICY(setting[0]),
 			   .min = descriptor->range.min,
 			   .max = descriptor->range.max,
-			   .word = descriptor->constant ? "auto" : NULL,
-			   .word_value = descriptor->constant,
 			   .or_off = descriptor->range.or_off };
 
+	if (descriptor->origin == FROM_KEY && descriptor->constant) {
+		key.word = "auto";
+		key.word_value = descriptor->constant;
+	} else if (descriptor->range.or_unset) {
+		key.word = "none";
+		key.word_value = CLEARED;
+	}
 	key.offset += item * key.size;
 	return key;
 }
@@ -156,7 +171,7 @@ const struct key *key_next(struct key_walk *walk)
 		while (walk->item < ITEM_COUNT) {
 			enum nic_item item = walk->item++;
 
-			if (item_at(item)->section != row->settings)
+			if (item_section(item) != row->settings)
 				continue;
 			walk->index = COUNT_OF(keys) + item;
 			walk->key = key_of_item(row->scope, item);

@@ -18,6 +18,7 @@ enum scope {
 	SCOPE_APP,
 	SCOPE_ROCE,
 	SCOPE_EXPECT,
+	SCOPE_MARKS,
 	/* These are stored in structs of their own. */
 	SCOPE_CLASS,
 	SCOPE_PRIORITY,
@@ -40,7 +41,7 @@ enum key_type {
 	KEY_STRING,	/* an array of char */
 	KEY_NAME,	/* the same, fit to be part of a label in Kubernetes */
 	KEY_ADDRESS,	/* the same, holding an address and a port */
-	KEY_PRIORITIES, /* uint8_t mask */
+	KEY_PRIORITIES, /* a mask, in a uint8_t or a uint32_t */
 	KEY_FINDINGS,	/* uint64_t mask, as finding_bit() gives it */
 	KEY_PROTOCOLS,	/* read by read_app_lists(); `selector` says of what */
 };
@@ -73,7 +74,7 @@ struct key_walk {
 struct class_values {
 	uint8_t priorities;
 	uint32_t bandwidth, max_rate;
-	bool has_bandwidth, has_max_rate, strict;
+	bool has_bandwidth, has_max_rate, strict, vendor;
 };
 
 struct buffer_values {

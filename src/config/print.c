@@ -6,6 +6,8 @@
 #include "core/findings/findings.h"
 #include "core/roce/roce.h"
 
+#define COMMENT_WIDTH 78
+
 struct printer {
 	FILE *out;
 	const char *margin;
@@ -45,8 +47,11 @@ static struct text key_value(const struct key *key, const struct port_values *va
 
 	if (key->type == KEY_BOOL)
 		return text_of("%s", *(const bool *)field ? "true" : "false");
-	if (key->type == KEY_PRIORITIES)
-		return text_of("{%s}", describe_priority_list(*(const uint8_t *)field).s);
+	if (key->type == KEY_PRIORITIES) {
+		number = key->size == 1 ? *(const uint8_t *)field : *(const uint32_t *)field;
+		return number == UNSET ? (struct text){ 0 }
+				       : text_of("{%s}", describe_priority_list(number).s);
+	}
 	if (key->type == KEY_FINDINGS)
 		return describe_finding_set(*(const uint64_t *)field);
 	if (key->type == KEY_CHOICE)
@@ -108,11 +113,13 @@ static void print_classes(struct printer *p, const struct ets_tables *ets,
 	for_each_class(tc) {
 		unsigned members = ets_priorities_in(ets, tc);
 		bool shares = ets->tc_tsa[tc] == TSA_ETS;
+		const char *other =
+			ets->tc_tsa[tc] == TSA_VENDOR ? "vendor = true" : "strict = true";
 
 		if (members || shares)
 			line(p, SCOPE_ETS, "class %u { priorities = {%s}  %s%s }", tc,
 			     describe_priority_list(members).s,
-			     shares ? text_of("bandwidth = %u", ets->tc_bw[tc]).s : "strict = true",
+			     shares ? text_of("bandwidth = %u", ets->tc_bw[tc]).s : other,
 			     max_rate_key(rates, members).s);
 	}
 }
@@ -214,6 +221,7 @@ static void print_section(FILE *out, const char *title, const char *driver,
 		enter(&p, SCOPE_ROCE);
 	if (policy_manages_roce(policy))
 		print_keys(&p, SCOPE_ROCE);
+	print_keys(&p, SCOPE_MARKS);
 	if (policy->expect.given)
 		enter(&p, SCOPE_EXPECT);
 	print_keys(&p, SCOPE_EXPECT);
@@ -221,6 +229,18 @@ static void print_section(FILE *out, const char *title, const char *driver,
 	if (all_keys && policy_manages_roce(policy))
 		print_implied(out, policy);
 	fputs("}\n", out);
+}
+
+void policy_print_comment(FILE *out, const char *text)
+{
+	for (const char *margin = "# "; *text; margin = "#   ") {
+		size_t len = strnlen(text, COMMENT_WIDTH - strlen(margin));
+		const char *space = text[len] ? memrchr(text, ' ', len + 1) : NULL;
+
+		len = space && space > text ? (size_t)(space - text) : len;
+		fprintf(out, "%s%.*s\n", margin, (int)len, text);
+		text += len + strspn(text + len, " ");
+	}
 }
 
 void policy_print(FILE *out, const char *title, const char *driver,

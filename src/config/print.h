@@ -9,6 +9,8 @@
 /* One `port` section, with the keys that differ from their defaults. `driver` may be NULL. */
 void policy_print(FILE *out, const char *title, const char *driver,
 		  const struct port_policy *policy);
+/* Wraps printable text into lines of comment. */
+void policy_print_comment(FILE *out, const char *text);
 /*
  * What each name or glob in the policy comes to once the sections that cover it are merged, with
  * what a profile implies as comments. With `names`, what those ports come to instead.

@@ -22,7 +22,9 @@ static bool glob_takes(const struct section *section, const struct port_query *q
 {
 	const struct link_info *link = query->link;
 
-	return query->named || (link->kind == LINK_PHYSICAL && (link->can_dcb || link->has_roce)) ||
+	return query->named ||
+	       (link->kind == LINK_PHYSICAL &&
+		(link->can_dcb || link->has_roce || section->plain)) ||
 	       (link->kind == LINK_VETH && section->virtual);
 }
 

@@ -31,6 +31,7 @@ void section_pack(struct section *section, const struct section_values *values)
 
 	section->driver = *port->driver ? copy_string(port->driver) : NULL;
 	section->virtual = port->virtual;
+	section->plain = !port->policy.dcbx;
 	section->has_roce = port->policy.roce.given;
 	section->has_expect = port->policy.expect.given;
 	section->given = values->given;

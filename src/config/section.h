@@ -42,7 +42,7 @@ struct section_values {
 struct section {
 	char *patterns; /* each ends in a NUL, and an empty one ends them all */
 	char *driver;	/* a glob, or NULL for any */
-	bool virtual, has_roce, has_expect;
+	bool virtual, plain, has_roce, has_expect;
 	struct key_set given;
 	uint8_t *keys;		       /* the values of those keys, one after the other */
 	struct section_tables *tables; /* NULL unless it has classes, buffers or entries */

@@ -14,6 +14,12 @@ static void begin_actions(struct port_actions *actions)
 	memset(actions, 0, offsetof(struct port_actions, frame));
 }
 
+static struct lldp_identity identity_of(const struct port *port)
+{
+	return basic_tlvs_identity(&port->system, &port->link, port->policy.chassis_id,
+				   port->policy.port_id == PORT_ID_BY_NAME);
+}
+
 /* False if some TLV had to be left out. */
 static bool build_frame(const struct port *port, struct writer *frame)
 {
@@ -21,7 +27,7 @@ static bool build_frame(const struct port *port, struct writer *frame)
 					  &port->cee };
 	struct lldpdu pdu;
 
-	basic_tlvs_begin(&pdu, &port->system, &port->link);
+	basic_tlvs_begin(&pdu, &port->identity, &port->link);
 	pdu.ttl = tx_ttl(port->policy.tx_interval, port->policy.tx_hold);
 	basic_tlvs_add(&pdu, &port->system, &port->link);
 	advert_add_dcbx(&in, &pdu);
@@ -37,11 +43,28 @@ static void send_shutdown(struct port *port, struct port_actions *actions)
 	struct writer frame = writer_into(actions->frame, sizeof(actions->frame));
 	struct lldpdu pdu;
 
-	basic_tlvs_begin(&pdu, &port->system, &port->link);
+	port->shutdown_due = false;
+	if (!port->identity.chassis.len)
+		port->identity = identity_of(port);
+	basic_tlvs_begin(&pdu, &port->identity, &port->link);
 	lldpdu_encode(&pdu, &frame);
 	actions->frame_len = frame.len;
 	neighbors_count_sent(&port->neighbors, true);
-	port->shutdown_due = false;
+}
+
+/* Without a shutdown frame for the old identifiers, the switch would see two neighbours. */
+static bool retire_identity(struct port *port, struct port_actions *actions)
+{
+	struct lldp_identity wanted = identity_of(port);
+	bool retires =
+		port->identity.chassis.len && memcmp(&wanted, &port->identity, sizeof(wanted)) != 0;
+
+	if (retires) {
+		send_shutdown(port, actions);
+		tx_local_change(&port->tx);
+	}
+	port->identity = wanted;
+	return retires;
 }
 
 static msec_t poll_transmit(struct port *port, struct port_actions *actions, msec_t now)
@@ -60,6 +83,8 @@ static msec_t poll_transmit(struct port *port, struct port_actions *actions, mse
 		return NEVER;
 	if (!port->updated && now < tx_deadline(&port->tx))
 		return tx_deadline(&port->tx);
+	if (retire_identity(port, actions))
+		return now;
 	complete = build_frame(port, &frame);
 	content = fingerprint((struct bytes){ frame.start, frame.len });
 	if (content != port->advertised)
@@ -78,7 +103,7 @@ static void watch_saved_state(struct port *port, msec_t now)
 	struct saved_state saved;
 	uint64_t content;
 
-	if ((port->policy.observe && !port->saver.has_move) || port->simulated)
+	if ((policy_read_only(&port->policy) && !port->saver.has_move) || port->simulated)
 		return;
 	saved = port_saved_state(port, now);
 	content = saved_state_fingerprint(&saved);

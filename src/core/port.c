@@ -107,8 +107,6 @@ static void link_up(struct port *port, msec_t now)
 	port->up_since = now;
 	neighbors_remove_stale(&port->neighbors, now);
 	reconcile_link_up(&port->reconcile, now);
-	if (port->speaking && port_may_transmit(port))
-		tx_start(&port->tx, now);
 	event_tell(&port->events, (struct port_event){ EVENT_LINK, LEVEL_INFO, .to = "up" },
 		   "link up");
 }

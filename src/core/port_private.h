@@ -47,7 +47,8 @@ struct port {
 	msec_t update_at; /* when time alone will next change something */
 	msec_t count_at;
 	struct raised findings;
-	uint64_t advertised; /* the fingerprint of the last frame */
+	struct lldp_identity identity; /* of the last frame */
+	uint64_t advertised;	       /* the fingerprint of the last frame */
 	struct saver saver;
 };
 
@@ -55,7 +56,6 @@ struct port {
  */
 struct endpoint port_endpoint(const struct port *port);
 struct reconcile_inputs port_reconcile_inputs(const struct port *port);
-bool port_may_transmit(const struct port *port);
 /* Starts or stops sending, as the policy and the NIC's firmware demand. */
 void port_update_speaking(struct port *port, msec_t now);
 /* Works out everything again after a change of the inputs. */

@@ -107,6 +107,8 @@ void port_overhear(struct port *port, struct bytes frame, msec_t now)
 	if (lldpdu_decode(frame, &pdu) != LLDP_OK)
 		return;
 	port->events.cause = CAUSE_FRAME;
-	symptoms_note_other_agent(&port->symptoms, now + SECONDS(pdu.ttl));
+	symptoms_note_other_agent(&port->symptoms, &pdu, now);
+	/* Under the same identifiers, that frame has replaced ours at the switch, or deleted it. */
+	tx_local_change(&port->tx);
 	port_update(port, now);
 }

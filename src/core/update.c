@@ -49,23 +49,27 @@ struct reconcile_inputs port_reconcile_inputs(const struct port *port)
 }
 
 /* A VF shares its port's wire, where a second LLDP agent makes some switches turn PFC off. */
-bool port_may_transmit(const struct port *port)
+static bool may_transmit(const struct port *port)
 {
-	return !port->simulated && !port->parent;
+	const struct endpoint self = port_endpoint(port);
+
+	return policy_transmits(&port->policy) && !endpoint_firmware_owned(&self) &&
+	       !port->simulated && !port->parent;
 }
 
 void port_update_speaking(struct port *port, msec_t now)
 {
 	const struct endpoint self = port_endpoint(port);
-	bool speaking = !port->policy.observe && !endpoint_firmware_owned(&self);
+	bool speaking = !policy_read_only(&port->policy) && !endpoint_firmware_owned(&self);
 
 	if (speaking && !port->speaking) {
 		negotiation_begin(&port->negotiation, &self, now);
 		port->up_since = now;
-		if (port->link.up && port_may_transmit(port))
-			tx_start(&port->tx, now);
-	} else if (!speaking && port->speaking) {
-		port->shutdown_due = port->tx.running && !endpoint_firmware_owned(&self);
+	}
+	if (may_transmit(port) && port->link.up && !port->tx.running) {
+		tx_start(&port->tx, now);
+	} else if (!may_transmit(port) && port->tx.running) {
+		port->shutdown_due = !endpoint_firmware_owned(&self);
 		tx_shut_down(&port->tx, now);
 	}
 	port->speaking = speaking;
@@ -93,8 +97,9 @@ static void update_cee(struct port *port)
 static bool update_negotiation(struct port *port, msec_t now)
 {
 	const struct endpoint self = port_endpoint(port);
-	/* A NIC without DCB sends nothing that a CEE peer could acknowledge. */
-	bool acknowledged = link_lacks_dcb(&port->link) || cee_acknowledged(&port->cee, &self);
+	/* Such a port sends nothing that a CEE peer could acknowledge. */
+	bool acknowledged = link_lacks_dcb(&port->link) || !port->policy.transmit ||
+			    cee_acknowledged(&port->cee, &self);
 	const struct negotiation_inputs in = { self, &port->peer, &port->events, acknowledged,
 					       reconcile_may_hold(&port->reconcile, &self, now) };
 

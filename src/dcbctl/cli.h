@@ -27,6 +27,7 @@ enum flag {
 	FLAG_ALL,
 	FLAG_SINCE,
 	FLAG_FLOWS,
+	FLAG_PROFILE,
 	FLAG_COUNT
 };
 
@@ -82,6 +83,7 @@ enum status run_capture(struct cli *cli);
 enum status run_inject(struct cli *cli);
 enum status run_export(struct cli *cli);
 enum status run_import(struct cli *cli);
+enum status run_suggest(struct cli *cli);
 enum status run_compare(struct cli *cli);
 enum status run_probe(struct cli *cli);
 

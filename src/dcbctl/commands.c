@@ -63,6 +63,15 @@ static const struct command commands[] = {
 	{ "metrics", "", "print Prometheus metrics", 0, 0, 0, run_metrics,
 	  "Examples:\n"
 	  "  dcbctl metrics | grep dcbxd_finding\n" },
+	{ "suggest", "", "print a commented policy for this host", 0, 0, BIT(FLAG_PROFILE),
+	  run_suggest,
+	  "It goes by what dcbxd sees of each port and its switch, so let dcbxd observe\n"
+	  "all ports for half a minute first. Nothing is changed.\n"
+	  "\n"
+	  "      --profile P  give RoCE's ports this profile\n"
+	  "\n"
+	  "Examples:\n"
+	  "  dcbctl suggest > dcbxd.conf\n" },
 	{ "reload", "", "read the policy again, all or nothing", 0, 0, BIT(FLAG_DRY_RUN),
 	  run_reload,
 	  "      --dry-run  only list the writes and link bounces that it would cause\n"
@@ -84,11 +93,12 @@ static const struct command commands[] = {
 	  BIT(FLAG_WRITE) | BIT(FLAG_WATCH) | BIT(FLAG_NO_GID_INDEX), run_export,
 	  "Formats:\n"
 	  "  nccl      the variables for NCCL, UCX and NVSHMEM, safe to eval\n"
-	  "  conf      a policy that describes the NIC as it is\n"
+	  "  conf      a policy that records the NIC as it is\n"
 	  "  mlnx_qos  a script for a host without dcbxd\n"
 	  "  nicctl    the commands that set PFC on AMD's Pollara\n"
 	  "  esxi      the commands for an ESXi host\n"
-	  "  nxos, eos, cumulus, onyx\n"
+	  "  lldpd     the lines that make lldpd only listen on our ports\n"
+	  "  nxos, eos, cumulus, onyx, sonic\n"
 	  "            the commands for the switch port; review them first\n"
 	  "  nfd       Kubernetes node labels, for Node Feature Discovery\n"
 	  "\n"
@@ -107,7 +117,7 @@ static const struct command commands[] = {
 	  "listed in its comments and on standard error.\n"
 	  "\n"
 	  "Formats:\n"
-	  "  mlnx_qos  a boot script, with its ethtool, ECN and cma_roce lines\n"
+	  "  mlnx_qos  a boot script with mlnx_qos, dcb or lldptool, or its 'bash -x'\n"
 	  "  nmstate   NodeNetworkConfigurationPolicy documents\n"
 	  "\n"
 	  "      --port NAME  the ports to use if the script finds them only at run time\n"

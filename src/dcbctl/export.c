@@ -15,10 +15,10 @@ static const struct format {
 	enum status (*write)(FILE *out, const struct export_request *request);
 	bool takes_none; /* having no port is an answer too */
 } formats[] = {
-	{ "nccl", export_nccl },       { "conf", export_conf }, { "mlnx_qos", export_mlnx_qos },
-	{ "esxi", export_esxi },       { "nxos", export_nxos }, { "eos", export_eos },
-	{ "cumulus", export_cumulus }, { "onyx", export_onyx }, { "nicctl", export_nicctl },
-	{ "nfd", export_nfd, true },
+	{ "nccl", export_nccl },       { "conf", export_conf },	  { "mlnx_qos", export_mlnx_qos },
+	{ "esxi", export_esxi },       { "nxos", export_nxos },	  { "eos", export_eos },
+	{ "cumulus", export_cumulus }, { "onyx", export_onyx },	  { "nicctl", export_nicctl },
+	{ "sonic", export_sonic },     { "lldpd", export_lldpd }, { "nfd", export_nfd, true },
 };
 
 static enum status deliver(const struct cli *cli, const struct format *format, const char *text)

@@ -29,8 +29,7 @@ static enum status convert(const struct cli *cli, const struct import_request *r
 {
 	struct import_result result;
 	bool done = import_run(request, &result);
-	const json_t *note;
-	size_t i;
+	size_t shown = done ? import_notes_shown(result.notes) : 0;
 
 	if (done && cli->flag[FLAG_JSON])
 		cli_print_new(json_pack("{ss ss sO}", "format", request->format, "text",
@@ -38,9 +37,13 @@ static enum status convert(const struct cli *cli, const struct import_request *r
 	else if (done)
 		fputs(result.policy, stdout);
 	fflush(stdout);
-	json_array_foreach(result.notes, i, note)
+	for (size_t i = 0; i < shown; i++)
 		fprintf(stderr, "%s:%lld: note: %s\n", text_escaped(request->name).s,
-			number_of(note, "line"), string_of(note, "message"));
+			number_of(json_array_get(result.notes, i), "line"),
+			string_of(json_array_get(result.notes, i), "message"));
+	if (done && shown < json_array_size(result.notes))
+		cli_fail(STATUS_DONE, "note: " IMPORT_MORE_NOTES,
+			 json_array_size(result.notes) - shown);
 	if (!done)
 		fprintf(stderr, "%s\n", result.error.message);
 	import_clear(&result);

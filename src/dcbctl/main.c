@@ -33,6 +33,7 @@ static const struct option options[FLAG_COUNT + 1] = {
 	[FLAG_ALL] = { "all", no_argument, NULL, LONG_ONLY(FLAG_ALL) },
 	[FLAG_SINCE] = { "since", required_argument, NULL, LONG_ONLY(FLAG_SINCE) },
 	[FLAG_FLOWS] = { "flows", required_argument, NULL, LONG_ONLY(FLAG_FLOWS) },
+	[FLAG_PROFILE] = { "profile", required_argument, NULL, LONG_ONLY(FLAG_PROFILE) },
 };
 
 static void print_usage(FILE *out)

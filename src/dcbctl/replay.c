@@ -19,7 +19,6 @@ struct replay {
 	struct pauses pauses;
 	struct traffic traffic;
 	struct clock_steps steps;
-	uint64_t roce_packets;
 	uint64_t frames, lldp_frames, own_frames, cut_frames;
 	struct text problem;
 };
@@ -122,7 +121,6 @@ static void play_pause(struct replay *r, const struct captured *captured, struct
 
 static void play_roce(struct replay *r, struct roce_packet packet)
 {
-	r->roce_packets++;
 	traffic_count(&r->traffic, packet);
 	simulator_play_roce(&r->simulator, packet);
 }
@@ -205,10 +203,12 @@ static void print_warnings(const struct replay *r)
 			 " time%s, first at frame %" PRIu64
 			 "; the frames are played in the file's order, with their gaps kept",
 			 r->steps.count, r->steps.count == 1 ? "" : "s", r->steps.first_frame);
-	if (r->roce_packets && !simulator->has_judged)
+	if (simulator->passed_over)
 		cli_fail(STATUS_DONE,
-			 "note: the RoCE packets are not judged, since nothing says which "
-			 "priorities are lossless; give a policy with -c");
+			 "note: %" PRIu64
+			 " RoCE packets are not judged, since no offer on their link "
+			 "and no policy says which priorities are lossless",
+			 simulator->passed_over);
 	if (r->cut_frames)
 		cli_fail(STATUS_DONE,
 			 "warning: %" PRIu64

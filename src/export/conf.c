@@ -1,14 +1,24 @@
-/* A policy that describes the NICs as they are, so that loading it writes nothing. */
+/*
+ * A record of the NICs as they are, in the form of a policy. Loading it writes nothing now, and
+ * later brings all of it back.
+ */
 #include "config/print.h"
 #include "core/dcb/describe.h"
 #include "core/nic/ranges.h"
 #include "export/export.h"
 #include "export/in_force.h"
 
+static bool is_expressible(struct ets_tables ets)
+{
+	for_each_class(tc)
+		ets.tc_tsa[tc] = ets.tc_tsa[tc] == TSA_VENDOR ? TSA_STRICT : ets.tc_tsa[tc];
+	return ets_is_plain(ets);
+}
+
 static void take_ets(FILE *out, const struct dcb_values *running, struct dcb_values *local)
 {
 	values_take(local, running, FEATURE_ETS);
-	if (!local->has[FEATURE_ETS] || ets_is_plain(local->ets))
+	if (!local->has[FEATURE_ETS] || is_expressible(local->ets))
 		return;
 	fprintf(out, "# Left as it is, since a policy cannot express it: ETS %s\n",
 		describe_ets(&local->ets).s);
@@ -37,13 +47,15 @@ static uint32_t number_if(const struct nic_settings *settings, enum nic_item ite
 	bool expressible =
 		settings->has & ITEM_BIT(item) && number_in_range(item, settings->number[item]);
 
-	return expressible ? settings->number[item] : UNSET;
+	if (!expressible)
+		return UNSET;
+	return settings->number[item] == UNSET ? CLEARED : settings->number[item];
 }
 
 static void take_settings(const struct nic_settings *settings, struct port_policy *policy)
 {
 	for_each_item(item) {
-		if (item_at(item)->origin == FROM_KEY && item_at(item)->section != SECTION_ROCE)
+		if (item_section(item) && item_section(item) != SECTION_ROCE)
 			policy->setting[item] = number_if(settings, item);
 	}
 	if (settings->has & ITEM_BIT(ITEM_PAUSE))
@@ -61,16 +73,16 @@ static void take_settings(const struct nic_settings *settings, struct port_polic
 	}
 }
 
-/* A `roce` section would manage all of these at once, and so could not leave each as it is. */
-static void note_roce_settings(FILE *out, const struct nic_settings *settings)
+/* A VLAN's map belongs to the VLAN's own configuration, and a function's settings to its user. */
+static void note_others(FILE *out, const struct nic_settings *settings)
 {
 	for_each_item(item) {
 		struct nic_write value = setting_of(settings, item);
 
 		if (settings->has & ITEM_BIT(item) &&
-		    (item_at(item)->roce == ROCE_MARK || item_at(item)->section == SECTION_ROCE))
-			fprintf(out, "# Left as it is, without a 'roce' section: %s\n",
-				describe_write(&value).s);
+		    (item_at(item)->roce == ROCE_MARK ? !item_section(item)
+						      : item_section(item) == SECTION_ROCE))
+			fprintf(out, "# Not part of this record: %s\n", describe_write(&value).s);
 	}
 }
 
@@ -80,11 +92,17 @@ static void export_port(FILE *out, const struct reported_port *port)
 	struct port_policy policy = policy_default();
 
 	fputc('\n', out);
+	if (port->plain) {
+		fprintf(out, "port \"%s\" { dcbx = false }\n", policy_title(port->name).s);
+		return;
+	}
 	values_take(&policy.local, running, FEATURE_PFC);
 	take_ets(out, running, &policy.local);
 	take_apps(out, running, &policy.local);
 	take_settings(&port->on_nic, &policy);
-	note_roce_settings(out, &port->on_nic);
+	note_others(out, &port->on_nic);
+	policy.app_exclusive =
+		policy.local.has[FEATURE_APP] && policy.local.app.count == running->app.count;
 	for_each_feature(f)
 		policy.willing[f] = false;
 	policy_print(out, policy_title(port->name).s, NULL, &policy);

@@ -22,6 +22,8 @@ enum status export_nxos(FILE *out, const struct export_request *request);
 enum status export_eos(FILE *out, const struct export_request *request);
 enum status export_cumulus(FILE *out, const struct export_request *request);
 enum status export_onyx(FILE *out, const struct export_request *request);
+enum status export_sonic(FILE *out, const struct export_request *request);
+enum status export_lldpd(FILE *out, const struct export_request *request);
 enum status export_nfd(FILE *out, const struct export_request *request);
 
 /*

@@ -126,6 +126,7 @@ static void print_pfc(const struct script *script)
 	fprintf(script->out, "mlnx_qos -i %s --pfc %s\n", script->name.s, flags.s);
 }
 
+/* In two calls, since with NVIDIA's own driver mlnx_qos ignores the map beside the sizes. */
 static void print_buffers(const struct script *script)
 {
 	const struct buffers *buffers = &script->port->settings.buffers;
@@ -136,8 +137,8 @@ static void print_buffers(const struct script *script)
 		add_cell(&map, buffers->of_priority[i]);
 		add_cell(&sizes, buffers->size[i]);
 	}
-	fprintf(script->out, "mlnx_qos -i %s --prio2buffer %s \\\n    --buffer_size %s\n",
-		script->name.s, map.s, sizes.s);
+	fprintf(script->out, "mlnx_qos -i %s --buffer_size %s\nmlnx_qos -i %s --prio2buffer %s\n",
+		script->name.s, sizes.s, script->name.s, map.s);
 }
 
 static void print_knobs(const struct script *script)

@@ -11,7 +11,8 @@
 /* A NIC without an RDMA device carries no RoCE at all. */
 static bool is_usable(const struct reported_port *port)
 {
-	return port->link_up && port->errors == 0 && (!port->has_nic || *port->roce.rdma_device);
+	return port->link_up && port->errors == 0 && !port->unheard &&
+	       (!port->has_nic || *port->roce.rdma_device);
 }
 
 /* Without this, a label would outlive the daemon that vouched for it. */
@@ -42,23 +43,32 @@ static struct tally tally_of(const struct reported_ports *rails, const char *rol
 		if (!is_usable(port))
 			continue;
 		tally.lossless += port->roce.lossless;
-		tally.lossy += port->roce.lossy_on_purpose;
+		tally.lossy += port->roce.lossy_on_purpose && !port->roce.lossless;
 		tally.unverified += port->roce.pfc_unverified && !port->roce.lossy_on_purpose;
 	}
 	return tally;
 }
 
 /* A finding that names no port concerns every role. */
-static bool host_has_error(const json_t *findings, const char *role)
+static bool concerns(const json_t *finding, const struct reported_ports *rails, const char *role)
+{
+	if (!role || !member(finding, "port") || strcmp(string_of(finding, "role"), role) == 0)
+		return true;
+	for_each_port(port, rails) {
+		if (strcmp(port->role, role) == 0 && reported_finding_covers(finding, port->name))
+			return true;
+	}
+	return false;
+}
+
+static bool host_has_error(const json_t *findings, const struct reported_ports *rails,
+			   const char *role)
 {
 	const json_t *f;
 	size_t i;
 
 	json_array_foreach(findings, i, f) {
-		bool concerns =
-			!role || !member(f, "port") || strcmp(string_of(f, "role"), role) == 0;
-
-		if (concerns && !flag_of(f, "accepted") &&
+		if (concerns(f, rails, role) && !flag_of(f, "accepted") &&
 		    strcmp(string_of(f, "severity"), level_name(LEVEL_ERROR)) == 0)
 			return true;
 	}
@@ -77,7 +87,7 @@ static void print_labels(FILE *out, const struct reported_ports *rails, const js
 	struct text prefix = text_of(LABEL "%s%s", role ? role : "", role ? "." : "");
 	struct tally tally = is_stalled(findings) ? (struct tally){ 0 } : tally_of(rails, role);
 	bool lossless = tally.counted > 0 && tally.lossless == tally.counted &&
-			!host_has_error(findings, role);
+			!host_has_error(findings, rails, role);
 
 	fprintf(out, "%slossless=%s\n", prefix.s, lossless ? "true" : "false");
 	fprintf(out, "%slossless-ports=%zu\n", prefix.s, tally.lossless);

@@ -8,6 +8,11 @@ static bool is_managed(const struct reported_port *port)
 	return port->roce.managed;
 }
 
+static bool has_dcbx(const struct reported_port *port)
+{
+	return !port->plain;
+}
+
 static bool has_device(const struct reported_port *port)
 {
 	return *port->roce.rdma_device;
@@ -30,6 +35,7 @@ struct reported_ports rails_among(const struct reported_ports *ports)
 	size_t size = ports->count * sizeof(*ports->list);
 	struct reported_ports rails = { copy_block(ports->list, size), ports->count };
 
+	prefer(&rails, has_dcbx);
 	prefer(&rails, is_managed);
 	if (rails.count > 0 && !is_managed(rails.list))
 		prefer(&rails, has_device);

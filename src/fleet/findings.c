@@ -27,12 +27,28 @@ static bool repeats_difference(const char *line, const struct fleet_host *host)
 	return host->differs && (strstr(line, " ports-disagree") || strstr(line, " port-missing"));
 }
 
+/* What most ports have is no single switch's doing. */
+static bool switch_may_cause(const char *line, size_t count, size_t all)
+{
+	static const char ids[] =
+		" link-down link-slow wrong-peer several-peers dialect-mismatch "
+		"cee-unacknowledged nothing-received frames-discarded peer-without-dcbx "
+		"peer-silent offer-withdrawn pfc-mismatch offer-refused dscp-mismatch "
+		"mtu-mismatch peer-unstable both-willing roce-lossy roce-no-bandwidth "
+		"others-starved extra-lossless pause-storm back-pressure lossy-pauses "
+		"pauses-without-cnp retransmissions change-pending link-flapping ";
+
+	return 2 * count <= all && strstr(ids, text_of("%s ", line + strcspn(line, " ")).s);
+}
+
 static void add_each(struct comparison *c, const char *lines, const json_t *counts, size_t all,
 		     struct oddity about)
 {
 	while ((about.value = take_finding(c->fleet, &lines))) {
-		if (strncmp(about.value, WARNING, strlen(WARNING)) == 0 &&
-		    (size_t)number_of(counts, about.value) >= all)
+		size_t count = (size_t)number_of(counts, about.value);
+
+		about.subject.of_host = !switch_may_cause(about.value, count, all);
+		if (strncmp(about.value, WARNING, strlen(WARNING)) == 0 && count >= all)
 			put(c->shared, about.value + strlen(WARNING), json_true());
 		else if (!repeats_difference(about.value, about.host))
 			comparison_add_oddity(c, about);

@@ -166,15 +166,22 @@ static void name_hosts(struct fleet *fleet)
 	json_decref(shared);
 }
 
-/* A host with an older dcbxd or policy has no roles, and still belongs with the others. */
+/*
+ * A host with an older dcbxd or policy has no roles, or others, and still belongs with the rest. So
+ * ports of one name go by the role that most of those with a role have.
+ */
 static void group_ports(struct ports named)
 {
-	const char *group = named.at[0]->name;
+	struct ports by_role = ports_sorted(named, PORT_KEY(group));
+	const char *usual = NULL;
 
-	for (size_t i = 0; i < named.count && *group != '@'; i++)
-		group = named.at[i]->group ? named.at[i]->group : group;
-	for (size_t i = 0; i < named.count; i++)
-		named.at[i]->group = named.at[i]->group ? named.at[i]->group : group;
+	for (struct ports rest = by_role, run; ports_take_run(&rest, PORT_KEY(group), &run);)
+		usual = 2 * run.count > by_role.count ? run.at[0]->group : usual;
+	for (size_t i = 0; i < named.count; i++) {
+		if (usual || !named.at[i]->group)
+			named.at[i]->group = usual ? usual : named.at[i]->name;
+	}
+	free(by_role.at);
 }
 
 void fleet_finish(struct fleet *fleet)

@@ -19,6 +19,7 @@ struct speaker {
 	size_t documents;
 	const char *remark; /* the first line that was no JSON */
 	size_t remark_line;
+	size_t failure_line; /* the last line without a prefix that told of a failure */
 };
 
 struct stream {
@@ -142,12 +143,31 @@ static struct text quote(const char *line)
 	return text_escaped(text_of("%.*s", (int)smaller(strcspn(line, "\r\n"), 150), line).s);
 }
 
+static bool tells_of_failure(const char *text)
+{
+	static const char *const words[] = { "error",	"fail",	  "terminated",	 "not found",
+					     "refused", "denied", "unreachable", "timed out" };
+
+	for (size_t i = 0; i < COUNT_OF(words); i++) {
+		if (strcasestr(text, words[i]))
+			return true;
+	}
+	return false;
+}
+
+/* Among other hosts' reports, such a line stands for a host that gave none. */
 static void take_remark(struct stream *s, struct speaker *speaker, const char *text)
 {
-	if (speaker->remark)
-		return;
-	speaker->remark = fleet_word(s->fleet, quote(text).s);
-	speaker->remark_line = s->line;
+	if (!*speaker->prefix && tells_of_failure(text)) {
+		if (!speaker->failure_line || speaker->failure_line + 1 < s->line)
+			fleet_add_unreadable(s->fleet, place_of(s, speaker, s->line).s,
+					     quote(text).s);
+		speaker->failure_line = s->line;
+		s->documents++;
+	} else if (!speaker->remark) {
+		speaker->remark = fleet_word(s->fleet, quote(text).s);
+		speaker->remark_line = s->line;
+	}
 }
 
 /* In a report, only the first and the last line start with a brace that is not indented. */

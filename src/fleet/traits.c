@@ -51,6 +51,11 @@ static struct text link_state(const struct reported_port *port)
 	return text_of(port->link_up ? "up" : "down");
 }
 
+static struct text role(const struct reported_port *port)
+{
+	return text_of("%s", port->role);
+}
+
 static struct text driver(const struct reported_port *port)
 {
 	return text_of("%s", port->driver);
@@ -158,6 +163,7 @@ static const struct {
 	bool needs_link;
 } traits[TRAIT_SETTINGS] = {
 	[TRAIT_LINK] = { { "link", "link" }, link_state, T(PRIORITY) | PLACE },
+	[TRAIT_ROLE] = { { "role", "role", true }, role },
 	[TRAIT_DRIVER] = { { "driver", "driver", true },
 			   driver,
 			   T(FIRMWARE) | T(DRIVER_VERSION) | T(PCIE) },

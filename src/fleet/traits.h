@@ -7,6 +7,7 @@
 /* A trait comes before those that may follow from it. */
 enum trait {
 	TRAIT_LINK,
+	TRAIT_ROLE,
 	TRAIT_DRIVER,
 	TRAIT_OFFER_PFC,
 	TRAIT_OFFER_ETS,

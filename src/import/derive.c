@@ -30,7 +30,7 @@ static int first_line(const struct draft_port *port, enum wish from, enum wish t
 
 static void inherit_rdma(struct draft *draft, struct draft_port *port)
 {
-	for (enum wish wish = WISH_ROCE_MODE; wish <= WISH_FORCED_CLASS; wish++) {
+	for (enum wish wish = WISH_CNP_DSCP; wish <= WISH_FORCED_CLASS; wish++) {
 		if (draft->rdma.line[wish] && !port->line[wish])
 			draft_wish(draft, port, draft->rdma.line[wish], wish,
 				   draft->rdma.value[wish]);
@@ -197,7 +197,7 @@ void draft_derive(struct draft *draft, struct draft_port *port)
 	inherit_rdma(draft, port);
 	*policy = policy_default();
 	for_each_feature(f)
-		policy->willing[f] = false;
+		policy->willing[f] = mask_of(port, WISH_WILLING, true) & BIT(f);
 	policy->local.has[FEATURE_PFC] = port->line[WISH_PFC];
 	policy->local.pfc = mask_of(port, WISH_PFC, true);
 	policy->setting[ITEM_MTU] = number_or(port, WISH_MTU, UNSET);

@@ -73,14 +73,33 @@ static void derive_rates(struct draft *draft, struct draft_port *port)
 	}
 }
 
+/* Scripts often begin by clearing the limits, or by giving the classes back to the firmware. */
+static bool is_all_default(const struct draft_port *port, enum wish wish)
+{
+	uint32_t usual = wish == WISH_TSA ? TSA_VENDOR : 0;
+
+	for_each_class(i) {
+		if (cell(port, wish, i, usual) != usual)
+			return false;
+	}
+	return true;
+}
+
 void derive_ets(struct draft *draft, struct draft_port *port)
 {
 	struct ets_tables ets = table_of(port);
 	const char *why = why_inexpressible(port, &ets);
 	int line = port->line[port->line[WISH_TC_BW] ? WISH_TC_BW : WISH_TSA];
 
-	for (enum wish wish = WISH_PRIO_TC; why && wish <= WISH_RATES; wish++)
+	for (enum wish wish = WISH_PRIO_TC; why && wish <= WISH_RATES; wish++) {
+		if (port->line[wish] && !is_all_default(port, wish))
+			draft_fail(draft, port->line[wish],
+				   "this sets %s, which would be lost, %s. Add what is missing, or "
+				   "take "
+				   "the result from 'dcbctl export conf' on a host that has run it",
+				   wish_name(wish), why);
 		leave(draft, port, wish, why);
+	}
 	if (why || !check_shares(draft, line, &ets))
 		return;
 	if (!port->line[WISH_PRIO_TC])

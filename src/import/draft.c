@@ -12,6 +12,7 @@ struct note {
 	int line;
 	size_t order;
 	char *message;
+	bool aside;
 };
 
 const char *wish_name(enum wish wish)
@@ -35,6 +36,7 @@ const char *wish_name(enum wish wish)
 		[WISH_CABLE] = "the cable length",
 		[WISH_TAKE_OVER] = "the DCBX mode",
 		[WISH_STORM_GUARD] = "the storm guard",
+		[WISH_WILLING] = "willing",
 		[WISH_MTU] = "the MTU",
 		[WISH_PAUSE] = "global pause",
 	};
@@ -65,23 +67,49 @@ bool draft_step(struct draft *draft, int line)
 	return !draft->failed;
 }
 
-void draft_note(struct draft *draft, int line, const char *format, ...)
+void draft_refuse(struct draft *draft, int line, const char *cause)
+{
+	draft_fail(draft, line,
+		   "%s. Take the result from 'dcbctl export conf' on a host that has run it, or "
+		   "import "
+		   "the trace that 'bash -x' prints",
+		   cause);
+}
+
+PRINTF_LIKE(4, 0)
+static void add_note(struct draft *draft, int line, bool aside, const char *format, va_list args)
 {
 	struct text message = { 0 };
 	size_t count = draft->note_count;
-	va_list args;
 
 	if (!draft_step(draft, line))
 		return;
-	va_start(args, format);
 	text_addv(&message, format, args);
-	va_end(args);
-	if ((count & (count - 1)) == 0)
-		draft->notes = resize(draft->notes, count ? 2 * count : 1, sizeof(struct note));
-	draft->notes[draft->note_count++] = (struct note){ line, count, copy_string(message.s) };
+	draft->notes = grow(draft->notes, count, sizeof(struct note));
+	draft->notes[draft->note_count++] =
+		(struct note){ line, count, copy_string(message.s), aside };
 }
 
-/* Lines that a backslash continues are joined. */
+void draft_note(struct draft *draft, int line, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	add_note(draft, line, false, format, args);
+	va_end(args);
+}
+
+void draft_aside(struct draft *draft, int line, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	add_note(draft, line, true, format, args);
+	va_end(args);
+}
+
+/* Lines that a backslash continues are joined, and the shell's marks on unknown parts are dropped.
+ */
 struct text draft_quote(const char *text, size_t len)
 {
 	char plain[QUOTE_MAX + sizeof("...")] = "";
@@ -92,6 +120,8 @@ struct text draft_quote(const char *text, size_t len)
 		bool blank = strchr(" \t\n", text[i]) ||
 			     (text[i] == '\\' && text[i + 1 + strspn(text + i + 1, " \t")] == '\n');
 
+		if (text[i] >= '\1' && text[i] <= '\3')
+			continue;
 		if (!blank)
 			plain[used++] = text[i];
 		else if (used > 0 && plain[used - 1] != ' ')
@@ -158,10 +188,47 @@ static bool covers(const struct draft_port *many, const struct draft_port *one)
 	       (!draft_is_broad(one) && fnmatch(many->title, one->title, 0) == 0);
 }
 
+/* `cell` is WISH_COUNT for the entries. A change that hangs on a condition fails the import. */
+static void note_setting(struct draft *draft, struct draft_port *port, int line, size_t cell,
+			 bool replaces, bool adds)
+{
+	const struct branch *latest =
+		draft->guard.began_at > draft->branch.began_at ? &draft->guard : &draft->branch;
+
+	if (replaces && latest->line && port->set_at[cell] <= latest->began_at)
+		draft_refuse(
+			draft, latest->line,
+			text_of("this condition is only known when the script runs, and decides "
+				"which value line %d leaves on %s",
+				line, port->title)
+				.s);
+	if ((replaces || adds) && draft->left_at)
+		draft_refuse(
+			draft, draft->left_at,
+			text_of("this condition is only known when the script runs, and decides "
+				"whether line %d counts",
+				line)
+				.s);
+	port->set_at[cell] = ++draft->changes;
+}
+
+static void journal(struct draft *draft, const struct draft_port *port, const char *cell,
+		    uint32_t value)
+{
+	json_t *settings = draft->branch.settings;
+
+	if (!settings || !*port->title)
+		return;
+	if (!json_object_get(settings, port->title))
+		json_object_set_new(settings, port->title, json_object());
+	json_object_set_new(json_object_get(settings, port->title), cell, json_integer(value));
+}
+
 static void wish_of_one(struct draft *draft, struct draft_port *port, int line, enum wish wish,
 			struct row row)
 {
 	bool replaces = false;
+	bool adds = false;
 
 	if (!port->line[wish])
 		port->value[wish] = row_of(0, UNSET);
@@ -169,13 +236,16 @@ static void wish_of_one(struct draft *draft, struct draft_port *port, int line, 
 		uint32_t *value = &port->value[wish].at[i];
 
 		replaces |= row.at[i] != UNSET && *value != UNSET && *value != row.at[i];
+		adds |= row.at[i] != UNSET && *value == UNSET;
 		*value = row.at[i] == UNSET ? *value : row.at[i];
+		if (row.at[i] != UNSET)
+			journal(draft, port, text_of("%u %u", wish, i).s, row.at[i]);
 	}
 	if (replaces)
 		draft_note(draft, port->line[wish], "%s: line %d overrides this value for %s",
 			   port->title, line, wish_name(wish));
 	port->line[wish] = line;
-	draft->changes++;
+	note_setting(draft, port, line, wish, replaces, adds);
 }
 
 void draft_wish(struct draft *draft, struct draft_port *port, int line, enum wish wish,
@@ -195,6 +265,9 @@ static void entry_of_one(struct draft *draft, struct draft_port *port, int line,
 {
 	const struct app_entry *other = app_set_find(&port->apps, entry.selector, entry.protocol);
 
+	journal(draft, port, describe_protocol(entry.selector, entry.protocol).s, entry.priority);
+	note_setting(draft, port, line, WISH_COUNT, other && other->priority != entry.priority,
+		     !other);
 	if (other && other->priority != entry.priority)
 		draft_note(draft, line, "%s: this replaces %s", port->title,
 			   describe_app(*other).s);
@@ -203,7 +276,6 @@ static void entry_of_one(struct draft *draft, struct draft_port *port, int line,
 	if (port->apps.count >= APP_TLV_MAX)
 		draft_fail(draft, line, "a table has at most %d application entries", APP_TLV_MAX);
 	app_set_add(&port->apps, entry);
-	draft->changes++;
 }
 
 void draft_entry(struct draft *draft, struct draft_port *port, int line, struct app_entry entry)
@@ -222,6 +294,8 @@ static int by_line(const void *first, const void *second)
 	const struct note *a = first;
 	const struct note *b = second;
 
+	if (a->aside != b->aside)
+		return a->aside ? 1 : -1;
 	if (a->line != b->line)
 		return a->line < b->line ? -1 : 1;
 	return a->order < b->order ? -1 : a->order > b->order;
@@ -239,8 +313,9 @@ json_t *draft_notes(struct draft *draft)
 		struct text key = text_of("%d %s", note->line, note->message);
 
 		if (!json_object_get(seen, key.s))
-			json_array_append_new(list, json_pack("{si ss}", "line", note->line,
-							      "message", note->message));
+			json_array_append_new(list,
+					      json_pack("{si ss sb}", "line", note->line, "message",
+							note->message, "aside", note->aside));
 		json_object_set_new(seen, key.s, json_true());
 	}
 	json_decref(seen);
@@ -257,4 +332,5 @@ void draft_clear(struct draft *draft)
 	for (size_t i = 0; i < draft->note_count; i++)
 		free(draft->notes[i].message);
 	free(draft->notes);
+	json_decref(draft->unknown_ports);
 }

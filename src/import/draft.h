@@ -35,6 +35,7 @@ enum wish {
 	WISH_CABLE,
 	WISH_TAKE_OVER,
 	WISH_STORM_GUARD,
+	WISH_WILLING, /* by feature */
 	/* A port that has only the following wishes gets no section. */
 	WISH_MTU,
 	WISH_PAUSE, /* rx, then tx */
@@ -49,16 +50,25 @@ struct row {
 struct draft_port {
 	char title[SETTING_SIZE];
 	bool guessed; /* the script does not name it */
+	bool is_mlx5; /* a tool that only mlx5 has names it */
 	bool is_bond;
 	const struct draft_port *bond; /* the bond that this port is in */
 	int line[WISH_COUNT];	       /* 0 if the file does not set it */
 	struct row value[WISH_COUNT];
+	size_t set_at[WISH_COUNT + 1]; /* the draft's `changes` then; the last is for the entries */
 	struct app_set apps;
 	bool has_policy;
 	struct port_policy policy;
 };
 
 struct note;
+
+/* The innermost branch of a script whose condition is not known. Zeroed outside of any. */
+struct branch {
+	int line;
+	size_t began_at;  /* the draft's `changes` then */
+	json_t *settings; /* what it has set: for each port's title, the value of each cell */
+};
 
 struct draft {
 	const struct import_request *request;
@@ -71,11 +81,20 @@ struct draft {
 	struct note *notes;
 	size_t note_count;
 	size_t changes, steps;
+	struct branch branch;
+	struct branch guard;   /* the last one that may have left, and set nothing */
+	int left_at;	       /* a condition after whose settings the script may have left */
+	json_t *unknown_ports; /* for each such word, the title that it stands for, or a line */
+	bool tracing;	       /* the input is what `bash -x` has printed */
 };
 
 /* The arguments of both must be printable. draft_fail() returns false. */
 bool draft_fail(struct draft *draft, int line, const char *format, ...) PRINTF_LIKE(3, 4);
 void draft_note(struct draft *draft, int line, const char *format, ...) PRINTF_LIKE(3, 4);
+/* A note on a line that has nothing to do with DCB. These come last. */
+void draft_aside(struct draft *draft, int line, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Fails because any policy would be a guess, and says what to do instead. */
+void draft_refuse(struct draft *draft, int line, const char *cause);
 /* A piece of the input, short and printable. */
 struct text draft_quote(const char *text, size_t len);
 /* Counts work, which loops and aliases can multiply. False once there is any error. */
@@ -93,7 +112,7 @@ void draft_wish(struct draft *draft, struct draft_port *port, int line, enum wis
 void draft_entry(struct draft *draft, struct draft_port *port, int line, struct app_entry entry);
 const char *wish_name(enum wish wish);
 
-/* Returns the notes, sorted by line and without duplicates, as a new reference. */
+/* Returns the notes without duplicates, by line and with the asides last, as a new reference. */
 json_t *draft_notes(struct draft *draft);
 void draft_clear(struct draft *draft);
 
@@ -104,6 +123,8 @@ void derive_buffers(struct draft *draft, struct draft_port *port);
 
 /* The readers. A script within another file starts at `line`; `argument` is its $1, or NULL. */
 void read_script(struct draft *draft, const char *text, int line, const char *argument);
+/* False if the text is no trace of `bash -x`. */
+bool read_trace(struct draft *draft, char *text);
 void read_nmstate(struct draft *draft, char *text);
 
 #endif

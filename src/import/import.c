@@ -6,13 +6,14 @@
 #include "import/draft.h"
 #include "report/json.h"
 
-/* mlnx_qos works only on this driver, so a script's unnamed ports must use it. */
+/* NVIDIA's tools work only on this driver, so the unnamed ports that they are given must use it. */
 #define GUESSED_DRIVER "mlx5_core"
-#define COMMENT_WIDTH 78
+#define ASIDES_SHOWN 10
 
 static void read_boot_script(struct draft *draft, char *text)
 {
-	read_script(draft, text, 1, NULL);
+	if (!read_trace(draft, text))
+		read_script(draft, text, 1, NULL);
 }
 
 static const struct format {
@@ -29,33 +30,51 @@ const char *import_format_at(size_t index)
 	return index < COUNT_OF(formats) ? formats[index].name : NULL;
 }
 
-static void print_comment(FILE *out, const char *text)
+static bool any_is_willing(const struct draft *draft)
 {
-	for (const char *margin = "# "; *text; margin = "#   ") {
-		size_t len = strnlen(text, COMMENT_WIDTH - strlen(margin));
-		const char *space = text[len] ? memrchr(text, ' ', len + 1) : NULL;
-
-		len = space && space > text ? (size_t)(space - text) : len;
-		fprintf(out, "%s%.*s\n", margin, (int)len, text);
-		text += len + strspn(text + len, " ");
+	for (size_t i = 0; i < draft->port_count; i++) {
+		if (memchr(draft->ports[i]->policy.willing, true, FEATURE_COUNT) &&
+		    draft->ports[i]->has_policy)
+			return true;
 	}
+	return false;
 }
 
-static void print_preface(FILE *out, const struct import_request *request, const json_t *notes)
+size_t import_notes_shown(const json_t *notes)
 {
-	const json_t *note;
-	size_t i;
+	size_t shown = 0;
 
-	print_comment(out, text_of("Imported from %s.", draft_quote(request->name, SIZE_MAX).s).s);
-	print_comment(out,
-		      "Like the original, it ignores the switch's offer. To follow the switch, "
-		      "remove 'willing = false'.");
-	if (json_array_size(notes))
+	for (size_t asides = 0; shown < json_array_size(notes) && asides < ASIDES_SHOWN; shown++)
+		asides += flag_of(json_array_get(notes, shown), "aside");
+	return shown;
+}
+
+static void print_preface(FILE *out, const struct draft *draft, const json_t *notes)
+{
+	size_t shown = import_notes_shown(notes);
+
+	policy_print_comment(
+		out, text_of("Imported from %s.", draft_quote(draft->request->name, SIZE_MAX).s).s);
+	if (!any_is_willing(draft))
+		policy_print_comment(
+			out,
+			"Like the original, it ignores the switch's offer. To follow the switch, "
+			"remove 'willing = false'.");
+	if (shown)
 		fputs("#\n", out);
-	json_array_foreach(notes, i, note)
-		print_comment(out, text_of("Line %lld: %s", number_of(note, "line"),
-					   string_of(note, "message"))
-					   .s);
+	for (size_t i = 0; i < shown; i++)
+		policy_print_comment(out, text_of("Line %lld: %s",
+						  number_of(json_array_get(notes, i), "line"),
+						  string_of(json_array_get(notes, i), "message"))
+						  .s);
+	if (shown < json_array_size(notes))
+		policy_print_comment(out,
+				     text_of(IMPORT_MORE_NOTES, json_array_size(notes) - shown).s);
+}
+
+static const char *driver_of(const struct draft_port *port)
+{
+	return port->guessed && port->is_mlx5 ? GUESSED_DRIVER : NULL;
 }
 
 /* One section for all the ports that come to the same policy. */
@@ -71,6 +90,7 @@ static void print_alike(FILE *out, struct draft *draft, struct draft_port *first
 		struct draft_port *port = draft->ports[i];
 
 		if (port->has_policy && port->guessed == first->guessed &&
+		    driver_of(port) == driver_of(first) &&
 		    policy_equal(&port->policy, &first->policy)) {
 			fprintf(names, " %s", port->title);
 			port->has_policy = false;
@@ -78,7 +98,7 @@ static void print_alike(FILE *out, struct draft *draft, struct draft_port *first
 	}
 	fclose(names);
 	fputc('\n', out);
-	policy_print(out, title, first->guessed ? GUESSED_DRIVER : NULL, &first->policy);
+	policy_print(out, title, driver_of(first), &first->policy);
 	free(title);
 }
 
@@ -91,7 +111,7 @@ static char *print_policy(struct draft *draft, const json_t *notes)
 	size_t len = 0;
 	FILE *out = open_text(&text, &len);
 
-	print_preface(out, draft->request, notes);
+	print_preface(out, draft, notes);
 	for (int broad = 1; broad >= 0; broad--) {
 		for (size_t i = 0; i < draft->port_count; i++) {
 			if (draft->ports[i]->has_policy && draft_is_broad(draft->ports[i]) == broad)
@@ -114,6 +134,22 @@ static void blank_code_fences(char *text)
 	}
 }
 
+static void refuse_playbook(struct draft *draft, const char *text)
+{
+	const char *sign = strstr(text, "ansible.builtin.");
+	int line = 1;
+
+	sign = sign ? sign : strstr(text, "\n  tasks:");
+	if (!sign || strncmp(text, "#!", 2) == 0)
+		return;
+	for (const char *c = text; c <= sign; c++)
+		line += *c == '\n';
+	draft_fail(
+		draft, line,
+		"this is an Ansible playbook. Import the commands that it runs, or take the result "
+		"from 'dcbctl export conf' on a host that has run it");
+}
+
 static void read_and_derive(struct draft *draft, const struct format *format)
 {
 	const struct import_request *request = draft->request;
@@ -123,8 +159,10 @@ static void read_and_derive(struct draft *draft, const struct format *format)
 	draft->failed = !text;
 	if (text) {
 		blank_code_fences(text);
-		format->read(draft, text);
+		refuse_playbook(draft, text);
 	}
+	if (text && !draft->failed)
+		format->read(draft, text);
 	free(text);
 	for (size_t i = 0; i < draft->port_count && !draft->failed; i++) {
 		draft_derive(draft, draft->ports[i]);

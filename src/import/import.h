@@ -18,7 +18,7 @@ struct import_request {
 
 struct import_result {
 	char *policy;  /* with the notes as comments; NULL after an error */
-	json_t *notes; /* a list of {"line", "message"}, in printable ASCII */
+	json_t *notes; /* a list of {"line", "message", "aside"}, in printable ASCII */
 	struct config_error error;
 };
 
@@ -26,6 +26,9 @@ struct import_result {
 const char *import_format_at(size_t index);
 /* Call import_clear() afterwards, whatever it returns. */
 bool import_run(const struct import_request *request, struct import_result *result);
+/* A person is shown so many of the notes, and then this sentence with the number of the rest. */
+size_t import_notes_shown(const json_t *notes);
+#define IMPORT_MORE_NOTES "%zu more lines that set nothing of DCB are left out; --json lists them."
 void import_clear(struct import_result *result);
 
 #endif

@@ -236,7 +236,7 @@ static bool next_use(struct use *use, size_t *index)
 
 	do {
 		word = *index < call->count ? call->args[(*index)++] : NULL;
-	} while (word && *word == UNKNOWN_BEGIN && !tool_knows(call, word));
+	} while (word && *word == UNKNOWN_BEGIN && (strstr(word, "$@") || !tool_knows(call, word)));
 	if (!word || call->draft->failed)
 		return false;
 	use->flag = word[0] == '-' && word[1] ? find_flag(word, &use->value) : NULL;
@@ -262,9 +262,10 @@ void run_mlnx_qos(const struct invocation *call)
 	}
 	if (sets && !interface)
 		draft_fail(call->draft, call->line, "mlnx_qos needs -i and the interface");
-	use.port = sets && interface ? tool_port(call, interface) : NULL;
+	use.port = sets && interface ? tool_mlx5_port(call, interface) : NULL;
 	for (size_t i = 0; use.port && next_use(&use, &i);) {
-		if (use.flag->take && use.value && tool_knows(call, use.value))
+		if (use.flag->take && use.value &&
+		    (use.flag->take == take_cable || tool_knows(call, use.value)))
 			use.flag->take(&use);
 	}
 }

@@ -1,7 +1,7 @@
 /*
  * Inside import/: as much of the shell as boot scripts use, read and never run. Loops, functions
- * and variables are followed. Conditions cannot be tested, so the first branch that sets anything
- * is taken, and the others are listed.
+ * and variables are followed, and so are tests on known values. A branch whose condition is not
+ * known is taken for a guard, unless the result would depend on it; then the import fails.
  */
 #ifndef IMPORT_SHELL_H
 #define IMPORT_SHELL_H
@@ -11,6 +11,8 @@
 /* In a word, these enclose the source of a part that is only known when the script runs. */
 #define UNKNOWN_BEGIN '\1'
 #define UNKNOWN_END '\2'
+/* After UNKNOWN_BEGIN: the script gives the value, but we cannot work it out. */
+#define UNDECIDED '\3'
 
 enum token_kind {
 	TOKEN_END,
@@ -37,9 +39,14 @@ struct token {
 
 enum mode {
 	MODE_TAKE,
-	MODE_LIST, /* a branch that is not taken */
+	MODE_LIST, /* lines that a boot does not reach, which get a note each */
 	MODE_SKIM, /* only to find where it ends */
 };
+
+enum truth { TRUTH_UNKNOWN, TRUTH_FALSE, TRUTH_TRUE };
+
+/* What the commands that are being passed over have been left by. */
+enum leaving { LEFT_NOTHING, LEFT_BY_CONTINUE, LEFT_BY_BREAK, LEFT_FUNCTION, LEFT_SCRIPT };
 
 struct shell {
 	struct draft *draft;
@@ -50,9 +57,12 @@ struct shell {
 	json_t *uncalled;  /* the functions that have not been called yet */
 	char *echoed;	   /* the last command's output, for the next one in a pipe */
 	json_t *locals;	   /* the old values of the running function's local variables */
-	unsigned depth, conditions, conditions_at_call;
-	enum { LEFT_NOTHING, LEFT_FUNCTION, LEFT_SCRIPT } left;
-	bool taking; /* the words being expanded are those of a command that is taken */
+	unsigned depth, loops;
+	enum truth status; /* whether the last command succeeded */
+	enum leaving left;
+	json_t *deferred; /* how each branch that may have left did so, and its variables */
+	unsigned levels;  /* the loops that a break or continue has yet to leave */
+	bool taking;	  /* the words being expanded are those of a command that is taken */
 };
 
 /* One simple command, expanded, without `sudo` and the like. */
@@ -85,6 +95,18 @@ bool shell_assign(struct shell *shell, struct token word, enum mode mode, json_t
 void shell_declare_local(struct shell *shell, const char *name);
 void shell_restore(struct shell *shell, json_t *saved);
 
+/* Makes undecided each variable that `text` names, as after arithmetic that may assign to it. */
+void shell_forget_names(struct shell *shell, int line, const char *text, size_t len);
+/* A value that stands for whatever the variable may hold. Returns a list for shell_set(). */
+json_t *shell_unknown_value(const char *name, bool undecided);
+
+/* shell_test.c. The first takes the arguments of `test`, and the second a word in [[ ]]. */
+enum truth shell_test(struct shell *shell, int line, const char *const *args, size_t count);
+enum truth shell_test_word(struct shell *shell, struct token word);
+enum truth truth_not(enum truth truth);
+/* An init or dispatcher script is read as at boot, so its argument is "start" or "up". */
+enum truth shell_is_boot_word(const char *word);
+
 /* shell_flow.c */
 void shell_run_script(struct shell *outer, const char *text, int line, json_t *arguments);
 /* False if there is no such function. */
@@ -96,10 +118,21 @@ void shell_run_simple(struct shell *shell, enum mode mode);
 /* tools.c: what the commands mean. */
 void tool_run(const struct invocation *call);
 void tool_write(const struct invocation *call, const char *path, const char *value);
+/* Notes that the command is left out. Without `why` it has nothing to do with DCB. */
 void tool_leave(const struct invocation *call, const char *why);
-/* False, after a note, if the word has a part that is not known. */
+/* Fails the import, since a policy without this command would be wrong. */
+void tool_lose(const struct invocation *call, const char *why);
+/* False, after tool_lose(), if the word has a part that is not known. */
 bool tool_knows(const struct invocation *call, const char *word);
+/* Whether a text looks as if it sets PFC, ETS or a mark. */
+bool tool_mentions_setting(const char *text, size_t len);
+/* The script acts on a port that is only known when it runs if that is one of `title`. */
+void tool_bind_port(struct draft *draft, const char *unknown, const char *title);
+/* The script compares such a port with `name`, and we cannot follow what comes of that. */
+void tool_filter_port(struct draft *draft, int line, const char *unknown, const char *name);
 struct draft_port *tool_port(const struct invocation *call, const char *word);
+/* For a tool or a file that only mlx5 has. */
+struct draft_port *tool_mlx5_port(const struct invocation *call, const char *word);
 /* False after a note or an error. `what` names the number in it. */
 bool tool_number(const struct invocation *call, const char *what, const char *word, uint32_t max,
 		 uint32_t *value);
@@ -107,12 +140,29 @@ bool tool_number(const struct invocation *call, const char *what, const char *wo
 void tool_wish(const struct invocation *call, struct draft_port *port, enum wish wish,
 	       const char *word);
 
-/* mlnx_qos.c, tools_link.c, tools_roce.c */
+static inline const char *arg(const struct invocation *call, size_t index)
+{
+	return index < call->count ? call->args[index] : "";
+}
+
+static inline bool arg_is(const struct invocation *call, size_t index, const char *word)
+{
+	return strcmp(arg(call, index), word) == 0;
+}
+
+/* Whether a word is in a list such as " cat ls ". */
+static inline bool among(const char *list, const char *word)
+{
+	return !strchr(word, ' ') && strstr(list, text_of(" %s ", word).s);
+}
+
+/* One file for each tool or family of tools. */
 void run_mlnx_qos(const struct invocation *call);
 void run_ethtool(const struct invocation *call);
 void run_ip(const struct invocation *call);
 void run_ifconfig(const struct invocation *call);
 void run_dcb(const struct invocation *call);
+void run_lldptool(const struct invocation *call);
 void run_cma_roce(const struct invocation *call);
 
 #endif

@@ -1,186 +1,55 @@
-/* The shell's lists, conditions, loops and functions. */
-#include <fnmatch.h>
+/* The shell's lists, conditions and functions. */
+#include "import/shell_flow.h"
+
 #include <stdlib.h>
 
-#include "import/shell.h"
-
-/* The branches of one condition. */
-struct choice {
-	enum mode mode;
-	int line;
-	bool made;
-};
-
-static void run_list(struct shell *shell, enum mode mode);
 static void run_command(struct shell *shell, enum mode mode);
 
-static bool take_word(struct shell *shell, const char *word)
-{
-	bool found = token_is(shell->at, word);
-
-	shell->at += found;
-	return found;
-}
-
-static bool take_kind(struct shell *shell, enum token_kind kind)
-{
-	bool found = shell->at->kind == kind;
-
-	shell->at += found;
-	return found;
-}
-
-static void skip_breaks(struct shell *shell)
-{
-	while (take_kind(shell, TOKEN_BREAK))
-		continue;
-}
-
-static void expect(struct shell *shell, const struct token *opener, const char *word)
+void expect(struct shell *shell, const struct token *opener, const char *word)
 {
 	if (*word == ')' ? !take_kind(shell, TOKEN_CLOSE) : !take_word(shell, word))
 		draft_fail(shell->draft, opener->line, "this '%s' has no '%s'",
 			   draft_quote(opener->text, opener->len).s, word);
 }
 
-static enum mode untaken(enum mode mode)
+/* `holds` is what is known of the branch's own condition. True if no later branch can be taken. */
+static bool run_branch(struct shell *shell, struct choice *choice, enum truth holds)
 {
-	return mode == MODE_TAKE ? MODE_LIST : mode;
-}
-
-static void run_branch(struct shell *shell, struct choice *choice,
-		       void (*run)(struct shell *, enum mode))
-{
-	size_t before = shell->draft->changes;
-
-	shell->conditions++;
-	run(shell, choice->made ? untaken(choice->mode) : choice->mode);
-	shell->conditions--;
-	if (shell->draft->changes == before)
-		return;
-	choice->made = true;
-	draft_note(shell->draft, choice->line,
-		   "cannot evaluate this condition; its branch is assumed to run, so check the "
-		   "result");
+	if (holds == TRUTH_FALSE)
+		run_list(shell, MODE_SKIM);
+	else if (holds == TRUTH_TRUE && !choice->outcomes)
+		run_list(shell, MODE_TAKE);
+	else
+		choice_run(shell, choice, run_list);
+	return holds == TRUTH_TRUE;
 }
 
 static void run_if(struct shell *shell, const struct token *opener, enum mode mode)
 {
-	struct choice choice = { mode };
+	struct choice choice = { 0 };
+	bool last = false;
 
-	do {
+	while (!last && !shell->draft->failed) {
+		bool taking = mode == MODE_TAKE;
+
 		choice.line = shell->at[-1].line;
-		run_list(shell, choice.made ? untaken(mode) : mode);
-		expect(shell, opener, "then");
-		run_branch(shell, &choice, run_list);
-	} while (!shell->draft->failed && take_word(shell, "elif"));
-	choice.line = shell->at->line;
-	if (take_word(shell, "else"))
-		run_branch(shell, &choice, run_list);
-	expect(shell, opener, "fi");
-}
-
-static json_t *take_patterns(struct shell *shell)
-{
-	json_t *patterns = json_array();
-
-	take_kind(shell, TOKEN_OPEN);
-	do {
-		if (shell->at->kind == TOKEN_WORD)
-			shell_expand(shell, shell->at++, false, patterns);
-	} while (take_kind(shell, TOKEN_PIPE));
-	return patterns;
-}
-
-static bool any_matches(const json_t *patterns, const char *subject)
-{
-	for (size_t i = 0; i < json_array_size(patterns); i++) {
-		if (fnmatch(json_string_value(json_array_get(patterns, i)), subject, 0) == 0)
-			return true;
-	}
-	return false;
-}
-
-/* An init or dispatcher script is read as at boot: an arm for "stop" or "down" is never taken. */
-static void run_arms(struct shell *shell, const struct token *opener, enum mode mode,
-		     const char *subject)
-{
-	bool known = !strchr(subject, UNKNOWN_BEGIN);
-	struct choice choice = { mode };
-
-	for (skip_breaks(shell);
-	     !shell->draft->failed && shell->at->kind != TOKEN_END && !token_is(shell->at, "esac");
-	     skip_breaks(shell)) {
-		int line = shell->at->line;
-		json_t *patterns = take_patterns(shell);
-		bool matches = any_matches(patterns, subject);
-		bool ending = (any_matches(patterns, "stop") && !any_matches(patterns, "start")) ||
-			      (any_matches(patterns, "down") && !any_matches(patterns, "up"));
-
-		json_decref(patterns);
-		choice.line = line;
-		expect(shell, opener, ")");
-		if (known)
-			run_list(shell, matches && !choice.made ? mode : MODE_SKIM);
-		else if (ending)
-			run_list(shell, untaken(mode));
+		last = token_is(shell->at - 1, "else");
+		if (!last) {
+			run_list(shell, mode);
+			expect(shell, opener, "then");
+		}
+		if (!taking)
+			run_list(shell, mode);
+		else if (run_branch(shell, &choice,
+				    last || shell->left ? TRUTH_TRUE : shell->status))
+			mode = MODE_SKIM;
 		else
-			run_branch(shell, &choice, run_list);
-		choice.made |= known && matches;
-		take_kind(shell, TOKEN_ARM_END);
+			shell->status = TRUTH_TRUE;
+		last = last || !(take_word(shell, "elif") || take_word(shell, "else"));
 	}
-}
-
-static void run_case(struct shell *shell, const struct token *opener, enum mode mode)
-{
-	json_t *subject = json_array();
-
-	if (shell->at->kind == TOKEN_WORD)
-		shell_expand(shell, shell->at++, false, subject);
-	skip_breaks(shell);
-	expect(shell, opener, "in");
-	if (json_array_size(subject))
-		run_arms(shell, opener, mode, json_string_value(json_array_get(subject, 0)));
-	expect(shell, opener, "esac");
-	json_decref(subject);
-}
-
-static void run_for(struct shell *shell, const struct token *opener, enum mode mode)
-{
-	struct text name = text_of("%.*s", (int)shell->at->len, shell->at->text);
-	json_t *values = json_array();
-	const struct token *body;
-	size_t i = 0;
-
-	take_kind(shell, TOKEN_WORD);
-	skip_breaks(shell);
-	if (!take_word(shell, "in"))
-		shell_expand(shell, &(struct token){ .line = opener->line, .text = "$@", .len = 2 },
-			     true, values);
-	while (shell->at->kind == TOKEN_WORD && !token_is(shell->at, "do"))
-		shell_expand(shell, shell->at++, true, values);
-	if (mode == MODE_TAKE && name.s[0] == '(')
-		draft_note(shell->draft, opener->line, "cannot evaluate this loop's counter");
-	skip_breaks(shell);
-	expect(shell, opener, "do");
-	body = shell->at;
-	do {
-		shell->at = body;
-		if (mode == MODE_TAKE && i < json_array_size(values))
-			json_object_set_new_nocheck(shell->variables, name.s,
-						    json_pack("[O]", json_array_get(values, i)));
-		run_list(shell, json_array_size(values) ? mode : MODE_SKIM);
-	} while (mode == MODE_TAKE && ++i < json_array_size(values) && !shell->draft->failed);
-	expect(shell, opener, "done");
-	json_decref(values);
-}
-
-static void run_while(struct shell *shell, const struct token *opener, enum mode mode)
-{
-	run_list(shell, mode);
-	expect(shell, opener, "do");
-	run_branch(shell, &(struct choice){ mode, opener->line }, run_list);
-	expect(shell, opener, "done");
+	shell->status = choice.outcomes ? TRUTH_UNKNOWN : shell->status;
+	choice_end(shell, &choice, mode == MODE_SKIM);
+	expect(shell, opener, "fi");
 }
 
 static void run_group(struct shell *shell, const struct token *opener, enum mode mode)
@@ -194,7 +63,9 @@ static void run_subshell(struct shell *shell, const struct token *opener, enum m
 	struct shell outer = *shell;
 
 	shell->variables = json_copy(outer.variables);
+	shell->loops = 0;
 	run_list(shell, mode);
+	shell->loops = outer.loops;
 	expect(shell, opener, ")");
 	json_decref(shell->variables);
 	shell->variables = outer.variables;
@@ -216,6 +87,7 @@ static void define(struct shell *shell, const struct token *opener, enum mode mo
 		json_object_set_nocheck(shell->uncalled, name.s, body);
 	}
 	json_decref(body);
+	shell->status = mode == MODE_TAKE ? TRUTH_TRUE : shell->status;
 	run_command(shell, MODE_SKIM);
 }
 
@@ -251,43 +123,74 @@ static void run_command(struct shell *shell, enum mode mode)
 	if (++shell->depth > DRAFT_DEPTH_MAX)
 		draft_fail(shell->draft, shell->at->line, "the script nests more than %d deep",
 			   DRAFT_DEPTH_MAX);
-	mode = shell->left ? untaken(mode) : mode;
-	take_word(shell, "!");
-	if (draft_step(shell->draft, shell->at->line) &&
-	    (!run_compound(shell, mode) || shell->at->kind >= TOKEN_OUTPUT))
+	if (shell->left && mode == MODE_TAKE)
+		mode = shell->left == LEFT_SCRIPT ? MODE_LIST : MODE_SKIM;
+	if (draft_step(shell->draft, shell->at->line) && !run_compound(shell, mode)) {
 		shell_run_simple(shell, mode);
+	} else if (shell->at->kind >= TOKEN_OUTPUT) {
+		enum truth status = shell->status;
+
+		shell_run_simple(shell, mode);
+		shell->status = status;
+	}
 	shell->depth--;
 }
 
 static void run_pipeline(struct shell *shell, enum mode mode)
 {
+	bool negated = take_word(shell, "!");
+
 	run_command(shell, mode);
 	while (!shell->draft->failed && take_kind(shell, TOKEN_PIPE)) {
 		skip_breaks(shell);
 		run_command(shell, mode);
 	}
+	if (negated && mode == MODE_TAKE && !shell->left)
+		shell->status = truth_not(shell->status);
 	free(shell->echoed);
 	shell->echoed = NULL;
 }
 
-/* A command that sets something is assumed to succeed: its && branch runs, and its || does not. */
-static void run_chain(struct shell *shell, enum mode mode)
+static void run_links(struct shell *shell, enum mode mode, enum token_kind only);
+
+/* The status after which the link that is next runs its command. */
+static enum truth status_to_go_on(const struct shell *shell)
 {
-	struct choice choice = { mode, shell->at->line };
-	size_t before = shell->draft->changes;
+	return shell->at->kind == TOKEN_AND ? TRUTH_TRUE : TRUTH_FALSE;
+}
 
-	run_pipeline(shell, mode);
+static void run_assumed_links(struct shell *shell, enum mode mode)
+{
+	shell->status = status_to_go_on(shell);
+	if (++shell->depth > DRAFT_DEPTH_MAX)
+		draft_fail(shell->draft, shell->at->line, "the script nests more than %d deep",
+			   DRAFT_DEPTH_MAX);
+	run_links(shell, mode, shell->at->kind);
+	shell->depth--;
+}
+
+/* Runs the && and || that follow a command; with `only`, just while they are of that kind. */
+static void run_links(struct shell *shell, enum mode mode, enum token_kind only)
+{
+	struct choice choice = { shell->at->line };
+
 	while (!shell->draft->failed &&
-	       (take_kind(shell, TOKEN_AND) || take_kind(shell, TOKEN_OR))) {
-		bool both = shell->at[-1].kind == TOKEN_AND;
+	       (only ? shell->at->kind == only
+		     : shell->at->kind == TOKEN_AND || shell->at->kind == TOKEN_OR)) {
+		enum truth wanted = status_to_go_on(shell);
 
-		skip_breaks(shell);
-		choice.made = shell->draft->changes != before;
-		if (choice.made && both)
-			run_pipeline(shell, mode);
-		else
-			run_branch(shell, &choice, run_pipeline);
+		if (mode != MODE_TAKE || shell->left || shell->status != TRUTH_UNKNOWN) {
+			shell->at++;
+			skip_breaks(shell);
+			run_pipeline(shell, mode == MODE_TAKE && shell->status != wanted ? MODE_SKIM
+											 : mode);
+		} else if (!choice_run(shell, &choice, run_assumed_links)) {
+			shell->status = truth_not(wanted);
+		} else if (shell->status == wanted) {
+			shell->status = TRUTH_UNKNOWN;
+		}
 	}
+	choice_end(shell, &choice, false);
 }
 
 static bool ends_list(const struct token *token)
@@ -304,10 +207,13 @@ static bool ends_list(const struct token *token)
 	       token->kind == TOKEN_ARM_END;
 }
 
-static void run_list(struct shell *shell, enum mode mode)
+void run_list(struct shell *shell, enum mode mode)
 {
-	for (skip_breaks(shell); !shell->draft->failed && !ends_list(shell->at); skip_breaks(shell))
-		run_chain(shell, mode);
+	for (skip_breaks(shell); !shell->draft->failed && !ends_list(shell->at);
+	     skip_breaks(shell)) {
+		run_pipeline(shell, mode);
+		run_links(shell, mode, TOKEN_END);
+	}
 }
 
 static void run_function(struct shell *shell, const json_t *body, enum mode mode)
@@ -322,21 +228,23 @@ static void run_function(struct shell *shell, const json_t *body, enum mode mode
 bool shell_call(struct shell *shell, const char *name, json_t *arguments)
 {
 	const json_t *body = json_object_get(shell->functions, name);
+	size_t first = json_array_size(shell->deferred);
 	struct shell caller = *shell;
 
 	if (!body)
 		return false;
 	json_object_del(shell->uncalled, name);
 	shell->locals = json_object();
-	shell->conditions_at_call = shell->conditions;
+	shell->loops = 0;
 	shell_declare_local(shell, "@");
 	json_object_set(shell->variables, "@", arguments);
 	run_function(shell, body, MODE_TAKE);
+	shell->left = shell->left == LEFT_SCRIPT ? LEFT_SCRIPT : LEFT_NOTHING;
+	choice_rejoin(shell, first, LEFT_FUNCTION);
 	shell_restore(shell, shell->locals);
 	json_decref(shell->locals);
 	shell->locals = caller.locals;
-	shell->conditions_at_call = caller.conditions_at_call;
-	shell->left = shell->left == LEFT_SCRIPT ? LEFT_SCRIPT : LEFT_NOTHING;
+	shell->loops = caller.loops;
 	return true;
 }
 
@@ -359,6 +267,7 @@ void shell_run_script(struct shell *outer, const char *text, int line, json_t *a
 		.variables = outer->variables ? json_copy(outer->variables) : json_object(),
 		.functions = json_object(),
 		.uncalled = json_object(),
+		.deferred = json_array(),
 		.depth = outer->depth,
 	};
 
@@ -368,10 +277,12 @@ void shell_run_script(struct shell *outer, const char *text, int line, json_t *a
 	if (shell.at->kind != TOKEN_END)
 		draft_fail(shell.draft, shell.at->line, "this '%s' closes nothing",
 			   draft_quote(shell.at->text, shell.at->len).s);
+	outer->status = shell.status;
 	list_uncalled(&shell);
 	json_decref(shell.variables);
 	json_decref(shell.functions);
 	json_decref(shell.uncalled);
+	json_decref(shell.deferred);
 	free(shell.tokens);
 }
 

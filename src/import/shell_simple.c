@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "import/shell.h"
+#include "report/json.h"
 #include "util/alloc.h"
 
 struct simple {
@@ -10,22 +11,20 @@ struct simple {
 	json_t *words, *outputs;
 	json_t *saved; /* what the assignments in front of it replaced */
 	const struct token *here;
+	enum truth status; /* of a command that is one word with its own syntax */
+	size_t changes;	   /* the draft's count before it */
 };
 
 /* These set nothing unless their output goes to a file. */
 static const char inert[] =
-	" : [ test true false echo printf sleep set shopt trap cd logger grep egrep "
+	" : [ [[ test true false echo printf sleep set shopt trap cd logger grep egrep "
 	"cat head tail awk cut tr sort wc ls date which type basename dirname "
-	"readlink lspci ibstat ibdev2netdev show_gids exit return shift ";
+	"readlink lspci ibstat ibdev2netdev show_gids exit return shift break continue "
+	"read unset let getopts ";
 static const char declarations[] = " export local readonly declare typeset ";
 /* Words that may precede a command: wrappers, a pasted prompt, and ifupdown's hooks. */
 static const char wrappers[] =
 	" sudo doas env nohup command exec time timeout chroot nsenter $ up post-up pre-up ";
-
-static bool among(const char *list, const char *word)
-{
-	return !strchr(word, ' ') && strstr(list, text_of(" %s ", word).s);
-}
 
 static const char *word_at(const struct simple *simple, size_t index)
 {
@@ -62,6 +61,14 @@ static void take_redirection(struct simple *simple, enum mode mode)
 			   sign->text);
 		return;
 	}
+	if (sign->kind == TOKEN_REDIRECT && mode == MODE_TAKE &&
+	    strncmp(sign->text, "2>", 2) != 0 && sign->text[sign->len - 1] == '>' &&
+	    memmem(shell->at->text, shell->at->len, "/sys/", 5))
+		draft_note(
+			shell->draft, sign->line,
+			"the shell takes '%.*s' for a file descriptor, so this line never wrote a "
+			"value, and none is carried over",
+			(int)smaller(sign->len, 20), sign->text);
 	if (sign->kind == TOKEN_OUTPUT && mode != MODE_SKIM)
 		shell_expand(shell, shell->at, false, simple->outputs);
 	simple->here = sign->kind == TOKEN_HERE ? sign : simple->here;
@@ -73,6 +80,18 @@ static bool is_test(struct token word)
 	return strncmp(word.text, "[[ ", 3) == 0;
 }
 
+/* A test in double brackets, or arithmetic, which may assign to the first name in it. */
+static void take_special(struct simple *simple, struct token word, enum mode mode)
+{
+	const char *name = word.text + strspn(word.text, "( +-");
+
+	json_array_append_new(simple->words, json_string("[["));
+	if (mode == MODE_TAKE && is_test(word))
+		simple->status = shell_test_word(simple->shell, word);
+	else if (mode == MODE_TAKE)
+		shell_forget_names(simple->shell, word.line, name, shell_name_length(name));
+}
+
 static void take_word(struct simple *simple, struct token word, enum mode mode)
 {
 	struct shell *shell = simple->shell;
@@ -82,8 +101,8 @@ static void take_word(struct simple *simple, struct token word, enum mode mode)
 	if (mode == MODE_TAKE && among(" local declare typeset ", word_at(simple, 0)))
 		shell_declare_local(
 			shell, text_of("%.*s", (int)shell_name_length(word.text), word.text).s);
-	if (leading && is_test(word))
-		json_array_append_new(simple->words, json_string("test"));
+	if (leading && (is_test(word) || strncmp(word.text, "((", 2) == 0))
+		take_special(simple, word, mode);
 	else if (!(leading || declares) ||
 		 !shell_assign(shell, word, mode, leading ? simple->saved : NULL))
 		shell_expand(shell, &word, true, simple->words);
@@ -123,6 +142,8 @@ static void strip_wrappers(struct simple *simple)
 
 	if (asks || among(declarations, word_at(simple, 0)))
 		json_array_clear(simple->words);
+	if (asks)
+		json_array_append_new(simple->words, json_string("which"));
 	while (among(wrappers, without_folder(word_at(simple, 0)))) {
 		bool has_operand = among(" chroot timeout ", without_folder(word_at(simple, 0)));
 		const char *with_value = among(" nsenter ", without_folder(word_at(simple, 0)))
@@ -181,7 +202,8 @@ static bool run_here_script(const struct simple *simple)
 		json_array_size(simple->outputs) || among(" tee sh bash dash ", simple->call.name);
 
 	if (!here || !here->body || !is_kept ||
-	    !memmem(here->body, here->body_len, "mlnx_qos", strlen("mlnx_qos")))
+	    !(memmem(here->body, here->body_len, "mlnx_qos", strlen("mlnx_qos")) ||
+	      tool_mentions_setting(here->body, here->body_len)))
 		return false;
 	text = memcpy(allocate(here->body_len + 1), here->body, here->body_len);
 	if (!memchr(here[1].text, '\'', here[1].len) && !memchr(here[1].text, '"', here[1].len))
@@ -201,57 +223,150 @@ static void write_outputs(const struct simple *simple, const char *value)
 			   value);
 }
 
-static void leave(struct shell *shell, const struct invocation *call)
+/* Each builtin returns its status. By now `words` holds only the arguments. */
+static enum truth leave(const struct simple *simple)
 {
-	bool returns = strcmp(call->name, "return") == 0;
+	const struct invocation *call = &simple->call;
+	uint64_t number;
 
-	if (shell->conditions > (returns ? shell->conditions_at_call : 0))
-		draft_note(shell->draft, call->line,
-			   "this %s depends on a condition; it is assumed not to happen",
-			   call->name);
-	else
-		shell->left = returns ? LEFT_FUNCTION : LEFT_SCRIPT;
+	simple->shell->left = strcmp(call->name, "return") == 0 ? LEFT_FUNCTION : LEFT_SCRIPT;
+	if (call->count == 0)
+		return simple->shell->status;
+	if (!parse_number(call->args[0], &number))
+		return TRUTH_UNKNOWN;
+	return number ? TRUTH_FALSE : TRUTH_TRUE;
 }
 
-static void change_arguments(const struct simple *simple)
+static enum truth leave_loop(const struct simple *simple)
+{
+	const struct invocation *call = &simple->call;
+	struct shell *shell = simple->shell;
+	uint64_t levels = 1;
+
+	if (call->count && (!parse_number(call->args[0], &levels) || levels == 0))
+		tool_lose(call, "it is not known which loop this leaves");
+	shell->levels = (unsigned)smaller(levels, shell->loops);
+	if (shell->levels > 0)
+		shell->left = strcmp(call->name, "break") == 0 ? LEFT_BY_BREAK : LEFT_BY_CONTINUE;
+	return TRUTH_TRUE;
+}
+
+static enum truth change_arguments(const struct simple *simple)
 {
 	const struct invocation *call = &simple->call;
 	bool shifts = strcmp(call->name, "shift") == 0;
-	json_t *arguments =
-		json_copy(shifts ? json_object_get(simple->shell->variables, "@") : simple->words);
+	json_t *arguments;
 	uint64_t count = 1;
 
+	if (!shifts && !arg_is(call, 0, "--"))
+		return TRUTH_TRUE;
+	arguments =
+		json_copy(shifts ? json_object_get(simple->shell->variables, "@") : simple->words);
 	if (shifts && call->count && !parse_number(call->args[0], &count))
-		tool_leave(call, NULL);
+		tool_leave(call, "a value is only known when the script runs");
 	for (; count > 0 && json_array_size(arguments); count--)
 		json_array_remove(arguments, 0);
 	json_object_set_new(simple->shell->variables, "@", arguments);
+	return TRUTH_TRUE;
 }
 
-/* By now `words` holds only the arguments. */
-static void take(struct simple *simple)
+/* What these give a variable must not pass for its earlier value. */
+static enum truth change_variables(const struct simple *simple)
 {
-	struct shell *shell = simple->shell;
 	const struct invocation *call = &simple->call;
-	char *echoed = echoed_by(call);
+	bool unsets = strcmp(call->name, "unset") == 0;
 
-	if (shell_call(shell, call->name, simple->words) || run_here_script(simple)) {
-		free(echoed);
-		return;
+	for (size_t i = 0; i < call->count; i++) {
+		struct text name =
+			text_of("%.*s", (int)shell_name_length(call->args[i]), call->args[i]);
+
+		if (name.len)
+			shell_set(simple->shell, call->line, name.s,
+				  unsets ? json_pack("[s]", "")
+					 : shell_unknown_value(name.s,
+							       strcmp(call->name, "let") == 0),
+				  NULL);
 	}
-	if (among(" sh bash dash ", call->name) && call->count == 2 &&
-	    among(" -c -ec ", call->args[0]))
-		shell_run_script(shell, call->args[1], call->line,
-				 json_object_get(shell->variables, "@"));
-	else if (among(" exit return ", call->name))
-		leave(shell, call);
-	else if (among(" shift ", call->name) ||
-		 (among(" set ", call->name) && strcmp(word_at(simple, 0), "--") == 0))
-		change_arguments(simple);
-	else if (among(inert, call->name) || !*call->name)
+	return unsets ? TRUTH_TRUE : TRUTH_UNKNOWN;
+}
+
+static enum truth test(const struct simple *simple)
+{
+	const struct invocation *call = &simple->call;
+
+	if (strcmp(call->name, "[[") == 0)
+		return simple->status;
+	return shell_test(simple->shell, call->line, call->args,
+			  call->count - (call->count > 0 && strcmp(call->name, "[") == 0));
+}
+
+static enum truth run_text(const struct simple *simple)
+{
+	const struct invocation *call = &simple->call;
+	bool evaluates = strcmp(call->name, "eval") == 0;
+	char *text;
+	size_t len;
+	FILE *out;
+
+	if (!evaluates && (call->count < 2 || !among(" -c -ec -lc -xc ", call->args[0]))) {
+		tool_run(call);
+		return TRUTH_UNKNOWN;
+	}
+	out = open_text(&text, &len);
+	for (size_t i = !evaluates; i < (evaluates ? call->count : 2); i++)
+		fprintf(out, "%s ", call->args[i]);
+	fclose(out);
+	/* An assignment by eval would outlast it, which here it cannot. */
+	if (evaluates && text[shell_name_length(text)] == '=')
+		shell_forget_names(simple->shell, call->line, text, shell_name_length(text));
+	shell_run_script(simple->shell, text, call->line,
+			 json_object_get(simple->shell->variables, "@"));
+	free(text);
+	return simple->shell->status;
+}
+
+static const struct {
+	const char *names;
+	enum truth (*run)(const struct simple *simple);
+} builtins[] = {
+	{ " exit return ", leave },
+	{ " break continue ", leave_loop },
+	{ " shift set ", change_arguments },
+	{ " read unset let getopts mapfile readarray ", change_variables },
+	{ " [ [[ test ", test },
+	{ " eval sh bash dash ", run_text },
+};
+
+/* A command that sets something is assumed to succeed. */
+static enum truth run_program(const struct simple *simple, const char *echoed)
+{
+	const struct invocation *call = &simple->call;
+	bool substitutes = strstr(call->source.s, "$(") || strchr(call->source.s, '`');
+
+	for (size_t i = 0; i < COUNT_OF(builtins); i++) {
+		if (among(builtins[i].names, call->name))
+			return builtins[i].run(simple);
+	}
+	if (among(inert, call->name) || !*call->name)
 		write_outputs(simple, echoed);
 	else
 		tool_run(call);
+	if (call->draft->changes != simple->changes || (!*call->name && !substitutes) ||
+	    (among(" : true echo printf sleep ", call->name) && !json_array_size(simple->outputs)))
+		return TRUTH_TRUE;
+	return among(" false ", call->name) ? TRUTH_FALSE : TRUTH_UNKNOWN;
+}
+
+static void take(struct simple *simple)
+{
+	struct shell *shell = simple->shell;
+	char *echoed = echoed_by(&simple->call);
+
+	if (shell_call(shell, simple->call.name, simple->words) || run_here_script(simple)) {
+		free(echoed);
+		return;
+	}
+	shell->status = run_program(simple, echoed);
 	free(shell->echoed);
 	shell->echoed = echoed;
 }
@@ -273,7 +388,8 @@ static void run(struct simple *simple, enum mode mode)
 		take(simple);
 	else if (name.len ? !among(inert, name.s) || json_array_size(simple->outputs)
 			  : strstr(call->source.s, "mlnx_qos -") != NULL)
-		tool_leave(call, "it is assumed not to run");
+		draft_aside(call->draft, call->line,
+			    "not carried over, as it is assumed not to run: %s", call->source.s);
 	free(args);
 	call->name = NULL;
 }
@@ -281,11 +397,11 @@ static void run(struct simple *simple, enum mode mode)
 void shell_run_simple(struct shell *shell, enum mode mode)
 {
 	const struct token *first = shell->at;
-	struct simple simple = { shell,
-				 { shell->draft, first->line, .input = shell->echoed },
-				 json_array(),
-				 json_array(),
-				 json_object() };
+	struct simple simple = {
+		shell,	       { shell->draft, first->line, .input = shell->echoed },
+		json_array(),  json_array(),
+		json_object(), .changes = shell->draft->changes
+	};
 	bool is_command;
 
 	collect(&simple, mode);

@@ -88,8 +88,7 @@ static void add(struct lexer *lexer, enum token_kind kind, const char *end)
 {
 	size_t count = lexer->count++;
 
-	if ((count & (count - 1)) == 0)
-		lexer->tokens = resize(lexer->tokens, count ? 2 * count : 1, sizeof(struct token));
+	lexer->tokens = grow(lexer->tokens, count, sizeof(struct token));
 	lexer->tokens[count] = (struct token){ kind, lexer->line, .text = lexer->at,
 					       .len = (size_t)(end - lexer->at) };
 	advance(lexer, end);

@@ -14,9 +14,27 @@ void shell_set(struct shell *shell, int line, const char *name, json_t *values, 
 		draft_fail(shell->draft, line, "a script has at most %d variables", VARIABLES_MAX);
 	if (saved && !json_object_get(saved, name))
 		json_object_set_nocheck(saved, name, before ? before : json_null());
-	/* Changing a variable under a condition counts as a setting, so the branch gets a note. */
-	shell->draft->changes += shell->conditions && !json_equal(before, values);
 	json_object_set_new_nocheck(shell->variables, name, values);
+}
+
+json_t *shell_unknown_value(const char *name, bool undecided)
+{
+	return json_pack("[o]",
+			 json_string_nocheck(text_of("%c%s$%s%c", UNKNOWN_BEGIN,
+						     undecided ? (char[]){ UNDECIDED, 0 } : "",
+						     name, UNKNOWN_END)
+						     .s));
+}
+
+void shell_forget_names(struct shell *shell, int line, const char *text, size_t len)
+{
+	for (size_t at = 0; at < len; at++) {
+		struct text name = text_of("%.*s", (int)shell_name_length(text + at), text + at);
+
+		if (name.len)
+			shell_set(shell, line, name.s, shell_unknown_value(name.s, true), NULL);
+		at += name.len;
+	}
 }
 
 void shell_restore(struct shell *shell, json_t *saved)
@@ -76,6 +94,11 @@ bool shell_assign(struct shell *shell, struct token word, enum mode mode, json_t
 	bool appends = len && word.text[len] == '+';
 	json_t *before;
 
+	if (len && word.text[len] == '[' && memmem(word.text, word.len, "]=", 2)) {
+		if (mode == MODE_TAKE)
+			shell_forget_names(shell, word.line, word.text, len);
+		return true;
+	}
 	if (len == 0 || word.text[len + appends] != '=')
 		return false;
 	if (mode != MODE_TAKE)

@@ -1,5 +1,6 @@
 /* Expands a word into fields: quotes, variables and their defaults, arrays, braces and `seq`. */
 #include <ctype.h>
+#include <limits.h>
 #include <stdlib.h>
 
 #include "import/shell.h"
@@ -62,6 +63,8 @@ static void put_value(struct expansion *e, const char *value, bool quoted)
 static void put_unknown(struct expansion *e, const char *at, const char *end)
 {
 	put(e, UNKNOWN_BEGIN);
+	if (strncmp(at, "$((", 3) == 0)
+		put(e, UNDECIDED);
 	for (size_t len = 0; at + len < end && len < TEXT_SIZE; len++) {
 		if (at[len] > ' ')
 			put(e, at[len]);
@@ -129,7 +132,8 @@ static json_t *output_of(const char *command)
 static bool may_set_something(const struct shell *shell, const char *command)
 {
 	static const char *const signs[] = { "mlnx_qos", "cma_roce", "ethtool",
-					     "mtu",	 "/ecn/",    "rdma_cm" };
+					     "mtu",	 "/ecn/",    "rdma_cm",
+					     "dcb ",	 "lldptool", "traffic_class" };
 
 	for (size_t i = 0; i < COUNT_OF(signs); i++) {
 		if (strstr(command, signs[i]))
@@ -150,7 +154,7 @@ static void substitute_command(struct expansion *e, const char *at, const char *
 		put_list(e, list, quoted, false);
 	else
 		put_unknown(e, at, end);
-	if (!list && e->shell->taking && may_set_something(e->shell, command))
+	if (!list && e->shell->taking && at[2] != '(' && may_set_something(e->shell, command))
 		shell_run_script(e->shell, command, e->line,
 				 json_object_get(e->shell->variables, "@"));
 	json_decref(list);
@@ -197,10 +201,17 @@ static bool substitute_parameter(struct expansion *e, const char *name, const ch
 	}
 	rest = closer && *closer == ']' ? closer + 1 : rest;
 	value = json_string_value(json_array_get(list, index));
+	if (*name == '?' && e->shell->status == TRUTH_TRUE)
+		value = "0";
+	/* A function's arguments are all known, and so is the lack of one. */
+	if (positional && index != ULONG_MAX && !value && e->shell->locals && rest == last)
+		value = "";
 	if (rest < last && *rest == ':' && value && !*value)
 		value = NULL;
 	rest += rest + 1 < last && *rest == ':';
-	if (rest < last && !strchr("-=?", *rest))
+	/* "${1:-}" only keeps `set -u` quiet, and says nothing of the value. */
+	if ((rest < last && !strchr("-=?", *rest)) ||
+	    (rest + 1 == last && !json_array_get(list, index) && !(positional && e->shell->locals)))
 		return false;
 	if (value && whole)
 		put_list(e, list, quoted, true);

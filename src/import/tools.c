@@ -1,4 +1,6 @@
 /* The commands that a script may call, and what their readers share. */
+#include <fnmatch.h>
+
 #include "import/shell.h"
 
 static void run_tee(const struct invocation *call)
@@ -26,9 +28,45 @@ static const struct {
 	{ "ip", run_ip },
 	{ "ifconfig", run_ifconfig },
 	{ "dcb", run_dcb },
+	{ "lldptool", run_lldptool },
 	{ "tee", run_tee },
 	{ "sysctl", run_sysctl },
 };
+
+bool tool_mentions_setting(const char *text, size_t len)
+{
+	static const char *const signs[] = {
+		"--pfc",	  "--prio_tc",	       "--tcbw",	 "--tsa",
+		"--trust ",	  "--trust=",	       "--dscp2prio",	 "prio-pfc",
+		"prio-tc",	  "dscp-prio",	       "cma_roce_tos -", "-V PFC",
+		"/traffic_class", "/default_roce_tos", "/cnp_dscp",	 "0,0,0,0"
+	};
+
+	for (size_t i = 0; i < COUNT_OF(signs); i++) {
+		if (memmem(text, len, signs[i], strlen(signs[i])))
+			return true;
+	}
+	return false;
+}
+
+/* Another vendor's tool, or a command that hands one of ours to something that we do not follow. */
+static bool sets_out_of_sight(const struct invocation *call)
+{
+	bool vendors = among(" bnxtqos niccli nicctl dcbtool ", call->name);
+	struct text words = { 0 };
+
+	for (size_t i = 0; i < call->count; i++) {
+		text_add(&words, "%s ", call->args[i]);
+		if (vendors &&
+		    (strstr(call->args[i], "set") || among(" sc update ", call->args[i])))
+			return strstr(call->source.s, "pfc") || strstr(call->source.s, "ets") ||
+			       strstr(call->source.s, "qos") || strstr(call->source.s, "apptlv");
+	}
+	/* In a trace, a function's call is followed by its commands. */
+	return among(" bnxt_setupcc.sh ", call->name) ||
+	       ((!call->draft->tracing || among(" ssh xargs docker podman ", call->name)) &&
+		tool_mentions_setting(words.s, words.len));
+}
 
 void tool_run(const struct invocation *call)
 {
@@ -38,21 +76,75 @@ void tool_run(const struct invocation *call)
 			return;
 		}
 	}
-	tool_leave(call, NULL);
+	if (sets_out_of_sight(call))
+		tool_lose(call,
+			  "this seems to set PFC, ETS or a mark, in a way that cannot be followed");
+	else if (among(" source . ", call->name))
+		tool_leave(call, "that file may change any value");
+	else if (!call->draft->tracing)
+		tool_leave(call, NULL);
 }
 
 void tool_leave(const struct invocation *call, const char *why)
 {
-	draft_note(call->draft, call->line, "not carried over%s%s: %s", why ? ", as " : "",
-		   why ? why : "", call->source.s);
+	if (why)
+		draft_note(call->draft, call->line, "not carried over, as %s: %s", why,
+			   call->source.s);
+	else
+		draft_aside(call->draft, call->line, "not carried over: %s", call->source.s);
+}
+
+void tool_lose(const struct invocation *call, const char *why)
+{
+	draft_refuse(call->draft, call->line, text_of("%s: %s", why, call->source.s).s);
 }
 
 bool tool_knows(const struct invocation *call, const char *word)
 {
-	if (!strchr(word, UNKNOWN_BEGIN))
-		return true;
-	tool_leave(call, "a value is only known when the script runs");
-	return false;
+	const char *unknown = strchr(word, UNKNOWN_BEGIN);
+
+	if (unknown)
+		tool_lose(call, text_of("%.50s is only known when the script runs",
+					draft_quote(unknown, strcspn(unknown, "\2")).s)
+					.s);
+	return !unknown;
+}
+
+/* "$1", "${1}" and "${1:-}" are one port. */
+static struct text key_of(const char *unknown)
+{
+	struct text key = { 0 };
+
+	for (; *unknown; unknown++) {
+		if (!strchr("{}:-", *unknown))
+			text_add(&key, "%c", *unknown);
+	}
+	return key;
+}
+
+static void remember_port(struct draft *draft, const char *unknown, json_t *what)
+{
+	if (!draft->unknown_ports)
+		draft->unknown_ports = json_object();
+	json_object_set_new_nocheck(draft->unknown_ports, key_of(unknown).s, what);
+}
+
+void tool_bind_port(struct draft *draft, const char *unknown, const char *title)
+{
+	remember_port(draft, unknown, title ? json_string_nocheck(title) : json_null());
+}
+
+/* No glob of a policy takes a virtual interface anyway. */
+void tool_filter_port(struct draft *draft, int line, const char *unknown, const char *name)
+{
+	static const char *const harmless[] = { "",    "-*",	  "\\*",   "help",   "lo", "bond*",
+						"br*", "docker*", "veth*", "virbr*", "*.*" };
+
+	for (size_t i = 0; i < COUNT_OF(harmless); i++) {
+		if (fnmatch(harmless[i], name, 0) == 0)
+			return;
+	}
+	remember_port(draft, unknown, json_integer(line));
 }
 
 static struct text as_glob(const char *word)
@@ -71,6 +163,7 @@ static struct text as_glob(const char *word)
 struct draft_port *tool_port(const struct invocation *call, const char *word)
 {
 	struct draft *draft = call->draft;
+	const json_t *known = json_object_get(draft->unknown_ports, key_of(word).s);
 	size_t ports = draft->port_count;
 	struct draft_port *port;
 
@@ -79,14 +172,30 @@ struct draft_port *tool_port(const struct invocation *call, const char *word)
 			   draft_quote(as_glob(word).s, SIZE_MAX).s);
 	if (!strchr(word, UNKNOWN_BEGIN))
 		return draft_port(draft, call->line, word, false);
+	if (json_is_string(known))
+		return draft_port(draft, call->line, json_string_value(known), false);
 	if (draft->request->port)
 		return draft_port(draft, call->line, draft->request->port, false);
+	if (json_is_integer(known) || strchr(word, UNDECIDED))
+		tool_lose(call,
+			  "the script chooses this port in a way that cannot be followed, and "
+			  "--port does not name it");
 	port = draft_port(draft, call->line, as_glob(word).s, true);
 	if (port && draft->port_count > ports)
 		draft_note(draft, call->line,
-			   "the port is only known when the script runs, so this is for every mlx5 "
-			   "port that matches \"%s\"; --port names others",
+			   "the port is only known when the script runs, so the section is for "
+			   "\"%s\", "
+			   "which may take a management port too; --port names the right ones",
 			   port->title);
+	return port;
+}
+
+struct draft_port *tool_mlx5_port(const struct invocation *call, const char *word)
+{
+	struct draft_port *port = tool_port(call, word);
+
+	if (port)
+		port->is_mlx5 = true;
 	return port;
 }
 
@@ -127,6 +236,11 @@ void tool_wish(const struct invocation *call, struct draft_port *port, enum wish
 	uint32_t max = item->origin == FROM_CONSTANT ? item->constant : item->range.max;
 	uint32_t value = 0;
 
+	/* Without these, RoCE is still lossless and marked as the script has it. */
+	if (strchr(word, UNKNOWN_BEGIN) && !strchr(word, UNDECIDED) && wish >= WISH_CABLE) {
+		tool_leave(call, "a value is only known when the script runs");
+		return;
+	}
 	if (!tool_number(call, wish_name(wish), word, numbers[wish].limit, &value))
 		return;
 	if ((value >= min && value <= max) || (item->range.or_off && value == 0))

@@ -27,8 +27,12 @@ static void wish_of_device(const struct invocation *call, const char *device, en
 	struct draft *draft = call->draft;
 	struct text interface = interface_in(device);
 	struct draft_port given = { 0 };
+	int left_at = draft->left_at;
 
+	/* That only reads the value, and must not count as a setting. */
+	draft->left_at = 0;
 	tool_wish(call, &given, wish, word);
+	draft->left_at = left_at;
 	if (!given.line[wish])
 		return;
 	for (size_t i = 0; i < draft->port_count; i++) {
@@ -73,26 +77,36 @@ static void write_ecn(const struct invocation *call, const char *path, enum wish
 	if (tool_number(call, "ECN's file name", strrchr(path, '/') + 1, PRIORITY_COUNT - 1,
 			&priority) &&
 	    tool_number(call, wish_name(wish), value, 1, &on))
-		draft_wish(call->draft, tool_port(call, interface_in(path).s), call->line, wish,
-			   row_of(priority, on));
+		draft_wish(call->draft, tool_mlx5_port(call, interface_in(path).s), call->line,
+			   wish, row_of(priority, on));
 }
 
 static void write_number(const struct invocation *call, const char *path, enum wish wish,
 			 const char *value)
 {
-	tool_wish(call, tool_port(call, interface_in(path).s), wish, value);
+	tool_wish(call, (wish == WISH_MTU ? tool_port : tool_mlx5_port)(call, interface_in(path).s),
+		  wish, value);
 }
 
 static void write_of_device(const struct invocation *call, const char *path, enum wish wish,
 			    const char *value)
 {
+	if (wish == WISH_FORCED_CLASS && strncmp(value, "tclass=", strlen("tclass=")) == 0)
+		value += strlen("tclass=");
 	if (wish == WISH_FORCED_CLASS && (*value == '-' || strchr(value, '='))) {
-		tool_leave(call, "a policy sets only the class of all queue pairs");
+		(*value == '-' ? tool_leave : tool_lose)(
+			call, "a policy sets only the class of all queue pairs");
 		return;
 	}
 	if (wish == WISH_ROCE_MODE && !strchr(value, UNKNOWN_BEGIN))
 		value = strcasecmp(value, "RoCE v2") == 0 ? "2" : "1";
 	wish_of_device(call, path, wish, value);
+}
+
+static void write_unread(const struct invocation *call, const char *path, enum wish wish,
+			 const char *value)
+{
+	tool_lose(call, "this sets PFC or a mark through a file that the import does not read");
 }
 
 /* A write to a file whose row has neither `write` nor `why_left` is ignored without a note. */
@@ -112,6 +126,15 @@ static const struct file {
 	{ "/sys/kernel/config/rdma_cm/*/default_roce_tos", write_of_device, WISH_TOS },
 	{ "*/ecn/*/m[ia][nx]_threshold*", .why_left = "marking thresholds belong to the switch" },
 	{ "*/tc/*/traffic_class", write_of_device, WISH_FORCED_CLASS },
+	{ "*/cc_params/np_cnp_dscp", write_of_device, WISH_CNP_DSCP },
+	{ "*/cc_params/np_cnp_prio", write_of_device, WISH_CNP_PRIORITY },
+	{ "*/bnxt_re/*/cnp_dscp", write_of_device, WISH_CNP_DSCP },
+	{ "*/bnxt_re/*/cnp_prio", write_of_device, WISH_CNP_PRIORITY },
+	{ "*/bnxt_re/*/roce_dscp", write_unread },
+	{ NET_FOLDER "*/qos/[pt][fr]*", write_unread },
+	{ "*\2*/default_roce_tos", write_of_device, WISH_TOS },
+	{ "*\2*/ecn/roce_?p/enable/*", write_unread },
+	{ "*\2*/ecn/roce_np/cnp_*", write_unread },
 	{ "*/tcp_ecn", .why_left = "tcp_ecn does nothing for RoCE" },
 	{ "/dev/*" },
 };
@@ -123,7 +146,9 @@ void tool_write(const struct invocation *call, const char *path, const char *val
 			continue;
 		if (file->write && value)
 			file->write(call, path, file->wish, value);
-		else if (file->write || file->why_left)
+		else if (file->write)
+			tool_lose(call, "what this writes is only known when the script runs");
+		else if (file->why_left)
 			tool_leave(call, file->why_left);
 		return;
 	}

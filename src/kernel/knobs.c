@@ -178,7 +178,10 @@ static unsigned write_number(const struct access *access, const struct knob *kno
 
 	if (access->folder->marked_read_only)
 		chmod(path.s, S_IRUSR | S_IWUSR);
-	error = file_set(path.s, text_of(access->folder->hexadecimal ? "%#x" : "%u", number).s);
+	error = file_set(path.s,
+			 number == UNSET
+				 ? "-1"
+				 : text_of(access->folder->hexadecimal ? "%#x" : "%u", number).s);
 	return error == EINVAL && knob->may_decline ? EOPNOTSUPP : error;
 }
 

@@ -72,15 +72,17 @@ static struct answer locate_loss(struct sweep *s, struct probe probe, const char
 				 const char *what)
 {
 	struct place place = walk(s->prober, s->plan->route, probe, HARM_LOSS);
+	struct text message =
+		text_of("%s get no answer beyond %s", what, describe_address(&place.after).s);
 
-	add_fault(s, probe.flow, kind, place,
-		  place.before.any.sa_family
-			  ? text_of("%s says that the address is unreachable for %s",
-				    describe_address(&place.before).s, what)
-				    .s
-			  : text_of("%s get no answer beyond %s", what,
-				    describe_address(&place.after).s)
-				    .s);
+	if (place.before.any.sa_family &&
+	    bytes_equal(address_octets(&place.before), address_octets(&s->plan->route->source)))
+		message = text_of("this host has no route for %s, or its next hop does not answer",
+				  what);
+	else if (place.before.any.sa_family)
+		message = text_of("%s are rejected by %s, which has no route or a filter", what,
+				  describe_address(&place.before).s);
+	add_fault(s, probe.flow, kind, place, message.s);
 	return place.last;
 }
 

@@ -13,7 +13,7 @@ enum style state_style(const char *state)
 		{ "agreed", STYLE_GOOD },  { "local", STYLE_PLAIN },  { "observing", STYLE_PLAIN },
 		{ "failed", STYLE_BAD },   { "mismatch", STYLE_BAD }, { "refused", STYLE_BAD },
 		{ "conflict", STYLE_BAD }, { "down", STYLE_BAD },     { "error", STYLE_BAD },
-		{ "stale", STYLE_BAD },
+		{ "stale", STYLE_BAD },	   { "lldp", STYLE_PLAIN },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(styles); i++) {

@@ -104,10 +104,10 @@ void verdict_print(FILE *out, const json_t *reply, enum level fail_on)
 
 	print_level(&line, reply, LEVEL_ERROR);
 	json_array_foreach(member(reply, "ports"), i, port) {
-		if (!flag_of(port, "unproven"))
+		if (!flag_of(port, "unproven") && !flag_of(port, "unheard"))
 			continue;
 		print_name(&line, string_of(port, "name"));
-		fputs(":not-settled", out);
+		fputs(flag_of(port, "unproven") ? ":not-settled" : ":not-heard", out);
 	}
 	if (fail_on != LEVEL_ERROR)
 		print_level(&line, reply, LEVEL_WARNING);

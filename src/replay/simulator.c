@@ -80,7 +80,8 @@ struct sim_port *simulator_add_station(struct simulator *simulator, struct mac n
 	policy.observe |= as->observe;
 	bond_share_mtu(&policy, as->bond_mtu);
 	/* Several stations cannot all be shown under the one name. */
-	if (simulator->stations.count > 0 || (!simulator->port_name && !simulator->recording))
+	if (simulator->stations.count > 0 ||
+	    (!simulator->recording && (!simulator->port_name || *simulator->link.name)))
 		set_string(as->link.name, sizeof(as->link.name),
 			   text_of("%s%s%s", describe_mac(name).s, *simulator->link.name ? "@" : "",
 				   simulator->link.name)
@@ -144,14 +145,17 @@ void simulator_play_roce(struct simulator *simulator, struct roce_packet packet)
 		return;
 	if (!marked) {
 		marked = allocate(sizeof(*marked));
+		marked->link = simulator->link;
 		u64map_insert(&simulator->unjudged, simulator->link.number, marked);
 	}
 	marked->count[packet.dscp][packet.vlan_priority]++;
+	marked->total++;
 }
 
 static void judge_traffic(struct simulator *simulator, uint32_t link, bool at_end)
 {
 	struct marked *marked = u64map_find(&simulator->unjudged, link);
+	bool has_port = false;
 	bool judged = false;
 
 	for (size_t i = 0; marked && !at_end && i < simulator->stations.count; i++) {
@@ -167,12 +171,11 @@ static void judge_traffic(struct simulator *simulator, uint32_t link, bool at_en
 
 		if (station->link != link)
 			continue;
-		traffic_judge(&station->traffic, marked, &port);
-		simulator->has_judged |=
-			station->traffic.judged > 0 || policy_is_lossy(port.self.policy);
-		judged = true;
+		judged |= traffic_judge(&station->traffic, marked, &port);
+		has_port = true;
 	}
-	if (judged || at_end) {
+	if (marked && (has_port || at_end)) {
+		simulator->passed_over += judged ? 0 : marked->total;
 		u64map_remove(&simulator->unjudged, link);
 		free(marked);
 	}
@@ -222,16 +225,22 @@ void simulator_advance(struct simulator *simulator, msec_t time)
 	simulator->now = later(simulator->now, time);
 }
 
+/* On a link without LLDP, only a policy can say what is lossless. */
+static void give_port(struct simulator *simulator, const struct marked *marked)
+{
+	for (size_t i = 0; i < simulator->stations.count; i++) {
+		if (station_at(simulator, i)->link == marked->link.number)
+			return;
+	}
+	simulator->link = marked->link;
+	simulator_station_for(simulator, LISTENER);
+}
+
 void simulator_conclude(struct simulator *simulator)
 {
 	simulator->frame = 0;
-	/* Without LLDP, only a policy can say what is lossless. */
-	if (simulator->stations.count == 0 && simulator->unjudged.count == 1 &&
-	    simulator->config->file_count > 0) {
-		simulator->link =
-			(struct capture_link){ (uint32_t)simulator->unjudged.slot[0].key };
-		simulator_station_for(simulator, LISTENER);
-	}
+	for (size_t i = 0; i < simulator->unjudged.count && simulator->config->file_count > 0; i++)
+		give_port(simulator, simulator->unjudged.slot[i].value);
 	/* A recording is to end as the daemon stood, waiting or not. */
 	for (size_t i = 0; !simulator->recording && i < simulator->stations.count; i++) {
 		port_conclude(station_at(simulator, i)->port, simulator->now);

@@ -97,18 +97,21 @@ static void judge_marks(struct traffic_verdict *verdict, uint8_t dscp, uint8_t v
 						     vlan_priority,   priority };
 }
 
-void traffic_judge(struct traffic_verdict *verdict, const struct marked *marked,
+bool traffic_judge(struct traffic_verdict *verdict, const struct marked *marked,
 		   const struct port_view *port)
 {
-	if (policy_is_lossy(port->self.policy) || link_lacks_dcb(port->self.link) ||
+	if (policy_is_lossy(port->self.policy))
+		return true;
+	if (link_lacks_dcb(port->self.link) ||
 	    !(port->negotiation->oper.has[FEATURE_PFC] || port->self.nic->values.pfc))
-		return;
+		return false;
 	for (uint8_t dscp = 0; dscp < DSCP_COUNT; dscp++) {
 		for (uint8_t p = 0; p <= UNTAGGED; p++) {
 			if (marked->count[dscp][p])
 				judge_marks(verdict, dscp, p, marked->count[dscp][p], port);
 		}
 	}
+	return true;
 }
 
 void traffic_add_finding(json_t *json, const struct traffic_verdict *verdict,

@@ -3,6 +3,7 @@
 #define REPLAY_TRAFFIC_H
 
 #include "render/render.h"
+#include "replay/capture_file.h"
 #include "wire/ip.h"
 
 /* In place of a VLAN priority. */
@@ -15,6 +16,8 @@ struct roce_packet {
 
 /* Packets other than CNPs, by what gives them their priority. */
 struct marked {
+	struct capture_link link;
+	uint64_t total;
 	uint64_t count[DSCP_COUNT][UNTAGGED + 1];
 };
 
@@ -38,8 +41,8 @@ void traffic_count(struct traffic *traffic, struct roce_packet packet);
 json_t *traffic_report(const struct traffic *traffic);
 void traffic_render(struct page *page, const json_t *report);
 
-/* Judges nothing where the port's PFC is not known, or RoCE is lossy on purpose. */
-void traffic_judge(struct traffic_verdict *verdict, const struct marked *marked,
+/* False where the port's PFC is not known. Nothing is wrong where RoCE is lossy on purpose. */
+bool traffic_judge(struct traffic_verdict *verdict, const struct marked *marked,
 		   const struct port_view *port);
 /* Adds the finding to a port's JSON, if there is one. */
 void traffic_add_finding(json_t *json, const struct traffic_verdict *verdict,

@@ -270,6 +270,7 @@ static json_t *with_verdict(json_t *json, const struct port_view *port, msec_t n
 	put(json, "unproven",
 	    json_boolean(waits_for && policy_wants_lossless(policy) &&
 			 link_has_nic(port->self.link) && !port_roce_lossless(port)));
+	put(json, "unheard", json_boolean(port_awaits_expected_peer(port, now)));
 	put(json, "findings", port_findings(port, now));
 	return json;
 }
@@ -286,6 +287,10 @@ json_t *report_port(const struct port_view *port, msec_t now)
 	json_t *json = port_head(port, DETAIL_IDENTITY, now);
 
 	put(json, "observe", json_boolean(port->self.policy->observe));
+	put(json, "dcbx", json_boolean(port->self.policy->dcbx));
+	put(json, "transmit",
+	    json_boolean(policy_transmits(port->self.policy) && !port->self.parent));
+	put(json, "default_route", json_boolean(routes_have_default(&port->self.nic->routes)));
 	put(json, "expected", json_boolean(port->self.policy->expect.given));
 	put(json, "mac", json_string(describe_mac(port->self.link->mac).s));
 	put(json, "driver",
@@ -341,7 +346,7 @@ json_t *report_pending_writes(const struct port_view *port)
 	struct forecast forecast;
 	json_t *list = json_array();
 
-	if (!link_has_nic(port->self.link) || port->self.policy->observe)
+	if (!link_has_nic(port->self.link) || policy_read_only(port->self.policy))
 		return list;
 	forecast_make(&forecast, &plan);
 	for (size_t i = 0; i < forecast.write_count; i++)

@@ -1,5 +1,6 @@
 #include "report/reader.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 
 #include "util/alloc.h"
@@ -79,7 +80,14 @@ struct reported_port reported_port_read(const json_t *json)
 		.role = string_of(json, "role"),
 		.waits_for = string_of(json, "waits_for"),
 		.expected = flag_of(json, "expected"),
-		.unproven = flag_of(json, "unproven"),
+		.unproven = flag_of(json, "unproven") || flag_of(json, "unheard"),
+		.unheard = flag_of(json, "unheard"),
+		.bond = string_of(json, "bond"),
+		.plain = json_is_false(json_object_get(json, "dcbx")),
+		.transmits = member(json, "transmit") ? flag_of(json, "transmit")
+						      : !flag_of(json, "observe"),
+		.default_route = flag_of(json, "default_route"),
+		.is_function = json_object_get(json, "function_of"),
 		.driver = string_of(json, "driver"),
 		.bus = string_of(json, "bus"),
 		.state = string_of(json, "state"),
@@ -115,6 +123,18 @@ struct reported_ports reported_ports_read(const json_t *reply)
 	for (size_t i = 0; i < ports.count; i++)
 		ports.list[i] = reported_port_read(json_array_get(list, i));
 	return ports;
+}
+
+bool reported_finding_covers(const json_t *finding, const char *port)
+{
+	for (const char *title = string_of(finding, "port"); *title; title += strspn(title, " ")) {
+		size_t len = strcspn(title, " ");
+
+		if (fnmatch(text_of("%.*s", (int)len, title).s, port, 0) == 0)
+			return true;
+		title += len;
+	}
+	return false;
 }
 
 void reported_port_clear(struct reported_port *port)

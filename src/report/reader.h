@@ -34,7 +34,11 @@ struct reported_path {
 struct reported_port {
 	const char *name, *role, *driver, *bus, *state, *dialect;
 	const char *waits_for;
+	const char *bond;
 	bool link_up, settled, has_nic;
+	bool plain, transmits; /* it has 'dcbx = false'; its policy has it send LLDP */
+	bool default_route, is_function;
+	bool unheard;  /* it expects a certain neighbour, and waits for its first frame */
 	bool expected; /* its policy has expectations */
 	bool unproven; /* it is to be lossless, is not so yet, and is still at work */
 	uint32_t mtu;
@@ -64,6 +68,9 @@ struct reported_port reported_port_read(const json_t *json);
 struct reported_ports reported_ports_read(const json_t *reply);
 void reported_port_clear(struct reported_port *port);
 void reported_ports_clear(struct reported_ports *ports);
+
+/* Whether a finding of the host names this port, or the title of a section that takes it. */
+bool reported_finding_covers(const json_t *finding, const char *port);
 
 /* What the NIC runs, or what is in force where there is none. */
 static inline const struct dcb_values *reported_running(const struct reported_port *port)

@@ -24,6 +24,14 @@ def refusal(kind, content):
     return done.stderr.splitlines()[-1]
 
 
+def stub_tools(folder):
+    """An environment whose mlnx_qos and cma_roce_tos only append their arguments to the file `calls`."""
+    for name in ("mlnx_qos", "cma_roce_tos"):
+        (folder / name).write_text(f'#!/bin/sh\necho "$*" >>{folder}/calls\n')
+        (folder / name).chmod(0o755)
+    return {"PATH": f"{folder}:/usr/bin:/bin"}
+
+
 def meaning(policy, *ports):
     return run(DCBXD, "-t", "-v", "-c", "/dev/stdin", *ports, input=policy).stdout
 

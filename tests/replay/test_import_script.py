@@ -33,7 +33,16 @@ def comes_to(script, policy, *ports):
     f"FLAGS='-i eth0'; FLAGS+=' --pfc {ON_3}'; mlnx_qos $FLAGS",
     f"N=0; cat >boot.sh <<END\nNIC=eth$N\nmlnx_qos -i \\$NIC -f {ON_3}\nEND",
     f"if ! out=$({PFC} 2>&1); then echo \"$out\"; fi",
-    f"if [ -e /sys ]; then P={ON_3}; else P={ON_4}; fi; mlnx_qos -i eth0 --pfc $P",
+    f"if [ -z \"$P\" ]; then P={ON_3}; fi; mlnx_qos -i eth0 --pfc $P",
+    f"if which mlnx_qos; then {PFC}; else dcb pfc set dev eth0 prio-pfc all:off 3:on; fi",
+    f"if [ \"$1\" = stop ]; then {OTHER}; else {PFC}; fi",
+    f"on() {{ {PFC}; }}; case $1 in restart) {OTHER}; on;; start) on;; esac",
+    f"while true; do {PFC}; sleep 60; done",
+    f"until {PFC}; do {OTHER}; done",
+    f"for try in 1 2 3; do if [ -e /x ]; then {PFC}; break; fi; done",
+    f"{PFC}; if [ $? -ne 0 ]; then {OTHER}; fi",
+    f"step() {{ eval \"$2\"; }}; step one '{PFC}'",
+    "lldptool -Ti eth0 -V PFC willing=no enabled=3",
     f"N=eth0; f() {{ local N=x; }}; f; (N=y); N=z true; mlnx_qos -i $N --pfc {ON_3}",
     f"N=eth0; f() {{ local N; for N in x; do :; done; }}; f; mlnx_qos -i $N --pfc {ON_3}",
     f"f() {{ return 0; {OTHER}; }}; f; {PFC}; f",
@@ -45,7 +54,7 @@ def comes_to(script, policy, *ports):
     f"sudo bash -c '{PFC}'",
     f"[Service]\nType=oneshot\nExecStart=-/usr/bin/{PFC}",
     f"cat >/etc/rc.local <<-'END'\n\t{PFC}\n\tEND\necho done",
-    f"if [[ $1 =~ ^(a|b)$ ]]; then {PFC}; else {OTHER}; fi",
+    f"if [[ $1 =~ ^(a|b)$ ]]; then {PFC}; else echo no; fi",
     f"case $1 in\nstop) {OTHER};;\nstart|restart) {PFC};;\n*) exit 2;;\nesac",
     f"MODE=b; case $MODE in a) {OTHER};; b) {PFC};; *) {OTHER};; esac",
     f"command -v mlnx_qos || exit 1\n{PFC} || {OTHER}",
@@ -92,6 +101,13 @@ def test_the_later_line_wins_between_one_port_and_all():
      "app { priority 4 { tcp = {3260} } priority 3 { ethertype = {0x8906} } priority 1 { default = true } }"),
     ("mlnx_qos -i eth0 --prio2buffer 0,0,0,1,0,0,0,0 --buffer_size 32768,131072",
      "buffer 0 { size = 32K } buffer 1 { priorities = {3} size = 128K }"),
+    ("dcb ets set dev eth0 tc-tsa 0:ets 1:ets 2:strict tc-bw 0:20 1:80 prio-tc all:0 3:1 6:2"
+     "; dcb maxrate set dev eth0 tc-maxrate 1:90Gbit", TABLE % "max-rate = 90G"),
+    ("lldptool -T -i eth0 -V ETS-CFG willing=no tsa=0:ets,1:ets,2:strict up2tc=3:1,6:2 tcbw=20,80", TABLE % ""),
+    ("lldptool set-tlv -i eth0 -V APP app=3,5,26; lldptool -T -i eth0 -V PFC enabled=3",
+     "app { priority 3 { dscp = {26} } } pfc { willing = true  priorities = {3} }"),
+    ("dcb buffer set dev eth0 prio-buffer all:0 3:1 buffer-size 0:32K 1:131072",
+     "buffer 0 { size = 32K } buffer 1 { priorities = {3} size = 128K }"),
     ("mlnx_qos -i eth0 -d os --cable_len 05; ethtool --set-tunable eth0 pfc-prevention-tout 65535",
      "take-over = true  buffers = keep  pfc { cable-length = 5  storm-guard = auto }"),
     (f"{PFC}; ethtool -A eth0 rx off tx off; ip l s dev eth0 mtu 9000",
@@ -125,7 +141,7 @@ def test_a_port_that_is_only_known_when_it_runs():
 
 @pytest.mark.parametrize("line, said", [
     ("mlxconfig -d 5e:00.0 set LLDP_NB_DCBX_P1=0", "not carried over: mlxconfig -d 5e:00.0 set"),
-    ("source /etc/roce.env", "not carried over: source"),
+    ("source /etc/roce.env", "that file may change any value"),
     ("ethtool -G eth0 rx 8192", "not carried over: ethtool -G"),
     ("ethtool -A eth0 autoneg off", "'autoneg'"),
     ("ethtool -A eth0 rx on", "global pause in one direction"),
@@ -140,30 +156,24 @@ def test_a_port_that_is_only_known_when_it_runs():
     ("cma_roce_tos -d mlx5_0 -t 104", "the ToS becomes 106"),
     ("mlnx_qos -i eth0 -d fw", "never hands DCBX to the firmware"),
     ("mlnx_qos -i eth0 --cable_len $METRES", "only known when the script runs"),
-    ("mlnx_qos -i eth0 $FLAGS", "only known when the script runs"),
     ("mlnx_qos -i eth0 --cable_len 5000", "takes 1 to 999"),
-    ("mlnx_qos -i eth0 -p 0,0,0,1,0,0,0,0", "needs each class's share"),
-    ("mlnx_qos -i eth0 -r 9,0,0,0,0,0,0,0", "not carried over: the rate limits"),
-    (f"mlnx_qos -i eth0 -s vendor,strict,strict,{STRICT}", "no 'vendor' algorithm"),
     ("mlnx_qos -i eth0 --buffer_size 1024", "not carried over: the buffers' sizes"),
     ("mlnx_qos -i eth0 --dscp2prio del,8,1", "only removes entries that it added"),
     ("mlnx_qos -i eth0 -t 70,0,0,30,0,0,0,0", "priority 3 is put on class 3 and the rest on class 0"),
     ("mlnx_qos -i eth0 --tc_bw 70,0,0,30,0,0,0,0", "mlnx_qos itself refuses it"),
     (OTHER, "line 3 overrides this value for PFC"),
     ("[ -e /x ] && mlnx_qos -i eth0 -d os", "its branch is assumed to run"),
-    ("[ -n $X ] && P=4", "its branch is assumed to run"),
     ("[ -f /etc/storage ] || exit 0", "this exit depends on a condition"),
-    ("f() { [ $1 = a ] && return; }; f", "this return depends on a condition"),
-    (f"{{ echo 1; }} > {ECN}/roce_np/enable/3", "not carried over: > /sys"),
+    ("f() { [ $X = a ] && return; }; f", "this return depends on a condition"),
     ("cma_roce_tos -d mlx5_0 -t 138", "DSCP 34 moves from priority 4"),
     ("never() { mlnx_qos -i eth0 -d os; }", "assumed not to run: mlnx_qos -i eth0 -d os"),
-    ("for n in 1 2; do continue; done", "not carried over: continue"),
+    ("for n in 1 2; do [ -d /$n ] || continue; done", "this continue depends on a condition"),
 ])
 def test_nothing_is_dropped_in_silence(line, said):
     script = f"mlnx_qos -i eth0 --trust dscp\n{line}\n{PFC}\n"
     assert any(number == 2 and said in message for number, message in notes("mlnx_qos", script))
     done = imported("mlnx_qos", script)
-    assert said in done.stderr and done.stderr.startswith("in:2: note: ")
+    assert any(said in note and note.startswith("in:2: note: ") for note in done.stderr.splitlines())
     assert said in " ".join(done.stdout.replace("\n#", " ").split())
 
 
@@ -200,6 +210,37 @@ def test_what_only_looks_makes_no_note():
 def test_a_mistake_names_its_line_and_cause(line, said):
     message = refusal("mlnx_qos", f"{PFC} \\\n  -a\n{line}\n")
     assert message.startswith("in:3: ") and said in message
+
+
+@pytest.mark.parametrize("line, said", [
+    ("mlnx_qos -i eth0 $FLAGS", "$FLAGS is only known"),
+    ("cma_roce_tos -d mlx5_0 -t $((26 * 4))", "$((26*4)) is only known"),
+    (f"{{ echo 1; }} > {ECN}/roce_np/enable/3", "what this writes is only known"),
+    (f"if [ -e /x ]; then P={ON_3}; else P={ON_4}; fi; mlnx_qos -i eth0 --pfc $P", "$P is only known"),
+    ("M=9000; [ -e /x ] && M=1500; ip link set eth0 mtu $M", "$M is only known"),
+    (f"P={ON_3}; read P; mlnx_qos -i eth0 --pfc $P", "$P is only known"),
+    (f"[ -e /x ] && {OTHER}", "decides which value"),
+    ("if [ -e /x ]; then mlnx_qos -i a -d os; else mlnx_qos -i b -d os; fi", "set different things"),
+    ("[ -e /x ] && mlnx_qos -i eth0 -d os || ethtool -A eth0 rx on tx on", "set different things"),
+    ("if [ -e /x ]; then mlnx_qos -i a -d os; exit; fi; mlnx_qos -i b -d os", "decides whether line 2"),
+    ("for n in $(ls); do [ $n = mgmt0 ] && continue; mlnx_qos -i $n -d os; done", "--port"),
+    ("for n in $(ls); do case $n in eno*) continue; esac; mlnx_qos -i $n -d os; done", "--port"),
+    ("for ((i = 0; i < 8; i++)); do mlnx_qos -i r$i -d os; done", "--port"),
+    (f"ssh gpu1 '{OTHER}'", "cannot be followed"),
+    ("bnxt_setupcc.sh -d bnxt_re0 -i eth0 -m 3", "cannot be followed"),
+    ("mlnx_qos -i eth0 -p 0,0,0,1,0,0,0,0", "needs each class's share"),
+    ("mlnx_qos -i eth0 -r 9,0,0,0,0,0,0,0", "the rate limits, which would be lost"),
+    (f"mlnx_qos -i eth0 -s vendor,strict,strict,{STRICT}", "no 'vendor' algorithm"),
+])
+def test_what_would_be_a_guess_is_refused_at_its_line(line, said):
+    message = refusal("mlnx_qos", f"{PFC}\n{line}\n")
+    assert message.startswith("in:2: ") and said in message and "dcbctl export conf" in message
+
+
+def test_what_matters_comes_before_the_other_lines_of_a_long_script():
+    done = imported("mlnx_qos", "systemctl stop firewalld\n" * 100 + f"{PFC} -d fw")
+    lines = done.stderr.splitlines()
+    assert lines[0].startswith("in:101: ") and len(lines) < 15 and "90 more lines" in lines[-1]
 
 
 def test_files_that_are_no_script(folder):

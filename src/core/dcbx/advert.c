@@ -48,7 +48,7 @@ static void add_ieee(const struct advert_inputs *in, struct lldpdu *pdu)
 
 void advert_add_dcbx(const struct advert_inputs *in, struct lldpdu *pdu)
 {
-	if (link_lacks_dcb(in->self.link))
+	if (link_lacks_dcb(in->self.link) || !in->self.policy->dcbx)
 		return;
 	if (in->peer->cee) {
 		pdu->present |= BIT(TLV_CEE);

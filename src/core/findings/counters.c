@@ -138,7 +138,7 @@ static const struct finding_rule rules[] = {
 	{ "lossless-discards", LEVEL_ERROR, lossless_discards },
 	{ "back-pressure", LEVEL_WARNING, back_pressure },
 	{ "lossy-pauses", LEVEL_WARNING, lossy_pauses },
-	{ "link-errors", LEVEL_WARNING, link_errors },
+	{ "link-errors", LEVEL_WARNING, link_errors, true },
 	{ "retransmissions", LEVEL_WARNING, retransmissions },
 	{ "pauses-without-cnp", LEVEL_WARNING, pauses_without_cnp },
 };

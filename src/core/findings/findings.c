@@ -63,7 +63,7 @@ static bool check(const struct finding_rule *rule, const struct port_view *port,
 	finding->evidence.len = finding->fix.len = 0;
 	finding->line_kind = LINE_NONE;
 	finding->cause = NULL;
-	if (!rule->check(port, now, finding))
+	if (!(port->self.policy->dcbx || rule->without_dcbx) || !rule->check(port, now, finding))
 		return false;
 	finding->accepted = finding_ignored(port->self.policy, rule->id);
 	return true;
@@ -128,7 +128,8 @@ msec_t findings_deadline(const struct port_view *port, msec_t now)
 {
 	const msec_t moments[] = {
 		port->neighbors->count == 0 ? port_heard_by(port) : 0,
-		negotiation_has_reason(port->negotiation, REASON_SILENT)
+		negotiation_has_reason(port->negotiation, REASON_SILENT) ||
+				port_awaits_expected_peer(port, now)
 			? port->self.up_since + START_WAIT_LONG
 			: 0,
 		port->symptoms->pfc_differs_since != NEVER

@@ -30,6 +30,7 @@ struct finding_rule {
 	enum level severity;
 	/* Fills in the evidence and the fix, and may change the severity. */
 	bool (*check)(const struct port_view *port, msec_t now, struct finding *finding);
+	bool without_dcbx; /* it also applies to a port that speaks plain LLDP */
 };
 
 struct finding_topic {

@@ -207,9 +207,9 @@ static bool path_is_known(const struct port_view *port)
 }
 
 static const struct finding_rule rules[] = {
-	{ "link-flapping", LEVEL_WARNING, link_flapping },
-	{ "link-slow", LEVEL_WARNING, link_slow },
-	{ "pcie-degraded", LEVEL_WARNING, pcie_degraded },
+	{ "link-flapping", LEVEL_WARNING, link_flapping, true },
+	{ "link-slow", LEVEL_WARNING, link_slow, true },
+	{ "pcie-degraded", LEVEL_WARNING, pcie_degraded, true },
 	{ "rdma-missing", LEVEL_WARNING, rdma_missing },
 	{ "rdma-inactive", LEVEL_WARNING, rdma_inactive },
 	{ "no-address", LEVEL_WARNING, no_address },

@@ -32,7 +32,8 @@ static bool nothing_received(const struct port_view *port, msec_t now, struct fi
 		return false;
 	text_add(&f->evidence, "No LLDP frame arrives; %u sent, %u received so far.",
 		 port->neighbors->stats.frames_out, port->neighbors->stats.frames_in);
-	finding_fix(f, "Turn on LLDP and DCBX at the switch port.");
+	finding_fix(f, "Turn on LLDP%s at the switch port.",
+		    port->self.policy->dcbx ? " and DCBX" : "");
 	if (!port->self.driver->firmware_off)
 		return true;
 	finding_fix(f, " If they are on, the NIC's firmware may be taking the frames. ");
@@ -186,7 +187,8 @@ static bool wrong_peer(const struct port_view *port, msec_t now, struct finding 
 {
 	const struct expectation *expect = &port->self.policy->expect;
 	const struct neighbor *known = neighbors_best_known(port->neighbors, port->peer->id);
-	bool overdue = now >= port_heard_by(port) && !port_bouncing(port);
+	bool overdue = now >= port_heard_by(port) && !port_bouncing(port) &&
+		       !port_awaits_expected_peer(port, now);
 
 	if (!(*expect->peer || *expect->peer_port) || port->self.parent ||
 	    (known ? is_expected(known, expect) : !overdue))
@@ -242,28 +244,33 @@ static bool vendor_script(const struct port_view *port, struct finding *f)
 
 static bool second_agent(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (!port->self.speaking)
-		return false;
-	if (now >= port->symptoms->other_agent_until)
-		return vendor_script(port, f);
+	if (now >= port->symptoms->other_agent_until || !port->transmitting)
+		return port->self.speaking && vendor_script(port, f);
 	text_add(&f->evidence, "Another program on this host sends LLDP through the port. Some "
 			       "switches turn PFC off when they see two agents.");
-	return finding_fix(f, "Stop lldpad, lldpd or systemd-networkd's EmitLLDP on %s.",
-			   text_escaped(port->self.link->name).s);
+	if (!port->symptoms->other_agent_is_lldpd)
+		return finding_fix(
+			f,
+			"Stop lldpad, or turn off systemd-networkd's EmitLLDP on %s. If it "
+			"is lldpd, 'dcbctl export lldpd' makes it only listen.",
+			text_escaped(port->self.link->name).s);
+	finding_fix(f, "Its frames look like lldpd's. Make lldpd only listen on our ports:");
+	return finding_command(
+		f, "dcbctl export lldpd -w /etc/lldpd.d/dcbxd.conf && systemctl restart lldpd");
 }
 
 static const struct finding_rule rules[] = {
-	{ "link-down", LEVEL_ERROR, link_down },
-	{ "wrong-peer", LEVEL_ERROR, wrong_peer },
+	{ "link-down", LEVEL_ERROR, link_down, true },
+	{ "wrong-peer", LEVEL_ERROR, wrong_peer, true },
 	{ "several-peers", LEVEL_ERROR, several_peers },
 	{ "dialect-mismatch", LEVEL_WARNING, dialect_mismatch },
 	{ "cee-unacknowledged", LEVEL_WARNING, cee_unacknowledged },
-	{ "frames-discarded", LEVEL_WARNING, frames_discarded },
-	{ "nothing-received", LEVEL_WARNING, nothing_received },
+	{ "frames-discarded", LEVEL_WARNING, frames_discarded, true },
+	{ "nothing-received", LEVEL_WARNING, nothing_received, true },
 	{ "peer-without-dcbx", LEVEL_WARNING, peer_without_dcbx },
 	{ "peer-silent", LEVEL_WARNING, peer_silent },
 	{ "offer-withdrawn", LEVEL_WARNING, offer_withdrawn },
-	{ "second-agent", LEVEL_WARNING, second_agent },
+	{ "second-agent", LEVEL_WARNING, second_agent, true },
 };
 
 const struct finding_topic findings_of_peer = { rules, COUNT_OF(rules) };

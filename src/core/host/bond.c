@@ -38,13 +38,13 @@ uint64_t bond_signature(const struct port *port, msec_t now)
 
 uint32_t bond_mtu_add(uint32_t largest, const struct port_policy *member)
 {
-	return member->observe || member->setting[ITEM_MTU] == UNSET
+	return policy_read_only(member) || member->setting[ITEM_MTU] == UNSET
 		       ? largest
 		       : (uint32_t)larger(largest, member->setting[ITEM_MTU]);
 }
 
 void bond_share_mtu(struct port_policy *member, uint32_t others)
 {
-	if (others && !member->observe)
+	if (others && !policy_read_only(member))
 		member->setting[ITEM_MTU] = bond_mtu_add(others, member);
 }

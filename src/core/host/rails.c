@@ -20,8 +20,8 @@ static uint32_t group_of(const struct port_view *port)
 	uint64_t group = fingerprint(policy->role[0] ? bytes_of_string(policy->role)
 						     : (struct bytes){ kind, sizeof(kind) });
 
-	if (!port->self.link->up || port->self.parent || port_in_transition(port) ||
-	    negotiation_has_reason(port->negotiation, REASON_WAITING))
+	if (!policy->dcbx || !port->self.link->up || port->self.parent ||
+	    port_in_transition(port) || negotiation_has_reason(port->negotiation, REASON_WAITING))
 		return NO_GROUP;
 	if (port->self.link->bonded)
 		return port->self.link->master;

@@ -1,16 +1,46 @@
 #include "core/lldp/basic_tlvs.h"
 
+#include "core/dcb/describe.h"
+
 /* Header, one VLAN tag and FCS. */
 #define FRAME_OVERHEAD (ETHER_HEADER_LEN + ETHER_TAG_LEN + ETHER_FCS_LEN)
 
-/* Both identifiers are addresses: a name can change while we run, and make us a new neighbour. */
-void basic_tlvs_begin(struct lldpdu *pdu, const struct local_system *system,
+static struct identifier identifier_of(uint8_t subtype, struct bytes value)
+{
+	struct identifier id = { subtype, (uint8_t)smaller(value.len, sizeof(id.octet)) };
+
+	memcpy(id.octet, value.data, id.len);
+	return id;
+}
+
+/* By default both are addresses: a name can change while we run, and make us a new neighbour. */
+struct lldp_identity basic_tlvs_identity(const struct local_system *system,
+					 const struct link_info *link, const char *chassis_id,
+					 bool by_name)
+{
+	struct mac chassis = system->chassis;
+	bool is_address = !*chassis_id || parse_mac(chassis_id, &chassis);
+
+	return (struct lldp_identity){
+		is_address ? identifier_of(CHASSIS_ID_MAC, (struct bytes){ chassis.octet, MAC_LEN })
+			   : identifier_of(CHASSIS_ID_LOCAL, bytes_of_string(chassis_id)),
+		by_name ? identifier_of(PORT_ID_NAME, bytes_of_string(link->name))
+			: identifier_of(PORT_ID_MAC, (struct bytes){ link->mac.octet, MAC_LEN }),
+	};
+}
+
+static struct lldp_id id_of(const struct identifier *id)
+{
+	return (struct lldp_id){ id->subtype, { id->octet, id->len } };
+}
+
+void basic_tlvs_begin(struct lldpdu *pdu, const struct lldp_identity *identity,
 		      const struct link_info *link)
 {
 	lldpdu_clear(pdu);
 	pdu->ether.source = link->mac;
-	pdu->chassis_id = (struct lldp_id){ CHASSIS_ID_MAC, { system->chassis.octet, MAC_LEN } };
-	pdu->port_id = (struct lldp_id){ PORT_ID_MAC, { link->mac.octet, MAC_LEN } };
+	pdu->chassis_id = id_of(&identity->chassis);
+	pdu->port_id = id_of(&identity->port);
 }
 
 static void add_system(const struct local_system *system, struct lldpdu *pdu)

@@ -152,7 +152,7 @@ static const struct item items[ITEM_COUNT] = {
 			  "nccl'.",
 	},
 	[ITEM_FORCED_CLASS] = {
-		"traffic-class", "forced traffic class", TYPE_NUMBER, { 0, UINT8_MAX },
+		"traffic-class", "forced traffic class", TYPE_NUMBER, { 0, UINT8_MAX, .or_unset = true },
 		.origin = FROM_TOS, .optional = true,
 		.roce = ROCE_MARK, .changes = CHANGES_OTHER, .via = VIA_KNOB,
 		.reason = "It overrides every application's ToS, so it must be RoCE's.",

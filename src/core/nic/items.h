@@ -123,7 +123,7 @@ enum via {
 };
 
 /* The section of the policy that has the item's key. */
-enum key_section { SECTION_PORT = 1, SECTION_PFC, SECTION_ROCE };
+enum key_section { SECTION_PORT = 1, SECTION_PFC, SECTION_ROCE, SECTION_MARKS };
 
 /* What a write changes. A driver says which of these interrupt traffic. */
 enum change {
@@ -147,7 +147,8 @@ enum change {
 
 struct range {
 	uint32_t min, max;
-	bool or_off; /* 0 is a value too, and turns the setting off */
+	bool or_off;   /* 0 is a value too, and turns the setting off */
+	bool or_unset; /* UNSET can be written too, and clears the driver's file */
 };
 
 struct item {
@@ -185,6 +186,16 @@ static inline const char *nic_item_name(enum nic_item item)
 static inline const char *nic_item_title(enum nic_item item)
 {
 	return item_at(item)->title;
+}
+
+/* 0 if the item has no key. Each mark of the port's own has one, which fixes it at a value. */
+static inline enum key_section item_section(enum nic_item item)
+{
+	const struct item *it = item_at(item);
+
+	return it->roce == ROCE_MARK && (it->via == VIA_KNOB || it->via == VIA_RDMA_CM)
+		       ? SECTION_MARKS
+		       : it->section;
 }
 
 static inline bool item_is_setting(enum nic_item item)

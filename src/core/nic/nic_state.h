@@ -149,6 +149,7 @@ struct nic_want {
 	item_set withheld;	   /* to be left for now */
 	bool take_over;
 	bool pcp_trust;	  /* no DSCP entry may stay, whoever added it */
+	bool exclusive;	  /* nor may any other entry that is not wanted */
 	bool link_steady; /* the link is up, and no write of ours is about to take it down */
 };
 

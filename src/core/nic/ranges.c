@@ -17,7 +17,8 @@ bool number_in_range(enum nic_item item, uint32_t number)
 
 	if (item_at(item)->type == TYPE_VLAN_MAP && !vlan_map_in_range(number))
 		return false;
-	return (number >= range->min && number <= range->max) || (number == 0 && range->or_off);
+	return (number >= range->min && number <= range->max) || (number == 0 && range->or_off) ||
+	       (number == UNSET && range->or_unset);
 }
 
 static bool table_in_range(const struct ets_tables *ets)

@@ -34,7 +34,8 @@ static inline bool endpoint_firmware_owned(const struct endpoint *self)
 /* A NIC without DCB takes the peer's offer only to learn from it where RoCE's marks belong. */
 static inline bool endpoint_negotiates(const struct endpoint *self)
 {
-	return !link_lacks_dcb(self->link) || (policy_manages_roce(self->policy) && !self->parent);
+	return self->policy->dcbx && (!link_lacks_dcb(self->link) ||
+				      (policy_manages_roce(self->policy) && !self->parent));
 }
 
 /* Whether the NIC's lossless priorities tell where RoCE runs, and whether it is in use. */

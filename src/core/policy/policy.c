@@ -22,6 +22,8 @@ struct port_policy policy_default(void)
 {
 	static const struct port_policy defaults = {
 		.enabled = true,
+		.dcbx = true,
+		.transmit = true,
 		.tx_interval = 30,
 		.tx_hold = 4,
 		.peer_grace = GRACE_FOREVER,

@@ -11,6 +11,7 @@ enum dialect { DIALECT_AUTO, DIALECT_IEEE, DIALECT_CEE };
 enum disruptive { DISRUPTIVE_ALLOW, DISRUPTIVE_HOLD };
 
 enum profile { PROFILE_NONE, PROFILE_ROCE, PROFILE_TRAINING, PROFILE_MIXED, PROFILE_LOSSY };
+enum port_id { PORT_ID_BY_MAC, PORT_ID_BY_NAME };
 enum trust { TRUST_DSCP, TRUST_PCP };
 /* From PAUSE_OFF on, the distance from it is the directions: PAUSE_RX and PAUSE_TX. */
 enum global_pause { PAUSE_AUTO, PAUSE_KEEP, PAUSE_OFF, PAUSE_ONLY_RX, PAUSE_ONLY_TX, PAUSE_ON };
@@ -31,6 +32,9 @@ struct roce_policy {
 
 #define ROLE_SIZE 32
 #define GLOBS_SIZE 64
+#define CHASSIS_ID_SIZE 64
+/* As a setting of the policy: the driver's file is to hold no value. */
+#define CLEARED MIXED
 
 /* What the operator says that the port must have. A 0 or an empty string asks for nothing. */
 struct expectation {
@@ -43,9 +47,12 @@ struct port_policy {
 	bool enabled;
 	bool observe;	     /* listen and report; send nothing, write nothing */
 	bool observe_forced; /* by the command line */
-	bool take_over;	     /* take DCBX from firmware where dcbnl can */
-	bool functions;	     /* the MTU and RoCE's marks go to the port's SR-IOV functions too */
-	uint8_t dialect, disruptive;
+	bool dcbx;	     /* without it the port speaks plain LLDP, and nothing is written */
+	bool transmit;
+	bool take_over; /* take DCBX from firmware where dcbnl can */
+	bool functions; /* the MTU and RoCE's marks go to the port's SR-IOV functions too */
+	uint8_t dialect, disruptive, port_id;
+	char chassis_id[CHASSIS_ID_SIZE]; /* empty for the address of the host's first port */
 	uint32_t tx_interval, tx_hold, peer_grace;
 	bool advertise[TLV_KIND_COUNT];
 	uint64_t ignored; /* the findings that are accepted, as finding_bit() gives them */
@@ -54,6 +61,7 @@ struct port_policy {
 
 	bool willing[FEATURE_COUNT];
 	uint8_t pfc_require, pfc_allow; /* the guards */
+	bool app_exclusive;		/* the NIC is to have no entries but those in force */
 	bool ets_recommend;
 	bool ets_follow_config; /* adopt a Configuration that comes without a Recommendation */
 
@@ -70,9 +78,19 @@ struct port_policy {
 	struct dcb_values local; /* stays last: all before it is compared as memory */
 };
 
+static inline bool policy_read_only(const struct port_policy *policy)
+{
+	return policy->observe || !policy->dcbx;
+}
+
+static inline bool policy_transmits(const struct port_policy *policy)
+{
+	return policy->transmit && !policy->observe;
+}
+
 static inline bool policy_manages_roce(const struct port_policy *policy)
 {
-	return policy->profile != PROFILE_NONE || policy->roce.given;
+	return policy->dcbx && (policy->profile != PROFILE_NONE || policy->roce.given);
 }
 
 static inline bool policy_wants_lossless(const struct port_policy *policy)

@@ -176,7 +176,7 @@ static void note_drift(struct reconcile *reconcile, const struct reconcile_input
 static void note_speed(struct reconcile *reconcile, const struct endpoint *self, uint32_t speed)
 {
 	if (speed && self->speed && speed != self->speed && self->driver->headroom &&
-	    buffer_mode_of(self) != BUFFERS_KEEP && !self->policy->observe)
+	    buffer_mode_of(self) != BUFFERS_KEEP && !policy_read_only(self->policy))
 		reconcile->ledger.stale |= ITEM_BIT(ITEM_HEADROOM);
 }
 

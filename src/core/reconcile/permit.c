@@ -89,7 +89,7 @@ static item_set forbidden_items(const struct reconcile *reconcile, const struct 
 {
 	const struct verdict *verdict = &reconcile->verdict;
 
-	if (self->policy->observe)
+	if (policy_read_only(self->policy))
 		return ALL_ITEMS;
 	if (!verdict->finishing)
 		return verdict->withheld;
@@ -350,7 +350,7 @@ static void trim_move(struct reconcile *reconcile, const struct reconcile_inputs
 	forecast_make(&forecast, &plan);
 	if (overtaken && !(forecast.items & items_of_place(&in->self)))
 		reconcile->roce = move->target.roce;
-	move_keep(move, in->self.policy->observe ? 0 : forecast.items);
+	move_keep(move, policy_read_only(in->self.policy) ? 0 : forecast.items);
 	forecast_clear(&forecast);
 	if ((overtaken && pointless) || guards_forbid(&in->self, move))
 		move_keep(move, ~items_of_roce());

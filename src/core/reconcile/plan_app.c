@@ -67,7 +67,8 @@ static bool is_stale(const struct app_plan *a, struct app_entry entry)
 {
 	if (entry.selector == SELECTOR_DSCP && a->plan->want->pcp_trust)
 		return true;
-	return app_set_has(&a->ledger->owned, entry) && !app_set_has(&a->fitted, entry);
+	return (a->plan->want->exclusive || app_set_has(&a->ledger->owned, entry)) &&
+	       !app_set_has(&a->fitted, entry);
 }
 
 /* Whether a listed entry maps a DSCP that we manage to another priority. */

@@ -143,7 +143,7 @@ static void forget_cleared_errors(struct reconcile *reconcile)
 static bool is_at_rest(const struct reconcile *reconcile, const struct reconcile_inputs *in)
 {
 	return !negotiation_has_reason(in->negotiation, REASON_WAITING) &&
-	       !reconcile->verdict.differences && !in->self.policy->observe &&
+	       !reconcile->verdict.differences && !policy_read_only(in->self.policy) &&
 	       !endpoint_firmware_owned(&in->self);
 }
 
@@ -242,7 +242,7 @@ void reconcile_apply(struct reconcile *reconcile, const struct reconcile_inputs 
 
 	app_set_clear(&reconcile->ledger.rejected);
 	reconcile_restart(reconcile, in, now);
-	if (!link_has_nic(in->self.link) || in->self.policy->observe)
+	if (!link_has_nic(in->self.link) || policy_read_only(in->self.policy))
 		return;
 	target = reconcile_target(reconcile, in);
 	want = settings_want(reconcile, in, &target);
@@ -285,7 +285,7 @@ void reconcile_expect_bounce(struct reconcile *reconcile, msec_t now)
 bool reconcile_may_hold(const struct reconcile *reconcile, const struct endpoint *self, msec_t now)
 {
 	return link_has_nic(self->link) &&
-	       (self->policy->disruptive == DISRUPTIVE_HOLD || self->policy->observe ||
+	       (self->policy->disruptive == DISRUPTIVE_HOLD || policy_read_only(self->policy) ||
 		routes_have_default(&reconcile->nic.routes) || reconcile->pace.starved ||
 		bounces_stopped(&reconcile->bounces, now));
 }

@@ -137,7 +137,7 @@ void reconcile_recall(struct reconcile *reconcile, const struct reconcile_inputs
 	if (saved->index == in->self.link->index) {
 		recall_gate(reconcile, in, saved, now);
 		/* The first release left the headroom as the driver worked it out at link-down. */
-		if (!saved->saved_at && sized_buffers && !in->self.policy->observe)
+		if (!saved->saved_at && sized_buffers && !policy_read_only(in->self.policy))
 			reconcile->ledger.stale |= ITEM_BIT(ITEM_HEADROOM);
 		return;
 	}

@@ -12,7 +12,7 @@ static void want_bits(struct nic_want *want, enum nic_item item, uint32_t value,
 static void want_number(struct nic_want *want, enum nic_item item, uint32_t value)
 {
 	if (value != UNSET)
-		want_bits(want, item, value, UINT32_MAX);
+		want_bits(want, item, value == CLEARED ? UNSET : value, UINT32_MAX);
 }
 
 /* UNSET for an item whose value does not come from RoCE's place. */
@@ -53,6 +53,8 @@ static void want_roce(const struct reconcile *reconcile, const struct endpoint *
 	unsigned shift = vlan_map_shift(roce_vlan_map_key(roce, !want->pcp_trust));
 
 	for_each_item(item) {
+		if (self->policy->setting[item] != UNSET)
+			continue;
 		want_number(want, item, value_for_roce(item_at(item), &self->policy->roce, roce));
 		if (item_at(item)->origin == FROM_ECN_PRIORITY)
 			want->care[item] = BIT(roce.priority) | reconcile->ledger.ecn_owned;
@@ -73,8 +75,9 @@ static void want_functions(struct nic_want *want)
 }
 
 /* What is left alone on this NIC, although the policy has a value for it. */
-static item_set unwanted_items(const struct nic_state *nic, const struct roce_policy *policy)
+static item_set unwanted_items(const struct nic_state *nic, const struct port_policy *whole)
 {
+	const struct roce_policy *policy = &whole->roce;
 	item_set unwanted = 0;
 
 	for_each_item(item) {
@@ -83,7 +86,7 @@ static item_set unwanted_items(const struct nic_state *nic, const struct roce_po
 		bool shown = forces && !policy->force_tos ? nic_number(nic, item) != UNSET
 							  : nic->settings.has & ITEM_BIT(item);
 
-		if (item_at(item)->optional && !shown &&
+		if (item_at(item)->optional && !shown && whole->setting[item] == UNSET &&
 		    !(item == ITEM_FORCED_CLASS && policy->force_tos))
 			unwanted |= ITEM_BIT(item);
 	}
@@ -135,6 +138,7 @@ struct nic_want settings_want(const struct reconcile *reconcile, const struct re
 	struct nic_want want = { .values = target->values,
 				 .take_over = policy->take_over,
 				 .pcp_trust = target->pcp_trust,
+				 .exclusive = policy->app_exclusive,
 				 .link_steady =
 					 in->self.link->up && !reconcile->bounces.expected_until };
 
@@ -155,7 +159,7 @@ struct nic_want settings_want(const struct reconcile *reconcile, const struct re
 		want_roce(reconcile, &in->self, target->roce, &want);
 	if (policy->functions)
 		want_functions(&want);
-	want.settings.has &= ~unwanted_items(&reconcile->nic, &policy->roce);
+	want.settings.has &= ~unwanted_items(&reconcile->nic, policy);
 	return want;
 }
 

@@ -306,7 +306,7 @@ bool reconcile_take_over_as_forecast(struct reconcile *reconcile, const struct r
 	struct forecast forecast;
 	bool taken;
 
-	if (!endpoint_firmware_owned(&in->self) || in->self.policy->observe)
+	if (!endpoint_firmware_owned(&in->self) || policy_read_only(in->self.policy))
 		return false;
 	forecast_make(&forecast, &plan);
 	taken = !nic_firmware_owned(&forecast.state, in->self.driver);

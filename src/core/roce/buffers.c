@@ -51,7 +51,7 @@ static struct terms terms_for(const struct endpoint *self)
 	struct terms t = {
 		.gbit = (self->speed + 999) / 1000,
 		.metres = cable_length(self),
-		.mtu = self->policy->setting[ITEM_MTU] != UNSET && !self->policy->observe
+		.mtu = self->policy->setting[ITEM_MTU] != UNSET && !policy_read_only(self->policy)
 			       ? self->policy->setting[ITEM_MTU]
 			       : self->link->mtu,
 	};

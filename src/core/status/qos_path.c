@@ -56,8 +56,8 @@ struct text describe_path(const struct port_view *port, struct path path)
 
 bool port_carries_roce(const struct port_view *port)
 {
-	return roce_is_carried(&port->self, &port->negotiation->oper.app,
-			       &port->peer->offer.values.app);
+	return port->self.policy->dcbx && roce_is_carried(&port->self, &port->negotiation->oper.app,
+							  &port->peer->offer.values.app);
 }
 
 /* Without DSCP trust, the NIC's own entry for the port number decides, and failing that PCP. */

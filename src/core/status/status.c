@@ -28,7 +28,7 @@ bool port_applying(const struct port_view *port)
 		      !reconcile->read_error;
 
 	return reconcile->round.phase != ROUND_NONE || unread ||
-	       ((reconcile->verdict.ready || soon) && !port->self.policy->observe &&
+	       ((reconcile->verdict.ready || soon) && !policy_read_only(port->self.policy) &&
 		!reconcile->pace.starved && !port_write_failed(port));
 }
 
@@ -41,6 +41,16 @@ bool port_in_transition(const struct port_view *port)
 	return port_applying(port) && !(failed && failed == port->reconcile->verdict.ready);
 }
 
+static bool is_plain(const struct port_view *port)
+{
+	return !port->self.policy->dcbx && port->self.link->up;
+}
+
+static bool is_plain_and_down(const struct port_view *port)
+{
+	return !port->self.policy->dcbx;
+}
+
 static bool is_firmware_owned(const struct port_view *port)
 {
 	return endpoint_firmware_owned(&port->self);
@@ -48,7 +58,7 @@ static bool is_firmware_owned(const struct port_view *port)
 
 static bool is_observing(const struct port_view *port)
 {
-	return port->self.policy->observe;
+	return policy_read_only(port->self.policy);
 }
 
 static bool is_pending(const struct port_view *port)
@@ -109,6 +119,8 @@ static const struct {
 	bool (*applies)(const struct port_view *port);
 	const char *name;
 } states[] = {
+	{ is_plain, "lldp" },
+	{ is_plain_and_down, "down" },
 	{ is_firmware_owned, "firmware" },
 	{ lacks_dcb, "no-dcb" },
 	{ is_observing, "observing" },
@@ -135,7 +147,18 @@ const char *port_state(const struct port_view *port)
 
 msec_t port_heard_by(const struct port_view *port)
 {
-	return port->self.up_since + (port->self.policy->observe ? START_WAIT_LONG : START_WAIT);
+	return port->self.up_since +
+	       (policy_read_only(port->self.policy) ? START_WAIT_LONG : START_WAIT);
+}
+
+/* After our restart the switch sees no new neighbour, and may take a whole interval to speak. */
+bool port_awaits_expected_peer(const struct port_view *port, msec_t now)
+{
+	const struct expectation *expect = &port->self.policy->expect;
+
+	return (*expect->peer || *expect->peer_port) && !port->self.parent && port->self.link->up &&
+	       !neighbors_best_known(port->neighbors, port->peer->id) &&
+	       now < port->self.up_since + START_WAIT_LONG;
 }
 
 static const char *what_writes_wait_for(const struct port_view *port)
@@ -151,6 +174,10 @@ const char *port_waits_for(const struct port_view *port, msec_t now)
 {
 	if (port_bouncing(port))
 		return "the link to come back after a write";
+	if (port_awaits_expected_peer(port, now))
+		return "the expected neighbour's first frame, for up to 35 s";
+	if (!port->self.policy->dcbx)
+		return NULL;
 	if (port_applying(port))
 		return what_writes_wait_for(port);
 	if (negotiation_has_reason(port->negotiation, REASON_UNACKNOWLEDGED))
@@ -159,7 +186,7 @@ const char *port_waits_for(const struct port_view *port, msec_t now)
 		return "the switch's first offer, for up to 35 s";
 	if (port->self.parent)
 		return port->self.parent->told ? NULL : "its physical port";
-	if (now >= port_heard_by(port))
+	if (now >= port_heard_by(port) || !port->self.link->up)
 		return NULL;
 	if (!port->peer->present)
 		return port->neighbors->count ? "the neighbour to speak DCBX, for up to 35 s"
@@ -232,7 +259,7 @@ struct roce port_roce(const struct port_view *port)
 	const struct dcb_values *nic = &port->self.nic->values;
 
 	/* What we only observe is where the NIC's own values put it. */
-	if (port->self.policy->observe || endpoint_firmware_owned(&port->self))
+	if (policy_read_only(port->self.policy) || endpoint_firmware_owned(&port->self))
 		return follow_host_mark(port, roce_locate_on(&port->self, &nic->app, nic->pfc));
 	return policy_manages_roce(port->self.policy)
 		       ? port->reconcile->roce

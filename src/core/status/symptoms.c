@@ -7,9 +7,12 @@ void symptoms_note_frame(struct symptoms *symptoms, enum lldp_verdict verdict)
 	symptoms->last_discard = (uint8_t)verdict;
 }
 
-void symptoms_note_other_agent(struct symptoms *symptoms, msec_t until)
+/* By default only lldpd sends the MAC/PHY TLV, and it never sends DCBX. */
+void symptoms_note_other_agent(struct symptoms *symptoms, const struct lldpdu *pdu, msec_t now)
 {
-	symptoms->other_agent_until = until;
+	symptoms->other_agent_until = now + SECONDS(pdu->ttl);
+	symptoms->other_agent_is_lldpd = lldpdu_has(pdu, TLV_MAC_PHY) &&
+					 !lldpdu_has(pdu, TLV_PFC) && !lldpdu_has(pdu, TLV_CEE);
 }
 
 void symptoms_note_offer_change(struct symptoms *symptoms, msec_t now)

@@ -16,6 +16,7 @@ struct symptoms {
 	uint8_t last_discard;	  /* enum lldp_verdict of the last frame */
 	msec_t pfc_differs_since; /* between the NIC and the peer; NEVER if it does not */
 	msec_t other_agent_until, unstable_until;
+	bool other_agent_is_lldpd;
 	struct bucket offer_changes;
 	uint8_t lossy_pauses; /* in a replay, the lossy priorities for which a pause was seen */
 	uint32_t flaps;
@@ -28,8 +29,8 @@ static inline struct symptoms symptoms_none(void)
 }
 
 void symptoms_note_frame(struct symptoms *symptoms, enum lldp_verdict verdict);
-/* Another program on this host has sent LLDP through the port, valid until then. */
-void symptoms_note_other_agent(struct symptoms *symptoms, msec_t until);
+/* Another program on this host has sent LLDP through the port. */
+void symptoms_note_other_agent(struct symptoms *symptoms, const struct lldpdu *pdu, msec_t now);
 void symptoms_note_offer_change(struct symptoms *symptoms, msec_t now);
 void symptoms_note_flaps(struct symptoms *symptoms, uint32_t count, msec_t now);
 /* A reload is how the operator says that the cause has been dealt with. */

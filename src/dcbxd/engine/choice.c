@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "dcbxd/engine/engine.h"
-#include "report/json.h"
+#include "report/reader.h"
 #include "util/alloc.h"
 #include "util/suggest.h"
 
@@ -96,14 +96,19 @@ static void choose_ports(struct choice *choice, const struct engine *engine, con
 }
 
 /* A finding that names no port concerns them all. */
-static void keep_findings(json_t *findings, const json_t *names)
+static void keep_findings(const struct choice *choice, const json_t *names)
 {
+	json_t *findings = choice->findings;
+
 	for (size_t i = json_array_size(findings); json_array_size(names) > 0 && i-- > 0;) {
 		const json_t *finding = json_array_get(findings, i);
 		bool chosen = !member(finding, "port");
 
 		for (size_t n = 0; !chosen && n < json_array_size(names); n++)
 			chosen = finding_fits(word_at(names, n), finding);
+		for (size_t n = 0; !chosen && n < choice->count; n++)
+			chosen = reported_finding_covers(finding,
+							 engine_port_name(choice->ports[n]));
 		if (!chosen)
 			json_array_remove(findings, i);
 	}
@@ -120,7 +125,7 @@ bool choice_make(struct choice *choice, struct engine *engine, const json_t *nam
 		}
 	}
 	choose_ports(choice, engine, names);
-	keep_findings(choice->findings, names);
+	keep_findings(choice, names);
 	return true;
 }
 

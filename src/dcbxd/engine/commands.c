@@ -34,6 +34,9 @@ static void list_ports(const struct call *call, json_t *(*report)(const struct p
 		const struct port_view port = port_view(call->chosen.ports[i]->port);
 		json_t *json = report(&port, now);
 
+		if (report == report_port)
+			put(json, "bond",
+			    report_string(link_query(call->engine, port.self.link).bond));
 		if (with_functions && port.self.nic->function_count > 0)
 			report_add_functions(json, &port,
 					     link_functions(call->engine, port.self.link));
@@ -156,6 +159,20 @@ static void reload(const struct call *call)
 		       call->client);
 }
 
+static void preview(const struct call *call)
+{
+	struct config config = { 0 };
+	struct config_error error;
+
+	if (config_parse(&config, "the policy",
+			 bytes_of_string(string_of(call->request->json, "policy")), &error)) {
+		dry_run_preview(call->engine, &config, call->client);
+	} else {
+		client_fail(call->client, "policy", "%s", error.message);
+	}
+	config_clear(&config);
+}
+
 static void list_writes(const struct call *call, bool release)
 {
 	client_begin_list(call->client, "ports");
@@ -211,7 +228,7 @@ static const struct command {
 	{ "history", false, history }, { "monitor", false, monitor },
 	{ "metrics", false, metrics }, { "capture", false, capture },
 	{ "reload", true, reload },    { "apply", true, apply },
-	{ "pending", false, pending },
+	{ "pending", false, pending }, { "preview", true, preview },
 };
 
 static void dispatch(struct call *call)

@@ -97,20 +97,31 @@ static json_t *port_json(const struct link *link, const char *change, json_t *wr
 }
 
 /* NULL if the link is no port, now or then. */
-static json_t *preview(struct engine *engine, size_t position)
+static json_t *preview(struct engine *engine, const struct config *config, size_t position)
 {
 	const struct link *link = engine->links.slot[position].value;
 	const struct engine_port *managed = engine_port_at(engine, position);
 	struct port_policy policy;
 	json_t *json;
 
-	if (!link_policy(engine, &engine->dry_run, link, &policy))
+	if (!link_policy(engine, config, link, &policy))
 		return managed ? port_json(link, "dropped", json_array()) : NULL;
 	json = port_json(link, change_of(managed, &policy),
 			 managed ? writes_of(port_preview(managed->port, &policy, engine_now()))
 				 : preview_new(engine, link, &policy));
 	policy_clear(&policy);
 	return json;
+}
+
+void dry_run_preview(struct engine *engine, const struct config *config, struct client *client)
+{
+	json_t *ports = json_array();
+
+	for (size_t i = 0; i < engine->links.count; i++) {
+		if (engine_port_at(engine, i))
+			json_array_append_new(ports, preview(engine, config, i));
+	}
+	client_reply(client, json_pack("{so}", "ports", ports));
 }
 
 static bool any_changes(const json_t *ports)
@@ -131,7 +142,7 @@ static void answer_if_ready(struct engine *engine)
 		return;
 	ports = json_array();
 	for (size_t i = 0; i < engine->links.count; i++) {
-		json_array_append_new(ports, preview(engine, i));
+		json_array_append_new(ports, preview(engine, &engine->dry_run, i));
 		dry_run_forget(engine->links.slot[i].value);
 	}
 	while ((client = control_resume(engine->control, NICS_READ)))

@@ -103,5 +103,5 @@ enum access policy_opener_access(struct policy_opener *opener, const struct port
 	if (!selected)
 		return ACCESS_NONE;
 	policy_clear(&policy);
-	return policy.observe ? ACCESS_OBSERVE : ACCESS_WRITE;
+	return policy_read_only(&policy) ? ACCESS_OBSERVE : ACCESS_WRITE;
 }

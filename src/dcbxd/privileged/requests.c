@@ -90,9 +90,9 @@ void nic_check_path(struct nic_process *np, struct attachment *attachment)
 	path_read(&device, &now);
 	if (nic_identical(&now, attachment->nic))
 		return;
-	/* A lost carrier shows here up to a second before its event, and may have reset the NIC. */
-	watch_refresh(np, device.index, &link);
-	nic_report_state(np, attachment);
+	/* A lost carrier shows here before its event does. The NIC is read anyway at link-up. */
+	if (!watch_refresh(np, device.index, &link) && link.up)
+		nic_report_state(np, attachment);
 }
 
 static void report_attached(struct nic_process *np, struct attachment *attachment)

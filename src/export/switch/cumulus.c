@@ -69,10 +69,30 @@ static void print_ecn(FILE *out, const struct switch_port *port)
 	attach(out, port, "congestion-control");
 }
 
-static void print_port(FILE *out, const struct switch_port *port)
+static bool has_usual_entries(const struct in_force *host)
 {
-	static const char *const tlvs[] = { "pfc", "ets-config", "ets-recomm" };
+	for_each_app(e, &host->values.app) {
+		if (e->selector == SELECTOR_DSCP && e->priority != e->protocol / 8)
+			return false;
+	}
+	return host->trusts_dscp;
+}
 
+/* "qos roce" has RoCE on priority 3 with ECN and half of the link, and priority 6 strict. */
+static bool fits_roce_mode(const struct switch_port *port)
+{
+	static const struct ets_tables usual = { .prio_tc = { [3] = 3, [6] = 6 },
+						 .tc_bw = { [0] = 50, [3] = 50 },
+						 .tc_tsa = { [0] = TSA_ETS, [3] = TSA_ETS } };
+	const struct in_force *host = port->host;
+
+	return host->roce.priority == 3 && !(host->values.pfc & ~BIT(3)) && host->ecn &&
+	       has_usual_entries(host) &&
+	       (!port->schedules || ets_equivalent(&host->values.ets, &usual));
+}
+
+static void print_profiles(FILE *out, const struct switch_port *port)
+{
 	print_mapping(out, port);
 	if (port->host->values.pfc)
 		print_pfc(out, port);
@@ -80,9 +100,22 @@ static void print_port(FILE *out, const struct switch_port *port)
 		print_scheduler(out, port);
 	if (port->host->ecn)
 		print_ecn(out, port);
+}
+
+static void print_port(FILE *out, const struct switch_port *port)
+{
+	static const char *const tlvs[] = { "pfc", "ets-config", "ets-recomm" };
+
+	if (fits_roce_mode(port))
+		fprintf(out, "# This applies to the whole switch.\nnv set qos roce mode %s\n",
+			port->host->values.pfc ? "lossless" : "lossy");
+	else
+		print_profiles(out, port);
+	if (port->host->values.pfc)
+		fprintf(out, "nv set interface %s qos pfc-watchdog state enable\n", port->name);
 	if (port->jumbo)
 		fprintf(out, "nv set interface %s link mtu %u\n", port->name, MTU);
-	fputs("# From release 5.15, write 'enabled' in place of 'on'.\n", out);
+	fputs("# From release 5.15, write 'enabled' in place of 'on' and 'enable'.\n", out);
 	for (size_t i = 0; i < COUNT_OF(tlvs); i++)
 		fprintf(out, "nv set interface %s lldp dcbx-%s-tlv on\n", port->name, tlvs[i]);
 	fputs("# Then read 'nv config diff', and run 'nv config apply'.\n", out);

@@ -24,6 +24,20 @@ static void print_maps(FILE *out, const struct switch_port *port)
 	}
 }
 
+/* EOS advertises only what these lines say, whatever its queues do. */
+static void print_dcbx(FILE *out, const struct in_force *host)
+{
+	const struct ets_tables *ets = &host->values.ets;
+
+	for_each_priority(p)
+		fprintf(out, "dcbx ets qos map cos %u traffic-class %u\n", p, ets->prio_tc[p]);
+	for_each_class(tc) {
+		if (ets->tc_tsa[tc] == TSA_ETS && ets->tc_bw[tc])
+			fprintf(out, "dcbx ets traffic-class %u bandwidth %u\n", tc,
+				ets->tc_bw[tc]);
+	}
+}
+
 static void print_queue(FILE *out, const struct switch_port *port, uint8_t queue)
 {
 	bool marks = port->host->ecn && queue == port->host->roce.priority;
@@ -52,6 +66,12 @@ static void print_port(FILE *out, const struct switch_port *port)
 	      "! its class. Some platforms say tx-queue for uc-tx-queue.\n",
 	      out);
 	print_maps(out, port);
+	if (port->schedules)
+		print_dcbx(out, host);
+	if (host->values.pfc)
+		fputs("priority-flow-control pause watchdog default timeout 0.20\n"
+		      "priority-flow-control pause watchdog action drop\n",
+		      out);
 	fprintf(out, "interface %s\n", port->name);
 	if (port->jumbo)
 		fprintf(out, "   mtu %u\n", MTU);

@@ -98,10 +98,16 @@ static void print_port(FILE *out, const struct switch_port *port)
 	fputs("! This replaces the network-qos policy of the whole switch.\n"
 	      "system qos\n  service-policy type network-qos DCBXD-NQ\n",
 	      out);
+	if (port->host->values.pfc)
+		fputs("priority-flow-control watch-dog-interval on\n", out);
 	fprintf(out, "interface %s\n", port->name);
 	if (port->jumbo)
 		fprintf(out, "  mtu %u\n", MTU);
-	fprintf(out, "  priority-flow-control mode %s\n", port->host->values.pfc ? "on" : "off");
+	/* Without send-tlv, "mode on" stops advertising PFC. */
+	fputs(port->host->values.pfc ? "  priority-flow-control mode on send-tlv\n"
+				       "  priority-flow-control watch-dog-interval on\n"
+				     : "  priority-flow-control mode off\n",
+	      out);
 	fputs("  service-policy type qos input DCBXD-IN\n", out);
 	if (port->schedules)
 		fputs("  service-policy type queuing output DCBXD-OUT\n", out);

@@ -29,6 +29,7 @@ static void print_pfc(FILE *out, const struct switch_port *port, const char *int
 	fprintf(out, "traffic pool roce type lossless\ntraffic pool roce map switch-priority%s\n",
 		lossless.s);
 	fprintf(out, "%s dcb priority-flow-control mode on force\n", interface);
+	fputs("# This sets no PFC watchdog. Turn one on if your release has it.\n", out);
 }
 
 static void print_scheduler(FILE *out, const struct switch_port *port, const char *interface)

@@ -8,7 +8,6 @@
 #define STANDARD_MTU 1500
 /* The least of what the vendors' lines set. */
 #define JUMBO_MTU 9214
-#define PLACEHOLDER "SWITCH_PORT"
 /* No blank, list or range: the peer chose this text, and it is pasted into a privileged shell. */
 #define PORT_NAME "^[A-Za-z]{1,24}-?[0-9]{1,4}([/:.s][0-9]{1,4}){0,3}$"
 
@@ -110,17 +109,25 @@ static void assign_queues(struct switch_port *port, bool strict_on_top)
 	port->roce_queue = port->queues.prio_tc[host->roce.priority];
 }
 
+struct switch_port switch_port_of(const struct reported_port *reported, const struct in_force *host,
+				  bool strict_on_top)
+{
+	const char *name = port_name_of(&reported->neighbor);
+	struct switch_port port = { host, name ? name : PLACEHOLDER,
+				    .jumbo = host->mtu > STANDARD_MTU };
+
+	assign_queues(&port, strict_on_top);
+	return port;
+}
+
 static void export_port(FILE *out, const struct reported_port *reported,
 			const struct vendor *vendor)
 {
 	const struct reported_neighbor *peer = &reported->neighbor;
-	const char *name = port_name_of(peer);
 	struct in_force host = in_force_of(reported);
-	struct switch_port port = { &host, name ? name : PLACEHOLDER,
-				    .jumbo = host.mtu > STANDARD_MTU };
+	struct switch_port port = switch_port_of(reported, &host, vendor->strict_on_top);
 
-	assign_queues(&port, vendor->strict_on_top);
-	print_whereabouts(out, vendor, host.name, peer, name);
+	print_whereabouts(out, vendor, host.name, peer, port_name_of(peer));
 	if (!host.values.pfc)
 		fprintf(out, "%c No priority is lossless on the host.\n", vendor->comment);
 	if (host.mtu > JUMBO_MTU)
@@ -143,7 +150,7 @@ static bool clash(const struct reported_port *first, const struct reported_port 
 	struct in_force b;
 	bool same;
 
-	if (!*first->neighbor.chassis_id ||
+	if (first->plain || second->plain || !*first->neighbor.chassis_id ||
 	    strcmp(first->neighbor.chassis_id, second->neighbor.chassis_id) != 0)
 		return false;
 	a = in_force_of(first);
@@ -155,8 +162,7 @@ static bool clash(const struct reported_port *first, const struct reported_port 
 	return !same;
 }
 
-enum status export_switch(FILE *out, const struct reported_ports *ports,
-			  const struct vendor *vendor)
+enum status switch_ports_agree(const struct reported_ports *ports)
 {
 	for (size_t i = 0; i < ports->count; i++) {
 		for (size_t j = 0; j < i; j++) {
@@ -167,8 +173,18 @@ enum status export_switch(FILE *out, const struct reported_ports *ports,
 						ports->list[j].name, ports->list[i].name);
 		}
 	}
+	return STATUS_DONE;
+}
+
+enum status export_switch(FILE *out, const struct reported_ports *ports,
+			  const struct vendor *vendor)
+{
+	if (switch_ports_agree(ports) != STATUS_DONE)
+		return STATUS_FAILED;
 	print_caution(out, vendor->comment, vendor->system);
-	for (size_t i = 0; i < ports->count; i++)
-		export_port(out, &ports->list[i], vendor);
+	for_each_port(port, ports) {
+		if (!port->plain)
+			export_port(out, port, vendor);
+	}
 	return STATUS_DONE;
 }

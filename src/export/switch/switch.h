@@ -8,6 +8,7 @@
 /* A place to start from: they depend on the switch's buffers and speed. */
 #define ECN_MIN_KB 150
 #define ECN_MAX_KB 1500
+#define PLACEHOLDER "SWITCH_PORT"
 
 struct switch_port {
 	const struct in_force *host;
@@ -29,6 +30,11 @@ struct vendor {
 
 enum status export_switch(FILE *out, const struct reported_ports *ports,
 			  const struct vendor *vendor);
+/* For a format that is one document. The port borrows from both arguments. */
+struct switch_port switch_port_of(const struct reported_port *reported, const struct in_force *host,
+				  bool strict_on_top);
+/* Fails if two ports face one switch and differ. */
+enum status switch_ports_agree(const struct reported_ports *ports);
 /* "3,5". */
 struct text comma_list(unsigned mask);
 

@@ -1,0 +1,100 @@
+"""Generated scripts, run by real bash with stub tools. The import must come to what bash did."""
+import random
+import re
+
+import pytest
+
+from harness import run
+from importing import imported, stub_tools
+
+WORDS, NUMBERS = ["a", "b", "ab", '""'], ["0", "2", "10"]
+KNOWN = ['"$A" = {word}', '"$B" != {word}', '-n "$A"', '-z "$B"', '"$A" = "$B"', '! "$A" = {word}',
+         "$N -lt {number}", "$N -ge {number}", "$N -ne {number}", '"$A"']
+
+
+class Script:
+    def __init__(self, seed, unknown):
+        self.rng, self.unknown = random.Random(seed), unknown
+        self.text = f"A=a; B=b; N=2; P=r0\nf() {{\n{self.block(2, function=True)}\n}}\n{self.setting()}\n"
+        self.text += self.block(3, calls=True) + "\n"
+
+    def setting(self):
+        mask = ",".join(self.rng.choice("01") for _ in range(8))
+        return f"mlnx_qos -i {self.rng.choice(['$P', '$P', 'r1', 'x$A'])} --pfc {mask}"
+
+    def condition(self):
+        rng = self.rng
+        one, two = (rng.choice(KNOWN).format(word=rng.choice(WORDS), number=rng.choice(NUMBERS)) for _ in "12")
+        if self.unknown and rng.random() < 0.3:
+            return "[ -e flag ]"
+        return rng.choice([f"[ {one} ]", f"test {one}", f"! [ {one} ]", f"[[ {one} && {two} ]]",
+                           f"[ {one} ] || [ {two} ]", f"[[ {one} || {two} ]]", "[[ $A == a* ]]", "false",
+                           f"[ {one} ] && [ {two} ]", '[[ $A != "a*" ]]', '[ "$A" = a -o $N -eq 2 ]'])
+
+    def block(self, depth, **context):
+        return "\n".join(self.command(depth, **context) for _ in range(self.rng.randint(1, 3)))
+
+    def simple(self, loops=0, function=False, calls=False):
+        rng = self.rng
+        return rng.choice([self.setting(), self.setting(), f"{rng.choice('AB')}={rng.choice(WORDS)}",
+                           f"N={rng.choice(NUMBERS)}", *["f"] * calls, *["return 1", "return 0"] * function,
+                           *["break", "continue", f"continue {loops}", f"break {loops}"] * (loops > 0)])
+
+    def command(self, depth, **context):
+        rng = self.rng
+        kind = rng.choice(["simple", "chain", "if", "case", "for", "while"][:6 if depth else 2])
+        if kind == "simple":
+            return self.simple(**context)
+        if kind == "chain":
+            links = [f"{rng.choice(['&&', '||'])} {self.simple(**context)}" for _ in range(rng.randint(1, 2))]
+            return " ".join([self.condition(), *links])
+        if kind in ("for", "while"):
+            body = self.block(depth - 1, **{**context, "loops": context.get("loops", 0) + 1})
+            if kind == "for":
+                return f"for P in r0 r2 r3; do\n{body}\ndone"
+            name = f"W{depth}{'f' * context.get('function', 0)}"
+            return f'{name}=; while [ "${name}" != xx ]; do {name}=x${name}\n{body}\ndone'
+        one, two, three = (self.block(depth - 1, **context) for _ in range(3))
+        if kind == "if":
+            return rng.choice([f"if {self.condition()}; then\n{one}\nfi",
+                               f"if {self.condition()}; then\n{one}\nelif {self.condition()}; then\n{two}\n"
+                               f"else\n{three}\nfi"])
+        end = rng.choice([";;", ";;", ";&", ";;&"])
+        return f'case "$A$P" in\nar0|b*)\n{one}\n{end}\n*r2)\n{two}\n;;\n{rng.choice(["*", "ab*"])})\n{three}\nesac'
+
+
+def as_bash_leaves_it(script, folder):
+    (folder / "calls").write_text("")
+    run("bash", "-c", script, env=stub_tools(folder), cwd=folder, status=None)
+    calls = [line.split() for line in (folder / "calls").read_text().splitlines()]
+    return {port: [p for p in range(8) if mask[2 * p] == "1"] for _, port, _, mask in calls}
+
+
+def as_imported(policy):
+    sections = re.findall(r'^port "(.*)" {[^}]*priorities = {(.*)}', policy, re.M)
+    return {port: [int(p) for p in re.findall(r"\d", listed)] for title, listed in sections for port in title.split()}
+
+
+@pytest.mark.parametrize("seed", range(300))
+def test_a_script_of_known_values_and_its_trace_both_come_to_what_bash_does(folder, seed):
+    script = Script(seed, unknown=False).text
+    expected = as_bash_leaves_it(script, folder)
+    assert as_imported(imported("mlnx_qos", script).stdout) == expected, script
+    trace = run("bash", "-xc", script, env=stub_tools(folder), status=None).stderr
+    assert as_imported(imported("mlnx_qos", trace).stdout) == expected, trace
+
+
+def test_a_value_that_hangs_on_something_unknown_is_never_guessed(folder):
+    """Whether a port is set up at all may hang on a guard, but not what it gets."""
+    refused = 0
+    for seed in range(300):
+        script = Script(seed, unknown=True).text
+        done = imported("mlnx_qos", script, status=None)
+        refused += done.returncode
+        if done.returncode:
+            assert re.match(r"in:\d+: .*bash -x", done.stderr), script
+            continue
+        for change in ((folder / "flag").touch, (folder / "flag").unlink):
+            change()
+            assert as_bash_leaves_it(script, folder).items() <= as_imported(done.stdout).items(), script
+    assert 30 < refused < 270
