@@ -1,9 +1,53 @@
 /* `dcbctl suggest`: asks for the ports, and then for what the suggested policy would write. */
 #include "export/suggest.h"
 
+#include <glob.h>
 #include <stdlib.h>
 
 #include "dcbctl/client.h"
+
+/* A VLAN on a bridge on a bond has its port three devices below. */
+#define DEPTH_MAX 3
+
+static bool rests_on(const char *interface, const char *port)
+{
+	struct text pattern = text_of("/sys/class/net/%s", interface);
+	bool found = strcmp(interface, port) == 0;
+
+	for (unsigned depth = 0; !found && depth < DEPTH_MAX; depth++) {
+		glob_t paths;
+
+		found = glob(text_of("%s/lower_%s", pattern.s, port).s, 0, NULL, &paths) == 0;
+		globfree(&paths);
+		text_add(&pattern, "/lower_*");
+	}
+	return found;
+}
+
+/*
+ * The daemon reports any default route that closing a port would delete. That takes in the rails'
+ * own routing tables and leaves out a bond's route, so the main IPv4 table decides if it has one.
+ */
+static void find_default_route(struct reported_ports *ports)
+{
+	FILE *table = fopen("/proc/net/route", "re");
+	char line[256];
+
+	while (table && fgets(line, sizeof(line), table)) {
+		char interface[16];
+		char mask[9];
+
+		if (sscanf(line, "%15s %*s %*s %*s %*s %*s %*s %8s", interface, mask) != 2 ||
+		    strcmp(mask, "00000000") != 0 || strcmp(interface, "*") == 0)
+			continue;
+		for (size_t i = 0; i < ports->count; i++)
+			ports->list[i].default_route = rests_on(interface, ports->list[i].name);
+		/* The table lists the route with the lowest metric first. */
+		break;
+	}
+	if (table)
+		fclose(table);
+}
 
 /* The daemon answers this only to those who may reload. NULL for the others. */
 static json_t *ask_preview(const struct cli *cli, const struct suggest_request *request)
@@ -63,6 +107,7 @@ enum status run_suggest(struct cli *cli)
 	if (status != STATUS_DONE)
 		return status;
 	ports = reported_ports_read(reply);
+	find_default_route(&ports);
 	if (ports.count > 0)
 		print_suggestion(cli, &ports);
 	else

@@ -102,8 +102,8 @@ static void end_document(struct stream *s, struct speaker *speaker, bool whole)
 
 static void append(struct speaker *speaker, const char *text, size_t len)
 {
-	if (speaker->len + len > speaker->room) {
-		speaker->room = 2 * (speaker->len + len);
+	if (!speaker->document || speaker->len + len > speaker->room) {
+		speaker->room = 2 * (speaker->len + len) + 1;
 		speaker->document = resize(speaker->document, speaker->room, 1);
 	}
 	memcpy(speaker->document + speaker->len, text, len);

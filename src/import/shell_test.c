@@ -163,7 +163,7 @@ enum truth shell_test_word(struct shell *shell, struct token word)
 	/* A regular expression is not made of the shell's words. */
 	struct token *tokens =
 		shell_tokens(shell->draft, strstr(text, "=~") ? "(" : text, word.line);
-	const char *args[TEST_WORDS_MAX];
+	const char *args[TEST_WORDS_MAX] = { 0 };
 	json_t *words = json_array();
 	bool followed = true;
 	enum truth truth;

@@ -26,7 +26,8 @@ static const struct counter_alias rxe_counters[] = {
 void statistics_layout_clear(struct statistics_layout *layout)
 {
 	free(layout->places);
-	*layout = (struct statistics_layout){ 0 };
+	layout->places = NULL;
+	layout->place_count = layout->count = 0;
 }
 
 static size_t room_for(uint32_t count)

@@ -63,8 +63,9 @@ class Fabric:
     def rule(self, node, hook, rule):
         """IP stands for the family's name in nftables."""
         rule = rule.replace("IP", "ip" if self.version == 4 else "ip6")
-        self.on(node, f"nft 'add table inet t; add chain inet t {hook} {{ type filter hook {hook} priority 0; }}"
-                      f"; add rule inet t {hook} {rule}'")
+        self.on(node,
+                f"nft 'add table inet t; add chain inet t {hook} {{ type filter hook {hook} priority 0; }}"
+                f"; add rule inet t {hook} {rule}'")
 
     def watch(self, node):
         self.on(node, "nft 'add table inet t; add set inet t seen { type inet_service; flags dynamic; }'")

@@ -34,9 +34,11 @@ def cable(port, leaf, place):
 def report(number, rails=8, role="compute"):
     ports = [copy.deepcopy(real_port()) for _ in range(rails)]
     for rail, port in enumerate(ports):
-        port.update(name=f"rail{rail}", role=role, mac=f"02:00:00:{number >> 8:02x}:{number & 255:02x}:{rail:02x}")
+        port.update(name=f"rail{rail}", role=role,
+                    mac=f"02:00:00:{number >> 8:02x}:{number & 255:02x}:{rail:02x}")
         cable(port, f"leaf-{number // HOSTS_PER_LEAF}-{rail}", number % HOSTS_PER_LEAF)
-    return {"version": 1, "ports": ports, "host": {"name": f"gpu{number}", "version": "0.1.0"}, "findings": []}
+    return {"version": 1, "ports": ports, "host": {"name": f"gpu{number}", "version": "0.1.0"},
+            "findings": []}
 
 
 def named(result):

@@ -120,7 +120,8 @@ def roce(dscp, ecn=2, pcp=None, cnp=False, v6=False, port=4791):
     if v6:
         ip = b"\x86\xdd" + struct.pack("!IHBB", 6 << 28 | tos << 20, len(udp), 17, 64) + bytes(range(32))
     else:
-        ip = b"\x08\x00" + struct.pack("!BBHIBBH", 0x45, tos, 20 + len(udp), 0x4000, 64, 17, 0) + bytes(range(8))
+        ip = b"\x08\x00" + struct.pack("!BBHIBBH", 0x45, tos, 20 + len(udp), 0x4000, 64, 17,
+                                       0) + bytes(range(8))
     tag = b"" if pcp is None else struct.pack("!HH", 0x8100, pcp << 13 | 7)
     return octets(SWITCH) + octets(HOST) + tag + ip + udp
 

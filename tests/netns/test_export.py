@@ -1,5 +1,6 @@
 """dcbctl export, for hosts without the agent, for switches and for Kubernetes."""
 import calendar
+import json
 import re
 import signal
 import subprocess
@@ -126,11 +127,15 @@ def test_what_esxi_cannot_do(switch, veth, daemon):
         "  class type queuing c-out-8q-q7\n    priority level 1\n",
         "  class type queuing c-out-8q-q3\n    bandwidth remaining percent 80\n    random-detect ",
         "  class type queuing c-out-8q-q-default\n    bandwidth remaining percent 20\n",
-        "interface Ethernet1/7\n  mtu 9216\n  priority-flow-control mode on\n",
+        "watch-dog-interval on\ninterface Ethernet1/7\n  mtu 9216\n  priority-flow-control mode on send-tlv\n"
+        "  priority-flow-control watch-dog-interval on\n",
     ], ["DCBXD-Q3\n  match cos 3\n"]),
     ("eos", "Ethernet3/1", [
-        "qos map dscp 26 to traffic-class 3\nqos map dscp 48 to traffic-class 6\ninterface Ethernet3/1\n",
-        "   qos trust dscp\n   priority-flow-control on\n   priority-flow-control priority 3 no-drop\n",
+        "qos map dscp 26 to traffic-class 3\nqos map dscp 48 to traffic-class 6\n",
+        "dcbx ets qos map cos 3 traffic-class 1\n", "dcbx ets traffic-class 1 bandwidth 80\n",
+        "priority-flow-control pause watchdog action drop\ninterface Ethernet3/1\n",
+        "   dcbx mode ieee\n   qos trust dscp\n",
+        "   priority-flow-control on\n   priority-flow-control priority 3 no-drop\n",
         "   uc-tx-queue 1\n      no priority\n      bandwidth percent 20\n",
         "   uc-tx-queue 3\n      no priority\n      bandwidth percent 80\n      random-detect ecn ",
         "   uc-tx-queue 6\n      priority strict",
@@ -138,6 +143,7 @@ def test_what_esxi_cannot_do(switch, veth, daemon):
     ("cumulus", "swp12s1", [
         "nv set qos mapping dcbxd trust l3\nnv set qos mapping dcbxd dscp 26 switch-priority 3\n",
         "nv set qos pfc dcbxd switch-priority 3\nnv set interface swp12s1 qos pfc profile dcbxd\n",
+        "nv set interface swp12s1 qos pfc-watchdog state enable\n",
         "traffic-class 3 mode dwrr\n", "traffic-class 3 bw-percent 80\n", "traffic-class 6 mode strict\n",
         "congestion-control dcbxd traffic-class 3 ecn enable\n", "nv set interface swp12s1 link mtu 9216\n",
     ], ["nv set qos mapping dcbxd trust l2\n", "pcp 3 switch-priority 3\n"]),
@@ -175,6 +181,37 @@ def test_a_peers_text_that_is_not_plainly_a_port_stays_out(switch, daemon, name)
 def test_eos_marks_on_roces_own_queue_when_it_shares_a_class(switch, daemon):
     host = facing(switch, daemon, "Ethernet1", "ets { class 0 { bandwidth = 100 } }")
     assert "   uc-tx-queue 3\n      random-detect ecn" in host.ctl("export", "eos").stdout
+
+
+@pytest.mark.parametrize("profile, mode", [("roce", "lossless"), ("roce-lossy", "lossy")])
+def test_cumulus_gets_its_own_roce_mode_where_that_fits(switch, daemon, profile, mode):
+    host = daemon('port "h0" { willing = false  profile = %s }' % profile)
+    switch.offer(port="swp1")
+    until(lambda: host.port()["neighbors"])
+    lines = commands(host, "cumulus")
+    assert f"nv set qos roce mode {mode}" in lines and "dcbxd" not in "".join(lines)
+    assert any("watchdog" in line for line in lines) == (mode == "lossless")
+
+
+def test_sonic_gets_tables_that_refer_only_to_each_other(switch, daemon):
+    done = facing(switch, daemon, "Ethernet8").ctl("export", "sonic")
+    db = json.loads(done.stdout)
+    maps = db["PORT_QOS_MAP"]["Ethernet8"]
+    assert (maps["pfc_enable"], db["PORT"]["Ethernet8"]["mtu"]) == ("3", "9216")
+    assert [db["DSCP_TO_TC_MAP"][maps["dscp_to_tc_map"]][dscp] for dscp in ("0", "26", "48")] == list("036")
+    queue = db["QUEUE"]["Ethernet8|" + db["TC_TO_QUEUE_MAP"][maps["tc_to_queue_map"]]["3"]]
+    assert db["SCHEDULER"][queue["scheduler"]] == {"type": "DWRR", "weight": "80"}
+    assert db["WRED_PROFILE"][queue["wred_profile"]]["ecn"] == "ecn_all"
+    assert db["PFC_WD"]["Ethernet8"]["action"] == "drop" and "not tried on SONiC" in done.stderr
+
+
+def test_mlnx_qos_gets_sizes_and_map_apart_and_keeps_pause_in_one_direction(switch, daemon):
+    host = daemon(TRAINING % "pfc { global-pause = rx }  buffer 0 { size = 32K }"
+                  "buffer 1 { priorities = 3  size = 256K }")
+    lines = commands(host, "mlnx_qos")
+    assert [line for line in lines if "buffer" in line or "ethtool" in line] == [
+        "ethtool -A h0 rx on tx off", "mlnx_qos -i h0 --buffer_size 32768,262144,0,0,0,0,0,0",
+        "mlnx_qos -i h0 --prio2buffer 0,0,0,1,0,0,0,0"]
 
 
 def test_two_ports_on_one_switch_must_agree(switch, veth, switch_on, daemon):

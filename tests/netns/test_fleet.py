@@ -24,7 +24,8 @@ def start(daemon, cleanup):
 
     def host(number, rails="0 1", policy=""):
         script = START % (number, rails, number, os.getpid())
-        return daemon(POLICY % policy, prefix=["unshare", "--net", "--uts", "--mount", "sh", "-ec", script, "-"])
+        return daemon(POLICY % policy,
+                      prefix=["unshare", "--net", "--uts", "--mount", "sh", "-ec", script, "-"])
     return host
 
 
@@ -61,7 +62,8 @@ def test_exactly_the_planted_faults_are_found_among_real_daemons(start, switch_o
 # Each tool's own way to run its command here in place of over ssh, and its variable for the host.
 LOCALLY = {
     "clush": ("clush", "/usr/bin/python3 /usr/bin/clush -R exec", "env NODE=%h dcbctl --json"),
-    "ansible": ("ansible gpu", "ansible all -i gpu1,gpu2,gpu3, -c local -e ansible_python_interpreter=/usr/bin/python3",
+    "ansible": ("ansible gpu",
+                "ansible all -i gpu1,gpu2,gpu3, -c local -e ansible_python_interpreter=/usr/bin/python3",
                 "env NODE={{inventory_hostname}} dcbctl --json"),
 }
 

@@ -46,9 +46,11 @@ def test_a_clean_fabric_passes_and_gets_what_roce_would_send(fabric):
     for rule in (f"meta length {size} IP dscp 26 IP ecn ect0", "meta length < 200 IP dscp 48"):
         fabric.rule("far", "input", f"udp sport 49152-49167 {rule} counter")
     done = run(DCBCTL, "probe", "h0", fabric.far, "-S", "/nonexistent")
-    assert "16 of 16 flows arrive with their marks" in done.stdout and "It cannot prove" in " ".join(done.stdout.split())
+    assert "16 of 16 flows arrive with their marks" in done.stdout
+    assert "It cannot prove" in " ".join(done.stdout.split())
     listed = json.loads(fabric.on("far", "nft -j list ruleset"))["nftables"]
-    assert [16 <= x["rule"]["expr"][-1]["counter"]["packets"] < 32 for x in listed if "rule" in x] == [True] * 2
+    assert [16 <= x["rule"]["expr"][-1]["counter"]["packets"] < 32
+            for x in listed if "rule" in x] == [True] * 2
 
 
 def test_remarking_on_one_spine_is_named_at_its_hop(fabric):
@@ -61,12 +63,12 @@ def test_remarking_on_one_spine_is_named_at_its_hop(fabric):
             in run(DCBCTL, "probe", "h0", fabric.far, "-S", "/nonexistent", status=1).stdout)
 
 
-def test_cleared_ecn_and_a_remarked_cnp_are_named_each_at_its_own_hop(fabric):
-    # nftables 1.0 sets the wrong bits for "ip6 ecn set".
-    ecn = "@nh,14,2" if fabric.version == 4 else "@nh,10,2"
-    fabric.rule("spine1", "forward", f"udp dport 33434 {ecn} set 0")
+def test_cleared_ecn_and_a_remarked_cnp_are_named_each_at_its_own_hop(fabric4):
+    """On IPv4 only, since nftables 1.0 sets the wrong bits for "ip6 ecn set"."""
+    fabric = fabric4
+    fabric.rule("spine1", "forward", "udp dport 33434 ip ecn set not-ect")
     fabric.rule("leaf1", "forward", "oifname l1 IP dscp 48 IP dscp set 8")
-    fabric.rule("spine2", "forward", f"udp dport 33434 {ecn} set 3")
+    fabric.rule("spine2", "forward", "udp dport 33434 ip ecn set ce")
     result = probe(fabric)
     assert places(result) == [("ecn", fabric.address(1, 2), fabric.address(3, 2), 0),
                               ("cnp-dscp", fabric.address(0, 1), fabric.address(1, 2), 0)]
@@ -98,7 +100,8 @@ def test_a_hop_without_icmp_is_no_fault_but_widens_the_place_of_one(fabric4):
 def test_a_flow_that_is_dropped_is_named_after_its_last_hop(fabric4):
     fabric4.rule("leaf1", "forward", "udp sport 49153 drop")
     result = probe(fabric4, "--flows", "3")
-    assert places(result) == [("loss", "10.0.0.1", None, 0)] and result["faults"][0]["source_ports"] == [49153]
+    assert places(result) == [("loss", "10.0.0.1", None,
+                               0)] and result["faults"][0]["source_ports"] == [49153]
 
 
 @pytest.mark.parametrize("milliseconds, flows", [(1000, 6), (2500, 4)])
@@ -132,7 +135,8 @@ def test_the_marks_are_those_that_the_daemon_has_for_the_port(fabric4, daemon):
 
 
 @pytest.mark.parametrize("args, status, cause", [
-    (["h0", "10.0.0.255"], 1, "broadcast"), (["h0", "224.0.0.1"], 2, "unicast"), (["h0", "ff02::1"], 2, "unicast"),
+    (["h0", "10.0.0.255"], 1, "broadcast"), (["h0", "224.0.0.1"], 2, "unicast"),
+    (["h0", "ff02::1"], 2, "unicast"),
     (["h0", "255.255.255.255"], 2, "unicast"), (["h0", "::ffff:10.0.0.255"], 2, "unicast"),
     (["h0", "10.0.0.2"], 1, "this host's own"), (["h0", "gpu7"], 2, "not an IPv4 or IPv6 address"),
     (["h9", "10.0.0.1"], 1, "no interface 'h9'"), (["h0", "2001:db8::1"], 1, "with an IPv6 address"),

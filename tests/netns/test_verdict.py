@@ -129,7 +129,8 @@ def test_reload_says_whether_the_policy_changed(cabled, daemon):
     cabled("r0")
     host = daemon(RAILS)
     slower = RAILS + 'port "r0" { tx-interval = 9 }'
-    assert [changed(p) for p in (RAILS, "# a comment\n" + RAILS, slower, slower)] == [False, False, True, False]
+    assert [changed(p)
+            for p in (RAILS, "# a comment\n" + RAILS, slower, slower)] == [False, False, True, False]
 
 
 def test_three_silent_mistakes_are_understood_or_warned_of(cabled, daemon, folder):

@@ -64,7 +64,8 @@ def plant(rng, fleet, rails):
             expected.append(("missing-port", "", [here]))
         elif kind == "swap":
             other = (rail + 1) % rails
-            ports[rail]["neighbors"], ports[other]["neighbors"] = ports[other]["neighbors"], ports[rail]["neighbors"]
+            one, two = ports[rail], ports[other]
+            one["neighbors"], two["neighbors"] = two["neighbors"], one["neighbors"]
             expected += [("wrong-leaf", f"leaf-{rack}-{other}", [here]),
                          ("wrong-leaf", f"leaf-{rack}-{rail}", [(host, f"rail{other}")])]
         elif kind == "claim":
@@ -150,7 +151,8 @@ FOUND = [("mtu", "", [("gpu1", "rail0")])]
     lambda fleet: "".join(map(json.dumps, fleet)), lambda fleet: "Welcome!\n" + stream(fleet)],
     ids=["pdsh", "srun", "one line", "a banner"])
 def test_one_stream_may_hold_all_hosts(text):
-    assert named(json.loads(run(DCBCTL, "-j", "compare", "-", input=text(odd_fleet()), status=1).stdout)) == FOUND
+    assert named(json.loads(run(DCBCTL, "-j", "compare", "-", input=text(odd_fleet()),
+                                status=1).stdout)) == FOUND
 
 
 @pytest.mark.parametrize("encoding, newline", [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])

@@ -85,7 +85,8 @@ def test_each_interface_of_a_pcapng_file_is_a_link_of_its_own(folder, args):
     (folder / "c").write_bytes(f.pcap([(1, NOISE)], 105))
     run("mergecap", "-I", "none", "-w", folder / "ng", *(folder / name for name in "abc"))
     result = replay(folder / "ng", *args)
-    assert [(port["name"][17:], port["state"], port["pfc"]["nic"]["priorities"]) for port in result["ports"]] == [
+    assert [(port["name"][17:], port["state"], port["pfc"]["nic"]["priorities"])
+            for port in result["ports"]] == [
         ("@0", "agreed", [3]), ("@1", "agreed", [4])]
     assert (result["capture"]["frames"], result["capture"]["seconds"]) == (3, 1.5)
     write(folder, (folder / "ng").read_bytes()[:-5])

@@ -24,7 +24,8 @@ class Script:
 
     def condition(self):
         rng = self.rng
-        one, two = (rng.choice(KNOWN).format(word=rng.choice(WORDS), number=rng.choice(NUMBERS)) for _ in "12")
+        one, two = (rng.choice(KNOWN).format(word=rng.choice(WORDS), number=rng.choice(NUMBERS))
+                    for _ in "12")
         if self.unknown and rng.random() < 0.3:
             return "[ -e flag ]"
         return rng.choice([f"[ {one} ]", f"test {one}", f"! [ {one} ]", f"[[ {one} && {two} ]]",
@@ -60,7 +61,8 @@ class Script:
                                f"if {self.condition()}; then\n{one}\nelif {self.condition()}; then\n{two}\n"
                                f"else\n{three}\nfi"])
         end = rng.choice([";;", ";;", ";&", ";;&"])
-        return f'case "$A$P" in\nar0|b*)\n{one}\n{end}\n*r2)\n{two}\n;;\n{rng.choice(["*", "ab*"])})\n{three}\nesac'
+        last = rng.choice(["*", "ab*"])
+        return f'case "$A$P" in\nar0|b*)\n{one}\n{end}\n*r2)\n{two}\n;;\n{last})\n{three}\nesac'
 
 
 def as_bash_leaves_it(script, folder):
@@ -72,7 +74,8 @@ def as_bash_leaves_it(script, folder):
 
 def as_imported(policy):
     sections = re.findall(r'^port "(.*)" {[^}]*priorities = {(.*)}', policy, re.M)
-    return {port: [int(p) for p in re.findall(r"\d", listed)] for title, listed in sections for port in title.split()}
+    return {port: [int(p) for p in re.findall(r"\d", listed)] for title, listed in sections
+            for port in title.split()}
 
 
 @pytest.mark.parametrize("seed", range(300))

@@ -103,7 +103,8 @@ def test_the_later_line_wins_between_one_port_and_all():
      "buffer 0 { size = 32K } buffer 1 { priorities = {3} size = 128K }"),
     ("dcb ets set dev eth0 tc-tsa 0:ets 1:ets 2:strict tc-bw 0:20 1:80 prio-tc all:0 3:1 6:2"
      "; dcb maxrate set dev eth0 tc-maxrate 1:90Gbit", TABLE % "max-rate = 90G"),
-    ("lldptool -T -i eth0 -V ETS-CFG willing=no tsa=0:ets,1:ets,2:strict up2tc=3:1,6:2 tcbw=20,80", TABLE % ""),
+    ("lldptool -T -i eth0 -V ETS-CFG willing=no tsa=0:ets,1:ets,2:strict up2tc=3:1,6:2 tcbw=20,80",
+     TABLE % ""),
     ("lldptool set-tlv -i eth0 -V APP app=3,5,26; lldptool -T -i eth0 -V PFC enabled=3",
      "app { priority 3 { dscp = {26} } } pfc { willing = true  priorities = {3} }"),
     ("dcb buffer set dev eth0 prio-buffer all:0 3:1 buffer-size 0:32K 1:131072",

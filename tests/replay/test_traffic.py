@@ -20,9 +20,11 @@ def test_packets_are_summed_by_their_marks_as_tshark_does(folder):
     fields = ["ip.dsfield.dscp", "ipv6.tclass.dscp", "ip.dsfield.ecn", "ipv6.tclass.ecn", "vlan.priority",
               "infiniband.bth.opcode"]
     packets, cnps = collections.Counter(), collections.Counter()
-    for line in run("tshark", "-r", path, "-Y", "infiniband", "-Tfields", *(f"-e{x}" for x in fields)).stdout.splitlines():
+    for line in run("tshark", "-r", path, "-Y", "infiniband", "-Tfields",
+                    *(f"-e{x}" for x in fields)).stdout.splitlines():
         dscp4, dscp6, ecn4, ecn6, pcp, opcode = line.split("\t")
-        key = int(dscp4 + dscp6), ["not-ect", "ect1", "ect0", "ce"][int(ecn4 + ecn6)], int(pcp) if pcp else None
+        key = int(dscp4 + dscp6), ["not-ect", "ect1", "ect0",
+                                   "ce"][int(ecn4 + ecn6)], int(pcp) if pcp else None
         packets[key] += 1
         cnps[key] += opcode == "129"
     assert sum(cnps.values()) == 2
@@ -36,7 +38,8 @@ PCP_OFFER = f.lldp(f.pfc(3))
 @pytest.mark.parametrize("frames, lossy", [
     ([OFFER, *[f.roce(0)] * 50], "50 of 50"), ([f.roce(0), f.roce(26), OFFER], "1 of 2"),
     ([OFFER, f.roce(26), f.roce(48, cnp=True)], None), ([PCP_OFFER, f.roce(0, pcp=3)], None),
-    ([PCP_OFFER, f.roce(26, pcp=0)], "1 of 1"), ([OFFER, f.roce(26), f.lldp(*f.roce_offer(4)), f.roce(34)], None)],
+    ([PCP_OFFER, f.roce(26, pcp=0)], "1 of 1"),
+    ([OFFER, f.roce(26), f.lldp(*f.roce_offer(4)), f.roce(34)], None)],
     ids=["DSCP 0", "before the offer", "a CNP", "PCP 3", "PCP 0", "a move"])
 def test_roce_on_a_lossy_priority_is_a_finding(folder, frames, lossy):
     port, = replay(capture(folder, *frames))["ports"]

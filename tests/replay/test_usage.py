@@ -47,7 +47,8 @@ def test_an_empty_policy_is_warned_of(folder):
 
 
 def test_a_printed_fix_may_be_appended_under_a_title_that_is_there_already():
-    done = run(DCBXD, "-t", "-v", "-c", "/dev/stdin", "x", input="port x { mtu = 9000 }\nport x { mtu = 4200 }")
+    done = run(DCBXD, "-t", "-v", "-c", "/dev/stdin", "x",
+               input="port x { mtu = 9000 }\nport x { mtu = 4200 }")
     assert "mtu = 4200" in done.stdout and ":2: the section titled 'x' is given twice" in done.stderr
 
 

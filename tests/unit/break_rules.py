@@ -16,7 +16,7 @@ SIMULATION = "tests/unit/core/host/test_gate_simulation"
 # The rule, a file of src/core, and a text there with what replaces it.
 BREAKS = [
     ("G1", "port.c", "return port->reconcile.round.overtaken;", "return false;"),
-    ("G1", "reconcile/permit.c", "if (self->policy->observe)\n\t\treturn ALL_ITEMS;", ""),
+    ("G1", "reconcile/permit.c", "if (policy_read_only(self->policy))\n\t\treturn ALL_ITEMS;", ""),
     ("G2", "reconcile/gate.c", " & ~request->begun;", ";"),
     ("G2", "dcbx/guard.c", "bool fixed_table =", "return false;\n\tbool fixed_table ="),
     ("G2", "reconcile/saved.c", "reconcile->move = saved->move;", ""),

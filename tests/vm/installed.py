@@ -71,7 +71,7 @@ def test_a_package_observes_then_negotiates_and_its_upgrade_goes_unnoticed(shell
     assert shell(f"stat -c %u /proc/{main_pid(shell)}/task") == f"{pwd.getpwnam('dcbxd').pw_uid}\n"
     hear(shell, switch, "observing")
     assert (card.writes(), switch.heard) == (0, [])
-    assert "# Global pause is on (rx, tx)" in shell("dcbctl export conf")
+    assert "global-pause = on" in shell("dcbctl export conf")
 
     edited = POLICY.read_text().replace("\n#port", "\nport").replace('"rail*"', '"nic0"')
     POLICY.write_text(edited)

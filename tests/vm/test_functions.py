@@ -65,8 +65,10 @@ def test_all_functions_get_the_ports_mtu_and_marks_later_ones_too(bench, rdma, p
     devices = [rdma("ofed", f"nic0v{n}", f"vf{n}") for n in range(3)]
     becomes(lambda: [tos(device.name) for device in devices], [106] * 3)
     assert [device.hw()["traffic_class"] for device in devices] == [-1] * 3 and host.findings() == []
-    sh("ip link set nic0v2 netns pod; ip -n pod link set nic0v2 up; ip -n pod addr add 192.0.2.9/24 dev nic0v2")
-    becomes(lambda: host.ctl("show").stdout.splitlines()[2], "  functions: nic0v0, nic0v1; 1 in pods or guests")
+    sh("ip link set nic0v2 netns pod; ip -n pod link set nic0v2 up"
+       "; ip -n pod addr add 192.0.2.9/24 dev nic0v2")
+    becomes(lambda: host.ctl("show").stdout.splitlines()[2],
+            "  functions: nic0v0, nic0v1; 1 in pods or guests")
     assert "nic0v1 " in host.ctl("show", "nic0").stdout
     becomes(lambda: job_variables(host, prefix=IN_POD)["NCCL_IB_HCA"], "=vf2:1")
     devices[0].set("tc/1/traffic_class", 106)

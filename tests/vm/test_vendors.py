@@ -97,7 +97,8 @@ def test_broadcoms_udev_rule_is_a_second_agent_until_its_printed_fix(bench):
     try:
         _, _, host = bench("model of bnxt", "profile = roce", offer(3))
         finding, = host.port()["findings"]
-        assert finding["id"] == "second-agent" and "ENABLE_FC=0 in /etc/bnxt_re/bnxt_re.conf" in finding["fix"]
+        assert finding["id"] == "second-agent"
+        assert "ENABLE_FC=0 in /etc/bnxt_re/bnxt_re.conf" in finding["fix"]
         sh("echo ENABLE_FC=0 >> /etc/bnxt_re/bnxt_re.conf")
         host.ctl("reload")
         becomes(host.findings, [])
