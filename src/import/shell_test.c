@@ -163,18 +163,18 @@ enum truth shell_test_word(struct shell *shell, struct token word)
 	/* A regular expression is not made of the shell's words. */
 	struct token *tokens =
 		shell_tokens(shell->draft, strstr(text, "=~") ? "(" : text, word.line);
-	const char *args[TEST_WORDS_MAX] = { 0 };
+	const char *args[TEST_WORDS_MAX];
 	json_t *words = json_array();
 	bool followed = true;
+	size_t count = 0;
 	enum truth truth;
 
 	for (const struct token *token = tokens; followed && token->kind != TOKEN_END; token++)
 		followed =
 			add_operand(shell, token, words) && json_array_size(words) < COUNT_OF(args);
-	for (size_t i = 0; followed && i < json_array_size(words); i++)
-		args[i] = json_string_value(json_array_get(words, i));
-	truth = followed ? shell_test(shell, word.line, args, json_array_size(words))
-			 : TRUTH_UNKNOWN;
+	for (; followed && count < json_array_size(words); count++)
+		args[count] = json_string_value(json_array_get(words, count));
+	truth = followed ? shell_test(shell, word.line, args, count) : TRUTH_UNKNOWN;
 	json_decref(words);
 	free(tokens);
 	free(text);

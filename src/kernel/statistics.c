@@ -27,7 +27,7 @@ void statistics_layout_clear(struct statistics_layout *layout)
 {
 	free(layout->places);
 	layout->places = NULL;
-	layout->place_count = layout->count = 0;
+	layout->place_count = layout->count = layout->pfc = 0;
 }
 
 static size_t room_for(uint32_t count)

@@ -42,7 +42,8 @@ FAULTS = [
     ("pauses-received", True, setter("counters", 0, "total", 10**7)),
     ("discards", True, setter("counters", 2, "total", 500)),
     ("retransmissions", True, setter("counters", 3, "total", 10**5)),
-    ("finding", True, setter("findings", [FINDING])),
+    ("finding", False, setter("findings", [FINDING])),
+    ("finding", True, setter("findings", [{**FINDING, "id": "back-pressure"}])),
 ]
 
 
