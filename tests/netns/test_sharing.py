@@ -6,6 +6,7 @@ from harness import becomes, stays, until
 
 MAC_PHY = f.tlv(127, bytes.fromhex("00120f01") + bytes(5))
 CHASSIS_ID, PORT_ID = 1, 2
+DCBX = range(9, 13)
 
 
 def ours(switch):
@@ -17,8 +18,7 @@ def test_without_dcbx_a_port_speaks_plain_lldp_and_adopts_nothing(switch, daemon
     switch.offer(*f.roce_offer(4))
     until(lambda: host.port()["neighbors"])
     assert 5 in switch.last().tlvs
-    assert [key for frame in switch.heard
-            for key in frame.tlvs if str(key).startswith(str(f.DOT1)[:-1])] == []
+    assert not any(f.DOT1 + bytes([subtype]) in frame.tlvs for frame in switch.heard for subtype in DCBX)
     assert (host.state(), host.pfc(), host.ctl("check", "--format", "brief").stdout) == ("lldp", None, "ok\n")
 
 

@@ -103,7 +103,7 @@ def test_nagios_gets_one_line_and_its_four_statuses(cabled, daemon):
     switch, = cabled("r0")
     host = daemon(RAILS + 'port "r0" { expect { peer = "leaf*" } }')
     becomes(plugin, (0, "DCBX OK - 1 port"))
-    switch.offer(f.pfc(3, 4, 5))
+    switch.offer(f.pfc(3, 4, 5), *(tlv for tlv in f.roce_offer() if tlv != f.pfc(3)))
     becomes(plugin, (1, "DCBX WARNING - r0:extra-lossless"))
     switch.say(f.lldp(f.name("a|b\nc"), *f.roce_offer()))
     becomes(plugin, (2, "DCBX CRITICAL - r0:wrong-peer"))

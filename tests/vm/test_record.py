@@ -43,8 +43,14 @@ def by_hand(rng, model, device):
     return "; ".join(commands)
 
 
+def dscp_map(card):
+    """On mlx5 a removed entry leaves its DSCP on priority 0, so one with the default takes its place."""
+    entries = card.apps()
+    return bool(entries), [e for e in entries if card.model != "mlx5" or e[2] != e[1] // 8]
+
+
 def read(card, device):
-    facts = [card.pfc(), card.classes(), card.shares(), card.apps(), card.number("mtu"), pause(card),
+    facts = [card.pfc(), card.classes(), card.shares(), dscp_map(card), card.number("mtu"), pause(card),
              rdma_cm("roce0", "tos"), rdma_cm("roce0", "mode"), device.hw()]
     return facts + ([ecn(card), card.dcb("maxrate")] if card.model == "mlx5" else [])
 
