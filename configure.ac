@@ -1,4 +1,4 @@
-AC_PREREQ([2.70])
+AC_PREREQ([2.69])
 AC_INIT([dcbxd], [0.1.0])
 AC_CONFIG_SRCDIR([src/dcbxd/main.c])
 AC_CONFIG_AUX_DIR([.autotools])
@@ -61,7 +61,9 @@ AM_CONDITIONAL([FUZZERS], [test "$enable_fuzzers" = yes])
 AC_SUBST([SANITIZE_FLAGS])
 
 # Whatever the prefix: that is where the unit's RuntimeDirectory is, and a reboot empties it.
-AS_IF([test "$runstatedir" = '${localstatedir}/run'], [runstatedir=/run])
+# Autoconf 2.69 as released does not know the variable.
+AS_CASE([$runstatedir], ['' | '${localstatedir}/run'], [runstatedir=/run])
+AC_SUBST([runstatedir])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -48,6 +48,23 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} {{ $labels.port }}: writes keep bouncing the link; see dcbctl history"
 
+      # Without an expect section these faults are only warnings, which no other rule covers.
+      - alert: DcbxdLinkUnhealthy
+        expr: |
+          increase(dcbxd_crc_errors_total[15m]) > 0
+          or increase(dcbxd_fec_uncorrectable_total[15m]) > 0
+          or on (job, instance, port) round(increase(dcbxd_link_flaps_total[15m])) >= 3
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} {{ $labels.port }}: the link has errors or flaps; check the cable"
+
+      - alert: DcbxdRetransmissions
+        expr: rate(dcbxd_rdma_retransmissions_total[5m]) > 0 or rate(dcbxd_rdma_ack_timeouts_total[5m]) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} {{ $labels.port }}: RoCE keeps sending packets again; see dcbctl probe"
+
       - alert: DcbxdWriteFailures
         expr: increase(dcbxd_nic_write_failures_total[15m]) > 0
         labels: {severity: warning}
@@ -65,6 +82,10 @@ groups:
       - record: port:dcbxd_setting:link_up
         expr: dcbxd_roce_dscp and dcbxd_link_up == 1
         labels: {setting: roce_dscp}
+
+      - record: port:dcbxd_setting:link_up
+        expr: dcbxd_link_speed_bytes and dcbxd_link_up == 1 and dcbxd_link_up{role!=""}
+        labels: {setting: link_speed_bytes}
 
       # A value that more than half of the ports have is also their median.
       - record: job:dcbxd_setting:majority

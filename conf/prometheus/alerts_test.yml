@@ -35,6 +35,58 @@ tests:
             exp_annotations: {summary: "a p0: pfc-mismatch; see dcbctl check"}
       - {alertname: DcbxdErrorFinding, eval_time: 10m, exp_alerts: []}
 
+  - name: new link errors and three flaps, but not old errors or one flap
+    interval: 1m
+    input_series:
+      - {series: 'dcbxd_crc_errors_total{instance="a", port="p0"}', values: 7x4 9x25}
+      - {series: 'dcbxd_link_flaps_total{instance="b", port="p0"}', values: 0x2 1 2 3x25}
+      - {series: 'dcbxd_link_flaps_total{instance="c", port="p0"}', values: 0x4 1x25}
+    alert_rule_test:
+      - {alertname: DcbxdLinkUnhealthy, eval_time: 3m, exp_alerts: []}
+      - alertname: DcbxdLinkUnhealthy
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {instance: a, port: p0, severity: warning}
+            exp_annotations: {summary: "a p0: the link has errors or flaps; check the cable"}
+          - exp_labels: {instance: b, port: p0, severity: warning}
+            exp_annotations: {summary: "b p0: the link has errors or flaps; check the cable"}
+      - {alertname: DcbxdLinkUnhealthy, eval_time: 25m, exp_alerts: []}
+
+  - name: retransmissions that last, but not a burst
+    interval: 1m
+    input_series:
+      - {series: 'dcbxd_rdma_ack_timeouts_total{instance="a", port="p0"}', values: 0+5x20}
+      - {series: 'dcbxd_rdma_retransmissions_total{instance="b", port="p0"}', values: 0 900x20}
+    alert_rule_test:
+      - {alertname: DcbxdRetransmissions, eval_time: 10m, exp_alerts: []}
+      - alertname: DcbxdRetransmissions
+        eval_time: 17m
+        exp_alerts:
+          - exp_labels: {instance: a, port: p0, severity: warning}
+            exp_annotations: {summary: "a p0: RoCE keeps sending packets again; see dcbctl probe"}
+
+  - name: a port that is slower than its role, but not one without a role
+    interval: 1m
+    input_series:
+      - {series: 'dcbxd_link_speed_bytes{instance="a", port="p0", role="compute"}', values: 8x20}
+      - {series: 'dcbxd_link_speed_bytes{instance="b", port="p0", role="compute"}', values: 8x20}
+      - {series: 'dcbxd_link_speed_bytes{instance="c", port="p0", role="compute"}', values: 4x20}
+      - {series: 'dcbxd_link_speed_bytes{instance="a", port="p1"}', values: 8x20}
+      - {series: 'dcbxd_link_speed_bytes{instance="b", port="p1"}', values: 8x20}
+      - {series: 'dcbxd_link_speed_bytes{instance="c", port="p1"}', values: 1x20}
+      - {series: 'dcbxd_link_up{instance="a", port="p0", role="compute"}', values: 1x20}
+      - {series: 'dcbxd_link_up{instance="b", port="p0", role="compute"}', values: 1x20}
+      - {series: 'dcbxd_link_up{instance="c", port="p0", role="compute"}', values: 1x20}
+      - {series: 'dcbxd_link_up{instance="a", port="p1"}', values: 1x20}
+      - {series: 'dcbxd_link_up{instance="b", port="p1"}', values: 1x20}
+      - {series: 'dcbxd_link_up{instance="c", port="p1"}', values: 1x20}
+    alert_rule_test:
+      - alertname: DcbxdDiffersFromFleet
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {instance: c, port: p0, role: compute, setting: link_speed_bytes, severity: warning}
+            exp_annotations: {summary: "c p0: link_speed_bytes is 4, unlike most ports"}
+
   - name: a pause storm, but not another finding
     interval: 1m
     input_series:

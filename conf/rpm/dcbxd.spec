@@ -9,6 +9,8 @@ BuildRequires:  gcc make
 BuildRequires:  pkgconfig(cmocka) pkgconfig(jansson) pkgconfig(libcap-ng) pkgconfig(libconfuse) >= 3.3
 BuildRequires:  pkgconfig(libevent_core) pkgconfig(libnl-genl-3.0) pkgconfig(libpcap) pkgconfig(libseccomp)
 BuildRequires:  pkgconfig(yaml-0.1) pkgconfig(zlib)
+# An older systemd lacks RestartKillSignal=, so each restart would send LLDP's shutdown frame.
+Conflicts:      systemd < 244
 
 %description
 dcbxd negotiates priority flow control, bandwidth shares and application

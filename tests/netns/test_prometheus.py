@@ -17,7 +17,8 @@ DASHBOARD = ROOT / "conf/grafana/dashboard.json"
 LISTENER, PROMETHEUS = "127.0.0.1:9841", "127.0.0.1:9090"
 POLICY = f'metrics-listen = "{LISTENER}"\nport "h0" {{ profile = roce-training }}'
 UNWILLING = POLICY.replace("profile", "willing = false  profile")
-NEEDS_A_NIC = re.compile(r"dcbxd_(nic_|paus|discards_|received_bytes_|sent_bytes_|cnp_|ecn_)")
+NEEDS_A_NIC = re.compile(r"dcbxd_(nic_|paus|discards_|received_bytes_|sent_bytes_|cnp_|ecn_|rdma_|pcie_|crc_"
+                         r"|fec_|link_speed|link_flaps)")
 
 
 def get(address, path):
