@@ -101,11 +101,12 @@ libimport_a_SOURCES = \
 	src/import/nmstate_qaz.c \
 	src/import/nodes.c src/import/nodes.h \
 	src/import/shell.h \
+	src/import/shell_builtins.c \
 	src/import/shell_case.c \
 	src/import/shell_choice.c \
 	src/import/shell_flow.c src/import/shell_flow.h \
 	src/import/shell_loops.c \
-	src/import/shell_simple.c \
+	src/import/shell_simple.c src/import/shell_simple.h \
 	src/import/shell_test.c \
 	src/import/shell_tokens.c \
 	src/import/shell_variables.c \

@@ -24,29 +24,61 @@ static bool rests_on(const char *interface, const char *port)
 	return found;
 }
 
-/*
- * The daemon reports any default route that closing a port would delete. That takes in the rails'
- * own routing tables and leaves out a bond's route, so the main IPv4 table decides if it has one.
- */
-static void find_default_route(struct reported_ports *ports)
+static bool is_ipv4_default(const char *line, char interface[16])
 {
-	FILE *table = fopen("/proc/net/route", "re");
-	char line[256];
+	char mask[9];
 
-	while (table && fgets(line, sizeof(line), table)) {
-		char interface[16];
-		char mask[9];
+	return sscanf(line, "%15s %*s %*s %*s %*s %*s %*s %8s", interface, mask) == 2 &&
+	       strcmp(mask, "00000000") == 0 && strcmp(interface, "*") != 0;
+}
 
-		if (sscanf(line, "%15s %*s %*s %*s %*s %*s %*s %8s", interface, mask) != 2 ||
-		    strcmp(mask, "00000000") != 0 || strcmp(interface, "*") == 0)
+static bool is_ipv6_default(const char *line, char interface[16])
+{
+	return sscanf(line, "%*s 00 %*s %*s %*s %*s %*s %*s %*s %15s", interface) == 1 &&
+	       strcmp(interface, "lo") != 0;
+}
+
+static const struct {
+	const char *path;
+	bool (*is_default)(const char *line, char interface[16]);
+} tables[] = { { "/proc/net/route", is_ipv4_default },
+	       { "/proc/net/ipv6_route", is_ipv6_default } };
+
+static void note_default_route(struct reported_ports *ports, const char *interface, bool is_main)
+{
+	for (size_t i = 0; i < ports->count; i++) {
+		struct reported_port *port = &ports->list[i];
+
+		if (!rests_on(interface, port->name))
 			continue;
-		for (size_t i = 0; i < ports->count; i++)
-			ports->list[i].default_route = rests_on(interface, ports->list[i].name);
-		/* The table lists the route with the lowest metric first. */
-		break;
+		port->default_route = true;
+		port->main_route |= is_main;
 	}
-	if (table)
-		fclose(table);
+}
+
+/*
+ * The daemon knows the default routes that closing a port would delete, in any table, but neither a
+ * bond's nor which one the host uses. The kernel lists that one first.
+ */
+static void find_default_routes(struct reported_ports *ports)
+{
+	bool found = false;
+
+	for (size_t i = 0; i < COUNT_OF(tables); i++) {
+		FILE *table = fopen(tables[i].path, "re");
+		char line[256];
+
+		while (table && fgets(line, sizeof(line), table)) {
+			char interface[16];
+
+			if (tables[i].is_default(line, interface)) {
+				note_default_route(ports, interface, !found);
+				found = true;
+			}
+		}
+		if (table)
+			fclose(table);
+	}
 }
 
 /* The daemon answers this only to those who may reload. NULL for the others. */
@@ -107,7 +139,7 @@ enum status run_suggest(struct cli *cli)
 	if (status != STATUS_DONE)
 		return status;
 	ports = reported_ports_read(reply);
-	find_default_route(&ports);
+	find_default_routes(&ports);
 	if (ports.count > 0)
 		print_suggestion(cli, &ports);
 	else

@@ -32,7 +32,7 @@ static const char *sign_of_roce(const struct reported_port *port)
 static bool has_other_roce_port(const struct reported_ports *ports)
 {
 	for_each_port(port, ports) {
-		if (sign_of_roce(port) && !port->default_route)
+		if (sign_of_roce(port) && !port->main_route)
 			return true;
 	}
 	return false;
@@ -43,7 +43,7 @@ static uint32_t fastest_rail(const struct reported_ports *ports)
 	uint32_t speed = 0;
 
 	for_each_port(port, ports) {
-		if (sign_of_roce(port) && !*port->bond && !port->default_route)
+		if (sign_of_roce(port) && !*port->bond && !port->main_route)
 			speed = (uint32_t)larger(speed, port->path.speed);
 	}
 	return speed;
@@ -72,11 +72,10 @@ static void advise_purpose(struct advice *advice, const struct reported_port *po
 	if (!port->link_up) {
 		advice->purpose = PURPOSE_UNKNOWN;
 		text_add(why, "It has no link, so nothing says what it is for. It is left alone.");
-	} else if (port->default_route && (!sign || has_other_roce_port(all))) {
+	} else if (sign ? port->main_route && has_other_roce_port(all) : port->default_route) {
 		advice->role = "management";
-		text_add(why,
-			 "It holds the default route, so it is taken for the management port. It "
-			 "speaks plain LLDP, and nothing is written to it.");
+		text_add(why, "It holds a default route, so it is taken for a management port. It "
+			      "speaks plain LLDP, and nothing is written to it.");
 	} else if (!sign) {
 		text_add(why,
 			 "Nothing says that it carries RoCE. It speaks plain LLDP, and nothing is "
@@ -84,7 +83,7 @@ static void advise_purpose(struct advice *advice, const struct reported_port *po
 	} else {
 		advice->purpose = PURPOSE_ROCE;
 		text_add(why, "It carries RoCE: %s.%s", sign,
-			 port->default_route ? " It also holds the default route, so take care."
+			 port->default_route ? " It also holds a default route, so take care."
 					     : "");
 	}
 }
@@ -130,6 +129,9 @@ static void advise_profile(struct advice *advice, const struct reported_port *po
 	advice->priority = roce_locate(&usual, &basis->app, basis->pfc).priority;
 	advice->profile = offers && !basis->pfc ? "roce-lossy" : profile_for(port, advice);
 	advice->profile = chosen ? chosen : advice->profile;
+	if (!offers && port->roce.place.priority == advice->priority &&
+	    port->roce.place.dscp != advice->priority * 8 + 2)
+		advice->dscp = port->roce.place.dscp;
 	if (strcmp(advice->profile, "roce-lossy") != 0 && basis->pfc & BIT(advice->priority))
 		advice->lossless = basis->pfc;
 	if (!offers)
@@ -172,6 +174,9 @@ static void advise_mtu(struct advice *advice, const struct unit *unit)
 		advice->mtu = (uint32_t)larger(smaller(frame_size - FRAME_OVERHEAD, JUMBO_MTU),
 					       STANDARD_MTU);
 	text_add(why, "The switch takes frames of %u octets.", frame_size);
+	if (unit->members.list->path.vlan_mtu && unit->members.list->path.vlan_mtu < advice->mtu)
+		text_add(why, " Its VLAN has an MTU of only %u, which dcbxd does not raise.",
+			 unit->members.list->path.vlan_mtu);
 }
 
 /* A neighbour's name goes into the policy only if it means nothing there. */

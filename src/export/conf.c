@@ -86,25 +86,32 @@ static void note_others(FILE *out, const struct nic_settings *settings)
 	}
 }
 
-static void export_port(FILE *out, const struct reported_port *port)
+static void take_nic(FILE *out, const struct reported_port *port, struct port_policy *policy)
 {
 	const struct dcb_values *running = reported_running(port);
+
+	values_take(&policy->local, running, FEATURE_PFC);
+	take_ets(out, running, &policy->local);
+	take_apps(out, running, &policy->local);
+	take_settings(&port->on_nic, policy);
+	note_others(out, &port->on_nic);
+	policy->app_exclusive =
+		policy->local.has[FEATURE_APP] && policy->local.app.count == running->app.count;
+	for_each_feature(f)
+		policy->willing[f] = false;
+}
+
+static void export_port(FILE *out, const struct reported_port *port)
+{
 	struct port_policy policy = policy_default();
 
 	fputc('\n', out);
-	if (port->plain) {
-		fprintf(out, "port \"%s\" { dcbx = false }\n", policy_title(port->name).s);
-		return;
-	}
-	values_take(&policy.local, running, FEATURE_PFC);
-	take_ets(out, running, &policy.local);
-	take_apps(out, running, &policy.local);
-	take_settings(&port->on_nic, &policy);
-	note_others(out, &port->on_nic);
-	policy.app_exclusive =
-		policy.local.has[FEATURE_APP] && policy.local.app.count == running->app.count;
-	for_each_feature(f)
-		policy.willing[f] = false;
+	policy.dcbx = !port->plain;
+	policy.transmit = !port->muted;
+	policy.port_id = port->named_by_name ? PORT_ID_BY_NAME : PORT_ID_BY_MAC;
+	set_string(policy.chassis_id, sizeof(policy.chassis_id), port->chassis_id);
+	if (policy.dcbx)
+		take_nic(out, port, &policy);
 	policy_print(out, policy_title(port->name).s, NULL, &policy);
 	policy_clear(&policy);
 }

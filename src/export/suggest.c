@@ -56,8 +56,9 @@ static void print_roce_keys(FILE *out, const struct unit *unit, const struct adv
 				? text_of("priorities = {%s}  ", lossless.s).s
 				: "",
 			lossless.s, lossless.s);
-	if (advice->priority != policy_default().roce.priority)
-		fprintf(out, "    roce { priority = %u }\n", advice->priority);
+	if (advice->priority != policy_default().roce.priority || advice->dscp)
+		fprintf(out, "    roce { priority = %u%s }\n", advice->priority,
+			advice->dscp ? text_of("  dscp = %u", advice->dscp).s : "");
 	fprintf(out, "    expect { ports = %zu%s%s }\n", unit->members.count,
 		advice->speed ? text_of("  speed = %s", describe_rate(advice->speed).s).s : "",
 		advice->peers.len ? text_of("  peer = \"%s\"", advice->peers.s).s : "");

@@ -28,6 +28,7 @@ struct advice {
 	uint32_t mtu, speed; /* 0 for no key */
 	uint8_t lossless;    /* the priorities for the guards, or 0 */
 	uint8_t priority;
+	uint8_t dscp; /* the one in use, unless it is the priority's usual one; or 0 */
 	struct text peers;
 	struct text why[4];
 };

@@ -57,6 +57,7 @@ struct shell {
 	json_t *uncalled;  /* the functions that have not been called yet */
 	char *echoed;	   /* the last command's output, for the next one in a pipe */
 	json_t *locals;	   /* the old values of the running function's local variables */
+	json_t *journal; /* the old values of what has been assigned, in case this is a subshell */
 	unsigned depth, loops;
 	enum truth status; /* whether the last command succeeded */
 	enum leaving left;
@@ -97,6 +98,13 @@ void shell_restore(struct shell *shell, json_t *saved);
 
 /* Makes undecided each variable that `text` names, as after arithmetic that may assign to it. */
 void shell_forget_names(struct shell *shell, int line, const char *text, size_t len);
+/* After a file that may assign to any of them has been read. */
+void shell_forget_all(struct shell *shell, int line);
+/* `name` is "-a" for all. */
+void shell_export(struct shell *shell, int line, const char *name);
+/* The variables that a new process gets: the exported ones and those in `given`. A new reference.
+ */
+json_t *shell_environment(struct shell *shell, const json_t *given);
 /* A value that stands for whatever the variable may hold. Returns a list for shell_set(). */
 json_t *shell_unknown_value(const char *name, bool undecided);
 

@@ -136,14 +136,33 @@ static void run_command(struct shell *shell, enum mode mode)
 	shell->depth--;
 }
 
+/* Only the | or & behind a command shows that it ran in a subshell. Then its assignments are
+ * undone. */
+static void run_perhaps_apart(struct shell *shell, enum mode mode, bool piped)
+{
+	struct shell outer = *shell;
+
+	shell->journal = json_object();
+	run_command(shell, mode);
+	if (piped || shell->at->kind == TOKEN_PIPE ||
+	    (shell->at->kind == TOKEN_BREAK && *shell->at->text == '&')) {
+		shell_restore(shell, shell->journal);
+		shell->left = outer.left;
+	} else if (outer.journal) {
+		json_object_update_missing(outer.journal, shell->journal);
+	}
+	json_decref(shell->journal);
+	shell->journal = outer.journal;
+}
+
 static void run_pipeline(struct shell *shell, enum mode mode)
 {
 	bool negated = take_word(shell, "!");
 
-	run_command(shell, mode);
+	run_perhaps_apart(shell, mode, false);
 	while (!shell->draft->failed && take_kind(shell, TOKEN_PIPE)) {
 		skip_breaks(shell);
-		run_command(shell, mode);
+		run_perhaps_apart(shell, mode, true);
 	}
 	if (negated && mode == MODE_TAKE && !shell->left)
 		shell->status = truth_not(shell->status);

@@ -59,6 +59,8 @@ void run_for(struct shell *shell, const struct token *opener, enum mode mode)
 	values = take_values(shell, opener);
 	if (mode == MODE_TAKE && name.s[0] == '(') {
 		shell_forget_names(shell, opener->line, name.s, strcspn(name.s, ";"));
+		draft_note(shell->draft, opener->line,
+			   "this loop counts, and it is assumed to run at least once");
 		json_decref(values);
 		values = json_pack("[s]", "");
 	}

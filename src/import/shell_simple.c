@@ -1,23 +1,14 @@
-/* One simple command: its assignments and redirections, and what the shell itself would do. */
+/* One simple command: its words, assignments and redirections. */
+#include "import/shell_simple.h"
+
 #include <stdlib.h>
 
-#include "import/shell.h"
 #include "report/json.h"
 #include "util/alloc.h"
 
-struct simple {
-	struct shell *shell;
-	struct invocation call;
-	json_t *words, *outputs;
-	json_t *saved; /* what the assignments in front of it replaced */
-	const struct token *here;
-	enum truth status; /* of a command that is one word with its own syntax */
-	size_t changes;	   /* the draft's count before it */
-};
-
 /* These set nothing unless their output goes to a file. */
 static const char inert[] =
-	" : [ [[ test true false echo printf sleep set shopt trap cd logger grep egrep "
+	" : [ [[ test true false echo printf sleep set shopt cd logger grep egrep "
 	"cat head tail awk cut tr sort wc ls date which type basename dirname "
 	"readlink lspci ibstat ibdev2netdev show_gids exit return shift break continue "
 	"read unset let getopts ";
@@ -92,20 +83,57 @@ static void take_special(struct simple *simple, struct token word, enum mode mod
 		shell_forget_names(simple->shell, word.line, name, shell_name_length(name));
 }
 
+/* Arithmetic within a word may assign too, as in $((i += 1)). */
+static void take_arithmetic(struct shell *shell, struct token word)
+{
+	const char *start = memmem(word.text, word.len, "$((", 3);
+	struct text rest = text_of("%.*s", start ? (int)(word.text + word.len - start) : 0,
+				   start ? start : "");
+	const char *name = rest.s + strspn(rest.s, "$( +-");
+
+	if (strchr(rest.s, '=') || strstr(rest.s, "++") || strstr(rest.s, "--"))
+		shell_forget_names(shell, word.line, name, shell_name_length(name));
+}
+
+static void take_declaration(struct simple *simple, struct token word)
+{
+	struct text name = text_of("%.*s", (int)shell_name_length(word.text), word.text);
+
+	if (among(" local declare typeset ", word_at(simple, 0)))
+		shell_declare_local(simple->shell, name.s);
+	if (among(" export ", word_at(simple, 0)) || strchr(word_at(simple, 1), 'x'))
+		shell_export(simple->shell, word.line, name.s);
+}
+
+static void set_prefixes_aside(struct simple *simple)
+{
+	const char *name;
+	json_t *values;
+
+	json_object_foreach(simple->saved, name, values)
+		json_object_set_nocheck(simple->given, name,
+					json_object_get(simple->shell->variables, name));
+	shell_restore(simple->shell, simple->saved);
+}
+
 static void take_word(struct simple *simple, struct token word, enum mode mode)
 {
 	struct shell *shell = simple->shell;
 	bool leading = json_array_size(simple->words) == 0;
 	bool declares = among(declarations, word_at(simple, 0));
 
-	if (mode == MODE_TAKE && among(" local declare typeset ", word_at(simple, 0)))
-		shell_declare_local(
-			shell, text_of("%.*s", (int)shell_name_length(word.text), word.text).s);
-	if (leading && (is_test(word) || strncmp(word.text, "((", 2) == 0))
+	if (mode == MODE_TAKE && declares)
+		take_declaration(simple, word);
+	if (leading && (is_test(word) || strncmp(word.text, "((", 2) == 0)) {
 		take_special(simple, word, mode);
-	else if (!(leading || declares) ||
-		 !shell_assign(shell, word, mode, leading ? simple->saved : NULL))
+	} else if (!(leading || declares) ||
+		   !shell_assign(shell, word, mode, leading ? simple->saved : NULL)) {
+		if (leading && !json_object_size(simple->given))
+			set_prefixes_aside(simple);
 		shell_expand(shell, &word, true, simple->words);
+	}
+	if (mode == MODE_TAKE)
+		take_arithmetic(shell, word);
 }
 
 static void collect(struct simple *simple, enum mode mode)
@@ -128,6 +156,7 @@ static void collect(struct simple *simple, enum mode mode)
 				  mode);
 	}
 	shell->taking = false;
+	shell_restore(shell, simple->given);
 }
 
 static void drop_word(struct simple *simple)
@@ -150,6 +179,7 @@ static void strip_wrappers(struct simple *simple)
 						 ? " -t --target "
 						 : " -u ";
 
+		simple->replaces_shell |= among(" exec ", word_at(simple, 0));
 		for (drop_word(simple);
 		     *word_at(simple, 0) == '-' || strchr(word_at(simple, 0), '=');
 		     drop_word(simple)) {
@@ -223,130 +253,17 @@ static void write_outputs(const struct simple *simple, const char *value)
 			   value);
 }
 
-/* Each builtin returns its status. By now `words` holds only the arguments. */
-static enum truth leave(const struct simple *simple)
-{
-	const struct invocation *call = &simple->call;
-	uint64_t number;
-
-	simple->shell->left = strcmp(call->name, "return") == 0 ? LEFT_FUNCTION : LEFT_SCRIPT;
-	if (call->count == 0)
-		return simple->shell->status;
-	if (!parse_number(call->args[0], &number))
-		return TRUTH_UNKNOWN;
-	return number ? TRUTH_FALSE : TRUTH_TRUE;
-}
-
-static enum truth leave_loop(const struct simple *simple)
-{
-	const struct invocation *call = &simple->call;
-	struct shell *shell = simple->shell;
-	uint64_t levels = 1;
-
-	if (call->count && (!parse_number(call->args[0], &levels) || levels == 0))
-		tool_lose(call, "it is not known which loop this leaves");
-	shell->levels = (unsigned)smaller(levels, shell->loops);
-	if (shell->levels > 0)
-		shell->left = strcmp(call->name, "break") == 0 ? LEFT_BY_BREAK : LEFT_BY_CONTINUE;
-	return TRUTH_TRUE;
-}
-
-static enum truth change_arguments(const struct simple *simple)
-{
-	const struct invocation *call = &simple->call;
-	bool shifts = strcmp(call->name, "shift") == 0;
-	json_t *arguments;
-	uint64_t count = 1;
-
-	if (!shifts && !arg_is(call, 0, "--"))
-		return TRUTH_TRUE;
-	arguments =
-		json_copy(shifts ? json_object_get(simple->shell->variables, "@") : simple->words);
-	if (shifts && call->count && !parse_number(call->args[0], &count))
-		tool_leave(call, "a value is only known when the script runs");
-	for (; count > 0 && json_array_size(arguments); count--)
-		json_array_remove(arguments, 0);
-	json_object_set_new(simple->shell->variables, "@", arguments);
-	return TRUTH_TRUE;
-}
-
-/* What these give a variable must not pass for its earlier value. */
-static enum truth change_variables(const struct simple *simple)
-{
-	const struct invocation *call = &simple->call;
-	bool unsets = strcmp(call->name, "unset") == 0;
-
-	for (size_t i = 0; i < call->count; i++) {
-		struct text name =
-			text_of("%.*s", (int)shell_name_length(call->args[i]), call->args[i]);
-
-		if (name.len)
-			shell_set(simple->shell, call->line, name.s,
-				  unsets ? json_pack("[s]", "")
-					 : shell_unknown_value(name.s,
-							       strcmp(call->name, "let") == 0),
-				  NULL);
-	}
-	return unsets ? TRUTH_TRUE : TRUTH_UNKNOWN;
-}
-
-static enum truth test(const struct simple *simple)
-{
-	const struct invocation *call = &simple->call;
-
-	if (strcmp(call->name, "[[") == 0)
-		return simple->status;
-	return shell_test(simple->shell, call->line, call->args,
-			  call->count - (call->count > 0 && strcmp(call->name, "[") == 0));
-}
-
-static enum truth run_text(const struct simple *simple)
-{
-	const struct invocation *call = &simple->call;
-	bool evaluates = strcmp(call->name, "eval") == 0;
-	char *text;
-	size_t len;
-	FILE *out;
-
-	if (!evaluates && (call->count < 2 || !among(" -c -ec -lc -xc ", call->args[0]))) {
-		tool_run(call);
-		return TRUTH_UNKNOWN;
-	}
-	out = open_text(&text, &len);
-	for (size_t i = !evaluates; i < (evaluates ? call->count : 2); i++)
-		fprintf(out, "%s ", call->args[i]);
-	fclose(out);
-	/* An assignment by eval would outlast it, which here it cannot. */
-	if (evaluates && text[shell_name_length(text)] == '=')
-		shell_forget_names(simple->shell, call->line, text, shell_name_length(text));
-	shell_run_script(simple->shell, text, call->line,
-			 json_object_get(simple->shell->variables, "@"));
-	free(text);
-	return simple->shell->status;
-}
-
-static const struct {
-	const char *names;
-	enum truth (*run)(const struct simple *simple);
-} builtins[] = {
-	{ " exit return ", leave },
-	{ " break continue ", leave_loop },
-	{ " shift set ", change_arguments },
-	{ " read unset let getopts mapfile readarray ", change_variables },
-	{ " [ [[ test ", test },
-	{ " eval sh bash dash ", run_text },
-};
-
 /* A command that sets something is assumed to succeed. */
 static enum truth run_program(const struct simple *simple, const char *echoed)
 {
 	const struct invocation *call = &simple->call;
 	bool substitutes = strstr(call->source.s, "$(") || strchr(call->source.s, '`');
+	enum truth status;
 
-	for (size_t i = 0; i < COUNT_OF(builtins); i++) {
-		if (among(builtins[i].names, call->name))
-			return builtins[i].run(simple);
-	}
+	if (run_builtin(simple, &status))
+		return status;
+	if (among(" printf ", call->name) && arg_is(call, 0, "-v"))
+		shell_forget_names(simple->shell, call->line, arg(call, 1), strlen(arg(call, 1)));
 	if (among(inert, call->name) || !*call->name)
 		write_outputs(simple, echoed);
 	else
@@ -367,6 +284,8 @@ static void take(struct simple *simple)
 		return;
 	}
 	shell->status = run_program(simple, echoed);
+	if (simple->replaces_shell && *simple->call.name)
+		shell->left = LEFT_SCRIPT;
 	free(shell->echoed);
 	shell->echoed = echoed;
 }
@@ -397,11 +316,13 @@ static void run(struct simple *simple, enum mode mode)
 void shell_run_simple(struct shell *shell, enum mode mode)
 {
 	const struct token *first = shell->at;
-	struct simple simple = {
-		shell,	       { shell->draft, first->line, .input = shell->echoed },
-		json_array(),  json_array(),
-		json_object(), .changes = shell->draft->changes
-	};
+	struct simple simple = { shell,
+				 { shell->draft, first->line, .input = shell->echoed },
+				 json_array(),
+				 json_array(),
+				 json_object(),
+				 json_object(),
+				 .changes = shell->draft->changes };
 	bool is_command;
 
 	collect(&simple, mode);
@@ -418,6 +339,7 @@ void shell_run_simple(struct shell *shell, enum mode mode)
 	if (is_command)
 		shell_restore(shell, simple.saved);
 	json_decref(simple.saved);
+	json_decref(simple.given);
 	json_decref(simple.words);
 	json_decref(simple.outputs);
 }

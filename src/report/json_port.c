@@ -290,6 +290,11 @@ json_t *report_port(const struct port_view *port, msec_t now)
 	put(json, "dcbx", json_boolean(port->self.policy->dcbx));
 	put(json, "transmit",
 	    json_boolean(policy_transmits(port->self.policy) && !port->self.parent));
+	put(json, "lldp_policy",
+	    json_pack("{sb ss so}", "transmit", port->self.policy->transmit, "port_id",
+		      port->self.policy->port_id == PORT_ID_BY_NAME ? "name" : "mac", "chassis_id",
+		      report_string(*port->self.policy->chassis_id ? port->self.policy->chassis_id
+								   : NULL)));
 	put(json, "default_route", json_boolean(routes_have_default(&port->self.nic->routes)));
 	put(json, "expected", json_boolean(port->self.policy->expect.given));
 	put(json, "mac", json_string(describe_mac(port->self.link->mac).s));

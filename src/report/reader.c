@@ -86,6 +86,10 @@ struct reported_port reported_port_read(const json_t *json)
 		.plain = json_is_false(json_object_get(json, "dcbx")),
 		.transmits = member(json, "transmit") ? flag_of(json, "transmit")
 						      : !flag_of(json, "observe"),
+		.muted = json_is_false(json_object_get(member(json, "lldp_policy"), "transmit")),
+		.named_by_name =
+			strcmp(string_of(member(json, "lldp_policy"), "port_id"), "name") == 0,
+		.chassis_id = string_of(member(json, "lldp_policy"), "chassis_id"),
 		.default_route = flag_of(json, "default_route"),
 		.is_function = json_object_get(json, "function_of"),
 		.driver = string_of(json, "driver"),

@@ -36,8 +36,12 @@ struct reported_port {
 	const char *waits_for;
 	const char *bond;
 	bool link_up, settled, has_nic;
-	bool plain, transmits; /* it has 'dcbx = false'; its policy has it send LLDP */
-	bool default_route, is_function;
+	bool plain, transmits;	   /* it has 'dcbx = false'; its policy has it send LLDP */
+	bool muted, named_by_name; /* it has 'transmit = false'; it has 'port-id = name' */
+	const char *chassis_id;	   /* as the policy chooses it, or empty */
+	bool default_route;	   /* any, in any table */
+	bool main_route; /* the default route that the host uses; only `suggest` finds that out */
+	bool is_function;
 	bool unheard;  /* it expects a certain neighbour, and waits for its first frame */
 	bool expected; /* its policy has expectations */
 	bool unproven; /* it is to be lossless, is not so yet, and is still at work */

@@ -3,7 +3,6 @@ import frames as f
 from harness import ROOT, sh, until
 
 SAMPLES = ROOT / "tests/released"
-ADDRESS = "00:00:5e:00:53:07"
 POLICY = 'port "nic0" { profile = roce-training  buffers = auto  disruptive = hold  %s }\n'
 OFFER = [*f.roce_offer(4), f.frame_size(1518), f.management("192.0.2.1"), f.vlan_name(3, "roce")]
 # In this order, the dry run has writes to list, and "apply" has held ones.
@@ -17,7 +16,7 @@ REQUESTS = [
 
 def plug(nic, rdma):
     card = nic("mlx5")
-    sh(f"ip link set nic0 address {ADDRESS} mtu 9000; ip address add 192.0.2.2/24 dev nic0")
+    sh("ip link set nic0 mtu 9000; ip address add 192.0.2.2/24 dev nic0")
     rdma("mlx5")
     return card
 

@@ -17,7 +17,7 @@ def test_without_dcbx_a_port_speaks_plain_lldp_and_adopts_nothing(switch, daemon
     host = daemon('port "h0" { profile = roce  dcbx = false }')
     switch.offer(*f.roce_offer(4))
     until(lambda: host.port()["neighbors"])
-    assert 5 in switch.last().tlvs
+    assert 5 in switch.last().tlvs and "dcbx = false" in host.ctl("export", "nxos", status=1).stderr
     assert not any(f.DOT1 + bytes([subtype]) in frame.tlvs for frame in switch.heard for subtype in DCBX)
     assert (host.state(), host.pfc(), host.ctl("check", "--format", "brief").stdout) == ("lldp", None, "ok\n")
 
@@ -38,6 +38,13 @@ def test_a_new_identity_replaces_the_old_one_at_the_switch(switch, daemon):
     becomes(lambda: (switch.last().tlvs[CHASSIS_ID], switch.last().tlvs[PORT_ID]), (b"\7gpu7", b"\5h0"))
     assert [(frame.tlvs[CHASSIS_ID], frame.tlvs[PORT_ID]) for frame in switch.heard if not frame.ttl] == [
         (old[CHASSIS_ID], old[PORT_ID])]
+
+
+def test_a_record_keeps_the_ports_identity_and_its_silence(switch, daemon):
+    host = daemon('port "h0" { port-id = name  chassis-id = "rack 7"  transmit = false }')
+    host.reload(host.ctl("export", "conf").stdout)
+    assert host.port()["lldp_policy"] == {"transmit": False, "port_id": "name", "chassis_id": "rack 7"}
+    stays(lambda: switch.heard, [], 0.3)
 
 
 def test_our_frame_follows_another_agents_at_once_but_within_a_limit(switch, switch_on, daemon):

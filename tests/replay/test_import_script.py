@@ -220,6 +220,10 @@ def test_a_mistake_names_its_line_and_cause(line, said):
     (f"if [ -e /x ]; then P={ON_3}; else P={ON_4}; fi; mlnx_qos -i eth0 --pfc $P", "$P is only known"),
     ("M=9000; [ -e /x ] && M=1500; ip link set eth0 mtu $M", "$M is only known"),
     (f"P={ON_3}; read P; mlnx_qos -i eth0 --pfc $P", "$P is only known"),
+    (f"P={ON_3}; printf -v P %s {ON_4}; mlnx_qos -i eth0 --pfc $P", "$P is only known"),
+    (f"P={ON_3}; . ./site.conf; mlnx_qos -i eth0 --pfc $P", "$P is only known"),
+    ("i=3; : $((i+=1)); dcb pfc set dev eth0 prio-pfc $i:on", "$i is only known"),
+    (f"trap '{OTHER}' EXIT", "not known whether this runs"),
     (f"[ -e /x ] && {OTHER}", "decides which value"),
     ("if [ -e /x ]; then mlnx_qos -i a -d os; else mlnx_qos -i b -d os; fi", "set different things"),
     ("[ -e /x ] && mlnx_qos -i eth0 -d os || ethtool -A eth0 rx on tx on", "set different things"),
@@ -236,6 +240,20 @@ def test_a_mistake_names_its_line_and_cause(line, said):
 def test_what_would_be_a_guess_is_refused_at_its_line(line, said):
     message = refusal("mlnx_qos", f"{PFC}\n{line}\n")
     assert message.startswith("in:2: ") and said in message and "dcbctl export conf" in message
+
+
+@pytest.mark.parametrize("script", [
+    "P=@3; for i in 1; do P=@4; done | cat; MQ $P", "P=@3; echo | { P=@4; exit; }; MQ $P",
+    "P=@3; P=@4 & wait; MQ $P", "P=@3; P=@4 MQ $P", "f() { MQ $P; }; P=@3; P=@4 f",
+    "P=@4; sh -c 'MQ ${P:-@3}'", "export P=@4; sh -c 'MQ ${P:-@3}'", "P=@4 sh -c 'MQ ${P:-@3}'",
+    "set -a; P=@4; sh -c 'MQ ${P:-@3}'", "MQ @3; exec true; MQ @4", "exec 2>/dev/null; MQ @4",
+    "P=@3; . /etc/os-release; MQ $P"])
+def test_a_variable_reaches_as_far_as_it_does_in_bash(script, folder):
+    script = script.replace("MQ", "mlnx_qos -i eth0 --pfc").replace("@3", ON_3).replace("@4", ON_4)
+    (folder / "mlnx_qos").write_text('#!/bin/sh\necho mlnx_qos "$@"\n')
+    (folder / "mlnx_qos").chmod(0o755)
+    calls = run("bash", "-c", script, env={"PATH": f"{folder}:/usr/bin"}).stdout
+    assert meaning(imported("mlnx_qos", script).stdout) == meaning(imported("mlnx_qos", calls).stdout)
 
 
 def test_what_matters_comes_before_the_other_lines_of_a_long_script():

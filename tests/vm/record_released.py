@@ -14,7 +14,7 @@ def test_record(nic, rdma, switch_on, daemon):
     host = daemon(released.POLICY % "")
     released.settle(host, card, switch_on("sw0"))
     shutil.copy(host.config, out / "scene.conf")
-    shutil.copytree(host.state_dir, out / "state", ignore=shutil.ignore_patterns("*lock*"))
+    shutil.copy(host.state_dir / (card.path("address").read_text().strip() + ".json"), out / "state.json")
     host.ctl("capture", "nic0", "-w", out / "recording.pcap")
     replayed = run(DCBCTL, "--json", "replay", out / "recording.pcap", "-c", host.config).stdout
     (out / "replay.json").write_text(json.dumps(json.loads(replayed)) + "\n")

@@ -132,6 +132,18 @@ def test_a_default_route_on_a_bonds_vlan_makes_it_the_management_port(cabled, da
     assert 'port "rail0" {\n    role = compute\n    profile = roce-training\n' in suggested
 
 
+def test_further_default_routes_protect_their_ports_and_a_hand_set_dscp_is_kept(cabled, daemon):
+    cabled("eno1", "plain", "plain", [], "ip address add 192.0.2.2/24 dev PORT")
+    cabled("eno2", "plain", "plain", [], "ip address add 2001:db8::2/64 dev PORT nodad")
+    cabled("rail0", "mlx5", "ofed", [],
+           "dcb pfc set dev PORT prio-pfc 5:on; dcb app add dev PORT dscp-prio 40:5")
+    sh("echo 162 >/sys/class/infiniband/roce_rail0/tc/1/traffic_class")
+    host = observing(daemon)
+    sh("ip route add default via 192.0.2.1; ip route add default via 2001:db8::1")
+    suggested = host.ctl("suggest").stdout
+    assert suggested.count("role = management") == 2 and "roce { priority = 5  dscp = 40 }" in suggested
+
+
 def test_when_lldpd_sends_too_our_frame_comes_last_and_the_printed_fix_ends_it(cabled, daemon, cleanup):
     card = rail(cabled, 0)
     host = daemon('port "rail0" { profile = roce  tx-interval = 3600 }')

@@ -45,10 +45,11 @@ def test_the_state_file_keeps_what_a_silent_switch_had_offered(nic, rdma, switch
     released.settle(host, card, switch)
     switch.say(None)
     host.stop(signal.SIGUSR2)
-    old, = (SAMPLES / "state").iterdir()
-    assert (host.state_dir / old.name).exists()
+    old = SAMPLES / "state.json"
+    new = host.state_dir / (card.path("address").read_text().strip() + old.suffix)
+    assert new.exists()
     state = json.loads(old.read_text()) | {"index": card.number("ifindex")}
-    (host.state_dir / old.name).write_text(json.dumps(state))
+    new.write_text(json.dumps(state))
     writes = card.writes()
     host.start()
     becomes(host.pfc, [4])

@@ -61,8 +61,8 @@ bool accounts_look_up(struct accounts *accounts, const struct daemon_settings *s
 
 static bool holds(unsigned capability)
 {
-	capng_get_caps_process();
-	return capng_have_capability(CAPNG_EFFECTIVE, capability) == 1;
+	return capng_get_caps_process() == 0 &&
+	       capng_have_capability(CAPNG_EFFECTIVE, capability) == 1;
 }
 
 bool privileges_suffice(const struct log *log)

@@ -164,7 +164,10 @@ static bool clash(const struct reported_port *first, const struct reported_port 
 
 enum status switch_ports_agree(const struct reported_ports *ports)
 {
+	bool any = false;
+
 	for (size_t i = 0; i < ports->count; i++) {
+		any |= !ports->list[i].plain;
 		for (size_t j = 0; j < i; j++) {
 			if (clash(&ports->list[j], &ports->list[i]))
 				return cli_fail(STATUS_FAILED,
@@ -173,7 +176,9 @@ enum status switch_ports_agree(const struct reported_ports *ports)
 						ports->list[j].name, ports->list[i].name);
 		}
 	}
-	return STATUS_DONE;
+	return any ? STATUS_DONE
+		   : cli_fail(STATUS_FAILED,
+			      "a port with 'dcbx = false' needs nothing of the switch");
 }
 
 enum status export_switch(FILE *out, const struct reported_ports *ports,
