@@ -2,13 +2,14 @@
 import os
 import pathlib
 import pwd
+import resource
 import signal
 import socket
 
 import pytest
 
 import frames as f
-from harness import DCBCTL, DCBXD, PATIENCE, becomes, run, status_of, stays, until
+from harness import DCBCTL, DCBXD, PATIENCE, becomes, run, sh, status_of, stays, until
 
 NET_ADMIN_AND_RAW = 1 << 12 | 1 << 13
 DEFAULT_UID = next((str(user.pw_uid) for user in pwd.getpwall() if user.pw_name == "dcbxd"), "65534")
@@ -65,6 +66,14 @@ def test_when_the_nic_process_dies_the_engine_fails_in_silence(switch, daemon):
     assert host.process.wait(PATIENCE) == 1
     assert "the NIC process has died" in host.log
     stays(lambda: [frame for frame in switch.heard if frame.ttl == 0], [], 0.3)
+
+
+def test_a_nic_process_that_cannot_wait_exits_and_does_not_spin(switch, daemon):
+    host = daemon('port "h0" {}')
+    resource.prlimit(host.nic_process, resource.RLIMIT_NOFILE, (1, 1))
+    sh("ip link set h0 mtu 1400")
+    assert host.process.wait(PATIENCE) == 1
+    assert "the NIC process cannot wait for events" in host.log
 
 
 def test_when_the_engine_dies_the_nic_process_follows_and_a_restart_works(switch, daemon):

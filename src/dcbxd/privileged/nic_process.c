@@ -21,7 +21,7 @@
 #define CLOSERS 32
 #define DESCRIPTORS_RESERVED 1000
 
-enum outcome { GO_ON, QUIT, ORPHANED };
+enum outcome { GO_ON, QUIT, FAILED };
 
 /* A failed send is ignored: if the engine has gone, the next receive reports it. */
 void nic_tell(const struct nic_process *np, struct message message)
@@ -38,7 +38,7 @@ static enum outcome take_request(struct nic_process *np)
 	if (error) {
 		log_line(&np->options->log, LEVEL_ERROR, "the engine %s; the NIC process exits",
 			 error == EBADMSG ? "sent a bad request" : "has died");
-		return ORPHANED;
+		return FAILED;
 	}
 	quit = request.message.type == MESSAGE_QUIT;
 	nic_handle_request(np, &request.message);
@@ -51,6 +51,13 @@ static int poll_timeout(const struct nic_process *np)
 	if (np->links_lost || np->addresses_changed)
 		return RETRY_DUMP_MS;
 	return np->rdma_just_came ? RDMA_SETTLE_MS : -1;
+}
+
+static enum outcome fail_to_wait(const struct nic_process *np)
+{
+	log_line(&np->options->log, LEVEL_ERROR, "the NIC process cannot wait for events: %s",
+		 strerror(errno));
+	return FAILED;
 }
 
 /*
@@ -72,10 +79,15 @@ static enum outcome serve(struct nic_process *np)
 	enum outcome outcome = GO_ON;
 
 	while (outcome == GO_ON) {
+		int ready;
+
 		watch_catch_up(np);
 		if (np->route_events)
 			fds[ROUTES].fd = nl_socket_get_fd(np->route_events);
-		if (poll(fds, COUNT_OF(fds), poll_timeout(np)) <= 0) {
+		ready = poll(fds, COUNT_OF(fds), poll_timeout(np));
+		if (ready < 0 && errno != EINTR)
+			return fail_to_wait(np);
+		if (ready <= 0) {
 			if (np->rdma_just_came)
 				watch_rdma_settled(np);
 			continue;
@@ -168,7 +180,7 @@ int nic_process_run(struct nic_process_start start)
 				  .policy = start.policy,
 				  .links_lost = true,
 				  .addresses_changed = true };
-	enum outcome outcome = ORPHANED;
+	enum outcome outcome = FAILED;
 	pthread_t thread;
 
 	/* malloc_trim() does not shrink a second thread's arena, where old policies would stay. */
