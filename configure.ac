@@ -19,7 +19,7 @@ PKG_CHECK_MODULES([CONFUSE], [libconfuse >= 3.3])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.13])
 PKG_CHECK_MODULES([CAPNG], [libcap-ng])
 PKG_CHECK_MODULES([SECCOMP], [libseccomp >= 2.4])
-PKG_CHECK_MODULES([PCAP], [libpcap >= 1.10])
+PKG_CHECK_MODULES([PCAP], [libpcap >= 1.9.1])
 PKG_CHECK_MODULES([ZLIB], [zlib])
 PKG_CHECK_MODULES([YAML], [yaml-0.1])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],

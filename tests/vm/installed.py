@@ -92,13 +92,30 @@ def test_a_package_observes_then_negotiates_and_its_upgrade_goes_unnoticed(shell
     assert main_pid(shell) not in (old, 0) and POLICY.read_text() == edited
     assert main_pid(shell, "scheduler") == scheduler != 0
     stays(card.writes, writes, 2)
-    assert "no findings" in shell("dcbctl check nic0")
+    assert shell("dcbctl check nic0 --fail-on error --format brief") == "ok\n"
     assert "eno1: observing" in shell("dcbctl show eno1") and management.writes() == 0
     assert {(frame.ttl, *frame.pfc) for frame in switch.heard[heard:]} == {(121, 4)}
 
     shell(remove)
     becomes(lambda: switch.last().ttl, 0)
     assert card.pfc() == [4] and not pathlib.Path("/usr/sbin/dcbxd").exists()
+
+
+@pytest.mark.skipif(not (PACKAGES / "deb/released.deb").exists(), reason="git does not have version 0.1.0")
+def test_an_upgrade_from_the_released_package_goes_unnoticed(shell, link):
+    card, switch = link
+    shell(f"{DPKG} -i {PACKAGES}/deb/released.deb")
+    POLICY.write_text('port "nic0" { profile = roce-training  mtu = 9000 }')
+    shell("systemctl reload dcbxd")
+    hear(shell, switch, "agreed")
+    becomes(lambda: (card.pfc(), card.carrier(), port(shell)["settled"]), ([4], 1, True))
+    until(lambda: switch.last().pfc == [4])
+    old, writes, heard = main_pid(shell), card.writes(), len(switch.heard)
+    shell(f"{DPKG} --force-confold -i {PACKAGES}/deb/next.deb")
+    assert main_pid(shell) not in (old, 0)
+    stays(card.writes, writes, 2)
+    assert {(frame.ttl, *frame.pfc) for frame in switch.heard[heard:]} == {(121, 4)}
+    shell(MANAGERS["deb"][2])
 
 
 @pytest.mark.parametrize("source", ["tarball", "clone"])

@@ -54,7 +54,7 @@ def test_the_state_file_keeps_what_a_silent_switch_had_offered(nic, rdma, switch
     host.start()
     becomes(host.pfc, [4])
     # That version left mlx5's headroom as the driver had worked it out without a link.
-    until(lambda: "wrote a refresh of the headroom" in host.log)
+    becomes(card.writes, writes + 1)
     stays(lambda: (card.writes(), card.flaps(), card.pfc()), (writes + 1, flaps, [4]), 1.5)
     assert "state file" not in host.log
 
