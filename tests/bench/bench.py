@@ -200,7 +200,12 @@ def compare():
 
 
 if __name__ == "__main__":
+    measures = {measure.__name__: measure for measure in (poll, reaction, scale, idle, replay, compare)}
+    names = sys.argv[1:] or list(measures)
+    # The VM needs apt's lists, which the private folders hide.
+    if "poll" in names:
+        names.remove("poll")
+        poll()
     make_private()
-    measures = {measure.__name__: measure for measure in (reaction, scale, idle, poll, replay, compare)}
-    for name in sys.argv[1:] or measures:
+    for name in names:
         measures[name]()
