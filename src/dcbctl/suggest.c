@@ -1,28 +1,10 @@
 /* `dcbctl suggest`: asks for the ports, and then for what the suggested policy would write. */
 #include "export/suggest.h"
 
-#include <glob.h>
 #include <stdlib.h>
 
 #include "dcbctl/client.h"
-
-/* A VLAN on a bridge on a bond has its port three devices below. */
-#define DEPTH_MAX 3
-
-static bool rests_on(const char *interface, const char *port)
-{
-	struct text pattern = text_of("/sys/class/net/%s", interface);
-	bool found = strcmp(interface, port) == 0;
-
-	for (unsigned depth = 0; !found && depth < DEPTH_MAX; depth++) {
-		glob_t paths;
-
-		found = glob(text_of("%s/lower_%s", pattern.s, port).s, 0, NULL, &paths) == 0;
-		globfree(&paths);
-		text_add(&pattern, "/lower_*");
-	}
-	return found;
-}
+#include "kernel/files.h"
 
 static bool is_ipv4_default(const char *line, char interface[16])
 {
@@ -49,7 +31,7 @@ static void note_default_route(struct reported_ports *ports, const char *interfa
 	for (size_t i = 0; i < ports->count; i++) {
 		struct reported_port *port = &ports->list[i];
 
-		if (!rests_on(interface, port->name))
+		if (!interface_rests_on(interface, port->name))
 			continue;
 		port->default_route = true;
 		port->main_route |= is_main;

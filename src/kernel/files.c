@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -156,4 +157,19 @@ unsigned configfs_use(const char *folder, unsigned (*use)(void *context), void *
 			rmdir(folder);
 	}
 	return error;
+}
+
+bool interface_rests_on(const char *interface, const char *port)
+{
+	struct text path = text_of("/sys/class/net/%s/", interface);
+	bool on = strcmp(interface, port) == 0;
+
+	for (int depth = 0; !on && depth < STACK_DEPTH_MAX; depth++) {
+		glob_t found;
+
+		on = glob(text_of("%slower_%s", path.s, port).s, 0, NULL, &found) == 0;
+		globfree(&found);
+		text_add(&path, "lower_*/");
+	}
+	return on;
 }

@@ -20,6 +20,10 @@ bool file_number(const char *path, uint64_t *value);
 unsigned file_set(const char *path, const char *value);
 /* The name of any one thing in a folder. Empty if there is none. */
 struct text folder_entry(const char *path);
+/* A VLAN on a bridge on a bond has its port three devices below. */
+#define STACK_DEPTH_MAX 3
+/* Whether the interface is the port itself, or something that is built on it. */
+bool interface_rests_on(const char *interface, const char *port);
 /* The inode number, which in sysfs tells devices apart; 0 if there is no such file. */
 uint32_t file_identity(const char *path);
 

@@ -9,9 +9,6 @@
 
 #include "kernel/files.h"
 
-/* A VLAN on a bridge on a bond. */
-#define STACK_DEPTH_MAX 3
-
 struct bytes address_octets(const union address *address)
 {
 	if (address->any.sa_family == AF_INET)
@@ -60,22 +57,6 @@ struct text interface_below(const char *interface)
 		globfree(&found);
 	}
 	return below;
-}
-
-/* The port itself, or something that is built on it. */
-static bool is_on_port(const char *interface, const char *port)
-{
-	struct text path = text_of("/sys/class/net/%s/", interface);
-	bool on = strcmp(interface, port) == 0;
-
-	for (int depth = 0; !on && depth < STACK_DEPTH_MAX; depth++) {
-		glob_t found;
-
-		on = glob(text_of("%slower_%s", path.s, port).s, 0, NULL, &found) == 0;
-		globfree(&found);
-		text_add(&path, "lower_*/");
-	}
-	return on;
 }
 
 static union address address_from(const struct sockaddr *any)
@@ -147,7 +128,8 @@ static void consider(const struct ifaddrs *own, const char *port, const union ad
 	union address address = address_from(own->ifa_addr);
 	/* An IPv4 address may have a label, as in "eth0:1". */
 	struct text name = text_of("%.*s", (int)strcspn(own->ifa_name, ":"), own->ifa_name);
-	enum fitness fitness = is_on_port(name.s, port) ? fitness_of(own, route, routed) : UNFIT;
+	enum fitness fitness =
+		interface_rests_on(name.s, port) ? fitness_of(own, route, routed) : UNFIT;
 
 	choice->is_own |=
 		bytes_equal(address_octets(&address), address_octets(&route->destination));
