@@ -5,14 +5,16 @@ from harness import run
 
 TSA_NAMES = {0: "strict", 1: "cbs", 2: "ets", 255: "vendor"}
 SELECTOR_NAMES = {1: "ethertype", 2: "tcp", 3: "udp", 4: "port", 5: "dscp"}
+# From version 4.2 on, tshark prints a flag as a word.
+FLAGS = {"False": "0", "True": "1"}
 
 
 def fields(path, *names, only="lldp"):
     """For each frame, a dictionary of the lists of values of these fields."""
     options = [word for name in names for word in ("-e", name)]
     out = run("tshark", "-r", path, "-Y", only, "-T", "json", *options).stdout
-    return [{name: packet["_source"]["layers"].get(name, []) for name in names}
-            for packet in json.loads(out)]
+    return [{name: [FLAGS.get(value, value) for value in packet["_source"]["layers"].get(name, [])]
+             for name in names} for packet in json.loads(out)]
 
 
 def last_frames(path):

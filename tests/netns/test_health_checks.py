@@ -46,12 +46,15 @@ class Slurm:
         self.serve("munged", "-Ff", f"--key-file={folder}/key", f"--socket={folder}/munge",
                    f"--pid-file={folder}/munge.pid", f"--seed-file={folder}/seed")
         until((folder / "munge").exists)
-        self.serve("slurmctld-wlm", "-D")
+        # Newer releases tell by its name which of their programs is running.
+        for name in ("slurmctld", "slurmd"):
+            (folder / name).symlink_to(prefix / f"sbin/{name}-wlm")
+        self.serve("./slurmctld", "-D")
         # slurmd insists on its helper's installed path, which only its own view of the files gets.
         self.serve("unshare", "--mount", "sh", "-c",
                    f"test -e /usr/sbin/slurmstepd || {{ mount -t tmpfs none /usr/sbin"
                    f"; ln -s {prefix}/sbin/slurmstepd-wlm /usr/sbin/slurmstepd; }}"
-                   "; exec slurmd-wlm -D -N gpu1")
+                   "; exec ./slurmd -D -N gpu1")
 
     def serve(self, *command):
         process = self.cleanup.enter_context(subprocess.Popen(command, env=self.env, cwd=self.folder))

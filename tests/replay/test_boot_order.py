@@ -56,8 +56,9 @@ class Boot:
     """A host with cloud-init, one way of setting up the network, dcbxd, and a scheduler that waits for it."""
 
     def __init__(self, distribution, root, network):
-        self.root, self.units = root, root / "lib/systemd/system"
+        self.root, self.units = root, root / "usr/lib/systemd/system"
         shutil.copytree(distribution, self.units, symlinks=True)
+        (root / "lib").symlink_to("usr/lib")
         for unit in ("dcbxd.service", "dcbxd-wait-online.service"):
             shutil.copy(BUILD / "conf/systemd" / unit, self.units)
         self.add("scheduler.service", SCHEDULER)

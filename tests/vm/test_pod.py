@@ -25,6 +25,7 @@ def test_the_pod_sets_a_node_up_labels_it_and_is_replaced_unnoticed(nic, switch_
 
     pod.set_policy('port "nic0" { profile = roce-training  mtu = 9000 }')
     becomes(lambda: (card.pfc(), ecn(card), tos("rxe0"), card.number("mtu")), ([4], [[4], [4]], 138, 9000))
+    becomes(lambda: card.shares()[:2], [20, 80])
     until(lambda: "dcbxd.lossless=true\n" in features.read_text())
     with urllib.request.urlopen("http://127.0.0.1:9841/metrics") as reply:
         assert b'dcbxd_roce_lossless{port="nic0"} 1' in reply.read()
