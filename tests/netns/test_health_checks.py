@@ -50,9 +50,10 @@ class Slurm:
         for name in ("slurmctld", "slurmd"):
             (folder / name).symlink_to(prefix / f"sbin/{name}-wlm")
         self.serve("./slurmctld", "-D")
-        # slurmd insists on its helper's installed path, which only its own view of the files gets.
+        # slurmd insists on its helper's and its library's installed paths, which only its own view gets.
         self.serve("unshare", "--mount", "sh", "-c",
-                   f"test -e /usr/sbin/slurmstepd || {{ mount -t tmpfs none /usr/sbin"
+                   f"ldconfig -X -C ld.cache {plugins.parent} && mount --bind ld.cache /etc/ld.so.cache"
+                   f"; test -e /usr/sbin/slurmstepd || {{ mount -t tmpfs none /usr/sbin"
                    f"; ln -s {prefix}/sbin/slurmstepd-wlm /usr/sbin/slurmstepd; }}"
                    "; exec ./slurmd -D -N gpu1")
 

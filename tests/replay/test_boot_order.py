@@ -91,7 +91,7 @@ class Boot:
         assert cycles or done.returncode == 0, done.stderr
         self.jobs = set(re.findall(r"Action: (\S+) -> start", done.stdout))
         self.needs = collections.defaultdict(set)
-        for section in done.stdout.split("-> Unit ")[1:]:
+        for section in re.split("(?:->|→) Unit ", done.stdout)[1:]:
             for kind, other in re.findall(r"^\s+(After|Before|Conflicts): (\S+)", section, re.M):
                 self.needs[section.partition(":\n")[0], kind].add(other)
         return "\n".join(cycles)
