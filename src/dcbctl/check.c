@@ -94,9 +94,9 @@ enum status run_check(struct cli *cli)
 		status = cli_fail(STATUS_USAGE, "--json and --format exclude each other");
 	if (status == STATUS_DONE)
 		status = ask_check(cli, &reply);
-	status = status == STATUS_DONE
-			 ? print_verdict(cli, reply, format, level ? LEVEL_ERROR : LEVEL_WARNING)
-			 : print_failure(format, status);
+	status = status == STATUS_DONE ? print_verdict(cli, reply, (enum format)format,
+						       level ? LEVEL_ERROR : LEVEL_WARNING)
+				       : print_failure((enum format)format, status);
 	json_decref(reply);
 	return status;
 }

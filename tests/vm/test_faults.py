@@ -63,7 +63,9 @@ def burst(port, raise_counter):
 
 
 def nic_burst(port, name):
-    return burst(port, lambda h, total: h.nic[port].set(**{name: total}))
+    """simnic shows the total on whichever priority is lossless, so it must not outlast the fault."""
+    return both(burst(port, lambda h, total: h.nic[port].set(**{name: total})),
+                Change(lambda h: None, lambda h: h.nic[port].set(**{name: 0})))
 
 
 def rdma_burst(port, name):

@@ -98,8 +98,8 @@ def test_broadcoms_udev_rule_is_a_second_agent_until_its_printed_fix(bench):
         _, _, host = bench("model of bnxt", "profile = roce", offer(3))
         assert host.findings() == ["second-agent"]
         finding, = [x for x in host.port()["findings"] if x["id"] == "second-agent"]
-        assert "ENABLE_FC=0 in /etc/bnxt_re/bnxt_re.conf" in finding["fix"]
-        sh("echo ENABLE_FC=0 >> /etc/bnxt_re/bnxt_re.conf")
+        assert finding["command"].endswith(" && dcbctl reload")
+        sh(finding["command"].removesuffix(" && dcbctl reload"))
         host.ctl("reload")
         becomes(host.findings, [])
     finally:
