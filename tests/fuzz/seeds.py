@@ -21,7 +21,7 @@ SEEDS = {
                for s in SCENARIOS],
     "policy": [b'port "*" {' + path.read_bytes().replace(b"\n#", b"\n").partition(b'" {')[2]
                for path in sorted(ROOT.glob("conf/**/*.conf"))],
-    "import": [path.read_bytes() for path in sorted(ROOT.glob("tests/imports/*"))],
+    "import": [path.read_bytes() for path in sorted(ROOT.glob("tests/imports/**/*.*"))],
     "state": [json.dumps(STATE).encode(), (ROOT / "tests/fuzz/state.json").read_bytes()],
     "request": [json.dumps({"version": 1, "command": c, "ports": ["eth0"], "brief": False}).encode()
                 for c in COMMANDS],
