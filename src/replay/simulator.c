@@ -275,4 +275,7 @@ void simulator_clear(struct simulator *simulator)
 		free(station_at(simulator, i));
 	}
 	u64map_clear(&simulator->stations);
+	for (size_t i = 0; i < simulator->unjudged.count; i++)
+		free(simulator->unjudged.slot[i].value);
+	u64map_clear(&simulator->unjudged);
 }

@@ -69,7 +69,8 @@ def test_when_the_nic_process_dies_the_engine_fails_in_silence(switch, daemon):
 
 
 def test_a_nic_process_that_cannot_wait_exits_and_does_not_spin(switch, daemon):
-    host = daemon('port "h0" {}')
+    # The search for leaks at exit needs descriptors too.
+    host = daemon('port "h0" {}', env={"ASAN_OPTIONS": "detect_leaks=0"})
     resource.prlimit(host.nic_process, resource.RLIMIT_NOFILE, (1, 1))
     sh("ip link set h0 mtu 1400")
     assert host.process.wait(PATIENCE) == 1
