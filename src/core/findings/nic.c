@@ -61,6 +61,11 @@ static bool firmware_agent(const struct port_view *port, msec_t now, struct find
 	}
 	if (has_quirk(port->self.driver, QUIRK_CAN_TAKE_OVER) && !port->self.policy->take_over &&
 	    !port->self.policy->observe) {
+		if (port->self.driver->firmware_off)
+			text_add(&f->evidence, " '%s' would turn its agent off for good, %s.",
+				 describe_command(port->self.driver->firmware_off, port->self.link)
+					 .s,
+				 port->self.driver->firmware_off_effect);
 		finding_fix(f, "Take DCBX from the firmware, which may bounce the link:");
 		return finding_policy(f, port, "take-over = true");
 	}
