@@ -81,9 +81,11 @@ void rules_reload(struct world *w, struct member *m, bool changed)
 
 static unsigned listed_priority(const char *write)
 {
-	return strncmp(write, "PFC ", 4) != 0	? 0
-	       : strcmp(write, "PFC none") == 0 ? BIT(PRIORITY_COUNT)
-						: BIT(write[4] - '0');
+	if (strcmp(write, "PFC none") == 0)
+		return BIT(PRIORITY_COUNT);
+	return strncmp(write, "PFC ", 4) == 0 && write[4] >= '0' && write[4] <= '7'
+		       ? BIT(write[4] - '0')
+		       : 0;
 }
 
 static unsigned priorities_of(uint8_t pfc)
