@@ -39,8 +39,9 @@ def test_globs_and_roles_choose_ports_and_storage_is_no_odd_rail(cabled, daemon)
     assert "did you mean 'compute'?" in host.ctl("check", "@compte", status=1).stderr
     assert "export NCCL_IB_TC=106\n" in host.ctl("export", "nccl").stdout
     assert 'dcbxd_link_up{port="st0",role="storage"} 1' in host.ctl("metrics").stdout
+    becomes(lambda: host.ports()["r1"]["state"], "agreed")
     sh("ip link set far-r1 down")
-    becomes(lambda: brief(host), "r1:link-down")
+    becomes(lambda: brief(host), "r1:link-down,peer-silent")
     assert brief(host, "@storage") == "ok"
     assert {name: value for name, value in labels(host).items() if name.endswith("lossless")} == {
         "lossless": "false", "compute.lossless": "false", "storage.lossless": "true"}
