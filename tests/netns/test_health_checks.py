@@ -64,7 +64,8 @@ class Slurm:
     def node(self):
         text = run("scontrol", "show", "node", "gpu1", env=self.env, status=None).stdout
         state, reason = re.search(r" State=(\S+)", text), re.search(r" Reason=(.*) \[", text)
-        return state and state[1], reason and reason[1]
+        # Slurm 24.11 goes on showing the last reason of a node that is back in service.
+        return state and state[1], reason[1] if reason and "DRAIN" in state[1] else None
 
     def update(self, *settings):
         run("scontrol", "update", "NodeName=gpu1", *settings, env=self.env)
@@ -87,6 +88,8 @@ def test_slurm_drains_and_resumes_only_under_our_own_reason(switch, veth, daemon
     becomes(slurm.node, ("IDLE", None))
 
     switch.say(HOSTILE)
+    becomes(slurm.node, ("IDLE+DRAIN", "dcbxd: h0:wrong-peer"))
+    slurm.update("State=RESUME")
     becomes(slurm.node, ("IDLE+DRAIN", "dcbxd: h0:wrong-peer"))
     switch.offer(f.pfc())
     until(lambda: "dcbxd: h0:offer-refused" in slurm.node()[1])
