@@ -27,9 +27,9 @@ if SANITIZERS
 # Emulation makes the sanitizers slow, so they watch only the layers that reach most of the kernel's interfaces.
 VM_LAYERS = tests/layers/vm-2.layer tests/layers/vm-vendors.layer tests/layers/drivers-offers.layer
 else
-VM_LAYERS = tests/layers/vm-1.layer tests/layers/vm-2.layer tests/layers/vm-gate.layer \
-	tests/layers/vm-vendors.layer tests/layers/vm-verdict.layer tests/layers/vm-moving-in.layer \
-	tests/layers/drivers-offers.layer tests/layers/drivers-offers-6.12.layer \
+VM_LAYERS = tests/layers/drivers-offers.layer tests/layers/drivers-offers-6.12.layer \
+	tests/layers/vm-moving-in.layer tests/layers/vm-2.layer tests/layers/vm-verdict.layer \
+	tests/layers/vm-gate.layer tests/layers/vm-1.layer tests/layers/vm-vendors.layer \
 	tests/layers/drivers-6.12.layer tests/layers/drivers.layer
 endif
 HOST_LAYERS = tests/layers/netns.layer tests/layers/replay.layer

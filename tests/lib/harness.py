@@ -14,6 +14,8 @@ ROOT = pathlib.Path(__file__).resolve().parents[2]
 BUILD = pathlib.Path(os.environ.get("DCBXD_BUILD", ROOT))
 DCBXD, DCBCTL = str(BUILD / "dcbxd"), str(BUILD / "dcbctl")
 PATIENCE = 30
+# The VM has one emulated CPU, so each look takes time from the daemon, and from the VMs beside it.
+POLL_SECONDS = 0.15 if os.path.exists("/sys/module/simnic") else 0.02
 ETH_P_ALL, SOL_PACKET, PACKET_ADD_MEMBERSHIP = 3, 263, 1
 
 
@@ -41,7 +43,7 @@ def until(condition, timeout=PATIENCE):
     deadline = time.monotonic() + timeout
     while not (result := condition()):
         assert time.monotonic() < deadline, "timed out waiting for a condition"
-        time.sleep(0.02)
+        time.sleep(POLL_SECONDS)
     return result
 
 
@@ -49,7 +51,7 @@ def becomes(read, expected, timeout=PATIENCE):
     deadline = time.monotonic() + timeout
     while (value := read()) != expected:
         assert time.monotonic() < deadline, f"still {value!r}, not {expected!r}"
-        time.sleep(0.02)
+        time.sleep(POLL_SECONDS)
 
 
 def stays(read, expected, seconds):
@@ -57,7 +59,7 @@ def stays(read, expected, seconds):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         assert read() == expected
-        time.sleep(0.05)
+        time.sleep(2 * POLL_SECONDS)
     assert read() == expected
 
 
