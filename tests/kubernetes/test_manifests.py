@@ -1,12 +1,13 @@
 """The manifests, as a real API server, DaemonSet controller and scheduler take them."""
+import json
 import re
 import shutil
 
 import yaml
 
+from cluster import MANIFESTS, staged_pools
 from harness import DCBXD, ROOT, becomes, run, stays, until
 
-MANIFESTS = ROOT / "conf/kubernetes"
 PAGE = (ROOT / "docs/kubernetes.md").read_text()
 
 
@@ -64,6 +65,39 @@ def test_a_pool_is_added_as_the_page_says(cluster, folder):
     apply(cluster, pools)
     becomes(lambda: set(policies(cluster)), {"gpu", "storage", "other"})
     assert all("observe = true" in files["policy.conf"] for files in policies(cluster).values())
+
+
+def report_ready(cluster, pod):
+    """As its kubelet would, and longer ago than minReadySeconds."""
+    ready = {"type": "Ready", "status": "True", "lastTransitionTime": "2020-01-01T00:00:00Z"}
+    cluster.kubectl("patch", "pod", pod["metadata"]["name"], "--subresource=status", "--type=merge",
+                    "-p", json.dumps({"status": {"phase": "Running", "conditions": [ready]}}))
+
+
+def test_a_staged_policy_reaches_one_node_and_waits_for_it(cluster, folder):
+    def changed():
+        return sum(files["policy.conf"] == policy for files in policies(cluster).values())
+
+    def leaving():
+        pods = [pod["metadata"] for pod in cluster.get("pods")]
+        return [pod["name"] for pod in pods if "deletionTimestamp" in pod]
+
+    policy = 'port "rail*" { profile = roce }'
+    pools = staged_pools(folder)
+    cluster.kubectl("label", "--overwrite", "nodes", "--all", "dcbxd-pool=gpu")
+    apply(cluster, pools)
+    becomes(lambda: set(policies(cluster)), {"gpu", "storage", "other"})
+    for pod in cluster.get("pods"):
+        report_ready(cluster, pod)
+    (pools / "gpu/policy.conf").write_text(policy)
+    apply(cluster, pools)
+    for done in (1, 2, 3):
+        name, = until(leaving)
+        cluster.kubectl("delete", "pod", name, "--force", "--grace-period=0")
+        becomes(lambda: (changed(), None in policies(cluster)), (done, False))
+        stays(lambda: (changed(), leaving()), (done, []), 2)
+        for pod in cluster.get("pods"):
+            report_ready(cluster, pod)
 
 
 def define(cluster, group, kind, scope):

@@ -5,5 +5,3 @@ resources: [daemonset.yaml]
 configMapGenerator:
   - name: dcbxd
     files: [dcbxd.conf, policy.conf]
-    # The name stays, so that a change reaches the running pods and replaces none.
-    options: {disableNameSuffixHash: true}
