@@ -94,6 +94,9 @@ def test_requests_are_answered_in_order_the_last_without_a_newline(host):
 @pytest.mark.parametrize("line, code", [
     (b"show", "bad-request"), (b"[]", "bad-request"), (b"\xff\x1b\0", "bad-request"),
     (b'{"command":"show","ports":"h0"}', "bad-request"),
+    (b'{"command":"reload","dry_run":"true"}', "bad-request"),
+    (b'{"command":"apply","all":true,"dry_run":1}', "bad-request"),
+    (b'{"command":"preview","policy":["port"]}', "bad-request"),
     (b'{"command":"show","version":2}', "version"), (b'{"command":"\\u001b"}', "unknown-command"),
     (b"[" * 5000, "too-large")])
 def test_a_bad_request_gets_an_error_and_the_connection_lives(host, line, code):

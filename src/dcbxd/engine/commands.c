@@ -161,15 +161,16 @@ static void reload(const struct call *call)
 
 static void preview(const struct call *call)
 {
+	const char *text = json_string_value(member(call->request->json, "policy"));
 	struct config config = { 0 };
 	struct config_error error;
 
-	if (config_parse(&config, "the policy",
-			 bytes_of_string(string_of(call->request->json, "policy")), &error)) {
+	if (!text)
+		client_fail(call->client, "bad-request", "\"policy\" must be the text of a policy");
+	else if (config_parse(&config, "the policy", bytes_of_string(text), &error))
 		dry_run_preview(call->engine, &config, call->client);
-	} else {
+	else
 		client_fail(call->client, "policy", "%s", error.message);
-	}
 	config_clear(&config);
 }
 

@@ -39,6 +39,12 @@ static bool is_list_of_strings(const json_t *json)
 	return json_is_array(json);
 }
 
+/* Taken for false, a flag such as "true" would turn a dry run into the real thing. */
+static bool is_flag(const json_t *json)
+{
+	return !json || json_is_boolean(json) || json_is_null(json);
+}
+
 bool request_parse(struct bytes line, struct request *request)
 {
 	const json_t *version;
@@ -65,6 +71,8 @@ bool request_parse(struct bytes line, struct request *request)
 	request->ports = member(request->json, "ports");
 	if (request->ports && !is_list_of_strings(request->ports))
 		return refuse(request, "bad-request", text_of("\"ports\" must be a list of names"));
+	if (!is_flag(member(request->json, "dry_run")))
+		return refuse(request, "bad-request", text_of("\"dry_run\" must be true or false"));
 	return true;
 }
 
