@@ -128,7 +128,8 @@ msec_t findings_deadline(const struct port_view *port, msec_t now)
 {
 	const msec_t moments[] = {
 		port->neighbors->count == 0 ? port_heard_by(port) : 0,
-		negotiation_has_reason(port->negotiation, REASON_SILENT) ||
+		port->neighbors->count == 0 ||
+				negotiation_has_reason(port->negotiation, REASON_SILENT) ||
 				port_awaits_expected_peer(port, now)
 			? port->self.up_since + START_WAIT_LONG
 			: 0,

@@ -27,6 +27,11 @@ static bool hears_nobody(const struct port_view *port)
 
 static bool nothing_received(const struct port_view *port, msec_t now, struct finding *f)
 {
+	bool heard_before = port->neighbors->stats.frames_in > 0;
+
+	/* A bounce that the switch did not see makes it send no sooner than its interval. */
+	if (heard_before && now < port->self.up_since + START_WAIT_LONG)
+		return false;
 	if (!hears_nobody(port) || port->symptoms->last_discard != LLDP_OK ||
 	    now < port_heard_by(port) || negotiation_has_reason(port->negotiation, REASON_SILENT))
 		return false;
@@ -34,7 +39,7 @@ static bool nothing_received(const struct port_view *port, msec_t now, struct fi
 		 port->neighbors->stats.frames_out, port->neighbors->stats.frames_in);
 	finding_fix(f, "Turn on LLDP%s at the switch port.",
 		    port->self.policy->dcbx ? " and DCBX" : "");
-	if (!port->self.driver->firmware_off)
+	if (heard_before || !port->self.driver->firmware_off)
 		return true;
 	finding_fix(f, " If they are on, the NIC's firmware may be taking the frames. ");
 	return finding_turn_firmware_off(f, port);

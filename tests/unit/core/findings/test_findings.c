@@ -79,6 +79,23 @@ TEST(hearing_nothing_and_hearing_rubbish_are_told_apart)
 	bench_free(b);
 }
 
+TEST(a_switch_that_was_heard_before_is_given_its_interval)
+{
+	struct bench *b = bench_up("bnxt_en", "");
+	struct finding finding;
+
+	bench_hear(b, FROM(SWITCH));
+	bench_link(b, false);
+	bench_link(b, true);
+	bench_wait(b, SECONDS(30));
+	assert_false(bench_finds(b, "nothing-received"));
+	bench_wait(b, SECONDS(6));
+	assert_true(bench_finds(b, "nothing-received") && b->findings_told == 1);
+	for (size_t i = 0; findings_next(VIEW(b), b->now, &i, &finding);)
+		assert_null(strstr(finding.line.s, "niccli"));
+	bench_free(b);
+}
+
 TEST(no_finding_lacks_a_story)
 {
 	const struct finding_rule *rule;
@@ -197,4 +214,5 @@ RUN_TESTS(CASE(a_mismatch_and_the_neighbours_name_outlive_the_neighbour_and_a_re
 	  CASE(untagged_roce_under_pcp_trust_is_not_lossless),
 	  CASE(each_finding_is_raised_and_cleared),
 	  CASE(hearing_nothing_and_hearing_rubbish_are_told_apart), CASE(no_finding_lacks_a_story),
+	  CASE(a_switch_that_was_heard_before_is_given_its_interval),
 	  CASE(a_dscp_is_followed_to_its_priority))
