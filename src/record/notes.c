@@ -161,11 +161,13 @@ uint32_t note_read_bond_mtu(const json_t *note)
 	return (uint32_t)smaller((uint64_t)number_of(note, "bond_mtu"), UINT16_MAX);
 }
 
-json_t *note_nic(const struct nic_state *nic, bool announced)
+json_t *note_nic(const struct port_view *port, const struct nic_state *nic, bool announced)
 {
 	json_t *note = with_nic(note_new("nic"), nic);
 
 	put(note, "announced", json_boolean(announced));
+	if (port->reconcile->verdict.differences && nic_equal(port->self.nic, nic))
+		put(note, "unwritten", json_true());
 	return note;
 }
 

@@ -41,7 +41,8 @@ json_t *note_link(const struct link_info *link, bool own);
 json_t *note_bond(struct bond_view bond, msec_t now);
 json_t *note_sibling(const struct sibling *sibling);
 json_t *note_parent(const struct parent_port *parent);
-json_t *note_nic(const struct nic_state *nic, bool announced);
+/* `port` has not been told of this readback yet. */
+json_t *note_nic(const struct port_view *port, const struct nic_state *nic, bool announced);
 
 /* NULL if the payload is not a note of a version that we read. */
 json_t *note_parse(struct bytes payload);

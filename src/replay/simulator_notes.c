@@ -53,8 +53,14 @@ static void nic_changed(struct simulator *simulator, struct port *port, const js
 {
 	struct nic_state nic = { 0 };
 
-	if (link_has_nic(port_link(port)) && note_read_nic(note, &nic))
+	if (link_has_nic(port_link(port)) && note_read_nic(note, &nic)) {
+		/* The daemon's writes were still queued, whereas a replay makes them at once. */
+		if (flag_of(note, "unwritten")) {
+			values_copy(&nic.values, &port_view(port).self.nic->values);
+			nic.settings = port_view(port).self.nic->settings;
+		}
 		port_set_nic(port, &nic, flag_of(note, "announced"), simulator->now);
+	}
 	nic_clear(&nic);
 }
 

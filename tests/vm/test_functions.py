@@ -45,9 +45,10 @@ def test_a_named_function_follows_its_port_and_is_no_loss_in_a_pod(nic, rdma, sw
     becomes(lambda: (tos("vf0"), mtu_of("nic0v0"), mtu_of("nic0v1")), (138, 4200, 9000))
     host.ctl("wait")
     assert host.names() == ["nic0", "nic0v0"] and host.ports()["nic0v0"]["function_of"] == "nic0"
-    assert_recording_reproduces(host, folder, "nic0v0")
     host.restart(signal.SIGUSR2)
     stays(lambda: [port["nic"]["writes"] for port in host.ports().values()], [0, 0], 2)
+    # Not before: a function whose writes queue behind its port's may skip a value that a replay writes.
+    assert_recording_reproduces(host, folder, "nic0v0")
     switch.offer(*offer(3))
     becomes(lambda: tos("vf0"), 106)
     sh("ip link set nic0v0 netns pod")

@@ -229,8 +229,11 @@ void engine_port_take_readback(struct engine_port *managed, const struct message
 	if (message->error) {
 		port_read_failed(port, message->error, engine_now());
 	} else {
-		if (!nic_identical(port_view(port).self.nic, &message->state))
-			recording_note(managed, note_nic(&message->state, message->announced));
+		const struct port_view view = port_view(port);
+
+		if (!nic_identical(view.self.nic, &message->state))
+			recording_note(managed,
+				       note_nic(&view, &message->state, message->announced));
 		port_set_nic(port, &message->state, message->announced, engine_now());
 	}
 	engine_port_poll(managed);
