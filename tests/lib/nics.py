@@ -7,6 +7,13 @@ from harness import run, until
 FLAP_MS = 300
 
 
+def app_entries(shown):
+    names = {"ethtype_prio": "ethertype", "stream_port_prio": "tcp", "dgram_port_prio": "udp",
+             "port_prio": "port", "dscp_prio": "dscp"}
+    # iproute2 6.15 adds a blank as a third member of each entry.
+    return sorted((names[kind], *entry[:2]) for kind, listed in shown.items() for entry in listed)
+
+
 class Nic:
     """A port of simnic. `model` is the model's name, and then any options."""
     module = "simnic"
@@ -64,10 +71,7 @@ class Nic:
         return self.dcb("ets")["prio_tc"]
 
     def apps(self):
-        names = {"ethtype_prio": "ethertype", "stream_port_prio": "tcp", "dgram_port_prio": "udp",
-                 "port_prio": "port", "dscp_prio": "dscp"}
-        return sorted((names[kind], *entry)
-                      for kind, listed in self.dcb("app").items() for entry in listed)
+        return app_entries(self.dcb("app"))
 
 
 class RealNic(Nic):

@@ -1,5 +1,6 @@
 """Negotiation against Debian's lldpad, in both roles."""
 from harness import becomes, sh, stays, until
+from nics import app_entries
 
 ETS = ("tsa=0:ets,1:ets,2:ets,3:strict,4:strict,5:strict,6:strict,7:strict "
        "up2tc=0:0,1:0,2:0,3:1,4:0,5:0,6:2,7:0 tcbw=10,80,10,0,0,0,0,0")
@@ -40,7 +41,7 @@ def test_a_willing_lldpad_follows_dcbxd(nic, lldpad, daemon):
         app { priority 3 { udp = {4791} } } }""")
     becomes(lambda: lossless(follower), [3])
     becomes(lambda: follower.dcb("ets")["tc_bw"][:2], [20, 80])
-    becomes(lambda: follower.dcb("app"), {"dgram_port_prio": [[4791, 3]]})
+    becomes(lambda: app_entries(follower.dcb("app")), [("udp", 4791, 3)])
     becomes(switch.state, "agreed")
 
 
