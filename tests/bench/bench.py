@@ -17,6 +17,7 @@ from agents import ENV, Dcbxd, Echo, Lldpad, Lldpd, Rig, Sink, make_private  # n
 from harness import BUILD, DCBCTL  # noqa: E402
 
 OFFER = f.lldp(f.name("leaf1"), *f.roce_offer())
+IN_VM = ("poll", "hardware")
 
 
 def report(measure, unit, figures, peer, goal):
@@ -163,10 +164,10 @@ def elapsed(*command):
     return time.perf_counter() - started
 
 
-def poll():
+def in_vm(name):
     here = pathlib.Path(__file__).parent
     subprocess.run([here.parent / "rig/vm", "env", f"DCBXD_BUILD={BUILD}", sys.executable, "-B",
-                    here / "poll.py"], check=True)
+                    here / f"{name}.py"], check=True)
 
 
 def replay():
@@ -200,12 +201,13 @@ def compare():
 
 
 if __name__ == "__main__":
-    measures = {measure.__name__: measure for measure in (poll, reaction, scale, idle, replay, compare)}
-    names = sys.argv[1:] or list(measures)
+    measures = {measure.__name__: measure for measure in (reaction, scale, idle, replay, compare)}
+    names = sys.argv[1:] or [*IN_VM, *measures]
     # The VM needs apt's lists, which the private folders hide.
-    if "poll" in names:
-        names.remove("poll")
-        poll()
+    for name in IN_VM:
+        if name in names:
+            names.remove(name)
+            in_vm(name)
     make_private()
     for name in names:
         measures[name]()
