@@ -65,7 +65,8 @@ def test_all_functions_get_the_ports_mtu_and_marks_later_ones_too(bench, rdma, p
         becomes(lambda: [mtu_of(f"nic0v{n}") for n in range(count)], [4200] * count)
     devices = [rdma("ofed", f"nic0v{n}", f"vf{n}") for n in range(3)]
     becomes(lambda: [tos(device.name) for device in devices], [106] * 3)
-    assert [device.hw()["traffic_class"] for device in devices] == [-1] * 3 and host.findings() == []
+    assert [device.hw()["traffic_class"] for device in devices] == [-1] * 3
+    becomes(host.findings, [])
     sh("ip link set nic0v2 netns pod; ip -n pod link set nic0v2 up"
        "; ip -n pod addr add 192.0.2.9/24 dev nic0v2")
     becomes(lambda: host.ctl("show").stdout.splitlines()[2],

@@ -256,6 +256,13 @@ static void read_back(struct reconcile *reconcile, const struct endpoint *self,
 		forecast_write(after, write, self->driver);
 }
 
+/* A function that came during the write lacks the value through no fault of the driver. */
+static bool functions_changed(const struct attempt *attempt)
+{
+	return item_at(attempt->write->item)->via == VIA_FUNCTIONS &&
+	       attempt->after->function_set != attempt->before->function_set;
+}
+
 void reconcile_write_done(struct reconcile *reconcile, const struct reconcile_inputs *in,
 			  const struct write_result *result, msec_t now)
 {
@@ -272,7 +279,8 @@ void reconcile_write_done(struct reconcile *reconcile, const struct reconcile_in
 	attempt.taken =
 		result->read_error ? !result->error : write_was_taken(&write, &result->state);
 	write.error = result->error;
-	write.error = judge_error(reconcile, &in->self, write, attempt.taken);
+	write.error = judge_error(reconcile, &in->self, write,
+				  attempt.taken || functions_changed(&attempt));
 	keep_reason(reconcile, write.item, result->reason);
 	tell_write(reconcile, in, &write);
 	count_interruptions(reconcile, &in->self, &write, now);

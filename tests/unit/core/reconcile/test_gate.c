@@ -437,7 +437,29 @@ TEST(the_root_process_takes_no_value_that_no_policy_could_lead_to)
 	bench_free(b);
 }
 
-RUN_TESTS(CASE(g1_a_write_that_waits_is_withdrawn_with_its_offer_and_for_an_observer),
+TEST(a_function_that_arrives_during_a_write_is_no_failure_of_it)
+{
+	for (uint32_t arrivals = 0; arrivals <= 1; arrivals++) {
+		struct bench *b = bench_up("mlx5_core", "profile = roce  functions = true");
+
+		bench_wait(b, SECONDS(40));
+		b->nic.function_count = 1;
+		setting_store_number(&b->nic.settings, ITEM_FUNCTION_TOS, 0);
+		b->driven = true;
+		bench_read(b, false);
+		bench_wait(b, SECONDS(1));
+		assert_int_equal(first_write_for(b, NULL).item, ITEM_FUNCTION_TOS);
+		b->nic.function_set += arrivals;
+		setting_store_number(&b->nic.settings, ITEM_FUNCTION_TOS, MIXED);
+		bench_answer_write(b, 0);
+		assert_int_equal(bench_finds(b, "write-failed"), !arrivals);
+		assert_int_equal(b->wants_turn, arrivals);
+		bench_free(b);
+	}
+}
+
+RUN_TESTS(CASE(a_function_that_arrives_during_a_write_is_no_failure_of_it),
+	  CASE(g1_a_write_that_waits_is_withdrawn_with_its_offer_and_for_an_observer),
 	  CASE(g2_a_guard_that_refuses_pfc_refuses_the_dscp_too), CASE(g2_a_move_outlasts_einval),
 	  CASE(g2_the_buffer_follows_roce_although_the_wanted_one_does_not_fit_the_card),
 	  CASE(g2_a_restart_in_the_middle_of_apply_finishes_the_move),
