@@ -62,11 +62,14 @@ def test_the_largest_table_reaches_the_nic_and_leaves_it(bench):
     https://github.com/intel/openlldp/pull/9
     """
     table = [(f.DSCP, d, d % 8) for d in range(64)] + [(f.TCP, 1000 + n, 2) for n in range(104)]
-    card, switch, _ = bench("plain", offer=[f.app(*table)])
+    card, switch, host = bench("plain")
+    switch.offer(f.app(*table))
+    # Each entry is a write of its own, and slow on an emulated processor under the sanitizers.
+    becomes(host.state, "agreed", 180)
     assert len(card.apps()) == 168
     sh("dcb app add dev nic0 stream-port-prio 22:1")
     switch.offer(f.app((f.DSCP, 3, 3)))
-    becomes(card.apps, [("dscp", 3, 3), ("tcp", 22, 1)])
+    becomes(card.apps, [("dscp", 3, 3), ("tcp", 22, 1)], 180)
 
 
 def test_a_failed_write_is_shown_never_advertised_and_retried(bench):
