@@ -164,10 +164,15 @@ uint32_t note_read_bond_mtu(const json_t *note)
 json_t *note_nic(const struct port_view *port, const struct nic_state *nic, bool announced)
 {
 	json_t *note = with_nic(note_new("nic"), nic);
+	item_set due = nic_equal(port->self.nic, nic) ? port->reconcile->verdict.differences : 0;
+	json_t *unwritten = json_array();
 
 	put(note, "announced", json_boolean(announced));
-	if (port->reconcile->verdict.differences && nic_equal(port->self.nic, nic))
-		put(note, "unwritten", json_true());
+	for_each_item(item) {
+		if (due & ITEM_BIT(item))
+			json_array_append_new(unwritten, json_string(nic_item_name(item)));
+	}
+	put(note, "unwritten", unwritten);
 	return note;
 }
 

@@ -49,16 +49,35 @@ static void parent_changed(struct simulator *simulator, struct port *port, const
 		port_set_parent(port, &parent, simulator->now);
 }
 
+/* The daemon's writes of these items were still queued, whereas a replay makes them at once. */
+static void keep_own_writes(struct nic_state *nic, const struct nic_state *own, const json_t *names)
+{
+	item_set items = 0;
+
+	for (size_t i = 0; i < json_array_size(names); i++) {
+		const char *name = json_string_value(json_array_get(names, i));
+
+		if (name && item_named(name) < ITEM_COUNT)
+			items |= ITEM_BIT(item_named(name));
+	}
+	for_each_feature(f) {
+		if (items & ITEM_BIT(item_of_feature(f)))
+			values_take(&nic->values, &own->values, f);
+	}
+	for_each_item(item) {
+		struct nic_write setting = setting_of(&own->settings, item);
+
+		if (items & own->settings.has & ITEM_BIT(item))
+			setting_store(&nic->settings, &setting);
+	}
+}
+
 static void nic_changed(struct simulator *simulator, struct port *port, const json_t *note)
 {
 	struct nic_state nic = { 0 };
 
 	if (link_has_nic(port_link(port)) && note_read_nic(note, &nic)) {
-		/* The daemon's writes were still queued, whereas a replay makes them at once. */
-		if (flag_of(note, "unwritten")) {
-			values_copy(&nic.values, &port_view(port).self.nic->values);
-			nic.settings = port_view(port).self.nic->settings;
-		}
+		keep_own_writes(&nic, port_view(port).self.nic, member(note, "unwritten"));
 		port_set_nic(port, &nic, flag_of(note, "announced"), simulator->now);
 	}
 	nic_clear(&nic);

@@ -15,7 +15,7 @@ def note(kind, **fields):
     return header + json.dumps({"dcbxd": 1, "note": kind, **fields}).encode()
 
 
-@pytest.mark.parametrize("unwritten, drifts", [(True, 0), (False, 1)])
+@pytest.mark.parametrize("unwritten, drifts", [(["tos"], 0), (["pfc", "unknown", 7], 1)])
 def test_a_readback_before_the_daemons_own_write_is_no_drift(folder, unwritten, drifts):
     (folder / "policy").write_text('port "nic0" { marks { tos = 106 } }')
     (folder / "recording").write_bytes(f.pcap([
