@@ -138,3 +138,27 @@ bool nic_from_json(const json_t *json, struct nic_state *nic)
 	nic->has_mode = member(json, "mode");
 	return read_values(json, &nic->values);
 }
+
+json_t *items_to_json(item_set items)
+{
+	json_t *list = json_array();
+
+	for_each_item(item) {
+		if (items & ITEM_BIT(item))
+			json_array_append_new(list, json_string(nic_item_name(item)));
+	}
+	return list;
+}
+
+item_set items_from_json(const json_t *list)
+{
+	item_set items = 0;
+
+	for (size_t i = 0; i < json_array_size(list); i++) {
+		const char *name = json_string_value(json_array_get(list, i));
+
+		if (name && item_named(name) != ITEM_COUNT)
+			items |= ITEM_BIT(item_named(name));
+	}
+	return items;
+}

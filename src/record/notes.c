@@ -165,14 +165,9 @@ json_t *note_nic(const struct port_view *port, const struct nic_state *nic, bool
 {
 	json_t *note = with_nic(note_new("nic"), nic);
 	item_set due = nic_equal(port->self.nic, nic) ? port->reconcile->verdict.differences : 0;
-	json_t *unwritten = json_array();
 
 	put(note, "announced", json_boolean(announced));
-	for_each_item(item) {
-		if (due & ITEM_BIT(item))
-			json_array_append_new(unwritten, json_string(nic_item_name(item)));
-	}
-	put(note, "unwritten", unwritten);
+	put(note, "unwritten", items_to_json(due));
 	return note;
 }
 

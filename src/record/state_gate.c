@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "record/nic_json.h"
 #include "record/state_file.h"
 #include "report/json.h"
 
@@ -11,31 +12,6 @@ static const char *const trust_names[TRUST_STATE_COUNT] = {
 	[TRUST_NEEDS_ANOTHER_ENTRY] = "needs-another-entry",
 	[TRUST_UNKNOWN] = "unknown",
 };
-
-/* Items go by name, since their numbers change from one release to the next. */
-static json_t *item_list(item_set items)
-{
-	json_t *list = json_array();
-
-	for_each_item(item) {
-		if (items & ITEM_BIT(item))
-			json_array_append_new(list, json_string(nic_item_name(item)));
-	}
-	return list;
-}
-
-static item_set read_items(const json_t *list)
-{
-	item_set items = 0;
-
-	for (size_t i = 0; i < json_array_size(list); i++) {
-		const char *name = json_string_value(json_array_get(list, i));
-
-		if (name && item_named(name) != ITEM_COUNT)
-			items |= ITEM_BIT(item_named(name));
-	}
-	return items;
-}
 
 static json_t *hex(uint64_t number)
 {
@@ -65,8 +41,8 @@ static json_t *doubts_json(const struct ledger *ledger)
 		return json_null();
 	return json_pack("{so so so so so ss}", "entries", apps_of(&ledger->doubtful), "displaced",
 			 apps_of(&ledger->displaced), "strayed_dscps", hex(ledger->strayed),
-			 "stale", item_list(ledger->stale), "declined",
-			 item_list(ledger->unavailable), "trust", trust_names[ledger->trust]);
+			 "stale", items_to_json(ledger->stale), "declined",
+			 items_to_json(ledger->unavailable), "trust", trust_names[ledger->trust]);
 }
 
 static bool read_doubts(const json_t *json, struct ledger *ledger)
@@ -78,8 +54,8 @@ static bool read_doubts(const json_t *json, struct ledger *ledger)
 			ledger->trust = trust;
 	}
 	ledger->strayed = strtoull(string_of(json, "strayed_dscps"), NULL, 16);
-	ledger->stale = read_items(member(json, "stale"));
-	ledger->unavailable = read_items(member(json, "declined"));
+	ledger->stale = items_from_json(member(json, "stale"));
+	ledger->unavailable = items_from_json(member(json, "declined"));
 	return read_apps(member(json, "entries"), &ledger->doubtful) &&
 	       read_apps(member(json, "displaced"), &ledger->displaced) &&
 	       app_set_valid(&ledger->doubtful) && app_set_valid(&ledger->displaced);
@@ -95,8 +71,8 @@ static json_t *move_json(const struct move *move)
 			 report_values(&target->values), "roce_priority", target->roce.priority,
 			 "roce_dscp", target->roce.dscp, "cnp_priority", target->roce.cnp_priority,
 			 "pcp_trust", target->pcp_trust, "settings", hex(move->settings), "items",
-			 item_list(move->items), "applied", item_list(move->applied), "begun",
-			 move->begun, "setup", move->setup);
+			 items_to_json(move->items), "applied", items_to_json(move->applied),
+			 "begun", move->begun, "setup", move->setup);
 }
 
 static bool read_move(const json_t *json, struct move *move)
@@ -111,8 +87,8 @@ static bool read_move(const json_t *json, struct move *move)
 	target->roce.cnp_priority = (uint8_t)number_of(json, "cnp_priority") % PRIORITY_COUNT;
 	target->pcp_trust = flag_of(json, "pcp_trust");
 	move->settings = strtoull(string_of(json, "settings"), NULL, 16);
-	move->items = read_items(member(json, "items"));
-	move->applied = read_items(member(json, "applied")) & move->items;
+	move->items = items_from_json(member(json, "items"));
+	move->applied = items_from_json(member(json, "applied")) & move->items;
 	move->begun = flag_of(json, "begun");
 	move->setup = flag_of(json, "setup");
 	return move->items && read_values(member(json, "values"), values) &&

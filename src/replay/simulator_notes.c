@@ -1,6 +1,7 @@
 /* Replaying the daemon's own recording: its notes give the port, and what no frame shows. */
 #include "core/dcb/describe.h"
 #include "core/host/bond.h"
+#include "record/nic_json.h"
 #include "record/notes.h"
 #include "replay/simulator.h"
 
@@ -50,16 +51,8 @@ static void parent_changed(struct simulator *simulator, struct port *port, const
 }
 
 /* The daemon's writes of these items were still queued, whereas a replay makes them at once. */
-static void keep_own_writes(struct nic_state *nic, const struct nic_state *own, const json_t *names)
+static void keep_own_writes(struct nic_state *nic, const struct nic_state *own, item_set items)
 {
-	item_set items = 0;
-
-	for (size_t i = 0; i < json_array_size(names); i++) {
-		const char *name = json_string_value(json_array_get(names, i));
-
-		if (name && item_named(name) < ITEM_COUNT)
-			items |= ITEM_BIT(item_named(name));
-	}
 	for_each_feature(f) {
 		if (items & ITEM_BIT(item_of_feature(f)))
 			values_take(&nic->values, &own->values, f);
@@ -77,7 +70,8 @@ static void nic_changed(struct simulator *simulator, struct port *port, const js
 	struct nic_state nic = { 0 };
 
 	if (link_has_nic(port_link(port)) && note_read_nic(note, &nic)) {
-		keep_own_writes(&nic, port_view(port).self.nic, member(note, "unwritten"));
+		keep_own_writes(&nic, port_view(port).self.nic,
+				items_from_json(member(note, "unwritten")));
 		port_set_nic(port, &nic, flag_of(note, "announced"), simulator->now);
 	}
 	nic_clear(&nic);
