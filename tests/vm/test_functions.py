@@ -47,10 +47,11 @@ def test_a_named_function_follows_its_port_and_is_no_loss_in_a_pod(nic, rdma, sw
     assert host.names() == ["nic0", "nic0v0"] and host.ports()["nic0v0"]["function_of"] == "nic0"
     host.restart(signal.SIGUSR2)
     stays(lambda: [port["nic"]["writes"] for port in host.ports().values()], [0, 0], 2)
-    # Not before: a function whose writes queue behind its port's may skip a value that a replay writes.
-    assert_recording_reproduces(host, folder, "nic0v0")
     switch.offer(*offer(3))
     becomes(lambda: tos("vf0"), 106)
+    # Not before the restart: at a first set-up, a function whose writes queue behind its port's may
+    # skip a value that a replay writes.
+    assert_recording_reproduces(host, folder, "nic0v0")
     sh("ip link set nic0v0 netns pod")
     becomes(host.names, ["nic0"])
     host.ctl("wait")
@@ -65,8 +66,7 @@ def test_all_functions_get_the_ports_mtu_and_marks_later_ones_too(bench, rdma, p
         becomes(lambda: [mtu_of(f"nic0v{n}") for n in range(count)], [4200] * count)
     devices = [rdma("ofed", f"nic0v{n}", f"vf{n}") for n in range(3)]
     becomes(lambda: [tos(device.name) for device in devices], [106] * 3)
-    assert [device.hw()["traffic_class"] for device in devices] == [-1] * 3
-    becomes(host.findings, [])
+    assert [device.hw()["traffic_class"] for device in devices] == [-1] * 3 and host.findings() == []
     sh("ip link set nic0v2 netns pod; ip -n pod link set nic0v2 up"
        "; ip -n pod addr add 192.0.2.9/24 dev nic0v2")
     becomes(lambda: host.ctl("show").stdout.splitlines()[2],
