@@ -2,6 +2,7 @@
 import json
 import shutil
 import signal
+import subprocess
 import time
 
 import pytest
@@ -314,6 +315,26 @@ def test_the_limit_counts_each_write_that_interrupts_and_not_each_round(bench, m
     stays(card.flaps, 6, 1.5)
     host.ctl("reload")
     becomes(lambda: len(card.apps()), 10)
+
+
+def test_a_link_event_that_a_reading_has_overtaken_is_no_second_loss(bench, cleanup):
+    card, switch, host = bench("plain", offer=[f.pfc(3)])
+    writes, downs = card.writes(), card.number("carrier_down_count")
+    # The readback after the next write takes so long that the link goes and returns during it.
+    tracer = cleanup.enter_context(subprocess.Popen(
+        ["strace", "-o", "/dev/null", "-e", "inject=sendmsg:delay_enter=500ms", "-p", str(host.nic_process)],
+        stderr=subprocess.PIPE))
+    cleanup.callback(tracer.terminate)
+    assert b"attached" in tracer.stderr.readline()
+    switch.offer(f.pfc(4))
+    until(lambda: card.writes() > writes)
+    time.sleep(0.6)
+    card.replug()
+    tracer.terminate()
+    becomes(lambda: host.port()["pfc"]["operational"]["priorities"], [4])
+    until(lambda: "link up" in host.log)
+    assert card.number("carrier_down_count") == downs + 1
+    stays(lambda: host.log.count("link down"), 1, 2)
 
 
 def test_a_fight_over_an_mtu_that_drops_the_link_is_given_up(bench):

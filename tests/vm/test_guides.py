@@ -6,16 +6,13 @@ from harness import becomes, sh, stays, until
 from host import ecn, egress_map, example, pause, rdma_cm, tos
 from importing import SAMPLES, imported
 
-# With no switch to hear, a larger MTU may wait 35 seconds.
-WITHOUT_SWITCH = 60
-
 
 def policy_from(kind, sample):
     return imported(kind, (SAMPLES / sample).read_text()).stdout
 
 
 def settle(host, state="local"):
-    until(lambda: {port["state"] for port in host.ports().values()} == {state}, WITHOUT_SWITCH)
+    until(lambda: {port["state"] for port in host.ports().values()} == {state})
 
 
 def ets(card):
@@ -26,7 +23,7 @@ def test_connectx_script_sets_up_every_mlx5_port_and_no_other(nic, rxe, daemon):
     card, other = nic("mlx5"), nic("i40e", "nic1", "sw1")
     rxe("rxe0", "nic0")
     host = daemon(policy_from("mlnx_qos", "connectx.sh"))
-    becomes(lambda: (host.state(), tos("rxe0")), ("local", 106), WITHOUT_SWITCH)
+    becomes(lambda: (host.state(), tos("rxe0")), ("local", 106))
     assert (card.pfc(), ets(card)) == ([3], ([0, 0, 0, 3, 0, 0, 0, 0], [70, 0, 0, 30, 0, 0, 0, 0]))
     assert card.apps() == [("dscp", 24, 3), ("dscp", 26, 3), ("dscp", 34, 3), ("dscp", 48, 6)]
     assert ecn(card) == [[3], [3]] and other.writes() == 0
@@ -73,7 +70,7 @@ def test_esxi_modes_on_linux_and_as_exported(nic, rxe, daemon, sample, port, dsc
     sh(f"modprobe 8021q; ip link add v100 link {port} type vlan id 100")
     rxe("rxe0", port)
     host = daemon(example(sample), port)
-    becomes(lambda: (host.state(), tos("rxe0")), ("local", 106), WITHOUT_SWITCH)
+    becomes(lambda: (host.state(), tos("rxe0")), ("local", 106))
     assert (card.pfc(), card.apps(), ecn(card)) == ([3], dscps, [[3], [3]])
     assert egress_map("v100") == ([] if dscps else [(2, 3)])
     assert host.ctl("export", "esxi").stdout.split('"')[1:4:2] == parameters

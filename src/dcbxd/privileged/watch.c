@@ -207,6 +207,28 @@ void watch_hotplug(struct nic_process *np)
 	np->had_rdma_cm = has_rdma_cm;
 }
 
+/* The carrier only moves forward: it is lost, which the kernel counts, and then it returns. */
+static bool carrier_predates(const struct link_info *event, const struct link_info *known)
+{
+	if (event->carrier_downs != known->carrier_downs)
+		return event->carrier_downs < known->carrier_downs;
+	return known->up && !event->up && !event->disabled;
+}
+
+/*
+ * An event may have waited in its queue while the link was read afresh. The engine would count its
+ * loss of the link a second time, and not as our own, so the link is read once more instead.
+ */
+static void report_event(struct nic_process *np, struct link_info *link)
+{
+	const struct attachment *attachment = u64map_find(&np->attachments, link->index);
+
+	if (attachment && !attachment->gone && carrier_predates(link, &attachment->link))
+		watch_refresh(np, link->index, link);
+	else
+		report_link(np, link);
+}
+
 static void on_link_event(struct nic_process *np, struct nlmsghdr *event)
 {
 	struct link_info link;
@@ -214,7 +236,7 @@ static void on_link_event(struct nic_process *np, struct nlmsghdr *event)
 	if (!link_parse(event, &link))
 		return;
 	if (event->nlmsg_type == RTM_NEWLINK)
-		report_link(np, &link);
+		report_event(np, &link);
 	announce_port_of(np, link.index);
 	if (event->nlmsg_type == RTM_DELLINK)
 		report_gone(np, link.index, link_left_namespace(event));
