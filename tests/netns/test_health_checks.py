@@ -82,9 +82,17 @@ def test_slurm_drains_and_resumes_only_under_our_own_reason(switch, veth, daemon
     veth("a0", "a1")
     run("ip", "address", "add", "192.0.2.1/24", "dev", "a0")
     host = daemon(POLICY)
-    switch.offer(*f.roce_offer())
-    host.ctl("wait")
+    assert host.ctl("check", "--fail-on", "error", "--format", "brief", status=1).stdout == "h0:not-heard\n"
     slurm = Slurm(folder, cleanup, host)
+    becomes(slurm.node, ("IDLE", None))
+
+    # Until the expected neighbour has spoken, the node stays as it is, in service or not.
+    slurm.await_checks()
+    assert slurm.node() == ("IDLE", None)
+    slurm.update("State=DRAIN", "Reason=dcbxd: h0:link-down")
+    slurm.await_checks()
+    assert slurm.node() == ("IDLE+DRAIN", "dcbxd: h0:link-down")
+    switch.offer(*f.roce_offer())
     becomes(slurm.node, ("IDLE", None))
 
     switch.say(HOSTILE)
