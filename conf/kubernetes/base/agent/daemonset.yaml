@@ -29,7 +29,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: dcbxd
-          image: dcbxd:0.1.0
+          image: dcbxd:0.2.0
           command: [/usr/sbin/dcbxd, --config, /etc/dcbxd/dcbxd.conf, --auto-reload]
           ports: [{name: metrics, containerPort: 9841}]
           securityContext:
@@ -59,7 +59,7 @@ spec:
             - {name: rdma-cm, mountPath: /sys/kernel/config}
             - {name: debugfs, mountPath: /sys/kernel/debug}
         - name: labels
-          image: dcbxd:0.1.0
+          image: dcbxd:0.2.0
           command: [/usr/sbin/dcbctl, export, nfd, --watch, --write, /features.d/dcbxd]
           securityContext:
             allowPrivilegeEscalation: false
