@@ -2,6 +2,7 @@
 import json
 import os
 import pathlib
+import selectors
 import signal
 import socket
 import subprocess
@@ -192,7 +193,8 @@ class Switch:
         group = socket.if_nametoindex(interface).to_bytes(4, "little") + b"\0\0\6\0"
         self.socket.setsockopt(SOL_PACKET, PACKET_ADD_MEMBERSHIP,
                                group + frames.octets(frames.NEAREST_BRIDGE) + b"\0\0")
-        self.socket.settimeout(0.05)
+        self.socket.setblocking(False)
+        self.wake = os.eventfd(0)
         self.interval, self.current, self.due = interval, None, 0
         self.heard, self.on_frame, self.open = [], None, True
         self.lock = threading.RLock()
@@ -200,16 +202,31 @@ class Switch:
         self.thread.start()
 
     def _serve(self):
-        while self.open:
-            with self.lock:
-                if self.current and time.monotonic() >= self.due:
-                    self.say(self.current)
-            try:
-                self.heard.append(frames.Frame(self.socket.recv(9300), time.monotonic()))
-            except OSError:
-                continue
-            if self.on_frame:
-                self.on_frame(self.heard[-1])
+        """Sleeps until there is work: on an emulated CPU, a few polling switches starve the daemon."""
+        with selectors.DefaultSelector() as selector:
+            selector.register(self.socket, selectors.EVENT_READ, self._hear)
+            selector.register(self.wake, selectors.EVENT_READ, lambda: os.eventfd_read(self.wake))
+            while self.open:
+                for key, _ in selector.select(self._repeat()):
+                    key.data()
+
+    def _repeat(self):
+        """Returns the seconds until the next repeat, or None while the switch is silent."""
+        with self.lock:
+            if not self.current:
+                return None
+            if time.monotonic() >= self.due:
+                self.due = time.monotonic() + self.interval
+                self.send(self.current)
+            return self.due - time.monotonic()
+
+    def _hear(self):
+        try:
+            self.heard.append(frames.Frame(self.socket.recv(9300), time.monotonic()))
+        except OSError:
+            return
+        if self.on_frame:
+            self.on_frame(self.heard[-1])
 
     def send(self, frame):
         """Once. With the link down it is lost, as on a wire."""
@@ -226,6 +243,7 @@ class Switch:
             self.current, self.due = frame, time.monotonic() + self.interval
             if frame:
                 self.send(frame)
+        os.eventfd_write(self.wake, 1)
 
     def offer(self, *tlvs, **options):
         self.say(frames.lldp(frames.name("leaf1"), *tlvs, **options))
@@ -244,6 +262,10 @@ class Switch:
         return until(lambda: self.heard)[-1]
 
     def close(self):
+        if not self.open:
+            return
         self.open = False
+        os.eventfd_write(self.wake, 1)
         self.thread.join()
         self.socket.close()
+        os.close(self.wake)
