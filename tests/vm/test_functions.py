@@ -49,6 +49,9 @@ def test_a_named_function_follows_its_port_and_is_no_loss_in_a_pod(nic, rdma, sw
     stays(lambda: [port["nic"]["writes"] for port in host.ports().values()], [0, 0], 2)
     switch.offer(*offer(3))
     becomes(lambda: tos("vf0"), 106)
+    # The function's link follows its port's bounce up to a second later.
+    stays(lambda: tos("vf0"), 106, 2)
+    host.ctl("wait")
     # Not before the restart: at a first set-up, a function whose writes queue behind its port's may
     # skip a value that a replay writes.
     assert_recording_reproduces(host, folder, "nic0v0")
