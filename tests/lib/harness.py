@@ -193,7 +193,7 @@ class Switch:
         group = socket.if_nametoindex(interface).to_bytes(4, "little") + b"\0\0\6\0"
         self.socket.setsockopt(SOL_PACKET, PACKET_ADD_MEMBERSHIP,
                                group + frames.octets(frames.NEAREST_BRIDGE) + b"\0\0")
-        self.socket.setblocking(False)
+        self.socket.settimeout(0.05)
         self.wake = os.eventfd(0)
         self.interval, self.current, self.due = interval, None, 0
         self.heard, self.on_frame, self.open = [], None, True
