@@ -59,13 +59,8 @@ libdaemon_a_SOURCES = \
 	src/dcbxd/ipc/channel.c src/dcbxd/ipc/channel.h \
 	src/dcbxd/ipc/message.c src/dcbxd/ipc/message.h \
 	src/dcbxd/ipc/outbox.c src/dcbxd/ipc/outbox.h \
-	src/dcbxd/listen.c src/dcbxd/listen.h \
-	src/dcbxd/privileged/nic_process.c src/dcbxd/privileged/nic_process.h \
-	src/dcbxd/privileged/policy_opener.c src/dcbxd/privileged/policy_opener.h \
-	src/dcbxd/privileged/policy_watch.c src/dcbxd/privileged/policy_watch.h \
-	src/dcbxd/privileged/requests.c \
-	src/dcbxd/privileged/state_store.c \
-	src/dcbxd/privileged/watch.c
+	src/dcbxd/listen.c src/dcbxd/listen.h
+include src/dcbxd/privileged/Makefile.am
 
 libprobe_a_SOURCES = \
 	src/probe/icmp.c src/probe/icmp.h \
@@ -196,28 +191,7 @@ libconfig_a_SOURCES = \
 	src/config/source.c src/config/source.h \
 	src/config/tree.c
 
-libkernel_a_SOURCES = \
-	src/kernel/addresses.c src/kernel/addresses.h \
-	src/kernel/clock.h \
-	src/kernel/dcbnl.c src/kernel/dcbnl.h \
-	src/kernel/device.c src/kernel/device.h \
-	src/kernel/ethtool.c src/kernel/ethtool.h \
-	src/kernel/files.c src/kernel/files.h \
-	src/kernel/functions.c src/kernel/functions.h \
-	src/kernel/gids.c src/kernel/gids.h \
-	src/kernel/hotplug.c src/kernel/hotplug.h \
-	src/kernel/knobs.c src/kernel/knobs.h \
-	src/kernel/links.c src/kernel/links.h \
-	src/kernel/netlink.c src/kernel/netlink.h \
-	src/kernel/nic_io.c src/kernel/nic_io.h \
-	src/kernel/packet.c src/kernel/packet.h \
-	src/kernel/path.c src/kernel/path.h \
-	src/kernel/rdma.c src/kernel/rdma.h \
-	src/kernel/rdma_cm.c src/kernel/rdma_cm.h \
-	src/kernel/routes.c src/kernel/routes.h \
-	src/kernel/statistics.c src/kernel/statistics.h \
-	src/kernel/vendor_script.c src/kernel/vendor_script.h \
-	src/kernel/vlans.c src/kernel/vlans.h
+include src/kernel/Makefile.am
 
 libcore_a_SOURCES = \
 	src/core/dcb/apps.c src/core/dcb/apps.h \
@@ -276,6 +250,7 @@ libcore_a_SOURCES = \
 	src/core/nic/nic_state.c src/core/nic/nic_state.h \
 	src/core/nic/ranges.c src/core/nic/ranges.h \
 	src/core/nic/routes.c src/core/nic/routes.h \
+	src/core/nic/survey.c src/core/nic/survey.h \
 	src/core/policy/endpoint.h \
 	src/core/policy/policy.c src/core/policy/policy.h \
 	src/core/poll.c \

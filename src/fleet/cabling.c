@@ -14,7 +14,7 @@ struct stray {
 	size_t others;
 };
 
-struct survey {
+struct wiring {
 	json_t *at_home;  /* by name: ports on a leaf where it is common, less those on others */
 	json_t *together; /* "a b" where both names are common on one leaf, and a is the commonest
 			   */
@@ -27,25 +27,25 @@ static struct text pair_of(const char *a, const char *b)
 	return strcmp(a, b) < 0 ? text_of("%s %s", a, b) : text_of("%s %s", b, a);
 }
 
-static void survey_name(struct survey *survey, struct ports named, struct ports commonest)
+static void survey_name(struct wiring *wiring, struct ports named, struct ports commonest)
 {
 	const char *name = named.at[0]->name;
 	const char *usual = commonest.at[0]->name;
 	bool common = 2 * named.count > commonest.count;
 
-	put(survey->at_home, name,
-	    json_integer(number_of(survey->at_home, name) +
+	put(wiring->at_home, name,
+	    json_integer(number_of(wiring->at_home, name) +
 			 (common ? 1 : -1) * (long long)named.count));
 	if (common && named.count > 1)
-		put(survey->together, pair_of(name, usual).s, json_true());
+		put(wiring->together, pair_of(name, usual).s, json_true());
 	for (size_t i = 0; !common && i < named.count; i++) {
-		survey->strays = grow(survey->strays, survey->stray_count, sizeof(struct stray));
-		survey->strays[survey->stray_count++] =
+		wiring->strays = grow(wiring->strays, wiring->stray_count, sizeof(struct stray));
+		wiring->strays[wiring->stray_count++] =
 			(struct stray){ named.at[i], usual, commonest.count };
 	}
 }
 
-static void survey_leaf(struct survey *survey, struct ports leaf)
+static void survey_leaf(struct wiring *wiring, struct ports leaf)
 {
 	struct ports by_name = ports_sorted(leaf, PORT_KEY(name));
 	struct ports commonest = { by_name.at, 1 };
@@ -54,17 +54,17 @@ static void survey_leaf(struct survey *survey, struct ports leaf)
 	for (struct ports rest = by_name; ports_take_run(&rest, PORT_KEY(name), &named);)
 		commonest = named.count > commonest.count ? named : commonest;
 	for (struct ports rest = by_name; ports_take_run(&rest, PORT_KEY(name), &named);)
-		survey_name(survey, named, commonest);
+		survey_name(wiring, named, commonest);
 	free(by_name.at);
 }
 
-static void judge_stray(struct comparison *c, const struct survey *survey, struct stray stray)
+static void judge_stray(struct comparison *c, const struct wiring *wiring, struct stray stray)
 {
 	const struct fleet_port *port = stray.port;
 	json_t *difference;
 
-	if (number_of(survey->at_home, port->name) <= 0 ||
-	    member(survey->together, pair_of(port->name, stray.usual).s))
+	if (number_of(wiring->at_home, port->name) <= 0 ||
+	    member(wiring->together, pair_of(port->name, stray.usual).s))
 		return;
 	difference = comparison_add(
 		c, "wrong-leaf",
@@ -128,15 +128,15 @@ static void find_shared_ports(struct comparison *c, struct ports leaf)
 
 void compare_cabling(struct comparison *c)
 {
-	struct survey survey = { json_object(), json_object() };
+	struct wiring wiring = { json_object(), json_object() };
 
 	for (struct ports rest = c->by_leaf, leaf; ports_take_run(&rest, PORT_KEY(leaf), &leaf);) {
-		survey_leaf(&survey, leaf);
+		survey_leaf(&wiring, leaf);
 		find_shared_ports(c, leaf);
 	}
-	for (size_t i = 0; i < survey.stray_count; i++)
-		judge_stray(c, &survey, survey.strays[i]);
-	json_decref(survey.at_home);
-	json_decref(survey.together);
-	free(survey.strays);
+	for (size_t i = 0; i < wiring.stray_count; i++)
+		judge_stray(c, &wiring, wiring.strays[i]);
+	json_decref(wiring.at_home);
+	json_decref(wiring.together);
+	free(wiring.strays);
 }

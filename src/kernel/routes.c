@@ -9,17 +9,17 @@
 
 #define INTERFACES_MAX 4096
 
-struct survey {
+struct inventory {
 	uint32_t index[INTERFACES_MAX];
 	size_t count;
 	bool keeps_addresses;
 	struct routes *routes;
 };
 
-static bool is_ours(const struct survey *survey, uint32_t index)
+static bool is_ours(const struct inventory *inventory, uint32_t index)
 {
-	for (size_t i = 0; i < survey->count; i++) {
-		if (survey->index[i] == index)
+	for (size_t i = 0; i < inventory->count; i++) {
+		if (inventory->index[i] == index)
 			return true;
 	}
 	return false;
@@ -44,7 +44,7 @@ static struct nlattr *find(struct nlmsghdr *route, int type)
 	return nlmsg_find_attr(route, sizeof(struct rtmsg), type);
 }
 
-static bool has_our_hop(const struct survey *survey, struct nlattr *multipath)
+static bool has_our_hop(const struct inventory *inventory, struct nlattr *multipath)
 {
 	struct cursor hops = cursor_over(
 		multipath ? (struct bytes){ nla_data(multipath), (size_t)nla_len(multipath) }
@@ -53,7 +53,7 @@ static bool has_our_hop(const struct survey *survey, struct nlattr *multipath)
 
 	while (hops.left >= sizeof(hop)) {
 		take_into(&hops, &hop, sizeof(hop));
-		if (is_ours(survey, (uint32_t)hop.rtnh_ifindex))
+		if (is_ours(inventory, (uint32_t)hop.rtnh_ifindex))
 			return true;
 		take_bytes(&hops, RTNH_ALIGN(hop.rtnh_len) - sizeof(hop));
 	}
@@ -74,28 +74,28 @@ static bool can_be_lost(struct nlmsghdr *route)
 static void on_route(void *context, struct nlmsghdr *route)
 {
 	const struct rtmsg *header = nlmsg_data(route);
-	struct survey *survey = context;
+	struct inventory *inventory = context;
 
-	if (!can_be_lost(route) || !(is_ours(survey, attr_u32(find(route, RTA_OIF))) ||
-				     has_our_hop(survey, find(route, RTA_MULTIPATH))))
+	if (!can_be_lost(route) || !(is_ours(inventory, attr_u32(find(route, RTA_OIF))) ||
+				     has_our_hop(inventory, find(route, RTA_MULTIPATH))))
 		return;
 	if (header->rtm_dst_len == 0)
-		add(survey->routes, LOSS_DEFAULT_ROUTE, header->rtm_family,
+		add(inventory->routes, LOSS_DEFAULT_ROUTE, header->rtm_family,
 		    find(route, RTA_GATEWAY), 0);
 	else
-		add(survey->routes, LOSS_ROUTE, header->rtm_family, find(route, RTA_DST),
+		add(inventory->routes, LOSS_ROUTE, header->rtm_family, find(route, RTA_DST),
 		    header->rtm_dst_len);
 }
 
 static void on_address(void *context, struct nlmsghdr *message)
 {
 	const struct ifaddrmsg *header = nlmsg_data(message);
-	struct survey *survey = context;
+	struct inventory *inventory = context;
 
 	if (nlmsg_valid_hdr(message, sizeof(*header)) && header->ifa_family == AF_INET6 &&
-	    header->ifa_scope == RT_SCOPE_UNIVERSE && is_ours(survey, header->ifa_index) &&
-	    !(survey->keeps_addresses && header->ifa_flags & IFA_F_PERMANENT))
-		add(survey->routes, LOSS_IPV6_ADDRESS, AF_INET6,
+	    header->ifa_scope == RT_SCOPE_UNIVERSE && is_ours(inventory, header->ifa_index) &&
+	    !(inventory->keeps_addresses && header->ifa_flags & IFA_F_PERMANENT))
+		add(inventory->routes, LOSS_IPV6_ADDRESS, AF_INET6,
 		    nlmsg_find_attr(message, sizeof(*header), IFA_ADDRESS), header->ifa_prefixlen);
 }
 
@@ -113,21 +113,21 @@ unsigned routes_read(struct device *device, struct routes *routes)
 {
 	struct rtmsg any_route = { .rtm_family = AF_UNSPEC };
 	struct ifaddrmsg any_address = { .ifa_family = AF_INET6 };
-	struct survey survey;
+	struct inventory inventory;
 	unsigned error;
 
 	*routes = (struct routes){ 0 };
-	survey.routes = routes;
-	survey.index[0] = device->index;
-	survey.count = 1 + vlans_list(device, survey.index + 1, INTERFACES_MAX - 1);
-	survey.keeps_addresses = keeps_addresses("all") || keeps_addresses(device->name);
+	inventory.routes = routes;
+	inventory.index[0] = device->index;
+	inventory.count = 1 + vlans_list(device, inventory.index + 1, INTERFACES_MAX - 1);
+	inventory.keeps_addresses = keeps_addresses("all") || keeps_addresses(device->name);
 	error = netlink_request(
 		device->sock,
 		netlink_message(RTM_GETROUTE, NLM_F_DUMP, &any_route, sizeof(any_route)), on_route,
-		&survey);
+		&inventory);
 	netlink_request(device->sock,
 			netlink_message(RTM_GETADDR, NLM_F_DUMP, &any_address, sizeof(any_address)),
-			on_address, &survey);
+			on_address, &inventory);
 	return error == EAGAIN ? 0 : error;
 }
 

@@ -2,7 +2,8 @@
 
 #include <arpa/inet.h>
 
-static const char *const loss_names[LOSS_COUNT] = { "default", "other", "ipv6_addresses" };
+static const char *const loss_names[LOSS_COUNT] = { "default", "other", "nexthops",
+						    "ipv6_addresses" };
 
 static json_t *routes_json(const struct routes *routes)
 {

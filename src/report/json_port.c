@@ -334,14 +334,16 @@ void report_add_functions(json_t *json, const struct port_view *port, json_t *he
 
 static json_t *pending_write(const struct port_view *port, const struct nic_write *write)
 {
-	bool loses = write_deletes_routes(write, port->self.nic);
+	bool loses = routes_cost(&port->self.nic->routes, write_effects(write));
 
 	return json_pack(
 		"{ss ss sb sb sb so}", "item", nic_item_name(write->item), "write",
 		describe_write(write).s, "bounces", write->bounce != BOUNCE_NONE, "certain",
 		write->bounce == BOUNCE_SURE, "held",
 		(reconcile_held_for_long(port->reconcile) & ITEM_BIT(write->item)) != 0, "loses",
-		loses ? json_string(describe_write_losses(write, port->self.nic).s) : json_null());
+		loses ? json_string(
+				describe_losses(&port->self.nic->routes, write_effects(write)).s)
+		      : json_null());
 }
 
 json_t *report_pending_writes(const struct port_view *port)

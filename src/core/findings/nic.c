@@ -183,10 +183,10 @@ static bool too_many_bounces(const struct port_view *port, msec_t now, struct fi
 
 static void explain_routes(const struct port_view *port, item_set held, struct text *evidence)
 {
-	struct nic_write write = { .item = held == ITEM_BIT(ITEM_MTU) ? ITEM_MTU : ITEM_PFC };
+	unsigned effects = held == ITEM_BIT(ITEM_MTU) ? EFFECT_NO_IPV6 : EFFECT_CLOSE;
 
 	text_add(evidence, "A change (%s) is held because the driver would delete %s.",
-		 list_items(held).s, describe_write_losses(&write, port->self.nic).s);
+		 list_items(held).s, describe_losses(&port->self.nic->routes, effects).s);
 }
 
 static void explain_frame_size(const struct port_view *port, item_set held, struct text *evidence)

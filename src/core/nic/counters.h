@@ -40,6 +40,7 @@ enum counter {
 struct counter_sample {
 	uint32_t has[COUNTER_COUNT]; /* BIT(slot) */
 	uint64_t value[COUNTER_COUNT][COUNTER_SLOTS];
+	uint64_t octets; /* as in a survey, so that the next one has a reading to compare with */
 };
 
 /* What the readings have shown lately. */

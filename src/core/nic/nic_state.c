@@ -116,21 +116,14 @@ bool write_changes_trust(const struct nic_write *write, const struct nic_state *
 	       app_set_count_dscp(&have->values.app) == (write->remove ? 1 : 0);
 }
 
-bool write_deletes_routes(const struct nic_write *write, const struct nic_state *have)
+unsigned write_effects(const struct nic_write *write)
 {
-	if (write->item == ITEM_MTU)
-		return write->number < IPV6_MTU_MIN && have->routes.ipv6_count > 0;
-	for (enum loss loss = 0; write->closes_port && loss < LOSS_COUNT; loss++) {
-		if (have->routes.of[loss].count > 0)
-			return true;
-	}
-	return false;
-}
+	bool interrupts =
+		write->bounce != BOUNCE_NONE && item_at(write->item)->via != VIA_FUNCTIONS;
+	bool sets_mtu = write->item == ITEM_MTU || write->item == ITEM_BOND_MTU;
 
-struct text describe_write_losses(const struct nic_write *write, const struct nic_state *have)
-{
-	return write->item == ITEM_MTU ? text_of("all IPv6 addresses and routes")
-				       : describe_routes(&have->routes);
+	return (interrupts ? EFFECT_CARRIER : 0) | (write->closes_port ? EFFECT_CLOSE : 0) |
+	       (sets_mtu && write->number < IPV6_MTU_MIN ? EFFECT_NO_IPV6 : 0);
 }
 
 const char *nic_error_text(unsigned error)

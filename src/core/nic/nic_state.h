@@ -3,7 +3,7 @@
 #define CORE_NIC_NIC_STATE_H
 
 #include "core/nic/items.h"
-#include "core/nic/routes.h"
+#include "core/nic/survey.h"
 
 /* dcbnl's DCB_CAP_DCBX_* bits. */
 enum { MODE_HOST = 0x01, MODE_FIRMWARE = 0x02, MODE_CEE = 0x04, MODE_IEEE = 0x08 };
@@ -160,7 +160,8 @@ enum {
 	ERROR_NOT_COMMITTED,
 	ERROR_INCOMPLETE_READ,
 	ERROR_OUTCOME_UNKNOWN, /* the daemon stopped while the write was under way */
-	ERROR_WITHDRAWN, /* the write was no longer wanted when its turn came, and was not made */
+	ERROR_WITHDRAWN, /* the write was not made: it was no longer wanted, or its proviso failed
+			  */
 };
 
 /* Room for the sentence of an extended ACK. */
@@ -176,6 +177,7 @@ struct nic_write {
 	uint8_t bounce; /* enum bounce */
 	bool closes_port;
 	uint16_t error; /* once it has been tried */
+	struct proviso proviso;
 	union {
 		uint8_t raw[sizeof(struct buffers)]; /* spans the others */
 		uint8_t mode, pfc;
@@ -227,10 +229,8 @@ void setting_store_number(struct nic_settings *settings, enum nic_item item, uin
 bool write_was_declined(const struct nic_write *write);
 /* Whether the write adds the NIC's first DSCP entry or removes its last. */
 bool write_changes_trust(const struct nic_write *write, const struct nic_state *have);
-/* Whether the write would delete routes or addresses that the port has. */
-bool write_deletes_routes(const struct nic_write *write, const struct nic_state *have);
-/* What those are, for such a write. */
-struct text describe_write_losses(const struct nic_write *write, const struct nic_state *have);
+/* What the write does to the port, as a mask of enum effect. */
+unsigned write_effects(const struct nic_write *write);
 
 const char *nic_error_text(unsigned error);
 /* "PFC 3", and its value alone. */

@@ -2,12 +2,20 @@
 #ifndef CORE_NIC_ROUTES_H
 #define CORE_NIC_ROUTES_H
 
+#include "util/bits.h"
 #include "util/text.h"
 
 /* Below this MTU the kernel turns IPv6 off on the port. */
 #define IPV6_MTU_MIN 1280
 
-enum loss { LOSS_DEFAULT_ROUTE, LOSS_ROUTE, LOSS_IPV6_ADDRESS, LOSS_COUNT };
+/* What a write does to a port that makes the kernel delete something. */
+enum effect {
+	EFFECT_CARRIER = BIT(0), /* the carrier goes for a while, and nexthop objects with it */
+	EFFECT_CLOSE = BIT(1),	 /* the port is closed and opened again */
+	EFFECT_NO_IPV6 = BIT(2), /* the MTU falls below IPV6_MTU_MIN */
+};
+
+enum loss { LOSS_DEFAULT_ROUTE, LOSS_ROUTE, LOSS_NEXTHOP, LOSS_IPV6_ADDRESS, LOSS_COUNT };
 
 struct routes {
 	/* How many there are of each kind, and the first. A default route's is its gateway. */
@@ -27,7 +35,9 @@ static inline bool routes_have_default(const struct routes *routes)
 
 /* Empty if there is none. */
 struct text describe_route_address(const struct route_sample *sample);
-/* "the default route via 192.0.2.1 and the IPv6 address 2001:db8::5/64". Empty for nothing. */
-struct text describe_routes(const struct routes *routes);
+/* Whether a write with these effects would delete any of them. */
+bool routes_cost(const struct routes *routes, unsigned effects);
+/* What it would: "the default route via 192.0.2.1 and the IPv6 address 2001:db8::5/64". */
+struct text describe_losses(const struct routes *routes, unsigned effects);
 
 #endif

@@ -54,7 +54,8 @@ static void add_write(struct forecast *forecast, const struct nic_write *write)
 	forecast->writes[forecast->write_count++] = *write;
 	forecast->items |= item;
 	forecast->interrupting |= write->bounce != BOUNCE_NONE ? item : 0;
-	forecast->unrouting |= write_deletes_routes(write, &forecast->state) ? item : 0;
+	forecast->unrouting |=
+		routes_cost(&forecast->state.routes, write_effects(write)) ? item : 0;
 }
 
 void forecast_make(struct forecast *forecast, const struct plan *plan)

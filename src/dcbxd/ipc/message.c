@@ -145,12 +145,52 @@ static void state_part(struct codec *c, struct message *m)
 	state(c, &m->state);
 }
 
+static void survey_part(struct codec *c, struct message *m)
+{
+	struct users *users = &m->survey.users;
+
+	RAW(c, m->survey.octets);
+	flag(c, &m->survey.link_up);
+	flag(c, &m->survey.last_member);
+	RAW(c, users->count);
+	for (size_t i = 0; i < smaller(users->count, USERS_LISTED); i++) {
+		RAW(c, users->user[i].pid);
+		below(c, &users->user[i].kind, USER_KIND_COUNT);
+		string(c, users->user[i].name, sizeof(users->user[i].name));
+	}
+}
+
+static void attached_part(struct codec *c, struct message *m)
+{
+	size_t len;
+
+	state_part(c, m);
+	survey_part(c, m);
+	len = count(c, m->kept.len, UINT16_MAX);
+	if (c->out)
+		put_bytes(c->out, m->kept.data, len);
+	else
+		m->kept = take_bytes(&c->in, len);
+}
+
+static void proviso(struct codec *c, struct proviso *p)
+{
+	RAW(c, p->octets_max);
+	flag(c, &p->unused);
+	flag(c, &p->unless_down);
+	flag(c, &p->spares_bond);
+	RAW(c, p->effects);
+}
+
 /* Whether the value is in range is for the NIC process to say, which knows the NIC. */
 static void write_part(struct codec *c, struct message *m)
 {
 	RAW(c, m->ticket);
 	below(c, &m->write.item, ITEM_COUNT);
 	flag(c, &m->write.remove);
+	below(c, &m->write.bounce, BOUNCE_SURE + 1);
+	flag(c, &m->write.closes_port);
+	proviso(c, &m->write.proviso);
 	RAW(c, m->write.raw);
 }
 
@@ -163,9 +203,13 @@ static void result_part(struct codec *c, struct message *m)
 }
 
 static void (*const parts[MESSAGE_TYPE_COUNT])(struct codec *c, struct message *m) = {
-	[MESSAGE_WRITE] = write_part,		[MESSAGE_LINK] = link_part,
-	[MESSAGE_ATTACHED] = state_part,	[MESSAGE_STATE] = state_part,
-	[MESSAGE_UNMANAGED_STATE] = state_part, [MESSAGE_WRITE_DONE] = result_part,
+	[MESSAGE_WRITE] = write_part,
+	[MESSAGE_LINK] = link_part,
+	[MESSAGE_ATTACHED] = attached_part,
+	[MESSAGE_STATE] = state_part,
+	[MESSAGE_UNMANAGED_STATE] = attached_part,
+	[MESSAGE_SURVEY] = survey_part,
+	[MESSAGE_WRITE_DONE] = result_part,
 };
 
 static void whole(struct codec *c, struct message *m)

@@ -15,9 +15,12 @@ enum message_type {
 	MESSAGE_ATTACH, /* open this link's packet socket */
 	MESSAGE_DETACH,
 	MESSAGE_READ,
-	MESSAGE_WRITE, /* write, ticket */
-	MESSAGE_SAVE,  /* data: the state file */
+	MESSAGE_WRITE,	   /* write, ticket */
+	MESSAGE_SAVE,	   /* data: the state file */
+	MESSAGE_KEEP,	   /* data: the file that is kept across reboots */
+	MESSAGE_SET_ASIDE, /* that file is damaged or foreign */
 	MESSAGE_READ_COUNTERS,
+	MESSAGE_TAKE_SURVEY,
 	MESSAGE_READ_UNMANAGED, /* read a NIC that is not attached */
 	MESSAGE_SYNC,		/* comes back once all before it is done */
 	MESSAGE_QUIT,
@@ -25,13 +28,16 @@ enum message_type {
 	MESSAGE_LINK,	   /* link */
 	MESSAGE_LINK_GONE, /* error: EXDEV if it has moved to another namespace */
 	MESSAGE_DUMP_BEGIN,
-	MESSAGE_DUMP_END,	 /* links not mentioned since the beginning are gone */
-	MESSAGE_ADDRESSES,	 /* data: struct ip_address[] */
-	MESSAGE_ATTACHED,	 /* state, shared; data: the state file; a socket or an error */
-	MESSAGE_STATE,		 /* state, announced */
-	MESSAGE_WRITE_DONE,	 /* result */
-	MESSAGE_COUNTERS,	 /* data: struct counter_sample */
-	MESSAGE_UNMANAGED_STATE, /* state, shared; data: the state file */
+	MESSAGE_DUMP_END,   /* links not mentioned since the beginning are gone */
+	MESSAGE_ADDRESSES,  /* data: struct ip_address[] */
+	MESSAGE_ATTACHED,   /* state, shared, kept; data: the state file; a socket or an error */
+	MESSAGE_STATE,	    /* state, announced */
+	MESSAGE_WRITE_DONE, /* result */
+	MESSAGE_COUNTERS,   /* data: struct counter_sample */
+	MESSAGE_UNMANAGED_STATE, /* state, shared, kept, survey; data: the state file */
+	MESSAGE_SURVEY,	     /* survey; also comes before the answer to a write with a proviso */
+	MESSAGE_LOST_ROUTES, /* data: a shell line that restores what our writes deleted; may be
+				empty */
 	MESSAGE_POLICY_CHANGED,
 	/* Between the engine and the policy opener. */
 	MESSAGE_LOAD_POLICY, /* for a reload, which the NIC process follows too */
@@ -54,7 +60,10 @@ struct message {
 	struct nic_state state;
 	struct nic_write write;
 	struct write_result result;
-	struct bytes data; /* after decoding, a view into the datagram */
+	struct survey survey;
+	/* After decoding, these two are views into the datagram. */
+	struct bytes kept; /* the file that is kept across reboots */
+	struct bytes data;
 };
 
 /* free() the data. */

@@ -46,7 +46,7 @@ struct nic_process {
 	struct u64map attachments; /* of struct attachment, by interface index */
 	struct u64map probed; /* of struct link_info: what was found out about physical links */
 	bool links_lost, addresses_changed, announcements;
-	bool save_failed; /* and was logged */
+	bool save_failed, keep_failed; /* and that was logged */
 };
 
 /* What main() has prepared. The NIC process takes the policy over. */
@@ -91,10 +91,13 @@ void watch_clear(struct nic_process *np);
 
 /* state_store.c */
 struct state_name state_store_name(const struct nic_process *np, const struct link_info *link);
-/* Sets the reply's `data`, which the caller frees, and its `shared`. */
+/* Sets the reply's `data`, `kept` and `shared`. Call state_store_unload() once it is sent. */
 void state_store_load(const struct nic_process *np, const struct state_name *name,
 		      struct message *reply);
-void state_store_save(struct nic_process *np, const struct state_name *name, struct bytes content);
+void state_store_unload(struct message *reply);
+/* Does what a MESSAGE_SAVE, a MESSAGE_KEEP or a MESSAGE_SET_ASIDE asks. */
+void state_store_serve(struct nic_process *np, const struct state_name *name,
+		       const struct message *request);
 void state_store_remove(const struct nic_process *np, const struct state_name *name);
 
 #endif

@@ -12,6 +12,7 @@
 #include "kernel/nic_io.h"
 #include "kernel/packet.h"
 #include "kernel/path.h"
+#include "kernel/survey.h"
 #include "util/alloc.h"
 
 static struct device device_of(const struct nic_process *np, const struct link_info *link)
@@ -104,7 +105,7 @@ static void report_attached(struct nic_process *np, struct attachment *attachmen
 		nic_clear(&reply.state);
 	state_store_load(np, &attachment->state_name, &reply);
 	channel_send(np->channel, &reply, attachment->packet_fd);
-	free((void *)reply.data.data);
+	state_store_unload(&reply);
 	message_clear(&reply);
 }
 
@@ -173,6 +174,31 @@ static void read_nic(struct nic_process *np, struct attachment *attachment,
 	nic_report_state(np, attachment);
 }
 
+static struct survey survey_of(const struct nic_process *np, const struct link_info *link)
+{
+	struct device device = device_of(np, link);
+	struct survey survey;
+
+	survey_take(&device, &survey);
+	survey.link_up = link->up;
+	return survey;
+}
+
+static struct survey report_survey(struct nic_process *np, const struct attachment *attachment)
+{
+	struct message reply = about(MESSAGE_SURVEY, attachment);
+
+	reply.survey = survey_of(np, &attachment->link);
+	nic_tell(np, reply);
+	return reply.survey;
+}
+
+static void take_survey(struct nic_process *np, struct attachment *attachment,
+			const struct message *request)
+{
+	report_survey(np, attachment);
+}
+
 static void count(struct nic_process *np, struct attachment *attachment,
 		  const struct message *request)
 {
@@ -183,6 +209,7 @@ static void count(struct nic_process *np, struct attachment *attachment,
 	if (attachment->nic)
 		statistics_read(&device, &np->ethtool, attachment->nic, &attachment->statistics,
 				&sample);
+	sample.octets = survey_octets(&device);
 	reply.data = (struct bytes){ (const uint8_t *)&sample, sizeof(sample) };
 	nic_tell(np, reply);
 	nic_check_path(np, attachment);
@@ -202,11 +229,12 @@ static void read_unmanaged(struct nic_process *np, uint32_t index)
 
 		if (selection_permits(np->options, &query)) {
 			nic_read(&device, &reply.state);
+			reply.survey = survey_of(np, &link);
 			state_store_load(np, &name, &reply);
 		}
 	}
 	nic_tell(np, reply);
-	free((void *)reply.data.data);
+	state_store_unload(&reply);
 	message_clear(&reply);
 }
 
@@ -214,7 +242,7 @@ static void save(struct nic_process *np, struct attachment *attachment,
 		 const struct message *request)
 {
 	if (!np->options->observe)
-		state_store_save(np, &attachment->state_name, request->data);
+		state_store_serve(np, &attachment->state_name, request);
 }
 
 static bool engine_is_gone(const struct nic_process *np)
@@ -222,6 +250,17 @@ static bool engine_is_gone(const struct nic_process *np)
 	struct pollfd channel = { .fd = np->channel };
 
 	return poll(&channel, 1, 0) > 0 && channel.revents & POLLHUP;
+}
+
+/* The engine hears what has made a proviso fail before it hears that the write was not made. */
+static bool check_proviso(struct nic_process *np, struct attachment *attachment,
+			  const struct proviso *proviso)
+{
+	struct survey survey = { 0 };
+
+	if (proviso_needs_survey(proviso))
+		survey = report_survey(np, attachment);
+	return proviso_holds(proviso, &survey, &attachment->nic->routes);
 }
 
 /*
@@ -241,7 +280,9 @@ static unsigned check_write(struct nic_process *np, struct attachment *attachmen
 		return error;
 	if (!attachment->nic || access_to(np, &link) != ACCESS_WRITE)
 		return EACCES;
-	return write_in_range(&request->write, attachment->nic) ? 0 : ERANGE;
+	if (!write_in_range(&request->write, attachment->nic))
+		return ERANGE;
+	return check_proviso(np, attachment, &request->write.proviso) ? 0 : ERROR_WITHDRAWN;
 }
 
 /* A bounce that the engine hears of before the answer is known to be our own. */
@@ -283,7 +324,10 @@ void nic_handle_request(struct nic_process *np, const struct message *request)
 		[MESSAGE_DETACH] = detach,
 		[MESSAGE_READ] = read_nic,
 		[MESSAGE_SAVE] = save,
+		[MESSAGE_KEEP] = save,
+		[MESSAGE_SET_ASIDE] = save,
 		[MESSAGE_READ_COUNTERS] = count,
+		[MESSAGE_TAKE_SURVEY] = take_survey,
 	};
 	struct attachment *any = u64map_find(&np->attachments, request->index);
 	struct attachment *attachment = any && any->serial == request->serial ? any : NULL;

@@ -87,7 +87,12 @@ void state_store_load(const struct nic_process *np, const struct state_name *nam
 	reply->data = (struct bytes){ content.start, content.len };
 }
 
-void state_store_save(struct nic_process *np, const struct state_name *name, struct bytes content)
+void state_store_unload(struct message *reply)
+{
+	free((void *)reply->data.data);
+}
+
+static void save(struct nic_process *np, const struct state_name *name, struct bytes content)
 {
 	struct path path = path_of(np, name);
 	unsigned error = file_replace(path.s, content);
@@ -105,6 +110,13 @@ void state_store_save(struct nic_process *np, const struct state_name *name, str
 			 "in force",
 			 text_escaped(path.s).s, strerror((int)error));
 	np->save_failed = error;
+}
+
+void state_store_serve(struct nic_process *np, const struct state_name *name,
+		       const struct message *request)
+{
+	if (request->type == MESSAGE_SAVE)
+		save(np, name, request->data);
 }
 
 void state_store_remove(const struct nic_process *np, const struct state_name *name)

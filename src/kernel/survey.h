@@ -1,0 +1,13 @@
+/* Who uses a port. No call here sends the firmware a command for each queue pair. */
+#ifndef KERNEL_SURVEY_H
+#define KERNEL_SURVEY_H
+
+#include "core/nic/survey.h"
+#include "kernel/device.h"
+
+/* Fills in all but `link_up`. What cannot be asked is listed as a user of the unknown kind. */
+void survey_take(struct device *device, struct survey *survey);
+/* The survey's `octets` alone. */
+uint64_t survey_octets(struct device *device);
+
+#endif
