@@ -2,6 +2,7 @@ AM_CPPFLAGS = -I$(top_srcdir)/src -I$(top_srcdir)/tests/unit -include autoconf.h
 	-DDEFAULT_CONFIG='"$(sysconfdir)/dcbxd.conf"' \
 	-DDEFAULT_SOCKET='"$(runstatedir)/dcbxd/dcbxd.sock"' \
 	-DDEFAULT_STATE_DIR='"$(runstatedir)/dcbxd"' \
+	-DDEFAULT_PERSIST_DIR='"$(localstatedir)/lib/dcbxd"' \
 	$(EVENT_CFLAGS) $(NL_CFLAGS) $(CONFUSE_CFLAGS) $(JANSSON_CFLAGS) $(CAPNG_CFLAGS) \
 	$(SECCOMP_CFLAGS) $(PCAP_CFLAGS) $(ZLIB_CFLAGS) $(YAML_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread $(WARN_CFLAGS) $(HARDEN_CFLAGS) $(SANITIZE_FLAGS)

@@ -6,7 +6,7 @@
 
 #define EXIT_USAGE 2
 
-enum { OPTION_STATE_DIR = 256, OPTION_AUTO_RELOAD };
+enum { OPTION_STATE_DIR = 256, OPTION_PERSIST_DIR, OPTION_AUTO_RELOAD };
 
 static const char usage[] =
 	"Usage: dcbxd [OPTION...] [PORT...]\n"
@@ -18,6 +18,9 @@ static const char usage[] =
 	"                       (" DEFAULT_SOCKET ")\n"
 	"      --state-dir DIR  where state is kept across restarts\n"
 	"                       (" DEFAULT_STATE_DIR ")\n"
+	"      --persist-dir DIR\n"
+	"                       where the agreed values are kept across reboots\n"
+	"                       (" DEFAULT_PERSIST_DIR ")\n"
 	"      --auto-reload    read the policy again whenever its files change\n"
 	"  -t, --check-config   check the policy and exit; with -v, print the result\n"
 	"  -n, --observe        listen and report; send nothing, write nothing\n"
@@ -31,6 +34,7 @@ static const struct option long_options[] = {
 	{ "config", required_argument, NULL, 'c' },
 	{ "socket", required_argument, NULL, 'S' },
 	{ "state-dir", required_argument, NULL, OPTION_STATE_DIR },
+	{ "persist-dir", required_argument, NULL, OPTION_PERSIST_DIR },
 	{ "auto-reload", no_argument, NULL, OPTION_AUTO_RELOAD },
 	{ "check-config", no_argument, NULL, 't' },
 	{ "observe", no_argument, NULL, 'n' },
@@ -52,6 +56,9 @@ static int take_option(struct options *options, int option)
 		break;
 	case OPTION_STATE_DIR:
 		options->state_dir = optarg;
+		break;
+	case OPTION_PERSIST_DIR:
+		options->persist_dir = optarg;
 		break;
 	case OPTION_AUTO_RELOAD:
 		options->auto_reload = true;
@@ -88,6 +95,7 @@ int options_parse(struct options *options, int argc, char **argv)
 		.config_optional = true,
 		.socket_path = DEFAULT_SOCKET,
 		.state_dir = DEFAULT_STATE_DIR,
+		.persist_dir = DEFAULT_PERSIST_DIR,
 		.log = log_for_stderr(),
 	};
 	while (status == OPTIONS_GO_ON &&

@@ -7,7 +7,7 @@
 struct options {
 	const char *config_path;
 	bool config_optional; /* the default path need not exist */
-	const char *socket_path, *state_dir;
+	const char *socket_path, *state_dir, *persist_dir;
 	bool check_only, observe, auto_reload;
 	struct log log;
 	char *const *ports; /* if any are named, no other port is touched */
