@@ -19,5 +19,6 @@ libkernel_a_SOURCES = \
 	src/kernel/routes.c src/kernel/routes.h \
 	src/kernel/statistics.c src/kernel/statistics.h \
 	src/kernel/survey.c src/kernel/survey.h \
+	src/kernel/users.c src/kernel/users.h \
 	src/kernel/vendor_script.c src/kernel/vendor_script.h \
 	src/kernel/vlans.c src/kernel/vlans.h

@@ -1,4 +1,5 @@
-/* Who uses a port. No call here sends the firmware a command for each queue pair. */
+/* Who uses a port, and what it carries. No call here sends the firmware a command for each queue
+ * pair. */
 #ifndef KERNEL_SURVEY_H
 #define KERNEL_SURVEY_H
 
