@@ -214,6 +214,15 @@ static bool is_parent(const struct search *search, uint32_t identity)
 	return false;
 }
 
+static bool sends_through_port(const struct search *search, const char *interface)
+{
+	struct text folder = text_of("/sys/class/net/%s/device", interface);
+
+	return is_parent(search, file_identity(folder.s)) ||
+	       is_parent(search, file_identity(text_of("%s/physfn", folder.s).s)) ||
+	       interface_rests_on(interface, search->port->name);
+}
+
 /* A device that does not answer here is another NIC's or is gone, and must not hold this port. */
 static bool names_port(struct search *search, const struct rdma_device *device)
 {
@@ -221,7 +230,7 @@ static bool names_port(struct search *search, const struct rdma_device *device)
 		struct device netdev = { .sock = search->port->sock };
 
 		if (!rdma_netdev(&search->rdma, device, port, &netdev.index) &&
-		    !device_look_up(&netdev) && interface_rests_on(netdev.name, search->port->name))
+		    !device_look_up(&netdev) && sends_through_port(search, netdev.name))
 			return true;
 	}
 	return false;
