@@ -41,6 +41,10 @@ struct text describe_objection(struct objection o)
 		return text_of(
 			"it moves DSCP 0, and so all unmarked traffic, onto RoCE's priority %u",
 			o.found);
+	case OBJECTION_ROCE_AMONG_UNMARKED:
+		return text_of("it puts RoCE on priority %u, where all unmarked traffic would be "
+			       "paused with it",
+			       o.found);
 	case OBJECTION_ROCE_OUT_OF_REACH:
 		return text_of("it puts RoCE on priority %u, and this NIC maps DSCPs only to 0-%u",
 			       o.found, o.limit - 1U);

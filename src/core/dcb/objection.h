@@ -26,6 +26,7 @@ enum objection_kind {
 	OBJECTION_ROCE_LOSSY,
 	OBJECTION_ROCE_STARVED,
 	OBJECTION_ROCE_CROWDED,
+	OBJECTION_ROCE_AMONG_UNMARKED,
 	OBJECTION_ROCE_OUT_OF_REACH,
 	OBJECTION_SAME_MOVE, /* it belongs with another feature that is refused */
 };

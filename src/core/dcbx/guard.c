@@ -117,6 +117,28 @@ static struct refusal check_unmarked_traffic(const struct comparison *c)
 	return refusal(OBJECTION_ROCE_CROWDED, c, FEATURE_APP);
 }
 
+static bool policy_puts_roce_on(const struct guard_inputs *in, uint8_t priority)
+{
+	static const struct dcb_values nothing;
+
+	return in->policy->roce.priority == priority ||
+	       outcome_of(in, &nothing).priority == priority;
+}
+
+/* The other way to the same harm: unmarked traffic stays where it is, and RoCE joins it. */
+static struct refusal check_roce_apart(const struct comparison *c)
+{
+	const struct app_entry *unmarked =
+		goes_by_dscp(c->in) ? entry_for(c->in, c->after, SELECTOR_DSCP, 0) : NULL;
+
+	if (policy_is_lossy(c->in->policy) ||
+	    c->will.priority != (unmarked ? unmarked->priority : 0) ||
+	    policy_puts_roce_on(c->in, c->will.priority))
+		return (struct refusal){ 0 };
+	return refusal(OBJECTION_ROCE_AMONG_UNMARKED, c,
+		       is_new(c, FEATURE_APP) ? FEATURE_APP : FEATURE_PFC);
+}
+
 static struct refusal check_reach(const struct comparison *c)
 {
 	const struct guard_inputs *in = c->in;
@@ -146,10 +168,8 @@ struct refusal guard_change(const struct guard_inputs *in, const struct dcb_valu
 			    const struct dcb_values *after)
 {
 	static struct refusal (*const roce_checks[])(const struct comparison *) = {
-		check_lossless,
-		check_bandwidth,
-		check_unmarked_traffic,
-		check_reach,
+		check_lossless,	  check_bandwidth, check_unmarked_traffic,
+		check_roce_apart, check_reach,
 	};
 	struct comparison c = { in, before, after, outcome_of(in, before), outcome_of(in, after) };
 	struct refusal found = check_lossless_classes(&c);

@@ -120,6 +120,64 @@ TEST(under_hold_roce_stays_whole_where_it_is)
 	bench_free(b);
 }
 
+#define HARMS_UNMARKED(priority) \
+	"it puts RoCE on priority " #priority ", where all unmarked traffic would be paused with " \
+	"it"
+
+static void assert_refused_whole(const char *keys, const struct lldpdu *offer, enum feature culprit,
+				 const char *reason)
+{
+	struct bench *b = mlx5_with_rdma(keys);
+
+	bench_hear_for(b, ROCE_ON(3), SECONDS(40));
+	b->writes = 0;
+	for (int restarts = 0; restarts < 2; restarts++) {
+		bench_hear_for(b, offer, SECONDS(40));
+		assert_text(describe_objection(VIEW(b)->negotiation->feature[culprit].refusal),
+			    reason);
+		assert_true(bench_finds(b, "offer-refused"));
+		assert_true(b->writes == 0 && b->nic.values.pfc == BIT(3));
+		assert_int_equal(port_roce(VIEW(b)).priority, 3);
+		bench_restart(b, keys);
+	}
+	bench_free(b);
+}
+
+TEST(an_offer_that_puts_roce_among_unmarked_traffic_is_refused_as_a_whole)
+{
+	assert_refused_whole("profile = roce", ROCE_ON(0), FEATURE_APP, HARMS_UNMARKED(0));
+	assert_refused_whole("profile = roce",
+			     with_app(with_pfc(FROM(SWITCH), BIT(0) | BIT(3)), DSCP(26, 0)),
+			     FEATURE_APP, HARMS_UNMARKED(0));
+	assert_refused_whole("profile = roce",
+			     with_app(with_pfc(FROM(SWITCH), BIT(0)), UDP(4791, 3)), FEATURE_PFC,
+			     HARMS_UNMARKED(0));
+	assert_refused_whole("profile = roce  app { priority 1 { dscp = 0 } }", ROCE_ON(1),
+			     FEATURE_APP, HARMS_UNMARKED(1));
+}
+
+TEST(roce_may_be_on_priority_0_by_the_policy_or_where_no_unmarked_traffic_is_paused)
+{
+	const struct {
+		const char *keys;
+		const struct lldpdu *offer;
+	} cases[] = {
+		{ "profile = roce  roce { priority = 0 }", ROCE_ON(0) },
+		{ "profile = roce  pfc { priorities = 0 }", ROCE_ON(0) },
+		{ "profile = roce", with_app(ROCE_ON(0), DSCP(0, 1)) },
+		{ "profile = roce-lossy", ROCE_ON(0) },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct bench *b = mlx5_with_rdma(cases[i].keys);
+
+		bench_hear_for(b, cases[i].offer, SECONDS(40));
+		assert_false(bench_finds(b, "offer-refused"));
+		assert_int_equal(port_roce(VIEW(b)).priority, 0);
+		bench_free(b);
+	}
+}
+
 TEST(headroom_at_100g_over_100_m_with_jumbo_frames)
 {
 	struct bench *b = bench_new("plain");
@@ -134,4 +192,6 @@ RUN_TESTS(CASE(roces_priority_and_dscp), CASE(a_profile_gives_its_share_and_any_
 	  CASE(ecn_is_turned_off_only_where_we_turned_it_on_even_after_a_restart),
 	  CASE(nothing_of_roce_is_managed_without_the_section_but_pause_goes_off),
 	  CASE(under_hold_roce_stays_whole_where_it_is),
+	  CASE(an_offer_that_puts_roce_among_unmarked_traffic_is_refused_as_a_whole),
+	  CASE(roce_may_be_on_priority_0_by_the_policy_or_where_no_unmarked_traffic_is_paused),
 	  CASE(headroom_at_100g_over_100_m_with_jumbo_frames))
