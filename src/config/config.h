@@ -40,6 +40,7 @@ struct config {
 	struct daemon_settings settings;
 	struct section *sections;
 	size_t section_count, file_count;
+	bool has_main_file;	       /* and not only drop-ins */
 	struct config_error *warnings; /* of what is valid, but hardly meant */
 	size_t warning_count;
 };
@@ -51,13 +52,18 @@ bool config_parse(struct config *config, const char *name, struct bytes content,
 bool config_read(struct config *config, const char *name, int fd, struct config_error *error);
 /* With no file at all, the policy is `port "*" {}`. */
 void config_finish(struct config *config);
+/* The same, but that policy only observes. */
+void config_finish_observing(struct config *config);
 void config_clear(struct config *config);
 
 /* Gets each file as config_read() takes it. False stops the walk. */
 typedef bool config_visitor(void *context, const char *name, int fd);
-/* `path`, then the files ending in .conf in `path`.d by name. A missing `path` may be optional. */
+/*
+ * `path`, then the files ending in .conf in `path`.d by name. A missing `path` may be optional, but
+ * a link that leads nowhere never is.
+ */
 bool config_walk(const char *path, bool optional, config_visitor *visit, void *context);
-/* All of the above in one call. */
+/* Walks and reads, and leaves it to the caller to finish. */
 bool config_load(struct config *config, const char *path, bool optional,
 		 struct config_error *error);
 

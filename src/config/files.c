@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "config/reader.h"
@@ -28,10 +29,13 @@ bool config_read(struct config *config, const char *name, int fd, struct config_
 static bool visit_file(const char *path, bool optional, config_visitor *visit, void *context)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+	int error = errno;
+	struct stat link;
 	bool go_on;
 
 	if (fd < 0)
-		return (optional && errno == ENOENT) || visit(context, path, -errno);
+		return (optional && error == ENOENT && lstat(path, &link) < 0) ||
+		       visit(context, path, -error);
 	/* O_NONBLOCK is only for open(), which would hang on a FIFO that has no writer. */
 	fcntl(fd, F_SETFL, 0);
 	go_on = visit(context, path, fd);
@@ -76,6 +80,7 @@ bool config_walk(const char *path, bool optional, config_visitor *visit, void *c
 
 struct load {
 	struct config *config;
+	const char *path;
 	struct config_error *error;
 };
 
@@ -83,13 +88,11 @@ static bool load_file(void *context, const char *name, int fd)
 {
 	const struct load *load = context;
 
+	load->config->has_main_file |= strcmp(name, load->path) == 0;
 	return config_read(load->config, name, fd, load->error);
 }
 
 bool config_load(struct config *config, const char *path, bool optional, struct config_error *error)
 {
-	if (!config_walk(path, optional, load_file, &(struct load){ config, error }))
-		return false;
-	config_finish(config);
-	return true;
+	return config_walk(path, optional, load_file, &(struct load){ config, path, error });
 }

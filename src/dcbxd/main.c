@@ -24,6 +24,11 @@ static bool load_policy(const struct options *options, struct config *config)
 		fprintf(stderr, "%s\n", error.message);
 		return false;
 	}
+	selection_finish(options, config);
+	if (config->file_count == 0 && options->port_count == 0 && !options->check_only)
+		log_line(&options->log, LEVEL_INFO,
+			 "%s does not exist, so every port is only observed",
+			 text_escaped(options->config_path).s);
 	for (size_t i = 0; i < config->warning_count; i++)
 		log_line(&options->log, LEVEL_WARNING, "%s", config->warnings[i].message);
 	if (config->section_count == 0)
@@ -36,9 +41,12 @@ static bool load_policy(const struct options *options, struct config *config)
 /* With -v the whole output is itself a valid policy. */
 static int report_checked(const struct options *options, const struct config *config)
 {
+	const char *missing = options->port_count
+				      ? " does not exist; the policy is port \"*\" {}"
+				      : " does not exist, so every port is only observed";
+
 	printf("%s%s%s\n", options->log.verbose ? "# " : "", text_escaped(options->config_path).s,
-	       config->file_count ? ": the policy is valid"
-				  : " does not exist; the policy is port \"*\" {}");
+	       config->file_count ? ": the policy is valid" : missing);
 	if (options->log.verbose)
 		config_print(stdout, config, options->ports, options->port_count);
 	return EXIT_SUCCESS;

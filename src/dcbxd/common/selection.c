@@ -9,6 +9,14 @@ static bool on_command_line(const struct options *options, const char *name)
 	return false;
 }
 
+void selection_finish(const struct options *options, struct config *config)
+{
+	if (options->port_count > 0)
+		config_finish(config);
+	else
+		config_finish_observing(config);
+}
+
 struct port_query selection_query(const struct options *options, const struct link_info *link,
 				  const char *bond)
 {

@@ -8,6 +8,8 @@
 #include "config/config.h"
 #include "dcbxd/common/options.h"
 
+/* Completes a policy that has been read. With no file, only ports that are named are written to. */
+void selection_finish(const struct options *options, struct config *config);
 /* `bond` is the name of the link's bond, or NULL. */
 struct port_query selection_query(const struct options *options, const struct link_info *link,
 				  const char *bond);

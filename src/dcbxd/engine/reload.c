@@ -4,6 +4,8 @@
 #include <malloc.h>
 #include <stdio.h>
 
+#include "config/source.h"
+#include "dcbxd/common/selection.h"
 #include "dcbxd/engine/engine.h"
 #include "report/json.h"
 
@@ -127,7 +129,7 @@ static void finish(struct engine *engine)
 	struct reload *reload = &engine->reload;
 
 	event_del(reload->readable);
-	config_finish(&reload->config);
+	selection_finish(engine->options, &reload->config);
 	if (reload->purpose == READ_FOR_RELOAD)
 		engine->reload_failed = !reload->valid;
 	if (!reload->valid)
@@ -189,13 +191,17 @@ static void start_next(struct engine *engine)
 /* The descriptor refers to a copy in memory, so reading it never blocks. */
 static void read_file(struct reload *reload, const struct delivery *file)
 {
-	struct bytes name = file->message.data;
+	struct bytes data = file->message.data;
+	struct text name = text_of("%.*s", (int)data.len, (const char *)data.data);
 	int error = file->message.error ? file->message.error : EMFILE;
 
-	reload->valid = reload->valid &&
-			config_read(&reload->config,
-				    text_of("%.*s", (int)name.len, (const char *)name.data).s,
-				    file->fd == NO_FD ? -error : file->fd, &reload->error);
+	if (!reload->valid)
+		return;
+	reload->valid = config_read(&reload->config, name.s, file->fd == NO_FD ? -error : file->fd,
+				    &reload->error);
+	if (file->message.error == ENOENT)
+		source_blame(&reload->error, name.s, 0,
+			     "the policy is gone: No such file or directory");
 }
 
 /* Reads one file per turn of the event loop, so that frames are served in between. */

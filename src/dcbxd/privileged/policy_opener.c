@@ -12,6 +12,7 @@
 struct walk {
 	const struct policy_opener *opener;
 	struct config config;
+	bool found;   /* some file has been handed over */
 	bool loading; /* this is a reload, and every file so far was valid */
 };
 
@@ -46,6 +47,8 @@ static bool hand_over(void *context, const char *name, int fd)
 	struct config_error error;
 	bool sent;
 
+	walk->found = true;
+	walk->config.has_main_file |= strcmp(name, walk->opener->options->config_path) == 0;
 	walk->loading = walk->loading && config_read(&walk->config, name, copy, &error);
 	if (copy < 0)
 		return channel_send(walk->opener->channel, &file, NO_FD) == 0;
@@ -66,6 +69,21 @@ static void swap_config(struct policy_opener *opener, struct config *config)
 	pthread_mutex_unlock(&opener->lock);
 }
 
+/*
+ * The main file may be missing only if the policy in force does without it too, since drop-ins
+ * alone could lift its guards. A policy that is gone reaches both processes as an unreadable file.
+ */
+static void hand_over_all(struct walk *walk)
+{
+	const struct options *options = walk->opener->options;
+	const struct config *in_force = &walk->opener->config;
+
+	config_walk(options->config_path, options->config_optional && !in_force->has_main_file,
+		    hand_over, walk);
+	if (!walk->found && in_force->file_count > 0)
+		hand_over(walk, options->config_path, -ENOENT);
+}
+
 /* The engine names no path: it gets the files that the command line named, and no others. */
 void *policy_opener_run(void *context)
 {
@@ -77,10 +95,9 @@ void *policy_opener_run(void *context)
 				     .loading = request.message.type == MESSAGE_LOAD_POLICY };
 
 		delivery_clear(&request);
-		config_walk(opener->options->config_path, opener->options->config_optional,
-			    hand_over, &walk);
+		hand_over_all(&walk);
 		if (walk.loading) {
-			config_finish(&walk.config);
+			selection_finish(opener->options, &walk.config);
 			swap_config(opener, &walk.config);
 		}
 		config_clear(&walk.config);
