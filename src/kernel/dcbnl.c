@@ -129,16 +129,10 @@ static void on_state(void *context, struct nlmsghdr *reply)
 
 unsigned dcbnl_read(struct device *device, struct nic_state *state)
 {
-	struct nic_state read = { 0 };
 	unsigned error = device_look_up(device);
 
-	if (!error)
-		error = finish(device, begin(device, RTM_GETDCB, DCB_CMD_IEEE_GET), on_state,
-			       &read);
-	if (!error)
-		nic_copy(state, &read);
-	nic_clear(&read);
-	return error;
+	return error ? error
+		     : finish(device, begin(device, RTM_GETDCB, DCB_CMD_IEEE_GET), on_state, state);
 }
 
 /* ice counts a write as a change, and bounces, unless all three sets of tables agree. */

@@ -5,7 +5,7 @@
 #include "core/nic/nic_state.h"
 #include "kernel/device.h"
 
-/* Replaces `state` if it succeeds. EOPNOTSUPP means that the device has no DCB. */
+/* Adds to a state that has no DCB values. EOPNOTSUPP means that the device has no DCB. */
 unsigned dcbnl_read(struct device *device, struct nic_state *state);
 /*
  * The device's name must be fresh. This returns the driver's result and not the ACK's, and even 0

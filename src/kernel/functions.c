@@ -7,11 +7,16 @@
 #include "kernel/knobs.h"
 #include "kernel/links.h"
 #include "kernel/rdma_cm.h"
+#include "util/alloc.h"
 #include "util/hash.h"
+
+static const enum nic_item settings[FUNCTION_SETTINGS] = { ITEM_MTU, ITEM_ROCE_MODE, ITEM_TOS,
+							   ITEM_FORCED_CLASS };
 
 struct function {
 	struct device device; /* its index is 0 if it has no interface here */
 	struct nic_state state;
+	uint32_t identity;
 	bool running;
 };
 
@@ -58,9 +63,10 @@ static bool read_function(const struct device *port, unsigned number, struct fun
 {
 	struct text folder = text_of("/sys/class/net/%s/device/virtfn%u", port->name, number);
 
-	if (number == UINT16_MAX || !file_exists(folder.s))
+	*function = (struct function){ .device = { .sock = port->sock, .driver = port->driver },
+				       .identity = file_identity(folder.s) };
+	if (number == UINT16_MAX || !function->identity)
 		return false;
-	*function = (struct function){ .device = { .sock = port->sock, .driver = port->driver } };
 	read_interface(&folder, function);
 	if (u64map_find(port->ports, function->device.index))
 		function->state.settings.has = 0;
@@ -69,44 +75,97 @@ static bool read_function(const struct device *port, unsigned number, struct fun
 	return true;
 }
 
-/* Whether one of the port's items covers this function. */
-static bool covers(enum nic_item item, const struct function *function)
+/* One that is a port stays stale, since no event tells when it ceases to be one. */
+static struct known_function summary_of(const struct device *port, const struct function *function)
 {
-	if (item_at(item)->via != VIA_FUNCTIONS ||
-	    !(function->state.settings.has & ITEM_BIT(item_at(item)->of_port)))
-		return false;
-	if (item_at(item)->of_port == ITEM_FORCED_CLASS)
-		return (nic_number(&function->state, ITEM_FORCED_CLASS) == UNSET) ==
-		       (item == ITEM_UNSET_FUNCTION_CLASS);
-	return item_at(item)->of_port != ITEM_MTU ||
-	       function->running == (item == ITEM_FUNCTION_MTU);
+	struct known_function known = { function->identity, function->device.index,
+					.running = function->running,
+					.stale = u64map_find(port->ports, function->device.index) };
+
+	for (unsigned i = 0; i < FUNCTION_SETTINGS; i++) {
+		known.number[i] = nic_number(&function->state, settings[i]);
+		known.has |= function->state.settings.has & ITEM_BIT(settings[i]) ? BIT(i) : 0;
+	}
+	return known;
 }
 
-static void merge(const struct function *function, struct nic_state *port)
+static void refresh(const struct device *port, bool all, struct functions *known)
 {
-	const uint64_t seen[] = { port->function_set, function->device.index, function->running,
-				  function->state.settings.has,
-				  nic_number(&function->state, ITEM_FORCED_CLASS) == UNSET };
+	struct function function;
+	unsigned number;
 
-	port->function_count++;
-	port->function_set =
-		(uint32_t)fingerprint((struct bytes){ (const uint8_t *)seen, sizeof(seen) });
-	for_each_item(item) {
-		uint32_t own = function->state.settings.number[item_at(item)->of_port];
-		bool differs =
-			port->settings.has & ITEM_BIT(item) && port->settings.number[item] != own;
+	for (number = 0;; number++) {
+		if (number < known->count && !all && !known->function[number].stale &&
+		    !u64map_find(port->ports, known->function[number].index))
+			continue;
+		if (!read_function(port, number, &function))
+			break;
+		if (number == known->count)
+			known->function =
+				grow(known->function, known->count++, sizeof(*known->function));
+		known->function[number] = summary_of(port, &function);
+	}
+	known->count = number;
+}
 
-		if (covers(item, function))
-			setting_store_number(&port->settings, item, differs ? MIXED : own);
+static unsigned place_of(enum nic_item setting)
+{
+	unsigned place = 0;
+
+	while (place < FUNCTION_SETTINGS - 1 && settings[place] != setting)
+		place++;
+	return place;
+}
+
+/* Whether one of the port's items covers this function. If so, `own` gets the function's value. */
+static bool covers(enum nic_item item, const struct known_function *function, uint32_t *own)
+{
+	enum nic_item setting = item_at(item)->of_port;
+
+	*own = function->number[place_of(setting)];
+	if (!(function->has & BIT(place_of(setting))))
+		return false;
+	if (setting == ITEM_FORCED_CLASS)
+		return (*own == UNSET) == (item == ITEM_UNSET_FUNCTION_CLASS);
+	return setting != ITEM_MTU || function->running == (item == ITEM_FUNCTION_MTU);
+}
+
+static void merge(enum nic_item item, const struct functions *known, struct nic_settings *port)
+{
+	uint32_t own;
+
+	for (size_t i = 0; i < known->count; i++) {
+		if (covers(item, &known->function[i], &own))
+			setting_store_number(port, item,
+					     port->has & ITEM_BIT(item) && port->number[item] != own
+						     ? MIXED
+						     : own);
 	}
 }
 
-void functions_read(struct device *port, struct nic_state *state)
+static uint32_t fingerprint_of(const struct functions *known)
 {
-	struct function function;
+	uint32_t set = 0;
 
-	for (unsigned number = 0; read_function(port, number, &function); number++)
-		merge(&function, state);
+	for (size_t i = 0; i < known->count; i++) {
+		const struct known_function *function = &known->function[i];
+		const uint32_t seen[] = { set, function->index, function->running, function->has,
+					  function->number[place_of(ITEM_FORCED_CLASS)] == UNSET };
+
+		set = (uint32_t)fingerprint((struct bytes){ (const uint8_t *)seen, sizeof(seen) });
+	}
+	return set;
+}
+
+void functions_read(struct device *port, bool all, struct functions *known, struct nic_state *state)
+{
+	refresh(port, all, known);
+	state->function_count = (uint16_t)known->count;
+	state->function_set = fingerprint_of(known);
+	for_each_item(item) {
+		if (item_at(item)->via == VIA_FUNCTIONS)
+			merge(item, known, &state->settings);
+	}
 }
 
 static unsigned write_one(struct device *port, const struct function *function,
@@ -119,23 +178,59 @@ static unsigned write_one(struct device *port, const struct function *function,
 		       : knobs_write(&function->device, write, &function->state);
 }
 
-unsigned functions_write(struct device *port, const struct nic_write *write)
+static bool needs(const struct nic_write *write, const struct known_function *function)
+{
+	uint32_t own;
+
+	return covers(write->item, function, &own) && own != write->number;
+}
+
+/* A function may move into a pod at any moment, so each is looked at again before its write. */
+unsigned functions_write(struct device *port, const struct nic_write *write,
+			 struct functions *known)
 {
 	const struct nic_write own = { (uint8_t)item_at(write->item)->of_port,
 				       .number = write->number };
 	struct function function;
 	unsigned first_error = 0;
 
-	for (unsigned number = 0; read_function(port, number, &function); number++) {
-		unsigned error =
-			covers(write->item, &function) &&
-					function.state.settings.number[own.item] != own.number
-				? write_one(port, &function, &own)
-				: 0;
+	refresh(port, false, known);
+	for (unsigned number = 0; number < known->count; number++) {
+		struct known_function *each = &known->function[number];
+		unsigned error;
 
-		/* A function may move into a pod at any moment. */
+		if (!needs(write, each) || !read_function(port, number, &function))
+			continue;
+		*each = summary_of(port, &function);
+		each->stale = true;
+		error = needs(write, each) ? write_one(port, &function, &own) : 0;
 		if (!first_error && error != ENODEV)
 			first_error = error;
 	}
 	return first_error;
+}
+
+bool functions_note_device(struct functions *known, uint32_t identity)
+{
+	for (size_t i = 0; i < known->count; i++) {
+		if (known->function[i].identity == identity)
+			return known->function[i].stale = true;
+	}
+	return false;
+}
+
+/* One that cannot be placed may stand where any function without an interface stood. */
+void functions_note_link(struct functions *known, const struct link_info *link)
+{
+	for (size_t i = 0; i < known->count; i++) {
+		if (known->function[i].index == link->index) {
+			known->function[i].stale = true;
+			return;
+		}
+	}
+	if (functions_note_device(known,
+				  file_identity(text_of("/sys/class/net/%s/device", link->name).s)))
+		return;
+	for (size_t i = 0; i < known->count; i++)
+		known->function[i].stale |= !known->function[i].index;
 }

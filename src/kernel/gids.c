@@ -8,6 +8,8 @@
 #include "kernel/files.h"
 
 #define IPV4_OFFSET 12
+#define EMPTY_SLOT "0000:0000:0000:0000:0000:0000:0000:0000"
+#define EMPTY_RUN_MAX 8
 
 /* `path` has the form RDMA_CLASS/DEVICE/ports/PORT/... */
 static bool parse_path(const char *path, struct rdma_port *rdma)
@@ -87,15 +89,29 @@ static bool is_usable(const struct rdma_port *rdma, unsigned index, const char *
 	       strcmp(slot_line(rdma, "gid_attrs/types", index).s, "RoCE v2") == 0;
 }
 
-bool gids_any_usable(const struct rdma_port *rdma)
+/*
+ * A table may have a thousand slots, each of them a file. The kernel gives a new GID the first free
+ * one, so once the table is known to have none, a run of empty slots ends the search.
+ */
+bool gids_any_usable(const struct rdma_port *rdma, struct gid_search *last)
 {
 	struct in6_addr address;
 	struct text value;
+	unsigned empty = 0;
 
+	if (!last->found_none &&
+	    is_usable(rdma, last->slot, slot_line(rdma, "gids", last->slot).s, &address))
+		return true;
 	for (unsigned index = 0; (value = slot_line(rdma, "gids", index)).len; index++) {
-		if (is_usable(rdma, index, value.s, &address))
+		if (is_usable(rdma, index, value.s, &address)) {
+			*last = (struct gid_search){ index };
 			return true;
+		}
+		empty = strcmp(value.s, EMPTY_SLOT) == 0 ? empty + 1 : 0;
+		if (last->found_none && empty == EMPTY_RUN_MAX)
+			break;
 	}
+	last->found_none = true;
 	return false;
 }
 

@@ -16,8 +16,14 @@ struct gid {
 /* The first device whose default GIDs belong to this interface. */
 bool gids_find_device(const char *netdev, struct rdma_port *rdma);
 
+/* What the last search found. Zeroed, it makes the next one go through the whole table. */
+struct gid_search {
+	unsigned slot;
+	bool found_none;
+};
+
 /* Whether any address, in any namespace, has given the port a RoCEv2 GID. */
-bool gids_any_usable(const struct rdma_port *rdma);
+bool gids_any_usable(const struct rdma_port *rdma, struct gid_search *last);
 
 /*
  * Finds the RoCEv2 GID to use, among those of the caller's own network namespace. A link-local one

@@ -7,6 +7,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "kernel/files.h"
+
 #define GROUP_KERNEL 1
 
 int hotplug_open_uevents(void)
@@ -28,17 +30,23 @@ int hotplug_open_mounts(void)
 }
 
 /* An event begins with "ACTION@PATH". It only triggers a new read, so a forged one is harmless. */
-bool hotplug_concerns_rdma(int uevents)
+bool hotplug_next_rdma(int uevents, uint32_t *parent)
 {
-	bool concerns = false;
 	char event[512];
 	ssize_t len;
 
-	while ((len = recv(uevents, event, sizeof(event) - 1, 0)) > 0 ||
-	       (len < 0 && errno == ENOBUFS)) {
-		event[len > 0 ? len : 0] = '\0';
-		concerns |= len < 0 || strstr(event, "/infiniband/") ||
-			    strstr(event, "@/module/rdma_cm");
+	*parent = 0;
+	while ((len = recv(uevents, event, sizeof(event) - 1, 0)) > 0) {
+		char *end;
+
+		event[len] = '\0';
+		end = strstr(event, "/infiniband/");
+		if (end) {
+			*end = '\0';
+			*parent = file_identity(text_of("/sys%s", event + strcspn(event, "/")).s);
+		}
+		if (end || strstr(event, "@/module/rdma_cm"))
+			return true;
 	}
-	return concerns;
+	return len < 0 && errno == ENOBUFS;
 }

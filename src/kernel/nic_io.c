@@ -1,10 +1,10 @@
 #include "kernel/nic_io.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 #include "kernel/dcbnl.h"
 #include "kernel/ethtool.h"
-#include "kernel/functions.h"
 #include "kernel/knobs.h"
 #include "kernel/links.h"
 #include "kernel/path.h"
@@ -14,26 +14,83 @@
 #include "kernel/vendor_script.h"
 #include "kernel/vlans.h"
 
-unsigned nic_read(struct device *device, struct nic_state *state)
+static void forget(struct nic_state *state, unsigned parts)
 {
-	unsigned error = device->can_dcb ? dcbnl_read(device, state) : device_look_up(device);
+	static const unsigned part_via[VIA_FUNCTIONS + 1] = {
+		[VIA_VLANS] = PART_VLANS, [VIA_RDMA_CM] = PART_MARKS, [VIA_KNOB] = PART_MARKS
+	};
+	struct nic_settings kept = { 0 };
 
-	if (error)
-		return error;
-	ethtool_read(device, state);
-	rdma_find(device, state);
-	knobs_read(device, ALL_ITEMS, state);
-	rdma_cm_read(state);
-	vlans_read(device, state);
-	functions_read(device, state);
-	path_read(device, state);
-	state->vendor_script = vendor_script_runs(device->driver->script);
-	if (device->driver->correct_readback)
-		device->driver->correct_readback(state);
-	return routes_read(device, &state->routes);
+	for_each_item(item) {
+		if (state->settings.has & ITEM_BIT(item) && part_via[item_at(item)->via] & ~parts)
+			setting_store_number(&kept, item, state->settings.number[item]);
+	}
+	state->settings = kept;
+	state->values = (struct dcb_values){ 0 };
+	state->has_mode = state->cbs = state->mbc = false;
+	state->buffer_total = state->mode = state->ets_cap = state->pfc_cap = 0;
 }
 
-unsigned nic_write(struct device *device, const struct nic_write *write,
+static void read_host(struct device *device, struct nic_state *state)
+{
+	state->rdma = (struct rdma_port){ 0 };
+	state->iwarp = false;
+	rdma_find(device, state);
+	state->vendor_script = vendor_script_runs(device->driver->script);
+}
+
+unsigned nic_read(struct device *device, unsigned parts, struct nic_memory *memory,
+		  struct nic_state *state)
+{
+	unsigned error;
+
+	forget(state, parts);
+	error = device->can_dcb ? dcbnl_read(device, state) : device_look_up(device);
+	if (error) {
+		nic_clear(state);
+		return error;
+	}
+	ethtool_read(device, state);
+	if (parts & PART_HOST)
+		read_host(device, state);
+	if (parts & PART_MARKS) {
+		knobs_read(device, ALL_ITEMS, state);
+		rdma_cm_read(state);
+	}
+	if (parts & PART_VLANS)
+		vlans_read(device, state);
+	functions_read(device, parts & PART_FUNCTIONS, &memory->functions, state);
+	if (parts & PART_PATH)
+		path_read(device, &memory->gids, state);
+	if (device->driver->correct_readback)
+		device->driver->correct_readback(state);
+	routes_read(device, &state->routes);
+	return 0;
+}
+
+/* An RDMA driver may derive its marks from the DCB tables. A bounce shows in the path. */
+unsigned nic_parts_written(const struct nic_write *write)
+{
+	static const unsigned parts_via[VIA_FUNCTIONS + 1] = {
+		[VIA_DCBNL] = PART_MARKS,
+		[VIA_LINK] = PART_PATH | PART_FUNCTIONS,
+		[VIA_BOND] = PART_PATH | PART_FUNCTIONS,
+		[VIA_VLANS] = PART_VLANS,
+		[VIA_RDMA_CM] = PART_MARKS,
+		[VIA_KNOB] = PART_MARKS,
+	};
+
+	return parts_via[item_at(write->item)->via] |
+	       (write_effects(write) & EFFECT_CARRIER ? PART_PATH : 0);
+}
+
+void nic_memory_clear(struct nic_memory *memory)
+{
+	free(memory->functions.function);
+	*memory = (struct nic_memory){ 0 };
+}
+
+unsigned nic_write(struct device *device, const struct nic_write *write, struct nic_memory *memory,
 		   const struct nic_state *have)
 {
 	unsigned error = device_look_up(device);
@@ -58,7 +115,7 @@ unsigned nic_write(struct device *device, const struct nic_write *write,
 	case VIA_KNOB:
 		return knobs_write(device, write, have);
 	case VIA_FUNCTIONS:
-		return functions_write(device, write);
+		return functions_write(device, write, &memory->functions);
 	}
 	return EOPNOTSUPP;
 }

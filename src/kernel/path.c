@@ -6,7 +6,6 @@
 
 #include "kernel/ethtool.h"
 #include "kernel/files.h"
-#include "kernel/gids.h"
 #include "kernel/vlans.h"
 #include "wire/lldpdu.h"
 
@@ -38,7 +37,7 @@ static void read_pcie(const struct device *device, struct nic_state *state)
 	state->pcie_speed_max = (uint16_t)(10 * pcie_number(device, "max_link_speed"));
 }
 
-static void read_rdma_port(struct nic_state *state)
+static void read_rdma_port(struct gid_search *gids, struct nic_state *state)
 {
 	const struct rdma_port *rdma = &state->rdma;
 	bool present = nic_has_roce_device(state);
@@ -49,7 +48,9 @@ static void read_rdma_port(struct nic_state *state)
 			       text_of(RDMA_CLASS "/%s/ports/%u/state", rdma->device, rdma->port).s)
 			       .s,
 		       "ACTIVE");
-	state->has_gid = present && gids_any_usable(rdma);
+	state->has_gid = present && gids_any_usable(rdma, gids);
+	/* A device that comes later fills its table from the start. */
+	gids->found_none |= !present;
 }
 
 static uint32_t interface_number(const char *pattern, const char *interface)
@@ -145,7 +146,7 @@ static enum network_manager find_manager(uint32_t index)
 		       : MANAGER_NONE;
 }
 
-void path_read(struct device *device, struct nic_state *state)
+void path_read(struct device *device, struct gid_search *gids, struct nic_state *state)
 {
 	state->path_known = true;
 	state->speed = ethtool_read_speed(device);
@@ -155,6 +156,6 @@ void path_read(struct device *device, struct nic_state *state)
 				  "backup");
 	read_versions(device, state);
 	read_pcie(device, state);
-	read_rdma_port(state);
+	read_rdma_port(gids, state);
 	read_addresses(device, state);
 }

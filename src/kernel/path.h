@@ -3,8 +3,9 @@
 #define KERNEL_PATH_H
 
 #include "kernel/device.h"
+#include "kernel/gids.h"
 
 /* Replaces the speed and every one of NIC_PATH_FIELDS. The RDMA device must have been found. */
-void path_read(struct device *device, struct nic_state *state);
+void path_read(struct device *device, struct gid_search *gids, struct nic_state *state);
 
 #endif

@@ -105,6 +105,7 @@ static unsigned merge(struct device *device, struct vlan vlan, void *context)
 
 void vlans_read(struct device *device, struct nic_state *state)
 {
+	state->vlan_count = 0;
 	visit_vlans(device, merge, state);
 }
 

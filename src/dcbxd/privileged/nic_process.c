@@ -23,12 +23,6 @@
 
 enum outcome { GO_ON, QUIT, FAILED };
 
-/* A failed send is ignored: if the engine has gone, the next receive reports it. */
-void nic_tell(const struct nic_process *np, struct message message)
-{
-	channel_send(np->channel, &message, NO_FD);
-}
-
 static enum outcome take_request(struct nic_process *np)
 {
 	struct delivery request;

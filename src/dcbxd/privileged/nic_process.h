@@ -9,6 +9,7 @@
 #include "dcbxd/ipc/channel.h"
 #include "dcbxd/privileged/policy_opener.h"
 #include "dcbxd/privileged/policy_watch.h"
+#include "kernel/nic_io.h"
 #include "kernel/statistics.h"
 #include "util/u64map.h"
 
@@ -23,7 +24,12 @@ struct attachment {
 	struct link_info link;
 	struct state_name state_name;
 	struct nic_state *nic; /* as last read, without its entries; NULL for a veth */
+	struct nic_memory memory;
 	struct statistics_layout statistics;
+	unsigned unread;	  /* enum nic_part: what may have changed since */
+	msec_t functions_read_at; /* when all of them last were */
+	bool function_changed;	  /* since the engine last asked for a reading */
+	bool functions_skipped;	  /* by that reading */
 	uint32_t serial;
 	int packet_fd;	/* held so that the last close, which waits for the kernel, is ours */
 	bool announced; /* someone wrote to it, and it has not been read since */
@@ -64,13 +70,31 @@ int nic_process_run(struct nic_process_start start);
 /* Frees what the handlers have gathered, for nic_process_run() and the fuzzer. */
 void nic_process_clear(struct nic_process *np);
 
-/* Inside the NIC process. */
-void nic_tell(const struct nic_process *np, struct message message);
+/* A failed send is ignored: if the engine has gone, the next receive reports it. */
+static inline void nic_tell(const struct nic_process *np, struct message message)
+{
+	channel_send(np->channel, &message, NO_FD);
+}
+
+static inline struct message message_about(enum message_type type,
+					   const struct attachment *attachment)
+{
+	return (struct message){ .type = (uint8_t)type,
+				 .index = attachment->link.index,
+				 .serial = attachment->serial };
+}
+
+/* requests.c */
 void nic_handle_request(struct nic_process *np, const struct message *request);
-void nic_report_state(struct nic_process *np, struct attachment *attachment);
-/* Reports the state if the path has changed, which takes less than to read it all. */
-void nic_check_path(struct nic_process *np, struct attachment *attachment);
 void attachment_free(struct attachment *attachment);
+
+/* readings.c */
+struct device nic_device(const struct nic_process *np, const struct link_info *link);
+/* Reads what is `unread`. The state must be zeroed, and is so after a failure. */
+unsigned nic_read_and_keep(struct nic_process *np, struct attachment *attachment,
+			   struct nic_state *state);
+/* Reads that and `parts`, and tells the engine. */
+void nic_report_state(struct nic_process *np, struct attachment *attachment, unsigned parts);
 
 /* watch.c */
 /* Passes on queued link events, and notes the rest for watch_catch_up(). */
@@ -80,10 +104,10 @@ void watch_ethtool(struct nic_process *np);
 void watch_routes_of(struct nic_process *np, const struct link_info *link);
 void watch_routes(struct nic_process *np);
 void watch_hotplug(struct nic_process *np);
-/* Has every NIC read again. */
-void watch_announce_all(struct nic_process *np);
-/* The same once a new RDMA device has settled, which may also make a port of a link. */
+/* Has every NIC read once a new RDMA device has settled, which may also make a port of a link. */
 void watch_rdma_settled(struct nic_process *np);
+/* Reports the state if the path has changed, which takes less than to read it all. */
+void watch_path(struct nic_process *np, struct attachment *attachment);
 void watch_catch_up(struct nic_process *np);
 /* Reports one link as it is now. */
 unsigned watch_refresh(struct nic_process *np, uint32_t index, struct link_info *link);

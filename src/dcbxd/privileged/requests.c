@@ -9,26 +9,12 @@
 
 #include "core/nic/ranges.h"
 #include "dcbxd/privileged/nic_process.h"
-#include "kernel/nic_io.h"
+#include "kernel/clock.h"
 #include "kernel/packet.h"
-#include "kernel/path.h"
 #include "kernel/survey.h"
 #include "util/alloc.h"
 
-static struct device device_of(const struct nic_process *np, const struct link_info *link)
-{
-	struct device device = { .sock = np->requests,
-				 .driver = driver_for(link->driver),
-				 .ports = &np->attachments,
-				 .addresses = &np->addresses,
-				 .master = link->master,
-				 .can_dcb = link->can_dcb,
-				 .index = link->index,
-				 .bond = link->bonded ? link->master : 0 };
-
-	memcpy(device.bus, link->bus, sizeof(device.bus));
-	return device;
-}
+#define FUNCTIONS_AGE_MAX SECONDS(50)
 
 /* `bond` is room for the name that the query points to. */
 static struct port_query query_for(const struct nic_process *np, const struct link_info *link,
@@ -47,62 +33,12 @@ static enum access access_to(struct nic_process *np, const struct link_info *lin
 	return policy_opener_access(np->opener, &query);
 }
 
-static struct message about(enum message_type type, const struct attachment *attachment)
-{
-	return (struct message){ .type = (uint8_t)type,
-				 .index = attachment->link.index,
-				 .serial = attachment->serial };
-}
-
-/* A write is built on this process's own reading, never on the engine's. */
-static unsigned read_and_keep(struct nic_process *np, struct attachment *attachment,
-			      struct nic_state *state)
-{
-	struct device device = device_of(np, &attachment->link);
-	unsigned error = attachment->nic ? nic_read(&device, state) : EOPNOTSUPP;
-
-	attachment->announced = false;
-	if (!error) {
-		*attachment->nic = *state;
-		attachment->nic->values.app = (struct app_set){ 0 };
-	}
-	return error;
-}
-
-void nic_report_state(struct nic_process *np, struct attachment *attachment)
-{
-	struct message reply = about(MESSAGE_STATE, attachment);
-
-	reply.announced = attachment->announced;
-	reply.error = (uint16_t)read_and_keep(np, attachment, &reply.state);
-	nic_tell(np, reply);
-	message_clear(&reply);
-}
-
-void nic_check_path(struct nic_process *np, struct attachment *attachment)
-{
-	struct device device = device_of(np, &attachment->link);
-	struct link_info link;
-	struct nic_state now;
-
-	if (!attachment->nic || device_look_up(&device))
-		return;
-	now = *attachment->nic;
-	path_read(&device, &now);
-	if (nic_identical(&now, attachment->nic))
-		return;
-	/* A lost carrier shows here before its event does. The NIC is read anyway at link-up. */
-	if (!watch_refresh(np, device.index, &link) && link.up)
-		nic_report_state(np, attachment);
-}
-
 static void report_attached(struct nic_process *np, struct attachment *attachment)
 {
-	struct message reply = about(MESSAGE_ATTACHED, attachment);
+	struct message reply = message_about(MESSAGE_ATTACHED, attachment);
 
 	/* If this fails the values stay unknown until the next read. */
-	if (read_and_keep(np, attachment, &reply.state))
-		nic_clear(&reply.state);
+	nic_read_and_keep(np, attachment, &reply.state);
 	state_store_load(np, &attachment->state_name, &reply);
 	channel_send(np->channel, &reply, attachment->packet_fd);
 	state_store_unload(&reply);
@@ -136,6 +72,7 @@ static void attach(struct nic_process *np, const struct message *request)
 		.link = link,
 		.state_name = state_store_name(np, &link),
 		.nic = link_has_nic(&link) ? allocate(sizeof(struct nic_state)) : NULL,
+		.unread = ALL_PARTS,
 		.serial = request->serial,
 		.packet_fd = fd,
 	};
@@ -147,6 +84,7 @@ static void attach(struct nic_process *np, const struct message *request)
 void attachment_free(struct attachment *attachment)
 {
 	statistics_layout_clear(&attachment->statistics);
+	nic_memory_clear(&attachment->memory);
 	free(attachment->nic);
 	free(attachment);
 }
@@ -162,6 +100,10 @@ static void detach(struct nic_process *np, struct attachment *attachment,
 	attachment_free(attachment);
 }
 
+/*
+ * The engine asks for a reading before each round of writes. Were all functions read for the round
+ * that one function's return sets off, each pod would cost more the more functions there are.
+ */
 static void read_nic(struct nic_process *np, struct attachment *attachment,
 		     const struct message *request)
 {
@@ -171,12 +113,17 @@ static void read_nic(struct nic_process *np, struct attachment *attachment,
 		watch_drain(np);
 		watch_refresh(np, attachment->link.index, &link);
 	}
-	nic_report_state(np, attachment);
+	attachment->functions_skipped =
+		attachment->function_changed &&
+		clock_now() < attachment->functions_read_at + FUNCTIONS_AGE_MAX;
+	attachment->function_changed = false;
+	nic_report_state(np, attachment,
+			 ALL_PARTS & ~(attachment->functions_skipped ? PART_FUNCTIONS : 0U));
 }
 
 static struct survey survey_of(const struct nic_process *np, const struct link_info *link)
 {
-	struct device device = device_of(np, link);
+	struct device device = nic_device(np, link);
 	struct survey survey;
 
 	survey_take(&device, &survey);
@@ -186,7 +133,7 @@ static struct survey survey_of(const struct nic_process *np, const struct link_i
 
 static struct survey report_survey(struct nic_process *np, const struct attachment *attachment)
 {
-	struct message reply = about(MESSAGE_SURVEY, attachment);
+	struct message reply = message_about(MESSAGE_SURVEY, attachment);
 
 	reply.survey = survey_of(np, &attachment->link);
 	nic_tell(np, reply);
@@ -202,8 +149,8 @@ static void take_survey(struct nic_process *np, struct attachment *attachment,
 static void count(struct nic_process *np, struct attachment *attachment,
 		  const struct message *request)
 {
-	struct message reply = about(MESSAGE_COUNTERS, attachment);
-	struct device device = device_of(np, &attachment->link);
+	struct message reply = message_about(MESSAGE_COUNTERS, attachment);
+	struct device device = nic_device(np, &attachment->link);
 	struct counter_sample sample = { 0 };
 
 	if (attachment->nic)
@@ -212,28 +159,30 @@ static void count(struct nic_process *np, struct attachment *attachment,
 	sample.octets = survey_octets(&device);
 	reply.data = (struct bytes){ (const uint8_t *)&sample, sizeof(sample) };
 	nic_tell(np, reply);
-	nic_check_path(np, attachment);
+	watch_path(np, attachment);
 }
 
 /* A dry run asks about a policy that is not loaded, so only the command line can limit it. */
 static void read_unmanaged(struct nic_process *np, uint32_t index)
 {
 	struct message reply = { .type = MESSAGE_UNMANAGED_STATE, .index = index };
+	struct nic_memory memory = { 0 };
 	struct link_info link;
 
 	if (!watch_refresh(np, index, &link)) {
-		struct device device = device_of(np, &link);
+		struct device device = nic_device(np, &link);
 		struct state_name name = state_store_name(np, &link);
 		struct device bond;
 		struct port_query query = query_for(np, &link, &bond);
 
 		if (selection_permits(np->options, &query)) {
-			nic_read(&device, &reply.state);
+			nic_read(&device, ALL_PARTS, &memory, &reply.state);
 			reply.survey = survey_of(np, &link);
 			state_store_load(np, &name, &reply);
 		}
 	}
 	nic_tell(np, reply);
+	nic_memory_clear(&memory);
 	state_store_unload(&reply);
 	message_clear(&reply);
 }
@@ -289,17 +238,22 @@ static unsigned check_write(struct nic_process *np, struct attachment *attachmen
 static void make_write(struct nic_process *np, struct attachment *attachment,
 		       const struct message *request, struct write_result *result)
 {
-	struct device device = device_of(np, &attachment->link);
+	struct device device = nic_device(np, &attachment->link);
 	struct link_info link;
 
 	result->error = (uint16_t)check_write(np, attachment, request);
 	if (result->error == ERROR_WITHDRAWN)
 		return;
 	if (!result->error)
-		result->error = (uint16_t)nic_write(&device, &request->write, attachment->nic);
+		result->error = (uint16_t)nic_write(&device, &request->write, &attachment->memory,
+						    attachment->nic);
+	attachment->unread |= nic_parts_written(&request->write);
+	/* This round is about more than a function, so it may not rest on old readings of them. */
+	if (attachment->functions_skipped && item_at(request->write.item)->via != VIA_FUNCTIONS)
+		attachment->unread |= PART_FUNCTIONS;
 	memcpy(result->reason, device.reason, sizeof(result->reason));
 	watch_drain(np);
-	result->read_error = (uint16_t)read_and_keep(np, attachment, &result->state);
+	result->read_error = (uint16_t)nic_read_and_keep(np, attachment, &result->state);
 	watch_refresh(np, attachment->link.index, &link);
 	watch_catch_up(np);
 }

@@ -9,6 +9,7 @@
 #include "kernel/ethtool.h"
 #include "kernel/hotplug.h"
 #include "kernel/links.h"
+#include "kernel/path.h"
 #include "kernel/rdma_cm.h"
 #include "kernel/routes.h"
 #include "kernel/vlans.h"
@@ -99,8 +100,14 @@ static void report_gone(struct nic_process *np, uint32_t index, bool moved)
 	nic_tell(np, (struct message){ MESSAGE_LINK_GONE, index, .error = moved ? EXDEV : 0 });
 }
 
+static void announce_to(struct nic_process *np, struct attachment *attachment, unsigned parts)
+{
+	np->announcements = attachment->announced = true;
+	attachment->unread |= parts;
+}
+
 /* An event names the device and not the writer, so it only prompts a look. */
-static void announce(struct nic_process *np, const char *name, uint32_t index)
+static void announce(struct nic_process *np, const char *name, uint32_t index, unsigned parts)
 {
 	for (size_t i = 0; i < np->attachments.count; i++) {
 		struct attachment *attachment = np->attachments.slot[i].value;
@@ -109,13 +116,13 @@ static void announce(struct nic_process *np, const char *name, uint32_t index)
 				  : index == link->index || (link->bonded && index == link->master);
 
 		if (attachment->nic && (named || index == ALL_LINKS))
-			np->announcements = attachment->announced = true;
+			announce_to(np, attachment, parts);
 	}
 }
 
-void watch_announce_all(struct nic_process *np)
+static void announce_all(struct nic_process *np)
 {
-	announce(np, NULL, ALL_LINKS);
+	announce(np, NULL, ALL_LINKS, ALL_PARTS);
 }
 
 /* A link that has been a port for its RoCE device stays one, so that the device is missed. */
@@ -135,31 +142,34 @@ void watch_rdma_settled(struct nic_process *np)
 	np->rdma_just_came = false;
 	for (size_t i = np->probed.count; i-- > 0;)
 		probe_for_roce(np, (uint32_t)np->probed.slot[i].key);
-	watch_announce_all(np);
+	announce_all(np);
 }
 
 /* A port's reading includes its functions. */
-static void announce_port_of(struct nic_process *np, uint32_t index)
+static void announce_port_of(struct nic_process *np, const struct link_info *link)
 {
-	const struct link_info *function = u64map_find(&np->probed, index);
+	const struct link_info *function = u64map_find(&np->probed, link->index);
 
 	for (size_t i = 0; function && i < np->attachments.count; i++) {
 		struct attachment *attachment = np->attachments.slot[i].value;
 
-		if (link_is_vf_of(function, &attachment->link))
-			np->announcements = attachment->announced = true;
+		if (!link_is_vf_of(function, &attachment->link))
+			continue;
+		functions_note_link(&attachment->memory.functions, link);
+		attachment->function_changed = true;
+		announce_to(np, attachment, 0);
 	}
 }
 
 static void on_ethtool_event(void *np, struct nlmsghdr *event)
 {
-	announce(np, NULL, ethtool_pause_event(event));
+	announce(np, NULL, ethtool_pause_event(event), 0);
 }
 
 void watch_ethtool(struct nic_process *np)
 {
 	if (!netlink_drain(np->ethtool_events, on_ethtool_event, np))
-		watch_announce_all(np);
+		announce_all(np);
 }
 
 void watch_routes_of(struct nic_process *np, const struct link_info *link)
@@ -196,13 +206,35 @@ void watch_routes(struct nic_process *np)
 		announce_routes(np, true, 0);
 }
 
+/* The RDMA device of a function concerns only its port, unless a function is a port itself. */
+static bool announce_to_port_alone(struct nic_process *np, uint32_t parent)
+{
+	bool placed = false;
+
+	for (size_t i = 0; i < np->attachments.count; i++) {
+		struct attachment *attachment = np->attachments.slot[i].value;
+
+		if (attachment->link.kind == LINK_FUNCTION)
+			return false;
+		if (functions_note_device(&attachment->memory.functions, parent)) {
+			announce_to(np, attachment, 0);
+			placed = true;
+		}
+	}
+	return placed;
+}
+
 void watch_hotplug(struct nic_process *np)
 {
-	bool device_came = np->uevents >= 0 && hotplug_concerns_rdma(np->uevents);
-	bool has_rdma_cm = rdma_cm_available();
+	bool device_came = false;
+	bool has_rdma_cm;
+	uint32_t parent;
 
+	while (np->uevents >= 0 && hotplug_next_rdma(np->uevents, &parent))
+		device_came |= !announce_to_port_alone(np, parent);
+	has_rdma_cm = rdma_cm_available();
 	if (device_came || has_rdma_cm != np->had_rdma_cm)
-		watch_announce_all(np);
+		announce_all(np);
 	np->rdma_just_came |= device_came;
 	np->had_rdma_cm = has_rdma_cm;
 }
@@ -237,11 +269,11 @@ static void on_link_event(struct nic_process *np, struct nlmsghdr *event)
 		return;
 	if (event->nlmsg_type == RTM_NEWLINK)
 		report_event(np, &link);
-	announce_port_of(np, link.index);
+	announce_port_of(np, &link);
 	if (event->nlmsg_type == RTM_DELLINK)
 		report_gone(np, link.index, link_left_namespace(event));
 	if (vlan_parent(event))
-		announce(np, NULL, vlan_parent(event));
+		announce(np, NULL, vlan_parent(event), PART_VLANS | PART_PATH);
 }
 
 static void on_event(void *context, struct nlmsghdr *event)
@@ -260,7 +292,7 @@ static void on_event(void *context, struct nlmsghdr *event)
 		break;
 	case RTM_SETDCB:
 		dcbnl_event_name(event, name);
-		announce(np, name, 0);
+		announce(np, name, 0, PART_MARKS);
 		break;
 	default:
 		break;
@@ -273,7 +305,7 @@ void watch_drain(struct nic_process *np)
 		return;
 	log_line(&np->options->log, LEVEL_DEBUG, "link events were lost; reading all links again");
 	np->links_lost = np->addresses_changed = true;
-	watch_announce_all(np);
+	announce_all(np);
 }
 
 static void collect(void *context, struct nlmsghdr *message)
@@ -329,6 +361,23 @@ static void report_all_links(struct nic_process *np)
 	free(list.link);
 }
 
+void watch_path(struct nic_process *np, struct attachment *attachment)
+{
+	struct device device = nic_device(np, &attachment->link);
+	struct link_info link;
+	struct nic_state now;
+
+	if (!attachment->nic || device_look_up(&device))
+		return;
+	now = *attachment->nic;
+	path_read(&device, &attachment->memory.gids, &now);
+	if (nic_identical(&now, attachment->nic))
+		return;
+	/* A lost carrier shows here before its event does. The NIC is read anyway at link-up. */
+	if (!watch_refresh(np, device.index, &link) && link.up)
+		nic_report_state(np, attachment, ALL_PARTS & ~PART_FUNCTIONS);
+}
+
 static void report_addresses(struct nic_process *np)
 {
 	struct address_list list = { 0 };
@@ -340,7 +389,7 @@ static void report_addresses(struct nic_process *np)
 	free(np->addresses.address);
 	np->addresses = list;
 	for (size_t i = 0; i < np->attachments.count; i++)
-		nic_check_path(np, np->attachments.slot[i].value);
+		watch_path(np, np->attachments.slot[i].value);
 }
 
 void watch_catch_up(struct nic_process *np)
@@ -353,7 +402,7 @@ void watch_catch_up(struct nic_process *np)
 		struct attachment *attachment = np->attachments.slot[i].value;
 
 		if (attachment->announced)
-			nic_report_state(np, attachment);
+			nic_report_state(np, attachment, 0);
 	}
 	np->announcements = false;
 }

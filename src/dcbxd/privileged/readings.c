@@ -1,0 +1,55 @@
+/* Reading an attached NIC, no more of it than may have changed, and telling the engine. */
+#include <errno.h>
+
+#include "dcbxd/privileged/nic_process.h"
+#include "kernel/clock.h"
+
+struct device nic_device(const struct nic_process *np, const struct link_info *link)
+{
+	struct device device = { .sock = np->requests,
+				 .driver = driver_for(link->driver),
+				 .ports = &np->attachments,
+				 .addresses = &np->addresses,
+				 .master = link->master,
+				 .can_dcb = link->can_dcb,
+				 .index = link->index,
+				 .bond = link->bonded ? link->master : 0 };
+
+	memcpy(device.bus, link->bus, sizeof(device.bus));
+	return device;
+}
+
+/* A write is built on this process's own reading, never on the engine's. */
+unsigned nic_read_and_keep(struct nic_process *np, struct attachment *attachment,
+			   struct nic_state *state)
+{
+	struct device device = nic_device(np, &attachment->link);
+	unsigned error;
+
+	attachment->announced = false;
+	if (!attachment->nic)
+		return EOPNOTSUPP;
+	if (attachment->unread & PART_FUNCTIONS) {
+		attachment->functions_read_at = clock_now();
+		attachment->functions_skipped = false;
+	}
+	*state = *attachment->nic;
+	error = nic_read(&device, attachment->unread, &attachment->memory, state);
+	attachment->unread = error ? ALL_PARTS : 0;
+	if (!error) {
+		*attachment->nic = *state;
+		attachment->nic->values.app = (struct app_set){ 0 };
+	}
+	return error;
+}
+
+void nic_report_state(struct nic_process *np, struct attachment *attachment, unsigned parts)
+{
+	struct message reply = message_about(MESSAGE_STATE, attachment);
+
+	attachment->unread |= parts;
+	reply.announced = attachment->announced;
+	reply.error = (uint16_t)nic_read_and_keep(np, attachment, &reply.state);
+	nic_tell(np, reply);
+	message_clear(&reply);
+}
