@@ -1,5 +1,6 @@
 libkernel_a_SOURCES = \
 	src/kernel/addresses.c src/kernel/addresses.h \
+	src/kernel/asset.c src/kernel/asset.h \
 	src/kernel/clock.h \
 	src/kernel/dcbnl.c src/kernel/dcbnl.h \
 	src/kernel/device.c src/kernel/device.h \
@@ -8,8 +9,11 @@ libkernel_a_SOURCES = \
 	src/kernel/functions.c src/kernel/functions.h \
 	src/kernel/gids.c src/kernel/gids.h \
 	src/kernel/hotplug.c src/kernel/hotplug.h \
+	src/kernel/inventory.c src/kernel/inventory.h \
+	src/kernel/ip_command.c src/kernel/ip_command.h \
 	src/kernel/knobs.c src/kernel/knobs.h \
 	src/kernel/links.c src/kernel/links.h \
+	src/kernel/namespaces.c src/kernel/namespaces.h \
 	src/kernel/netlink.c src/kernel/netlink.h \
 	src/kernel/nic_io.c src/kernel/nic_io.h \
 	src/kernel/packet.c src/kernel/packet.h \
@@ -17,6 +21,7 @@ libkernel_a_SOURCES = \
 	src/kernel/rdma.c src/kernel/rdma.h \
 	src/kernel/rdma_cm.c src/kernel/rdma_cm.h \
 	src/kernel/routes.c src/kernel/routes.h \
+	src/kernel/stack.c src/kernel/stack.h \
 	src/kernel/statistics.c src/kernel/statistics.h \
 	src/kernel/survey.c src/kernel/survey.h \
 	src/kernel/users.c src/kernel/users.h \

@@ -11,7 +11,7 @@
 #include "kernel/files.h"
 #include "kernel/rdma.h"
 
-static struct nlattr *find(struct nlmsghdr *message, int type)
+struct nlattr *link_attr(struct nlmsghdr *message, int type)
 {
 	return nlmsg_find_attr(message, sizeof(struct ifinfomsg), type);
 }
@@ -38,7 +38,7 @@ static bool is_representor(struct nlmsghdr *message)
 {
 	char name[IFNAMSIZ];
 
-	attr_string(find(message, IFLA_PHYS_PORT_NAME), name, sizeof(name));
+	attr_string(link_attr(message, IFLA_PHYS_PORT_NAME), name, sizeof(name));
 	return strstr(name, "pf");
 }
 
@@ -55,22 +55,22 @@ static bool bond_uses(struct nlattr *member)
 
 static void parse_membership(struct nlmsghdr *message, struct link_info *link)
 {
-	struct nlattr *info = find(message, IFLA_LINKINFO);
+	struct nlattr *info = link_attr(message, IFLA_LINKINFO);
 	char master_kind[IFNAMSIZ];
 
 	attr_string(attr_within(info, IFLA_INFO_SLAVE_KIND), master_kind, sizeof(master_kind));
-	link->master = attr_u32(find(message, IFLA_MASTER));
+	link->master = attr_u32(link_attr(message, IFLA_MASTER));
 	link->bonded = kind_named(master_kind) == LINK_BOND;
 	link->carrying = link->bonded && link->up &&
 			 (strcmp(master_kind, "bond") != 0 ||
 			  bond_uses(attr_within(info, IFLA_INFO_SLAVE_DATA)));
 	/* Each that is there beats the one before. */
-	attr_copy(find(message, IFLA_ADDRESS), &link->mac, MAC_LEN);
+	attr_copy(link_attr(message, IFLA_ADDRESS), &link->mac, MAC_LEN);
 	if (strcmp(master_kind, "bond") == 0)
 		attr_copy(attr_within(attr_within(info, IFLA_INFO_SLAVE_DATA),
 				      IFLA_BOND_SLAVE_PERM_HWADDR),
 			  &link->mac, MAC_LEN);
-	attr_copy(find(message, IFLA_PERM_ADDRESS), &link->mac, MAC_LEN);
+	attr_copy(link_attr(message, IFLA_PERM_ADDRESS), &link->mac, MAC_LEN);
 }
 
 bool link_parse(struct nlmsghdr *message, struct link_info *link)
@@ -85,11 +85,11 @@ bool link_parse(struct nlmsghdr *message, struct link_info *link)
 		.index = (uint32_t)header->ifi_index,
 		.up = header->ifi_flags & IFF_LOWER_UP,
 		.disabled = !(header->ifi_flags & IFF_UP),
-		.carrier_downs = attr_u32(find(message, IFLA_CARRIER_DOWN_COUNT)),
-		.mtu = attr_u32(find(message, IFLA_MTU)),
+		.carrier_downs = attr_u32(link_attr(message, IFLA_CARRIER_DOWN_COUNT)),
+		.mtu = attr_u32(link_attr(message, IFLA_MTU)),
 	};
-	attr_string(find(message, IFLA_IFNAME), link->name, sizeof(link->name));
-	attr_string(attr_within(find(message, IFLA_LINKINFO), IFLA_INFO_KIND), link->driver,
+	attr_string(link_attr(message, IFLA_IFNAME), link->name, sizeof(link->name));
+	attr_string(attr_within(link_attr(message, IFLA_LINKINFO), IFLA_INFO_KIND), link->driver,
 		    sizeof(link->driver));
 	link->kind = (uint8_t)kind_named(link->driver);
 	if (link->kind == LINK_PHYSICAL && is_representor(message))
@@ -101,7 +101,7 @@ bool link_parse(struct nlmsghdr *message, struct link_info *link)
 
 bool link_left_namespace(struct nlmsghdr *event)
 {
-	return find(event, IFLA_NEW_NETNSID);
+	return link_attr(event, IFLA_NEW_NETNSID);
 }
 
 static void probe_function(const struct device *device, struct link_info *link)
@@ -139,13 +139,27 @@ unsigned link_probe(struct nl_sock *sock, struct link_info *link)
 	return error == ENODEV ? ENODEV : 0;
 }
 
-unsigned links_request(struct nl_sock *sock, uint32_t index, netlink_handler *handle, void *context)
+static struct nl_msg *request_for(uint32_t index)
 {
 	struct ifinfomsg header = { .ifi_family = AF_UNSPEC, .ifi_index = (int)index };
 	struct nl_msg *request =
 		netlink_message(RTM_GETLINK, index ? 0 : NLM_F_DUMP, &header, sizeof(header));
 
 	nla_put_u32(request, IFLA_EXT_MASK, RTEXT_FILTER_SKIP_STATS);
+	return request;
+}
+
+unsigned links_request(struct nl_sock *sock, uint32_t index, netlink_handler *handle, void *context)
+{
+	return netlink_request(sock, request_for(index), handle, context);
+}
+
+unsigned links_request_where(struct nl_sock *sock, int attribute, uint32_t value,
+			     netlink_handler *handle, void *context)
+{
+	struct nl_msg *request = request_for(0);
+
+	nla_put_u32(request, attribute, value);
 	return netlink_request(sock, request, handle, context);
 }
 

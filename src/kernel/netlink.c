@@ -30,22 +30,28 @@ struct nl_sock *netlink_open(int protocol)
 	return sock;
 }
 
-struct nl_sock *netlink_open_events(void)
+struct nl_sock *netlink_subscribe(const int *groups)
 {
 	struct nl_sock *sock = netlink_open(NETLINK_ROUTE);
 	int size = EVENT_BUFFER;
 
 	if (!sock)
 		return NULL;
-	if (nl_socket_add_memberships(sock, RTNLGRP_LINK, RTNLGRP_DCB, RTNLGRP_IPV4_IFADDR,
-				      RTNLGRP_IPV6_IFADDR, 0) < 0 ||
-	    nl_socket_set_nonblocking(sock) < 0) {
+	while (*groups && nl_socket_add_membership(sock, *groups) == 0)
+		groups++;
+	if (*groups || nl_socket_set_nonblocking(sock) < 0) {
 		nl_socket_free(sock);
 		return NULL;
 	}
 	if (setsockopt(nl_socket_get_fd(sock), SOL_SOCKET, SO_RCVBUFFORCE, &size, sizeof(size)) < 0)
 		nl_socket_set_buffer_size(sock, size, 0);
 	return sock;
+}
+
+struct nl_sock *netlink_open_events(void)
+{
+	return netlink_subscribe((const int[]){ RTNLGRP_LINK, RTNLGRP_DCB, RTNLGRP_IPV4_IFADDR,
+						RTNLGRP_IPV6_IFADDR, 0 });
 }
 
 struct nl_msg *netlink_message(int type, int flags, const void *header, size_t len)
@@ -159,6 +165,11 @@ bool attr_copy(const struct nlattr *attr, void *out, size_t len)
 		return false;
 	memcpy(out, nla_data(attr), len);
 	return true;
+}
+
+struct bytes attr_bytes(const struct nlattr *attr)
+{
+	return attr ? (struct bytes){ nla_data(attr), (size_t)nla_len(attr) } : (struct bytes){ 0 };
 }
 
 uint32_t attr_u32(const struct nlattr *attr)

@@ -22,7 +22,9 @@ struct netlink_exchange {
 
 /* For requests. NULL on failure, with errno set. */
 struct nl_sock *netlink_open(int protocol);
-/* For events: links, addresses and DCB writes. It never blocks. */
+/* For the events of these groups, whose list ends with 0. It never blocks. */
+struct nl_sock *netlink_subscribe(const int *groups);
+/* The same for links, addresses and DCB writes. */
 struct nl_sock *netlink_open_events(void);
 
 /* A request that begins with the family's own header. */
@@ -39,6 +41,7 @@ bool netlink_drain(struct nl_sock *events, netlink_handler *handle, void *contex
 struct nlattr *attr_within(struct nlattr *nest, int type);
 /* Copies a struct out, since attributes are aligned to four octets only. False if too short. */
 bool attr_copy(const struct nlattr *attr, void *out, size_t len);
+struct bytes attr_bytes(const struct nlattr *attr);
 uint32_t attr_u32(const struct nlattr *attr);
 void attr_string(const struct nlattr *attr, char *out, size_t size);
 

@@ -10,7 +10,6 @@
 #include "kernel/path.h"
 #include "kernel/rdma.h"
 #include "kernel/rdma_cm.h"
-#include "kernel/routes.h"
 #include "kernel/vendor_script.h"
 #include "kernel/vlans.h"
 
@@ -64,7 +63,6 @@ unsigned nic_read(struct device *device, unsigned parts, struct nic_memory *memo
 		path_read(device, &memory->gids, state);
 	if (device->driver->correct_readback)
 		device->driver->correct_readback(state);
-	routes_read(device, &state->routes);
 	return 0;
 }
 

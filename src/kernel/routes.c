@@ -1,153 +1,204 @@
 #include "kernel/routes.h"
 
-#include <errno.h>
-#include <linux/rtnetlink.h>
-
 #include "kernel/files.h"
-#include "kernel/vlans.h"
 #include "wire/lldpdu.h"
 
-#define INTERFACES_MAX 4096
+/* A port that is closed has no carrier either. */
+#define WITH_CARRIER (EFFECT_CARRIER | EFFECT_CLOSE)
 
-struct inventory {
-	uint32_t index[INTERFACES_MAX];
-	size_t count;
-	bool keeps_addresses;
-	struct routes *routes;
+/* What reaches any of an asset's devices, and what reaches all of those that work. */
+struct exposure {
+	unsigned any, all;
 };
 
-static bool is_ours(const struct inventory *inventory, uint32_t index)
+static void expose(struct exposure *exposure, const struct inventory *inventory,
+		   const struct hop *hop)
 {
-	for (size_t i = 0; i < inventory->count; i++) {
-		if (inventory->index[i] == index)
-			return true;
-	}
-	return false;
+	const struct layer *layer = stack_layer(&inventory->stack, hop->index);
+	unsigned reach = layer ? layer->reach : 0;
+
+	exposure->any |= reach;
+	exposure->all &= hop->dead ? ~0U : reach;
 }
 
-static void add(struct routes *routes, enum loss loss, uint8_t family, const struct nlattr *address,
-		uint8_t prefix_length)
+/* Groups do not nest, so two steps lead from a route to its devices. */
+static void expose_nexthop(struct exposure *exposure, const struct inventory *inventory,
+			   uint32_t id)
 {
-	struct route_sample *sample = &routes->of[loss];
+	const struct asset *nexthop = inventory_nexthop(inventory, id);
 
-	if (family == AF_INET6 && routes->ipv6_count < UINT16_MAX)
-		routes->ipv6_count++;
-	if (sample->count == UINT16_MAX || sample->count++ > 0)
+	if (!nexthop)
 		return;
-	sample->prefix_length = prefix_length;
-	if (attr_copy(address, sample->octet, family == AF_INET ? 4 : 16))
-		sample->family = family == AF_INET ? IANA_FAMILY_IPV4 : IANA_FAMILY_IPV6;
-}
+	for_each_hop(hop, nexthop)
+	{
+		const struct asset *member =
+			hop->id ? inventory_nexthop(inventory, hop->id) : nexthop;
 
-static struct nlattr *find(struct nlmsghdr *route, int type)
-{
-	return nlmsg_find_attr(route, sizeof(struct rtmsg), type);
-}
-
-static bool has_our_hop(const struct inventory *inventory, struct nlattr *multipath)
-{
-	struct cursor hops = cursor_over(
-		multipath ? (struct bytes){ nla_data(multipath), (size_t)nla_len(multipath) }
-			  : (struct bytes){ 0 });
-	struct rtnexthop hop;
-
-	while (hops.left >= sizeof(hop)) {
-		take_into(&hops, &hop, sizeof(hop));
-		if (is_ours(inventory, (uint32_t)hop.rtnh_ifindex))
-			return true;
-		take_bytes(&hops, RTNH_ALIGN(hop.rtnh_len) - sizeof(hop));
+		if (member)
+			expose(exposure, inventory, member->hop);
 	}
-	return false;
 }
 
-/* The kernel puts its own routes back when the port opens. */
-static bool can_be_lost(struct nlmsghdr *route)
+static struct exposure exposure_of(const struct inventory *inventory, const struct asset *asset)
 {
-	const struct rtmsg *header = nlmsg_data(route);
+	struct exposure exposure = { 0, ~0U };
 
-	return nlmsg_valid_hdr(route, sizeof(*header)) &&
-	       (header->rtm_family == AF_INET || header->rtm_family == AF_INET6) &&
-	       header->rtm_type == RTN_UNICAST && header->rtm_protocol != RTPROT_KERNEL &&
-	       !(header->rtm_flags & RTM_F_CLONED);
+	for_each_hop(hop, asset)
+	{
+		if (hop->id)
+			expose_nexthop(&exposure, inventory, hop->id);
+		else
+			expose(&exposure, inventory, hop);
+	}
+	exposure.all &= exposure.any;
+	return exposure;
 }
 
-static void on_route(void *context, struct nlmsghdr *route)
+static int64_t keep_setting(const char *name)
 {
-	const struct rtmsg *header = nlmsg_data(route);
-	struct inventory *inventory = context;
+	uint64_t keep = 0;
 
-	if (!can_be_lost(route) || !(is_ours(inventory, attr_u32(find(route, RTA_OIF))) ||
-				     has_our_hop(inventory, find(route, RTA_MULTIPATH))))
-		return;
-	if (header->rtm_dst_len == 0)
-		add(inventory->routes, LOSS_DEFAULT_ROUTE, header->rtm_family,
-		    find(route, RTA_GATEWAY), 0);
-	else
-		add(inventory->routes, LOSS_ROUTE, header->rtm_family, find(route, RTA_DST),
-		    header->rtm_dst_len);
+	file_number(text_of("/proc/sys/net/ipv6/conf/%s/keep_addr_on_down", name).s, &keep);
+	return (int64_t)keep;
 }
 
-static void on_address(void *context, struct nlmsghdr *message)
+/* The setting for all devices decides, unless it is 0. */
+static bool is_kept(const struct inventory *inventory, const struct asset *address)
 {
-	const struct ifaddrmsg *header = nlmsg_data(message);
-	struct inventory *inventory = context;
+	int64_t keep;
 
-	if (nlmsg_valid_hdr(message, sizeof(*header)) && header->ifa_family == AF_INET6 &&
-	    header->ifa_scope == RT_SCOPE_UNIVERSE && is_ours(inventory, header->ifa_index) &&
-	    !(inventory->keeps_addresses && header->ifa_flags & IFA_F_PERMANENT))
-		add(inventory->routes, LOSS_IPV6_ADDRESS, AF_INET6,
-		    nlmsg_find_attr(message, sizeof(*header), IFA_ADDRESS), header->ifa_prefixlen);
+	if (!address->keepable)
+		return false;
+	keep = keep_setting("all");
+	return (keep ? keep
+		     : keep_setting(stack_layer(&inventory->stack, address->hop->index)->name.s)) >
+	       0;
 }
 
-static bool keeps_addresses(const char *name)
+/* A route outlives the loss of some of its hops, but a group does not get a lost member back. */
+static unsigned deadly_to(const struct inventory *inventory, const struct asset *asset)
 {
-	uint64_t keep;
+	struct exposure exposure = exposure_of(inventory, asset);
+	unsigned ends_ipv6 = asset->family == AF_INET6 ? exposure.any & EFFECT_NO_IPV6 : 0;
 
-	return file_number(text_of("/proc/sys/net/ipv6/conf/%s/keep_addr_on_down", name).s,
-			   &keep) &&
-	       (int64_t)keep > 0;
+	if (asset->returns)
+		return 0;
+	if (asset->kind == ASSET_NEXTHOP || asset->kind == ASSET_GROUP)
+		return exposure.any & EFFECT_CARRIER ? WITH_CARRIER : 0;
+	if (asset->hop->id)
+		return exposure.all & EFFECT_CARRIER ? WITH_CARRIER : 0;
+	return ends_ipv6 |
+	       (exposure.all & EFFECT_CLOSE && !is_kept(inventory, asset) ? EFFECT_CLOSE : 0);
 }
 
-/* A dump that a change interrupted is still the best that is known, and an event follows it. */
-unsigned routes_read(struct device *device, struct routes *routes)
+/* This costs nothing for the assets of devices that the port does not reach. */
+static void visit_reached(const struct inventory *inventory,
+			  void (*visit)(const struct inventory *, const struct asset *, void *),
+			  void *context)
 {
-	struct rtmsg any_route = { .rtm_family = AF_UNSPEC };
-	struct ifaddrmsg any_address = { .ifa_family = AF_INET6 };
-	struct inventory inventory;
-	unsigned error;
+	for (size_t i = 0; i < inventory->shelves.count; i++) {
+		const struct u64map_slot *slot = &inventory->shelves.slot[i];
+		const struct layer *layer = stack_layer(&inventory->stack, (uint32_t)slot->key);
+		const struct asset *asset;
 
-	*routes = (struct routes){ 0 };
-	inventory.routes = routes;
-	inventory.index[0] = device->index;
-	inventory.count = 1 + vlans_list(device, inventory.index + 1, INTERFACES_MAX - 1);
-	inventory.keeps_addresses = keeps_addresses("all") || keeps_addresses(device->name);
-	error = netlink_request(
-		device->sock,
-		netlink_message(RTM_GETROUTE, NLM_F_DUMP, &any_route, sizeof(any_route)), on_route,
-		&inventory);
-	netlink_request(device->sock,
-			netlink_message(RTM_GETADDR, NLM_F_DUMP, &any_address, sizeof(any_address)),
-			on_address, &inventory);
-	return error == EAGAIN ? 0 : error;
+		if (slot->key != SHARED_SHELF && !(layer && layer->reach))
+			continue;
+		TAILQ_FOREACH(asset, (struct asset_shelf *)slot->value, on_shelf)
+		visit(inventory, asset, context);
+	}
 }
 
-struct nl_sock *routes_open_events(void)
+static void count_up(uint16_t *count)
 {
-	struct nl_sock *sock = netlink_open(NETLINK_ROUTE);
-
-	if (sock &&
-	    nl_socket_add_memberships(sock, RTNLGRP_IPV4_ROUTE, RTNLGRP_IPV6_ROUTE, 0) == 0 &&
-	    nl_socket_set_nonblocking(sock) == 0)
-		return sock;
-	nl_socket_free(sock);
-	return NULL;
+	if (*count < UINT16_MAX)
+		++*count;
 }
 
-bool route_event_is_default(struct nlmsghdr *event, uint32_t *index)
+/* The lowest address is shown, so that the order in which they were learned makes no difference. */
+static void add(struct route_sample *sample, struct bytes address, uint8_t prefix_length)
 {
-	const struct rtmsg *header = nlmsg_data(event);
-	bool valid = nlmsg_valid_hdr(event, sizeof(*header));
+	struct route_sample new = { sample->count, .prefix_length = prefix_length };
 
-	*index = valid ? attr_u32(find(event, RTA_OIF)) : 0;
-	return valid && header->rtm_dst_len == 0;
+	if (address.len == 4 || address.len == sizeof(new.octet)) {
+		new.family = address.len == 4 ? IANA_FAMILY_IPV4 : IANA_FAMILY_IPV6;
+		memcpy(new.octet, address.data, address.len);
+	}
+	if (!sample->count ||
+	    (new.family && (!sample->family || memcmp(&new, sample, sizeof(new)) < 0)))
+		*sample = new;
+	count_up(&sample->count);
+}
+
+static enum loss loss_of(const struct asset *asset)
+{
+	if (!asset_is_route(asset))
+		return asset->kind == ASSET_ADDRESS ? LOSS_IPV6_ADDRESS : LOSS_NEXTHOP;
+	if (asset->hop->id)
+		return asset->prefix_length ? LOSS_NEXTHOP_ROUTE : LOSS_NEXTHOP_DEFAULT;
+	return asset->prefix_length ? LOSS_ROUTE : LOSS_DEFAULT_ROUTE;
+}
+
+static void count_asset(const struct inventory *inventory, const struct asset *asset, void *context)
+{
+	const struct asset *nexthop =
+		asset->hop->id ? inventory_nexthop(inventory, asset->hop->id) : NULL;
+	unsigned effects = deadly_to(inventory, asset);
+	struct routes *routes = context;
+
+	if (asset->is_default && exposure_of(inventory, asset).any & REACH_TRAFFIC)
+		count_up(&routes->default_count);
+	if (effects & EFFECT_NO_IPV6)
+		count_up(&routes->ipv6_count);
+	if (effects & EFFECT_CLOSE)
+		add(&routes->of[loss_of(asset)],
+		    asset->prefix_length ? asset->address
+					 : (nexthop ? nexthop : asset)->hop->gateway,
+		    asset->prefix_length);
+}
+
+/* Without a carrier there can be no nexthop object, but a VLAN may still have routes. */
+static void count_hidden(const struct stack *stack, struct routes *routes)
+{
+	const struct layer *layer;
+
+	for_each_layer(layer, stack)
+	{
+		if (!layer->hides || !(layer->reach & REACH_TRAFFIC))
+			continue;
+		if (layer->open && layer->reach & (layer->carrier ? EFFECT_CARRIER : EFFECT_CLOSE))
+			count_up(&routes->of[LOSS_HIDDEN].count);
+		count_up(&routes->ipv6_count);
+	}
+}
+
+struct routes routes_count(struct inventory *inventory, const struct device *port,
+			   const struct functions *functions)
+{
+	struct routes routes = { .of[LOSS_UNREAD].count = inventory->stale };
+
+	stack_reach(&inventory->stack, port, functions, inventory->nexthop_count > 0);
+	visit_reached(inventory, count_asset, &routes);
+	count_hidden(&inventory->stack, &routes);
+	return routes;
+}
+
+struct visit {
+	unsigned effects;
+	asset_visitor *visit;
+	void *context;
+};
+
+static void visit_if_lost(const struct inventory *inventory, const struct asset *asset,
+			  void *context)
+{
+	const struct visit *visit = context;
+
+	if (deadly_to(inventory, asset) & visit->effects)
+		visit->visit(visit->context, &inventory->stack, asset);
+}
+
+void routes_visit(const struct inventory *inventory, unsigned effects, asset_visitor *visit,
+		  void *context)
+{
+	visit_reached(inventory, visit_if_lost, &(struct visit){ effects, visit, context });
 }

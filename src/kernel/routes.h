@@ -1,15 +1,16 @@
-/* The routes and IPv6 addresses that the kernel deletes when a port is closed. */
+/* Which of the inventory's assets each effect of a write to a port would delete. */
 #ifndef KERNEL_ROUTES_H
 #define KERNEL_ROUTES_H
 
-#include "kernel/device.h"
+#include "kernel/inventory.h"
 
-/* Those of the port and of its VLAN devices, which close with it. */
-unsigned routes_read(struct device *device, struct routes *routes);
+typedef void asset_visitor(void *context, const struct stack *stack, const struct asset *asset);
 
-/* A socket that hears of every route that comes or goes, or NULL. */
-struct nl_sock *routes_open_events(void);
-/* Whether an event is about a default route. `index` gets its interface, or 0. */
-bool route_event_is_default(struct nlmsghdr *event, uint32_t *index);
+/* Both go by the inventory as it is, so the caller makes it current. */
+struct routes routes_count(struct inventory *inventory, const struct device *port,
+			   const struct functions *functions);
+/* Hands over each asset that would be lost to any of `effects`, as of the last routes_count(). */
+void routes_visit(const struct inventory *inventory, unsigned effects, asset_visitor *visit,
+		  void *context);
 
 #endif

@@ -4,6 +4,8 @@
 #include <linux/if.h>
 #include <linux/rtnetlink.h>
 
+#include "kernel/links.h"
+
 #define UPPER "upper_"
 #define NIBBLE(from) (0xfU << vlan_map_shift(from))
 
@@ -16,25 +18,21 @@ struct vlan {
 
 typedef unsigned vlan_visitor(struct device *device, struct vlan vlan, void *context);
 
-static struct nlattr *find(struct nlmsghdr *message, int type)
-{
-	return nlmsg_find_attr(message, sizeof(struct ifinfomsg), type);
-}
-
 uint32_t vlan_parent(struct nlmsghdr *event)
 {
 	char kind[IFNAMSIZ];
 
-	attr_string(attr_within(find(event, IFLA_LINKINFO), IFLA_INFO_KIND), kind, sizeof(kind));
-	return strcmp(kind, "vlan") == 0 && !find(event, IFLA_LINK_NETNSID)
-		       ? attr_u32(find(event, IFLA_LINK))
+	attr_string(attr_within(link_attr(event, IFLA_LINKINFO), IFLA_INFO_KIND), kind,
+		    sizeof(kind));
+	return strcmp(kind, "vlan") == 0 && !link_attr(event, IFLA_LINK_NETNSID)
+		       ? attr_u32(link_attr(event, IFLA_LINK))
 		       : 0;
 }
 
 static void on_link(void *context, struct nlmsghdr *reply)
 {
-	struct nlattr *map = attr_within(attr_within(find(reply, IFLA_LINKINFO), IFLA_INFO_DATA),
-					 IFLA_VLAN_EGRESS_QOS);
+	struct nlattr *map = attr_within(
+		attr_within(link_attr(reply, IFLA_LINKINFO), IFLA_INFO_DATA), IFLA_VLAN_EGRESS_QOS);
 	struct ifla_vlan_qos_mapping entry;
 	struct vlan *vlan = context;
 	struct nlattr *attr;
@@ -44,8 +42,8 @@ static void on_link(void *context, struct nlmsghdr *reply)
 		return;
 	vlan->index = ((const struct ifinfomsg *)nlmsg_data(reply))->ifi_index;
 	vlan->down = !(((const struct ifinfomsg *)nlmsg_data(reply))->ifi_flags & IFF_UP);
-	vlan->mtu = attr_u32(find(reply, IFLA_MTU));
-	attr_string(find(reply, IFLA_IFNAME), vlan->name.s, sizeof(vlan->name.s));
+	vlan->mtu = attr_u32(link_attr(reply, IFLA_MTU));
+	attr_string(link_attr(reply, IFLA_IFNAME), vlan->name.s, sizeof(vlan->name.s));
 	if (!map)
 		return;
 	nla_for_each_nested(attr, map, left) {
@@ -126,30 +124,6 @@ struct addressed_vlan vlans_widest(struct device *device)
 
 	visit_vlans(device, keep_widest, &widest);
 	return widest;
-}
-
-struct listing {
-	uint32_t *index;
-	size_t count, room;
-};
-
-static unsigned list(struct device *device, struct vlan vlan, void *context)
-{
-	struct listing *listing = context;
-
-	if (listing->count < listing->room)
-		listing->index[listing->count++] = (uint32_t)vlan.index;
-	return 0;
-}
-
-size_t vlans_list(struct device *device, uint32_t *indices, size_t room)
-{
-	struct device alone = { .sock = device->sock, .index = device->index };
-	struct listing listing = { .room = room };
-
-	listing.index = indices;
-	visit_vlans(&alone, list, &listing);
-	return listing.count;
 }
 
 /* The kernel merges these into the map that is there. What is marked as mixed is left. */

@@ -20,8 +20,6 @@ struct addressed_vlan {
  * if all are. Zeroed if there is none.
  */
 struct addressed_vlan vlans_widest(struct device *device);
-/* The indices of the VLAN devices on the port itself, and not on its bond. Returns how many. */
-size_t vlans_list(struct device *device, uint32_t *indices, size_t room);
 /* The interface under the VLAN device that a link event is about, or 0 for any other event. */
 uint32_t vlan_parent(struct nlmsghdr *event);
 

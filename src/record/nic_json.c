@@ -2,12 +2,17 @@
 
 #include <arpa/inet.h>
 
-static const char *const loss_names[LOSS_COUNT] = { "default", "other", "nexthops",
-						    "ipv6_addresses" };
+static const char *const loss_names[LOSS_COUNT] = {
+	[LOSS_DEFAULT_ROUTE] = "default", [LOSS_NEXTHOP_DEFAULT] = "nexthop_default",
+	[LOSS_ROUTE] = "other",		  [LOSS_NEXTHOP_ROUTE] = "nexthop_other",
+	[LOSS_NEXTHOP] = "nexthops",	  [LOSS_IPV6_ADDRESS] = "ipv6_addresses",
+	[LOSS_HIDDEN] = "hidden",	  [LOSS_UNREAD] = "unread",
+};
 
 static json_t *routes_json(const struct routes *routes)
 {
-	json_t *json = json_pack("{si}", "ipv6", routes->ipv6_count);
+	json_t *json =
+		json_pack("{si si}", "ipv6", routes->ipv6_count, "defaults", routes->default_count);
 
 	for (enum loss loss = 0; loss < LOSS_COUNT; loss++) {
 		const struct route_sample *sample = &routes->of[loss];
@@ -24,6 +29,7 @@ static json_t *routes_json(const struct routes *routes)
 static void read_routes(const json_t *json, struct routes *routes)
 {
 	routes->ipv6_count = (uint16_t)number_of(json, "ipv6");
+	routes->default_count = (uint16_t)number_of(json, "defaults");
 	for (enum loss loss = 0; loss < LOSS_COUNT; loss++) {
 		const json_t *row = member(json, loss_names[loss]);
 		struct route_sample *sample = &routes->of[loss];

@@ -4,6 +4,21 @@
 
 #include "wire/lldpdu.h"
 
+static const struct {
+	const char *title;
+	unsigned effects; /* those beside EFFECT_CLOSE that cost it */
+	bool has_prefix;
+} kinds[LOSS_COUNT] = {
+	[LOSS_DEFAULT_ROUTE] = { "the default route" },
+	[LOSS_NEXTHOP_DEFAULT] = { "the default route", EFFECT_CARRIER },
+	[LOSS_ROUTE] = { "the route to", .has_prefix = true },
+	[LOSS_NEXTHOP_ROUTE] = { "the route to", EFFECT_CARRIER, true },
+	[LOSS_NEXTHOP] = { "the nexthop object", EFFECT_CARRIER },
+	[LOSS_IPV6_ADDRESS] = { "the IPv6 address", .has_prefix = true },
+	[LOSS_HIDDEN] = { "any routes of a device in another network namespace", EFFECT_CARRIER },
+	[LOSS_UNREAD] = { "routes that could not be read", EFFECT_CARRIER | EFFECT_NO_IPV6 },
+};
+
 struct text describe_route_address(const struct route_sample *sample)
 {
 	char address[INET6_ADDRSTRLEN] = "";
@@ -16,11 +31,9 @@ struct text describe_route_address(const struct route_sample *sample)
 
 static void add_sample(struct text *text, enum loss loss, const struct route_sample *sample)
 {
-	static const char *const titles[LOSS_COUNT] = { "the default route", "the route to",
-							"the nexthop object", "the IPv6 address" };
-	bool has_prefix = loss == LOSS_ROUTE || loss == LOSS_IPV6_ADDRESS;
+	bool has_prefix = kinds[loss].has_prefix;
 
-	text_add(text, "%s", titles[loss]);
+	text_add(text, "%s", kinds[loss].title);
 	if (sample->family)
 		text_add(text, "%s %s", has_prefix ? "" : " via", describe_route_address(sample).s);
 	if (has_prefix)
@@ -34,8 +47,7 @@ static unsigned losses_of(const struct routes *routes, unsigned effects)
 	unsigned losses = 0;
 
 	for (enum loss loss = 0; loss < LOSS_COUNT; loss++) {
-		if (routes->of[loss].count &&
-		    effects & (EFFECT_CLOSE | (loss == LOSS_NEXTHOP ? EFFECT_CARRIER : 0)))
+		if (routes->of[loss].count && effects & (EFFECT_CLOSE | kinds[loss].effects))
 			losses |= BIT(loss);
 	}
 	return losses;

@@ -11,13 +11,13 @@
 #include <unistd.h>
 
 #include "dcbxd/common/privileges.h"
+#include "kernel/clock.h"
 #include "kernel/ethtool.h"
 #include "kernel/hotplug.h"
 #include "kernel/rdma_cm.h"
 
-/* The delay before an interrupted netlink dump is retried. */
-#define RETRY_DUMP_MS 100
-#define RDMA_SETTLE_MS 500
+/* The delay before an interrupted netlink dump, or anything else that must wait, is retried. */
+#define RETRY_MS 100
 #define CLOSERS 32
 #define DESCRIPTORS_RESERVED 1000
 
@@ -40,11 +40,18 @@ static enum outcome take_request(struct nic_process *np)
 	return quit ? QUIT : GO_ON;
 }
 
-static int poll_timeout(const struct nic_process *np)
+/* Does what events have left to do, and returns how long to wait for more, or -1. */
+static int catch_up(struct nic_process *np)
 {
-	if (np->links_lost || np->addresses_changed)
-		return RETRY_DUMP_MS;
-	return np->rdma_just_came ? RDMA_SETTLE_MS : -1;
+	int routes;
+
+	if (np->rdma_settles_at && clock_now() >= np->rdma_settles_at)
+		watch_rdma_settled(np);
+	watch_catch_up(np);
+	routes = route_watch_catch_up(np);
+	if (np->links_lost || np->addresses_changed || np->rdma_settles_at)
+		return routes >= 0 && routes < RETRY_MS ? routes : RETRY_MS;
+	return routes;
 }
 
 static enum outcome fail_to_wait(const struct nic_process *np)
@@ -73,25 +80,22 @@ static enum outcome serve(struct nic_process *np)
 	enum outcome outcome = GO_ON;
 
 	while (outcome == GO_ON) {
+		int timeout = catch_up(np);
 		int ready;
 
-		watch_catch_up(np);
-		if (np->route_events)
-			fds[ROUTES].fd = nl_socket_get_fd(np->route_events);
-		ready = poll(fds, COUNT_OF(fds), poll_timeout(np));
+		if (np->inventory && np->inventory->events)
+			fds[ROUTES].fd = nl_socket_get_fd(np->inventory->events);
+		ready = poll(fds, COUNT_OF(fds), timeout);
 		if (ready < 0 && errno != EINTR)
 			return fail_to_wait(np);
-		if (ready <= 0) {
-			if (np->rdma_just_came)
-				watch_rdma_settled(np);
+		if (ready <= 0)
 			continue;
-		}
 		if (fds[LINKS].revents)
 			watch_drain(np);
 		if (fds[ETHTOOL].revents)
 			watch_ethtool(np);
 		if (fds[ROUTES].revents)
-			watch_routes(np);
+			inventory_follow(np->inventory);
 		if (fds[UEVENTS].revents || fds[MOUNTS].revents)
 			watch_hotplug(np);
 		if (fds[POLICY].revents &&
@@ -159,7 +163,7 @@ void nic_process_clear(struct nic_process *np)
 	nl_socket_free(np->ethtool.sock);
 	free(np->addresses.address);
 	nl_socket_free(np->ethtool_events);
-	nl_socket_free(np->route_events);
+	inventory_close(np->inventory);
 }
 
 int nic_process_run(struct nic_process_start start)

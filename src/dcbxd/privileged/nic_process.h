@@ -7,6 +7,7 @@
 #define DCBXD_PRIVILEGED_NIC_PROCESS_H
 
 #include "dcbxd/ipc/channel.h"
+#include "dcbxd/privileged/lost_routes.h"
 #include "dcbxd/privileged/policy_opener.h"
 #include "dcbxd/privileged/policy_watch.h"
 #include "kernel/nic_io.h"
@@ -25,6 +26,7 @@ struct attachment {
 	struct state_name state_name;
 	struct nic_state *nic; /* as last read, without its entries; NULL for a veth */
 	struct nic_memory memory;
+	struct lost_routes lost;
 	struct statistics_layout statistics;
 	unsigned unread;	  /* enum nic_part: what may have changed since */
 	msec_t functions_read_at; /* when all of them last were */
@@ -42,13 +44,15 @@ struct nic_process {
 	const _Atomic uint32_t *wanted_write;
 	int channel;
 	struct nl_sock *requests, *events;
-	struct nl_sock *ethtool_events, *route_events; /* may be NULL */
+	struct nl_sock *ethtool_events; /* may be NULL */
+	struct inventory *inventory;	/* NULL until a NIC is read */
+	msec_t routes_due;		/* changes in it are not looked at before then */
 	struct ethtool_requests ethtool;
 	struct address_list addresses;
 	struct policy_watch policy;
 	int uevents, mounts, policy_timer; /* may be -1 */
 	bool had_rdma_cm;
-	bool rdma_just_came;	   /* a device came, and may not have had its GIDs yet */
+	msec_t rdma_settles_at;	   /* a device came, and may not have its GIDs until then; or 0 */
 	struct u64map attachments; /* of struct attachment, by interface index */
 	struct u64map probed; /* of struct link_info: what was found out about physical links */
 	bool links_lost, addresses_changed, announcements;
@@ -90,6 +94,9 @@ void attachment_free(struct attachment *attachment);
 
 /* readings.c */
 struct device nic_device(const struct nic_process *np, const struct link_info *link);
+/* What writes to this link would cost at this instant. */
+struct routes nic_routes(struct nic_process *np, const struct link_info *link,
+			 const struct nic_memory *memory);
 /* Reads what is `unread`. The state must be zeroed, and is so after a failure. */
 unsigned nic_read_and_keep(struct nic_process *np, struct attachment *attachment,
 			   struct nic_state *state);
@@ -100,9 +107,6 @@ void nic_report_state(struct nic_process *np, struct attachment *attachment, uns
 /* Passes on queued link events, and notes the rest for watch_catch_up(). */
 void watch_drain(struct nic_process *np);
 void watch_ethtool(struct nic_process *np);
-/* Starts to follow the routes, if a write to this link would delete some. */
-void watch_routes_of(struct nic_process *np, const struct link_info *link);
-void watch_routes(struct nic_process *np);
 void watch_hotplug(struct nic_process *np);
 /* Has every NIC read once a new RDMA device has settled, which may also make a port of a link. */
 void watch_rdma_settled(struct nic_process *np);
@@ -112,6 +116,22 @@ void watch_catch_up(struct nic_process *np);
 /* Reports one link as it is now. */
 unsigned watch_refresh(struct nic_process *np, uint32_t index, struct link_info *link);
 void watch_clear(struct nic_process *np);
+
+/* route_watch.c */
+/* Tells the engine of the routes that an earlier daemon has lost. */
+void route_watch_attached(struct nic_process *np, struct attachment *attachment);
+/* As nic_routes(), for the last look before a write. */
+struct routes route_watch_look(struct nic_process *np, const struct attachment *attachment);
+/* Keeps the commands for whatever these effects are about to delete. */
+void route_watch_before_write(struct nic_process *np, struct attachment *attachment,
+			      unsigned effects);
+/* Sends MESSAGE_LOST_ROUTES if its line has changed. The inventory must be current. */
+void route_watch_review(struct nic_process *np, struct attachment *attachment);
+/* Reports the state if its routes have changed. */
+void route_watch_check(struct nic_process *np, struct attachment *attachment);
+/* Does those two for all ports where it is due. Returns the milliseconds until it next is, or -1.
+ */
+int route_watch_catch_up(struct nic_process *np);
 
 /* state_store.c */
 struct state_name state_store_name(const struct nic_process *np, const struct link_info *link);

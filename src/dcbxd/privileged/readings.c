@@ -3,6 +3,7 @@
 
 #include "dcbxd/privileged/nic_process.h"
 #include "kernel/clock.h"
+#include "kernel/routes.h"
 
 struct device nic_device(const struct nic_process *np, const struct link_info *link)
 {
@@ -17,6 +18,18 @@ struct device nic_device(const struct nic_process *np, const struct link_info *l
 
 	memcpy(device.bus, link->bus, sizeof(device.bus));
 	return device;
+}
+
+/* A host that has only veths never needs the inventory. */
+struct routes nic_routes(struct nic_process *np, const struct link_info *link,
+			 const struct nic_memory *memory)
+{
+	struct device device = nic_device(np, link);
+
+	if (!np->inventory)
+		np->inventory = inventory_open();
+	inventory_sync(np->inventory, np->requests);
+	return routes_count(np->inventory, &device, &memory->functions);
 }
 
 /* A write is built on this process's own reading, never on the engine's. */
@@ -37,6 +50,7 @@ unsigned nic_read_and_keep(struct nic_process *np, struct attachment *attachment
 	error = nic_read(&device, attachment->unread, &attachment->memory, state);
 	attachment->unread = error ? ALL_PARTS : 0;
 	if (!error) {
+		state->routes = nic_routes(np, &attachment->link, &attachment->memory);
 		*attachment->nic = *state;
 		attachment->nic->values.app = (struct app_set){ 0 };
 	}

@@ -77,14 +77,15 @@ static void attach(struct nic_process *np, const struct message *request)
 		.packet_fd = fd,
 	};
 	u64map_insert(&np->attachments, link.index, attachment);
-	watch_routes_of(np, &link);
 	report_attached(np, attachment);
+	route_watch_attached(np, attachment);
 }
 
 void attachment_free(struct attachment *attachment)
 {
 	statistics_layout_clear(&attachment->statistics);
 	nic_memory_clear(&attachment->memory);
+	lost_routes_clear(&attachment->lost);
 	free(attachment->nic);
 	free(attachment);
 }
@@ -160,6 +161,9 @@ static void count(struct nic_process *np, struct attachment *attachment,
 	reply.data = (struct bytes){ (const uint8_t *)&sample, sizeof(sample) };
 	nic_tell(np, reply);
 	watch_path(np, attachment);
+	/* No event tells of keep_addr_on_down, nor of all that happens in a bond or a bridge. */
+	if (attachment->nic && (attachment->nic->routes.ipv6_count || attachment->link.master))
+		route_watch_check(np, attachment);
 }
 
 /* A dry run asks about a policy that is not loaded, so only the command line can limit it. */
@@ -177,6 +181,7 @@ static void read_unmanaged(struct nic_process *np, uint32_t index)
 
 		if (selection_permits(np->options, &query)) {
 			nic_read(&device, ALL_PARTS, &memory, &reply.state);
+			reply.state.routes = nic_routes(np, &link, &memory);
 			reply.survey = survey_of(np, &link);
 			state_store_load(np, &name, &reply);
 		}
@@ -206,10 +211,15 @@ static bool check_proviso(struct nic_process *np, struct attachment *attachment,
 			  const struct proviso *proviso)
 {
 	struct survey survey = { 0 };
+	struct routes routes = { 0 };
 
 	if (proviso_needs_survey(proviso))
 		survey = report_survey(np, attachment);
-	return proviso_holds(proviso, &survey, &attachment->nic->routes);
+	if (proviso->effects)
+		routes = route_watch_look(np, attachment);
+	if (routes_cost(&routes, proviso->effects))
+		nic_report_state(np, attachment, 0);
+	return proviso_holds(proviso, &survey, &routes);
 }
 
 /*
@@ -244,9 +254,11 @@ static void make_write(struct nic_process *np, struct attachment *attachment,
 	result->error = (uint16_t)check_write(np, attachment, request);
 	if (result->error == ERROR_WITHDRAWN)
 		return;
-	if (!result->error)
+	if (!result->error) {
+		route_watch_before_write(np, attachment, write_effects(&request->write));
 		result->error = (uint16_t)nic_write(&device, &request->write, &attachment->memory,
 						    attachment->nic);
+	}
 	attachment->unread |= nic_parts_written(&request->write);
 	/* This round is about more than a function, so it may not rest on old readings of them. */
 	if (attachment->functions_skipped && item_at(request->write.item)->via != VIA_FUNCTIONS)
@@ -256,6 +268,7 @@ static void make_write(struct nic_process *np, struct attachment *attachment,
 	result->read_error = (uint16_t)nic_read_and_keep(np, attachment, &result->state);
 	watch_refresh(np, attachment->link.index, &link);
 	watch_catch_up(np);
+	route_watch_review(np, attachment);
 }
 
 /* Every write is answered, since no port gets a turn until then. */

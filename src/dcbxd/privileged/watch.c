@@ -5,19 +5,18 @@
 
 #include "dcbxd/privileged/nic_process.h"
 #include "kernel/addresses.h"
+#include "kernel/clock.h"
 #include "kernel/dcbnl.h"
 #include "kernel/ethtool.h"
 #include "kernel/hotplug.h"
 #include "kernel/links.h"
 #include "kernel/path.h"
 #include "kernel/rdma_cm.h"
-#include "kernel/routes.h"
 #include "kernel/vlans.h"
 #include "util/alloc.h"
 
 #define ALL_LINKS UINT32_MAX
-/* A port with more routes than this belongs to a router, and only its default route is followed. */
-#define ROUTES_FOLLOWED_MAX 100
+#define RDMA_SETTLE_MS 500
 
 struct link_list {
 	struct link_info *link;
@@ -139,7 +138,7 @@ static void probe_for_roce(struct nic_process *np, uint32_t index)
 
 void watch_rdma_settled(struct nic_process *np)
 {
-	np->rdma_just_came = false;
+	np->rdma_settles_at = 0;
 	for (size_t i = np->probed.count; i-- > 0;)
 		probe_for_roce(np, (uint32_t)np->probed.slot[i].key);
 	announce_all(np);
@@ -172,40 +171,6 @@ void watch_ethtool(struct nic_process *np)
 		announce_all(np);
 }
 
-void watch_routes_of(struct nic_process *np, const struct link_info *link)
-{
-	if (!np->route_events && link->can_dcb && driver_for(link->driver)->closes_port)
-		np->route_events = routes_open_events();
-}
-
-static void announce_routes(struct nic_process *np, bool to_all, uint32_t index)
-{
-	for (size_t i = 0; i < np->attachments.count; i++) {
-		struct attachment *attachment = np->attachments.slot[i].value;
-
-		if (!attachment->nic || !driver_for(attachment->link.driver)->closes_port)
-			continue;
-		if (to_all || (index == attachment->link.index &&
-			       attachment->nic->routes.of[LOSS_ROUTE].count < ROUTES_FOLLOWED_MAX))
-			np->announcements = attachment->announced = true;
-	}
-}
-
-/* A default route may be on one of a port's VLAN devices, so it prompts a look at every port. */
-static void on_route_event(void *np, struct nlmsghdr *event)
-{
-	uint32_t index;
-	bool is_default = route_event_is_default(event, &index);
-
-	announce_routes(np, is_default, index);
-}
-
-void watch_routes(struct nic_process *np)
-{
-	if (!netlink_drain(np->route_events, on_route_event, np))
-		announce_routes(np, true, 0);
-}
-
 /* The RDMA device of a function concerns only its port, unless a function is a port itself. */
 static bool announce_to_port_alone(struct nic_process *np, uint32_t parent)
 {
@@ -235,7 +200,8 @@ void watch_hotplug(struct nic_process *np)
 	has_rdma_cm = rdma_cm_available();
 	if (device_came || has_rdma_cm != np->had_rdma_cm)
 		announce_all(np);
-	np->rdma_just_came |= device_came;
+	if (device_came)
+		np->rdma_settles_at = clock_now() + RDMA_SETTLE_MS;
 	np->had_rdma_cm = has_rdma_cm;
 }
 

@@ -16,7 +16,11 @@ static struct nic_state filled(void)
 	app_set_add(&nic.values.app, DSCP(26, 3));
 	setting_store(&nic.settings, &(struct nic_write){ ITEM_CNP_DSCP, .number = 4000000000U });
 	nic.rdma = (struct rdma_port){ "rocep1s0", 2 };
-	nic.routes.of[LOSS_ROUTE] = (struct route_sample){ 2, 1, 24, { 192, 0, 2 } };
+	for (enum loss loss = 0; loss < LOSS_COUNT; loss++)
+		nic.routes.of[loss] =
+			(struct route_sample){ (uint16_t)(loss + 1), 1, 24, { 192, 0, 2 } };
+	nic.routes.ipv6_count = 3;
+	nic.routes.default_count = 4;
 	return nic;
 }
 
@@ -50,4 +54,22 @@ TEST(a_message_keeps_every_field)
 	free((void *)datagram.data);
 }
 
-RUN_TESTS(CASE(a_recording_keeps_every_field), CASE(a_message_keeps_every_field))
+TEST(the_routes_of_a_released_recording_still_read)
+{
+	json_t *json =
+		json_pack("{s{si s{si ss si} s{si ss si}}}", "routes", "ipv6", 1, "default",
+			  "count", 1, "first", "192.0.2.1", "prefix_length", 0, "ipv6_addresses",
+			  "count", 1, "first", "2001:db8::5", "prefix_length", 64);
+	struct nic_state nic = { 0 };
+
+	nic_from_json(json, &nic);
+	assert_true(routes_have_default(&nic.routes));
+	assert_false(routes_cost(&nic.routes, EFFECT_CARRIER));
+	assert_string_equal(describe_losses(&nic.routes, EFFECT_CLOSE).s,
+			    "the default route via 192.0.2.1 and the IPv6 address 2001:db8::5/64");
+	json_decref(json);
+	nic_clear(&nic);
+}
+
+RUN_TESTS(CASE(the_routes_of_a_released_recording_still_read), CASE(a_recording_keeps_every_field),
+	  CASE(a_message_keeps_every_field))

@@ -1,0 +1,413 @@
+#include "kernel/inventory.h"
+
+#include <errno.h>
+#include <linux/nexthop.h>
+#include <linux/rtnetlink.h>
+#include <poll.h>
+#include <stdlib.h>
+
+#include "util/alloc.h"
+
+/* Past this many batches of events, reading everything is quicker. */
+#define BATCHES_MAX 16
+
+#define for_each_in_slot(asset, inventory, slot) \
+	LIST_FOREACH(asset, &(inventory)->buckets[(slot) % INVENTORY_BUCKETS], in_bucket) \
+		if (key_slot((asset)->key) == (slot))
+
+/* What an event may have done to an asset without telling. */
+enum fate { UNTOUCHED, IN_DOUBT, GONE };
+
+struct incident {
+	enum fate (*fate_of)(const struct inventory *, const struct asset *,
+			     const struct incident *);
+	uint32_t index;
+	struct bytes address;
+};
+
+bool inventory_has(const struct inventory *inventory, uint64_t key)
+{
+	const struct asset *asset;
+
+	for_each_in_slot(asset, inventory, key_slot(key))
+	{
+		if (asset->key == key)
+			return true;
+	}
+	return false;
+}
+
+static bool is_nexthop(const struct asset *asset)
+{
+	return asset->kind == ASSET_NEXTHOP || asset->kind == ASSET_GROUP;
+}
+
+const struct asset *inventory_nexthop(const struct inventory *inventory, uint32_t id)
+{
+	uint64_t slot = nexthop_slot(id);
+	const struct asset *asset;
+
+	for_each_in_slot(asset, inventory, slot)
+	{
+		if (is_nexthop(asset))
+			return asset;
+	}
+	return NULL;
+}
+
+static bool device_is_on_nic(const struct inventory *inventory, uint32_t index)
+{
+	const struct layer *layer = stack_layer(&inventory->stack, index);
+
+	return layer && layer->on_nic;
+}
+
+/* A group's members change without a word about its routes, so any group may lead to a NIC. */
+static bool is_on_nic(const struct inventory *inventory, const struct asset *asset)
+{
+	for_each_hop(hop, asset)
+	{
+		const struct asset *nexthop =
+			hop->id ? inventory_nexthop(inventory, hop->id) : NULL;
+
+		if ((nexthop && nexthop->kind == ASSET_GROUP) ||
+		    device_is_on_nic(inventory, nexthop ? nexthop->hop->index : hop->index))
+			return true;
+	}
+	return false;
+}
+
+static struct asset_shelf *shelf_for(struct inventory *inventory, const struct asset *asset)
+{
+	uint32_t index =
+		asset->hop_count > 1 || is_nexthop(asset) ? SHARED_SHELF : asset->hop->index;
+	struct asset_shelf *shelf = u64map_find(&inventory->shelves, index);
+
+	if (!shelf) {
+		shelf = allocate(sizeof(*shelf));
+		TAILQ_INIT(shelf);
+		u64map_insert(&inventory->shelves, index, shelf);
+	}
+	return shelf;
+}
+
+/* A dump has a device's newest address first, and they are to be restored oldest first. */
+static void keep_or_free(struct inventory *inventory, struct asset *asset)
+{
+	if (!is_nexthop(asset) &&
+	    ((asset->returns && !asset->is_default) || !is_on_nic(inventory, asset))) {
+		asset_free(asset);
+		return;
+	}
+	asset->shelf = shelf_for(inventory, asset);
+	if (asset->kind == ASSET_ADDRESS)
+		TAILQ_INSERT_HEAD(asset->shelf, asset, on_shelf);
+	else
+		TAILQ_INSERT_TAIL(asset->shelf, asset, on_shelf);
+	LIST_INSERT_HEAD(&inventory->buckets[key_slot(asset->key) % INVENTORY_BUCKETS], asset,
+			 in_bucket);
+	inventory->nexthop_count += is_nexthop(asset);
+	inventory->changed = true;
+}
+
+static void drop(struct inventory *inventory, struct asset *asset)
+{
+	TAILQ_REMOVE(asset->shelf, asset, on_shelf);
+	LIST_REMOVE(asset, in_bucket);
+	inventory->nexthop_count -= is_nexthop(asset);
+	inventory->changed = true;
+	asset_free(asset);
+}
+
+/* Only what would return by itself is dropped on a guess, as a mistake there harms nobody. */
+static void review(struct inventory *inventory, uint32_t shelf_index, struct incident incident)
+{
+	struct asset_shelf *shelf = u64map_find(&inventory->shelves, shelf_index);
+
+	for (struct asset *asset = shelf ? TAILQ_FIRST(shelf) : NULL, *next; asset; asset = next) {
+		enum fate fate = incident.fate_of(inventory, asset, &incident);
+
+		next = TAILQ_NEXT(asset, on_shelf);
+		if (fate == GONE && asset->returns)
+			drop(inventory, asset);
+		else
+			inventory->stale |= fate != UNTOUCHED;
+	}
+}
+
+/* The kernel marks the hop of a route with several as dead, until none is left. */
+static enum fate when_closed(const struct inventory *inventory, const struct asset *asset,
+			     const struct incident *incident)
+{
+	for_each_hop(hop, asset)
+	{
+		if (hop->index == incident->index && asset_is_route(asset))
+			return asset->hop_count == 1 ? GONE : IN_DOUBT;
+	}
+	return UNTOUCHED;
+}
+
+static enum fate when_revived(const struct inventory *inventory, const struct asset *asset,
+			      const struct incident *incident)
+{
+	for_each_hop(hop, asset)
+	{
+		if (hop->index == incident->index && hop->dead)
+			return IN_DOUBT;
+	}
+	return UNTOUCHED;
+}
+
+static enum fate when_carrier_lost(const struct inventory *inventory, const struct asset *asset,
+				   const struct incident *incident)
+{
+	return asset->kind == ASSET_NEXTHOP && asset->hop->index == incident->index ? GONE
+										    : UNTOUCHED;
+}
+
+static enum fate when_nexthop_lost(const struct inventory *inventory, const struct asset *asset,
+				   const struct incident *incident)
+{
+	size_t missing = 0;
+
+	for_each_hop(hop, asset) missing += hop->id && !inventory_nexthop(inventory, hop->id);
+	return missing == asset->hop_count || (missing && !asset->returns) ? GONE : UNTOUCHED;
+}
+
+/* A device's last IPv4 address takes its routes along, and any address those that it is src of. */
+static enum fate when_address_lost(const struct inventory *inventory, const struct asset *asset,
+				   const struct incident *incident)
+{
+	if (!asset_is_route(asset))
+		return UNTOUCHED;
+	if (asset->family == AF_INET && incident->address.len == sizeof(uint32_t) &&
+	    when_closed(inventory, asset, incident))
+		return IN_DOUBT;
+	return bytes_equal(attr_bytes(asset_attr(asset, RTA_PREFSRC)), incident->address)
+		       ? IN_DOUBT
+		       : UNTOUCHED;
+}
+
+/* The first pass finds the groups that are left empty, and the second their routes. */
+static void review_nexthop_users(struct inventory *inventory)
+{
+	for (int pass = 0; pass < 2; pass++)
+		review(inventory, SHARED_SHELF, (struct incident){ when_nexthop_lost });
+}
+
+/* Routes that were of no interest when they came may be so now, or their keys may be wrong. */
+static bool is_rearranged(const struct inventory *inventory, const struct layer *was,
+			  const struct layer *is)
+{
+	const struct layer *master = stack_layer(&inventory->stack, is->master);
+	const struct asset_shelf *shelf = u64map_find(&inventory->shelves, is->index);
+	const struct asset_shelf *shared = u64map_find(&inventory->shelves, SHARED_SHELF);
+	bool any = (shelf && !TAILQ_EMPTY(shelf)) || (shared && !TAILQ_EMPTY(shared));
+
+	if (!is->on_nic)
+		return false;
+	return (master && master->from_member && !master->on_nic) || (was->index && !was->on_nic) ||
+	       (was->index && any && strcmp(was->name.s, is->name.s) != 0) ||
+	       (any && was->mtu >= IPV6_MTU_MIN && is->mtu < IPV6_MTU_MIN);
+}
+
+static void on_link(struct inventory *inventory, struct nlmsghdr *event)
+{
+	size_t nexthops = inventory->nexthop_count;
+	struct layer was;
+	struct layer is;
+
+	if (!stack_update(&inventory->stack, event, &was, &is))
+		return;
+	if (was.open != is.open) {
+		struct incident incident = { is.open ? when_revived : when_closed,
+					     was.index | is.index };
+
+		review(inventory, incident.index, incident);
+		review(inventory, SHARED_SHELF, incident);
+	}
+	if (was.index && !is.carrier && nexthops)
+		review(inventory, SHARED_SHELF, (struct incident){ when_carrier_lost, was.index });
+	if (inventory->nexthop_count < nexthops)
+		review_nexthop_users(inventory);
+	inventory->stale |= is_rearranged(inventory, &was, &is);
+	inventory->changed |=
+		(was.on_nic || is.on_nic) &&
+		(is.hides_unknown || was.lower != is.lower || was.master != is.master);
+	inventory->changed |= inventory->stack.any_hides || (nexthops && (was.master || is.master));
+}
+
+static void on_address(struct inventory *inventory, struct nlmsghdr *event)
+{
+	const struct ifaddrmsg *header = nlmsg_data(event);
+	struct incident incident = { when_address_lost, header->ifa_index };
+	const struct nlattr *local = nlmsg_find_attr(event, sizeof(*header), IFA_LOCAL);
+
+	incident.address =
+		attr_bytes(local ? local : nlmsg_find_attr(event, sizeof(*header), IFA_ADDRESS));
+	if (event->nlmsg_type == RTM_NEWADDR && header->ifa_family == AF_INET)
+		review(inventory, SHARED_SHELF,
+		       (struct incident){ when_revived, header->ifa_index });
+	/* A link-local address is the source of routes on its own device alone, and goes with them.
+	 */
+	if (event->nlmsg_type == RTM_NEWADDR ||
+	    (header->ifa_family == AF_INET6 && header->ifa_scope == RT_SCOPE_LINK))
+		return;
+	for (size_t i = 0; i < inventory->shelves.count; i++)
+		review(inventory, (uint32_t)inventory->shelves.slot[i].key, incident);
+}
+
+/*
+ * Which of those that are kept an event replaces or deletes, if any. Several routes can share a
+ * slot, and IPv6 merges and splits them, so where that is unclear everything is read again.
+ */
+static struct asset *superseded_by(struct inventory *inventory, const struct asset *news)
+{
+	bool deletes = news->message->nlmsg_type == RTM_DELROUTE;
+	bool replaces = news->message->nlmsg_flags & NLM_F_REPLACE;
+	struct asset *asset;
+	struct asset *any = NULL;
+	struct asset *same = NULL;
+	size_t count = 0;
+	size_t alike = 0;
+
+	for_each_in_slot(asset, inventory, key_slot(news->key))
+	{
+		any = asset;
+		count++;
+		alike += asset->key == news->key;
+		same = asset->key == news->key ? asset : same;
+	}
+	if (!any || !asset_is_route(news) || (replaces && count == 1 && (any->returns || same)))
+		return any;
+	if (deletes && alike == 1)
+		return same;
+	inventory->stale |= deletes || replaces || same || !news->returns;
+	return NULL;
+}
+
+static void on_asset(struct inventory *inventory, struct asset *news)
+{
+	int type = news->message->nlmsg_type;
+	struct asset *old = superseded_by(inventory, news);
+
+	/* The routes that use it were not kept. */
+	if (old && old->kind == ASSET_NEXTHOP && !is_on_nic(inventory, old))
+		inventory->stale |= is_on_nic(inventory, news);
+	if (old)
+		drop(inventory, old);
+	if (type == RTM_NEWROUTE || type == RTM_NEWNEXTHOP || type == RTM_NEWADDR)
+		keep_or_free(inventory, news);
+	else
+		asset_free(news);
+	if (type == RTM_DELNEXTHOP)
+		review_nexthop_users(inventory);
+}
+
+static void on_event(void *context, struct nlmsghdr *event)
+{
+	struct inventory *inventory = context;
+	struct asset *asset;
+
+	if (inventory->stale)
+		return;
+	if (event->nlmsg_type == RTM_NEWLINK || event->nlmsg_type == RTM_DELLINK)
+		on_link(inventory, event);
+	if (event->nlmsg_type == RTM_NEWADDR || event->nlmsg_type == RTM_DELADDR)
+		on_address(inventory, event);
+	asset = asset_parse(&inventory->stack, event);
+	if (asset)
+		on_asset(inventory, asset);
+}
+
+void inventory_follow(struct inventory *inventory)
+{
+	if (!netlink_drain(inventory->events, on_event, inventory))
+		inventory->stale = true;
+	inventory->changed |= inventory->stale;
+}
+
+static void on_dumped(void *context, struct nlmsghdr *reply)
+{
+	struct inventory *inventory = context;
+	struct asset *asset = asset_parse(&inventory->stack, reply);
+
+	if (asset)
+		keep_or_free(inventory, asset);
+}
+
+static void clear_shelves(struct inventory *inventory)
+{
+	for (size_t i = 0; i < inventory->shelves.count; i++) {
+		struct asset_shelf *shelf = inventory->shelves.slot[i].value;
+
+		for (struct asset *asset = TAILQ_FIRST(shelf), *next; asset; asset = next) {
+			next = TAILQ_NEXT(asset, on_shelf);
+			drop(inventory, asset);
+		}
+		free(shelf);
+	}
+	u64map_clear(&inventory->shelves);
+}
+
+/*
+ * The links come first for another reason too: that waits for the kernel's lock, and so for the
+ * deletions that follow the event of a closed device.
+ */
+static void read_all(struct inventory *inventory, struct nl_sock *sock)
+{
+	static const struct {
+		int type;
+		size_t header;
+	} dumps[] = { { RTM_GETNEXTHOP, sizeof(struct nhmsg) },
+		      { RTM_GETADDR, sizeof(struct ifaddrmsg) },
+		      { RTM_GETROUTE, sizeof(struct rtmsg) } };
+	const struct rtmsg any = { AF_UNSPEC };
+
+	clear_shelves(inventory);
+	inventory->stale = stack_read(&inventory->stack, sock) != 0;
+	for (size_t i = 0; i < COUNT_OF(dumps); i++) {
+		unsigned error = netlink_request(
+			sock, netlink_message(dumps[i].type, NLM_F_DUMP, &any, dumps[i].header),
+			on_dumped, inventory);
+
+		inventory->stale |= error && error != EOPNOTSUPP;
+	}
+	inventory->changed = true;
+}
+
+static bool has_events(const struct inventory *inventory)
+{
+	return poll(&(struct pollfd){ nl_socket_get_fd(inventory->events), POLLIN }, 1, 0) > 0;
+}
+
+void inventory_sync(struct inventory *inventory, struct nl_sock *sock)
+{
+	int batches = 0;
+
+	while (inventory->events && has_events(inventory) && ++batches <= BATCHES_MAX)
+		inventory_follow(inventory);
+	if (inventory->stale || !inventory->events || batches > BATCHES_MAX)
+		read_all(inventory, sock);
+}
+
+struct inventory *inventory_open(void)
+{
+	struct inventory *inventory = allocate(sizeof(*inventory));
+
+	inventory->stale = true;
+	inventory->events = netlink_subscribe(
+		(const int[]){ RTNLGRP_LINK, RTNLGRP_IPV4_IFADDR, RTNLGRP_IPV6_IFADDR,
+			       RTNLGRP_IPV4_ROUTE, RTNLGRP_IPV6_ROUTE, RTNLGRP_NEXTHOP, 0 });
+	return inventory;
+}
+
+void inventory_close(struct inventory *inventory)
+{
+	if (!inventory)
+		return;
+	clear_shelves(inventory);
+	stack_clear(&inventory->stack);
+	nl_socket_free(inventory->events);
+	free(inventory);
+}
