@@ -51,11 +51,13 @@ libdaemon_a_SOURCES = \
 	src/dcbxd/engine/http.c src/dcbxd/engine/http.h \
 	src/dcbxd/engine/intent.c src/dcbxd/engine/intent.h \
 	src/dcbxd/engine/links.c \
+	src/dcbxd/engine/memory.c \
 	src/dcbxd/engine/recording.c \
 	src/dcbxd/engine/reload.c src/dcbxd/engine/reload.h \
 	src/dcbxd/engine/request.c src/dcbxd/engine/request.h \
 	src/dcbxd/engine/rx.c src/dcbxd/engine/rx.h \
 	src/dcbxd/engine/sandbox.c src/dcbxd/engine/sandbox.h \
+	src/dcbxd/engine/surveys.c src/dcbxd/engine/surveys.h \
 	src/dcbxd/ipc/channel.c src/dcbxd/ipc/channel.h \
 	src/dcbxd/ipc/message.c src/dcbxd/ipc/message.h \
 	src/dcbxd/ipc/outbox.c src/dcbxd/ipc/outbox.h \
@@ -143,9 +145,11 @@ libreplay_a_SOURCES = \
 	src/replay/traffic.c src/replay/traffic.h
 
 librecord_a_SOURCES = \
+	src/record/kept_file.c src/record/kept_file.h \
 	src/record/nic_json.c src/record/nic_json.h \
 	src/record/notes.c src/record/notes.h \
 	src/record/recorder.c src/record/recorder.h \
+	src/record/state_commitment.c \
 	src/record/state_file.c src/record/state_file.h \
 	src/record/state_gate.c
 
@@ -170,6 +174,7 @@ libreport_a_SOURCES = \
 	src/report/json_path.c \
 	src/report/json_port.c \
 	src/report/json_settings.c \
+	src/report/json_use.c \
 	src/report/json_values.c \
 	src/report/metrics.c src/report/metrics.h \
 	src/report/reader.c src/report/reader.h
@@ -226,6 +231,7 @@ libcore_a_SOURCES = \
 	src/core/findings/causes.c \
 	src/core/findings/counters.c \
 	src/core/findings/findings.c src/core/findings/findings.h \
+	src/core/findings/gate.c \
 	src/core/findings/host.c src/core/findings/host.h \
 	src/core/findings/judging.c src/core/findings/judging.h \
 	src/core/findings/marks.c \
@@ -251,6 +257,7 @@ libcore_a_SOURCES = \
 	src/core/nic/ranges.c src/core/nic/ranges.h \
 	src/core/nic/routes.c src/core/nic/routes.h \
 	src/core/nic/survey.c src/core/nic/survey.h \
+	src/core/nic/use.c src/core/nic/use.h \
 	src/core/policy/endpoint.h \
 	src/core/policy/policy.c src/core/policy/policy.h \
 	src/core/poll.c \
@@ -258,20 +265,23 @@ libcore_a_SOURCES = \
 	src/core/port_private.h \
 	src/core/receive.c \
 	src/core/reconcile/bounces.c src/core/reconcile/bounces.h \
+	src/core/reconcile/commitment.c src/core/reconcile/commitment.h \
 	src/core/reconcile/drift.c \
-	src/core/reconcile/forecast.c src/core/reconcile/forecast.h \
 	src/core/reconcile/gate.c src/core/reconcile/gate.h \
-	src/core/reconcile/move.c src/core/reconcile/move.h \
+	src/core/reconcile/goal.c src/core/reconcile/goal.h \
+	src/core/reconcile/harm.c src/core/reconcile/harm.h \
 	src/core/reconcile/pace.c src/core/reconcile/pace.h \
-	src/core/reconcile/permit.c \
 	src/core/reconcile/plan.c src/core/reconcile/plan.h \
 	src/core/reconcile/plan_app.c \
 	src/core/reconcile/plan_ets.c \
+	src/core/reconcile/plan_next.c src/core/reconcile/plan_next.h \
 	src/core/reconcile/reconcile.c src/core/reconcile/reconcile.h \
+	src/core/reconcile/review.c \
 	src/core/reconcile/round.c src/core/reconcile/round.h \
 	src/core/reconcile/saved.c src/core/reconcile/saved.h \
 	src/core/reconcile/settings.c src/core/reconcile/settings.h \
-	src/core/reconcile/want.c src/core/reconcile/want.h \
+	src/core/reconcile/verdict.c src/core/reconcile/verdict.h \
+	src/core/reconcile/wanted.c src/core/reconcile/wanted.h \
 	src/core/reconcile/writes.c \
 	src/core/roce/buffers.c src/core/roce/buffers.h \
 	src/core/roce/roce.c src/core/roce/roce.h \

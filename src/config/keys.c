@@ -22,7 +22,7 @@ static const char *const trusts[] = { "dscp", "pcp", NULL };
 static const char *const pauses[] = { "auto", "keep", "off", "rx", "tx", "on", NULL };
 static const char *const buffer_modes[] = { "keep", "auto", "", NULL };
 static const char *const port_ids[] = { "mac", "name", NULL };
-static const char *const disruptive[] = { "allow", "hold", NULL };
+static const char *const disruptive[] = { "idle", "hold", "allow", NULL };
 
 #define IN(type, field) \
 	.offset = offsetof(struct type, field), .size = sizeof(((struct type *)0)->field)

@@ -1,4 +1,4 @@
-/* What a port asks its owner to do: send a frame, save, read, count or write. */
+/* What a port asks its owner to do: send a frame, save, survey, read, count or write. */
 #include <stdlib.h>
 
 #include "core/dcbx/advert.h"
@@ -97,19 +97,19 @@ static msec_t poll_transmit(struct port *port, struct port_actions *actions, mse
 	return tx_deadline(&port->tx);
 }
 
-/* An observer saves nothing, unless the file still has a move that it has given up. */
+/* An observer makes no state file, but keeps one that is there up to date. */
 static void watch_saved_state(struct port *port, msec_t now)
 {
 	struct saved_state saved;
 	uint64_t content;
 
-	if ((policy_read_only(&port->policy) && !port->saver.has_move) || port->simulated)
+	if ((policy_read_only(&port->policy) && !port->saver.has_file) || port->simulated)
 		return;
 	saved = port_saved_state(port, now);
 	content = saved_state_fingerprint(&saved);
 	port->saver.due |= content != port->saver.fingerprint;
 	port->saver.fingerprint = content;
-	port->saver.has_move = saved.reconcile.move.items;
+	port->saver.has_file = true;
 }
 
 static msec_t poll_saved_state(struct port *port, struct port_actions *actions, msec_t now)
@@ -163,6 +163,7 @@ void port_poll(struct port *port, msec_t now, struct port_actions *actions)
 	view = port_view(port);
 	reconcile_poll(&port->reconcile, &view.self, now);
 	actions->write = port->reconcile.round.phase == ROUND_READY;
+	actions->survey = reconcile_take_survey_request(&port->reconcile, &view.self, now);
 	actions->read = reconcile_read_due(&port->reconcile, &view.self, now);
 	deadline = earlier(poll_transmit(port, actions, now), poll_saved_state(port, actions, now));
 	deadline = earlier(deadline, poll_counters(port, actions, now));

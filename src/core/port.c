@@ -9,6 +9,7 @@ static void recall(struct port *port, const struct saved_state *saved, msec_t no
 	const struct reconcile_inputs in = port_reconcile_inputs(port);
 
 	port->system.chassis = saved->chassis;
+	port->saver.has_file = saved->reconcile.index;
 	peer_recall(&port->peer, saved->peer);
 	reconcile_recall(&port->reconcile, &in, &saved->reconcile, now);
 	negotiation_recall(&port->negotiation, &in.self, &saved->negotiation);
@@ -33,6 +34,7 @@ struct port *port_new(const struct port_setup *setup, msec_t now)
 		.system = { setup->host, setup->address, setup->chassis },
 		.events = { setup->observer, CAUSE_START },
 		.simulated = setup->simulated,
+		.recorded_use = setup->recorded_use,
 		.cee.seq_recorded = setup->own_recording,
 		.symptoms = symptoms_none(),
 		.up_since = now,
@@ -60,6 +62,7 @@ void port_free(struct port *port)
 	reconcile_clear(&port->reconcile);
 	free(port->counters);
 	free(port->parent);
+	free(port->restore_routes);
 	free(port);
 }
 
@@ -130,7 +133,7 @@ void port_set_link(struct port *port, const struct link_info *link, msec_t now)
 	if (loses_link(port, link))
 		link_down(port, flapped ? link->carrier_downs - port->link.carrier_downs : 1, now);
 	if (link->mtu != port->link.mtu || link->master != port->link.master)
-		reconcile_read_soon(&port->reconcile, now);
+		port->reconcile.read_at = now;
 	was_up = port->link.up;
 	port->link = *link;
 	if (link->up && !was_up)
@@ -185,7 +188,7 @@ void port_read_failed(struct port *port, unsigned error, msec_t now)
 void port_set_bond(struct port *port, struct bond_view bond, msec_t now)
 {
 	port->events.cause = CAUSE_LINK;
-	reconcile_set_bond(&port->reconcile, bond);
+	port->reconcile.bond = bond;
 	port_update(port, now);
 }
 
@@ -231,6 +234,32 @@ void port_set_counters(struct port *port, const struct counter_sample *sample, m
 	if (!port->counters)
 		port->counters = allocate(sizeof(*port->counters));
 	counters_update(port->counters, sample, &rules, now);
+	use_note_octets(&port->reconcile.use, sample->octets, now);
+	port->events.cause = CAUSE_READBACK;
+	port->updated = true;
+	if (port->reconcile.verdict.differences && port->speaking)
+		port_update(port, now);
+}
+
+void port_set_survey(struct port *port, const struct survey *survey, msec_t now)
+{
+	reconcile_take_survey(&port->reconcile, survey, now);
+	port->events.cause = CAUSE_READBACK;
+	if (port->reconcile.verdict.differences || port->reconcile.round.admitted)
+		port_update(port, now);
+}
+
+bool port_want_survey(struct port *port, msec_t now)
+{
+	return reconcile_want_survey(&port->reconcile, now);
+}
+
+void port_set_lost_routes(struct port *port, const char *line)
+{
+	free(port->restore_routes);
+	port->restore_routes = *line ? copy_string(line) : NULL;
+	for (char *c = port->restore_routes; c && *c; c++)
+		*c = *c < ' ' || *c > '~' ? '?' : *c;
 	port->events.cause = CAUSE_READBACK;
 	port->updated = true;
 }

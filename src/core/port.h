@@ -22,13 +22,14 @@ struct port_setup {
 	const struct nic_state *nic;	 /* NULL if there is none */
 	const struct saved_state *saved; /* NULL if nothing is remembered */
 	struct observer observer;
-	bool own_recording; /* in which CEE's acknowledgements were meant for us */
-	bool simulated;	    /* see struct endpoint */
+	bool own_recording;	      /* in which CEE's acknowledgements were meant for us */
+	bool simulated, recorded_use; /* see struct endpoint */
 };
 
 struct port_actions {
 	bool remember; /* save port_saved_state() */
 	bool write;    /* the port has a write ready: call port_take_turn() when the NIC is free */
+	bool survey;   /* survey the port before it is read, and answer with port_set_survey() */
 	bool read;     /* read the NIC, and answer with port_set_nic() */
 	bool count;    /* read the NIC's counters, and answer with port_set_counters() */
 	size_t frame_len;
@@ -61,6 +62,11 @@ void port_set_nic(struct port *port, const struct nic_state *state, bool announc
 void port_read_failed(struct port *port, unsigned error, msec_t now);
 void port_set_bond(struct port *port, struct bond_view bond, msec_t now);
 void port_set_counters(struct port *port, const struct counter_sample *sample, msec_t now);
+void port_set_survey(struct port *port, const struct survey *survey, msec_t now);
+/* Somebody wants to know who uses the port. True if the next poll will ask for a survey. */
+bool port_want_survey(struct port *port, msec_t now);
+/* The shell line that restores what our writes have deleted; empty once all of it is back. */
+void port_set_lost_routes(struct port *port, const char *line);
 void port_set_sibling(struct port *port, struct sibling sibling);
 /* Only for a VF. */
 void port_set_parent(struct port *port, const struct parent_port *parent, msec_t now);
@@ -70,6 +76,8 @@ void port_apply(struct port *port, msec_t now);
 void port_vouch(struct port *port, struct bytes frame, msec_t until);
 /* In a replay of our own recording: a frame that we sent, which is what CEE's peer answers. */
 void port_recall_sent(struct port *port, struct bytes frame, msec_t now);
+/* In a replay of our own recording: what the surveys had shown. */
+void port_recall_use(struct port *port, const struct use *use, msec_t now);
 /* In a replay: the peer has sent a pause for these priorities. */
 void port_see_pause(struct port *port, uint8_t priorities);
 /* A recording has ended: what waits for time to pass happens now, and nothing ages. */

@@ -14,7 +14,7 @@
 struct saver {
 	uint64_t fingerprint; /* of what was last seen */
 	bool due;
-	bool has_move; /* the file has a move in it */
+	bool has_file;
 	struct bucket bucket;
 };
 
@@ -27,7 +27,8 @@ struct port {
 	struct event_sink events;
 	struct sibling sibling;
 	struct parent_port *parent; /* NULL unless it is a VF */
-	bool simulated;
+	char *restore_routes;
+	bool simulated, recorded_use;
 
 	/* The modules' states. */
 	struct neighbors neighbors;

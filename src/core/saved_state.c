@@ -28,46 +28,55 @@ static uint64_t mix_numbers(uint64_t hash, const uint64_t *numbers, size_t count
 
 static uint64_t mix_ledger(uint64_t hash, const struct ledger *ledger)
 {
-	const uint64_t numbers[] = { ledger->strayed, ledger->stale, ledger->unavailable,
-				     ledger->ecn_owned, ledger->trust };
+	const uint64_t numbers[] = { ledger->strayed,	   ledger->stale,     ledger->unavailable,
+				     ledger->interrupting, ledger->ecn_owned, ledger->trust };
 
 	hash = mix_apps(mix_apps(hash, &ledger->owned), &ledger->rejected);
 	hash = mix_apps(mix_apps(hash, &ledger->doubtful), &ledger->displaced);
 	return mix_numbers(hash, numbers, COUNT_OF(numbers));
 }
 
+static uint64_t mix_commitment(uint64_t hash, const struct commitment *commitment)
+{
+	const struct nic_want *want = &commitment->goal.want;
+	const uint64_t numbers[] = { want->sets_mode, want->take_over, want->pcp_trust,
+				     want->exclusive, commitment->applied_until };
+
+	if (!goal_items(&commitment->goal))
+		return hash;
+	for_each_group(group) hash =
+		hash * 31 + commitment->change[group].waived * 4U + commitment->change[group].stage;
+	hash = mix(mix_values(hash, &want->values), &want->settings, sizeof(want->settings));
+	return mix_numbers(mix(hash, want->care, sizeof(want->care)), numbers, COUNT_OF(numbers));
+}
+
 static uint64_t mix_gate(uint64_t hash, const struct saved_reconcile *saved)
 {
 	const struct bounces *bounces = &saved->bounces;
-	const struct move *move = &saved->move;
 	const uint64_t numbers[] = {
-		saved->gate.state,
-		saved->gate.until,
+		saved->window_until,
+		saved->held_since,
+		saved->idle_at,
 		saved->bucket.full_at,
 		bounces->recovering_until,
 		bounces->link_down,
+		bounces->lost_by_us,
+		bounces->was_carrying,
+		bounces->in_setup,
 		bounces->setup_changes,
 		bounces->stopped_until,
 		bounces->counted_until[BOUNCE_LIMIT - 1],
 		bounces->may_restore,
 		bounces->expected_until > 0,
-		move->items,
-		move->applied,
-		move->begun,
-		move->settings,
-		move->target.roce.priority,
-		move->target.roce.dscp,
 		saved->writing,
 		saved->write.item,
 		saved->write.remove,
 		saved->carrier_downs,
-		saved->was_carrying,
 	};
 
-	if (move->items)
-		hash = mix_values(mix(hash, &saved->write.app, sizeof(saved->write.app)),
-				  &move->target.values);
-	return mix_numbers(hash, numbers, COUNT_OF(numbers));
+	if (saved->writing)
+		hash = mix(hash, &saved->write.app, sizeof(saved->write.app));
+	return mix_numbers(mix_commitment(hash, &saved->commitment), numbers, COUNT_OF(numbers));
 }
 
 uint64_t saved_state_fingerprint(const struct saved_state *saved)
@@ -88,6 +97,6 @@ void saved_state_clear(struct saved_state *saved)
 {
 	values_clear(&saved->negotiation.learned);
 	values_clear(&saved->negotiation.local);
-	values_clear(&saved->reconcile.move.target.values);
+	commitment_clear(&saved->reconcile.commitment);
 	ledger_clear(&saved->reconcile.ledger);
 }

@@ -30,7 +30,14 @@ void port_see_pause(struct port *port, uint8_t priorities)
 
 void port_expect_bounce(struct port *port, msec_t now)
 {
-	reconcile_expect_bounce(&port->reconcile, now);
+	bounces_expect(&port->reconcile.bounces, now + 1);
+}
+
+void port_recall_use(struct port *port, const struct use *use, msec_t now)
+{
+	reconcile_recall_use(&port->reconcile, use);
+	port->events.cause = CAUSE_READBACK;
+	port_update(port, now);
 }
 
 void port_write_as_forecast(struct port *port, bool bounces, msec_t now)
@@ -49,7 +56,8 @@ void port_conclude(struct port *port, msec_t now)
 {
 	port->events.cause = CAUSE_TIMER;
 	negotiation_stop_waiting(&port->negotiation);
-	reconcile_stop_listening(&port->reconcile);
+	port->reconcile.listen_until = 0;
+	port->recorded_use = false;
 	port_update(port, now);
 	reconcile_hurry(&port->reconcile, now);
 }
@@ -66,6 +74,7 @@ struct port *port_preview(const struct port *port, const struct port_policy *pol
 	negotiation_unshare(&copy->negotiation);
 	reconcile_unshare(&copy->reconcile);
 	copy->counters = NULL;
+	copy->restore_routes = NULL;
 	if (port->parent)
 		copy->parent = copy_block(port->parent, sizeof(*port->parent));
 	copy->events.observer = (struct observer){ 0 };

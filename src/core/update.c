@@ -12,6 +12,7 @@ struct endpoint port_endpoint(const struct port *port)
 		.speed = port->speed,
 		.up_since = port->up_since,
 		.simulated = port->simulated,
+		.recorded_use = port->recorded_use,
 		.speaking = port->speaking,
 	};
 }
@@ -28,6 +29,7 @@ struct port_view port_view(const struct port *port)
 		.symptoms = &port->symptoms,
 		.counters = port->counters,
 		.sibling = &port->sibling,
+		.restore_routes = port->restore_routes,
 		.transmitting = port->tx.running,
 		.errors = port->findings.errors,
 	};
@@ -100,8 +102,7 @@ static bool update_negotiation(struct port *port, msec_t now)
 	/* Such a port sends nothing that a CEE peer could acknowledge. */
 	bool acknowledged = link_lacks_dcb(&port->link) || !port->policy.transmit ||
 			    cee_acknowledged(&port->cee, &self);
-	const struct negotiation_inputs in = { self, &port->peer, &port->events, acknowledged,
-					       reconcile_may_hold(&port->reconcile, &self, now) };
+	const struct negotiation_inputs in = { self, &port->peer, &port->events, acknowledged };
 
 	return negotiate(&port->negotiation, &in, now);
 }

@@ -56,8 +56,8 @@ struct text describe_consequences(trait_set consequences, json_t *keys)
 	return text;
 }
 
-static void for_each_group(struct comparison *c, struct ports rest,
-			   void (*step)(struct comparison *c, struct ports group))
+static void visit_groups(struct comparison *c, struct ports rest,
+			 void (*step)(struct comparison *c, struct ports group))
 {
 	for (struct ports group; ports_take_run(&rest, PORT_KEY(group), &group);)
 		step(c, group);
@@ -75,10 +75,10 @@ json_t *fleet_compare(struct fleet *fleet)
 	by_group = ports_sorted(fleet->ports, PORT_KEY(group));
 	c.by_leaf = ports_sorted(fleet->ports, PORT_KEY(leaf));
 	compare_cabling(&c);
-	for_each_group(&c, by_group, compare_census);
-	for_each_group(&c, by_group, compare_traits);
-	for_each_group(&c, by_group, compare_tallies);
-	for_each_group(&c, by_group, compare_findings);
+	visit_groups(&c, by_group, compare_census);
+	visit_groups(&c, by_group, compare_traits);
+	visit_groups(&c, by_group, compare_tallies);
+	visit_groups(&c, by_group, compare_findings);
 	compare_host_findings(&c);
 	comparison_blame(&c);
 	json_object_foreach(c.shared, id, value)

@@ -38,7 +38,7 @@ static void add_fault(struct sweep *s, size_t flow, const char *kind, struct pla
 }
 
 /* A walk that finds nothing leaves the stretch from the last hop that answered to the far host. */
-static void locate(struct sweep *s, struct probe probe, enum harm harm, const char *kind,
+static void locate(struct sweep *s, struct probe probe, enum damage harm, const char *kind,
 		   const char *what, const char *detail)
 {
 	const struct route *route = s->plan->route;

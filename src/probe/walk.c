@@ -7,7 +7,7 @@
 /* The second try comes after a limit of one answer a second has passed. */
 #define HOP_PATIENCE 2
 
-bool is_harmed(enum harm harm, struct probe probe, struct answer answer)
+bool is_harmed(enum damage harm, struct probe probe, struct answer answer)
 {
 	bool quotes = answer.outcome > OUTCOME_LOST;
 
@@ -36,7 +36,7 @@ static struct answer ask_hop(struct prober *prober, struct probe probe)
 }
 
 struct place walk(struct prober *prober, const struct route *route, struct probe probe,
-		  enum harm harm)
+		  enum damage harm)
 {
 	struct place place = { route->source };
 

@@ -4,7 +4,7 @@
 
 #include "probe/prober.h"
 
-enum harm { HARM_DSCP, HARM_ECN, HARM_SIZE, HARM_LOSS };
+enum damage { HARM_DSCP, HARM_ECN, HARM_SIZE, HARM_LOSS };
 
 struct place {
 	union address after;  /* the last to have the probe unharmed; at first, this host */
@@ -14,8 +14,8 @@ struct place {
 };
 
 /* Whether the answer shows that harm to the probe. */
-bool is_harmed(enum harm harm, struct probe probe, struct answer answer);
+bool is_harmed(enum damage harm, struct probe probe, struct answer answer);
 struct place walk(struct prober *prober, const struct route *route, struct probe probe,
-		  enum harm harm);
+		  enum damage harm);
 
 #endif

@@ -3,6 +3,7 @@
 #include "core/dcb/describe.h"
 #include "record/nic_json.h"
 #include "record/state_file.h"
+#include "util/alloc.h"
 
 static const char *const kind_names[LINK_KIND_COUNT] = {
 	[LINK_PHYSICAL] = "physical", [LINK_FUNCTION] = "function", [LINK_VETH] = "veth",
@@ -57,6 +58,8 @@ json_t *note_start(const struct port_view *port, const struct saved_state *saved
 		put(note, "dcb", json_false());
 	if (link->has_roce)
 		put(note, "roce", json_true());
+	if (link_has_nic(link))
+		put(note, "surveys", json_true());
 	if (link_is_vf(link))
 		put(note, "vf", json_true());
 	return link_has_nic(link) ? with_nic(note, port->self.nic) : note;
@@ -156,6 +159,68 @@ struct parent_port note_read_parent(const json_t *note)
 	return parent;
 }
 
+static json_t *time_left(msec_t until, msec_t now)
+{
+	return json_integer(until > now ? (json_int_t)(until - now) : 0);
+}
+
+json_t *note_use(const struct use *use, msec_t now)
+{
+	json_t *note = note_new("use");
+
+	if (use_has_sign(use))
+		put(note, "signs", report_users(use));
+	else if (use->idle_at > now)
+		put(note, "idle_in_ms", time_left(use->idle_at, now));
+	if (use->unsure_until > now)
+		put(note, "unsure_ms", time_left(use->unsure_until, now));
+	if (use->last_member)
+		put(note, "last_member", json_true());
+	return note;
+}
+
+static struct users *read_users(const json_t *signs)
+{
+	struct users users = { (uint32_t)number_of(signs, "user_count") };
+
+	for (size_t i = 0; i < USERS_LISTED; i++) {
+		const json_t *json = json_array_get(member(signs, "users"), i);
+
+		users.user[i].pid = (uint32_t)number_of(json, "pid");
+		set_string(users.user[i].name, sizeof(users.user[i].name), string_of(json, "name"));
+		for (uint8_t kind = 0; kind < (uint8_t)USER_KIND_COUNT; kind++) {
+			if (strcmp(user_kind_name(kind), string_of(json, "kind")) == 0)
+				users.user[i].kind = kind;
+		}
+	}
+	return users.count ? copy_block(&users, sizeof(users)) : NULL;
+}
+
+/* A sign lasts until the next note, since surveys that find the same are not recorded. */
+struct use note_read_use(const json_t *note, msec_t now)
+{
+	const json_t *signs = member(note, "signs");
+
+	return (struct use){
+		.users = read_users(signs),
+		.traffic = flag_of(signs, "traffic"),
+		.last_member = flag_of(note, "last_member"),
+		.surveyed_at = later(now, 1),
+		.idle_at =
+			signs ? NEVER
+			      : now + earlier((msec_t)number_of(note, "idle_in_ms"), 2 * IDLE_TIME),
+		.unsure_until = now + earlier((msec_t)number_of(note, "unsure_ms"), IDLE_TIME),
+	};
+}
+
+json_t *note_lost_routes(const char *line)
+{
+	json_t *note = note_new("lost-routes");
+
+	put(note, "command", json_string(line));
+	return note;
+}
+
 uint32_t note_read_bond_mtu(const json_t *note)
 {
 	return (uint32_t)smaller((uint64_t)number_of(note, "bond_mtu"), UINT16_MAX);
@@ -214,6 +279,7 @@ bool note_read_start(const json_t *note, struct recorded_port *port)
 	link->physfn = flag_of(note, "vf");
 	link->bonded = port->bond[0];
 	port->bond_mtu = note_read_bond_mtu(note);
+	port->surveys = flag_of(note, "surveys");
 	port->named = flag_of(note, "named");
 	port->observe = flag_of(note, "observe");
 	port->remembered = member(note, "memory");

@@ -19,6 +19,7 @@ struct recorded_port {
 	char bond[LINK_NAME_SIZE];
 	uint32_t bond_mtu;
 	bool named, observe;
+	bool surveys; /* the recording has their results */
 	struct nic_state nic;
 	bool remembered;
 	struct saved_state saved;
@@ -41,6 +42,8 @@ json_t *note_link(const struct link_info *link, bool own);
 json_t *note_bond(struct bond_view bond, msec_t now);
 json_t *note_sibling(const struct sibling *sibling);
 json_t *note_parent(const struct parent_port *parent);
+json_t *note_use(const struct use *use, msec_t now);
+json_t *note_lost_routes(const char *line);
 /* `port` has not been told of this readback yet. */
 json_t *note_nic(const struct port_view *port, const struct nic_state *nic, bool announced);
 
@@ -51,6 +54,8 @@ void note_read_link(const json_t *note, struct link_info *link);
 struct bond_view note_read_bond(const json_t *note, msec_t now);
 struct sibling note_read_sibling(const json_t *note);
 struct parent_port note_read_parent(const json_t *note);
+/* Call use_clear() afterwards. */
+struct use note_read_use(const json_t *note, msec_t now);
 /* Of a "start" or a "reload" note. */
 uint32_t note_read_bond_mtu(const json_t *note);
 bool note_read_nic(const json_t *note, struct nic_state *nic);

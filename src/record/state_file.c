@@ -6,18 +6,36 @@
 #include "core/dcb/describe.h"
 #include "report/json.h"
 
+void put_saved_peer(json_t *json, const struct saved_peer *peer)
+{
+	put(json, "peer", json_sprintf("%016" PRIx64, peer->id));
+	put(json, "dialect", report_string(dialect_name(peer->dialect)));
+	put(json, "contested", json_boolean(peer->contested));
+	put(json, "peer_pfc", peer->has_pfc ? report_priorities(peer->pfc) : json_null());
+}
+
+struct saved_peer read_saved_peer(const json_t *json)
+{
+	struct saved_peer peer = { 0 };
+
+	peer.id = strtoull(string_of(json, "peer"), NULL, 16);
+	for (uint8_t dialect = DIALECT_IEEE; dialect <= (uint8_t)DIALECT_CEE; dialect++) {
+		if (strcmp(string_of(json, "dialect"), dialect_name(dialect)) == 0)
+			peer.dialect = dialect;
+	}
+	peer.contested = flag_of(json, "contested");
+	peer.has_pfc = read_priorities(member(json, "peer_pfc"), &peer.pfc);
+	return peer;
+}
+
 json_t *state_to_json(const struct saved_state *saved)
 {
 	json_t *json = json_object();
 
 	put(json, "version", json_integer(STATE_VERSION));
 	put(json, "chassis", json_string(describe_mac(saved->chassis).s));
-	put(json, "peer", json_sprintf("%016" PRIx64, saved->peer.id));
-	put(json, "dialect", report_string(dialect_name(saved->peer.dialect)));
 	put(json, "agreed", json_boolean(saved->reconcile.bounces.setup_changes == SETUP_CHANGES));
-	put(json, "contested", json_boolean(saved->peer.contested));
-	put(json, "peer_pfc",
-	    saved->peer.has_pfc ? report_priorities(saved->peer.pfc) : json_null());
+	put_saved_peer(json, &saved->peer);
 	put(json, "stopped",
 	    json_boolean(bounces_stopped(&saved->reconcile.bounces, saved->reconcile.saved_at)));
 	put(json, "index", json_integer(saved->reconcile.index));
@@ -51,13 +69,7 @@ const char *state_from_json(const json_t *json, struct saved_state *saved)
 {
 	if (number_of(json, "version") > STATE_VERSION)
 		return "it was written by a later release";
-	saved->peer.id = strtoull(string_of(json, "peer"), NULL, 16);
-	for (uint8_t dialect = DIALECT_IEEE; dialect <= (uint8_t)DIALECT_CEE; dialect++) {
-		if (strcmp(string_of(json, "dialect"), dialect_name(dialect)) == 0)
-			saved->peer.dialect = dialect;
-	}
-	saved->peer.contested = flag_of(json, "contested");
-	saved->peer.has_pfc = read_priorities(member(json, "peer_pfc"), &saved->peer.pfc);
+	saved->peer = read_saved_peer(json);
 	saved->reconcile.index = (uint32_t)number_of(json, "index");
 	read_apps(member(json, "rejected"), &saved->reconcile.ledger.rejected);
 	read_priorities(member(json, "ecn_owned"), &saved->reconcile.ledger.ecn_owned);

@@ -14,8 +14,14 @@ json_t *state_to_json(const struct saved_state *saved);
 const char *state_from_json(const json_t *json, struct saved_state *saved);
 const char *state_parse(struct bytes text, struct saved_state *saved);
 
-/* Inside record/: the member "gate". */
+/* Inside record/: the peer's members, the member "gate", and the commitment in that. */
+void put_saved_peer(json_t *json, const struct saved_peer *peer);
+struct saved_peer read_saved_peer(const json_t *json);
 json_t *gate_to_json(const struct saved_reconcile *saved);
 bool gate_from_json(const json_t *json, struct saved_reconcile *saved);
+json_t *commitment_to_json(const struct commitment *commitment);
+bool commitment_from_json(const json_t *json, struct commitment *commitment);
+/* Reads what 0.2.0 saved in its place. */
+bool commitment_from_move(const json_t *move, struct saved_reconcile *saved);
 
 #endif

@@ -1,4 +1,5 @@
-/* The part of the state file that keeps the gate, the move under way and the ledger's doubts. */
+/* The part of the state file that keeps what the gate goes by, the write under way and the ledger's
+ * doubts. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -18,15 +19,21 @@ static json_t *hex(uint64_t number)
 	return json_sprintf("%016" PRIx64, number);
 }
 
+/* NEVER is -1. */
 static json_t *time_json(msec_t time)
 {
-	return json_integer((json_int_t)time);
+	return json_integer(time == NEVER ? -1 : (json_int_t)time);
 }
 
 /* Far below overflow, whatever a file says. */
 static msec_t read_time(const json_t *json)
 {
 	return (msec_t)json_integer_value(json) & (((msec_t)1 << 60) - 1);
+}
+
+static msec_t read_time_or_never(const json_t *json)
+{
+	return json_integer_value(json) == -1 ? NEVER : read_time(json);
 }
 
 static json_t *apps_of(const struct app_set *set)
@@ -37,12 +44,14 @@ static json_t *apps_of(const struct app_set *set)
 static json_t *doubts_json(const struct ledger *ledger)
 {
 	if (!ledger->doubtful.count && !ledger->displaced.count && !ledger->strayed &&
-	    !ledger->stale && !ledger->unavailable && ledger->trust == TRUST_AS_LISTED)
+	    !ledger->stale && !ledger->unavailable && !ledger->interrupting &&
+	    ledger->trust == TRUST_AS_LISTED)
 		return json_null();
-	return json_pack("{so so so so so ss}", "entries", apps_of(&ledger->doubtful), "displaced",
-			 apps_of(&ledger->displaced), "strayed_dscps", hex(ledger->strayed),
-			 "stale", items_to_json(ledger->stale), "declined",
-			 items_to_json(ledger->unavailable), "trust", trust_names[ledger->trust]);
+	return json_pack("{so so so so so so ss}", "entries", apps_of(&ledger->doubtful),
+			 "displaced", apps_of(&ledger->displaced), "strayed_dscps",
+			 hex(ledger->strayed), "stale", items_to_json(ledger->stale), "declined",
+			 items_to_json(ledger->unavailable), "interrupting",
+			 items_to_json(ledger->interrupting), "trust", trust_names[ledger->trust]);
 }
 
 static bool read_doubts(const json_t *json, struct ledger *ledger)
@@ -56,44 +65,10 @@ static bool read_doubts(const json_t *json, struct ledger *ledger)
 	ledger->strayed = strtoull(string_of(json, "strayed_dscps"), NULL, 16);
 	ledger->stale = items_from_json(member(json, "stale"));
 	ledger->unavailable = items_from_json(member(json, "declined"));
+	ledger->interrupting = items_from_json(member(json, "interrupting"));
 	return read_apps(member(json, "entries"), &ledger->doubtful) &&
 	       read_apps(member(json, "displaced"), &ledger->displaced) &&
 	       app_set_valid(&ledger->doubtful) && app_set_valid(&ledger->displaced);
-}
-
-static json_t *move_json(const struct move *move)
-{
-	const struct target *target = &move->target;
-
-	if (!move->items)
-		return json_null();
-	return json_pack("{so si si si sb so so so sb sb}", "values",
-			 report_values(&target->values), "roce_priority", target->roce.priority,
-			 "roce_dscp", target->roce.dscp, "cnp_priority", target->roce.cnp_priority,
-			 "pcp_trust", target->pcp_trust, "settings", hex(move->settings), "items",
-			 items_to_json(move->items), "applied", items_to_json(move->applied),
-			 "begun", move->begun, "setup", move->setup);
-}
-
-static bool read_move(const json_t *json, struct move *move)
-{
-	struct target *target = &move->target;
-	struct dcb_values *values = &target->values;
-
-	if (!json)
-		return true;
-	target->roce.priority = (uint8_t)number_of(json, "roce_priority") % PRIORITY_COUNT;
-	target->roce.dscp = (uint8_t)number_of(json, "roce_dscp") % DSCP_COUNT;
-	target->roce.cnp_priority = (uint8_t)number_of(json, "cnp_priority") % PRIORITY_COUNT;
-	target->pcp_trust = flag_of(json, "pcp_trust");
-	move->settings = strtoull(string_of(json, "settings"), NULL, 16);
-	move->items = items_from_json(member(json, "items"));
-	move->applied = items_from_json(member(json, "applied")) & move->items;
-	move->begun = flag_of(json, "begun");
-	move->setup = flag_of(json, "setup");
-	return move->items && read_values(member(json, "values"), values) &&
-	       app_set_valid(&values->app) &&
-	       !(values->has[FEATURE_ETS] && objects(ets_validate(&values->ets)));
 }
 
 static json_t *write_json(const struct saved_reconcile *saved)
@@ -131,17 +106,17 @@ static json_t *bounces_json(const struct bounces *bounces)
 	json_t *counted;
 
 	if (!bounces->setup_changes && !bounces->recovering_until && !bounces->expected_until &&
-	    !bounces->stopped_until && !bounces->may_restore)
+	    !bounces->stopped_until && !bounces->may_restore && !bounces->in_setup)
 		return json_null();
 	counted = json_array();
 	for (size_t i = 0; i < BOUNCE_LIMIT; i++)
 		json_array_append_new(counted, time_json(bounces->counted_until[i]));
-	return json_pack("{so so so so sb sb si}", "counted_until", counted, "stopped_until",
+	return json_pack("{so so so so sb sb sb sb si}", "counted_until", counted, "stopped_until",
 			 time_json(bounces->stopped_until), "expected_until",
 			 time_json(bounces->expected_until), "recovering_until",
 			 time_json(bounces->recovering_until), "link_down", bounces->link_down,
-			 "may_restore", bounces->may_restore, "setup_changes",
-			 bounces->setup_changes);
+			 "lost_by_us", bounces->lost_by_us, "may_restore", bounces->may_restore,
+			 "in_setup", bounces->in_setup, "setup_changes", bounces->setup_changes);
 }
 
 static void read_bounces(const json_t *json, struct bounces *bounces)
@@ -153,35 +128,43 @@ static void read_bounces(const json_t *json, struct bounces *bounces)
 	bounces->expected_until = read_time(member(json, "expected_until"));
 	bounces->recovering_until = read_time(member(json, "recovering_until"));
 	bounces->link_down = flag_of(json, "link_down");
+	bounces->lost_by_us = bounces->link_down || flag_of(json, "lost_by_us");
 	bounces->may_restore = flag_of(json, "may_restore");
+	bounces->in_setup = flag_of(json, "in_setup");
 	bounces->setup_changes =
 		(uint8_t)smaller((uint64_t)number_of(json, "setup_changes"), SETUP_CHANGES);
 }
 
 json_t *gate_to_json(const struct saved_reconcile *saved)
 {
-	return json_pack("{so ss so so si sb so so so so}", "saved_at", time_json(saved->saved_at),
-			 "state", gate_state_name(saved->gate.state), "until",
-			 time_json(saved->gate.until), "bucket_full_at",
-			 time_json(saved->bucket.full_at), "frame_size", saved->frame_size,
-			 "was_carrying", saved->was_carrying, "bounces",
-			 bounces_json(&saved->bounces), "move", move_json(&saved->move), "write",
-			 write_json(saved), "doubts", doubts_json(&saved->ledger));
+	return json_pack(
+		"{so so so so so so si sb so so so so}", "saved_at", time_json(saved->saved_at),
+		"until", time_json(saved->window_until), "held_since", time_json(saved->held_since),
+		"idle_at", time_json(saved->idle_at), "applied_until",
+		time_json(saved->commitment.applied_until), "bucket_full_at",
+		time_json(saved->bucket.full_at), "frame_size", saved->frame_size, "was_carrying",
+		saved->bounces.was_carrying, "bounces", bounces_json(&saved->bounces), "commitment",
+		commitment_to_json(&saved->commitment), "write", write_json(saved), "doubts",
+		doubts_json(&saved->ledger));
 }
 
+/* 0.2.0 has a "move" in place of the commitment, and gives an open window as a "state". */
 bool gate_from_json(const json_t *json, struct saved_reconcile *saved)
 {
-	for (uint8_t state = 0; state < (uint8_t)GATE_STATE_COUNT; state++) {
-		if (strcmp(string_of(json, "state"), gate_state_name(state)) == 0)
-			saved->gate.state = state;
-	}
+	bool lossy = strcmp(string_of(json, "state"), "lossy") == 0;
+
 	saved->saved_at = read_time(member(json, "saved_at"));
-	saved->gate.until = read_time(member(json, "until"));
+	saved->window_until = lossy ? NEVER : read_time_or_never(member(json, "until"));
+	saved->held_since = read_time(member(json, "held_since"));
+	saved->idle_at = read_time_or_never(member(json, "idle_at"));
+	saved->commitment.applied_until = read_time(member(json, "applied_until"));
 	saved->bucket.full_at = read_time(member(json, "bucket_full_at"));
 	saved->frame_size = (uint16_t)number_of(json, "frame_size");
-	saved->was_carrying = flag_of(json, "was_carrying");
+	saved->bounces.was_carrying = flag_of(json, "was_carrying");
 	read_bounces(member(json, "bounces"), &saved->bounces);
 	read_write(member(json, "write"), saved);
-	return saved->saved_at && read_move(member(json, "move"), &saved->move) &&
-	       read_doubts(member(json, "doubts"), &saved->ledger);
+	return saved->saved_at && read_doubts(member(json, "doubts"), &saved->ledger) &&
+	       (member(json, "move")
+			? commitment_from_move(member(json, "move"), saved)
+			: commitment_from_json(member(json, "commitment"), &saved->commitment));
 }

@@ -43,6 +43,16 @@ static void mark_differences(struct row *row)
 }
 
 /* A value that the NIC lacks is only wanted. */
+static struct text describe_users(const json_t *use)
+{
+	if (!member(use, "in_use"))
+		return text_of("not known yet");
+	if (!flag_of(use, "in_use"))
+		return text_of("idle");
+	return member(use, "by") ? text_of("in use by %s", string_of(use, "by"))
+				 : text_of("in use until less than 30 s ago");
+}
+
 static void render_heading(struct table *table, const char *title, const json_t *feature)
 {
 	const char *const titles[COLUMN_COUNT] = {
@@ -390,6 +400,8 @@ static void render_head(struct page *page, const json_t *port)
 	render_fact(page, "Driver", describe_nic(port).s);
 	if (member(port, "path"))
 		render_fact(page, "NIC", describe_hardware(member(port, "path")).s);
+	if (member(port, "path") && member(port, "use"))
+		render_fact(page, "Use", describe_users(member(port, "use")).s);
 	if (member(port, "function_of"))
 		render_fact(page, "Port",
 			    text_of("a function of %s", string_of(port, "function_of")).s);

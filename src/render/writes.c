@@ -25,6 +25,14 @@ static void render_summary_of(struct page *page, const json_t *writes)
 			   certain ? "" : " on some NICs");
 }
 
+static bool waits_only_for_idle(const json_t *write)
+{
+	const json_t *reasons = member(write, "held_for");
+	const char *first = json_string_value(json_array_get(reasons, 0));
+
+	return json_array_size(reasons) == 1 && first && strcmp(first, "use") == 0;
+}
+
 static void render_write(struct page *page, const json_t *write)
 {
 	bool bounces = flag_of(write, "bounces");
@@ -33,7 +41,8 @@ static void render_write(struct page *page, const json_t *write)
 	if (bounces)
 		text_add(&line, is_certain(write) ? " (bounces)" : " (bounces on some NICs)");
 	if (flag_of(write, "held"))
-		text_add(&line, " (held until 'dcbctl apply')");
+		text_add(&line, " (held until %s)",
+			 waits_only_for_idle(write) ? "the port is idle" : "'dcbctl apply'");
 	page_paragraph(page, 2, bounces ? STYLE_WARNING : STYLE_PLAIN, line.s);
 }
 
@@ -54,6 +63,32 @@ static void render_losses(struct page *page, const json_t *writes)
 				       .s);
 		return;
 	}
+}
+
+static void render_users(struct page *page, const json_t *use, const json_t *writes)
+{
+	const json_t *users = member(use, "users");
+	long long unlisted = number_of(use, "user_count") - (long long)json_array_size(users);
+	bool hurts = false;
+	bool waits = false;
+	const json_t *each;
+	size_t i;
+
+	json_array_foreach(writes, i, each) {
+		hurts |= !flag_of(each, "harmless") && !flag_of(each, "held");
+		waits |= flag_of(each, "held");
+	}
+	if (!member(use, "by") || !(hurts || waits))
+		return;
+	page_paragraph(page, 2, hurts ? STYLE_BAD : STYLE_WARNING,
+		       hurts ? "The port is in use, and these writes may hurt:"
+			     : "The port is in use, and 'dcbctl apply' may hurt:");
+	json_array_foreach(users, i, each)
+		page_paragraph(page, 4, STYLE_PLAIN, string_of(each, "label"));
+	if (unlisted > 0)
+		page_paragraph(page, 4, STYLE_PLAIN, text_of("%lld more", unlisted).s);
+	if (flag_of(use, "traffic"))
+		page_paragraph(page, 4, STYLE_PLAIN, "traffic of more than 1 Mbit/s");
 }
 
 static void render_port(struct page *page, const json_t *port)
@@ -77,6 +112,7 @@ static void render_port(struct page *page, const json_t *port)
 	json_array_foreach(writes, i, write)
 		render_write(page, write);
 	render_losses(page, writes);
+	render_users(page, member(port, "use"), writes);
 }
 
 void render_writes(struct page *page, const json_t *ports)

@@ -101,6 +101,7 @@ struct sim_port *simulator_add_station(struct simulator *simulator, struct mac n
 					       .saved = as->remembered ? &as->saved : NULL,
 					       .observer = { on_event, station },
 					       .own_recording = simulator->recording,
+					       .recorded_use = as->surveys,
 					       .simulated = true },
 			 simulator->now);
 	policy_clear(&policy);

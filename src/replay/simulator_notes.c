@@ -50,6 +50,19 @@ static void parent_changed(struct simulator *simulator, struct port *port, const
 		port_set_parent(port, &parent, simulator->now);
 }
 
+static void use_changed(struct simulator *simulator, struct port *port, const json_t *note)
+{
+	struct use use = note_read_use(note, simulator->now);
+
+	port_recall_use(port, &use, simulator->now);
+	use_clear(&use);
+}
+
+static void routes_lost(struct simulator *simulator, struct port *port, const json_t *note)
+{
+	port_set_lost_routes(port, string_of(note, "command"));
+}
+
 /* The daemon's writes of these items were still queued, whereas a replay makes them at once. */
 static void keep_own_writes(struct nic_state *nic, const struct nic_state *own, item_set items)
 {
@@ -121,11 +134,12 @@ void simulator_take_note(struct simulator *simulator, const json_t *note)
 		const char *kind;
 		void (*take)(struct simulator *simulator, struct port *port, const json_t *note);
 	} kinds[] = {
-		{ "link", link_changed },     { "nic", nic_changed },
-		{ "apply", applied },	      { "reload", reloaded },
-		{ "failure", write_failed },  { "repeats", repeats },
-		{ "bond", bond_changed },     { "sibling", sibling_changed },
-		{ "parent", parent_changed },
+		{ "link", link_changed },	{ "nic", nic_changed },
+		{ "apply", applied },		{ "reload", reloaded },
+		{ "failure", write_failed },	{ "repeats", repeats },
+		{ "bond", bond_changed },	{ "sibling", sibling_changed },
+		{ "parent", parent_changed },	{ "use", use_changed },
+		{ "lost-routes", routes_lost },
 	};
 	const char *kind = string_of(note, "note");
 	struct sim_port *station =

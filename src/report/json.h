@@ -42,6 +42,11 @@ json_t *report_settings(const struct port_view *port);
 json_t *report_finding(const struct finding *finding);
 /* The writes that the NIC lacks, held or not, as its model predicts them. */
 json_t *report_pending_writes(const struct port_view *port);
+/* Whether the port is in use, and by whom. Null where there is no NIC. */
+json_t *report_use(const struct port_view *port, msec_t now);
+/* Only what the last survey found. */
+json_t *report_users(const struct use *use);
+const char *user_kind_name(enum user_kind kind);
 json_t *report_event(const struct port_event *event);
 
 /* The values. */

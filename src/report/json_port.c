@@ -285,6 +285,7 @@ json_t *report_check(const struct port_view *port, msec_t now)
 json_t *report_port(const struct port_view *port, msec_t now)
 {
 	json_t *json = port_head(port, DETAIL_IDENTITY, now);
+	msec_t held_since = port->reconcile->held_since;
 
 	put(json, "observe", json_boolean(port->self.policy->observe));
 	put(json, "dcbx", json_boolean(port->self.policy->dcbx));
@@ -314,6 +315,9 @@ json_t *report_port(const struct port_view *port, msec_t now)
 	put(json, "counters", report_counters(port));
 	put(json, "lldp", port_lldp(port, now));
 	put(json, "path", report_path(port));
+	put(json, "use", report_use(port, now));
+	put(json, "pending_s",
+	    json_integer(held_since ? (json_int_t)((now - earlier(held_since, now)) / 1000) : 0));
 	return with_verdict(json, port, now);
 }
 
@@ -330,36 +334,6 @@ void report_add_functions(json_t *json, const struct port_view *port, json_t *he
 	put(json, "functions",
 	    json_pack("{sb si so}", "managed", port->self.policy->functions, "count", (int)count,
 		      "here", here));
-}
-
-static json_t *pending_write(const struct port_view *port, const struct nic_write *write)
-{
-	bool loses = routes_cost(&port->self.nic->routes, write_effects(write));
-
-	return json_pack(
-		"{ss ss sb sb sb so}", "item", nic_item_name(write->item), "write",
-		describe_write(write).s, "bounces", write->bounce != BOUNCE_NONE, "certain",
-		write->bounce == BOUNCE_SURE, "held",
-		(reconcile_held_for_long(port->reconcile) & ITEM_BIT(write->item)) != 0, "loses",
-		loses ? json_string(
-				describe_losses(&port->self.nic->routes, write_effects(write)).s)
-		      : json_null());
-}
-
-json_t *report_pending_writes(const struct port_view *port)
-{
-	struct nic_want want = port_want(port);
-	struct plan plan = reconcile_plan(port->reconcile, &port->self, &want);
-	struct forecast forecast;
-	json_t *list = json_array();
-
-	if (!link_has_nic(port->self.link) || policy_read_only(port->self.policy))
-		return list;
-	forecast_make(&forecast, &plan);
-	for (size_t i = 0; i < forecast.write_count; i++)
-		json_array_append_new(list, pending_write(port, &forecast.writes[i]));
-	forecast_clear(&forecast);
-	return list;
 }
 
 static json_t *string_or_null(const char *string)

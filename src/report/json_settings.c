@@ -1,5 +1,5 @@
 /* RoCE's place, and the NIC's settings beyond DCBX. */
-#include "core/reconcile/want.h"
+#include "core/reconcile/settings.h"
 #include "core/roce/buffers.h"
 #include "core/status/qos_path.h"
 #include "core/status/status.h"
@@ -89,6 +89,19 @@ static const char *why_unavailable(const struct port_view *port, enum nic_item i
 		       : "Not available: the port has no RDMA device yet.";
 }
 
+static struct text settings_reason(const struct endpoint *self, enum nic_item item)
+{
+	const char *reason = item_at(item)->reason;
+
+	if (item == ITEM_BUFFERS && buffer_mode_of(self) == BUFFERS_AUTO)
+		return describe_buffer_arithmetic(self);
+	if (item == ITEM_PAUSE && self->policy->global_pause != PAUSE_AUTO)
+		reason = NULL;
+	if (item == ITEM_MTU && self->link->bonded)
+		return text_of("Set by the policy. The bond gets it once all its members have it.");
+	return text_of("%s", reason ? reason : "Set by the policy.");
+}
+
 static json_t *setting_row(const struct port_view *port, const struct nic_want *want,
 			   enum nic_item item)
 {
@@ -101,6 +114,8 @@ static json_t *setting_row(const struct port_view *port, const struct nic_want *
 				       : text_of("%s", why_unavailable(port, item));
 	const char *state = reconcile->verdict.differences & ITEM_BIT(item) ? "differs" : "applied";
 
+	if (item == ITEM_BOND_MTU && wanted.number != present.number)
+		state = "differs";
 	if (available && item == ITEM_CABLE && port->self.driver->headroom &&
 	    buffer_mode_of(&port->self) == BUFFERS_KEEP) {
 		state = reconcile->verdict.differences & ITEM_BIT(item) ? state : "unavailable";
@@ -119,13 +134,26 @@ static json_t *setting_row(const struct port_view *port, const struct nic_want *
 			 "state", available ? state : "unavailable", "reason", reason.s);
 }
 
+/* What few NICs have is listed only for those that show it, unless the policy asks for it. */
+static bool is_listed(const struct port_view *port, enum nic_item item)
+{
+	const struct port_policy *policy = port->self.policy;
+
+	if (port->self.nic->settings.has & ITEM_BIT(item))
+		return true;
+	if (item == ITEM_VLAN_MAP)
+		return policy_trusts_pcp(policy);
+	return !item_at(item)->optional || policy->setting[item] != UNSET ||
+	       (item == ITEM_FORCED_CLASS && policy->roce.force_tos);
+}
+
 json_t *report_settings(const struct port_view *port)
 {
 	struct nic_want want = port_want(port);
 	json_t *rows = json_array();
 
 	for_each_item(item) {
-		if (want.settings.has & ITEM_BIT(item))
+		if (want.settings.has & ITEM_BIT(item) && is_listed(port, item))
 			json_array_append_new(rows, setting_row(port, &want, item));
 	}
 	return rows;

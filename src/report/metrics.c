@@ -150,6 +150,25 @@ static void finding(const struct series *s)
 		one_finding(s, f);
 }
 
+/* A pid would make a new series of every job, so users with one name share theirs. */
+static void user_info(const struct series *s)
+{
+	const json_t *users = member(member(s->json, "use"), "users");
+	json_t *seen = json_object();
+	const json_t *user;
+	size_t i;
+
+	json_array_foreach(users, i, user) {
+		struct text labels = text_of("%s%s", label("kind", string_of(user, "kind")).s,
+					     label("name", string_of(user, "name")).s);
+
+		if (!member(seen, labels.s))
+			sample(s, labels.s, "", 1);
+		put(seen, labels.s, json_true());
+	}
+	json_decref(seen);
+}
+
 static void nic_counter(const struct series *s)
 {
 	const json_t *row;
@@ -205,6 +224,15 @@ static const struct family families[] = {
 	  "Whether no write is due and no first offer is awaited.",
 	  number,
 	  { "settled" } },
+	{ "dcbxd_port_in_use",
+	  "Whether a job may be using the port.",
+	  number,
+	  { "use", "in_use" } },
+	{ "dcbxd_port_user_info", "A process or a module that uses the port.", user_info },
+	{ "dcbxd_change_pending_seconds",
+	  "How long a change has been held, or 0.",
+	  number,
+	  { "pending_s" } },
 	{ "dcbxd_mtu_bytes", "The port's MTU.", number, { "mtu" } },
 	{ "dcbxd_neighbors", "LLDP neighbours.", number, { "neighbors" } },
 	{ "dcbxd_pfc_mask", "The lossless priorities; bit n is priority n.", pfc_mask },

@@ -33,6 +33,7 @@ tests_libbench_a_SOURCES = \
 	tests/unit/support/card_bnxt.c \
 	tests/unit/support/card_ice.c \
 	tests/unit/support/card_mlx5.c \
+	tests/unit/support/job_rules.c \
 	tests/unit/support/rules.c \
 	tests/unit/support/stories.c \
 	tests/unit/support/stories.h \

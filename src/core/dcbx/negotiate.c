@@ -365,6 +365,7 @@ static enum source resolve(struct negotiation *n, const struct endpoint *self,
 	return SOURCE_LOCAL;
 }
 
+/* The gate may keep a value from a NIC, so there it is not yet called in force. */
 static void tell_change(const struct negotiation *n, const struct negotiation_inputs *in,
 			const struct dcb_values *next, enum feature f)
 {
@@ -377,7 +378,7 @@ static void tell_change(const struct negotiation *n, const struct negotiation_in
 	if (f == FEATURE_APP && oper->app.count == 0 && next->app.count == 0)
 		return;
 	event_tell(in->events, event, "%s %s: %s%s. %s", feature_title(f),
-		   in->may_be_held ? "wanted" : "in force", to.s,
+		   link_has_nic(in->self.link) ? "wanted" : "in force", to.s,
 		   oper->has[f] ? text_of("; was %s", from.s).s : "",
 		   describe_reason(n, &in->self, f).s);
 }

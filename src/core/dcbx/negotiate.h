@@ -66,7 +66,6 @@ struct negotiation_inputs {
 	const struct peer *peer;
 	const struct event_sink *events;
 	bool acknowledged; /* a CEE peer has seen what we want, so its offer may be acted on */
-	bool may_be_held;  /* a change may not reach the NIC, so it is not to be called in force */
 };
 
 struct saved_negotiation {

@@ -29,6 +29,7 @@ struct ledger {
 	uint64_t strayed;	  /* a bit for each DSCP that a removal left off its default */
 	item_set stale;		  /* to be written whatever the readback says */
 	item_set unavailable;	  /* settings that the driver lacks */
+	item_set interrupting;	  /* a write of these has dropped the link unforeseen */
 	uint8_t ecn_owned;	  /* the priorities for which we turned ECN on */
 	uint8_t trust;		  /* enum trust_state */
 };

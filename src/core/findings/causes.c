@@ -20,7 +20,8 @@ static bool roce_failed(const struct port_view *port)
 
 static bool mtu_held(const struct port_view *port)
 {
-	return reconcile_held(port->reconcile, HELD_FOR_FRAME_SIZE) && !findings_roce_held(port);
+	return verdict_held_for(&port->reconcile->verdict, HELD_FOR_FRAME_SIZE) &&
+	       !findings_roce_held(port);
 }
 
 /* A consequence never stands above its cause here, so there is no circle. The first row wins. */

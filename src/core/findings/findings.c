@@ -2,10 +2,11 @@
 
 #include "core/status/status.h"
 
-static const struct finding_topic *const topics[] = { &findings_of_peer, &findings_of_offer,
-						      &findings_of_roce, &findings_of_marks,
-						      &findings_of_nic,	 &findings_of_counters,
-						      &findings_of_path, &findings_of_host };
+static const struct finding_topic *const topics[] = { &findings_of_peer,     &findings_of_offer,
+						      &findings_of_roce,     &findings_of_marks,
+						      &findings_of_nic,	     &findings_of_gate,
+						      &findings_of_counters, &findings_of_path,
+						      &findings_of_host };
 
 const struct finding_rule *finding_rule_at(size_t index)
 {

@@ -40,8 +40,8 @@ struct finding_topic {
 };
 
 extern const struct finding_topic findings_of_peer, findings_of_offer, findings_of_roce,
-	findings_of_marks, findings_of_nic, findings_of_counters, findings_of_path,
-	findings_of_host;
+	findings_of_marks, findings_of_nic, findings_of_gate, findings_of_counters,
+	findings_of_path, findings_of_host;
 
 struct finding_list {
 	struct finding *finding;

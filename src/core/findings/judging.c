@@ -18,7 +18,7 @@ bool findings_judge_roce(const struct port_view *port)
 
 bool findings_roce_held(const struct port_view *port)
 {
-	return reconcile_held_for_long(port->reconcile) & port->reconcile->verdict.differences &
+	return verdict_held(&port->reconcile->verdict) & port->reconcile->verdict.differences &
 		       items_of_roce() &&
 	       !port->self.policy->observe;
 }

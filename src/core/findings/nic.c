@@ -4,17 +4,6 @@
 #include "core/status/qos_path.h"
 #include "core/status/status.h"
 
-static struct text list_items(item_set items)
-{
-	struct text text = { 0 };
-
-	for_each_item(item) {
-		if (items & ITEM_BIT(item))
-			text_add(&text, "%s%s", text.len ? ", " : "", nic_item_name(item));
-	}
-	return text;
-}
-
 static bool no_dcb(const struct port_view *port, msec_t now, struct finding *f)
 {
 	if (!link_lacks_dcb(port->self.link) || port_carries_roce(port) || port->self.parent)
@@ -135,103 +124,19 @@ static bool nic_drift(const struct port_view *port, msec_t now, struct finding *
 	if (port->self.policy->observe && reconcile->verdict.differences) {
 		text_add(&f->evidence,
 			 "The NIC differs from the values that dcbxd would write: %s.",
-			 list_items(reconcile->verdict.differences).s);
+			 describe_items(reconcile->verdict.differences).s);
 		return finding_fix_by_writing(f, port, "");
 	}
 	if (port->self.policy->observe || !reconcile->drifted ||
 	    now >= reconcile->drifted_at + DRIFT_MEMORY)
 		return false;
 	text_add(&f->evidence, "Something else has changed what we manage (%u times so far): %s.",
-		 reconcile->stats.drifts, list_items(reconcile->drifted).s);
+		 reconcile->stats.drifts, describe_items(reconcile->drifted).s);
 	if (reconcile->drifted & ITEM_BIT(ITEM_MTU))
 		return fix_mtu_fight(port, f);
 	finding_fix(f, "Stop the boot script, mlnx_qos or lldpad that writes to this port. This "
 		       "shows what it changed:");
 	return finding_dcbctl(f, port, LINE_LOOK, "history");
-}
-
-static bool writes_limited(const struct port_view *port, msec_t now, struct finding *f)
-{
-	if (!port->reconcile->pace.starved)
-		return false;
-	text_add(&f->evidence,
-		 "The peer keeps changing, or a tool keeps undoing our writes, so they are slowed"
-		 " to one round in 30 s. Waiting: %s.",
-		 list_items(port->reconcile->verdict.differences).s);
-	finding_fix(f, "Find the cause in 'dcbctl history', and stop it. This then writes at once, "
-		       "and may bounce the link:");
-	return finding_dcbctl(f, port, LINE_COMMAND, "apply");
-}
-
-static bool too_many_bounces(const struct port_view *port, msec_t now, struct finding *f)
-{
-	if (!bounces_stopped(&port->reconcile->bounces, now))
-		return false;
-	text_add(&f->evidence,
-		 "Our writes interrupted traffic at least %u times in ten minutes, so new changes "
-		 "that would do so again have stopped.",
-		 BOUNCE_LIMIT);
-	if (reconcile_held(port->reconcile, HELD_BY_LIMIT))
-		text_add(&f->evidence, " Not written: %s.",
-			 list_items(reconcile_held(port->reconcile, HELD_BY_LIMIT)).s);
-	else
-		f->severity = LEVEL_WARNING;
-	finding_fix(f, "See in 'dcbctl history' what kept causing writes, and stop that. Then wait "
-		       "ten quiet minutes, or lift the stop, which may bounce the link:");
-	return finding_dcbctl(f, port, LINE_COMMAND, "apply");
-}
-
-static void explain_routes(const struct port_view *port, item_set held, struct text *evidence)
-{
-	unsigned effects = held == ITEM_BIT(ITEM_MTU) ? EFFECT_NO_IPV6 : EFFECT_CLOSE;
-
-	text_add(evidence, "A change (%s) is held because the driver would delete %s.",
-		 list_items(held).s, describe_losses(&port->self.nic->routes, effects).s);
-}
-
-static void explain_frame_size(const struct port_view *port, item_set held, struct text *evidence)
-{
-	text_add(evidence,
-		 "MTU %u is held because the peer advertises frames of at most %u octets.",
-		 port->self.policy->setting[ITEM_MTU], port->reconcile->frame_size);
-}
-
-static void explain_policy(const struct port_view *port, item_set held, struct text *evidence)
-{
-	text_add(evidence,
-		 "A change would disturb traffic, and 'disruptive = hold' keeps it back: %s.",
-		 list_items(held).s);
-}
-
-/* The fix is that of the first row that applies. */
-static const struct {
-	enum hindrance hindrance;
-	void (*explain)(const struct port_view *port, item_set held, struct text *evidence);
-	const char *fix;
-} holds[] = {
-	{ HELD_FOR_ROUTES, explain_routes,
-	  "If the port carries no RoCE, give it 'observe = true'. Otherwise run this from a "
-	  "console, and then put those back" },
-	{ HELD_FOR_FRAME_SIZE, explain_frame_size,
-	  "Correct either end's MTU. Or, if the switch takes larger frames than it says, run this, "
-	  "which may bounce the link" },
-	{ HELD_BY_POLICY, explain_policy,
-	  "Wait for the next link-down, or run this when the port may bounce" },
-};
-
-static bool change_pending(const struct port_view *port, msec_t now, struct finding *f)
-{
-	for (size_t i = 0; i < COUNT_OF(holds) && !port->self.policy->observe; i++) {
-		item_set held = reconcile_held(port->reconcile, holds[i].hindrance);
-
-		if (!held)
-			continue;
-		if (!f->evidence.len)
-			finding_fix(f, "%s:", holds[i].fix);
-		text_separate(&f->evidence, " ");
-		holds[i].explain(port, held, &f->evidence);
-	}
-	return f->evidence.len && finding_dcbctl(f, port, LINE_COMMAND, "apply");
 }
 
 static bool trust_unknown(const struct port_view *port, msec_t now, struct finding *f)
@@ -280,9 +185,6 @@ static const struct finding_rule rules[] = {
 	{ "trust-unknown", LEVEL_ERROR, trust_unknown },
 	{ "pfc-unreliable", LEVEL_ERROR, pfc_unreliable },
 	{ "nic-drift", LEVEL_WARNING, nic_drift },
-	{ "writes-limited", LEVEL_WARNING, writes_limited },
-	{ "bounces-stopped", LEVEL_ERROR, too_many_bounces },
-	{ "change-pending", LEVEL_WARNING, change_pending },
 };
 
 const struct finding_topic findings_of_nic = { rules, COUNT_OF(rules) };

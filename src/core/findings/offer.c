@@ -52,8 +52,8 @@ static bool fix_unwritten_pfc(const struct port_view *port, struct finding *f)
 		return finding_fix_by_writing(f, port, "");
 	if (findings_roce_held(port))
 		return finding_fix_by_releasing(f, port);
-	if (reconcile_held(port->reconcile, WAITS_FOR_BOND))
-		return finding_fix(f, "None is needed: the write waits up to 30 s for another "
+	if (verdict_held_for(&port->reconcile->verdict, WAITS_FOR_BOND))
+		return finding_fix(f, "None is needed: the write waits for another "
 				      "member of the bond.");
 	finding_fix(f, "The peer's value is adopted but not yet in the NIC. See why:");
 	return finding_dcbctl(f, port, LINE_LOOK, "show");

@@ -293,7 +293,8 @@ static bool mtu_mismatch(const struct port_view *port, msec_t now, struct findin
 		(!link_has_nic(port->self.link) || port->self.simulated) && wanted != UNSET;
 	uint32_t mtu = (uint32_t)larger(port->self.link->mtu, unwritten ? wanted : 0);
 
-	if (reconcile_held(port->reconcile, HELD_FOR_FRAME_SIZE) && !port->self.policy->observe) {
+	if (verdict_held_for(&port->reconcile->verdict, HELD_FOR_FRAME_SIZE) &&
+	    !port->self.policy->observe) {
 		text_add(&f->evidence,
 			 "The policy's MTU is %u, but the peer takes frames of at most %u octets.",
 			 port->self.policy->setting[ITEM_MTU], port->reconcile->frame_size);

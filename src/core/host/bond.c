@@ -14,7 +14,7 @@ static msec_t busy_until(const struct port *member, msec_t now)
 
 	if (reconcile->round.claims_bond)
 		return NEVER;
-	if (view.self.link->up && (view.self.link->carrying || !reconcile->was_carrying))
+	if (view.self.link->up && (view.self.link->carrying || !reconcile->bounces.was_carrying))
 		until = earlier(until, view.self.up_since + BOND_MONITOR_TIME);
 	until = later(until, reconcile->bounces.expected_until);
 	return until > now ? until : 0;

@@ -123,3 +123,14 @@ struct text describe_write(const struct nic_write *write)
 	return text_of("%s %s", write->remove ? "removal of" : nic_item_title(write->item),
 		       describe_write_value(write).s);
 }
+
+struct text describe_items(item_set items)
+{
+	struct text text = { 0 };
+
+	for_each_item(item) {
+		if (items & ITEM_BIT(item))
+			text_add(&text, "%s%s", text.len ? ", " : "", nic_item_name(item));
+	}
+	return text;
+}

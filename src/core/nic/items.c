@@ -19,7 +19,7 @@ static const struct item items[ITEM_COUNT] = {
 		"bond-mtu", "MTU of the bond", TYPE_NUMBER, { 68, UINT16_MAX },
 		.origin = FROM_RULE,
 		.roce = ROCE_APART, .changes = CHANGES_NOTHING, .via = VIA_BOND,
-		.reason = "Set by the policy, now that all members have it.",
+		.reason = "Set by the policy, once all members have it.",
 	},
 	[ITEM_PAUSE] = {
 		"global-pause", "global pause", TYPE_PAUSE, { 0, PAUSE_RX | PAUSE_TX },

@@ -215,4 +215,14 @@ static inline enum nic_item item_of_feature(enum feature feature)
 	return items[feature];
 }
 
+/* The items of the features that have a value. */
+static inline item_set items_of_values(const struct dcb_values *values)
+{
+	item_set items = 0;
+
+	for_each_feature(f)
+		items |= values->has[f] ? ITEM_BIT(item_of_feature(f)) : 0;
+	return items;
+}
+
 #endif

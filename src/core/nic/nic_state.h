@@ -146,11 +146,9 @@ struct nic_want {
 	struct dcb_values values;
 	struct nic_settings settings;
 	uint32_t care[ITEM_COUNT]; /* the bits of each number that are ours to set */
-	item_set withheld;	   /* to be left for now */
-	bool take_over;
-	bool pcp_trust;	  /* no DSCP entry may stay, whoever added it */
-	bool exclusive;	  /* nor may any other entry that is not wanted */
-	bool link_steady; /* the link is up, and no write of ours is about to take it down */
+	bool sets_mode, take_over; /* the DCBX mode is to be IEEE, and the host's */
+	bool pcp_trust;		   /* no DSCP entry may stay, whoever added it */
+	bool exclusive;		   /* nor may any other entry that is not wanted */
 };
 
 /* Errors of our own, beside errno's. */
@@ -211,6 +209,11 @@ static inline bool nic_marks_roce(const struct nic_state *nic)
 	       app_set_has_dscp(&nic->values.app);
 }
 
+static inline item_set nic_items_shown(const struct nic_state *nic)
+{
+	return nic->settings.has | items_of_values(&nic->values);
+}
+
 /* The number that the NIC shows for a setting, or UNSET. */
 static inline uint32_t nic_number(const struct nic_state *nic, enum nic_item item)
 {
@@ -236,6 +239,8 @@ const char *nic_error_text(unsigned error);
 /* "PFC 3", and its value alone. */
 struct text describe_write(const struct nic_write *write);
 struct text describe_write_value(const struct nic_write *write);
+/* "ets, pfc". */
+struct text describe_items(item_set items);
 struct text describe_rate(uint32_t mbit);
 unsigned buffer_priorities(const struct buffers *buffers, uint8_t buffer);
 

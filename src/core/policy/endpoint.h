@@ -23,7 +23,8 @@ struct endpoint {
 	uint32_t speed;			  /* the last that was known, in Mbit/s */
 	msec_t up_since;		  /* when the link came up, or the port began to listen */
 	bool simulated; /* a replay or a dry run: nothing is sent, and the NIC is not read again */
-	bool speaking;	/* the port neither observes nor leaves DCBX to the firmware */
+	bool recorded_use; /* it replays a recording that has the results of the surveys */
+	bool speaking;	   /* the port neither observes nor leaves DCBX to the firmware */
 };
 
 static inline bool endpoint_firmware_owned(const struct endpoint *self)

@@ -1,63 +1,62 @@
 #include "core/reconcile/gate.h"
 
-/* An event that is not listed for a state leaves it as it is. */
-static const struct transition {
-	enum gate_state from;
-	enum gate_event event;
-	enum gate_state to;
-} transitions[] = {
-	{ GATE_LIVE, GATE_LINK_LOST, GATE_DOWN },
-	{ GATE_LIVE, GATE_NIC_LOSSY, GATE_LOSSY },
-	{ GATE_DOWN, GATE_LINK_BACK, GATE_FIRST_OFFER },
-	{ GATE_LOSSY, GATE_LINK_LOST, GATE_DOWN },
-	{ GATE_LOSSY, GATE_NIC_LOSSLESS, GATE_FIRST_OFFER },
-	{ GATE_FIRST_OFFER, GATE_LINK_LOST, GATE_DOWN },
-	{ GATE_FIRST_OFFER, GATE_NIC_LOSSY, GATE_LOSSY },
-	{ GATE_FIRST_OFFER, GATE_TIME_UP, GATE_LIVE },
-	/* The time is granted to the switch's offer, and not to whatever a reload brings. */
-	{ GATE_FIRST_OFFER, GATE_POLICY_CHANGED, GATE_LIVE },
-};
-
-void gate_step(struct gate *gate, enum gate_event event, msec_t now)
+unsigned gate_judge(const struct conditions *c, struct petition petition)
 {
-	for (const struct transition *t = transitions; t < transitions + COUNT_OF(transitions);
-	     t++) {
-		if (t->from == gate->state && t->event == event) {
-			gate->state = (uint8_t)t->to;
-			gate->until = t->to == GATE_FIRST_OFFER ? now + FIRST_OFFER_TIME : 0;
-			return;
-		}
-	}
+	struct harm harm = petition.harm;
+	bool is_change = petition.is_new && (harm.disturbs || harm.interrupts);
+	/* Putting back what the NIC has lost is free if it interrupts nothing, or the link is down.
+	 */
+	bool may_hurt = is_change || (harm.interrupts && c->link_up);
+	bool needs_idle = may_hurt && c->disruptive != DISRUPTIVE_ALLOW;
+	const bool applies[HINDRANCE_COUNT] = {
+		[HELD_FOR_USE] = needs_idle && c->use == USE_BUSY,
+		[HELD_BY_POLICY] =
+			needs_idle && c->disruptive == DISRUPTIVE_HOLD && !c->window_open,
+		[HELD_FOR_ROUTES] = routes_cost(c->routes, harm.effects),
+		[HELD_FOR_FRAME_SIZE] = c->mtu_max && harm.larger_mtu > c->mtu_max,
+		[HELD_FOR_BOND] = harm.interrupts && c->last_member && !c->bond_busy,
+		[HELD_BY_LIMIT] = c->limited && (is_change || harm.interrupts),
+		[WAITS_FOR_TRAFFIC] = needs_idle && c->use == USE_UNSURE,
+		[WAITS_FOR_NEIGHBOR] = c->awaits_neighbor && harm.larger_mtu,
+		[WAITS_FOR_BOND] = c->bond_busy && (harm.interrupts || harm.bond_wide),
+	};
+	unsigned hindrances = 0;
+
+	for (enum hindrance h = 0; h < HINDRANCE_COUNT; h++)
+		hindrances |= applies[h] ? BIT(h) : 0;
+	return hindrances & ~petition.waived;
 }
 
-msec_t gate_deadline(const struct gate *gate)
+/* The proviso rules out whatever would hinder the write, had it come about since the last survey.
+ */
+struct proviso gate_proviso(struct conditions conditions, struct petition petition)
 {
-	return gate->state == GATE_FIRST_OFFER ? gate->until : NEVER;
+	unsigned feared;
+
+	conditions.use = USE_BUSY;
+	conditions.link_up = conditions.last_member = true;
+	feared = gate_judge(&conditions, petition);
+	return (struct proviso){
+		.unused = feared & BIT(HELD_FOR_USE),
+		.unless_down = !petition.is_new,
+		.spares_bond = feared & BIT(HELD_FOR_BOND),
+		.effects = petition.waived & BIT(HELD_FOR_ROUTES) ? 0 : petition.harm.effects,
+	};
 }
 
-void gate_judge(const struct gate *gate, const struct gate_request *request,
-		item_set held[HINDRANCE_COUNT])
+const char *hindrance_name(enum hindrance hindrance)
 {
-	item_set new_risk = (request->interrupting | request->moving) & ~request->begun;
-	item_set unasked = ~request->applied;
-	bool link_live = gate->state != GATE_DOWN;
-
-	held[HELD_BY_POLICY] = request->hold && gate->state == GATE_LIVE ? new_risk & unasked : 0;
-	held[HELD_FOR_ROUTES] = request->unrouting & unasked;
-	held[HELD_FOR_FRAME_SIZE] = link_live ? request->oversize & unasked : 0;
-	held[HELD_BY_LIMIT] = request->limited ? new_risk : 0;
-	held[WAITS_FOR_NEIGHBOR] = link_live ? request->unverified & unasked : 0;
-	held[WAITS_FOR_BOND] = request->bond_busy ? request->interrupting | request->bond_wide : 0;
-}
-
-const char *gate_state_name(enum gate_state state)
-{
-	static const char *const names[GATE_STATE_COUNT] = {
-		[GATE_LIVE] = "live",
-		[GATE_DOWN] = "down",
-		[GATE_LOSSY] = "lossy",
-		[GATE_FIRST_OFFER] = "first-offer",
+	static const char *const names[HINDRANCE_COUNT] = {
+		[HELD_FOR_USE] = "use",
+		[HELD_BY_POLICY] = "policy",
+		[HELD_FOR_ROUTES] = "routes",
+		[HELD_FOR_FRAME_SIZE] = "frame-size",
+		[HELD_FOR_BOND] = "bond",
+		[HELD_BY_LIMIT] = "limit",
+		[WAITS_FOR_TRAFFIC] = "traffic",
+		[WAITS_FOR_NEIGHBOR] = "neighbor",
+		[WAITS_FOR_BOND] = "other-member",
 	};
 
-	return names[state];
+	return names[hindrance];
 }

@@ -1,217 +1,94 @@
 #include "core/reconcile/plan.h"
 
-#include "core/dcb/ets.h"
-#include "core/reconcile/settings.h"
-#include "core/roce/buffers.h"
+#include <stdlib.h>
 
-#define ETHER_TYPE_FCOE 0x8906
+#include "util/alloc.h"
 
-static bool is_stale(const struct plan *plan, enum nic_item item)
+static void write_entry(struct app_set *listed, const struct nic_write *write,
+			const struct driver *driver)
 {
-	return plan->ledger->stale & ITEM_BIT(item);
-}
+	const struct app_entry *old =
+		app_set_find(listed, write->app.selector, write->app.protocol);
 
-uint8_t plan_final_pfc(const struct plan *plan)
-{
-	return (plan->want->values.has[FEATURE_PFC] ? &plan->want->values : &plan->have->values)
-		->pfc;
-}
-
-/* Some drivers wipe ETS and PFC on any change of mode, so a usable mode is left as it is. */
-static bool next_mode(const struct plan *plan, struct nic_write *write)
-{
-	const struct nic_state *have = plan->have;
-
-	write->mode = MODE_HOST | MODE_IEEE;
-	if (nic_firmware_owned(have, plan->driver))
-		return plan->want->take_over && has_quirk(plan->driver, QUIRK_CAN_TAKE_OVER);
-	return have->has_mode && !(have->mode & MODE_IEEE);
-}
-
-static bool next_pfc(const struct plan *plan, struct nic_write *write)
-{
-	const struct dcb_values *have = &plan->have->values;
-
-	write->pfc = plan_final_pfc(plan);
-	return have->has[FEATURE_PFC] && (write->pfc != have->pfc || is_stale(plan, ITEM_PFC));
-}
-
-static bool next_commit(const struct plan *plan, struct nic_write *write)
-{
-	write->pfc = plan->have->values.pfc;
-	return is_stale(plan, write->item) && plan->have->values.has[FEATURE_PFC];
-}
-
-static bool next_headroom(const struct plan *plan, struct nic_write *write)
-{
-	return plan->want->link_steady && next_commit(plan, write);
-}
-
-/* The driver gives the lossless classes the first queues, which here are their own again. */
-static bool next_queue_order(const struct plan *plan, struct nic_write *write)
-{
-	const struct ets_tables *ets = &plan->have->values.ets;
-
-	if (!is_stale(plan, write->item) || plan->have->pfc_cap < 2)
-		return false;
-	write->pfc = plan_final_pfc(plan);
-	for (uint8_t tc = 0; tc < 2; tc++) {
-		unsigned members = ets_priorities_in(ets, tc);
-
-		if (!members)
-			return false;
-		if (!(members & write->pfc))
-			write->pfc |= (uint8_t)BIT(highest_bit(members));
+	if (write->remove) {
+		app_set_remove(listed, write->app);
+		return;
 	}
-	return true;
+	if (old && old->selector == SELECTOR_DSCP && has_quirk(driver, QUIRK_DSCP_ADD_REPLACES))
+		app_set_remove(listed, *old);
+	app_set_add(listed, write->app);
 }
 
-static bool next_setting(const struct plan *plan, struct nic_write *write)
+static void write_mode(struct nic_state *nic, uint8_t mode, const struct driver *driver)
 {
-	enum nic_item item = write->item;
-	struct nic_write present = setting_of(&plan->have->settings, item);
-
-	if (!(plan->want->settings.has & ~plan->ledger->unavailable & ITEM_BIT(item)) ||
-	    !setting_available(plan->have, plan->driver, item))
-		return false;
-	*write = setting_write(plan->want, plan->have, plan->driver, item);
-	return memcmp(write->raw, present.raw, sizeof(write->raw)) != 0 || is_stale(plan, item);
+	nic->mode = mode;
+	if (has_quirk(driver, QUIRK_MODE_CHANGE_CLEARS)) {
+		nic->values.ets = (struct ets_tables){ 0 };
+		nic->values.pfc = 0;
+	}
 }
 
-static bool next_buffers(const struct plan *plan, struct nic_write *write)
+void forecast_write(struct nic_state *nic, const struct nic_write *write,
+		    const struct driver *driver)
 {
-	if (!next_setting(plan, write))
-		return false;
-	if (plan->driver->headroom)
-		buffers_grow_first(&write->buffers, plan->have);
-	return true;
-}
-
-static unsigned changes_app(const struct nic_write *write, const struct nic_state *have)
-{
-	bool fcoe =
-		write->app.selector == SELECTOR_ETHERTYPE && write->app.protocol == ETHER_TYPE_FCOE;
-
-	return CHANGES_APP | (fcoe ? CHANGES_FCOE : 0) |
-	       (write_changes_trust(write, have) ? CHANGES_TRUST : 0);
-}
-
-/* A table that was never written has no classes at all. */
-static unsigned class_count(const struct ets_tables *ets)
-{
-	return ets_is_blank(ets) || !ets_used_classes(ets)
-		       ? 0
-		       : highest_bit(ets_used_classes(ets)) + 1U;
-}
-
-static unsigned changes_ets(const struct nic_write *write, const struct nic_state *have)
-{
-	const struct ets_tables *from = &have->values.ets;
-	const struct ets_tables *to = &write->ets;
-	unsigned changes =
-		(memcmp(from->prio_tc, to->prio_tc, PRIORITY_COUNT) != 0 ? CHANGES_CLASS_MAP : 0) |
-		(memcmp(from->tc_tsa, to->tc_tsa, CLASS_COUNT) != 0 ? CHANGES_TSA : 0) |
-		(memcmp(from->tc_bw, to->tc_bw, CLASS_COUNT) != 0 ? CHANGES_SHARES : 0) |
-		(class_count(from) != class_count(to) ? CHANGES_CLASS_COUNT : 0);
-
-	return changes ? changes : CHANGES_HIDDEN;
-}
-
-static unsigned changes_pfc(const struct nic_write *write, const struct nic_state *have)
-{
-	return write->pfc != have->values.pfc ? CHANGES_PFC : CHANGES_HIDDEN;
-}
-
-/* An item without a row here is a plain setting, and a write of it changes all that it may. */
-static const struct step {
-	bool (*next)(const struct plan *plan, struct nic_write *write);
-	unsigned (*changes)(const struct nic_write *write, const struct nic_state *have);
-} steps[ITEM_COUNT] = {
-	[ITEM_MODE] = { next_mode },
-	[ITEM_COMMIT] = { next_commit },
-	[ITEM_APP] = { plan_next_app, changes_app },
-	[ITEM_ETS] = { plan_next_ets, changes_ets },
-	[ITEM_QUEUES] = { next_queue_order },
-	[ITEM_PFC] = { next_pfc, changes_pfc },
-	[ITEM_BUFFERS] = { next_buffers },
-	[ITEM_HEADROOM] = { next_headroom },
-};
-
-static void foretell(const struct plan *plan, struct nic_write *write)
-{
-	const struct step *step = &steps[write->item];
-	const struct driver *driver = plan->driver;
-	unsigned changes =
-		step->changes ? step->changes(write, plan->have) : item_at(write->item)->changes;
-
-	/* After a failure, the readback does not tell how much the write will change. */
-	if (is_stale(plan, write->item) && write->item == ITEM_ETS)
-		changes |= CHANGES_HIDDEN;
-	if (changes & driver->bounces)
-		write->bounce = BOUNCE_SURE;
+	if (driver->side_effects)
+		driver->side_effects(nic, write);
+	if (write->item == ITEM_MODE)
+		write_mode(nic, write->mode, driver);
+	else if (write->item == ITEM_APP)
+		write_entry(&nic->values.app, write, driver);
+	else if (write->item == ITEM_ETS)
+		nic->values.ets = write->ets;
+	else if (item_is_setting(write->item))
+		setting_store(&nic->settings, write);
 	else
-		write->bounce = changes & (driver->may_bounce | CHANGES_FUNCTION) ? BOUNCE_POSSIBLE
-										  : BOUNCE_NONE;
-	write->closes_port = changes & driver->closes_port;
+		nic->values.pfc = write->pfc;
 }
 
-static bool next_for(const struct plan *plan, enum nic_item item, struct nic_write *write)
+static void add_step(struct plan *plan, const struct attempt *attempt, bool harmless)
 {
-	if (((plan->round ? plan->round->skipped : 0) | plan->want->withheld) & ITEM_BIT(item))
-		return false;
-	if (item != ITEM_MODE && nic_firmware_owned(plan->have, plan->driver))
-		return false;
-	*write = (struct nic_write){ .item = (uint8_t)item, .raw = { 0 } };
-	return (steps[item].next ? steps[item].next : next_setting)(plan, write);
+	struct step step = { *attempt->write, harm_of_write(attempt->write, attempt->before) };
+	enum group group = item_group(step.write.item);
+
+	step.harm.disturbs = !harmless;
+	plan->steps = resize(plan->steps, plan->count + 1, sizeof(step));
+	plan->steps[plan->count++] = step;
+	plan->items |= ITEM_BIT(step.write.item);
+	plan->harm[group] = harm_sum(plan->harm[group], step.harm);
 }
 
-/* The items that would do harm on top of what this round has given up on. */
-static item_set blocked_items(const struct plan *plan)
+struct plan plan_make(struct planning from, const struct goal *goal)
 {
-	item_set skipped = plan->round ? plan->round->skipped : 0;
-	item_set blocked = 0;
-
-	if (skipped & ITEM_BIT(ITEM_COMMIT))
-		blocked |= ITEM_BIT(ITEM_APP) | ITEM_BIT(ITEM_ETS) | ITEM_BIT(ITEM_PFC);
-	if (skipped & ITEM_BIT(ITEM_ETS) && has_quirk(plan->driver, QUIRK_PFC_NEEDS_ETS))
-		blocked |= ITEM_BIT(ITEM_QUEUES) | ITEM_BIT(ITEM_PFC);
-	if ((skipped | blocked) & ITEM_BIT(ITEM_PFC) && plan->have->values.pfc)
-		blocked |= ITEM_BIT(ITEM_BUFFERS) | items_tied(ROCE_MARK);
-	return blocked;
-}
-
-/* A longer cable needs more headroom than the present buffers may have, so they grow first. */
-static bool awaits_buffers(const struct plan *plan, const struct nic_write *write)
-{
-	struct nic_write buffers;
-
-	return write->item == ITEM_CABLE &&
-	       write->number > plan->have->settings.number[ITEM_CABLE] &&
-	       next_for(plan, ITEM_BUFFERS, &buffers);
-}
-
-bool plan_next(const struct plan *plan, struct nic_write *write)
-{
-	item_set blocked = blocked_items(plan);
-
-	for_each_item(item) {
-		if (!(blocked & ITEM_BIT(item)) && next_for(plan, item, write) &&
-		    !awaits_buffers(plan, write)) {
-			foretell(plan, write);
-			return true;
-		}
-	}
-	return false;
-}
-
-item_set plan_differences(const struct plan *plan)
-{
+	struct nic_state before = { 0 };
+	struct round round = { 0 };
+	struct plan plan = { 0 };
+	struct ledger ledger;
 	struct nic_write write;
-	item_set items = 0;
+	struct attempt attempt = { &write, &before, &plan.outcome, true, from.link_steady };
 
-	for_each_item(item) {
-		if (next_for(plan, item, &write))
-			items |= ITEM_BIT(item);
+	nic_copy(&plan.outcome, from.have);
+	ledger_copy(&ledger, from.ledger);
+	from.want = &goal->want;
+	from.have = &plan.outcome;
+	from.ledger = &ledger;
+	from.round = &round;
+	while (plan_next(&from, &write)) {
+		nic_copy(&before, &plan.outcome);
+		forecast_write(&plan.outcome, &write, from.driver);
+		add_step(&plan, &attempt,
+			 write_is_harmless(&attempt, &ledger, from.driver, goal->roce));
+		attempt.link_steady &= write.bounce != BOUNCE_SURE;
+		ledger_note(&ledger, from.driver, &attempt);
+		round_note(&round, &attempt, &ledger);
 	}
-	return items;
+	nic_clear(&before);
+	ledger_clear(&ledger);
+	round_clear(&round);
+	return plan;
+}
+
+void plan_clear(struct plan *plan)
+{
+	nic_clear(&plan->outcome);
+	free(plan->steps);
 }

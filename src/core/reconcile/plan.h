@@ -1,30 +1,34 @@
 /*
- * The next write that brings a NIC closer to what is wanted. It is a function of the present
- * state alone, so the caller reads back after each write and asks again: whatever the driver did
- * on the side is then part of the plan.
+ * The planner: the writes that would take a NIC to a goal if it behaves as its driver's file says,
+ * and the harm of each. It is pure. The gate, dry runs and replays go by it. It never stands in for
+ * a NIC in a test: those have cards of their own.
  */
 #ifndef CORE_RECONCILE_PLAN_H
 #define CORE_RECONCILE_PLAN_H
 
-#include "core/drivers/driver.h"
-#include "core/reconcile/round.h"
+#include "core/reconcile/goal.h"
+#include "core/reconcile/harm.h"
+#include "core/reconcile/plan_next.h"
 
-struct plan {
-	const struct nic_want *want;
-	const struct driver *driver;
-	const struct nic_state *have;
-	const struct ledger *ledger;
-	const struct round *round; /* what it has skipped is left out; may be NULL */
+struct step {
+	struct nic_write write;
+	struct harm harm;
 };
 
-/* False when there is nothing left to do. */
-bool plan_next(const struct plan *plan, struct nic_write *write);
-item_set plan_differences(const struct plan *plan);
+struct plan {
+	struct step *steps;
+	size_t count;
+	item_set items;		       /* that are written at all */
+	struct harm harm[GROUP_COUNT]; /* of each group's steps together */
+	struct nic_state outcome;
+};
 
-/* Inside core/: the steps for application entries and for ETS. */
-bool plan_next_app(const struct plan *plan, struct nic_write *write);
-bool plan_next_ets(const struct plan *plan, struct nic_write *write);
-/* The lossless priorities that the NIC will have in the end. */
-uint8_t plan_final_pfc(const struct plan *plan);
+/* The planning's `want` and `round` are ignored. Call plan_clear() afterwards. */
+struct plan plan_make(struct planning from, const struct goal *goal);
+void plan_clear(struct plan *plan);
+
+/* What one write does to such a NIC, side effects included. */
+void forecast_write(struct nic_state *nic, const struct nic_write *write,
+		    const struct driver *driver);
 
 #endif

@@ -4,10 +4,11 @@
  * switches it to DSCP and removing the last switches it back.
  */
 #include "core/drivers/fit.h"
-#include "core/reconcile/plan.h"
+#include "core/reconcile/plan_next.h"
+#include "core/roce/roce.h"
 
 struct app_plan {
-	const struct plan *plan;
+	const struct planning *plan;
 	const struct driver *driver;
 	const struct ledger *ledger;
 	const struct app_set *have;
@@ -65,9 +66,14 @@ static bool add_placeholder(const struct app_plan *a)
 
 static bool is_stale(const struct app_plan *a, struct app_entry entry)
 {
+	/* RoCE has one place, whoever has added an entry for another. */
+	bool misplaces_roce =
+		entry_names_roce(entry) && app_set_find(&a->fitted, entry.selector, entry.protocol);
+
 	if (entry.selector == SELECTOR_DSCP && a->plan->want->pcp_trust)
 		return true;
-	return (a->plan->want->exclusive || app_set_has(&a->ledger->owned, entry)) &&
+	return (a->plan->want->exclusive || misplaces_roce ||
+		app_set_has(&a->ledger->owned, entry)) &&
 	       !app_set_has(&a->fitted, entry);
 }
 
@@ -194,7 +200,7 @@ static bool put_back(const struct app_plan *a)
 	return false;
 }
 
-bool plan_next_app(const struct plan *plan, struct nic_write *write)
+bool plan_next_app(const struct planning *plan, struct nic_write *write)
 {
 	struct app_plan a = { plan, plan->driver, plan->ledger, &plan->have->values.app,
 			      .write = write };

@@ -1,7 +1,7 @@
 /* The ETS table to write: the wanted one, or one that the driver needs for the sake of PFC. */
 #include "core/dcb/ets.h"
 #include "core/drivers/fit.h"
-#include "core/reconcile/plan.h"
+#include "core/reconcile/plan_next.h"
 
 /* True if the NIC has no table, or only one that we made up for its PFC. */
 static bool lacks_own_table(const struct dcb_values *have)
@@ -12,12 +12,12 @@ static bool lacks_own_table(const struct dcb_values *have)
 	       ets_equivalent(&have->ets, &made_up);
 }
 
-static bool fits(const struct plan *plan, const struct ets_tables *ets)
+static bool fits(const struct planning *plan, const struct ets_tables *ets)
 {
 	return !objects(check_ets_fits(ets, plan->have, plan->driver));
 }
 
-static struct ets_tables present_table(const struct plan *plan)
+static struct ets_tables present_table(const struct planning *plan)
 {
 	struct ets_tables ets = plan->have->values.ets;
 
@@ -25,7 +25,7 @@ static struct ets_tables present_table(const struct plan *plan)
 }
 
 /* False if the table is not ours to touch. */
-static bool choose_table(const struct plan *plan, bool runs, struct ets_tables *ets)
+static bool choose_table(const struct planning *plan, bool runs, struct ets_tables *ets)
 {
 	const struct dcb_values *want = &plan->want->values;
 	const struct dcb_values *have = &plan->have->values;
@@ -39,7 +39,7 @@ static bool choose_table(const struct plan *plan, bool runs, struct ets_tables *
 	return (for_pfc && !runs) || plan->ledger->stale & ITEM_BIT(ITEM_ETS);
 }
 
-bool plan_next_ets(const struct plan *plan, struct nic_write *write)
+bool plan_next_ets(const struct planning *plan, struct nic_write *write)
 {
 	const struct ets_tables *present = &plan->have->values.ets;
 	uint8_t pfc = plan_final_pfc(plan);

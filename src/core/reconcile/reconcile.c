@@ -2,368 +2,439 @@
 
 #include <stdlib.h>
 
-#include "core/reconcile/want.h"
+#include "core/roce/buffers.h"
+#include "util/alloc.h"
 
 /* How long the switch gets to speak after one of our own bounces. */
 #define LISTEN_AFTER_BOUNCE SECONDS(1)
+/* How long a replay waits for the survey that the daemon has recorded at the start of a round. */
+#define RECORDED_SURVEY_WAIT SECONDS(1)
+#define SURVEY_REUSE SECONDS(1)
 
-void reconcile_clear(struct reconcile *reconcile)
+void reconcile_init(struct reconcile *r, const struct nic_state *nic)
 {
-	ledger_clear(&reconcile->ledger);
-	move_keep(&reconcile->move, 0);
-	round_clear(&reconcile->round);
-	nic_clear(&reconcile->nic);
-	free(reconcile->reason);
+	*r = (struct reconcile){ .headroom_unknown = true };
+	if (!nic)
+		return;
+	nic_copy(&r->nic, nic);
+	r->commitment = allocate(sizeof(*r->commitment));
 }
 
-void reconcile_unshare(struct reconcile *reconcile)
+void reconcile_clear(struct reconcile *r)
 {
-	const struct ledger borrowed = reconcile->ledger;
-
-	ledger_copy(&reconcile->ledger, &borrowed);
-	app_set_unshare(&reconcile->nic.values.app);
-	app_set_unshare(&reconcile->move.target.values.app);
-	reconcile->round = (struct round){ 0 };
-	reconcile->reason = NULL;
+	if (r->commitment)
+		commitment_clear(r->commitment);
+	free(r->commitment);
+	ledger_clear(&r->ledger);
+	use_clear(&r->use);
+	round_clear(&r->round);
+	nic_clear(&r->nic);
+	free(r->reason);
 }
 
-void reconcile_init(struct reconcile *reconcile, const struct nic_state *nic)
+void reconcile_unshare(struct reconcile *r)
 {
-	*reconcile = (struct reconcile){ 0 };
-	if (nic)
-		nic_copy(&reconcile->nic, nic);
+	const struct reconcile borrowed = *r;
+
+	ledger_copy(&r->ledger, &borrowed.ledger);
+	r->use.users = NULL;
+	use_copy(&r->use, &borrowed.use);
+	app_set_unshare(&r->nic.values.app);
+	if (r->commitment) {
+		r->commitment = copy_block(r->commitment, sizeof(*r->commitment));
+		commitment_unshare(r->commitment);
+	}
+	r->round = (struct round){ 0 };
+	r->reason = NULL;
 }
 
 /* A port with something to lose waits long enough for a switch that speaks every 30 s. */
-static void listen_for_neighbor(struct reconcile *reconcile, msec_t now)
+static void listen_for_neighbor(struct reconcile *r, msec_t now)
 {
-	bool valuable = reconcile->nic.values.pfc || routes_have_default(&reconcile->nic.routes);
+	bool valuable = r->nic.values.pfc || routes_have_default(&r->nic.routes);
 
-	reconcile->listen_until = now + (valuable ? START_WAIT_LONG : START_WAIT);
+	r->listen_until = now + (valuable ? START_WAIT_LONG : START_WAIT);
 }
 
-void reconcile_start(struct reconcile *reconcile, const struct endpoint *self, msec_t now)
+void reconcile_start(struct reconcile *r, const struct endpoint *self, msec_t now)
 {
-	reconcile->roce =
-		roce_locate(self->policy, &reconcile->nic.values.app, reconcile->nic.values.pfc);
-	reconcile->read_at =
-		now + (values_any(&reconcile->nic.values) ? READ_INTERVAL : SECONDS(1));
+	r->roce = roce_locate(self->policy, &r->nic.values.app, r->nic.values.pfc);
+	r->read_at = now + (values_any(&r->nic.values) ? READ_INTERVAL : SECONDS(1));
 	if (endpoint_firmware_owned(self))
-		reconcile->read_at = now + READ_INTERVAL_FIRMWARE;
-	reconcile->cause = CAUSE_START;
-	reconcile_check_readback(reconcile, self, &reconcile->nic);
-	listen_for_neighbor(reconcile, now);
-	pace_free_round(&reconcile->pace, now);
+		r->read_at = now + READ_INTERVAL_FIRMWARE;
+	r->cause = CAUSE_START;
+	r->reported =
+		endpoint_firmware_owned(self) ? 0 : nic_items_shown(&r->nic) & items_that_stay();
+	listen_for_neighbor(r, now);
+	pace_free_round(&r->pace, now);
 }
 
-bool reconcile_frame_size_is_news(const struct reconcile *reconcile, const struct endpoint *self,
+bool reconcile_frame_size_is_news(const struct reconcile *r, const struct endpoint *self,
 				  struct frame_size size)
 {
 	return link_has_nic(self->link) && size.heard &&
-	       (size.smallest != reconcile->frame_size || reconcile->listen_until);
+	       (size.smallest != r->frame_size || r->listen_until);
 }
 
 /* The frame size outlives the neighbour: a switch whose LLDP has died still drops large frames. */
-static void follow_neighbors(struct reconcile *reconcile, const struct reconcile_inputs *in,
-			     msec_t now)
+static void follow_neighbors(struct reconcile *r, const struct reconcile_inputs *in, msec_t now)
 {
 	bool heard = in->frame_size.heard;
 
 	if (heard)
-		reconcile->frame_size = in->frame_size.smallest;
-	if (heard || in->self.parent || (now >= reconcile->listen_until && in->self.link->up))
-		reconcile->listen_until = 0;
-}
-
-static void follow_gate(struct reconcile *reconcile, const struct endpoint *self, msec_t now)
-{
-	struct bounces *bounces = &reconcile->bounces;
-	struct gate *gate = &reconcile->gate;
-
-	if (now >= bounces->expected_until)
-		bounces->expected_until = 0;
-	if (now >= bounces->recovering_until && reconcile->round.phase != ROUND_WRITING)
-		bounces->link_down = false;
-	if (now >= gate_deadline(gate))
-		gate_step(gate, GATE_TIME_UP, now);
-	if (!self->link->up && !bounces->link_down)
-		gate_step(gate, GATE_LINK_LOST, now);
-	/*
-	 * Where RoCE runs without PFC that we can see, a job may always be running. In the middle
-	 * of a move, a driver may have no PFC for a moment.
-	 */
-	if (reconcile->nic.values.pfc || !endpoint_goes_by_pfc(self))
-		gate_step(gate, GATE_NIC_LOSSLESS, now);
-	else if (values_any(&reconcile->nic.values) && !reconcile->move.begun)
-		gate_step(gate, GATE_NIC_LOSSY, now);
-}
-
-/* A port without a NIC has nothing to wait for or to limit: its stand-in follows at once. */
-static void mirror(struct reconcile *reconcile, const struct reconcile_inputs *in)
-{
-	const struct dcb_values *oper = &in->negotiation->oper;
-
-	reconcile->roce = in->negotiation->roce;
-	for_each_feature(f) {
-		if (oper->has[f])
-			values_take(&reconcile->nic.values, oper, f);
-	}
-	pace_idle(&reconcile->pace);
-}
-
-void reconcile_drop_round(struct reconcile *reconcile, msec_t now)
-{
-	struct round *round = &reconcile->round;
-
-	round->overtaken = round->phase != ROUND_NONE;
-	if (round->overtaken && round->phase != ROUND_WRITING)
-		reconcile_end_round(reconcile, now);
-}
-
-void reconcile_overtake(struct reconcile *reconcile, const struct reconcile_inputs *in, msec_t now)
-{
-	if (!pace_is_due(&reconcile->pace) && reconcile->round.phase == ROUND_NONE)
-		reconcile->cause = (uint8_t)in->events->cause;
-	reconcile_drop_round(reconcile, now);
-	pace_change(&reconcile->pace, now);
-	bounces_prolong_stop(&reconcile->bounces, now);
-	/* The bucket must not keep half a move waiting. */
-	if (reconcile->move.begun)
-		pace_free_round(&reconcile->pace, now + DEBOUNCE_TIME);
-}
-
-static void forget_cleared_errors(struct reconcile *reconcile)
-{
-	for_each_item(item) {
-		if (!((reconcile->verdict.differences | reconcile->verdict.ready) & ITEM_BIT(item)))
-			reconcile->error[item] = 0;
-	}
-}
-
-static bool is_at_rest(const struct reconcile *reconcile, const struct reconcile_inputs *in)
-{
-	return !negotiation_has_reason(in->negotiation, REASON_WAITING) &&
-	       !reconcile->verdict.differences && !policy_read_only(in->self.policy) &&
-	       !endpoint_firmware_owned(&in->self);
+		r->frame_size = in->frame_size.smallest;
+	if (heard || in->self.parent || (now >= r->listen_until && in->self.link->up))
+		r->listen_until = 0;
 }
 
 /*
- * The back-off and the bucket outlast a wait for the bond. Otherwise two failing members would take
- * turns for ever.
+ * The window is open while the link is down or the NIC is lossy, and then until the switch has had
+ * time to speak. In the middle of a move, a driver may have no PFC for a moment.
  */
-static bool only_waits_for_bond(const struct reconcile *reconcile)
+static void follow_window(struct reconcile *r, const struct endpoint *self, msec_t now)
 {
-	return !reconcile->verdict.ready && reconcile_held(reconcile, WAITS_FOR_BOND);
+	bool lossy = !r->nic.values.pfc && values_any(&r->nic.values) && endpoint_goes_by_pfc(self);
+	bool moving = r->commitment->change[GROUP_ROCE].stage == STAGE_BEGUN;
+
+	if ((!self->link->up && !r->bounces.lost_by_us) || (lossy && !moving))
+		r->window_until = NEVER;
+	else if (r->window_until == NEVER && !lossy)
+		r->window_until = now + FIRST_OFFER_TIME;
 }
 
-static msec_t round_due(const struct reconcile *reconcile)
+static void doubt_headroom(struct reconcile *r, const struct endpoint *self)
 {
-	return only_waits_for_bond(reconcile) ? NEVER : pace_round_due(&reconcile->pace);
+	if (!r->headroom_unknown || policy_read_only(self->policy) || !values_any(&r->nic.values))
+		return;
+	r->headroom_unknown = false;
+	if (self->driver->headroom && buffer_mode_of(self) != BUFFERS_KEEP && r->nic.values.pfc)
+		r->ledger.stale |= ITEM_BIT(ITEM_HEADROOM);
 }
 
-static void schedule(struct reconcile *reconcile, const struct reconcile_inputs *in, msec_t now)
+/* A port without a NIC has nothing to wait for or to limit: its stand-in follows at once. */
+static void mirror(struct reconcile *r, const struct reconcile_inputs *in)
 {
-	struct pace *pace = &reconcile->pace;
+	const struct dcb_values *oper = &in->negotiation->oper;
 
-	if (reconcile->round.phase != ROUND_NONE)
+	r->roce = in->negotiation->roce;
+	for_each_feature(f) {
+		if (oper->has[f])
+			values_take(&r->nic.values, oper, f);
+	}
+	pace_idle(&r->pace);
+}
+
+/* An item that the driver has undone again and again is retried like one that has failed. */
+void reconcile_end_round(struct reconcile *r, msec_t now)
+{
+	struct round *round = &r->round;
+	bool complete = round->admitted && !round->overtaken;
+	bool unfinished =
+		round->failed || r->read_error ||
+		(complete && (round->skipped & r->verdict.differences ||
+			      (!round->write_count && r->verdict.ready & ~round->withheld)));
+
+	for_each_item(item) {
+		if (complete && round->written & ~round->failed & ~round->skipped & ITEM_BIT(item))
+			r->error[item] = 0;
+	}
+	if (unfinished || (round->write_count && complete))
+		pace_end_round(&r->pace, unfinished, now);
+	round_clear(round);
+	r->save_urgent = true;
+}
+
+void reconcile_drop_round(struct reconcile *r, msec_t now)
+{
+	r->round.overtaken = r->round.phase != ROUND_NONE;
+	if (r->round.overtaken && r->round.phase != ROUND_WRITING)
+		reconcile_end_round(r, now);
+}
+
+void reconcile_overtake(struct reconcile *r, const struct reconcile_inputs *in, msec_t now)
+{
+	bool interrupted = r->round.phase != ROUND_NONE;
+
+	if (!pace_is_due(&r->pace) && !interrupted)
+		r->cause = (uint8_t)in->events->cause;
+	reconcile_drop_round(r, now);
+	pace_change(&r->pace, now);
+	bounces_prolong_stop(&r->bounces, now);
+	/* The limit on rounds must not leave a change half made. */
+	if (interrupted && commitment_items_at(r->commitment, STAGE_BEGUN))
+		pace_free_round(&r->pace, now + DEBOUNCE_TIME);
+}
+
+/* Ends a round that may write no more, and withdraws a write that may no longer go. */
+static void check_round(struct reconcile *r, const struct reconcile_inputs *in, msec_t now)
+{
+	struct round *round = &r->round;
+	struct nic_write next;
+
+	if (round->phase == ROUND_WRITING)
+		round->overtaken |= !reconcile_may_write(r, in, &round->write, now);
+	if (round->phase != ROUND_READY ||
+	    (!round->overtaken &&
+	     (round->admitted ? reconcile_next_write(r, in, &next, now) : r->verdict.ready)))
 		return;
-	ledger_follow(&reconcile->ledger, &reconcile->nic);
-	if (reconcile->gate.state == GATE_LIVE && is_at_rest(reconcile, in))
-		reconcile->bounces.setup_changes = SETUP_CHANGES;
-	if (only_waits_for_bond(reconcile))
+	reconcile_end_round(r, now);
+	reconcile_review(r, in, now);
+}
+
+/*
+ * The back-off and the limit on rounds outlast a short wait. Otherwise two failing members of a
+ * bond would take turns for ever.
+ */
+static bool only_waits(const struct verdict *verdict)
+{
+	return !verdict->ready &&
+	       (verdict->held[WAITS_FOR_BOND] | verdict->held[WAITS_FOR_TRAFFIC]) &
+		       verdict->differences;
+}
+
+static msec_t round_due(const struct reconcile *r)
+{
+	return only_waits(&r->verdict) ? NEVER : pace_round_due(&r->pace);
+}
+
+static void schedule(struct reconcile *r, const struct reconcile_inputs *in, msec_t now)
+{
+	bool at_rest =
+		!negotiation_has_reason(in->negotiation, REASON_WAITING) && !r->verdict.differences;
+
+	if (verdict_held(&r->verdict) & r->verdict.differences)
+		r->held_since = r->held_since ? r->held_since : later(now, 1);
+	else if (at_rest || policy_read_only(in->self.policy))
+		r->held_since = 0;
+	if (r->round.phase != ROUND_NONE)
 		return;
-	if (!reconcile->verdict.ready) {
-		pace_idle(pace);
-	} else if (!pace_is_due(pace)) {
-		reconcile->cause = (uint8_t)in->events->cause;
-		pace_free_round(pace, now);
+	ledger_follow(&r->ledger, &r->nic);
+	if (at_rest && now >= r->window_until && in->self.speaking)
+		bounces_end_setup(&r->bounces, true);
+	if (only_waits(&r->verdict))
+		return;
+	if (!r->verdict.ready) {
+		pace_idle(&r->pace);
+	} else if (!pace_is_due(&r->pace)) {
+		r->cause = (uint8_t)in->events->cause;
+		pace_free_round(&r->pace, now);
 	}
 }
 
-void reconcile_update(struct reconcile *reconcile, const struct reconcile_inputs *in, bool changed,
+void reconcile_update(struct reconcile *r, const struct reconcile_inputs *in, bool changed,
 		      msec_t now)
 {
 	bool by_operator = in->events->cause == CAUSE_START || in->events->cause == CAUSE_RELOAD;
 
-	if (!link_has_nic(in->self.link)) {
-		mirror(reconcile, in);
+	if (!r->commitment) {
+		mirror(r, in);
 		return;
 	}
 	if (changed && by_operator)
-		reconcile_drop_round(reconcile, now);
+		reconcile_drop_round(r, now);
 	else if (changed)
-		reconcile_overtake(reconcile, in, now);
-	follow_neighbors(reconcile, in, now);
-	follow_gate(reconcile, &in->self, now);
-	permit_review(reconcile, in, now);
-	reconcile_check_round(reconcile, in, now);
-	forget_cleared_errors(reconcile);
-	schedule(reconcile, in, now);
+		reconcile_overtake(r, in, now);
+	bounces_pass_time(&r->bounces, r->round.phase == ROUND_WRITING, now);
+	follow_neighbors(r, in, now);
+	follow_window(r, &in->self, now);
+	doubt_headroom(r, &in->self);
+	reconcile_review(r, in, now);
+	check_round(r, in, now);
+	for_each_item(item) {
+		if (!((r->verdict.differences | r->verdict.ready) & ITEM_BIT(item)))
+			r->error[item] = 0;
+	}
+	schedule(r, in, now);
 }
 
-void reconcile_poll(struct reconcile *reconcile, const struct endpoint *self, msec_t now)
+/* A round begins with a reading of the NIC, and with a survey unless all of it is harmless. */
+void reconcile_poll(struct reconcile *r, const struct endpoint *self, msec_t now)
 {
-	if (reconcile->round.phase != ROUND_NONE || now < round_due(reconcile))
-		return;
-	pace_start_round(&reconcile->pace, now);
-	reconcile->round.phase = self->simulated ? ROUND_READY : ROUND_READING;
-	reconcile_read_soon(reconcile, now);
+	struct round *round = &r->round;
+
+	if (round->phase == ROUND_NONE && now >= round_due(r)) {
+		pace_start_round(&r->pace, now);
+		round->phase = ROUND_READING;
+		r->read_at = now;
+		r->survey_due = verdict_needs_survey(&r->verdict);
+		if (r->survey_due && self->recorded_use && r->use.surveyed_at < now)
+			round->ready_at = now + RECORDED_SURVEY_WAIT;
+	}
+	if (self->simulated && round->phase == ROUND_READING && now >= round->ready_at)
+		round->phase = ROUND_READY;
 }
 
-void reconcile_restart(struct reconcile *reconcile, const struct reconcile_inputs *in, msec_t now)
+/* After a reload or `dcbctl apply`, the limits are lifted and a round goes at once. */
+static void start_afresh(struct reconcile *r, const struct reconcile_inputs *in, msec_t now)
 {
-	reconcile_drop_round(reconcile, now);
-	pace_reset(&reconcile->pace);
-	pace_free_round(&reconcile->pace, now);
-	bounces_lift_limit(&reconcile->bounces);
-	reconcile->cause = (uint8_t)in->events->cause;
-	reconcile->reported = 0;
+	reconcile_drop_round(r, now);
+	pace_reset(&r->pace);
+	pace_free_round(&r->pace, now);
+	bounces_lift_limit(&r->bounces);
+	r->cause = (uint8_t)in->events->cause;
+	r->reported = 0;
 }
 
-void reconcile_reload(struct reconcile *reconcile, const struct reconcile_inputs *in,
-		      bool policy_changed, msec_t now)
+void reconcile_reload(struct reconcile *r, const struct reconcile_inputs *in, bool policy_changed,
+		      msec_t now)
 {
-	reconcile_restart(reconcile, in, now);
-	reconcile_read_soon(reconcile, now);
-	reconcile->drifted = 0;
+	start_afresh(r, in, now);
+	r->read_at = now;
+	r->drifted = 0;
 	if (!policy_changed)
 		return;
-	app_set_clear(&reconcile->ledger.rejected);
-	gate_step(&reconcile->gate, GATE_POLICY_CHANGED, now);
-	bounces_end_setup(&reconcile->bounces);
+	app_set_clear(&r->ledger.rejected);
+	bounces_end_setup(&r->bounces, false);
+	/* The time is granted to the switch's first offer, and not to whatever a reload brings. */
+	if (r->window_until != NEVER)
+		r->window_until = 0;
 }
 
-void reconcile_apply(struct reconcile *reconcile, const struct reconcile_inputs *in, msec_t now)
+void reconcile_apply(struct reconcile *r, const struct reconcile_inputs *in, msec_t now)
 {
-	struct forecast forecast;
-	struct target target;
-	struct nic_want want;
+	const struct planning nic = reconcile_planning(r, &in->self);
+	struct conditions conditions;
+	struct goal wanted;
 	struct plan plan;
 
-	app_set_clear(&reconcile->ledger.rejected);
-	reconcile_restart(reconcile, in, now);
-	if (!link_has_nic(in->self.link) || policy_read_only(in->self.policy))
+	app_set_clear(&r->ledger.rejected);
+	start_afresh(r, in, now);
+	if (!r->commitment || policy_read_only(in->self.policy))
 		return;
-	target = reconcile_target(reconcile, in);
-	want = settings_want(reconcile, in, &target);
-	plan = reconcile_plan(reconcile, &in->self, &want);
-	forecast_make(&forecast, &plan);
-	move_admit(&reconcile->move, &target, &want, forecast.items);
-	reconcile->move.applied = reconcile->move.items;
-	reconcile->save_urgent = true;
-	forecast_clear(&forecast);
+	conditions = reconcile_conditions(r, in, now);
+	wanted = reconcile_wanted(r, in);
+	plan = plan_make(nic, &wanted);
+	commitment_admit(r->commitment, &wanted, nic, ALL_ITEMS, plan.items);
+	for_each_group(group)
+	{
+		if (plan.items & group_items(group))
+			commitment_force(r->commitment, group,
+					 gate_judge(&conditions,
+						    (struct petition){ plan.harm[group], true }),
+					 now);
+	}
+	plan_clear(&plan);
+	r->save_urgent = true;
 }
 
-void reconcile_set_bond(struct reconcile *reconcile, struct bond_view bond)
+void reconcile_hurry(struct reconcile *r, msec_t now)
 {
-	reconcile->bond = bond;
+	pace_hurry(&r->pace, now);
+	r->round.ready_at = 0;
 }
 
-void reconcile_stop_listening(struct reconcile *reconcile)
+bool reconcile_take_save_request(struct reconcile *r)
 {
-	reconcile->listen_until = 0;
-}
+	bool urgent = r->save_urgent;
 
-void reconcile_hurry(struct reconcile *reconcile, msec_t now)
-{
-	pace_hurry(&reconcile->pace, now);
-}
-
-bool reconcile_take_save_request(struct reconcile *reconcile)
-{
-	bool urgent = reconcile->save_urgent;
-
-	reconcile->save_urgent = false;
+	r->save_urgent = false;
 	return urgent;
 }
 
-void reconcile_expect_bounce(struct reconcile *reconcile, msec_t now)
+static msec_t survey_due(const struct reconcile *r, const struct endpoint *self)
 {
-	reconcile->bounces.expected_until = now + 1;
+	if (self->simulated || r->survey_asked)
+		return NEVER;
+	if (r->survey_due)
+		return 0;
+	return verdict_held(&r->verdict) & r->verdict.differences
+		       ? r->use.surveyed_at + SURVEY_INTERVAL
+		       : NEVER;
 }
 
-bool reconcile_may_hold(const struct reconcile *reconcile, const struct endpoint *self, msec_t now)
+bool reconcile_take_survey_request(struct reconcile *r, const struct endpoint *self, msec_t now)
 {
-	return link_has_nic(self->link) &&
-	       (self->policy->disruptive == DISRUPTIVE_HOLD || policy_read_only(self->policy) ||
-		routes_have_default(&reconcile->nic.routes) || reconcile->pace.starved ||
-		bounces_stopped(&reconcile->bounces, now));
+	bool due = now >= survey_due(r, self);
+
+	r->survey_asked |= due;
+	r->survey_due = false;
+	return due;
 }
 
-bool reconcile_contested(const struct reconcile *reconcile, msec_t now)
+/* Any local user may ask, so an answer serves for a while. */
+bool reconcile_want_survey(struct reconcile *r, msec_t now)
 {
-	return reconcile->stats.drifts && now < reconcile->drifted_at + FIRST_OFFER_TIME;
+	r->survey_due |=
+		r->commitment && !r->survey_asked && now >= r->use.surveyed_at + SURVEY_REUSE;
+	return r->survey_due;
 }
 
-bool reconcile_expects_bounce(const struct reconcile *reconcile, msec_t now)
+void reconcile_take_survey(struct reconcile *r, const struct survey *survey, msec_t now)
 {
-	return reconcile->round.phase == ROUND_WRITING || now < reconcile->bounces.expected_until;
+	r->survey_asked = false;
+	use_note_survey(&r->use, survey, now);
 }
 
-void reconcile_count_bounce(struct reconcile *reconcile, bool counted, msec_t now)
+void reconcile_recall_use(struct reconcile *r, const struct use *use)
 {
-	reconcile->stats.bounces++;
-	bounces_add(&reconcile->bounces, counted, now);
+	use_copy(&r->use, use);
+	r->round.ready_at = 0;
 }
 
-void reconcile_link_down(struct reconcile *reconcile, const struct endpoint *self, uint32_t losses,
+bool reconcile_expects_bounce(const struct reconcile *r, msec_t now)
+{
+	return r->round.phase == ROUND_WRITING || bounces_expect_loss(&r->bounces, now);
+}
+
+void reconcile_link_down(struct reconcile *r, const struct endpoint *self, uint32_t losses,
 			 msec_t now)
 {
-	struct bounces *bounces = &reconcile->bounces;
-
-	reconcile->reset_suspected = true;
-	bounces->link_down = reconcile_expects_bounce(reconcile, now);
-	reconcile->lost_by_us = bounces->link_down;
-	reconcile->was_carrying |= bounces->link_down && self->link->carrying;
-	if (!bounces->link_down) {
-		bounces->may_restore = true;
-		/* It had recovered from our last write, so its bond need not wait for it now. */
-		if (self->link->carrying)
-			bounces->recovering_until = 0;
-		gate_step(&reconcile->gate, GATE_LINK_LOST, now);
-	} else if (reconcile->round.phase == ROUND_WRITING) {
-		reconcile->round.link_losses = (uint8_t)smaller(
-			reconcile->round.link_losses + (uint64_t)losses, BOUNCE_LIMIT);
+	r->reset_suspected = true;
+	bounces_link_lost(&r->bounces, reconcile_expects_bounce(r, now), self->link->carrying);
+	if (!r->bounces.lost_by_us) {
+		r->window_until = NEVER;
+		/* What such a NIC has lost can be put back for free only while the link is down. */
+		if (has_quirk(self->driver, QUIRK_LINK_LOSS_RESETS))
+			r->read_at = now;
+	} else if (r->round.phase == ROUND_WRITING) {
+		r->round.link_losses =
+			(uint8_t)smaller(r->round.link_losses + (uint64_t)losses, BOUNCE_LIMIT);
 	} else {
-		reconcile_count_bounce(reconcile, !bounces->uncounted, now);
+		r->ledger.interrupting |= bounces_suspects(&r->bounces, now);
+		r->stats.bounces++;
+		bounces_add(&r->bounces, false, now);
 	}
 }
 
-void reconcile_link_up(struct reconcile *reconcile, msec_t now)
+void reconcile_link_up(struct reconcile *r, msec_t now)
 {
-	if (!reconcile->bounces.link_down) {
-		gate_step(&reconcile->gate, GATE_LINK_BACK, now);
-		listen_for_neighbor(reconcile, now);
-	} else if (reconcile->listen_until) {
-		reconcile->listen_until = later(reconcile->listen_until, now + LISTEN_AFTER_BOUNCE);
-	}
-	reconcile->bounces.link_down = false;
-	reconcile_read_soon(reconcile, now);
+	if (!r->bounces.link_down)
+		listen_for_neighbor(r, now);
+	else if (r->listen_until)
+		r->listen_until = later(r->listen_until, now + LISTEN_AFTER_BOUNCE);
+	bounces_link_back(&r->bounces);
+	r->read_at = now;
 }
 
-msec_t reconcile_deadline(const struct reconcile *reconcile, const struct endpoint *self)
+msec_t reconcile_deadline(const struct reconcile *r, const struct endpoint *self)
 {
-	msec_t read_at = self->simulated ? NEVER : reconcile->read_at;
+	msec_t due = survey_due(r, self);
 
-	if (!link_has_nic(self->link) || reconcile->round.phase == ROUND_WRITING)
+	if (!r->commitment || r->round.phase == ROUND_WRITING)
 		return NEVER;
-	return reconcile->round.phase == ROUND_NONE ? earlier(read_at, round_due(reconcile))
-						    : read_at;
+	if (!self->simulated)
+		due = earlier(due, r->read_at);
+	else if (r->round.phase == ROUND_READING)
+		due = r->round.ready_at;
+	return r->round.phase == ROUND_NONE ? earlier(due, round_due(r)) : due;
 }
 
-msec_t reconcile_update_at(const struct reconcile *reconcile, const struct endpoint *self,
-			   msec_t now)
+msec_t reconcile_update_at(const struct reconcile *r, const struct endpoint *self, msec_t now)
 {
-	const struct bounces *bounces = &reconcile->bounces;
+	const struct bounces *bounces = &r->bounces;
+	bool differs = r->verdict.differences;
 	const msec_t moments[] = {
-		gate_deadline(&reconcile->gate),
+		r->window_until,
 		bounces->expected_until,
 		bounces->link_down ? bounces->recovering_until : 0,
 		bounces->stopped_until,
-		bounces_stopped(bounces, now) ? reconcile->drifted_at + FIRST_OFFER_TIME : 0,
-		reconcile->verdict.differences ? reconcile->listen_until : 0,
-		reconcile->bond.busy_until,
+		bounces_stopped(bounces, now) ? r->drifted_at + FIRST_OFFER_TIME : 0,
+		differs ? r->listen_until : 0,
+		differs ? r->use.idle_at : 0,
+		differs ? r->use.unsure_until : 0,
+		differs ? r->commitment->applied_until : 0,
+		r->bond.busy_until,
 	};
 
-	return link_has_nic(self->link) ? first_after(moments, COUNT_OF(moments), now) : NEVER;
+	return r->commitment ? first_after(moments, COUNT_OF(moments), now) : NEVER;
 }

@@ -1,7 +1,6 @@
 #include "core/reconcile/round.h"
 
 #include "core/dcb/ets.h"
-#include "core/reconcile/settings.h"
 #include "core/roce/buffers.h"
 
 /* These bound a round against a driver that keeps undoing it. */
@@ -57,6 +56,7 @@ void round_note(struct round *round, const struct attempt *attempt, const struct
 {
 	const struct nic_write *write = attempt->write;
 
+	round->written |= ITEM_BIT(write->item);
 	if (write->error && !write_was_declined(write))
 		round->failed |= ITEM_BIT(write->item);
 	if (write->item == ITEM_APP)

@@ -6,6 +6,7 @@
 #define CORE_RECONCILE_ROUND_H
 
 #include "core/drivers/ledger.h"
+#include "util/time.h"
 
 enum round_phase {
 	ROUND_NONE,
@@ -17,16 +18,21 @@ enum round_phase {
 /* Zeroed, there is none. */
 struct round {
 	uint8_t phase;
-	bool admitted;	  /* the gate has let its change through */
-	bool moves_roce;  /* that change takes lossless traffic off its place */
-	bool claims_bond; /* it interrupts, so the bond's other members wait */
-	bool overtaken;	  /* something else is wanted now, so it ends after the present write */
+	bool admitted;	    /* its changes have been committed */
+	bool moves_roce;    /* they take lossless traffic off its place */
+	bool claims_bond;   /* they interrupt, so the bond's other members wait */
+	bool starts_change; /* they do either, and none of their writes has reached the NIC yet */
+	bool overtaken; /* something else is to be done now, so it ends after the present write */
+	item_set withheld;
+	msec_t ready_at; /* in a replay, where no reading ends ROUND_READING */
 
 	struct nic_write write; /* the last one that was handed out */
 	bool link_was_up;	/* at that moment */
+	bool link_at_risk;	/* by that write or an earlier one, as was foreseen */
 	uint8_t link_losses;	/* seen while that was under way */
 	uint16_t write_count;
 	uint8_t attempts[ITEM_COUNT];
+	item_set written;
 	item_set failed;  /* a write of these has failed */
 	item_set skipped; /* those that are not tried again in this round */
 	struct app_set skipped_apps;

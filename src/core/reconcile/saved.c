@@ -1,15 +1,14 @@
 #include "core/reconcile/saved.h"
 
-#include "core/roce/buffers.h"
-
-/* Only a driver that can fail unseen needs the entry, at the cost of a save for each. */
-static struct nic_write write_to_remember(const struct reconcile *reconcile,
-					  const struct endpoint *self)
+/* Each entry costs a save. It is needed to tell whether a change has begun, or a write has failed.
+ */
+static struct nic_write write_to_remember(const struct reconcile *r, const struct endpoint *self)
 {
-	const struct nic_write *write = &reconcile->round.write;
+	const struct nic_write *write = &r->round.write;
 	struct nic_write kept = { .item = write->item, .bounce = write->bounce, .raw = { 0 } };
 
-	if (write->item == ITEM_APP && self->driver->note_attempt) {
+	if (write->item == ITEM_APP && (self->driver->note_attempt ||
+					r->commitment->change[GROUP_ROCE].stage != STAGE_BEGUN)) {
 		kept.app = write->app;
 		kept.remove = write->remove;
 		kept.repair = write->repair;
@@ -17,47 +16,55 @@ static struct nic_write write_to_remember(const struct reconcile *reconcile,
 	return kept;
 }
 
-struct saved_reconcile reconcile_save(const struct reconcile *reconcile,
-				      const struct endpoint *self, msec_t now)
+struct saved_reconcile reconcile_save(const struct reconcile *r, const struct endpoint *self,
+				      msec_t now)
 {
 	struct saved_reconcile saved = {
 		.index = self->link->index,
-		.frame_size = reconcile->frame_size,
-		.roce = reconcile->roce,
-		.ledger = reconcile->ledger,
-		.move = reconcile->move,
-		.writing =
-			reconcile->round.phase == ROUND_WRITING || reconcile->round.write_count > 0,
+		.frame_size = r->frame_size,
+		.roce = r->roce,
+		.ledger = r->ledger,
+		.writing = r->round.phase == ROUND_WRITING || r->round.write_count > 0,
 		.saved_at = later(now, 1),
-		.gate = reconcile->gate,
-		.bounces = reconcile->bounces,
-		.bucket = reconcile->pace.starved ? reconcile->pace.bucket : (struct bucket){ 0 },
-		.was_carrying = reconcile->was_carrying,
+		.window_until = r->window_until,
+		.held_since = r->held_since,
+		.bounces = r->bounces,
+		.bucket = r->pace.starved ? r->pace.bucket : (struct bucket){ 0 },
 	};
 
+	saved.bounces.lost_by_us &= !self->link->up;
+	if (r->commitment)
+		saved.commitment = *r->commitment;
+	if (r->held_since)
+		saved.idle_at = use_has_sign(&r->use) ? NEVER : r->use.idle_at;
 	if (saved.writing) {
-		saved.write = write_to_remember(reconcile, self);
-		saved.carrier_downs =
-			self->link->carrier_downs -
-			reconcile->round.link_losses * (reconcile->round.phase == ROUND_WRITING);
+		saved.write = write_to_remember(r, self);
+		saved.carrier_downs = self->link->carrier_downs -
+				      r->round.link_losses * (r->round.phase == ROUND_WRITING);
 	}
 	return saved;
 }
 
 /* No deadline of ours lies further ahead than the window of the limit. */
+static void move_deadline(msec_t *deadline, msec_t from, msec_t to)
+{
+	if (*deadline != NEVER || from == NEVER)
+		*deadline = *deadline > from ? to + earlier(*deadline - from, BOUNCE_WINDOW) : 0;
+}
+
 static void move_deadlines(struct saved_reconcile *saved, msec_t from, msec_t to)
 {
 	struct bounces *bounces = &saved->bounces;
-	msec_t *deadlines[BOUNCE_LIMIT + 5] = { &saved->gate.until, &saved->bucket.full_at,
-						&bounces->recovering_until, &bounces->stopped_until,
-						&bounces->expected_until };
+	msec_t *deadlines[] = { &saved->window_until,	    &saved->idle_at,
+				&saved->bucket.full_at,	    &saved->commitment.applied_until,
+				&bounces->recovering_until, &bounces->stopped_until,
+				&bounces->expected_until };
 
-	for (size_t i = 0; i < BOUNCE_LIMIT; i++)
-		deadlines[5 + i] = &bounces->counted_until[i];
 	for (size_t i = 0; i < COUNT_OF(deadlines); i++)
-		*deadlines[i] = *deadlines[i] > from
-					? to + earlier(*deadlines[i] - from, BOUNCE_WINDOW)
-					: 0;
+		move_deadline(deadlines[i], from, to);
+	for (size_t i = 0; i < BOUNCE_LIMIT; i++)
+		move_deadline(&bounces->counted_until[i], from, to);
+	saved->held_since = earlier(saved->held_since, to);
 }
 
 void saved_reconcile_move_clock(struct saved_reconcile *saved, msec_t now)
@@ -69,13 +76,18 @@ void saved_reconcile_move_clock(struct saved_reconcile *saved, msec_t now)
 }
 
 /*
- * A file from before the gate has no times, and only says whether writes had stopped. A file that
- * was saved later than now comes from before a reboot, so its deadlines are void.
+ * A file of 0.1.0 has no times, and only says whether writes had stopped. A file that was saved
+ * later than now comes from before a reboot, so its deadlines are void.
  */
 static struct saved_reconcile on_present_clock(const struct saved_reconcile *saved, msec_t now)
 {
 	struct saved_reconcile moved = *saved;
 
+	/* The link may have come up, or the NIC become lossless, at any time since. */
+	if (moved.window_until == NEVER)
+		moved.window_until = saved->saved_at + FIRST_OFFER_TIME;
+	if (moved.idle_at == NEVER)
+		moved.idle_at = now + IDLE_TIME;
 	if (!saved->saved_at)
 		move_deadlines(&moved, 0, now);
 	else
@@ -83,66 +95,64 @@ static struct saved_reconcile on_present_clock(const struct saved_reconcile *sav
 	return moved;
 }
 
-static void recall_write(struct reconcile *reconcile, const struct reconcile_inputs *in,
-			 const struct saved_reconcile *saved, msec_t now)
+static void recall_commitment(struct reconcile *r, const struct reconcile_inputs *in,
+			      const struct saved_reconcile *saved)
 {
-	bool recent = now < saved->saved_at + BOUNCE_TIME_MAX;
+	struct goal derived = saved->commitment.goal;
 
-	reconcile_recall_write(reconcile, in, saved->write);
-	if (recent && in->self.link->carrier_downs > saved->carrier_downs) {
-		bounces_add(&reconcile->bounces, !reconcile->move.setup, now);
-		reconcile->bounces.link_down = !in->self.link->up;
-	} else if (recent && in->self.link->up && saved->write.bounce != BOUNCE_NONE) {
-		reconcile->bounces.expected_until = now + BOUNCE_DELAY_MAX;
+	*r->commitment = saved->commitment;
+	commitment_unshare(r->commitment);
+	goal_add_settings(&derived, &(struct goal_inputs){ in->self, in->negotiation, r->commitment,
+							   reconcile_planning(r, &in->self) });
+	goal_take(&r->commitment->goal, &derived, saved->to_derive);
+}
+
+static void recall_bounce(struct reconcile *r, const struct link_info *link,
+			  const struct saved_reconcile *saved, msec_t now)
+{
+	bool recent = saved->writing && now < saved->saved_at + BOUNCE_TIME_MAX;
+
+	if ((recent && link->carrier_downs > saved->carrier_downs) ||
+	    (!link->up && saved->bounces.expected_until)) {
+		bounces_add(&r->bounces, false, now);
+		bounces_link_lost(&r->bounces, true, false);
+	} else if (recent && link->up && saved->write.bounce != BOUNCE_NONE) {
+		bounces_expect(&r->bounces, now + BOUNCE_DELAY_MAX);
 	}
+	if (link->up)
+		bounces_link_back(&r->bounces);
 }
 
-/* Of a link that came up while no daemon ran, nobody knows when it did, so it counts as live. */
-static void recall_gate(struct reconcile *reconcile, const struct reconcile_inputs *in,
-			const struct saved_reconcile *saved, msec_t now)
-{
-	bool setting_up = saved->gate.state == GATE_LOSSY && saved->writing;
-
-	if (saved->gate.state == GATE_FIRST_OFFER || setting_up)
-		reconcile->gate = saved->gate;
-	reconcile->bounces.link_down =
-		!in->self.link->up && (saved->bounces.link_down || saved->bounces.expected_until);
-	if (reconcile->bounces.link_down && saved->bounces.expected_until)
-		bounces_add(&reconcile->bounces, !saved->move.setup, now);
-	reconcile->was_carrying = saved->was_carrying;
-	reconcile->move = saved->move;
-	app_set_unshare(&reconcile->move.target.values.app);
-	if (saved->writing)
-		recall_write(reconcile, in, saved, now);
-}
-
-void reconcile_recall(struct reconcile *reconcile, const struct reconcile_inputs *in,
+void reconcile_recall(struct reconcile *r, const struct reconcile_inputs *in,
 		      const struct saved_reconcile *file, msec_t now)
 {
-	const struct saved_reconcile moved = on_present_clock(file, now);
-	const struct saved_reconcile *saved = &moved;
-	bool sized_buffers = in->self.driver->headroom && buffer_mode_of(&in->self) != BUFFERS_KEEP;
+	const struct saved_reconcile saved = on_present_clock(file, now);
 
-	reconcile->roce.priority = saved->roce.priority;
-	reconcile->roce.dscp = saved->roce.dscp;
-	reconcile->roce.basis = saved->roce.basis;
-	reconcile->frame_size = saved->frame_size;
-	reconcile->bounces = saved->bounces;
-	reconcile->pace.bucket = saved->bucket;
-	if (saved->bucket.full_at) {
-		pace_idle(&reconcile->pace);
-		pace_change(&reconcile->pace, now);
-	}
-	ledger_copy(&reconcile->ledger, &saved->ledger);
-	if (saved->index == in->self.link->index) {
-		recall_gate(reconcile, in, saved, now);
-		/* The first release left the headroom as the driver worked it out at link-down. */
-		if (!saved->saved_at && sized_buffers && !policy_read_only(in->self.policy))
-			reconcile->ledger.stale |= ITEM_BIT(ITEM_HEADROOM);
+	if (saved.index)
+		r->roce = (struct roce){ saved.roce.priority, saved.roce.dscp, r->roce.cnp_priority,
+					 saved.roce.basis };
+	if (!r->commitment)
+		return;
+	r->frame_size = saved.frame_size;
+	r->held_since = saved.held_since;
+	r->bounces = saved.bounces;
+	r->pace.bucket = saved.bucket;
+	ledger_copy(&r->ledger, &saved.ledger);
+	recall_commitment(r, in, &saved);
+	if (saved.index != in->self.link->index) {
+		ledger_forget_hardware(&r->ledger);
+		bounces_link_lost(&r->bounces, false, false);
 		return;
 	}
-	ledger_forget_hardware(&reconcile->ledger);
-	reconcile->bounces.link_down = false;
-	reconcile->bounces.may_restore = true;
-	pace_idle(&reconcile->pace);
+	/* 0.1.0 left the headroom as the driver worked it out while the link was down. */
+	r->headroom_unknown = !saved.saved_at;
+	r->window_until = saved.window_until;
+	r->use.idle_at = saved.idle_at;
+	if (saved.writing)
+		reconcile_recall_write(r, &in->self, saved.write);
+	recall_bounce(r, in->self.link, &saved, now);
+	if (saved.bucket.full_at && !commitment_items_at(r->commitment, STAGE_BEGUN))
+		pace_idle(&r->pace);
+	if (saved.bucket.full_at)
+		pace_change(&r->pace, now);
 }

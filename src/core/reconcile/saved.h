@@ -1,32 +1,34 @@
-/* What the care of a NIC must remember across a restart: the ledger, the gate and the move. */
+/* What the care of a NIC must remember across a restart. */
 #ifndef CORE_RECONCILE_SAVED_H
 #define CORE_RECONCILE_SAVED_H
 
 #include "core/reconcile/reconcile.h"
 
 struct saved_reconcile {
-	uint32_t index;	  /* of the interface; another one means that the driver was loaded again */
-	struct roce roce; /* where the NIC had it */
+	/* Of the interface. Another one means that the driver was loaded again, and 0 a reboot. */
+	uint32_t index;
+	struct roce roce;    /* where the NIC had it */
 	uint16_t frame_size; /* the last that the peer advertised */
 	struct ledger ledger;
-	struct move move;
+	struct commitment commitment;
+	item_set to_derive; /* 0.2.0 saved a change's tables, and only the names of its settings */
 
 	/* The write that was under way, if any, and how often the link had been lost by then. */
 	bool writing;
 	struct nic_write write;
 	uint32_t carrier_downs;
 
-	msec_t saved_at; /* on the clock of the deadlines below; 0 if it comes without any */
-	struct gate gate;
+	msec_t saved_at; /* on the clock of the times below; 0 if it comes without any */
+	msec_t window_until, held_since;
+	msec_t idle_at; /* only while a change is held; NEVER while the port shows a sign of use */
 	struct bounces bounces;
 	struct bucket bucket; /* only while it keeps a round waiting */
-	bool was_carrying;
 };
 
-/* The result borrows from `reconcile`. */
-struct saved_reconcile reconcile_save(const struct reconcile *reconcile,
-				      const struct endpoint *self, msec_t now);
-void reconcile_recall(struct reconcile *reconcile, const struct reconcile_inputs *in,
+/* The result borrows from `r`. */
+struct saved_reconcile reconcile_save(const struct reconcile *r, const struct endpoint *self,
+				      msec_t now);
+void reconcile_recall(struct reconcile *r, const struct reconcile_inputs *in,
 		      const struct saved_reconcile *file, msec_t now);
 /* Moves the deadlines to a clock on which the state was saved at `now`, as in a replay. */
 void saved_reconcile_move_clock(struct saved_reconcile *saved, msec_t now);

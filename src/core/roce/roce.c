@@ -153,9 +153,11 @@ void roce_derive(struct dcb_values *local, const struct port_policy *policy, str
 
 static bool names_roce(const struct app_set *entries)
 {
-	return app_set_find(entries, SELECTOR_UDP, ROCE_V2_PORT) ||
-	       app_set_find(entries, SELECTOR_PORT, ROCE_V2_PORT) ||
-	       app_set_find(entries, SELECTOR_ETHERTYPE, ROCE_V1_ETHERTYPE);
+	for_each_app(e, entries) {
+		if (entry_names_roce(*e))
+			return true;
+	}
+	return false;
 }
 
 bool roce_is_carried(const struct endpoint *self, const struct app_set *in_force,

@@ -48,6 +48,13 @@ bool roce_is_carried(const struct endpoint *self, const struct app_set *in_force
 		     const struct app_set *offered);
 struct text describe_roce_basis(const struct endpoint *self, struct roce roce);
 
+static inline bool entry_names_roce(struct app_entry entry)
+{
+	return entry.selector == SELECTOR_ETHERTYPE
+		       ? entry.protocol == ROCE_V1_ETHERTYPE
+		       : entry.selector != SELECTOR_TCP && entry.protocol == ROCE_V2_PORT;
+}
+
 static inline bool roce_same_place(struct roce a, struct roce b)
 {
 	return a.priority == b.priority && a.dscp == b.dscp;

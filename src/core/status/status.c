@@ -1,10 +1,21 @@
 #include "core/status/status.h"
 
+static struct goal wanted_goal(const struct port_view *port)
+{
+	return reconcile_wanted(port->reconcile,
+				&(const struct reconcile_inputs){ port->self, port->negotiation });
+}
+
 struct nic_want port_want(const struct port_view *port)
 {
-	const struct reconcile_inputs in = { port->self, port->negotiation };
+	return wanted_goal(port).want;
+}
 
-	return reconcile_want(port->reconcile, &in);
+struct plan port_plan(const struct port_view *port)
+{
+	struct goal wanted = wanted_goal(port);
+
+	return plan_make(reconcile_planning(port->reconcile, &port->self), &wanted);
 }
 
 bool port_write_failed(const struct port_view *port)
@@ -19,9 +30,10 @@ bool port_write_failed(const struct port_view *port)
 bool port_applying(const struct port_view *port)
 {
 	const struct reconcile *reconcile = port->reconcile;
-	item_set soon = (reconcile_held(port->reconcile, WAITS_FOR_NEIGHBOR) |
-			 reconcile_held(port->reconcile, WAITS_FOR_BOND)) &
-			~reconcile_held_for_long(port->reconcile);
+	const struct verdict *verdict = &reconcile->verdict;
+	item_set soon = (verdict->held[WAITS_FOR_TRAFFIC] | verdict->held[WAITS_FOR_NEIGHBOR] |
+			 verdict->held[WAITS_FOR_BOND]) &
+			verdict->differences & ~verdict_held(verdict);
 	/* A link that has just come back may have come back from a reset. */
 	bool unread = reconcile->reset_suspected && port->self.link->up &&
 		      link_has_nic(port->self.link) && !port->self.simulated &&
@@ -163,10 +175,12 @@ bool port_awaits_expected_peer(const struct port_view *port, msec_t now)
 
 static const char *what_writes_wait_for(const struct port_view *port)
 {
-	if (reconcile_held(port->reconcile, WAITS_FOR_BOND))
+	if (verdict_held_for(&port->reconcile->verdict, WAITS_FOR_BOND))
 		return "another member of its bond to carry traffic again";
-	if (reconcile_held(port->reconcile, WAITS_FOR_NEIGHBOR))
+	if (verdict_held_for(&port->reconcile->verdict, WAITS_FOR_NEIGHBOR))
 		return "the switch to say what frame size it takes, for up to 35 s";
+	if (verdict_held_for(&port->reconcile->verdict, WAITS_FOR_TRAFFIC))
+		return "its traffic to be measured";
 	return "the NIC to be read and written";
 }
 

@@ -31,6 +31,8 @@ bool port_trusts_dscp(const struct port_view *port);
 
 /* All that is wanted of the NIC, held or not. It borrows from the port. */
 struct nic_want port_want(const struct port_view *port);
+/* The writes that lead there. Call plan_clear() afterwards. */
+struct plan port_plan(const struct port_view *port);
 
 /* The link is down by our own write, and for no longer than that may take. */
 bool port_bouncing(const struct port_view *port);

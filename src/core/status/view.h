@@ -27,6 +27,7 @@ struct port_view {
 	const struct symptoms *symptoms;
 	const struct counters *counters; /* NULL until they have been read */
 	const struct sibling *sibling;	 /* one that differs from this port */
+	const char *restore_routes; /* a shell line for what our writes have deleted, or NULL */
 	bool transmitting;
 	uint8_t errors; /* the findings that were errors at the last poll, and not accepted */
 };

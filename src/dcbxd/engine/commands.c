@@ -189,8 +189,9 @@ static void list_writes(const struct call *call, bool release)
 			view = port_view(managed->port);
 		}
 		client_add(call->client,
-			   json_pack("{so so}", "name", report_string(view.self.link->name),
-				     "writes", report_pending_writes(&view)));
+			   json_pack("{so so so}", "name", report_string(view.self.link->name),
+				     "use", report_use(&view, engine_now()), "writes",
+				     report_pending_writes(&view)));
 		engine_port_poll(managed);
 	}
 	client_end_list(call->client, NULL);
@@ -223,14 +224,24 @@ static const struct command {
 	const char *name;
 	bool changes;
 	void (*run)(const struct call *call);
+	bool tells_use;
 } commands[] = {
-	{ "show", false, show },       { "peer", false, peer },
-	{ "check", false, check },     { "counters", false, counters },
-	{ "history", false, history }, { "monitor", false, monitor },
-	{ "metrics", false, metrics }, { "capture", false, capture },
-	{ "reload", true, reload },    { "apply", true, apply },
-	{ "pending", false, pending }, { "preview", true, preview },
+	{ "show", false, show, true },	     { "peer", false, peer },
+	{ "check", false, check },	     { "counters", false, counters },
+	{ "history", false, history },	     { "monitor", false, monitor },
+	{ "metrics", false, metrics, true }, { "capture", false, capture },
+	{ "reload", true, reload },	     { "apply", true, apply, true },
+	{ "pending", false, pending, true }, { "preview", true, preview, true },
 };
+
+static void run(const struct command *command, const struct call *call)
+{
+	bool waits = command->tells_use && !flag_of(call->request->json, "brief") &&
+		     surveys_refresh(call->engine, call->chosen.ports, call->chosen.count);
+
+	if (!waits || !client_postpone(call->client))
+		command->run(call);
+}
 
 static void dispatch(struct call *call)
 {
@@ -246,7 +257,7 @@ static void dispatch(struct call *call)
 				    name);
 		else if (choice_make(&call->chosen, call->engine, call->request->ports,
 				     call->client))
-			c->run(call);
+			run(c, call);
 		choice_clear(&call->chosen);
 		return;
 	}

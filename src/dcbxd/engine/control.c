@@ -24,6 +24,7 @@ struct client {
 	bool input_ended, closing;
 	size_t listed;
 	uint64_t awaits; /* the token of an answer that comes later, or 0 */
+	bool postponed, was_postponed;
 	bool monitoring;
 	struct u64map watched; /* the links that it monitors; empty for all */
 };
@@ -180,7 +181,9 @@ static bool answer_line(struct client *client)
 		return false;
 	command_run(client->control->engine, client,
 		    (struct bytes){ evbuffer_pullup(input, (ev_ssize_t)len), len });
-	evbuffer_drain(input, len);
+	if (!client->postponed)
+		evbuffer_drain(input, len);
+	client->was_postponed = client->postponed;
 	return true;
 }
 
@@ -192,7 +195,7 @@ static void advance(struct bufferevent *stream, void *context)
 {
 	struct client *client = context;
 
-	if (evbuffer_get_length(output_of(client)) > 0 || client->awaits ||
+	if (evbuffer_get_length(output_of(client)) > 0 || client->awaits || client->postponed ||
 	    (client->monitoring && !client->closing))
 		return;
 	if (!client->closing && answer_line(client))
@@ -201,6 +204,25 @@ static void advance(struct bufferevent *stream, void *context)
 		client_free(client);
 	else
 		bufferevent_enable(stream, EV_READ);
+}
+
+bool client_postpone(struct client *client)
+{
+	client->postponed = !client->was_postponed;
+	return client->postponed;
+}
+
+void control_answer_postponed(struct control *control)
+{
+	struct client *following;
+
+	for (struct client *client = LIST_FIRST(&control->clients); client; client = following) {
+		following = LIST_NEXT(client, next);
+		if (client->postponed) {
+			client->postponed = false;
+			advance(client->stream, client);
+		}
+	}
 }
 
 static void on_stream_event(struct bufferevent *stream, short what, void *context)

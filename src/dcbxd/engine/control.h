@@ -50,6 +50,10 @@ void client_wait_for(struct client *client, uint64_t token);
 /* Returns the next client that waits for this token, or NULL. The caller must answer it. */
 struct client *control_resume(struct control *control, uint64_t token);
 
+/* Leaves the request unanswered, to be run again. False if that has happened to it once already. */
+bool client_postpone(struct client *client);
+void control_answer_postponed(struct control *control);
+
 /* Subscribes the client to these links' events (all if `count` is 0), and ends its requests. */
 void client_monitor(struct client *client, const uint32_t *indices, size_t count);
 bool control_has_monitors(const struct control *control);

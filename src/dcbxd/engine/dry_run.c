@@ -12,7 +12,7 @@ void dry_run_forget(struct link *link)
 {
 	if (link->reading) {
 		nic_clear(&link->reading->state);
-		saved_state_clear(&link->reading->saved);
+		saved_state_clear(&link->reading->memory.saved);
 	}
 	free(link->reading);
 	link->reading = NULL;
@@ -48,39 +48,46 @@ static json_t *pending_writes(const struct port *port)
 	return report_pending_writes(&view);
 }
 
-/* Frees the copy. */
-static json_t *writes_of(struct port *copy)
+/* Adds what the copy would write, and who would notice. Frees the copy. */
+static json_t *with_writes(json_t *json, struct port *copy)
 {
+	const struct port_view view = port_view(copy);
 	json_t *writes = pending_writes(copy);
-	json_t *later = port_preview_take_over(copy, engine_now()) ? pending_writes(copy) : NULL;
+	json_t *later;
 
+	put(json, "use", report_use(&view, engine_now()));
+	later = port_preview_take_over(copy, engine_now()) ? pending_writes(copy) : NULL;
 	json_array_extend(writes, later);
 	json_decref(later);
 	port_free(copy);
-	return writes;
+	put(json, "writes", writes);
+	return json;
 }
 
-static json_t *preview_new(const struct engine *engine, const struct link *link,
-			   const struct port_policy *policy)
+static struct port *preview_new(const struct engine *engine, const struct link *link,
+				const struct port_policy *policy)
 {
 	const struct unmanaged_read *reading = link->reading;
-	struct port *port = port_new(&(struct port_setup){ .link = &link->info,
-							   .policy = policy,
-							   .host = &engine->host_info,
-							   .nic = reading ? &reading->state : NULL,
-							   .saved = reading && reading->remembered
-									    ? &reading->saved
-									    : NULL,
-							   .simulated = true },
-				     engine_now());
+	struct port *port =
+		port_new(&(struct port_setup){ .link = &link->info,
+					       .policy = policy,
+					       .host = &engine->host_info,
+					       .nic = reading ? &reading->state : NULL,
+					       .saved = reading && reading->memory.remembered
+								? &reading->memory.saved
+								: NULL,
+					       .simulated = true },
+			 engine_now());
 
 	if (link_is_vf(&link->info)) {
 		struct parent_port parent = host_parent_of(&engine->host, &link->info);
 
 		port_set_parent(port, &parent, engine_now());
 	}
+	if (reading)
+		port_set_survey(port, &reading->survey, engine_now());
 	port_conclude(port, engine_now());
-	return writes_of(port);
+	return port;
 }
 
 static const char *change_of(const struct engine_port *managed, const struct port_policy *policy)
@@ -90,10 +97,10 @@ static const char *change_of(const struct engine_port *managed, const struct por
 	return policy_equal(policy, port_policy(managed->port)) ? "none" : "policy";
 }
 
-static json_t *port_json(const struct link *link, const char *change, json_t *writes)
+static json_t *port_json(const struct link *link, const char *change)
 {
-	return json_pack("{so ss so}", "name", report_string(link->info.name), "change", change,
-			 "writes", writes);
+	return json_pack("{so ss s[]}", "name", report_string(link->info.name), "change", change,
+			 "writes");
 }
 
 /* NULL if the link is no port, now or then. */
@@ -105,10 +112,10 @@ static json_t *preview(struct engine *engine, const struct config *config, size_
 	json_t *json;
 
 	if (!link_policy(engine, config, link, &policy))
-		return managed ? port_json(link, "dropped", json_array()) : NULL;
-	json = port_json(link, change_of(managed, &policy),
-			 managed ? writes_of(port_preview(managed->port, &policy, engine_now()))
-				 : preview_new(engine, link, &policy));
+		return managed ? port_json(link, "dropped") : NULL;
+	json = with_writes(port_json(link, change_of(managed, &policy)),
+			   managed ? port_preview(managed->port, &policy, engine_now())
+				   : preview_new(engine, link, &policy));
 	policy_clear(&policy);
 	return json;
 }
@@ -159,6 +166,7 @@ static void read_managed_nics(struct engine *engine)
 {
 	bool any = false;
 
+	surveys_refresh(engine, NULL, 0);
 	for (size_t i = 0; i < engine->links.count; i++) {
 		struct engine_port *managed = engine_port_at(engine, i);
 
@@ -197,11 +205,11 @@ void dry_run_begin(struct engine *engine, struct config config, uint64_t token)
 void dry_run_take_reading(struct engine *engine, struct link *link, const struct message *message)
 {
 	struct unmanaged_read *read = link ? link->reading : NULL;
-	const char *problem;
 
 	if (read && read->awaited) {
 		nic_copy(&read->state, &message->state);
-		read->remembered = engine_port_recall(link, message, &read->saved, &problem);
+		read->survey = message->survey;
+		read->memory = memory_read(&link->info, message);
 		read->awaited = false;
 	}
 	answer_if_ready(engine);

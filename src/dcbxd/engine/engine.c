@@ -90,6 +90,8 @@ static void take_sync(struct engine *engine, uint32_t serial)
 		heartbeat_take_answer(engine);
 	else if (serial == SYNC_DRY_RUN)
 		dry_run_take_sync(engine);
+	else if (serial == SYNC_SURVEYS)
+		surveys_take_sync(engine);
 	else if (engine->ready)
 		reload_take_sync(engine);
 	else
@@ -106,12 +108,17 @@ static void take_port_message(struct engine *engine, struct delivery *delivery)
 		dry_run_take_reading(engine, link, message);
 	if (!managed || managed->serial != message->serial)
 		return;
-	if (message->type == MESSAGE_ATTACHED && !managed->running) {
-		engine_port_start(link, delivery);
-	} else if (message->type == MESSAGE_STATE && managed->running) {
+	if (!managed->running) {
+		if (message->type == MESSAGE_ATTACHED)
+			engine_port_start(link, delivery);
+	} else if (message->type == MESSAGE_STATE) {
 		engine_port_take_readback(managed, message);
-	} else if (message->type == MESSAGE_COUNTERS && managed->running) {
+	} else if (message->type == MESSAGE_COUNTERS) {
 		engine_port_take_counters(managed, message->data);
+	} else if (message->type == MESSAGE_SURVEY) {
+		engine_port_take_survey(managed, &message->survey);
+	} else if (message->type == MESSAGE_LOST_ROUTES) {
+		engine_port_take_lost_routes(managed, message->data);
 	}
 }
 
@@ -232,6 +239,7 @@ void engine_finish(struct engine *engine)
 	intent_clear(&engine->intent);
 	host_clear(&engine->host);
 	arbiter_clear(&engine->arbiter);
+	surveys_clear(&engine->surveys);
 	reload_clear(&engine->reload);
 	config_clear(&engine->dry_run);
 	/* The NIC process must not wait for us to read while we wait for it to. */
@@ -270,6 +278,7 @@ bool engine_init(struct engine *engine, const struct engine_start *start)
 	reload_init(engine, start->opener_channel);
 	engine->control = control_new(engine, start->control_fd);
 	engine->http = start->metrics_fd >= 0 ? http_new(engine, start->metrics_fd) : NULL;
+	surveys_init(engine);
 	host_news_init(engine);
 	heartbeat_start(engine);
 	return true;

@@ -14,6 +14,7 @@
 #include "dcbxd/engine/history.h"
 #include "dcbxd/engine/intent.h"
 #include "dcbxd/engine/reload.h"
+#include "dcbxd/engine/surveys.h"
 #include "dcbxd/ipc/channel.h"
 #include "dcbxd/ipc/outbox.h"
 #include "kernel/addresses.h"
@@ -22,7 +23,7 @@
 #include "util/u64map.h"
 
 /* The serial of a MESSAGE_SYNC says who waits for it. */
-enum sync_purpose { SYNC_ATTACHED, SYNC_PING, SYNC_DRY_RUN };
+enum sync_purpose { SYNC_ATTACHED, SYNC_PING, SYNC_DRY_RUN, SYNC_SURVEYS };
 
 /* A link that the policy selects. */
 struct engine_port {
@@ -35,16 +36,26 @@ struct engine_port {
 	struct event *readable, *timer;
 	struct event *rested; /* made when frames first come fast */
 	msec_t deadline, read_at;
+	/* The fingerprints of the file that is kept across reboots, and of the last note of use. */
+	uint64_t kept, use_noted;
 	struct history history;
 	struct recorder recorder;
 	struct port *port;
 	struct host_port in_host;
 };
 
+/* What a port's files say. Call saved_state_clear() afterwards. */
+struct memory {
+	struct saved_state saved;
+	bool remembered;
+	const char *state_problem, *kept_problem; /* NULL, or why that file is not used */
+};
+
 struct unmanaged_read {
 	struct nic_state state;
-	struct saved_state saved;
-	bool awaited, remembered;
+	struct survey survey;
+	struct memory memory;
+	bool awaited;
 };
 
 /* Any Ethernet link. */
@@ -85,6 +96,7 @@ struct engine {
 	struct outbox outbox;
 	struct arbiter arbiter;
 	struct reload reload;
+	struct surveys surveys;
 	struct config dry_run; /* the policy of one that waits for NICs to be read */
 	bool dry_running;
 	unsigned dry_run_syncs; /* that are not answered yet */
@@ -159,12 +171,17 @@ void engine_port_start(struct link *link, struct delivery *attached);
 const char *engine_port_name(const struct engine_port *managed);
 /* Does what the port asks for. Call it after telling the port anything. */
 void engine_port_poll(struct engine_port *managed);
-/* Parses the state file in a reply. False if there is none, or it is another port's. */
-bool engine_port_recall(const struct link *link, const struct message *reply,
-			struct saved_state *saved, const char **problem);
 void engine_port_take_readback(struct engine_port *managed, const struct message *message);
 void engine_port_take_counters(struct engine_port *managed, struct bytes sample);
+void engine_port_take_survey(struct engine_port *managed, const struct survey *survey);
+void engine_port_take_lost_routes(struct engine_port *managed, struct bytes line);
 void engine_port_free(struct engine_port *managed, bool say_goodbye);
+
+/* memory.c */
+struct memory memory_read(const struct link_info *link, const struct message *reply);
+/* The same for a port that starts, which also deals with a file that is not used. */
+struct memory memory_recall(struct link *link, const struct message *attached);
+void memory_save(struct engine_port *managed);
 
 /* arbiter.c */
 void arbiter_init(struct engine *engine, _Atomic uint32_t *wanted_write);
@@ -177,6 +194,8 @@ void arbiter_clear(struct arbiter *arbiter);
 /* recording.c. A note is taken over, and comes before the port is told what it says. */
 void recording_begin(struct engine_port *managed, const struct saved_state *saved, msec_t now);
 void recording_note(struct engine_port *managed, json_t *note);
+/* After the port has been given a survey or its counters. */
+void recording_use(struct engine_port *managed, bool surveyed);
 /* After the port has been given the frame. `news`: it was not a mere repeat. */
 void recording_frame(struct engine_port *managed, enum record_kind kind, struct bytes frame,
 		     bool news, msec_t now);

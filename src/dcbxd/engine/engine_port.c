@@ -3,12 +3,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/dcb/describe.h"
 #include "dcbxd/engine/engine.h"
 #include "dcbxd/engine/rx.h"
 #include "kernel/packet.h"
 #include "record/notes.h"
-#include "record/state_file.h"
 #include "util/alloc.h"
 
 #define CLOCK_TICK 4
@@ -26,21 +24,6 @@ const char *engine_port_name(const struct engine_port *managed)
 	const struct link *link = u64map_find(&managed->engine->links, managed->index);
 
 	return link->info.name;
-}
-
-static void remember(const struct engine_port *managed)
-{
-	struct saved_state saved = port_saved_state(managed->port, engine_now());
-	json_t *json = state_to_json(&saved);
-	char *text = json_dumps(json, JSON_COMPACT);
-	size_t len = strlen(text);
-
-	text[len] = '\n';
-	if (len < STATE_FILE_MAX - 1)
-		ask(managed,
-		    (struct message){ MESSAGE_SAVE, .data = { (const uint8_t *)text, len + 1 } });
-	free(text);
-	json_decref(json);
 }
 
 static void send_frame(struct engine_port *managed, struct bytes frame)
@@ -62,7 +45,9 @@ static void perform(struct engine_port *managed, const struct port_actions *acti
 	if (actions->frame_len)
 		send_frame(managed, (struct bytes){ actions->frame, actions->frame_len });
 	if (actions->remember)
-		remember(managed);
+		memory_save(managed);
+	if (actions->survey)
+		ask(managed, (struct message){ .type = MESSAGE_TAKE_SURVEY });
 	if (actions->read)
 		engine_port_read(managed);
 	if (actions->count)
@@ -144,40 +129,13 @@ void engine_port_retry(struct engine_port *managed)
 	ask(managed, (struct message){ .type = MESSAGE_ATTACH });
 }
 
-bool engine_port_recall(const struct link *link, const struct message *reply,
-			struct saved_state *saved, const char **problem)
-{
-	*problem = reply->data.len ? state_parse(reply->data, saved) : NULL;
-	return reply->data.len && !*problem &&
-	       (!reply->shared || saved->reconcile.index == link->info.index);
-}
-
-static bool recall(const struct engine *engine, const struct link *link,
-		   const struct message *attached, struct saved_state *saved)
-{
-	const char *problem;
-	bool remembered = engine_port_recall(link, attached, saved, &problem);
-
-	if (problem)
-		log_line(engine->log, LEVEL_WARNING,
-			 "%s: ignoring the damaged state file %s/%s.json: %s",
-			 text_escaped(link->info.name).s,
-			 text_escaped(engine->options->state_dir).s, describe_mac(link->info.mac).s,
-			 problem);
-	return remembered;
-}
-
 static void start_port(struct link *link, const struct port_policy *policy,
 		       const struct message *attached)
 {
 	struct engine *engine = link->managed->engine;
-	struct saved_state saved = { 0 };
-	bool remembered = recall(engine, link, attached, &saved);
+	struct memory memory = memory_recall(link, attached);
+	const struct saved_state *saved = memory.remembered ? &memory.saved : NULL;
 
-	/* The first port names the chassis, and goes on doing so across restarts. */
-	if (!engine->has_chassis)
-		engine->chassis = remembered ? saved.chassis : link->info.mac;
-	engine->has_chassis = true;
 	log_line(engine->log, LEVEL_INFO, "%s: %s, driver %s%s", text_escaped(link->info.name).s,
 		 policy->observe ? "observing" : "managing", text_escaped(link->info.driver).s,
 		 link_has_nic(&link->info) ? "" : ", no NIC to program");
@@ -189,12 +147,12 @@ static void start_port(struct link *link, const struct port_policy *policy,
 			.address = address_for(&engine->addresses, &link->info),
 			.chassis = engine->chassis,
 			.nic = link_has_nic(&link->info) ? &attached->state : NULL,
-			.saved = remembered ? &saved : NULL,
+			.saved = saved,
 			.observer = { on_event, link->managed },
 		},
 		engine_now());
-	recording_begin(link->managed, remembered ? &saved : NULL, engine_now());
-	saved_state_clear(&saved);
+	recording_begin(link->managed, saved, engine_now());
+	saved_state_clear(&memory.saved);
 }
 
 void engine_port_start(struct link *link, struct delivery *attached)
@@ -246,6 +204,26 @@ void engine_port_take_counters(struct engine_port *managed, struct bytes data)
 
 	take_into(&c, &sample, sizeof(sample));
 	port_set_counters(managed->port, &sample, engine_now());
+	recording_use(managed, false);
+	engine_port_poll(managed);
+}
+
+void engine_port_take_survey(struct engine_port *managed, const struct survey *survey)
+{
+	port_set_survey(managed->port, survey, engine_now());
+	recording_use(managed, true);
+	engine_port_poll(managed);
+}
+
+void engine_port_take_lost_routes(struct engine_port *managed, struct bytes line)
+{
+	const char *taken;
+
+	port_set_lost_routes(
+		managed->port,
+		text_of("%.*s", (int)line.len, line.len ? (const char *)line.data : "").s);
+	taken = port_view(managed->port).restore_routes;
+	recording_note(managed, note_lost_routes(taken ? taken : ""));
 	engine_port_poll(managed);
 }
 

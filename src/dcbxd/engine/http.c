@@ -12,6 +12,7 @@ struct http_client {
 	struct http *http;
 	struct bufferevent *stream; /* NULL in a free slot */
 	struct event *deadline;
+	bool postponed;
 };
 
 struct http {
@@ -28,6 +29,7 @@ static void dismiss(struct http_client *http_client)
 	bufferevent_free(http_client->stream);
 	event_free(http_client->deadline);
 	http_client->stream = NULL;
+	http_client->postponed = false;
 }
 
 static void on_deadline(evutil_socket_t fd, short what, void *http_client)
@@ -56,6 +58,23 @@ static void answer(struct http_client *http_client, const char *status, const ch
 	bufferevent_setcb(http_client->stream, NULL, on_answered, on_trouble, http_client);
 }
 
+static void answer_metrics(struct http_client *http_client)
+{
+	char *metrics = engine_metrics(http_client->http->engine);
+
+	http_client->postponed = false;
+	answer(http_client, "200 OK", metrics);
+	free(metrics);
+}
+
+void http_answer_postponed(struct http *http)
+{
+	for (size_t i = 0; i < HTTP_CLIENTS_MAX; i++) {
+		if (http->visitors[i].postponed)
+			answer_metrics(&http->visitors[i]);
+	}
+}
+
 static bool holds(struct evbuffer *input, const char *text)
 {
 	return evbuffer_search(input, text, strlen(text), NULL).pos >= 0;
@@ -66,7 +85,6 @@ static void on_request(struct bufferevent *stream, void *context)
 	struct evbuffer *input = bufferevent_get_input(stream);
 	struct http_client *http_client = context;
 	char start[sizeof("GET /metrics ")] = "";
-	char *metrics;
 
 	evbuffer_copyout(input, start, sizeof(start) - 1);
 	if (evbuffer_get_length(input) > HTTP_HEADERS_MAX) {
@@ -78,10 +96,11 @@ static void on_request(struct bufferevent *stream, void *context)
 		answer(http_client, "405 Method Not Allowed", "Only GET is served.\n");
 	} else if (strcmp(start, "GET /metrics ") != 0 && strcmp(start, "GET /metrics?") != 0) {
 		answer(http_client, "404 Not Found", "The metrics are at /metrics.\n");
+	} else if (surveys_refresh(http_client->http->engine, NULL, 0)) {
+		http_client->postponed = true;
+		bufferevent_disable(stream, EV_READ);
 	} else {
-		metrics = engine_metrics(http_client->http->engine);
-		answer(http_client, "200 OK", metrics);
-		free(metrics);
+		answer_metrics(http_client);
 	}
 }
 

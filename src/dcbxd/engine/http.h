@@ -15,6 +15,8 @@ struct engine;
 struct http;
 
 struct http *http_new(struct engine *engine, int listen_fd);
+/* Answers the scrapes that wait for surveys. */
+void http_answer_postponed(struct http *http);
 void http_free(struct http *http);
 
 #endif

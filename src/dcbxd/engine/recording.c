@@ -5,6 +5,7 @@
 #include "dcbxd/engine/engine.h"
 #include "record/notes.h"
 #include "util/alloc.h"
+#include "util/hash.h"
 
 /* A frame in a recording, at the time when it is to be played. */
 struct playing {
@@ -37,6 +38,10 @@ void recording_begin(struct engine_port *managed, const struct saved_state *save
 		add_note(managed, RECORD_NOTE, note_sibling(port.sibling), now);
 	if (port.self.parent && port.self.parent->told)
 		add_note(managed, RECORD_NOTE, note_parent(port.self.parent), now);
+	if (port.reconcile->use.surveyed_at)
+		add_note(managed, RECORD_NOTE, note_use(&port.reconcile->use, now), now);
+	if (port.restore_routes)
+		add_note(managed, RECORD_NOTE, note_lost_routes(port.restore_routes), now);
 	/* The peer in use goes first, or another would be taken for it. */
 	for (int in_use = 1; in_use >= 0; in_use--) {
 		for_each_neighbor(n, port.neighbors) {
@@ -64,6 +69,22 @@ void recording_note(struct engine_port *managed, json_t *note)
 
 	turn_over(managed, now);
 	add_note(managed, RECORD_NOTE, note, now);
+}
+
+/* A replay needs the use only while a change is due, and waits for it at the start of a round. */
+void recording_use(struct engine_port *managed, bool surveyed)
+{
+	const struct reconcile *reconcile = port_view(managed->port).reconcile;
+	const struct use *use = &reconcile->use;
+	uint64_t seen;
+
+	if (!reconcile->verdict.differences || port_policy(managed->port)->observe)
+		return;
+	seen = fingerprint(bytes_of_string(describe_use(use).s)) + 2 * use->unsure_until +
+	       use->last_member;
+	if (seen != managed->use_noted || (surveyed && reconcile->round.phase == ROUND_READING))
+		recording_note(managed, note_use(use, engine_now()));
+	managed->use_noted = seen;
 }
 
 void recording_frame(struct engine_port *managed, enum record_kind kind, struct bytes frame,

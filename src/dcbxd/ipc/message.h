@@ -8,7 +8,7 @@
 
 #include "core/reconcile/reconcile.h"
 
-#define MESSAGE_MAX 65536
+#define MESSAGE_MAX 98304
 
 enum message_type {
 	/* From the engine. */
@@ -18,7 +18,7 @@ enum message_type {
 	MESSAGE_WRITE,	   /* write, ticket */
 	MESSAGE_SAVE,	   /* data: the state file */
 	MESSAGE_KEEP,	   /* data: the file that is kept across reboots */
-	MESSAGE_SET_ASIDE, /* that file is damaged or foreign */
+	MESSAGE_SET_ASIDE, /* data: why that file is damaged or foreign */
 	MESSAGE_READ_COUNTERS,
 	MESSAGE_TAKE_SURVEY,
 	MESSAGE_READ_UNMANAGED, /* read a NIC that is not attached */

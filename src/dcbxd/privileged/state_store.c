@@ -1,8 +1,9 @@
-/* Where each port's state file is, and reading and writing it. */
+/* Where a port's state file and the file that it keeps across reboots are, and their I/O. */
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/dcb/describe.h"
@@ -11,18 +12,27 @@
 #include "record/state_file.h"
 #include "util/alloc.h"
 
+#define ASIDE ".rejected"
+/* 168 entries, which is all that a frame can offer, take about half of this. */
+#define KEPT_FILE_MAX 20000
+
 struct path {
 	char s[PATH_MAX];
 };
 
 /* An interface's name has no slash, so it is safe in a file name. */
-static struct path path_of(const struct nic_process *np, const struct state_name *name)
+static struct path path_in(const char *folder, const struct state_name *name)
 {
 	struct path path;
 
-	snprintf(path.s, sizeof(path.s), "%s/%s%s%s.json", np->options->state_dir,
-		 describe_mac(name->mac).s, name->port[0] ? "-" : "", name->port);
+	snprintf(path.s, sizeof(path.s), "%s/%s%s%s.json", folder, describe_mac(name->mac).s,
+		 name->port[0] ? "-" : "", name->port);
 	return path;
+}
+
+static struct path path_of(const struct nic_process *np, const struct state_name *name)
+{
+	return path_in(np->options->state_dir, name);
 }
 
 static bool is_twin(const struct link_info *link, const struct link_info *other)
@@ -75,6 +85,46 @@ static unsigned read_file(const struct nic_process *np, const struct state_name 
 	return error;
 }
 
+/* The file stays for whoever wants to look at it. Under --observe nothing is touched. */
+static void set_aside(const struct nic_process *np, const struct state_name *name,
+		      const char *problem)
+{
+	struct path path = path_in(np->options->persist_dir, name);
+	char aside[sizeof(path.s) + sizeof(ASIDE)];
+	bool moved;
+
+	snprintf(aside, sizeof(aside), "%s" ASIDE, path.s);
+	moved = !np->options->observe && rename(path.s, aside) == 0;
+	log_line(&np->options->log, LEVEL_WARNING, "ignoring the kept file %s, since %s%s",
+		 text_escaped(path.s).s, text_escaped(problem).s,
+		 moved ? "; its name now ends in " ASIDE : "");
+}
+
+/* The file decides what is written at boot, so nobody but dcbxd's own user may have written it. */
+static const char *read_kept(const char *path, const struct stat *status, struct writer *content)
+{
+	if (!S_ISREG(status->st_mode))
+		return "it is not a regular file";
+	if (status->st_uid != geteuid() || status->st_mode & (S_IWGRP | S_IWOTH))
+		return "another user may have written it";
+	if (file_read(path, content))
+		return "it cannot be read, or is too large";
+	return content->len ? NULL : "it is empty";
+}
+
+static struct bytes load_kept(const struct nic_process *np, const struct state_name *name)
+{
+	struct writer content = writer_into(resize(NULL, KEPT_FILE_MAX, 1), KEPT_FILE_MAX);
+	struct path path = path_in(np->options->persist_dir, name);
+	struct stat status;
+	const char *problem =
+		lstat(path.s, &status) == 0 ? read_kept(path.s, &status, &content) : NULL;
+
+	if (problem)
+		set_aside(np, name, problem);
+	return (struct bytes){ content.start, problem ? 0 : content.len };
+}
+
 /* If no file has the port's name yet, the port may have written the one named by address alone. */
 void state_store_load(const struct nic_process *np, const struct state_name *name,
 		      struct message *reply)
@@ -85,38 +135,51 @@ void state_store_load(const struct nic_process *np, const struct state_name *nam
 	if (reply->shared)
 		read_file(np, &(struct state_name){ .mac = name->mac }, &content);
 	reply->data = (struct bytes){ content.start, content.len };
+	reply->kept = load_kept(np, name);
 }
 
 void state_store_unload(struct message *reply)
 {
 	free((void *)reply->data.data);
+	free((void *)reply->kept.data);
 }
 
-static void save(struct nic_process *np, const struct state_name *name, struct bytes content)
+/* Returns whether it has failed. `logged`: the last attempt had, and that was said. */
+static bool save(const struct nic_process *np, const char *folder, const struct state_name *name,
+		 struct bytes content, bool logged)
 {
-	struct path path = path_of(np, name);
+	struct path path = path_in(folder, name);
 	unsigned error = file_replace(path.s, content);
+	bool is_state = folder == np->options->state_dir;
 
-	if (error == ENOENT && !make_directories(np->options->state_dir))
+	if (error == ENOENT && !make_directories(folder))
 		error = file_replace(path.s, content);
-	/*
-	 * The old file is now out of date, and restoring from it would be worse than having none.
+	/* The old file is now out of date, and to restore from it would be worse than to have none.
 	 */
 	if (error)
 		unlink(path.s);
-	if (error && !np->save_failed)
+	if (error && !logged)
 		log_line(&np->options->log, LEVEL_WARNING,
-			 "cannot write the state file %s: %s; a restart will not remember what is "
-			 "in force",
-			 text_escaped(path.s).s, strerror((int)error));
-	np->save_failed = error;
+			 "cannot write the %s file %s: %s; a %s will not remember what is in force",
+			 is_state ? "state" : "kept", text_escaped(path.s).s, strerror((int)error),
+			 is_state ? "restart" : "reboot");
+	return error;
 }
 
 void state_store_serve(struct nic_process *np, const struct state_name *name,
 		       const struct message *request)
 {
-	if (request->type == MESSAGE_SAVE)
-		save(np, name, request->data);
+	const struct options *options = np->options;
+	struct bytes data = request->data;
+
+	if (request->type == MESSAGE_SET_ASIDE)
+		set_aside(
+			np, name,
+			text_of("%.*s", (int)data.len, data.len ? (const char *)data.data : "").s);
+	else if (request->type == MESSAGE_KEEP && !options->observe)
+		np->keep_failed = save(np, options->persist_dir, name, data, np->keep_failed);
+	else if (!options->observe)
+		np->save_failed = save(np, options->state_dir, name, data, np->save_failed);
 }
 
 void state_store_remove(const struct nic_process *np, const struct state_name *name)

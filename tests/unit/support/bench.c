@@ -77,6 +77,51 @@ void bench_read(struct bench *b, bool announced)
 	bench_poll(b);
 }
 
+void bench_traffic(struct bench *b, uint64_t octets_per_ms)
+{
+	b->octets += b->link.up ? b->octets_per_ms * (b->now - earlier(b->octets_at, b->now)) : 0;
+	b->octets_at = b->now;
+	b->octets_per_ms = octets_per_ms;
+}
+
+static struct survey tell_survey(struct bench *b)
+{
+	struct survey survey;
+
+	bench_traffic(b, b->octets_per_ms);
+	survey = (struct survey){ b->octets, b->link.up, b->last_member, b->users };
+	b->surveys++;
+	port_set_survey(b->port, &survey, b->now);
+	return survey;
+}
+
+/* A bench without traffic leaves the counters to the test. */
+bool bench_survey(struct bench *b)
+{
+	bool counts = b->wants_count && (b->octets || b->octets_per_ms);
+	bool surveys = b->wants_survey;
+
+	b->wants_count = b->wants_survey = false;
+	if (counts) {
+		bench_traffic(b, b->octets_per_ms);
+		port_set_counters(b->port, &(struct counter_sample){ .octets = b->octets }, b->now);
+	}
+	if (surveys)
+		tell_survey(b);
+	return counts || surveys;
+}
+
+bool bench_proviso_holds(struct bench *b, const struct nic_write *write)
+{
+	struct survey survey = { 0 };
+
+	if (proviso_needs_survey(&write->proviso))
+		survey = tell_survey(b);
+	if (routes_cost(&b->nic.routes, write->proviso.effects))
+		tell_reading(b, true);
+	return proviso_holds(&write->proviso, &survey, &b->nic.routes);
+}
+
 unsigned bench_call_card(struct bench *b, const struct nic_write *write)
 {
 	if (b->writes < COUNT_OF(b->written_at))
@@ -106,6 +151,7 @@ void bench_answer_write(struct bench *b, unsigned error)
 
 static void set_own_link(struct bench *b, bool up)
 {
+	bench_traffic(b, b->octets_per_ms);
 	b->link.carrier_downs += b->link.up && !up;
 	b->link.up = up;
 	card_set_link(&b->card, up);
@@ -142,6 +188,10 @@ static void take_turn(struct bench *b)
 
 	if (!port_take_turn(b->port, &write, b->now))
 		return;
+	if (!bench_proviso_holds(b, &write)) {
+		tell_result(b, ERROR_WITHDRAWN);
+		return;
+	}
 	error = bench_call_card(b, &write);
 	if (b->nic.settings.has & ITEM_BIT(ITEM_MTU))
 		b->link.mtu = b->nic.settings.number[ITEM_MTU];
@@ -175,7 +225,7 @@ static void save(struct bench *b)
 	*b->unflushed = saved;
 	app_set_unshare(&b->unflushed->negotiation.learned.app);
 	app_set_unshare(&b->unflushed->negotiation.local.app);
-	app_set_unshare(&b->unflushed->reconcile.move.target.values.app);
+	commitment_unshare(&b->unflushed->reconcile.commitment);
 	ledger_copy(&b->unflushed->reconcile.ledger, &saved.reconcile.ledger);
 	if (!b->driven)
 		bench_flush(b);
@@ -196,6 +246,7 @@ static void take_frame(struct bench *b, const struct port_actions *actions)
 void bench_poll(struct bench *b)
 {
 	struct port_actions actions;
+	bool surveyed;
 
 	do {
 		port_poll(b->port, b->now, &actions);
@@ -204,14 +255,17 @@ void bench_poll(struct bench *b)
 		if (actions.remember)
 			save(b);
 		b->wants_read |= actions.read;
+		b->wants_survey |= actions.survey;
+		b->wants_count |= actions.count;
 		b->wants_turn = actions.write;
 		if (b->driven)
 			break;
+		surveyed = bench_survey(b);
 		if (actions.read)
 			tell_reading(b, false);
 		else if (actions.write)
 			take_turn(b);
-	} while (actions.write || actions.read);
+	} while (actions.write || actions.read || surveyed);
 	/* Otherwise the daemon would spin. */
 	assert_true(actions.deadline > b->now);
 	b->deadline = actions.deadline;
@@ -233,7 +287,7 @@ void bench_start(struct bench *b, const char *keys)
 	struct saved_state saved = { 0 };
 	struct nic_state nic = reading(b);
 
-	b->wants_read = false;
+	b->wants_read = b->wants_survey = b->wants_count = false;
 	b->findings_told = 0;
 	if (b->saved)
 		assert_null(state_parse(bytes_of_string(b->saved), &saved));

@@ -17,6 +17,12 @@ struct bench {
 	struct card card;
 	unsigned failures; /* the next writes fail before they reach the card */
 	unsigned failure;  /* with this errno */
+	/* What a survey finds. The port carries `octets_per_ms` from the last bench_traffic() on.
+	 */
+	struct users users;
+	bool last_member;
+	uint64_t octets, octets_per_ms;
+	msec_t octets_at;
 
 	/* Where two benches are cabled together: */
 	struct bench *far;
@@ -26,10 +32,10 @@ struct bench {
 	struct port *port; /* NULL while no daemon runs */
 	struct host_info host;
 	msec_t now, deadline, link_returns_at;
-	bool driven; /* its owner makes its reads and writes, when these two ask for them */
-	bool wants_read, wants_turn;
+	bool driven; /* its owner makes its reads and writes, when these ask for them */
+	bool wants_read, wants_survey, wants_count, wants_turn;
 	bool verbose;
-	unsigned writes, flaps, frames;
+	unsigned writes, flaps, frames, surveys;
 	unsigned findings_told;		    /* raised and not cleared since, by the events */
 	unsigned forbidden;		    /* writes of PFC that broke a guard */
 	msec_t written_at[64], sent_at[64]; /* of the first ones */
@@ -56,6 +62,11 @@ void bench_wait(struct bench *b, msec_t duration);
 void bench_poll(struct bench *b);
 /* Gives the port a reading of the card, and polls it. */
 void bench_read(struct bench *b, bool announced);
+/* Answers a request for a survey or for the counters, if there is one. */
+bool bench_survey(struct bench *b);
+void bench_traffic(struct bench *b, uint64_t octets_per_ms);
+/* As the NIC process does just before a write: the port hears of what makes this false. */
+bool bench_proviso_holds(struct bench *b, const struct nic_write *write);
 /* The two halves of a write. The second polls the port. */
 unsigned bench_call_card(struct bench *b, const struct nic_write *write);
 void bench_answer_write(struct bench *b, unsigned error);

@@ -16,8 +16,9 @@ unsigned card_command(struct card *card)
 	return EIO;
 }
 
-void card_harm(struct card *card, enum harm harm)
+void card_harm(struct card *card, enum outage harm)
 {
+	card->harm_meant |= harm != HARM_NONE && !card->firmware_failed;
 	card->harm = harm > card->harm ? harm : card->harm;
 }
 
@@ -187,10 +188,12 @@ unsigned card_write(struct card *card, const struct nic_write *write)
 	unsigned error;
 
 	card->harm = HARM_NONE;
-	card->closed = card->firmware_failed = false;
+	card->closed = card->firmware_failed = card->harm_meant = false;
 	error = call_driver(card, write);
 	if (!error && write->item != ITEM_BOND_MTU)
 		card_harm(card, card->kind->any_harm);
+	if (!error && write->item == ITEM_ETS && card->fragile)
+		card_harm(card, HARM_DROP);
 	return error;
 }
 

@@ -12,7 +12,7 @@
 #define CARD_MTU_MAX 9978
 
 /* What a write did to traffic. A stall stops this end's queues; a drop takes the link down. */
-enum harm { HARM_NONE, HARM_STALL, HARM_DROP };
+enum outage { HARM_NONE, HARM_STALL, HARM_DROP };
 
 /* What the hardware runs, whatever the driver shows. */
 struct hardware {
@@ -35,14 +35,17 @@ struct card {
 	struct nic_state *shown; /* what a read returns */
 	bool link_up;
 	unsigned classes;
+	bool fragile; /* unlike others of its kind, it drops the link for a new ETS table */
 	/* After `spared` more firmware commands, the next `failures` fail with EIO. */
 	unsigned spared, failures;
 
 	/* Of the last write. */
-	enum harm harm;
+	enum outage harm;
 	bool closed, firmware_failed;
+	bool harm_meant; /* some of the harm came before any command had failed */
 
 	struct hardware hw;
+	uint64_t removed; /* the DSCPs that a removal has, at some time, taken off their default */
 	struct {
 		unsigned entry_count;
 		bool host_sized;
@@ -70,7 +73,7 @@ struct card_kind {
 	unsigned (*set_buffers)(struct card *card, const struct buffers *buffers);
 	void (*link_changed)(struct card *card);
 	void (*inspect)(const struct card *card, struct hardware *hw);
-	enum harm mtu_harm, any_harm;
+	enum outage mtu_harm, any_harm;
 };
 
 extern const struct card_kind card_mlx5, card_ice, card_bnxt;
@@ -85,7 +88,7 @@ struct hardware card_hardware(const struct card *card);
 
 /* For the kinds. A command returns 0 or EIO. */
 unsigned card_command(struct card *card);
-void card_harm(struct card *card, enum harm harm);
+void card_harm(struct card *card, enum outage harm);
 unsigned card_list(struct card *card, struct app_entry entry);
 unsigned card_unlist(struct card *card, struct app_entry entry);
 

@@ -157,6 +157,7 @@ static unsigned remove_entry(struct card *card, struct app_entry entry)
 	staged->listed &= ~bit;
 	staged->mapped &= ~bit;
 	staged->dscp[entry.protocol] = entry.protocol % 8;
+	card->removed |= card->classes < CLASS_COUNT || entry.protocol % 9 ? bit : 0;
 	if (staged->mapped || !staged->dscp_mode)
 		return commit(card, staged);
 	if (card_command(card))

@@ -55,6 +55,7 @@ static unsigned remove_entry(struct card *card, struct app_entry entry)
 		return ENOENT;
 	if (set_mapping(card, entry.protocol, 0))
 		return EIO;
+	card->removed |= (uint64_t)(entry.protocol >= 8) << entry.protocol;
 	return --card->mlx5.entry_count == 0 ? set_trust(card, false) : 0;
 }
 

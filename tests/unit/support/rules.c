@@ -1,10 +1,8 @@
 /*
- * The gate's rules G1 to G8, as docs/behaviour.md gives them. They are judged by the cards, by what
- * the world did, and by what `dcbctl` would print; never by the state of the gate itself. Where a
- * rule leaves room, the judge allows all of it.
+ * The gate's rules as docs/behaviour.md gives them, apart from those on jobs. They are judged by
+ * the cards, by what the world did, and by what `dcbctl` would print; never by the state of the
+ * gate itself. Where a rule leaves room, the judge allows all of it.
  */
-#include <inttypes.h>
-
 #include "core/dcb/ets.h"
 #include "core/status/qos_path.h"
 #include "report/json.h"
@@ -16,14 +14,6 @@
 #define BOND_TIME SECONDS(30)
 /* The longest back-off, a wait for the bond and one for a first offer, with slow writes between. */
 #define PATIENCE SECONDS(200)
-
-#define RULE(w, m, rule, condition) \
-	do { \
-		if (!(condition)) \
-			fail_msg("seed %" PRIu64 ", %s at %.3f s: %s: %s", (w)->number, \
-				 (m)->bench->link.name, (double)(w)->now / 1000, rule, \
-				 #condition); \
-	} while (0)
 
 static bool shows(const struct member *m, const char *state)
 {
@@ -40,7 +30,7 @@ static bool can_take(const struct world *w, const struct member *m)
 	const struct switch_offer *o = &m->offer;
 	bool out_of_reach = is_card(m, "ice") && o->priority >= m->bench->card.classes;
 
-	if (o->kind >= OFFER_NO_DCBX ||
+	if (o->kind >= OFFER_NO_DCBX || w->by_hand ||
 	    (w->settings.require_3 && (o->priority != 3 || o->kind == OFFER_NO_PFC)))
 		return false;
 	/* A card that takes no DSCP entry cannot be harmed by one. */
@@ -52,20 +42,30 @@ static bool can_take(const struct world *w, const struct member *m)
 void rules_hear(struct world *w, struct member *m)
 {
 	m->record.heard_frame_size = true;
-	if (can_take(w, m))
+	if (w->by_hand && m->offer.kind < OFFER_NO_DCBX)
+		m->record.wanted = m->offer.priority;
+	else if (can_take(w, m))
 		m->record.wanted =
 			m->offer.kind == OFFER_NO_PFC ? PRIORITY_COUNT : m->offer.priority;
 }
 
 void rules_link_lost(struct world *w, struct member *m)
 {
-	m->record.link_was_lost = m->record.link_lost_in_turn = true;
+	m->record.link_was_lost = true;
+	m->record.reset_in_turn = is_card(m, "i40e");
+	m->record.damaged |= is_card(m, "i40e");
 	m->record.agreed_since = 0;
 }
 
 void rules_link_back(struct world *w, struct member *m)
 {
 	m->record.open_until = w->now + FIRST_TIME;
+	m->record.listening_since = w->now;
+}
+
+void rules_started(struct world *w, struct member *m)
+{
+	m->record.listening_since = w->now;
 }
 
 void rules_reload(struct world *w, struct member *m, bool changed)
@@ -75,8 +75,10 @@ void rules_reload(struct world *w, struct member *m, bool changed)
 	if (changed && w->writer != m)
 		m->record.open_until = 0;
 	m->record.was_whole &= !w->settings.observe;
-	if (w->settings.observe)
-		m->record.before_observing |= BIT(m->record.wanted);
+	if (!w->settings.observe)
+		return;
+	m->record.before_observing |= BIT(m->record.wanted);
+	m->record.cut_short |= m->record.changing;
 }
 
 static unsigned listed_priority(const char *write)
@@ -93,25 +95,56 @@ static unsigned priorities_of(uint8_t pfc)
 	return pfc ? pfc : BIT(PRIORITY_COUNT);
 }
 
+static bool is_held_for(const json_t *write, const char *reason)
+{
+	const json_t *each;
+	size_t i;
+
+	json_array_foreach(member(write, "held_for"), i, each) {
+		if (strcmp(json_string_value(each), reason) == 0)
+			return true;
+	}
+	return false;
+}
+
 void rules_apply(struct world *w, struct member *m)
 {
 	json_t *writes = report_pending_writes(VIEW(m->bench));
 	struct licence *licence = &m->record.under_hold;
+	struct consent *consent = &m->record.consent;
 	const json_t *write;
 	size_t i;
 
 	memset(m->record.interrupted_at, 0, sizeof(m->record.interrupted_at));
 	json_array_foreach(writes, i, write) {
-		licence->any = licence->routes = true;
+		licence->any = true;
 		licence->priorities |= listed_priority(string_of(write, "write")) |
 				       priorities_of(m->bench->nic.values.pfc);
+		consent->until = w->now + LIMIT_TIME;
+		consent->routes |= member(write, "loses") != NULL;
+		consent->bond |= is_held_for(write, "bond");
 		if (strcmp(string_of(write, "item"), "mtu") == 0)
-			licence->mtu = w->settings.mtu;
+			licence->mtu = consent->mtu = w->settings.mtu;
 	}
-	m->record.under_limit.any |= licence->any;
-	m->record.under_limit.priorities |= licence->priorities;
+	m->record.under_limit =
+		(struct licence){ m->record.under_limit.any || licence->any,
+				  m->record.under_limit.priorities | licence->priorities,
+				  consent->mtu };
 	m->record.last_attempt = w->now;
 	json_decref(writes);
+}
+
+/* mlx5 and ice put a DSCP whose entry is removed on a priority that no readback shows. */
+static bool has_strayed_dscp(const struct member *m)
+{
+	const struct card *card = &m->bench->card;
+
+	for (uint8_t dscp = 0; dscp < DSCP_COUNT; dscp++) {
+		if (card->removed >> dscp & 1 &&
+		    !app_set_find(&m->bench->nic.values.app, SELECTOR_DSCP, dscp))
+			return true;
+	}
+	return false;
 }
 
 void rules_state_lost(struct world *w, struct member *m)
@@ -119,13 +152,15 @@ void rules_state_lost(struct world *w, struct member *m)
 	struct record *r = &m->record;
 
 	memset(r->interrupted_at, 0, sizeof(r->interrupted_at));
-	r->counting = r->heard_frame_size = false;
-	r->agreed_since = r->out_until = 0;
+	r->counting = r->heard_frame_size = r->taught = false;
+	r->agreed_since = r->out_until = r->seen_at = 0;
 	r->under_hold = r->under_limit = (struct licence){ 0 };
+	r->consent = (struct consent){ 0 };
 	/* A daemon that knows nothing cannot tell its own bounce, or mend what it cannot see. */
 	m->cable_out |= !m->bench->link.up;
-	r->was_whole = false;
-	r->forgot = true;
+	r->blind |= r->unrepaired || has_strayed_dscp(m);
+	r->cut_short |= r->changing;
+	r->was_whole = r->changing = false;
 }
 
 void rules_tool_wrote(struct world *w, struct member *m)
@@ -147,7 +182,7 @@ static void extend(struct licence *licence, unsigned priorities)
 
 static bool is_open(const struct world *w, const struct member *m, const struct nic_state *nic)
 {
-	return !w->settings.hold || m->cable_out || !nic->values.pfc ||
+	return w->settings.disruptive != DISRUPTIVE_HOLD || m->cable_out || !nic->values.pfc ||
 	       w->now <= m->record.open_until;
 }
 
@@ -156,8 +191,13 @@ void rules_killed(struct world *w, struct member *m)
 {
 	m->record.passed_over = 0;
 	m->record.heard_frame_size &= !w->settings.observe;
+	/* Only a held change makes the daemon save when the port was last in use. */
+	if (!m->record.held_since || w->now < m->record.held_since + SECONDS(5))
+		m->record.seen_at = 0;
+	m->record.taught &= w->writer != m;
 	if (w->writer != m || w->write.item != ITEM_APP)
 		return;
+	m->record.damaged = m->record.entry_doubted = true;
 	extend(&m->record.under_hold, priorities_of(m->bench->nic.values.pfc));
 	extend(&m->record.under_limit, priorities_of(m->bench->nic.values.pfc));
 }
@@ -170,12 +210,10 @@ static bool is_stopped(const struct world *w, const struct member *m)
 void rules_turn_given(struct world *w, struct member *m)
 {
 	m->record.passed_over = 0;
-	m->record.link_lost_in_turn = false;
+	m->record.reset_in_turn = false;
 	m->record.begun |= priorities_wanted(w, m);
 	if (is_open(w, m, &m->bench->nic))
 		extend(&m->record.under_hold, priorities_wanted(w, m));
-	if (!is_stopped(w, m))
-		extend(&m->record.under_limit, priorities_wanted(w, m));
 	for (struct member *other = w->member; other < w->member + w->members; other++) {
 		other->record.passed_over =
 			other != m && other->bench->wants_turn ? other->record.passed_over + 1 : 0;
@@ -201,14 +239,17 @@ void rules_before_write(struct world *w, struct member *m)
 {
 	const struct record *r = &m->record;
 	const struct nic_write *write = &w->write;
-	unsigned served = priorities_wanted(w, m) | r->begun;
+	unsigned served =
+		priorities_wanted(w, m) | r->begun | (r->damaged ? r->written[ITEM_PFC] : 0);
 	bool adds = write->item == ITEM_APP && !write->remove;
 	bool oversize = write->item == ITEM_MTU && write->number > SMALL_FRAMES &&
 			m->small_frames && write->number > m->bench->link.mtu &&
 			!w->settings.ignores_mtu;
 
 	RULE(w, m, "G1", !w->settings.observe);
-	RULE(w, m, "G1", write->item != ITEM_MTU || write->number == w->settings.mtu);
+	RULE(w, m, "G1",
+	     write->item != ITEM_MTU || write->number == w->settings.mtu ||
+		     write->number == r->written[ITEM_MTU]);
 	if (changes_pfc(w, &m->bench->nic))
 		RULE(w, m, "G1, G3", priorities_of(write->pfc) & served);
 	if (adds && write->app.selector == SELECTOR_UDP && !write->repair)
@@ -218,8 +259,8 @@ void rules_before_write(struct world *w, struct member *m)
 	if (adds && w->settings.profile && write->app.selector == SELECTOR_DSCP)
 		RULE(w, m, "G3", write->app.protocol != 0 || write->app.priority == 0);
 	if (oversize && !m->cable_out &&
-	    (r->heard_frame_size || !(r->was_silent || m->offer.kind == OFFER_SILENT)))
-		RULE(w, m, "G8", r->under_hold.mtu == write->number && r->under_hold.routes);
+	    (r->heard_frame_size || w->now < r->listening_since + SECONDS(5)))
+		RULE(w, m, "G8", r->consent.mtu == write->number);
 }
 
 static void judge_hold(struct world *w, struct member *m, const struct nic_state *before,
@@ -230,7 +271,7 @@ static void judge_hold(struct world *w, struct member *m, const struct nic_state
 
 	if (risky && !open) {
 		RULE(w, m, "G4, G6", is_licensed(w, &r->under_hold, before));
-		w->coverage->finished_under_hold += !r->under_hold.routes;
+		w->coverage->finished_under_hold += !r->consent.until;
 	}
 	if (open && w->write.item != ITEM_MTU)
 		extend(&r->under_hold, priorities_wanted(w, m) | priorities_of(before->values.pfc));
@@ -260,6 +301,8 @@ static void judge_limit(struct world *w, struct member *m, const struct nic_stat
 
 static void judge_bond(struct world *w, struct member *m)
 {
+	if (m->bench->last_member)
+		RULE(w, m, "G7: the last member", m->record.consent.bond);
 	for (struct member *other = w->member; other < w->member + w->members; other++) {
 		if (other != m)
 			RULE(w, m, "G7",
@@ -269,29 +312,52 @@ static void judge_bond(struct world *w, struct member *m)
 		m->record.out_until = w->now + BOND_TIME;
 }
 
-void rules_after_write(struct world *w, struct member *m, const struct nic_state *before,
-		       bool link_was_up)
+static bool puts_back(const struct world *w, const struct member *m)
+{
+	const struct nic_write *write = &w->write;
+
+	if (write->item == ITEM_PFC || item_is_number(write->item))
+		return (write->item == ITEM_PFC ? write->pfc : write->number) == m->record.written[write->item];
+	return m->record.damaged;
+}
+
+static bool deleted_routes(const struct card *card, const struct routes *routes)
+{
+	for (enum loss loss = 0; loss < LOSS_COUNT; loss++) {
+		if (routes->of[loss].count && (card->closed || loss == LOSS_NEXTHOP))
+			return true;
+	}
+	return false;
+}
+
+void rules_after_write(struct world *w, struct member *m, const struct before *was)
 {
 	const struct card *card = &m->bench->card;
+	const struct nic_state *before = &was->nic;
 	struct record *r = &m->record;
-	/* What a driver does on its way out of a firmware failure cannot be foreseen. */
-	bool interrupts = card->harm != HARM_NONE &&
-			  !(card->firmware_failed && w->write.bounce == BOUNCE_NONE);
+	/* Nobody foresees what a driver does after its firmware has failed, or a fragile card. */
+	bool interrupts =
+		card->harm_meant && !(card->fragile && w->write.item == ITEM_ETS && !r->taught);
 	bool moves = changes_pfc(w, before) && before->values.pfc & ~w->write.pfc;
 
 	w->coverage->writes++;
 	w->coverage->interruptions += interrupts;
+	r->wrote = true;
 	r->last_attempt = w->now;
 	r->troubled_at = w->error ? w->now : r->troubled_at;
 	RULE(w, m, "foretold",
-	     !interrupts || r->forgot || r->link_lost_in_turn || m->cable_out ||
-		     w->write.bounce != BOUNCE_NONE);
-	judge_hold(w, m, before, interrupts || moves);
-	judge_limit(w, m, before, interrupts && link_was_up);
-	if (interrupts && link_was_up && w->bonded)
+	     !interrupts || r->blind || r->reset_in_turn || w->write.bounce != BOUNCE_NONE);
+	judge_hold(w, m, before, (interrupts || moves) && (was->link_up || !puts_back(w, m)));
+	judge_limit(w, m, before, interrupts && was->link_up);
+	if (interrupts && was->link_up && w->bonded)
 		judge_bond(w, m);
-	if (card->closed && routes_have_default(&before->routes))
-		RULE(w, m, "G8", r->under_hold.routes);
+	if (interrupts && deleted_routes(card, &before->routes))
+		RULE(w, m, "G8", r->consent.routes);
+	job_rules_after_write(w, m, was);
+	r->entry_doubted |= w->error && w->write.item == ITEM_APP;
+	r->unrepaired |=
+		card->firmware_failed && card->kind->inspect && !item_is_number(w->write.item);
+	r->entry_failed |= card->firmware_failed && w->write.item == ITEM_APP;
 	if (!before->values.pfc && m->bench->nic.values.pfc)
 		r->open_until = w->now + m->write_time + SECONDS(3) + FIRST_TIME;
 }
@@ -324,23 +390,46 @@ static bool is_reported_broken(const struct member *m)
 	const struct card *card = &m->bench->card;
 	bool dscp_lost = card->ice.staged.mapped & ~card->ice.staged.listed;
 
-	return bench_finds(m->bench, "trust-unknown") ||
-	       (dscp_lost && bench_finds(m->bench, "write-failed"));
+	return m->record.entry_failed && (bench_finds(m->bench, "trust-unknown") ||
+					  (dscp_lost && bench_finds(m->bench, "write-failed")));
 }
 
 static bool keeps_routes(const struct member *m)
 {
-	return is_card(m, "ice") && routes_have_default(&m->bench->nic.routes);
+	const struct routes *routes = &m->bench->nic.routes;
+
+	return deleted_routes(&(struct card){ .closed = is_card(m, "ice") }, routes);
+}
+
+/* Whether something that the world can see may keep a change from being finished. */
+static bool may_be_stopped(const struct world *w, const struct member *m)
+{
+	return keeps_routes(m) || m->bench->last_member ||
+	       (m->job.kind != JOB_NONE && w->settings.disruptive != DISRUPTIVE_ALLOW);
+}
+
+/* What a script has set up, and nobody offers, outlasts our entries. i40e forgets it by itself. */
+static bool keeps_what_the_script_set(const struct member *m)
+{
+	struct hardware hw = card_hardware(&m->bench->card);
+
+	return is_card(m, "i40e") ||
+	       (hw.lossless == BIT(3) && hw.ets.tc_bw[hw.ets.prio_tc[3] % CLASS_COUNT] >= 50 &&
+		hw.ets.prio_tc[3] != hw.ets.prio_tc[0]);
 }
 
 static void note_coverage(struct world *w, const struct member *m)
 {
 	const struct port_view *port = VIEW(m->bench);
 
-	w->coverage->held += reconcile_held(port->reconcile, HELD_BY_POLICY) != 0;
-	w->coverage->stopped += reconcile_held(port->reconcile, HELD_BY_LIMIT) != 0;
-	w->coverage->routes_kept += reconcile_held(port->reconcile, HELD_FOR_ROUTES) != 0;
-	w->coverage->bond_waits += reconcile_held(port->reconcile, WAITS_FOR_BOND) != 0;
+	w->coverage->held += verdict_held_for(&port->reconcile->verdict, HELD_BY_POLICY) != 0;
+	w->coverage->stopped += verdict_held_for(&port->reconcile->verdict, HELD_BY_LIMIT) != 0;
+	w->coverage->routes_kept +=
+		verdict_held_for(&port->reconcile->verdict, HELD_FOR_ROUTES) != 0;
+	w->coverage->bond_waits += verdict_held_for(&port->reconcile->verdict, WAITS_FOR_BOND) != 0;
+	w->coverage->held_for_job += verdict_held_for(&port->reconcile->verdict, HELD_FOR_USE) != 0;
+	w->coverage->last_members +=
+		verdict_held_for(&port->reconcile->verdict, HELD_FOR_BOND) != 0;
 	w->coverage->refusals += negotiation_has_reason(port->negotiation, REASON_REFUSED);
 }
 
@@ -351,7 +440,13 @@ void rules_step(struct world *w, struct member *m)
 	bool idle = w->now > later(r->last_attempt, r->troubled_at) + PATIENCE;
 
 	note_coverage(w, m);
-	r->was_silent |= m->offer.kind == OFFER_SILENT;
+	job_rules_step(w, m, done);
+	if (may_be_stopped(w, m) && r->changing)
+		r->troubled_at = w->now;
+	r->entry_doubted &= !done;
+	r->unrepaired &= !done || is_reported_broken(m);
+	if (done || w->now > r->consent.until)
+		r->consent = (struct consent){ 0 };
 	if (r->under_hold.any && (shows(m, "pending") || shows(m, "failed")) &&
 	    bench_finds(m->bench, "bounces-stopped"))
 		r->troubled_at = w->now;
@@ -365,13 +460,15 @@ void rules_step(struct world *w, struct member *m)
 			  : r->agreed_since		     ? r->agreed_since
 							     : w->now;
 	r->counting |= r->agreed_since && w->now > r->agreed_since + FIRST_TIME + SECONDS(5);
-	if (!w->settings.profile || w->settings.observe || !(done || idle))
+	if (w->by_hand && done && !r->cut_short && !r->blind)
+		RULE(w, m, "G1: unmanaged", keeps_what_the_script_set(m) || is_reported_broken(m));
+	if (!w->settings.profile || w->settings.observe || !(done || idle) || r->blind)
 		return;
-	if (done && !r->forgot)
-		RULE(w, m, "G2, G3: agreed", is_whole(m) || is_reported_broken(m) || !r->was_whole);
+	if (done)
+		RULE(w, m, "G2, G3: agreed", is_whole(m) || is_reported_broken(m));
 	if (idle && r->was_whole && m->bench->link.up && !keeps_routes(m) && !is_card(m, "i40e"))
 		RULE(w, m, "G2", is_whole(m) || is_reported_broken(m));
-	r->was_whole |= done && !r->forgot && is_whole(m);
+	r->was_whole |= done && is_whole(m);
 }
 
 static void judge_report(struct world *w, struct member *m)
@@ -379,7 +476,7 @@ static void judge_report(struct world *w, struct member *m)
 	const struct port_view *port = VIEW(m->bench);
 	struct hardware hw = card_hardware(&m->bench->card);
 
-	RULE(w, m, "show", hw.lossless == port->self.nic->values.pfc && !hw.headroom_short);
+	RULE(w, m, "show", hw.lossless == port->self.nic->values.pfc);
 	RULE(w, m, "show", hw.trusts_dscp == port_trusts_dscp(port));
 	RULE(w, m, "show",
 	     ets_is_blank(&port->self.nic->values.ets) ||
@@ -389,27 +486,30 @@ static void judge_report(struct world *w, struct member *m)
 		RULE(w, m, "show", hw.dscp[dscp] == priority_of_dscp(port, dscp));
 }
 
-/* Once all is calm, whatever nothing holds back has reached the hardware. */
+/* Once all is calm, `show` tells the truth, and whatever nothing holds back has been written. */
 void rules_at_end(struct world *w, struct member *m)
 {
 	bool impossible = w->settings.mtu > CARD_MTU_MAX;
-	bool held = w->settings.hold || keeps_routes(m) ||
-		    (m->small_frames && w->settings.mtu > SMALL_FRAMES);
+	bool free = w->settings.disruptive != DISRUPTIVE_HOLD && !may_be_stopped(w, m);
+	bool oversize = m->small_frames && w->settings.mtu > SMALL_FRAMES;
+	/* After a failed entry the daemon must assume the worst, until it may repair that. */
+	bool doubts = m->record.entry_doubted && (w->settings.observe || !free) &&
+		      is_card(m, "mlx5_core") && !port_trusts_dscp(VIEW(m->bench));
+	bool compared = !m->record.blind && !doubts && !is_reported_broken(m);
 
-	if (w->settings.observe)
-		return;
-	if (m->record.forgot || is_reported_broken(m)) {
-		w->coverage->excused++;
-	} else if (!shows(m, "pending") && !shows(m, "failed")) {
+	w->coverage->ports_written += m->record.wrote;
+	w->coverage->ports_compared += m->record.wrote && compared;
+	if (compared)
 		judge_report(w, m);
-	}
-	if (is_reported_broken(m))
+	if (w->settings.observe || is_reported_broken(m))
 		return;
+	RULE(w, m, "headroom", !card_hardware(&m->bench->card).headroom_short);
 	RULE(w, m, "at rest",
 	     impossible || bench_finds(m->bench, "bounces-stopped") ||
 		     w->now > m->record.last_attempt + SECONDS(60));
 	RULE(w, m, "pending",
-	     (held && bench_finds(m->bench, "change-pending")) || !shows(m, "pending"));
-	if (!w->settings.hold && !keeps_routes(m) && can_take(w, m) && m->offer.kind == OFFER_GOOD)
+	     ((!free || oversize) && bench_finds(m->bench, "change-pending")) ||
+		     !shows(m, "pending"));
+	if (free && can_take(w, m) && m->offer.kind == OFFER_GOOD)
 		RULE(w, m, "served", m->bench->nic.values.pfc == BIT(m->offer.priority));
 }

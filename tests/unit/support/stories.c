@@ -311,6 +311,23 @@ static void udev_rule(struct bench *b, bool on)
 	reload_driver(b, on ? "bnxt_en" : "mlx5_core", PROFILE);
 }
 
+static void shares_drop_the_link(struct bench *b, bool on)
+{
+	b->card.fragile = on;
+	if (on) {
+		bench_reload(b, "profile = roce-training  ets { willing = false }");
+		return;
+	}
+	free(b->saved);
+	b->saved = NULL;
+	bench_restart(b, PROFILE);
+}
+
+static void routes_deleted(struct bench *b, bool on)
+{
+	port_set_lost_routes(b->port, on ? "ip route add default via 192.0.2.1" : "");
+}
+
 static void starving_config(struct lldpdu *offer)
 {
 	offer->present |= BIT(TLV_ETS_CONFIG);
@@ -362,6 +379,8 @@ const struct story stories[] = {
 	{ "writes-limited", PROFILE, NULL, undone_again_and_again },
 	{ "bounces-stopped", PROFILE, NULL, bounced_again_and_again },
 	{ "change-pending", PROFILE "disruptive = hold", pfc_4 },
+	{ "unforeseen-bounce", PROFILE, NULL, shares_drop_the_link },
+	{ "routes-lost", PROFILE, NULL, routes_deleted },
 	{ "pause-storm", PROFILE, NULL, many_pauses },
 	{ "pause-storm", PROFILE, NULL, long_pauses },
 	{ "lossless-discards", PROFILE, NULL, discards },

@@ -40,7 +40,8 @@ static void reload(struct world *w, struct member *any)
 
 	s->observe = !s->observe && one_in(w, 4);
 	s->mtu = one_in(w, 3) ? choose_mtu(w) : s->mtu;
-	s->hold ^= one_in(w, 8);
+	s->disruptive = one_in(w, 6) ? (uint8_t)chance(&w->seed, 3) : s->disruptive;
+	s->cnp_dscp = s->profile && one_in(w, 3) ? 46 - s->cnp_dscp : s->cnp_dscp;
 	trace(w, NULL, "reload: %s", keys_of(w).s);
 	for_each_member(m, w) {
 		rules_reload(w, m, strcmp(before.s, keys_of(w).s) != 0);
@@ -51,8 +52,8 @@ static void reload(struct world *w, struct member *any)
 static void apply(struct world *w, struct member *m)
 {
 	trace(w, m, "apply");
-	port_apply(m->bench->port, w->now);
 	rules_apply(w, m);
+	port_apply(m->bench->port, w->now);
 	bench_poll(m->bench);
 }
 
@@ -104,13 +105,17 @@ static void fail_firmware(struct world *w, struct member *m)
 	trace(w, m, "%u commands fail after %u", m->bench->card.failures, m->bench->card.spared);
 }
 
-static void add_default_route(struct world *w, struct member *m)
+/* The daemon does not hear of it while the NIC process waits with a write. */
+static void add_route(struct world *w, struct member *m)
 {
-	if (w->bonded || (w->writer && w->starts_at == NEVER))
+	enum loss kind = chance(&w->seed, LOSS_COUNT);
+
+	if (w->bonded || (w->writer && w->starts_at == NEVER) || !m->bench->link.up)
 		return;
-	trace(w, m, "default route");
-	m->bench->nic.routes.of[LOSS_DEFAULT_ROUTE].count = 1;
-	announce(w, m);
+	trace(w, m, "route of kind %d", kind);
+	m->bench->nic.routes.of[kind].count = 1;
+	if (!w->writer)
+		announce(w, m);
 }
 
 static void undo_tos(struct world *w, struct member *m)
@@ -145,10 +150,10 @@ static const struct trouble {
 	void (*befall)(struct world *w, struct member *m);
 	unsigned weight;
 } troubles[] = {
-	{ change_offer, 4 },  { change_all_offers, 3 }, { reboot_switch, 1 },	  { flap_cable, 1 },
-	{ refuse_writes, 1 }, { fail_firmware, 2 },	{ kill_daemon, 2 },	  { reload, 1 },
-	{ apply, 1 },	      { apply_and_die, 1 },	{ add_default_route, 1 }, { undo_tos, 1 },
-	{ undo_mtu, 1 },
+	{ change_offer, 4 },  { change_all_offers, 3 }, { reboot_switch, 1 }, { flap_cable, 1 },
+	{ refuse_writes, 1 }, { fail_firmware, 2 },	{ kill_daemon, 2 },   { reload, 1 },
+	{ apply, 1 },	      { apply_and_die, 1 },	{ add_route, 1 },     { undo_tos, 1 },
+	{ undo_mtu, 1 },      { start_job, 4 },
 };
 
 static const struct trouble *choose_trouble(struct world *w)

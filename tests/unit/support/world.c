@@ -8,6 +8,7 @@
 /* Longer than the stop on bounces, with the longest back-off before and after it. */
 #define CALM SECONDS(800)
 #define BOND_INDEX 9
+#define JOB_OCTETS_PER_MS 100000
 
 bool one_in(struct world *w, uint32_t n)
 {
@@ -34,14 +35,17 @@ bool is_running(const struct world *w)
 
 struct text keys_of(const struct world *w)
 {
+	static const char *const disruptive[] = { [DISRUPTIVE_IDLE] = "",
+						  [DISRUPTIVE_HOLD] = "disruptive = hold",
+						  [DISRUPTIVE_ALLOW] = "disruptive = allow" };
 	const struct settings_chosen *s = &w->settings;
 
-	return text_of("%s disruptive = %s observe = %d %s %s %s %s",
-		       s->profile ? "profile = roce-training" : "", s->hold ? "hold" : "allow",
-		       s->observe, s->require_3 ? "pfc { require = {3} }" : "",
-		       s->ignores_mtu ? "ignore = {mtu-mismatch}" : "",
-		       s->buffers ? "buffers = auto" : "",
-		       s->mtu ? text_of("mtu = %u", s->mtu).s : "");
+	return text_of(
+		"%s %s observe = %d %s %s %s %s %s", s->profile ? "profile = roce-training" : "",
+		disruptive[s->disruptive], s->observe, s->require_3 ? "pfc { require = {3} }" : "",
+		s->ignores_mtu ? "ignore = {mtu-mismatch}" : "", s->buffers ? "buffers = auto" : "",
+		s->mtu ? text_of("mtu = %u", s->mtu).s : "",
+		s->cnp_dscp ? text_of("marks { cnp-dscp = %u }", s->cnp_dscp).s : "");
 }
 
 uint16_t choose_mtu(struct world *w)
@@ -92,6 +96,8 @@ void speak(struct world *w, struct member *m)
 	pdu.frame_size = m->small_frames ? SMALL_FRAMES : 10240;
 	if (m->offer.kind != OFFER_NO_DCBX)
 		add_dcbx(&pdu, m->offer);
+	if (w->by_hand)
+		pdu.present &= ~(BIT(TLV_PFC) | BIT(TLV_ETS_RECOMMENDATION));
 	rules_hear(w, m);
 	bench_hear(m->bench, &pdu);
 }
@@ -108,6 +114,8 @@ static void set_link(struct world *w, struct member *m, bool up)
 {
 	struct bench *b = m->bench;
 
+	bench_traffic(b, b->octets_per_ms);
+	m->up_since = w->now;
 	b->link.carrier_downs += b->link.up && !up;
 	b->link.up = up;
 	b->link.carrying = false;
@@ -132,12 +140,81 @@ void announce(struct world *w, struct member *m)
 		bench_read(m->bench, true);
 }
 
+/* Some jobs never end, as on a storage node. A port without one still has a little traffic. */
+void start_job(struct world *w, struct member *m)
+{
+	static const uint8_t user_kinds[JOB_KIND_COUNT] = {
+		[JOB_PROCESS] = USER_PROCESS, [JOB_KERNEL] = USER_KERNEL, [JOB_GUEST] = USER_UNKNOWN
+	};
+	struct bench *b = m->bench;
+
+	if (m->job.kind != JOB_NONE)
+		return;
+	m->job = (struct job){ 1 + chance(&w->seed, JOB_KIND_COUNT - 1), w->now,
+			       one_in(w, 12) ? NEVER : w->now + 1 + chance(&w->seed, 120000),
+			       (uint8_t)(b->nic.settings.number[ITEM_TOS] >> 2) };
+	b->users = (struct users){ m->job.kind != JOB_TCP,
+				   { { 4711, user_kinds[m->job.kind], "job" } } };
+	if (m->job.kind == JOB_TCP)
+		bench_traffic(b, JOB_OCTETS_PER_MS);
+	w->coverage->jobs++;
+	trace(w, m, "job %d starts, with DSCP %u", m->job.kind, m->job.dscp);
+}
+
+static void end_job(struct world *w, struct member *m)
+{
+	trace(w, m, "the job ends");
+	m->job.kind = JOB_NONE;
+	m->bench->users.count = 0;
+	bench_traffic(m->bench, one_in(w, 2) ? 0 : 20);
+}
+
+/* Sets what a survey of this port will find. */
+static void prepare_survey(struct world *w, struct member *m)
+{
+	m->bench->last_member = m->bench->link.carrying;
+	for_each_member(other, w)
+		m->bench->last_member &= other == m || !other->bench->link.carrying;
+}
+
+static void note_surveys(struct world *w, struct member *m, unsigned surveys)
+{
+	if (m->bench->surveys > surveys && m->bench->users.count)
+		m->record.seen_at = w->now;
+}
+
+static bool serve_survey(struct world *w, struct member *m)
+{
+	unsigned surveys = m->bench->surveys;
+
+	prepare_survey(w, m);
+	if (!bench_survey(m->bench))
+		return false;
+	note_surveys(w, m, surveys);
+	bench_poll(m->bench);
+	return true;
+}
+
+static bool proviso_fails(struct world *w, struct member *m)
+{
+	unsigned surveys = m->bench->surveys;
+	bool fails;
+
+	prepare_survey(w, m);
+	fails = !bench_proviso_holds(m->bench, &w->write);
+	note_surveys(w, m, surveys);
+	w->coverage->stopped_by_proviso += fails;
+	return fails;
+}
+
 static void suffer_harm(struct world *w, struct member *m)
 {
 	struct bench *b = m->bench;
 
 	if (b->card.closed)
 		b->nic.routes = (struct routes){ 0 };
+	if (b->card.harm != HARM_NONE)
+		b->nic.routes.of[LOSS_NEXTHOP].count = 0;
 	b->link.mtu = b->nic.settings.number[ITEM_MTU];
 	if (b->card.harm == HARM_STALL && b->link.up) {
 		b->link.carrier_downs++;
@@ -148,7 +225,7 @@ static void suffer_harm(struct world *w, struct member *m)
 		tell_link(w, m);
 		return;
 	}
-	m->plugged_at = w->now + 500 + chance(&w->seed, 6000);
+	m->plugged_at = w->now + 500 + chance(&w->seed, 6000) + (m->slow_link ? SECONDS(35) : 0);
 	set_link(w, m, false);
 }
 
@@ -168,26 +245,25 @@ static void start_write(struct world *w)
 {
 	struct member *m = w->writer;
 	struct bench *b = m->bench;
-	struct nic_state before = b->nic;
-	bool link_was_up = b->link.up;
+	struct before before = { b->nic, card_hardware(&b->card), b->link.up };
 
 	w->starts_at = NEVER;
 	w->ends_at = w->now + m->write_time;
-	if (w->orphaned || port_write_withdrawn(b->port)) {
+	if (w->orphaned || port_write_withdrawn(b->port) || proviso_fails(w, m)) {
 		w->error = ERROR_WITHDRAWN;
 		w->ends_at = w->now;
 		w->coverage->withdrawn++;
 		return;
 	}
 	rules_before_write(w, m);
-	before.values.app = (struct app_set){ 0 };
+	before.nic.values.app = (struct app_set){ 0 };
 	b->card.harm = HARM_NONE;
-	b->card.closed = b->card.firmware_failed = false;
+	b->card.closed = b->card.firmware_failed = b->card.harm_meant = false;
 	w->error = w->write.item == ITEM_BOND_MTU ? set_bond_mtu(w, w->write.number)
 						  : bench_call_card(b, &w->write);
 	trace(w, m, "write %s: error %u, harm %d", describe_write(&w->write).s, w->error,
 	      b->card.harm);
-	rules_after_write(w, m, &before, link_was_up);
+	rules_after_write(w, m, &before);
 	suffer_harm(w, m);
 }
 
@@ -242,6 +318,7 @@ static void serve(struct world *w)
 	while (more && is_running(w)) {
 		more = false;
 		for_each_member(m, w) {
+			more |= !w->writer && serve_survey(w, m);
 			if (m->bench->wants_read && !w->writer) {
 				bench_read(m->bench, false);
 				more = true;
@@ -266,6 +343,7 @@ static void start_daemon(struct world *w)
 	w->returns_at = NEVER;
 	trace(w, NULL, "start: %s", keys_of(w).s);
 	for_each_member(m, w) {
+		rules_started(w, m);
 		bench_start(m->bench, keys_of(w).s);
 		m->in_host = (struct host_port){ m->bench->port, m };
 		host_add(&w->host, &m->in_host);
@@ -295,6 +373,8 @@ static void step_member(struct world *w, struct member *m)
 		m->offer = m->saved_offer;
 		m->speaks_at = w->now;
 	}
+	if (m->job.kind != JOB_NONE && w->now >= m->job.until)
+		end_job(w, m);
 	if (w->now >= m->speaks_at)
 		speak(w, m);
 	if (w->now >= b->deadline)
@@ -328,10 +408,19 @@ static msec_t next_event(const struct world *w)
 		earlier(earlier(w->trouble_at, w->returns_at), earlier(w->starts_at, w->ends_at));
 
 	for (const struct member *m = w->member; m < w->member + w->members; m++) {
+		next = earlier(next, m->job.kind != JOB_NONE ? m->job.until : NEVER);
 		next = earlier(next, earlier(m->speaks_at, m->bench->deadline));
 		next = earlier(next, earlier(m->plugged_at, earlier(m->loads_at, m->carries_at)));
 	}
 	return later(next, w->now);
+}
+
+static void set_up_by_hand(struct card *card)
+{
+	const struct nic_write ets = { ITEM_ETS, .ets = { { [3] = 1 }, { 30, 70 }, { E, E } } };
+
+	assert_int_equal(card_write(card, &ets), 0);
+	assert_int_equal(card_write(card, &(struct nic_write){ ITEM_PFC, .pfc = BIT(3) }), 0);
 }
 
 static void add_member(struct world *w, const char *driver, struct switch_offer offer)
@@ -339,9 +428,13 @@ static void add_member(struct world *w, const char *driver, struct switch_offer 
 	struct member *m = &w->member[w->members];
 	struct bench *b = bench_new(driver);
 
-	*m = (struct member){
-		b, offer, one_in(w, 5), .plugged_at = NEVER, .loads_at = NEVER, .carries_at = NEVER
-	};
+	*m = (struct member){ b,
+			      offer,
+			      .small_frames = one_in(w, 5),
+			      .slow_link = one_in(w, 10),
+			      .plugged_at = NEVER,
+			      .loads_at = NEVER,
+			      .carries_at = NEVER };
 	m->write_time = one_in(w, 4) ? 1 + chance(&w->seed, 2000) : 1 + chance(&w->seed, 50);
 	m->record.wanted = POLICY_PRIORITY;
 	b->link.index += (uint32_t)w->members;
@@ -351,15 +444,22 @@ static void add_member(struct world *w, const char *driver, struct switch_offer 
 	b->driven = true;
 	b->verbose = w->verbose;
 	b->deadline = NEVER;
+	b->now = w->now;
 	b->nic.ets_cap = b->nic.pfc_cap = one_in(w, 4) ? 4 : CLASS_COUNT;
 	card_init(&b->card, driver, &b->nic);
 	card_equip(&b->card);
+	if (w->by_hand)
+		set_up_by_hand(&b->card);
+	b->card.fragile = strcmp(driver, "mlx5_core") == 0 && one_in(w, 8);
+	setting_store_number(&b->nic.settings, ITEM_CNP_DSCP, 48);
 	b->nic.settings.has |= w->bonded ? ITEM_BIT(ITEM_BOND_MTU) : 0;
 	b->nic.settings.number[ITEM_BOND_MTU] = 1500;
 	trace(w, m, "%s with %u classes; offer %d on %u", driver, b->card.classes, offer.kind,
 	      offer.priority);
 	if (one_in(w, 3))
 		pull_cable(w, m, chance(&w->seed, 20000));
+	if (one_in(w, 8))
+		start_job(w, m);
 }
 
 static void create(struct world *w)
@@ -369,9 +469,14 @@ static void create(struct world *w)
 	struct switch_offer offer = choose_offer(w, false);
 	size_t members = 1 + chance(&w->seed, MEMBERS_MAX);
 
-	w->settings =
-		(struct settings_chosen){ !one_in(w, 5), one_in(w, 2), one_in(w, 10), one_in(w, 6),
-					  one_in(w, 4),	 one_in(w, 3), choose_mtu(w) };
+	w->settings.profile = !one_in(w, 5);
+	w->settings.observe = one_in(w, 10);
+	w->settings.require_3 = one_in(w, 6);
+	w->settings.ignores_mtu = one_in(w, 4);
+	w->settings.buffers = one_in(w, 3);
+	w->settings.disruptive = one_in(w, 3) ? DISRUPTIVE_IDLE : (uint8_t)chance(&w->seed, 3);
+	w->settings.mtu = choose_mtu(w);
+	w->by_hand = !w->settings.profile && one_in(w, 3);
 	w->bonded = members > 1 && one_in(w, 2);
 	while (w->members < members)
 		add_member(w, drivers[chance(&w->seed, COUNT_OF(drivers))], offer);

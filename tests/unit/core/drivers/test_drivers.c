@@ -29,11 +29,12 @@ static void summarise(struct text *text, const struct nic_write *w)
 static struct text converge_on(struct card *card, const char *driver, struct nic_want want,
 			       struct ledger *ledger)
 {
-	struct plan plan = { &want, driver_for(driver), card->shown, ledger };
+	struct planning plan = { &want, driver_for(driver), card->shown, ledger };
 	struct nic_state before = { 0 };
 	struct nic_write write;
 	struct text text = { 0 };
 
+	want.sets_mode = true;
 	for (unsigned writes = 0; plan_next(&plan, &write); writes++) {
 		assert_true(writes < 20);
 		nic_copy(&before, card->shown);

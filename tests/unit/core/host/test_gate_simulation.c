@@ -28,16 +28,20 @@ TEST(the_rules_hold_at_every_step)
 	}
 	for (uint64_t number = first; number < first + runs; number++)
 		world_run(number, &seen, false);
-	printf("%" PRIu64 " runs: %" PRIu64 " writes, %" PRIu64 " interruptions, %" PRIu64
-	       " writes withdrawn, %" PRIu64 " kills during a write, %" PRIu64
-	       " ports not compared with the hardware at the end\n",
-	       runs, seen.writes, seen.interruptions, seen.withdrawn, seen.killed_in_write,
-	       seen.excused);
+	printf("%" PRIu64 " runs: %" PRIu64 " jobs, %" PRIu64 " writes (%" PRIu64
+	       " under a job), %" PRIu64 " interruptions, %" PRIu64 " writes withdrawn, %" PRIu64
+	       " kills during a write; of %" PRIu64 " ports that wrote, %" PRIu64
+	       " were compared with the hardware at the end\n",
+	       runs, seen.jobs, seen.writes, seen.written_under_job, seen.interruptions,
+	       seen.withdrawn, seen.killed_in_write, seen.ports_written, seen.ports_compared);
 	if (runs < 500)
 		return;
 	assert_true(seen.withdrawn && seen.killed_in_write && seen.held && seen.stopped);
 	assert_true(seen.finished_under_hold && seen.routes_kept && seen.bond_waits &&
 		    seen.refusals);
+	assert_true(seen.held_for_job && seen.stopped_by_proviso && seen.last_members &&
+		    seen.written_under_job);
+	assert_true(seen.ports_compared * 10 >= seen.ports_written * 9);
 }
 
 RUN_TESTS(CASE(the_rules_hold_at_every_step))

@@ -76,7 +76,9 @@ static struct bench *after_five_bounces(void)
 {
 	struct bench *b = bench_up("mlx5_core", "");
 
-	bench_hear_for(b, OFFER(7), SECONDS(40));
+	bench_hear_for(b,
+		       with_ets(OFFER(7), (struct ets_tables){ { [4] = 1 }, { 50, 50 }, { E, E } }),
+		       SECONDS(40));
 	b->flaps = 0;
 	for (unsigned priority = 0; priority < 7; priority++)
 		bench_hear_for(b, OFFER(priority), SECONDS(40));

@@ -127,17 +127,15 @@ static void assert_acceptable(struct ets_tables ets, const struct driver *driver
 	}
 }
 
-static void assert_reached(const struct plan *plan, struct forecast *forecast)
+static void assert_reached(struct planning from, const struct goal *goal, const struct plan *plan)
 {
-	struct plan again = *plan;
-
-	assert_in_range(forecast->write_count, 0, 24);
-	for (size_t i = 0; i < forecast->write_count; i++) {
-		if (forecast->writes[i].item == ITEM_ETS)
-			assert_acceptable(forecast->writes[i].ets, plan->driver);
+	assert_in_range(plan->count, 0, 24);
+	for (size_t i = 0; i < plan->count; i++) {
+		if (plan->steps[i].write.item == ITEM_ETS)
+			assert_acceptable(plan->steps[i].write.ets, from.driver);
 	}
-	again.have = &forecast->state;
-	assert_int_equal(plan_differences(&again), 0);
+	from.have = &plan->outcome;
+	assert_int_equal(plan_differences(from, &goal->want), 0);
 }
 
 /*
@@ -149,24 +147,24 @@ TEST(one_round_reaches_any_valid_values_with_writes_that_the_driver_takes)
 	const struct driver *driver;
 
 	for (size_t index = 0; (driver = driver_at(index)); index++) {
-		struct nic_want want = { 0 };
+		struct goal goal = { .want.sets_mode = true };
 		struct nic_state nic = nic_blank();
 		struct ledger ledger = { 0 };
-		struct plan plan = { &want, driver, &nic, &ledger };
+		struct planning from = { NULL, driver, &nic, &ledger };
 		uint64_t seed = index;
 
 		for (int trial = 0; trial < TRIALS && !nic_firmware_owned(&nic, driver); trial++) {
-			struct forecast forecast;
+			struct plan plan;
 
-			values_clear(&want.values);
-			random_values(&seed, &want.values);
-			forecast_make(&forecast, &plan);
-			assert_reached(&plan, &forecast);
-			nic_copy(&nic, &forecast.state);
+			values_clear(&goal.want.values);
+			random_values(&seed, &goal.want.values);
+			plan = plan_make(from, &goal);
+			assert_reached(from, &goal, &plan);
+			nic_copy(&nic, &plan.outcome);
 			app_set_copy(&ledger.owned, &nic.values.app);
-			forecast_clear(&forecast);
+			plan_clear(&plan);
 		}
-		values_clear(&want.values);
+		values_clear(&goal.want.values);
 		ledger_clear(&ledger);
 		nic_clear(&nic);
 	}

@@ -1,0 +1,148 @@
+/* Findings about writes that the gate keeps back, and about what a write has cost. */
+#include "core/findings/judging.h"
+#include "core/status/status.h"
+
+static item_set held_for(const struct port_view *port, enum hindrance hindrance)
+{
+	return verdict_held_for(&port->reconcile->verdict, hindrance);
+}
+
+static bool writes_limited(const struct port_view *port, msec_t now, struct finding *f)
+{
+	if (!port->reconcile->pace.starved)
+		return false;
+	text_add(&f->evidence,
+		 "The peer keeps changing, or a tool keeps undoing our writes, so they are slowed"
+		 " to one round in 30 s. Waiting: %s.",
+		 describe_items(port->reconcile->verdict.differences).s);
+	finding_fix(f, "Find the cause in 'dcbctl history', and stop it. This then writes at once, "
+		       "and may bounce the link:");
+	return finding_dcbctl(f, port, LINE_COMMAND, "apply");
+}
+
+static bool too_many_bounces(const struct port_view *port, msec_t now, struct finding *f)
+{
+	if (!bounces_stopped(&port->reconcile->bounces, now))
+		return false;
+	text_add(&f->evidence,
+		 "Our writes interrupted traffic at least %u times in ten minutes, so new changes "
+		 "that would do so again have stopped.",
+		 BOUNCE_LIMIT);
+	if (held_for(port, HELD_BY_LIMIT))
+		text_add(&f->evidence, " Not written: %s.",
+			 describe_items(held_for(port, HELD_BY_LIMIT)).s);
+	else
+		f->severity = LEVEL_WARNING;
+	finding_fix(f, "See in 'dcbctl history' what kept causing writes, and stop that. Then wait "
+		       "ten quiet minutes, or lift the stop, which may bounce the link:");
+	return finding_dcbctl(f, port, LINE_COMMAND, "apply");
+}
+
+static struct text explain_use(const struct port_view *port)
+{
+	const struct use *use = &port->reconcile->use;
+
+	return use_has_sign(use) ? text_of("The port is in use by %s.", describe_use(use).s)
+				 : text_of("The port was in use until less than 30 s ago.");
+}
+
+static struct text explain_routes(const struct port_view *port)
+{
+	return text_of("The kernel would delete %s.",
+		       describe_losses(&port->self.nic->routes, port->reconcile->verdict.costly).s);
+}
+
+static struct text explain_bond(const struct port_view *port)
+{
+	return text_of("It would interrupt the last working member of the bond.");
+}
+
+static struct text explain_frame_size(const struct port_view *port)
+{
+	return text_of(
+		"MTU %u is more than the frames of at most %u octets that the peer advertises.",
+		port->self.policy->setting[ITEM_MTU], port->reconcile->frame_size);
+}
+
+static struct text explain_policy(const struct port_view *port)
+{
+	return text_of("It is not harmless, and the policy has 'disruptive = hold'.");
+}
+
+/* The fix is that of the row with the highest rank that applies. */
+static const struct hold {
+	enum hindrance hindrance;
+	unsigned rank;
+	struct text (*explain)(const struct port_view *port);
+	const char *fix;
+} holds[] = {
+	{ HELD_FOR_USE, 1, explain_use,
+	  "None is needed: dcbxd makes the change once the port has been idle for 30 s. This makes "
+	  "it now, and may hurt the port's users" },
+	{ HELD_FOR_ROUTES, 5, explain_routes,
+	  "If the port carries no RoCE, give it 'observe = true'. Otherwise run this from a "
+	  "console, and then 'dcbctl check', which prints how to put those back" },
+	{ HELD_FOR_BOND, 3, explain_bond,
+	  "Bring another member of the bond back, or run this when the bond may lose its link" },
+	{ HELD_FOR_FRAME_SIZE, 4, explain_frame_size,
+	  "Correct either end's MTU. Or, if the switch takes larger frames than it says, run this, "
+	  "which may bounce the link" },
+	{ HELD_BY_POLICY, 2, explain_policy,
+	  "Wait for the next link-down on an idle port, or run this when the port may bounce" },
+};
+
+static bool change_pending(const struct port_view *port, msec_t now, struct finding *f)
+{
+	const struct hold *gravest = NULL;
+	struct text reasons;
+	item_set held = 0;
+
+	reasons.len = 0;
+	for (const struct hold *hold = holds; hold < holds + COUNT_OF(holds); hold++) {
+		if (!held_for(port, hold->hindrance))
+			continue;
+		held |= held_for(port, hold->hindrance);
+		text_add(&reasons, " %s", hold->explain(port).s);
+		gravest = gravest && gravest->rank > hold->rank ? gravest : hold;
+	}
+	if (!gravest)
+		return false;
+	text_add(&f->evidence, "A change is held.%s Not written: %s.", reasons.s,
+		 describe_items(held).s);
+	finding_fix(f, "%s:", gravest->fix);
+	return finding_dcbctl(f, port, LINE_COMMAND, "apply");
+}
+
+static bool unforeseen_bounce(const struct port_view *port, msec_t now, struct finding *f)
+{
+	if (!port->reconcile->ledger.interrupting)
+		return false;
+	text_add(&f->evidence,
+		 "The link dropped at a write that dcbxd did not expect to interrupt driver %s. On "
+		 "this NIC such writes now count as interruptions: %s.",
+		 text_escaped(port->self.link->driver).s,
+		 describe_items(port->reconcile->ledger.interrupting).s);
+	finding_fix(f,
+		    "Report the driver and its firmware to dcbxd's maintainers, and accept this:");
+	return finding_accept(f, port);
+}
+
+static bool routes_lost(const struct port_view *port, msec_t now, struct finding *f)
+{
+	if (!port->restore_routes)
+		return false;
+	text_add(&f->evidence, "A write of dcbxd has made the kernel delete routes, nexthop "
+			       "objects or addresses.");
+	finding_fix(f, "Have the network's manager set the port up again, or put them back:");
+	return finding_command(f, "%s", port->restore_routes);
+}
+
+static const struct finding_rule rules[] = {
+	{ "writes-limited", LEVEL_WARNING, writes_limited },
+	{ "bounces-stopped", LEVEL_ERROR, too_many_bounces },
+	{ "change-pending", LEVEL_WARNING, change_pending },
+	{ "unforeseen-bounce", LEVEL_WARNING, unforeseen_bounce },
+	{ "routes-lost", LEVEL_ERROR, routes_lost, .without_dcbx = true },
+};
+
+const struct finding_topic findings_of_gate = { rules, COUNT_OF(rules) };

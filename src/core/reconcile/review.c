@@ -1,0 +1,169 @@
+/* Putting a port's present state to the planner and the gate. */
+#include "core/reconcile/reconcile.h"
+
+struct planning reconcile_planning(const struct reconcile *r, const struct endpoint *self)
+{
+	return (struct planning){ .driver = self->driver,
+				  .have = &r->nic,
+				  .ledger = &r->ledger,
+				  .link_steady = self->link->up && !r->bounces.expected_until,
+				  .bond_mtu_differs = r->bond.mtu_differs };
+}
+
+struct goal reconcile_wanted(const struct reconcile *r, const struct reconcile_inputs *in)
+{
+	static const struct commitment none;
+
+	return goal_wanted(&(struct goal_inputs){ in->self, in->negotiation,
+						  r->commitment ? r->commitment : &none,
+						  reconcile_planning(r, &in->self) });
+}
+
+/* A link that is down for another reason has no traffic to interrupt, unless a tool keeps it so. */
+static bool is_limited(const struct reconcile *r, const struct reconcile_inputs *in, bool link_live,
+		       msec_t now)
+{
+	const struct dcb_values *oper = &in->negotiation->oper;
+	bool restores =
+		r->bounces.may_restore && !r->nic.values.pfc && oper->has[FEATURE_PFC] && oper->pfc;
+
+	return bounces_stopped(&r->bounces, now) &&
+	       (reconcile_contested(r, now) || (link_live && !restores));
+}
+
+struct conditions reconcile_conditions(const struct reconcile *r, const struct reconcile_inputs *in,
+				       msec_t now)
+{
+	bool link_live = in->self.link->up || r->bounces.lost_by_us;
+	bool checks_mtu = link_live && !in->accepts_oversize;
+
+	return (struct conditions){ .disruptive = in->self.policy->disruptive,
+				    .use = use_state(&r->use, in->self.link->up, now),
+				    .link_up = in->self.link->up,
+				    .window_open = now < r->window_until,
+				    .routes = &r->nic.routes,
+				    .mtu_max = checks_mtu ? r->frame_size : 0,
+				    .awaits_neighbor = checks_mtu && r->listen_until,
+				    .last_member = r->use.last_member && in->self.link->up,
+				    .bond_busy = now < r->bond.busy_until,
+				    .limited = is_limited(r, in, link_live, now) };
+}
+
+/* A guard that has come with a reload also binds what was committed before it. */
+static void vet_commitment(struct reconcile *r, const struct port_policy *policy)
+{
+	const struct dcb_values *values = &r->commitment->goal.want.values;
+
+	if (values->has[FEATURE_PFC] && values->pfc != r->nic.values.pfc &&
+	    objects(check_guards(policy, values->pfc)))
+		commitment_give_up(r->commitment, GROUP_ROCE);
+}
+
+/* A switch that is being changed may name RoCE's new priority before it makes that lossless. */
+static bool moves_roce(const struct reconcile *r, const struct goal *wanted)
+{
+	const struct app_set *entries = &wanted->want.values.app;
+
+	return !roce_same_place(r->roce, wanted->roce) ||
+	       (app_set_find(entries, SELECTOR_UDP, ROCE_V2_PORT) &&
+		!app_set_has(entries,
+			     (struct app_entry){ SELECTOR_UDP, r->roce.priority, ROCE_V2_PORT }));
+}
+
+/* A change that is stopped halfway, as by a job that has just started, goes back if it can. */
+static void judge(struct reconcile *r, const struct reconcile_inputs *in, const struct goal *wanted,
+		  msec_t now)
+{
+	struct commitment *commitment = r->commitment;
+	bool moves = in->carries_roce && moves_roce(r, wanted);
+	struct hearing hearing = { commitment,
+				   wanted,
+				   reconcile_planning(r, &in->self),
+				   reconcile_conditions(r, in, now),
+				   .moves_roce = moves,
+				   .follows_port = moves && wanted->roce.basis == BASIS_PARENT };
+
+	commitment_follow(commitment, wanted, hearing.nic, now);
+	vet_commitment(r, in->self.policy);
+	hearing.frozen = r->pace.starved ? commitment_items_at(commitment, STAGE_BEGUN) : 0;
+	r->verdict = verdict_make(&hearing);
+	if (r->verdict.stuck & group_items(GROUP_ROCE) &&
+	    commitment->change[GROUP_ROCE].stage == STAGE_BEGUN &&
+	    commitment_retreat(commitment, GROUP_ROCE, hearing.nic))
+		r->verdict = verdict_make(&hearing);
+}
+
+/* RoCE is where a goal has it once the items that give it a place are written. */
+static void locate_roce(struct reconcile *r, const struct reconcile_inputs *in)
+{
+	const struct goal *committed = &r->commitment->goal;
+	item_set place = link_lacks_dcb(in->self.link)
+				 ? ITEM_BIT(ITEM_TOS) | ITEM_BIT(ITEM_FUNCTION_TOS)
+				 : ITEM_BIT(ITEM_PFC) | ITEM_BIT(ITEM_APP);
+
+	if (r->commitment->change[GROUP_ROCE].stage == STAGE_BEGUN &&
+	    committed->want.values.has[FEATURE_APP] &&
+	    !(plan_differences(reconcile_planning(r, &in->self), &committed->want) & place))
+		r->roce = committed->roce;
+	if (!(r->verdict.differences & place) &&
+	    (in->negotiation->oper.has[FEATURE_APP] || in->self.parent))
+		r->roce = in->negotiation->roce;
+}
+
+void reconcile_review(struct reconcile *r, const struct reconcile_inputs *in, msec_t now)
+{
+	struct goal wanted = reconcile_wanted(r, in);
+
+	app_set_unshare(&wanted.want.values.app);
+	if (policy_read_only(in->self.policy)) {
+		commitment_clear(r->commitment);
+		r->verdict = (struct verdict){ .withheld = ALL_ITEMS };
+	}
+	if (policy_read_only(in->self.policy) || r->round.admitted)
+		r->verdict.differences =
+			plan_differences(reconcile_planning(r, &in->self), &wanted.want);
+	else
+		judge(r, in, &wanted, now);
+	locate_roce(r, in);
+	values_clear(&wanted.want.values);
+}
+
+/* A write answers for all the harm that is left in its group's plan. */
+static struct petition petition_for(const struct reconcile *r, const struct nic_write *write)
+{
+	enum group group = item_group(write->item);
+	const struct progress *change = &r->commitment->change[group];
+
+	return (struct petition){ harm_sum(harm_of_write(write, &r->nic), r->verdict.harm[group]),
+				  change->stage == STAGE_ADMITTED &&
+					  r->verdict.judged_new & group_items(group),
+				  change->waived };
+}
+
+bool reconcile_may_write(const struct reconcile *r, const struct reconcile_inputs *in,
+			 const struct nic_write *write, msec_t now)
+{
+	const struct conditions conditions = reconcile_conditions(r, in, now);
+
+	return !gate_judge(&conditions, petition_for(r, write));
+}
+
+bool reconcile_next_write(const struct reconcile *r, const struct reconcile_inputs *in,
+			  struct nic_write *write, msec_t now)
+{
+	struct planning nic = reconcile_planning(r, &in->self);
+	struct petition petition;
+
+	nic.want = &r->commitment->goal.want;
+	nic.withheld = r->round.withheld;
+	nic.round = &r->round;
+	if (!plan_next(&nic, write) || !reconcile_may_write(r, in, write, now))
+		return false;
+	petition = petition_for(r, write);
+	/* Once a change has begun, only its interruptions are worth another survey. */
+	if (r->round.written & group_items(item_group(write->item)) && !r->round.failed)
+		petition.harm = harm_of_write(write, &r->nic);
+	write->proviso = gate_proviso(reconcile_conditions(r, in, now), petition);
+	write->proviso.octets_max = use_octets_max(&r->use, now);
+	return true;
+}

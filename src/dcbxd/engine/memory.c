@@ -1,0 +1,99 @@
+/* A port's two files: its state, which outlives a restart, and what it keeps across reboots. */
+#include <stdlib.h>
+
+#include "core/dcb/describe.h"
+#include "dcbxd/engine/engine.h"
+#include "record/kept_file.h"
+#include "record/state_file.h"
+#include "util/hash.h"
+
+/* Takes the JSON over. A file whose fingerprint is `*known` is not written again. */
+static void send_file(struct engine_port *managed, enum message_type type, json_t *json,
+		      uint64_t *known)
+{
+	char *text = json_dumps(json, JSON_COMPACT);
+	struct bytes file = { (const uint8_t *)text, strlen(text) + 1 };
+
+	text[file.len - 1] = '\n';
+	if (file.len < STATE_FILE_MAX && fingerprint(file) != *known)
+		outbox_send(&managed->engine->outbox,
+			    (struct message){ (uint8_t)type, managed->index, managed->serial,
+					      .data = file });
+	*known = fingerprint(file);
+	free(text);
+	json_decref(json);
+}
+
+void memory_save(struct engine_port *managed)
+{
+	struct saved_state saved = port_saved_state(managed->port, engine_now());
+	const struct port_view port = port_view(managed->port);
+	bool worth_keeping = managed->kept || values_any(&saved.negotiation.learned) ||
+			     saved.reconcile.ledger.interrupting;
+
+	send_file(managed, MESSAGE_SAVE, state_to_json(&saved), &(uint64_t){ 0 });
+	if (worth_keeping && link_has_nic(port.self.link) && port.self.speaking &&
+	    !negotiation_has_reason(port.negotiation, REASON_WAITING))
+		send_file(managed, MESSAGE_KEEP, kept_to_json(&saved, port.self.link),
+			  &managed->kept);
+}
+
+/* A link that is up can be asked for its offer, which is newer than any that was kept. */
+static void take_kept(struct memory *memory, struct saved_state *kept, const struct link_info *link)
+{
+	memory->saved.reconcile.ledger.interrupting |= kept->reconcile.ledger.interrupting;
+	if (memory->remembered)
+		return;
+	memory->remembered = !link->up || kept->reconcile.ledger.interrupting;
+	if (link->up)
+		return;
+	memory->saved.peer = kept->peer;
+	values_copy(&memory->saved.negotiation.learned, &kept->negotiation.learned);
+}
+
+struct memory memory_read(const struct link_info *link, const struct message *reply)
+{
+	struct memory memory = { 0 };
+	struct saved_state kept = { 0 };
+
+	memory.state_problem = reply->data.len ? state_parse(reply->data, &memory.saved) : NULL;
+	memory.remembered = reply->data.len && !memory.state_problem &&
+			    (!reply->shared || memory.saved.reconcile.index == link->index);
+	if (!memory.remembered) {
+		saved_state_clear(&memory.saved);
+		memory.saved = (struct saved_state){ 0 };
+	}
+	memory.kept_problem = reply->kept.len ? kept_parse(reply->kept, link, &kept) : NULL;
+	if (reply->kept.len && !memory.kept_problem)
+		take_kept(&memory, &kept, link);
+	saved_state_clear(&kept);
+	return memory;
+}
+
+struct memory memory_recall(struct link *link, const struct message *attached)
+{
+	struct memory memory = memory_read(&link->info, attached);
+	struct engine_port *managed = link->managed;
+	struct engine *engine = managed->engine;
+
+	if (memory.state_problem)
+		log_line(engine->log, LEVEL_WARNING,
+			 "%s: ignoring the damaged state file %s/%s.json: %s",
+			 text_escaped(link->info.name).s,
+			 text_escaped(engine->options->state_dir).s, describe_mac(link->info.mac).s,
+			 memory.state_problem);
+	if (memory.kept_problem)
+		outbox_send(&engine->outbox,
+			    (struct message){ MESSAGE_SET_ASIDE, managed->index, managed->serial,
+					      .data = bytes_of_string(memory.kept_problem) });
+	else if (attached->kept.len)
+		managed->kept = fingerprint(attached->kept);
+	/* The first port names the chassis, and goes on doing so across restarts. */
+	if (!engine->has_chassis)
+		engine->chassis =
+			memory.saved.reconcile.index ? memory.saved.chassis : link->info.mac;
+	engine->has_chassis = true;
+	if (!memory.saved.reconcile.index)
+		memory.saved.chassis = engine->chassis;
+	return memory;
+}
