@@ -71,8 +71,8 @@ static void judge_under_job(struct world *w, struct member *m, const struct befo
 		return;
 	RULE(w, m, "job: changed", !is_change(w, m, before));
 	RULE(w, m, "job: made lossy",
-	     !runs_job(w, m, true) || !before->link_up || !is_lossless(&before->hw, m->job.dscp) ||
-		     is_lossless(&hw, m->job.dscp));
+	     !runs_job(w, m, true) || (r->damaged && !before->link_up) ||
+		     !is_lossless(&before->hw, m->job.dscp) || is_lossless(&hw, m->job.dscp));
 	if (surprise && before->link_up && !w->error && !r->damaged &&
 	    w->now > m->up_since + SECONDS(10)) {
 		r->taught = true;
