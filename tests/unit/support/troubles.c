@@ -108,7 +108,9 @@ static void fail_firmware(struct world *w, struct member *m)
 /* The daemon does not hear of it while the NIC process waits with a write. */
 static void add_route(struct world *w, struct member *m)
 {
-	enum loss kind = chance(&w->seed, LOSS_COUNT);
+	static const enum loss kinds[] = { LOSS_DEFAULT_ROUTE, LOSS_ROUTE, LOSS_NEXTHOP,
+					   LOSS_IPV6_ADDRESS };
+	enum loss kind = kinds[chance(&w->seed, COUNT_OF(kinds))];
 
 	if (w->bonded || (w->writer && w->starts_at == NEVER) || !m->bench->link.up)
 		return;
