@@ -34,9 +34,7 @@ def run(*args, status=0, **options):
 
 
 def sh(command):
-    """On a slow machine iproute2's dcb now and then gives "Protocol error" for a valid write."""
-    retry = 'dcb() { command dcb "$@" || command dcb "$@"; }; '
-    return run("sh", "-ec", retry + command).stdout
+    return run("sh", "-ec", command).stdout
 
 
 def until(condition, timeout=PATIENCE):

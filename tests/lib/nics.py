@@ -1,10 +1,13 @@
 """The VM's virtual NICs, read from outside: by iproute2's dcb, and by their own counters."""
 import json
 import pathlib
+import shutil
 
 from harness import run, until
 
 FLAP_MS = 300
+# Only writes need the rig's wrapper, which costs a shell for each call.
+DCB = shutil.which("dcb", path="/usr/sbin:/usr/bin:/sbin")
 
 
 def app_entries(shown):
@@ -59,7 +62,7 @@ class Nic:
         until(lambda: self.path("operstate").read_text() == "up\n")
 
     def dcb(self, what):
-        return json.loads(run("dcb", "-j", "-N", what, "show", "dev", self.name).stdout)
+        return json.loads(run(DCB, "-j", "-N", what, "show", "dev", self.name).stdout)
 
     def pfc(self):
         return [p for p, on in enumerate(self.dcb("pfc")["prio_pfc"]) if on]
