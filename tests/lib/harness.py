@@ -93,9 +93,10 @@ class Daemon:
         folder.mkdir(exist_ok=True)
         self.config, self.socket = folder / "dcbxd.conf", folder / "socket"
         self.state_dir, self.log_path = folder / "state", folder / "log"
+        self.kept_dir = folder / "kept"
         self.config.write_text(policy)
         self.command = [*prefix, DCBXD, "-c", self.config, "-S", self.socket,
-                        "--state-dir", self.state_dir, *args]
+                        "--state-dir", self.state_dir, "--persist-dir", self.kept_dir, *args]
         self.env = {**os.environ, **(env or {})}
         self.process = None
 
