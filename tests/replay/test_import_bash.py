@@ -1,4 +1,5 @@
 """Generated scripts, run by real bash with stub tools. The import must come to what bash did."""
+import os
 import random
 import re
 
@@ -6,6 +7,13 @@ import pytest
 
 from harness import run
 from importing import imported, stub_tools
+
+SEEDS = range(300)[:int(os.environ.get("IMPORT_SCRIPTS", 300))]
+# In these scripts bash meets the unknown condition, and no port's value turns out to depend on it.
+# The import does not follow them far enough to see that. Any other needless refusal is a failure.
+REFUSED_OUT_OF_CAUTION = {
+    5, 6, 8, 21, 23, 24, 25, 28, 29, 31, 40, 42, 44, 46, 47, 58, 77, 83, 91, 93, 100, 107, 108, 123, 130,
+    146, 150, 161, 169, 172, 174, 190, 207, 208, 225, 243, 248, 253, 265, 283, 290, 298}
 
 WORDS, NUMBERS = ["a", "b", "ab", '""'], ["0", "2", "10"]
 KNOWN = ['"$A" = {word}', '"$B" != {word}', '-n "$A"', '-z "$B"', '"$A" = "$B"', '! "$A" = {word}',
@@ -78,7 +86,7 @@ def as_imported(policy):
             for port in title.split()}
 
 
-@pytest.mark.parametrize("seed", range(300))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_a_script_of_known_values_and_its_trace_both_come_to_what_bash_does(folder, seed):
     script = Script(seed, unknown=False).text
     expected = as_bash_leaves_it(script, folder)
@@ -87,17 +95,18 @@ def test_a_script_of_known_values_and_its_trace_both_come_to_what_bash_does(fold
     assert as_imported(imported("mlnx_qos", trace).stdout) == expected, trace
 
 
-def test_a_value_that_hangs_on_something_unknown_is_never_guessed(folder):
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_value_that_hangs_on_something_unknown_is_never_guessed(folder, seed):
     """Whether a port is set up at all may hang on a guard, but not what it gets."""
-    refused = 0
-    for seed in range(300):
-        script = Script(seed, unknown=True).text
-        done = imported("mlnx_qos", script, status=None)
-        refused += done.returncode
-        if done.returncode:
-            assert re.match(r"in:\d+: .*bash -x", done.stderr), script
-            continue
-        for change in ((folder / "flag").touch, (folder / "flag").unlink):
-            change()
-            assert as_bash_leaves_it(script, folder).items() <= as_imported(done.stdout).items(), script
-    assert 30 < refused < 270
+    script = Script(seed, unknown=True).text
+    without_flag = as_bash_leaves_it(script, folder)
+    (folder / "flag").touch()
+    with_flag = as_bash_leaves_it(script, folder)
+    hangs = any(with_flag.get(port, value) != value for port, value in without_flag.items())
+    done = imported("mlnx_qos", script, status=None)
+    assert done.returncode == (hangs or seed in REFUSED_OUT_OF_CAUTION), script
+    if done.returncode:
+        assert re.match(r"in:\d+: .*bash -x", done.stderr), script
+        assert "-e flag" in run("bash", "-xc", script, env=stub_tools(folder), cwd=folder, status=None).stderr
+    else:
+        assert (without_flag | with_flag).items() <= as_imported(done.stdout).items(), script
