@@ -1,6 +1,7 @@
 """The README's path, from a host as installed to a green check, with Debian's lldpd running."""
 import contextlib
 import ctypes
+import itertools
 import os
 import pathlib
 import subprocess
@@ -58,8 +59,9 @@ def cabled(nic, rdma, switch_on, cleanup):
         with among_the_switches():
             card.switch = switch_on(f"sw-{name}", interval=1)
         card.switch.say(f.lldp(f.name(f"leaf-{name}"), f.frame_size(9216), *tlvs,
-                               source=f"00:00:5e:00:53:{card.number('ifindex'):02x}"))
+                               source=f"00:00:5e:00:53:{next(stations):02x}"))
         return card
+    stations = itertools.count(0x10)
     sh("modprobe 8021q; modprobe bonding max_bonds=0; ip link add bond0 up type bond mode active-backup"
        " miimon 100; ip address add 10.1.0.2/24 dev bond0; ip netns add switches")
     cleanup.callback(sh, "ip link del bond0; ip netns del switches")
