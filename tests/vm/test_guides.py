@@ -6,6 +6,9 @@ from harness import becomes, sh, stays, until
 from host import ecn, egress_map, example, pause, rdma_cm, tos
 from importing import SAMPLES, imported
 
+# Active, aggregated, in step, collecting and distributing.
+LACP_CARRYING = f"{0b111101}\n"
+
 
 def policy_from(kind, sample):
     return imported(kind, (SAMPLES / sample).read_text()).stdout
@@ -51,9 +54,13 @@ def test_nmstate_rails(nic, daemon):
 
 def test_nmstate_bond(nic, daemon, cleanup):
     cards = [nic("mlx5", f"nic{i}", f"sw{i}") for i in range(2)]
-    sh("modprobe bonding max_bonds=0; ip link add bond-roce up type bond mode 802.3ad miimon 100"
-       "; for i in 0 1; do ip link set nic$i down; ip link set nic$i master bond-roce; done")
-    cleanup.callback(sh, "ip link del bond-roce")
+    # Without a partner, a member that has bounced may never carry again, and the next waits 30 s for it.
+    for bond, member in (("bond-roce", "nic"), ("partner", "sw")):
+        sh(f"modprobe bonding max_bonds=0; ip link add {bond} up type bond mode 802.3ad miimon 100"
+           f"; for i in 0 1; do ip link set {member}$i down; ip link set {member}$i master {bond}; done")
+        cleanup.callback(sh, f"ip link del {bond}")
+    becomes(lambda: [card.path("bonding_slave/ad_actor_oper_port_state").read_text() for card in cards],
+            [LACP_CARRYING] * 2)
     settle(daemon(policy_from("nmstate", "bond.yaml")))
     becomes(lambda: sh("cat /sys/class/net/bond-roce/mtu"), "9000\n")
     for card in cards:
