@@ -52,13 +52,23 @@ def test_a_named_function_follows_its_port_and_is_no_loss_in_a_pod(nic, rdma, sw
     # The function's link follows its port's bounce up to a second later.
     stays(lambda: tos("vf0"), 106, 2)
     host.ctl("wait")
-    # Not before the restart: at a first set-up, a function whose writes queue behind its port's may
-    # skip a value that a replay writes.
+    # Not before the restart. While its port is first set up, a function may be told of the default
+    # priority. A replay then writes that ToS at once, and the daemon only if the write's turn comes.
     assert_recording_reproduces(host, folder, "nic0v0")
     sh("ip link set nic0v0 netns pod")
     becomes(host.names, ["nic0"])
     host.ctl("wait")
     assert host.ask(command="check")["findings"] == [] and host.findings() == []
+
+
+def test_the_first_set_up_of_a_function_on_a_port_at_rest_is_reproduced(bench, rdma, folder):
+    _, _, host = bench("mlx5", "profile = roce  mtu = 9000", offer(4))
+    host.reload('port "nic0" { profile = roce  mtu = 9000 }  port "nic0v0" { mtu = 4200  roce {} }')
+    sh("simnic functions nic0 1; ip link set nic0v0 up")
+    rdma("plain", "nic0v0", "vf0")
+    becomes(lambda: (tos("vf0"), mtu_of("nic0v0")), (138, 4200))
+    host.ctl("wait")
+    assert_recording_reproduces(host, folder, "nic0v0")
 
 
 def test_all_functions_get_the_ports_mtu_and_marks_later_ones_too(bench, rdma, pod):
