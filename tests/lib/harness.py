@@ -2,6 +2,7 @@
 import json
 import os
 import pathlib
+import select
 import selectors
 import signal
 import socket
@@ -37,20 +38,31 @@ def sh(command):
     return run("sh", "-ec", command).stdout
 
 
+def looks(timeout):
+    """Yields whenever it is time to look, until `timeout` has passed and one look has begun after that."""
+    start = time.monotonic()
+    while True:
+        before = time.monotonic()
+        yield
+        if before - start >= timeout:
+            return
+        # A look that is dear is taken less often once the wait has proved to be a long one.
+        time.sleep(max(POLL_SECONDS, min(50 * (time.monotonic() - before), (before - start) / 5, 1)))
+
+
 def until(condition, timeout=PATIENCE):
     """Polls until `condition` returns something true, and returns that."""
-    deadline = time.monotonic() + timeout
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "timed out waiting for a condition"
-        time.sleep(POLL_SECONDS)
-    return result
+    for _ in looks(timeout):
+        if result := condition():
+            return result
+    raise AssertionError("timed out waiting for a condition")
 
 
 def becomes(read, expected, timeout=PATIENCE):
-    deadline = time.monotonic() + timeout
-    while (value := read()) != expected:
-        assert time.monotonic() < deadline, f"still {value!r}, not {expected!r}"
-        time.sleep(POLL_SECONDS)
+    for _ in looks(timeout):
+        if (value := read()) == expected:
+            return
+    raise AssertionError(f"still {value!r}, not {expected!r}")
 
 
 def stays(read, expected, seconds):
@@ -220,12 +232,20 @@ class Switch:
             return self.due - time.monotonic()
 
     def _hear(self):
-        try:
-            self.heard.append(frames.Frame(self.socket.recv(9300), time.monotonic()))
-        except OSError:
-            return
-        if self.on_frame:
-            self.on_frame(self.heard[-1])
+        with self.lock:
+            try:
+                self.heard.append(frames.Frame(self.socket.recv(9300), time.monotonic()))
+            except OSError:
+                return
+            if self.on_frame:
+                self.on_frame(self.heard[-1])
+
+    def forget(self):
+        """Drops what it has heard, and also what has arrived while its thread was kept waiting."""
+        with self.lock:
+            while select.select([self.socket], [], [], 0)[0]:
+                self._hear()
+            self.heard.clear()
 
     def send(self, frame):
         """Once. With the link down it is lost, as on a wire."""

@@ -65,7 +65,7 @@ def test_all_ports_share_a_chassis_that_outlives_the_first(switch, veth, switch_
     assert second.last().tlvs[1] == chassis
     host.stop(signal.SIGUSR2)
     sh("ip link del h0")
-    second.heard.clear()
+    second.forget()
     host.start()
     assert second.last().tlvs[1] == chassis
 
@@ -159,7 +159,7 @@ def adopt_then_stop(switch, host, how=signal.SIGUSR2):
     file = host.state_dir / f"{f.HOST}.json"
     until(lambda: file.exists() and json.loads(file.read_text())["learned"]["pfc"])
     host.stop(how)
-    switch.heard.clear()
+    switch.forget()
     return file
 
 
