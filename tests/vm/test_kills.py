@@ -4,11 +4,11 @@ import random
 import signal
 import time
 
-import frames as f
-from harness import sanitized, until
+import pytest
 
-# On an emulated CPU a sanitized daemon takes seconds to start.
-KILLS = 12 if sanitized() else 200
+import frames as f
+from harness import until
+
 KILLS_PER_CHECK = 4
 
 
@@ -21,11 +21,12 @@ def offer_number(n):
     return [f.pfc(priority), f.ets_reco(table), apps], expected
 
 
-def test_it_always_converges_and_the_state_file_always_loads(bench):
+@pytest.mark.parametrize("kills", [12, pytest.param(200, marks=pytest.mark.slow)])
+def test_it_always_converges_and_the_state_file_always_loads(bench, kills):
     chance = random.Random(1)
     card, switch, host = bench("plain", interval=0.1)
     card.set(delay_ms=15)
-    for kill in range(KILLS):
+    for kill in range(kills):
         offer, expected = offer_number(kill)
         card.set(fail_count=chance.choice([0, 0, 1, 2]))
         switch.offer(*offer)

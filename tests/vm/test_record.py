@@ -56,8 +56,9 @@ def read(card, device):
 
 
 @pytest.mark.parametrize("model, kind, seed", [
-    *(("mlx5", kind, seed) for kind in ("ofed", "mlx5") for seed in range(4)),
-    *(("plain", "brcm", seed) for seed in range(2)), *(("plain", "intel", seed) for seed in range(2))])
+    pytest.param(model, kind, seed, marks=[pytest.mark.slow] * (seed > 0))
+    for model, kind, seeds in [("mlx5", "ofed", 4), ("mlx5", "mlx5", 4), ("plain", "brcm", 2),
+                               ("plain", "intel", 2)] for seed in range(seeds)])
 def test_a_record_writes_nothing_undoes_a_profile_and_outlives_the_driver(
         nic, rdma, switch_on, daemon, model, kind, seed):
     card, device = nic(model), rdma(kind)

@@ -7,14 +7,13 @@ import pytest
 
 import frames as f
 from hardware import disagreements
-from harness import PATIENCE, entries, finding_ids, sanitized
+from harness import PATIENCE, entries, finding_ids
 
 # Ports share a daemon, and so its waits. Each is (options, policy, whether its firmware fails).
 PORTS = [("", "", False)] * 3 + [
     ("", "profile = roce", False), ("", "profile = roce  buffers = auto  mtu = 9000", False),
     ("small", "", False), ("small", "", False), ("small", "profile = roce", False),
     ("", "", True), ("", "profile = roce", True)]
-ROUNDS = 3 if sanitized() else 20
 # Most offers must be taken, or refusing them all would pass.
 MAY_REFUSE = 0.1
 
@@ -122,8 +121,9 @@ def wait_for_none(host, trials, faults):
         time.sleep(0.4)
 
 
+@pytest.mark.parametrize("rounds", [3, pytest.param(20, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("driver", ["mlx5", "ice", "bnxt"])
-def test_the_hardware_runs_what_show_says_and_the_dry_run_foretells(nic, switch_on, daemon, driver):
+def test_the_hardware_runs_what_show_says_and_the_dry_run_foretells(nic, switch_on, daemon, driver, rounds):
     chance, numbers = random.Random(driver), itertools.count()
 
     def new_trial(options, policy, failing):
@@ -137,7 +137,7 @@ def test_the_hardware_runs_what_show_says_and_the_dry_run_foretells(nic, switch_
     trials = [new_trial(*port) for port in PORTS]
     host = daemon(policy(observe=True))
     refused = 0
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         # The ports observe while the offers arrive, so that the dry run comes before any write.
         for trial in trials:
             trial.offer(chance)
@@ -160,4 +160,4 @@ def test_the_hardware_runs_what_show_says_and_the_dry_run_foretells(nic, switch_
                 trial.switch.close()
                 trials[index] = new_trial(*PORTS[index])
                 host.reload(policy(observe=True))
-    assert refused <= MAY_REFUSE * ROUNDS * len(PORTS)
+    assert refused <= MAY_REFUSE * rounds * len(PORTS)
