@@ -41,7 +41,8 @@ class GpuHost:
 
     def start(self):
         """Without a state file, so that no limit on interruptions carries over."""
-        shutil.rmtree(self.daemon.state_dir, ignore_errors=True)
+        for folder in (self.daemon.state_dir, self.daemon.kept_dir):
+            shutil.rmtree(folder, ignore_errors=True)
         self.daemon.start()
         self.await_green()
 
