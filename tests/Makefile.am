@@ -2,20 +2,32 @@
 include tests/unit/Makefile.am
 
 # Each holds the arguments for run-layer. The longest come first, for make -j.
+HOST_LAYERS = tests/layers/netns-1.layer tests/layers/netns-2.layer tests/layers/replay.layer
 if SANITIZERS
-# Emulation makes the sanitizers slow, so they watch only the layers that reach most of the kernel's interfaces.
-VM_LAYERS = tests/layers/vm-2.layer tests/layers/vm-vendors.layer tests/layers/drivers-offers.layer
+# Emulation makes the sanitizers slow. They watch the VM only in check-full, and only those tests
+# that reach most of the kernel's interfaces.
+VM_LAYERS =
+FULL_LAYERS = tests/layers/sanitized-vm.layer tests/layers/sanitized-offers.layer \
+	tests/layers/slow-netns.layer tests/layers/slow-replay.layer
 else
-VM_LAYERS = tests/layers/drivers-offers.layer tests/layers/drivers-offers-6.12.layer \
-	tests/layers/vm-moving-in.layer tests/layers/vm-2.layer tests/layers/vm-verdict.layer \
-	tests/layers/vm-gate.layer tests/layers/vm-1.layer tests/layers/vm-vendors.layer \
-	tests/layers/drivers-6.12.layer tests/layers/drivers.layer
+VM_LAYERS = tests/layers/vm-1.layer tests/layers/vm-2.layer
+FULL_LAYERS = tests/layers/packages.layer tests/layers/drivers-6.12.layer tests/layers/slow-vm.layer \
+	tests/layers/slow-netns.layer tests/layers/slow-replay.layer tests/layers/mutations.layer \
+	tests/layers/gate.layer
 endif
-HOST_LAYERS = tests/layers/netns.layer tests/layers/replay.layer
 
 TESTS = $(VM_LAYERS) $(HOST_LAYERS) $(check_PROGRAMS)
 TEST_EXTENSIONS = .layer
 LAYER_LOG_COMPILER = $(SHELL) -c 'exec $(top_srcdir)/tests/run-layer $$(cat "$$0")'
+
+.PHONY: check-quick check-full
+check-quick:
+	GATE_RUNS=100 SIMULATION_RUNS=100 IMPORT_SCRIPTS=20 \
+		$(MAKE) $(AM_MAKEFLAGS) check VM_LAYERS= HOST_LAYERS=tests/layers/replay.layer
+
+# What "make check" leaves out.
+check-full:
+	$(MAKE) $(AM_MAKEFLAGS) check TESTS='$(FULL_LAYERS)'
 
 if FUZZERS
 noinst_PROGRAMS = fuzz-frames fuzz-import fuzz-message fuzz-policy fuzz-request fuzz-state

@@ -14,6 +14,23 @@ pytest.register_assert_rewrite("harness", "hardware")
 import harness  # noqa: E402
 
 
+def pytest_addoption(parser):
+    parser.addoption("--share", default="1/1", metavar="K/N", help="run the Kth of every N selected tests")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """Neighbours cost about the same, so dealing them out in turn gives shares of equal length."""
+    share, shares = map(int, config.getoption("share").split("/"))
+    items[:] = items[share - 1::shares]
+
+
+def pytest_sessionfinish(session, exitstatus):
+    """A layer need not have any slow test."""
+    if exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and session.config.getoption("markexpr") == "slow":
+        session.exitstatus = pytest.ExitCode.OK
+
+
 @pytest.fixture
 def cleanup():
     with contextlib.ExitStack() as stack:
