@@ -2,15 +2,15 @@
 include tests/unit/Makefile.am
 
 # Each holds the arguments for run-layer. The longest come first, for make -j.
+# These two must not be under a condition: Automake would copy their values, and a command line
+# could no longer override them.
+VM_LAYERS = tests/layers/vm-1.layer tests/layers/vm-2.layer
 HOST_LAYERS = tests/layers/netns-1.layer tests/layers/netns-2.layer tests/layers/replay.layer
 if SANITIZERS
-# Emulation makes the sanitizers slow. They watch the VM only in check-full, and only those tests
-# that reach most of the kernel's interfaces.
-VM_LAYERS =
+# Emulation makes the sanitizers slow, so they watch only the tests that reach most of the kernel's interfaces.
 FULL_LAYERS = tests/layers/sanitized-vm.layer tests/layers/sanitized-offers.layer \
 	tests/layers/slow-netns.layer tests/layers/slow-replay.layer
 else
-VM_LAYERS = tests/layers/vm-1.layer tests/layers/vm-2.layer
 FULL_LAYERS = tests/layers/packages.layer tests/layers/drivers-6.12.layer tests/layers/slow-vm.layer \
 	tests/layers/slow-netns.layer tests/layers/slow-replay.layer tests/layers/mutations.layer \
 	tests/layers/gate.layer
