@@ -2,8 +2,8 @@
 include tests/unit/Makefile.am
 
 # Each holds the arguments for run-layer. The longest come first, for make -j.
-# These two must not be under a condition: Automake would copy their values, and a command line
-# could no longer override them.
+# Keep these two out of conditions. Automake may copy a conditional value into TESTS, and then a
+# command line cannot override it.
 VM_LAYERS = tests/layers/vm-1.layer tests/layers/vm-2.layer
 HOST_LAYERS = tests/layers/netns-1.layer tests/layers/netns-2.layer tests/layers/replay.layer
 if SANITIZERS
