@@ -135,16 +135,30 @@ static void review(struct inventory *inventory, uint32_t shelf_index, struct inc
 	}
 }
 
+static bool needs(const struct asset *asset, uint32_t index)
+{
+	for_each_hop(hop, asset)
+	{
+		if (hop->index == index)
+			return true;
+	}
+	return false;
+}
+
 /* The kernel marks the hop of a route with several as dead, until none is left. */
 static enum fate when_closed(const struct inventory *inventory, const struct asset *asset,
 			     const struct incident *incident)
 {
-	for_each_hop(hop, asset)
-	{
-		if (hop->index == incident->index && asset_is_route(asset))
-			return asset->hop_count == 1 ? GONE : IN_DOUBT;
-	}
-	return UNTOUCHED;
+	if (!asset_is_route(asset) || !needs(asset, incident->index))
+		return UNTOUCHED;
+	return asset->hop_count == 1 ? GONE : IN_DOUBT;
+}
+
+/* The device is gone, has lost IPv6, or has another name than the one in the keys. */
+static enum fate when_transformed(const struct inventory *inventory, const struct asset *asset,
+				  const struct incident *incident)
+{
+	return needs(asset, incident->index) ? IN_DOUBT : UNTOUCHED;
 }
 
 static enum fate when_revived(const struct inventory *inventory, const struct asset *asset,
@@ -181,7 +195,7 @@ static enum fate when_address_lost(const struct inventory *inventory, const stru
 	if (!asset_is_route(asset))
 		return UNTOUCHED;
 	if (asset->family == AF_INET && incident->address.len == sizeof(uint32_t) &&
-	    when_closed(inventory, asset, incident))
+	    needs(asset, incident->index))
 		return IN_DOUBT;
 	return bytes_equal(attr_bytes(asset_attr(asset, RTA_PREFSRC)), incident->address)
 		       ? IN_DOUBT
@@ -195,20 +209,20 @@ static void review_nexthop_users(struct inventory *inventory)
 		review(inventory, SHARED_SHELF, (struct incident){ when_nexthop_lost });
 }
 
-/* Routes that were of no interest when they came may be so now, or their keys may be wrong. */
-static bool is_rearranged(const struct inventory *inventory, const struct layer *was,
-			  const struct layer *is)
+static void review_device(struct inventory *inventory, struct incident incident)
+{
+	review(inventory, incident.index, incident);
+	review(inventory, SHARED_SHELF, incident);
+}
+
+/* The routes of a device that has come to rest on a NIC were not kept until now. */
+static bool brings_more(const struct inventory *inventory, const struct layer *was,
+			const struct layer *is)
 {
 	const struct layer *master = stack_layer(&inventory->stack, is->master);
-	const struct asset_shelf *shelf = u64map_find(&inventory->shelves, is->index);
-	const struct asset_shelf *shared = u64map_find(&inventory->shelves, SHARED_SHELF);
-	bool any = (shelf && !TAILQ_EMPTY(shelf)) || (shared && !TAILQ_EMPTY(shared));
 
-	if (!is->on_nic)
-		return false;
-	return (master && master->from_member && !master->on_nic) || (was->index && !was->on_nic) ||
-	       (was->index && any && strcmp(was->name.s, is->name.s) != 0) ||
-	       (any && was->mtu >= IPV6_MTU_MIN && is->mtu < IPV6_MTU_MIN);
+	return is->on_nic &&
+	       ((master && master->from_member && !master->on_nic) || (was->index && !was->on_nic));
 }
 
 static void on_link(struct inventory *inventory, struct nlmsghdr *event)
@@ -219,18 +233,17 @@ static void on_link(struct inventory *inventory, struct nlmsghdr *event)
 
 	if (!stack_update(&inventory->stack, event, &was, &is))
 		return;
-	if (was.open != is.open) {
-		struct incident incident = { is.open ? when_revived : when_closed,
-					     was.index | is.index };
-
-		review(inventory, incident.index, incident);
-		review(inventory, SHARED_SHELF, incident);
-	}
+	if (was.index && was.open != is.open)
+		review_device(inventory,
+			      (struct incident){ is.open ? when_revived : when_closed, was.index });
 	if (was.index && !is.carrier && nexthops)
 		review(inventory, SHARED_SHELF, (struct incident){ when_carrier_lost, was.index });
 	if (inventory->nexthop_count < nexthops)
 		review_nexthop_users(inventory);
-	inventory->stale |= is_rearranged(inventory, &was, &is);
+	if (was.index && (strcmp(was.name.s, is.name.s) != 0 ||
+			  (was.mtu >= IPV6_MTU_MIN && is.mtu < IPV6_MTU_MIN)))
+		review_device(inventory, (struct incident){ when_transformed, was.index });
+	inventory->stale |= brings_more(inventory, &was, &is);
 	inventory->changed |=
 		(was.on_nic || is.on_nic) &&
 		(is.hides_unknown || was.lower != is.lower || was.master != is.master);

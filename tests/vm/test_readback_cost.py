@@ -61,6 +61,7 @@ def test_a_gid_beyond_many_empty_slots_is_found(bench, rxe):
     becomes(lambda: has_gid(host), False)
 
 
+@pytest.mark.slow
 def test_functions_that_go_to_a_pod_and_return_cost_the_same_beside_many(bench, pod):
     _, _, host = bench("mlx5", "profile = roce  mtu = 4200  functions = true", f.roce_offer())
 

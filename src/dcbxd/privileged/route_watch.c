@@ -91,7 +91,8 @@ void route_watch_check(struct nic_process *np, struct attachment *attachment)
 int route_watch_catch_up(struct nic_process *np)
 {
 	msec_t start = clock_now();
-	bool changed = np->inventory && (np->inventory->changed || np->inventory->stale);
+	bool changed = np->inventory && np->inventory->events &&
+		       (np->inventory->changed || np->inventory->stale);
 	int timeout = -1;
 
 	if (changed && start < np->routes_due)
