@@ -1,4 +1,4 @@
-"""What version 0.1.0 stored still reads, and nothing that it answered is lost or retyped."""
+"""What each release stored still reads, and nothing that it answered is lost or retyped."""
 import json
 import re
 import signal
@@ -6,8 +6,10 @@ import signal
 import pytest
 
 import released
-from harness import DCBXD, becomes, replay, run, stays
-from released import SAMPLES
+from harness import DCBXD, becomes, replay, run, sh, stays
+from released import RELEASES, SAMPLES
+
+each_release = pytest.mark.parametrize("samples", [SAMPLES / name for name in RELEASES], ids=RELEASES)
 
 
 def shape(value, path=""):
@@ -26,54 +28,94 @@ def metrics(text):
     return series | set(re.findall(r"^# TYPE .*", text, re.M))
 
 
-def test_every_request_is_answered_with_all_of_its_old_fields(nic, rdma, switch_on, daemon):
-    card = released.plug(nic, rdma)
-    host = daemon(released.POLICY % "")
-    released.settle(host, card, switch_on("sw0"))
-    samples = map(json.loads, (SAMPLES / "replies.jsonl").read_text().splitlines())
-    for old, new in zip(samples, released.replies(host), strict=True):
-        assert old["request"] == new["request"]
-        assert shape(old) - shape(new) == set(), old["request"]
-        old, new = old["reply"], new["reply"]
-        assert old.get("error", {}).get("code") == new.get("error", {}).get("code")
-        assert metrics(old.get("text", "")) - metrics(new.get("text", "")) == set()
-
-
-def test_the_state_file_keeps_what_a_silent_switch_had_offered(nic, rdma, switch_on, daemon):
+@pytest.fixture
+def scene(nic, rdma, switch_on, daemon):
     card, switch = released.plug(nic, rdma), switch_on("sw0")
     host = daemon(released.POLICY % "")
     released.settle(host, card, switch)
+    return card, switch, host
+
+
+def upgrade(scene, sample, already_written="true"):
+    """The switch falls silent, so only the file can tell what it had offered."""
+    card, switch, host = scene
     switch.say(None)
     host.stop(signal.SIGUSR2)
-    old = SAMPLES / "state.json"
-    new = host.state_dir / (card.path("address").read_text().strip() + old.suffix)
-    assert new.exists()
-    state = json.loads(old.read_text()) | {"index": card.number("ifindex")}
-    new.write_text(json.dumps(state))
-    writes, flaps = card.writes(), card.flaps()
+    assert released.state_path(host, card).exists()
+    released.install_state(host, card, sample)
+    sh(already_written)
+    costs = card.writes(), card.flaps()
     host.start()
+    assert "state file" not in host.log
+    return costs
+
+
+def test_every_request_is_answered_with_all_of_its_old_fields(scene):
+    replies = released.replies(scene[2])
+    for release in RELEASES:
+        samples = map(json.loads, (SAMPLES / release / "replies.jsonl").read_text().splitlines())
+        for old, new in zip(samples, replies, strict=True):
+            assert old["request"] == new["request"]
+            assert shape(old) - shape(new) == set(), (release, old["request"])
+            old, new = old["reply"], new["reply"]
+            assert old.get("error", {}).get("code") == new.get("error", {}).get("code")
+            assert metrics(old.get("text", "")) - metrics(new.get("text", "")) == set(), release
+
+
+# 0.1.0 left mlx5's headroom as the driver had worked it out without a link.
+@pytest.mark.parametrize("release, repairs", [("0.1.0", 1), ("0.2.0", 0)])
+def test_the_state_file_keeps_what_a_silent_switch_had_offered(scene, release, repairs):
+    card, _, host = scene
+    writes, flaps = upgrade(scene, SAMPLES / release / "state.json")
     becomes(host.pfc, [4])
-    # That version left mlx5's headroom as the driver had worked it out without a link.
-    becomes(card.writes, writes + 1)
-    stays(lambda: (card.writes(), card.flaps(), card.pfc()), (writes + 1, flaps, [4]), 1.5)
+    becomes(card.writes, writes + repairs)
+    stays(lambda: (card.writes(), card.flaps(), card.pfc()), (writes + repairs, flaps, [4]), 1.5)
     assert "state file" not in host.log
 
 
-def test_the_recording_replays_to_the_same_values():
-    old = json.loads((SAMPLES / "replay.json").read_text())
-    new = replay(SAMPLES / "recording.pcap", "-c", SAMPLES / "scene.conf")
+def test_a_move_that_was_held_stays_held_until_apply(scene):
+    card, _, host = scene
+    costs = upgrade(scene, SAMPLES / "0.2.0/state-held.json")
+    becomes(host.state, "pending")
+    stays(lambda: (card.writes(), card.flaps()), costs, 7)
+    host.ctl("apply", "nic0")
+    becomes(lambda: (card.pfc(), ("dscp", 26, 3) in card.apps()), ([3], True))
+
+
+def test_a_move_that_was_begun_is_finished_without_another_apply(scene):
+    card, _, host = scene
+    upgrade(scene, SAMPLES / "0.2.0/state-begun.json", "dcb app add dev nic0 dscp-prio 26:3")
+    becomes(lambda: (card.pfc(), ("dscp", 26, 3) in card.apps(), host.port()["settled"]), ([3], True, True))
+    assert card.dcb("buffer")["prio_buffer"] == [0, 0, 0, 1, 0, 0, 0, 0]
+    assert "change-pending" not in host.findings()
+
+
+@each_release
+def test_the_recording_replays_to_the_same_values(samples):
+    old = json.loads((samples / "replay.json").read_text())
+    new = replay(samples / "recording.pcap", "-c", samples / "scene.conf")
     assert shape(old) - shape(new) == set()
     for feature in ("pfc", "ets", "app"):
         for side in ("peer", "operational", "nic"):
             assert new["ports"][0][feature][side] == old["ports"][0][feature][side]
 
 
-@pytest.mark.parametrize("policy", sorted(SAMPLES.glob("policies/*.conf")), ids=lambda path: path.name)
+def meaning_today(policy):
+    """What the release printed for the policy, but for the defaults that have changed on purpose."""
+    meaning = policy.with_suffix(".txt").read_text()
+    # No sample asks for "allow", which was the default.
+    meaning = meaning.replace("disruptive = allow", "disruptive = idle")
+    if policy.parents[1].name == "0.1.0":
+        # The default, which turns global pause off beside PFC, is now called "auto".
+        meaning = meaning.replace("global-pause = off", "global-pause = auto")
+    return meaning
+
+
+@pytest.mark.parametrize("policy", sorted(SAMPLES.glob("*/policies/*.conf")),
+                         ids=lambda path: f"{path.parents[1].name}-{path.name}")
 def test_a_policy_means_what_it_did(policy):
     done = run(DCBXD, "-t", "-v", "-c", policy.name, cwd=policy.parent)
-    # The default, which turns global pause off beside PFC, is now called "auto".
-    old = policy.with_suffix(".txt").read_text().replace("global-pause = off", "global-pause = auto")
     rest = iter(done.stdout.splitlines())
     # Each search goes on from the last match, so the old lines must all be there, in their order.
-    assert [line for line in old.splitlines() if line not in rest] == []
+    assert [line for line in meaning_today(policy).splitlines() if line not in rest] == []
     assert done.stderr == ""
