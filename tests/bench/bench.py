@@ -17,7 +17,7 @@ from agents import ENV, Dcbxd, Echo, Lldpad, Lldpd, Rig, Sink, make_private  # n
 from harness import BUILD, DCBCTL  # noqa: E402
 
 OFFER = f.lldp(f.name("leaf1"), *f.roce_offer())
-IN_VM = ("poll", "hardware")
+IN_VM = ("poll", "hardware", "routes", "functions")
 
 
 def report(measure, unit, figures, peer, goal):

@@ -18,7 +18,7 @@ void route_watch_review(struct nic_process *np, struct attachment *attachment)
 	struct message message = message_about(MESSAGE_LOST_ROUTES, attachment);
 	struct lost_routes *lost = &attachment->lost;
 
-	if (!lost->count || np->inventory->stale ||
+	if (!lost->count || !np->inventory || np->inventory->stale ||
 	    !lost_routes_review(lost, np->inventory, clock_now()))
 		return;
 	message.data = bytes_of_string(lost->line ? lost->line->s : "");
