@@ -84,7 +84,8 @@ static struct known_function summary_of(const struct device *port, const struct 
 
 	for (unsigned i = 0; i < FUNCTION_SETTINGS; i++) {
 		known.number[i] = nic_number(&function->state, settings[i]);
-		known.has |= function->state.settings.has & ITEM_BIT(settings[i]) ? BIT(i) : 0;
+		if (function->state.settings.has & ITEM_BIT(settings[i]))
+			known.has |= (uint8_t)BIT(i);
 	}
 	return known;
 }

@@ -9,8 +9,9 @@
 #include "kernel/namespaces.h"
 #include "util/alloc.h"
 
-/* A device takes over the carrier of what is under it, and cannot have a larger MTU. */
-#define FOLLOWS (REACH_TRAFFIC | EFFECT_CARRIER | EFFECT_NO_IPV6)
+/* A device takes over the carrier of what is under it. Most also lose IPv6 to its small MTU. */
+#define CARRIED (REACH_TRAFFIC | EFFECT_CARRIER)
+#define FOLLOWS (CARRIED | EFFECT_NO_IPV6)
 #define EVERYTHING (FOLLOWS | EFFECT_CLOSE)
 /* VLAN_FLAG_LOOSE_BINDING, whose header clashes with the C library's. */
 #define LOOSE_BINDING 4
@@ -27,8 +28,8 @@ static struct kind kind_of(struct nlattr *info)
 	static const struct kind kinds[] = {
 		{ "", .physical = true }, { "dsa", EVERYTHING, .physical = true },
 		{ "vlan", EVERYTHING },	  { "macvlan", FOLLOWS },
-		{ "macvtap", FOLLOWS },	  { "ipvlan", FOLLOWS },
-		{ "ipvtap", FOLLOWS },	  { "macsec", FOLLOWS },
+		{ "macvtap", FOLLOWS },	  { "ipvlan", CARRIED },
+		{ "ipvtap", CARRIED },	  { "macsec", FOLLOWS },
 		{ "bond", 0, FOLLOWS },	  { "team", 0, FOLLOWS },
 		{ "bridge", 0, FOLLOWS },
 	};

@@ -3,6 +3,7 @@ import json
 import re
 import signal
 import subprocess
+import time
 
 import pytest
 
@@ -224,33 +225,39 @@ CASES = {
     "ipv6 hop of two": ("", "ip route replace 2001:db8:1::/48 nexthop via fe80::2 dev nic0"
                         " nexthop via fe80::2 dev other", "mtu"),
     "ipv6 route": ("", "ip route replace 2001:db8:1::/48 dev nic0", "close mtu"),
-    "route on a daemon's nexthop": ("", f"{GROUP}; ip route replace default nhid 1", "carrier close"),
+    "route on a daemon's nexthop": ("", f"{GROUP}; ip route replace default nhid 1", "carrier"),
     "route on a daemon's group": ("", f"{GROUP}; ip nexthop replace id 3 group 1/2 proto zebra"
                                   "; ip route replace default nhid 3", ""),
-    "group": ("", f"{GROUP}; ip nexthop replace id 3 group 1/2", "carrier close"),
+    "group": ("", f"{GROUP}; ip nexthop replace id 3 group 1/2", "carrier"),
     "kept address": (f"{upper('vlan id 7')}; {KEEP % ('top', 1)}", TOP_IPV6, "mtu"),
     "address kept on the port alone": (f"{upper('vlan id 7')}; {KEEP % ('nic0', 1)}", TOP_IPV6, "close mtu"),
     "link-local address": (KEEP % ("nic0", 1), "ip address replace fe80::1/64 dev nic0 nodad", "close mtu"),
     "qinq": (f"{upper('vlan proto 802.1ad id 7', name='mid')}; {upper('vlan id 8', 'mid')}",
              TOP_ROUTE, "close"),
     "loose vlan": (upper("vlan id 7 loose_binding on"), TOP_ROUTE, ""),
-    "vlan's nexthop": (upper("vlan id 7"), TOP_NEXTHOP, "carrier close"),
+    "vlan's nexthop": (upper("vlan id 7"), TOP_NEXTHOP, "carrier"),
     "macvlan": (upper("macvlan"), f"{TOP_ROUTE}; {TOP_IPV6}", "mtu"),
-    "macvlan's nexthop": (upper("macvlan"), TOP_NEXTHOP, "carrier close"),
-    "ipvlan": (upper("ipvlan"), f"{TOP_ROUTE}; {TOP_IPV6}", "mtu"),
+    "macvlan's nexthop": (upper("macvlan"), TOP_NEXTHOP, "carrier"),
+    "ipvlan": (upper("ipvlan"), f"{TOP_ROUTE}; {TOP_IPV6}", ""),
     "bridge": (master("bridge", "nic0"), f"{TOP_ROUTE}; {TOP_IPV6}", "mtu"),
-    "bridge's nexthop": (master("bridge", "nic0"), TOP_NEXTHOP, "carrier close"),
+    "bridge's nexthop": (master("bridge", "nic0"), TOP_NEXTHOP, "carrier"),
     "bridge with another port": (master("bridge", "nic0", "other"), TOP_NEXTHOP, ""),
 }
-# The policy whose write has the effect on ice, and the same effect by hand.
+# The policy whose write has the effect on ice, and the same effect by hand. Each takes the carrier too.
 EFFECTS = {"carrier": ("mtu = 1400", CABLE % 0, CABLE % 1),
            "close": ("pfc { priorities = {3} }", "ip link set nic0 down", "ip link set nic0 up"),
-           "mtu": ("mtu = 1200", "ip link set nic0 mtu 1200", "ip link set nic0 mtu 1500")}
+           "mtu": ("mtu = 1200", f"ip link set nic0 mtu 1200; {CABLE % 0}", CABLE % 1,
+                   "ip link set nic0 mtu 1500")}
 
 
 def settle():
-    """The kernel acts on a change of carrier within a second."""
-    stays(lambda: None, None, 1.2)
+    """The kernel acts on a change of carrier up to a second later, for each device of a stack."""
+    def behind(link):
+        flags = link["flags"]
+        return "UP" in flags and ("LOWER_UP" in flags) != (link["operstate"] in ("UP", "UNKNOWN"))
+    # A bond looks at its members every 50 ms.
+    time.sleep(0.2)
+    until(lambda: not any(map(behind, json.loads(sh("ip -j link")))))
 
 
 def made_by_hand():
@@ -261,16 +268,16 @@ def made_by_hand():
 
 def assert_forecast_is_what_the_kernel_does(host, commands, deadly, effects):
     for effect in effects:
-        policy, cause, undo = EFFECTS[effect]
+        policy, *steps = EFFECTS[effect]
+        costs = effect in deadly or "carrier" in deadly
         sh(commands)
         before = made_by_hand()
-        # Any new MTU stops this driver's queues too.
-        assert bool(dry_run(host, policy)) == (effect in deadly or "carrier" in deadly), effect
-        for step in (cause, undo):
+        assert bool(dry_run(host, policy)) == costs, effect
+        for step in steps:
             sh(step)
             settle()
-        assert (made_by_hand() != before) == (effect in deadly), effect
-        if effect in deadly:
+        assert (made_by_hand() != before) == costs, effect
+        if costs:
             assert not dry_run(host, policy), effect
 
 
