@@ -174,6 +174,17 @@ def settle(host, cabled, priority):
     until(lambda: all(port["state"] == "agreed" and port["settled"] for port in host.ports().values()))
 
 
+def start_on_each(host, cabled):
+    """On Linux 6.12, soft RoCE connects no more once ice has closed its port, so it is made anew there."""
+    settle(host, cabled, 3)
+    for rail in cabled:
+        if rail.card.driver == "ice":
+            run("rdma", "link", "del", rail.device)
+            add_device(rail.cleanup, rail.device, rail.card.name)
+    settle(host, cabled, 3)
+    return [Job(rail) for rail in cabled]
+
+
 def users_of(port):
     use = port["use"]
     assert use["user_count"] == len(use["users"])

@@ -50,8 +50,7 @@ def assert_follows_once_idle(host, running, priority):
 def test_a_job_runs_untouched_through_moves_reloads_restarts_and_upgrades(rails, daemon):
     cabled = rails()
     host = daemon(README_POLICY)
-    jobs.settle(host, cabled, 3)
-    running = [Job(rail) for rail in cabled]
+    running = jobs.start_on_each(host, cabled)
     for priority in (5, 3, 4):
         move(host, running, priority)
     assert_all_wait(host, running)
@@ -79,8 +78,7 @@ if released.BUILD:
     def test_a_job_runs_untouched_through_an_upgrade_from_the_released_program(rails, daemon):
         cabled = rails()
         host = released.start(daemon(jobs.OLDER_POLICY, start=False), released.BUILD + "/dcbxd")
-        jobs.settle(host, cabled, 3)
-        running = [Job(rail) for rail in cabled]
+        running = jobs.start_on_each(host, cabled)
         host.restart(signal.SIGUSR2)
         assert_unhurt(running, 7)
         move(host, running, 4)
@@ -194,6 +192,10 @@ def test_roce_on_the_priority_of_unmarked_traffic_is_refused(rails, daemon):
     until(lambda: rail.card.pfc() == [0])
 
 
+def enslave(master, members):
+    jobs.batch(*(f"link set {member} {step}" for member in members for step in ("down", f"master {master}")))
+
+
 class Bond:
     """Two members at rest with PFC on 3. Under LACP each faces a switch of its own, or both face one."""
 
@@ -208,8 +210,8 @@ class Bond:
 
     @staticmethod
     def join(cleanup, name, mode, members):
-        jobs.batch(f"link add {name} up type bond mode {mode} miimon 100",
-                   *(f"link set {port} {step}" for port in members for step in ("down", f"master {name}")))
+        jobs.batch(f"link add {name} up type bond mode {mode} miimon 100")
+        enslave(name, members)
         cleanup.callback(run, "ip", "link", "del", name)
 
     def offer(self, priority):
@@ -245,10 +247,25 @@ def test_a_bonds_last_working_member_waits_until_the_other_is_back(nic, switch_o
     bond.cards[1].set(cable=0)
     bond.switches[0].offer(f.pfc(4))
     stays(bond.look, [([3], 1), ([3], 0)], 3)
-    assert_waits_for(host, bond.cards[0], "bond")
+    assert_waits_for(host, bond.cards[0], "last working member")
     bond.cards[1].set(cable=1)
     until(bond.cards[1].carrier)
     becomes(bond.look, [([4], 1), ([3], 1)])
+
+
+@pytest.mark.slow
+def test_a_teams_last_member_with_a_link_waits_too(nic, switch_on, daemon, cleanup):
+    card, other = nic("mlx5"), nic("mlx5", "nic1", "sw1")
+    sh("modprobe team; ip link add team0 up type team")
+    cleanup.callback(sh, "ip link del team0")
+    other.set(cable=0)
+    enslave("team0", ["nic0", "nic1"])
+    until(card.carrier)
+    switch_on("sw0").offer(f.pfc(4))
+    assert_waits_for(daemon('port "nic0" {}'), card, "last working member")
+    assert card.flaps() == 0
+    other.set(cable=1)
+    becomes(card.pfc, [4])
 
 
 @pytest.mark.slow
@@ -277,8 +294,8 @@ def test_an_lacp_member_bounces_only_if_the_other_has_a_partner(nic, switch_on, 
     until(lambda: other.carrier() and "defaulted" in states()[1 - own])
     bond.switches[own].offer(f.pfc(4))
     stays(card.pfc, [3], 5)
-    assert_waits_for(host, card, "bond")
-    jobs.batch(f"link set {other.far} down", f"link set {other.far} master {leaf}")
+    assert_waits_for(host, card, "last working member")
+    enslave(leaf, [other.far])
     becomes(card.pfc, [4])
 
 
