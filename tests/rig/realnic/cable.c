@@ -135,14 +135,18 @@ static bool accepts(struct net_device *dev, const struct ethhdr *eth)
 static netdev_tx_t port_xmit(struct sk_buff *skb, struct net_device *dev)
 {
 	struct net_device *far = port_of(dev)->far->dev;
+	unsigned int len = skb->len;
 
 	if (eth_skb_pad(skb))
 		return NETDEV_TX_OK;
 	dev->stats.tx_packets++;
+	dev->stats.tx_bytes += len;
 	if (!netif_carrier_ok(dev) || !netif_carrier_ok(far) || !accepts(far, (void *)skb->data))
 		dev_kfree_skb(skb);
-	else if (dev_forward_skb(far, skb) == NET_RX_SUCCESS)
+	else if (dev_forward_skb(far, skb) == NET_RX_SUCCESS) {
 		far->stats.rx_packets++;
+		far->stats.rx_bytes += len;
+	}
 	return NETDEV_TX_OK;
 }
 

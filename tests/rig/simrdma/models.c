@@ -38,11 +38,11 @@ static const struct rdma_stat_desc mlx5_counters[] = {
 	{ "local_ack_timeout_err" }, {},
 };
 static const struct rdma_stat_desc bnxt_counters[] = {
-	{ "tx_cnp_pkts" }, { "rx_cnp_pkts" }, { "rx_ecn_marked_pkts" }, {}
+	{ "tx_cnp_pkts" }, { "rx_cnp_pkts" }, { "rx_ecn_marked_pkts" }, { "rx_bytes" }, {}
 };
-static const struct rdma_stat_desc irdma_counters[] = {
-	{ "cnpSent" }, { "cnpHandled" }, { "cnpIgnored" }, { "RxECNMrkd" }, {}
-};
+static const struct rdma_stat_desc irdma_counters[] = { { "cnpSent" },	    { "cnpHandled" },
+							{ "cnpIgnored" },   { "RxECNMrkd" },
+							{ "ip4OutOctets" }, {} };
 static const struct rdma_stat_desc ionic_counters[] = {
 	{ "tx_rdma_cnp_pkts" }, { "rx_rdma_cnp_pkts" }, { "rx_rdma_ecn_pkts" }, {}
 };
