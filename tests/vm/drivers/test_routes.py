@@ -182,19 +182,27 @@ def test_a_kill_during_the_write_forgets_no_route_and_deleting_the_file_waives_t
 
 
 @pytest.mark.slow
-def test_a_route_that_the_engine_has_not_heard_of_stops_the_write(bench):
+def test_a_route_that_the_engine_has_not_heard_of_stops_the_write(bench, cleanup):
     card, switch, host = bench("ice", "disruptive = allow", [f.pfc(3), SHARES[0]])
     sh(ADDRESS)
     writes = card.writes()
-    # The NIC process is slow to answer, and the engine is stopped before it can hear the answer.
-    run("kill", "-STOP", host.nic_process)
+    engine, nic_process = host.process.pid, host.nic_process
+    cleanup.callback(run, "kill", "-CONT", engine, nic_process)
+
+    def hand_over(stopped, running):
+        run("kill", "-STOP", stopped)
+        run("kill", "-CONT", running)
+        stays(card.writes, writes, 1)
+
+    # In turns, the engine asks for a reading, gets it, and asks for the write.
+    run("kill", "-STOP", nic_process)
     switch.offer(f.pfc(3), SHARES[1])
-    stays(card.writes, writes, 1)
-    host.process.send_signal(signal.SIGSTOP)
-    run("kill", "-CONT", host.nic_process)
-    stays(card.writes, writes, 1)
+    hand_over(nic_process, engine)
+    hand_over(engine, nic_process)
+    hand_over(nic_process, engine)
     sh(ROUTE)
-    host.process.send_signal(signal.SIGCONT)
+    hand_over(engine, nic_process)
+    run("kill", "-CONT", engine)
     assert_held(card, host, writes, "198.51.100.0/24")
 
 
