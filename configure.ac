@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([dcbxd], [0.2.0])
+AC_INIT([dcbxd], [0.3.0])
 AC_CONFIG_SRCDIR([src/dcbxd/main.c])
 AC_CONFIG_AUX_DIR([.autotools])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])

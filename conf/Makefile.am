@@ -1,4 +1,4 @@
-dist_doc_DATA = README.md
+dist_doc_DATA = README.md CHANGELOG.md
 pagesdir = $(docdir)/docs
 dist_pages_DATA = docs/architecture.md docs/behaviour.md docs/gating.md docs/glossary.md docs/install.md \
 	docs/kubernetes.md docs/metrics.md docs/migrating.md docs/performance.md docs/protocol.md docs/roce.md \

@@ -65,6 +65,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} {{ $labels.port }}: RoCE keeps sending packets again; see dcbctl probe"
 
+      # A port that is never idle, as on a storage node, needs somebody to choose the moment.
+      - alert: DcbxdChangePending
+        expr: dcbxd_change_pending_seconds > 24 * 3600
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} {{ $labels.port }}: a change has waited for a day; see dcbctl check"
+
       - alert: DcbxdWriteFailures
         expr: increase(dcbxd_nic_write_failures_total[15m]) > 0
         labels: {severity: warning}

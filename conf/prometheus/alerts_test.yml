@@ -19,6 +19,19 @@ tests:
             exp_annotations: {summary: "a: dcbxd cannot be scraped"}
       - {alertname: DcbxdDown, eval_time: 11m, exp_alerts: []}
 
+  - name: a change that has waited a day, but not one that is made before then
+    interval: 1m
+    input_series:
+      - {series: 'dcbxd_change_pending_seconds{instance="a", port="p0"}', values: 86280+60x5}
+      - {series: 'dcbxd_change_pending_seconds{instance="a", port="p1"}', values: 86280 86340 0x3}
+    alert_rule_test:
+      - {alertname: DcbxdChangePending, eval_time: 1m, exp_alerts: []}
+      - alertname: DcbxdChangePending
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: {instance: a, port: p0, severity: warning}
+            exp_annotations: {summary: "a p0: a change has waited for a day; see dcbctl check"}
+
   - name: an error that lasts, but not a short one, a warning or one with its own alert
     interval: 1m
     input_series:

@@ -1,5 +1,5 @@
 Name:           dcbxd
-Version:        0.2.0
+Version:        0.3.0
 Release:        1%{?dist}
 Summary:        DCBX agent for lossless Ethernet and RoCE
 License:        MIT

@@ -37,7 +37,7 @@ static struct text describe_cost(const json_t *writes, const char *name)
 	text_add(&text, "Loading it makes %zu write%s to %s, of which %s may interrupt traffic.", i,
 		 i == 1 ? "" : "s", name, interruptions ? text_of("%zu", interruptions).s : "none");
 	if (held)
-		text_add(&text, " Some wait for 'dcbctl apply'.");
+		text_add(&text, " Some wait until the port is idle, or for 'dcbctl apply'.");
 	if (loses)
 		text_add(&text, " They delete %s.", loses);
 	return text;
@@ -47,7 +47,7 @@ static void print_roce_keys(FILE *out, const struct unit *unit, const struct adv
 {
 	struct text lossless = describe_priority_list(advice->lossless);
 
-	fprintf(out, "    profile = %s\n    disruptive = hold\n", advice->profile);
+	fprintf(out, "    profile = %s\n", advice->profile);
 	if (advice->mtu)
 		fprintf(out, "    mtu = %u\n", advice->mtu);
 	if (advice->lossless)
@@ -120,10 +120,8 @@ char *suggest_policy(const struct suggest_request *request)
 	policy_print_comment(
 		out, "Suggested by dcbctl from what dcbxd sees now. Read it, put it in place "
 		     "of the policy, and run 'dcbctl reload --dry-run' before you reload.");
-	policy_print_comment(out,
-			     "A port that no section names is left alone. 'disruptive = hold' lets "
-			     "a port's first set-up through, and keeps later changes off a link "
-			     "that is in use.");
+	policy_print_comment(out, "A port that no section names is left alone. A change that could "
+				  "hurt a job waits until its port is idle.");
 	policy_print_comment(out,
 			     "If lldpd runs here, 'dcbctl export lldpd' makes it only listen on "
 			     "these ports.");

@@ -14,6 +14,7 @@ UNIT_TESTS = \
 	tests/unit/core/reconcile/test_held_move \
 	tests/unit/core/reconcile/test_pace \
 	tests/unit/core/reconcile/test_properties \
+	tests/unit/core/reconcile/test_use \
 	tests/unit/core/roce/test_roce \
 	tests/unit/core/roce/test_without_pfc \
 	tests/unit/core/test_simulation \

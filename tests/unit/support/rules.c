@@ -260,7 +260,7 @@ void rules_before_write(struct world *w, struct member *m)
 		RULE(w, m, "G3", write->app.protocol != 0 || write->app.priority == 0);
 	if (oversize && !m->cable_out &&
 	    (r->heard_frame_size || w->now < r->listening_since + SECONDS(5)))
-		RULE(w, m, "G8", r->consent.mtu == write->number);
+		RULE(w, m, "G9", r->consent.mtu == write->number);
 }
 
 static void judge_hold(struct world *w, struct member *m, const struct nic_state *before,
@@ -317,7 +317,8 @@ static bool puts_back(const struct world *w, const struct member *m)
 	const struct nic_write *write = &w->write;
 
 	if (write->item == ITEM_PFC || item_is_number(write->item))
-		return (write->item == ITEM_PFC ? write->pfc : write->number) == m->record.written[write->item];
+		return (write->item == ITEM_PFC ? write->pfc : write->number) ==
+		       m->record.written[write->item];
 	return m->record.damaged;
 }
 

@@ -23,13 +23,13 @@ spec:
       nodeSelector: {kubernetes.io/os: linux}
       tolerations: [{operator: Exists}]
       securityContext:
-        # The files in sysfs, configfs and both host folders are root's.
+        # The files in sysfs, configfs and the host's folders are root's.
         runAsUser: 0
         runAsGroup: 0
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: dcbxd
-          image: dcbxd:0.2.0
+          image: dcbxd:0.3.0
           command: [/usr/sbin/dcbxd, --config, /etc/dcbxd/dcbxd.conf, --auto-reload]
           ports: [{name: metrics, containerPort: 9841}]
           securityContext:
@@ -55,11 +55,12 @@ spec:
             # No subPath, which would never see a change.
             - {name: policy, mountPath: /etc/dcbxd, readOnly: true}
             - {name: state, mountPath: /run/dcbxd}
+            - {name: kept, mountPath: /var/lib/dcbxd}
             - {name: ecn, mountPath: /sys/devices}
             - {name: rdma-cm, mountPath: /sys/kernel/config}
             - {name: debugfs, mountPath: /sys/kernel/debug}
         - name: labels
-          image: dcbxd:0.2.0
+          image: dcbxd:0.3.0
           command: [/usr/sbin/dcbctl, export, nfd, --watch, --write, /features.d/dcbxd]
           securityContext:
             allowPrivilegeEscalation: false
@@ -81,6 +82,9 @@ spec:
         # It outlives the pod, so that the next one writes nothing, and not a reboot.
         - name: state
           hostPath: {path: /run/dcbxd, type: DirectoryOrCreate}
+        # It outlives a reboot too.
+        - name: kept
+          hostPath: {path: /var/lib/dcbxd, type: DirectoryOrCreate}
         - name: ecn
           hostPath: {path: /sys/devices, type: Directory}
         - name: rdma-cm

@@ -1,4 +1,4 @@
-/* The gate's rules G1 to G8, each by the cases that have gone wrong. */
+/* The gate's rules G1 to G9, each by the cases that have gone wrong. */
 #include <errno.h>
 
 #include "core/host/bond.h"
@@ -358,7 +358,7 @@ TEST(g8_a_default_route_on_ice_is_kept_until_apply)
 	bench_free(b);
 }
 
-TEST(g8_an_mtu_above_the_peers_frame_size_is_held_unless_the_policy_ignores_that)
+TEST(g9_an_mtu_above_the_peers_frame_size_is_held_unless_the_policy_ignores_that)
 {
 	struct lldpdu *offer = ROCE_ON(3);
 	struct bench *b = equipped("mlx5_core");
@@ -374,7 +374,7 @@ TEST(g8_an_mtu_above_the_peers_frame_size_is_held_unless_the_policy_ignores_that
 	bench_free(b);
 }
 
-TEST(g8_a_plain_neighbours_frame_size_counts_at_once_and_after_a_restart)
+TEST(g9_a_plain_neighbours_frame_size_counts_at_once_and_after_a_restart)
 {
 	struct lldpdu *plain = FROM(SWITCH);
 	struct bench *b = equipped("mlx5_core");
@@ -477,7 +477,7 @@ RUN_TESTS(CASE(a_function_that_arrives_during_a_write_is_no_failure_of_it),
 	  CASE(g7_a_member_waits_while_another_is_interrupted),
 	  CASE(g7_a_member_whose_cable_is_pulled_after_it_has_recovered_keeps_nobody_waiting),
 	  CASE(g8_a_default_route_on_ice_is_kept_until_apply),
-	  CASE(g8_an_mtu_above_the_peers_frame_size_is_held_unless_the_policy_ignores_that),
-	  CASE(g8_a_plain_neighbours_frame_size_counts_at_once_and_after_a_restart),
+	  CASE(g9_an_mtu_above_the_peers_frame_size_is_held_unless_the_policy_ignores_that),
+	  CASE(g9_a_plain_neighbours_frame_size_counts_at_once_and_after_a_restart),
 	  CASE(a_state_file_from_before_the_gate_is_read_and_its_refusals_are_tried_again),
 	  CASE(the_root_process_takes_no_value_that_no_policy_could_lead_to))
