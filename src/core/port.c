@@ -37,6 +37,7 @@ struct port *port_new(const struct port_setup *setup, msec_t now)
 		.recorded_use = setup->recorded_use,
 		.cee.seq_recorded = setup->own_recording,
 		.symptoms = symptoms_none(),
+		.speed = setup->nic ? setup->nic->speed : 0,
 		.up_since = now,
 	};
 	if (link_is_vf(setup->link))

@@ -365,7 +365,14 @@ static enum source resolve(struct negotiation *n, const struct endpoint *self,
 	return SOURCE_LOCAL;
 }
 
-/* The gate may keep a value from a NIC, so there it is not yet called in force. */
+/* Such a value is not yet called in force. A plain capture shows no job that could hold one. */
+static bool may_be_held(const struct endpoint *self)
+{
+	return link_has_nic(self->link) &&
+	       (!self->simulated || self->recorded_use || policy_read_only(self->policy) ||
+		self->policy->disruptive == DISRUPTIVE_HOLD);
+}
+
 static void tell_change(const struct negotiation *n, const struct negotiation_inputs *in,
 			const struct dcb_values *next, enum feature f)
 {
@@ -378,7 +385,7 @@ static void tell_change(const struct negotiation *n, const struct negotiation_in
 	if (f == FEATURE_APP && oper->app.count == 0 && next->app.count == 0)
 		return;
 	event_tell(in->events, event, "%s %s: %s%s. %s", feature_title(f),
-		   link_has_nic(in->self.link) ? "wanted" : "in force", to.s,
+		   may_be_held(&in->self) ? "wanted" : "in force", to.s,
 		   oper->has[f] ? text_of("; was %s", from.s).s : "",
 		   describe_reason(n, &in->self, f).s);
 }

@@ -113,6 +113,21 @@ static bool change_pending(const struct port_view *port, msec_t now, struct find
 	return finding_dcbctl(f, port, LINE_COMMAND, "apply");
 }
 
+static bool repair_pending(const struct port_view *port, msec_t now, struct finding *f)
+{
+	const struct reconcile *reconcile = port->reconcile;
+
+	if (!(reconcile->verdict.withheld & ITEM_BIT(ITEM_PFC)) || port_applying(port) ||
+	    !(ledger_needs_repair(&reconcile->ledger) ||
+	      reconcile->ledger.stale & items_tied(ROCE_TABLE)))
+		return false;
+	text_add(&f->evidence,
+		 "A write has failed or was cut short, so the hardware may not run what "
+		 "the driver shows.");
+	return port->self.policy->observe ? finding_fix_by_writing(f, port, "")
+					  : finding_fix_by_releasing(f, port);
+}
+
 static bool unforeseen_bounce(const struct port_view *port, msec_t now, struct finding *f)
 {
 	if (!port->reconcile->ledger.interrupting)
@@ -141,6 +156,7 @@ static const struct finding_rule rules[] = {
 	{ "writes-limited", LEVEL_WARNING, writes_limited },
 	{ "bounces-stopped", LEVEL_ERROR, too_many_bounces },
 	{ "change-pending", LEVEL_WARNING, change_pending },
+	{ "repair-pending", LEVEL_ERROR, repair_pending },
 	{ "unforeseen-bounce", LEVEL_WARNING, unforeseen_bounce },
 	{ "routes-lost", LEVEL_ERROR, routes_lost, .without_dcbx = true },
 };

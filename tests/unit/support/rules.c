@@ -171,7 +171,7 @@ void rules_tool_wrote(struct world *w, struct member *m)
 static unsigned priorities_wanted(const struct world *w, const struct member *m)
 {
 	return BIT(m->record.wanted) | m->record.before_observing |
-	       (w->settings.profile ? BIT(POLICY_PRIORITY) : 0);
+	       (w->settings.profile || w->by_hand ? BIT(POLICY_PRIORITY) : 0);
 }
 
 static void extend(struct licence *licence, unsigned priorities)
@@ -493,9 +493,9 @@ void rules_at_end(struct world *w, struct member *m)
 	bool impossible = w->settings.mtu > CARD_MTU_MAX;
 	bool free = w->settings.disruptive != DISRUPTIVE_HOLD && !may_be_stopped(w, m);
 	bool oversize = m->small_frames && w->settings.mtu > SMALL_FRAMES;
-	/* After a failed entry the daemon must assume the worst, until it may repair that. */
-	bool doubts = m->record.entry_doubted && (w->settings.observe || !free) &&
-		      is_card(m, "mlx5_core") && !port_trusts_dscp(VIEW(m->bench));
+	/* After a failure the readback may lie until the repair, and that must be an error. */
+	bool doubts = (m->record.entry_doubted || m->record.unrepaired) &&
+		      (w->settings.observe || !free) && bench_finds(m->bench, "repair-pending");
 	bool compared = !m->record.blind && !doubts && !is_reported_broken(m);
 
 	w->coverage->ports_written += m->record.wrote;

@@ -323,6 +323,14 @@ static void shares_drop_the_link(struct bench *b, bool on)
 	bench_restart(b, PROFILE);
 }
 
+static void entry_fails_under_a_job(struct bench *b, bool on)
+{
+	b->users.count = on;
+	b->card.failures = on;
+	if (on)
+		bench_reload(b, PROFILE "app { priority 2 { dscp = 10 } }");
+}
+
 static void routes_deleted(struct bench *b, bool on)
 {
 	port_set_lost_routes(b->port, on ? "ip route add default via 192.0.2.1" : "");
@@ -380,6 +388,7 @@ const struct story stories[] = {
 	{ "bounces-stopped", PROFILE, NULL, bounced_again_and_again },
 	{ "change-pending", PROFILE "disruptive = hold", pfc_4 },
 	{ "unforeseen-bounce", PROFILE, NULL, shares_drop_the_link },
+	{ "repair-pending", PROFILE, NULL, entry_fails_under_a_job },
 	{ "routes-lost", PROFILE, NULL, routes_deleted },
 	{ "pause-storm", PROFILE, NULL, many_pauses },
 	{ "pause-storm", PROFILE, NULL, long_pauses },
