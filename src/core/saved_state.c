@@ -44,8 +44,9 @@ static uint64_t mix_commitment(uint64_t hash, const struct commitment *commitmen
 
 	if (!goal_items(&commitment->goal))
 		return hash;
-	for_each_group(group) hash =
-		hash * 31 + commitment->change[group].waived * 4U + commitment->change[group].stage;
+	for_each_group(group)
+		hash = hash * 31 + commitment->change[group].waived * 4U +
+		       commitment->change[group].stage;
 	hash = mix(mix_values(hash, &want->values), &want->settings, sizeof(want->settings));
 	return mix_numbers(mix(hash, want->care, sizeof(want->care)), numbers, COUNT_OF(numbers));
 }

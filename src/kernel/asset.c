@@ -210,7 +210,8 @@ static uint64_t key_of(const struct stack *stack, const struct asset *asset, uin
 {
 	uint64_t hops = 0;
 
-	for_each_hop(hop, asset) hops += mix_device(mix(hop->id, hop->gateway), stack, hop->index);
+	for_each_hop(hop, asset)
+		hops += mix_device(mix(hop->id, hop->gateway), stack, hop->index);
 	return slot << 24 | (hops >> 43) << 3 | asset->kind;
 }
 

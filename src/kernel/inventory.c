@@ -29,8 +29,7 @@ bool inventory_has(const struct inventory *inventory, uint64_t key)
 {
 	const struct asset *asset;
 
-	for_each_in_slot(asset, inventory, key_slot(key))
-	{
+	for_each_in_slot(asset, inventory, key_slot(key)) {
 		if (asset->key == key)
 			return true;
 	}
@@ -47,8 +46,7 @@ const struct asset *inventory_nexthop(const struct inventory *inventory, uint32_
 	uint64_t slot = nexthop_slot(id);
 	const struct asset *asset;
 
-	for_each_in_slot(asset, inventory, slot)
-	{
+	for_each_in_slot(asset, inventory, slot) {
 		if (is_nexthop(asset))
 			return asset;
 	}
@@ -65,8 +63,7 @@ static bool device_is_on_nic(const struct inventory *inventory, uint32_t index)
 /* A group's members change without a word about its routes, so any group may lead to a NIC. */
 static bool is_on_nic(const struct inventory *inventory, const struct asset *asset)
 {
-	for_each_hop(hop, asset)
-	{
+	for_each_hop(hop, asset) {
 		const struct asset *nexthop =
 			hop->id ? inventory_nexthop(inventory, hop->id) : NULL;
 
@@ -137,8 +134,7 @@ static void review(struct inventory *inventory, uint32_t shelf_index, struct inc
 
 static bool needs(const struct asset *asset, uint32_t index)
 {
-	for_each_hop(hop, asset)
-	{
+	for_each_hop(hop, asset) {
 		if (hop->index == index)
 			return true;
 	}
@@ -164,8 +160,7 @@ static enum fate when_transformed(const struct inventory *inventory, const struc
 static enum fate when_revived(const struct inventory *inventory, const struct asset *asset,
 			      const struct incident *incident)
 {
-	for_each_hop(hop, asset)
-	{
+	for_each_hop(hop, asset) {
 		if (hop->index == incident->index && hop->dead)
 			return IN_DOUBT;
 	}
@@ -184,7 +179,8 @@ static enum fate when_nexthop_lost(const struct inventory *inventory, const stru
 {
 	size_t missing = 0;
 
-	for_each_hop(hop, asset) missing += hop->id && !inventory_nexthop(inventory, hop->id);
+	for_each_hop(hop, asset)
+		missing += hop->id && !inventory_nexthop(inventory, hop->id);
 	return missing == asset->hop_count || (missing && !asset->returns) ? GONE : UNTOUCHED;
 }
 
@@ -284,8 +280,7 @@ static struct asset *superseded_by(struct inventory *inventory, const struct ass
 	size_t count = 0;
 	size_t alike = 0;
 
-	for_each_in_slot(asset, inventory, key_slot(news->key))
-	{
+	for_each_in_slot(asset, inventory, key_slot(news->key)) {
 		any = asset;
 		count++;
 		alike += asset->key == news->key;

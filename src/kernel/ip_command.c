@@ -80,8 +80,7 @@ static void print_group(FILE *out, const struct asset *group)
 	struct nlattr *resilient = asset_attr(group, NHA_RES_GROUP);
 	uint16_t buckets;
 
-	for_each_hop(hop, group)
-	{
+	for_each_hop(hop, group) {
 		fprintf(out, "%s%u", hop == group->hop ? " group " : "/", hop->id);
 		if (hop->weight > 1)
 			fprintf(out, ",%u", hop->weight);
@@ -213,8 +212,7 @@ static void print_route(FILE *out, const struct stack *stack, const struct asset
 
 static bool encapsulates(const struct asset *asset)
 {
-	for_each_hop(hop, asset)
-	{
+	for_each_hop(hop, asset) {
 		if (hop->encapsulates)
 			return true;
 	}

@@ -29,8 +29,7 @@ static void expose_nexthop(struct exposure *exposure, const struct inventory *in
 
 	if (!nexthop)
 		return;
-	for_each_hop(hop, nexthop)
-	{
+	for_each_hop(hop, nexthop) {
 		const struct asset *member =
 			hop->id ? inventory_nexthop(inventory, hop->id) : nexthop;
 
@@ -43,8 +42,7 @@ static struct exposure exposure_of(const struct inventory *inventory, const stru
 {
 	struct exposure exposure = { 0, ~0U };
 
-	for_each_hop(hop, asset)
-	{
+	for_each_hop(hop, asset) {
 		if (hop->id)
 			expose_nexthop(&exposure, inventory, hop->id);
 		else
@@ -104,7 +102,7 @@ static void visit_reached(const struct inventory *inventory,
 		if (slot->key != SHARED_SHELF && !(layer && layer->reach))
 			continue;
 		TAILQ_FOREACH(asset, (struct asset_shelf *)slot->value, on_shelf)
-		visit(inventory, asset, context);
+			visit(inventory, asset, context);
 	}
 }
 
@@ -161,8 +159,7 @@ static void count_hidden(const struct stack *stack, struct routes *routes)
 {
 	const struct layer *layer;
 
-	for_each_layer(layer, stack)
-	{
+	for_each_layer(layer, stack) {
 		if (!layer->hides || !(layer->reach & REACH_TRAFFIC))
 			continue;
 		if (layer->open && layer->reach & (layer->carrier ? EFFECT_CARRIER : EFFECT_CLOSE))

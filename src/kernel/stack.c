@@ -164,8 +164,7 @@ static void spread(struct stack *stack, struct nl_sock *sock)
 
 	for (bool more = true; more;) {
 		more = false;
-		for_each_layer(layer, stack)
-		{
+		for_each_layer(layer, stack) {
 			const struct layer *lower = stack_layer(stack, layer->lower);
 			struct layer *master = stack_layer(stack, layer->master);
 			unsigned reach;
@@ -195,9 +194,11 @@ unsigned stack_read(struct stack *stack, struct nl_sock *sock)
 
 	stack_clear(stack);
 	error = links_request(sock, 0, on_link, stack);
-	for_each_layer(layer, stack) layer->reach = layer->physical ? REACH_TRAFFIC : 0;
+	for_each_layer(layer, stack)
+		layer->reach = layer->physical ? REACH_TRAFFIC : 0;
 	spread(stack, NULL);
-	for_each_layer(layer, stack) layer->on_nic = layer->reach;
+	for_each_layer(layer, stack)
+		layer->on_nic = layer->reach;
 	return error;
 }
 
@@ -215,10 +216,12 @@ static void find_hidden(struct stack *stack, struct nl_sock *sock)
 	struct layer *layer;
 	bool due = false;
 
-	for_each_layer(layer, stack) due |= layer->reach & REACH_TRAFFIC && layer->hides_unknown;
+	for_each_layer(layer, stack)
+		due |= layer->reach & REACH_TRAFFIC && layer->hides_unknown;
 	if (!due)
 		return;
-	for_each_layer(layer, stack) stack->any_hides = layer->hides = layer->hides_unknown = false;
+	for_each_layer(layer, stack)
+		stack->any_hides = layer->hides = layer->hides_unknown = false;
 	namespaces_visit_links(sock, on_foreign_link, stack);
 }
 
@@ -227,7 +230,8 @@ static void reach_from(struct stack *stack, const struct device *port,
 {
 	struct layer *layer;
 
-	for_each_layer(layer, stack) layer->reach = layer->index == port->index ? EVERYTHING : 0;
+	for_each_layer(layer, stack)
+		layer->reach = layer->index == port->index ? EVERYTHING : 0;
 	for (size_t i = 0; i < functions->count; i++) {
 		layer = stack_layer(stack, functions->function[i].index);
 		if (layer)

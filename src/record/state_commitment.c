@@ -70,7 +70,8 @@ static struct progress read_change(const json_t *json)
 	struct progress change = { flag_of(json, "begun") ? STAGE_BEGUN : STAGE_ADMITTED };
 
 	for (enum hindrance h = 0; h < HINDRANCE_COUNT; h++)
-		change.waived |= flag_of(member(json, "waived"), hindrance_name(h)) ? BIT(h) : 0;
+		change.waived |=
+			(uint16_t)(flag_of(member(json, "waived"), hindrance_name(h)) << h);
 	return json ? change : (struct progress){ 0 };
 }
 
@@ -81,8 +82,7 @@ json_t *commitment_to_json(const struct commitment *commitment)
 	if (!goal_items(&commitment->goal))
 		return json_null();
 	changes = json_object();
-	for_each_group(group)
-	{
+	for_each_group(group) {
 		if (commitment->change[group].stage != STAGE_NONE)
 			put(changes, group_names[group], change_json(commitment->change[group]));
 	}
@@ -93,8 +93,9 @@ json_t *commitment_to_json(const struct commitment *commitment)
 
 bool commitment_from_json(const json_t *json, struct commitment *commitment)
 {
-	for_each_group(group) commitment->change[group] =
-		read_change(member(member(json, "changes"), group_names[group]));
+	for_each_group(group)
+		commitment->change[group] =
+			read_change(member(member(json, "changes"), group_names[group]));
 	return read_goal(member(json, "goal"), &commitment->goal) &&
 	       read_goal(member(json, "before"), &commitment->before);
 }

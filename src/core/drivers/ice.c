@@ -187,6 +187,9 @@ static void note_entry(struct ledger *ledger, const struct attempt *attempt)
 		app_set_remove(&ledger->doubtful, write->app);
 		ledger->stale |= ITEM_BIT(ITEM_COMMIT);
 	}
+	/* The driver may never have had it, and then still maps its DSCP. Adding it again tells. */
+	if (write->remove && write->error == EINVAL && attempt->taken)
+		app_set_add(&ledger->doubtful, write->app);
 	if (!write->remove)
 		note_addition(ledger, attempt);
 	else if (attempt->taken && !app_set_has_dscp(&attempt->after->values.app))

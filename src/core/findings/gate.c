@@ -121,9 +121,8 @@ static bool repair_pending(const struct port_view *port, msec_t now, struct find
 	    !(ledger_needs_repair(&reconcile->ledger) ||
 	      reconcile->ledger.stale & items_tied(ROCE_TABLE)))
 		return false;
-	text_add(&f->evidence,
-		 "A write has failed or was cut short, so the hardware may not run what "
-		 "the driver shows.");
+	text_add(&f->evidence, "After a failed write or a reset, the hardware may not run what "
+			       "the driver shows.");
 	return port->self.policy->observe ? finding_fix_by_writing(f, port, "")
 					  : finding_fix_by_releasing(f, port);
 }
@@ -148,7 +147,8 @@ static bool routes_lost(const struct port_view *port, msec_t now, struct finding
 		return false;
 	text_add(&f->evidence, "A write of dcbxd has made the kernel delete routes, nexthop "
 			       "objects or addresses.");
-	finding_fix(f, "Have the network's manager set the port up again, or put them back:");
+	finding_fix(f, "Have the network's manager set the port up again, or delete their list in "
+		       "dcbxd's state folder if they are not needed, or put them back:");
 	return finding_command(f, "%s", port->restore_routes);
 }
 

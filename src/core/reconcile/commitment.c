@@ -9,7 +9,8 @@ item_set commitment_items_at(const struct commitment *c, enum stage stage)
 {
 	item_set items = 0;
 
-	for_each_group(group) items |= c->change[group].stage >= stage ? group_items(group) : 0;
+	for_each_group(group)
+		items |= c->change[group].stage >= stage ? group_items(group) : 0;
 	return items;
 }
 
@@ -62,8 +63,7 @@ static void take_what_is_free(struct commitment *c, const struct goal *wanted, s
 	item_set open = goal_disagreement(&c->goal, wanted);
 	item_set free = 0;
 
-	for_each_group(group)
-	{
+	for_each_group(group) {
 		item_set items = open & group_items(group);
 
 		if (!(items & differences))
@@ -97,14 +97,12 @@ void commitment_follow(struct commitment *c, const struct goal *wanted, struct p
 {
 	item_set differences = plan_differences(nic, &wanted->want);
 
-	for_each_group(group)
-	{
+	for_each_group(group) {
 		if (c->change[group].stage != STAGE_NONE)
 			fall_back(c, group, differences & goal_disagreement(&c->goal, wanted), now);
 	}
 	take_what_is_free(c, wanted, nic, differences);
-	for_each_group(group)
-	{
+	for_each_group(group) {
 		if (c->change[group].stage != STAGE_NONE)
 			follow_progress(c, group, nic);
 	}
@@ -113,8 +111,7 @@ void commitment_follow(struct commitment *c, const struct goal *wanted, struct p
 void commitment_admit(struct commitment *c, const struct goal *wanted, struct planning nic,
 		      item_set fresh, item_set due)
 {
-	for_each_group(group)
-	{
+	for_each_group(group) {
 		struct progress *change = &c->change[group];
 
 		if (due & group_items(group) && change->stage == STAGE_NONE) {

@@ -305,8 +305,7 @@ void reconcile_apply(struct reconcile *r, const struct reconcile_inputs *in, mse
 	wanted = reconcile_wanted(r, in);
 	plan = plan_make(nic, &wanted);
 	commitment_admit(r->commitment, &wanted, nic, ALL_ITEMS, plan.items);
-	for_each_group(group)
-	{
+	for_each_group(group) {
 		if (plan.items & group_items(group))
 			commitment_force(r->commitment, group,
 					 gate_judge(&conditions,

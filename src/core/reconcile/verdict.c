@@ -14,8 +14,7 @@ static void judge_news(const struct hearing *hearing, const struct plan *plan, i
 {
 	unsigned hindrances[GROUP_COUNT] = { 0 };
 
-	for_each_group(group)
-	{
+	for_each_group(group) {
 		struct petition petition = { plan->harm[group],
 					     !(group == GROUP_ROCE && hearing->follows_port) };
 		item_set items = group_items(group);
@@ -62,8 +61,7 @@ static void admit_harmless_parts(const struct hearing *hearing, item_set news,
 static void judge_committed(const struct hearing *hearing, const struct plan *plan,
 			    struct verdict *verdict)
 {
-	for_each_group(group)
-	{
+	for_each_group(group) {
 		struct petition petition = { plan->harm[group], false,
 					     hearing->commitment->change[group].waived };
 		unsigned hindrances = gate_judge(&hearing->conditions, petition);
@@ -102,8 +100,7 @@ struct verdict verdict_make(const struct hearing *hearing)
 
 bool verdict_needs_survey(const struct verdict *verdict)
 {
-	for_each_group(group)
-	{
+	for_each_group(group) {
 		if (verdict->harm[group].interrupts ||
 		    (verdict->harm[group].disturbs && verdict->judged_new & group_items(group)))
 			return true;

@@ -34,14 +34,18 @@ bool port_applying(const struct port_view *port)
 	item_set soon = (verdict->held[WAITS_FOR_TRAFFIC] | verdict->held[WAITS_FOR_NEIGHBOR] |
 			 verdict->held[WAITS_FOR_BOND]) &
 			verdict->differences & ~verdict_held(verdict);
+	/* The headroom is written once it is sure that the link stays up. */
+	bool headroom_due = reconcile->ledger.stale & ITEM_BIT(ITEM_HEADROOM) &&
+			    reconcile->bounces.expected_until;
 	/* A link that has just come back may have come back from a reset. */
 	bool unread = reconcile->reset_suspected && port->self.link->up &&
 		      link_has_nic(port->self.link) && !port->self.simulated &&
 		      !reconcile->read_error;
 
 	return reconcile->round.phase != ROUND_NONE || unread ||
-	       ((reconcile->verdict.ready || soon) && !policy_read_only(port->self.policy) &&
-		!reconcile->pace.starved && !port_write_failed(port));
+	       ((reconcile->verdict.ready || soon || headroom_due) &&
+		!policy_read_only(port->self.policy) && !reconcile->pace.starved &&
+		!port_write_failed(port));
 }
 
 bool port_in_transition(const struct port_view *port)

@@ -195,8 +195,7 @@ static void read_unmanaged(struct nic_process *np, uint32_t index)
 static void save(struct nic_process *np, struct attachment *attachment,
 		 const struct message *request)
 {
-	if (!np->options->observe)
-		state_store_serve(np, &attachment->state_name, request);
+	state_store_serve(np, &attachment->state_name, request);
 }
 
 static bool engine_is_gone(const struct nic_process *np)

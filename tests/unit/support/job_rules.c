@@ -90,6 +90,9 @@ void job_rules_after_write(struct world *w, struct member *m, const struct befor
 	else
 		judge_under_job(w, m, before);
 	r->damaged |= m->bench->card.firmware_failed || (w->error && w->write.item == ITEM_APP);
+	if (!w->error && w->write.item == ITEM_APP && w->write.app.selector == SELECTOR_UDP &&
+	    !w->write.remove)
+		r->written[ITEM_APP] = BIT(w->write.app.priority);
 	if (!w->error && (w->write.item == ITEM_PFC || item_is_number(w->write.item)))
 		r->written[w->write.item] =
 			w->write.item == ITEM_PFC ? w->write.pfc : w->write.number;

@@ -239,8 +239,8 @@ void rules_before_write(struct world *w, struct member *m)
 {
 	const struct record *r = &m->record;
 	const struct nic_write *write = &w->write;
-	unsigned served =
-		priorities_wanted(w, m) | r->begun | (r->damaged ? r->written[ITEM_PFC] : 0);
+	unsigned served = priorities_wanted(w, m) | r->begun |
+			  (r->damaged ? r->written[ITEM_PFC] | r->written[ITEM_APP] : 0);
 	bool adds = write->item == ITEM_APP && !write->remove;
 	bool oversize = write->item == ITEM_MTU && write->number > SMALL_FRAMES &&
 			m->small_frames && write->number > m->bench->link.mtu &&
@@ -483,8 +483,12 @@ static void judge_report(struct world *w, struct member *m)
 	     ets_is_blank(&port->self.nic->values.ets) ||
 		     count_bits(ets_used_classes(&hw.ets)) == 1 ||
 		     ets_equivalent(&hw.ets, &port->self.nic->values.ets));
-	for (uint8_t dscp = 0; hw.trusts_dscp && dscp < DSCP_COUNT; dscp++)
+	for (uint8_t dscp = 0; hw.trusts_dscp && dscp < DSCP_COUNT; dscp++) {
+		if (hw.dscp[dscp] != priority_of_dscp(port, dscp))
+			trace(w, m, "DSCP %u is on %u, and shown on %u", dscp, hw.dscp[dscp],
+			      priority_of_dscp(port, dscp));
 		RULE(w, m, "show", hw.dscp[dscp] == priority_of_dscp(port, dscp));
+	}
 }
 
 /* Once all is calm, `show` tells the truth, and whatever nothing holds back has been written. */

@@ -92,7 +92,8 @@ struct record {
 	bool taught;	/* the daemon has seen this fragile card drop the link under a job */
 	msec_t seen_at; /* when a survey last found the job */
 	msec_t held_since;
-	uint32_t written[ITEM_COUNT]; /* the last number that the daemon gave each setting */
+	uint32_t written[ITEM_COUNT]; /* what the daemon last gave each setting, PFC and RoCE's
+					 entry */
 };
 
 struct member {
