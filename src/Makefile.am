@@ -258,6 +258,14 @@ libcore_a_SOURCES = \
 	src/core/nic/routes.c src/core/nic/routes.h \
 	src/core/nic/survey.c src/core/nic/survey.h \
 	src/core/nic/use.c src/core/nic/use.h \
+	src/core/plan/goal.c src/core/plan/goal.h \
+	src/core/plan/harm.c src/core/plan/harm.h \
+	src/core/plan/plan.c src/core/plan/plan.h \
+	src/core/plan/plan_app.c \
+	src/core/plan/plan_ets.c \
+	src/core/plan/plan_next.c src/core/plan/plan_next.h \
+	src/core/plan/round.c src/core/plan/round.h \
+	src/core/plan/settings.c src/core/plan/settings.h \
 	src/core/policy/endpoint.h \
 	src/core/policy/policy.c src/core/policy/policy.h \
 	src/core/poll.c \
@@ -268,18 +276,10 @@ libcore_a_SOURCES = \
 	src/core/reconcile/commitment.c src/core/reconcile/commitment.h \
 	src/core/reconcile/drift.c \
 	src/core/reconcile/gate.c src/core/reconcile/gate.h \
-	src/core/reconcile/goal.c src/core/reconcile/goal.h \
-	src/core/reconcile/harm.c src/core/reconcile/harm.h \
 	src/core/reconcile/pace.c src/core/reconcile/pace.h \
-	src/core/reconcile/plan.c src/core/reconcile/plan.h \
-	src/core/reconcile/plan_app.c \
-	src/core/reconcile/plan_ets.c \
-	src/core/reconcile/plan_next.c src/core/reconcile/plan_next.h \
 	src/core/reconcile/reconcile.c src/core/reconcile/reconcile.h \
 	src/core/reconcile/review.c \
-	src/core/reconcile/round.c src/core/reconcile/round.h \
 	src/core/reconcile/saved.c src/core/reconcile/saved.h \
-	src/core/reconcile/settings.c src/core/reconcile/settings.h \
 	src/core/reconcile/verdict.c src/core/reconcile/verdict.h \
 	src/core/reconcile/wanted.c src/core/reconcile/wanted.h \
 	src/core/reconcile/writes.c \

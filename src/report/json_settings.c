@@ -1,5 +1,5 @@
 /* RoCE's place, and the NIC's settings beyond DCBX. */
-#include "core/reconcile/settings.h"
+#include "core/plan/settings.h"
 #include "core/roce/buffers.h"
 #include "core/status/qos_path.h"
 #include "core/status/status.h"

@@ -2,7 +2,7 @@
 #include "core/dcb/describe.h"
 #include "core/dcb/ets.h"
 #include "core/findings/judging.h"
-#include "core/reconcile/settings.h"
+#include "core/plan/settings.h"
 #include "core/roce/buffers.h"
 #include "core/status/qos_path.h"
 #include "core/status/status.h"

@@ -6,7 +6,7 @@
 #define CORE_RECONCILE_GATE_H
 
 #include "core/nic/use.h"
-#include "core/reconcile/harm.h"
+#include "core/plan/harm.h"
 
 /* Why writes do not go now. Sets of these are bit masks. */
 enum hindrance {

@@ -1,12 +1,10 @@
 /*
- * Keeping the NIC at the wanted goal without hurting a job. To learn how it decides, read goal.h,
- * harm.c, gate.c, verdict.c and commitment.h, in that order. The files below carry that out, and
- * each calls only those above it:
- *   review.c     asks for a verdict after each input
- *   reconcile.c  takes the inputs, and starts and ends the rounds of writes
- *   drift.c      reads the NIC again
- *   writes.c     the executor: commits, makes one write, reads it back, and starts again
- *   saved.c      what outlives a restart
+ * Keeping the NIC at the wanted goal without hurting a job. To learn how it decides, read
+ * plan/goal.h, plan/harm.c, gate.c, verdict.c and commitment.h, in that order. The files below
+ * carry that out, and each calls only those above it: review.c     asks for a verdict after each
+ * input reconcile.c  takes the inputs, and starts and ends the rounds of writes drift.c      reads
+ * the NIC again writes.c     the executor: commits, makes one write, reads it back, and starts
+ * again saved.c      what outlives a restart
  */
 #ifndef CORE_RECONCILE_RECONCILE_H
 #define CORE_RECONCILE_RECONCILE_H

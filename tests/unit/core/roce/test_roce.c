@@ -1,5 +1,5 @@
 /* Where RoCE runs, what a profile comes to, and what moves with it. */
-#include "core/reconcile/settings.h"
+#include "core/plan/settings.h"
 #include "core/roce/buffers.h"
 #include "support/bench.h"
 #include "support/unit.h"

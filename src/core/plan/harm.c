@@ -1,4 +1,4 @@
-#include "core/reconcile/harm.h"
+#include "core/plan/harm.h"
 
 #include "core/dcb/ets.h"
 

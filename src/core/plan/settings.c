@@ -1,4 +1,4 @@
-#include "core/reconcile/settings.h"
+#include "core/plan/settings.h"
 
 #include "core/dcb/ets.h"
 #include "core/roce/buffers.h"

@@ -1,6 +1,6 @@
 /* The settings beyond DCBX's three features, in the form in which a NIC holds them. */
-#ifndef CORE_RECONCILE_SETTINGS_H
-#define CORE_RECONCILE_SETTINGS_H
+#ifndef CORE_PLAN_SETTINGS_H
+#define CORE_PLAN_SETTINGS_H
 
 #include "core/drivers/driver.h"
 

@@ -1,4 +1,4 @@
-#include "core/reconcile/goal.h"
+#include "core/plan/goal.h"
 
 enum group item_group(enum nic_item item)
 {

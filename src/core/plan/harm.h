@@ -1,6 +1,6 @@
 /* What a write may do to a job. Only a short list of writes is harmless, and all else is not. */
-#ifndef CORE_RECONCILE_HARM_H
-#define CORE_RECONCILE_HARM_H
+#ifndef CORE_PLAN_HARM_H
+#define CORE_PLAN_HARM_H
 
 #include "core/drivers/driver.h"
 #include "core/roce/roce.h"

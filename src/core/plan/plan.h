@@ -3,12 +3,12 @@
  * and the harm of each. It is pure. The gate, dry runs and replays go by it. It never stands in for
  * a NIC in a test: those have cards of their own.
  */
-#ifndef CORE_RECONCILE_PLAN_H
-#define CORE_RECONCILE_PLAN_H
+#ifndef CORE_PLAN_PLAN_H
+#define CORE_PLAN_PLAN_H
 
-#include "core/reconcile/goal.h"
-#include "core/reconcile/harm.h"
-#include "core/reconcile/plan_next.h"
+#include "core/plan/goal.h"
+#include "core/plan/harm.h"
+#include "core/plan/plan_next.h"
 
 struct step {
 	struct nic_write write;

@@ -1,4 +1,4 @@
-#include "core/reconcile/round.h"
+#include "core/plan/round.h"
 
 #include "core/dcb/ets.h"
 #include "core/roce/buffers.h"

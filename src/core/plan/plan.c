@@ -1,4 +1,4 @@
-#include "core/reconcile/plan.h"
+#include "core/plan/plan.h"
 
 #include <stdlib.h>
 

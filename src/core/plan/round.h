@@ -2,8 +2,8 @@
  * One round of writes: the NIC is read, and then written one item at a time, each read back, until
  * nothing is left that has not failed. This module keeps track of what the round has tried.
  */
-#ifndef CORE_RECONCILE_ROUND_H
-#define CORE_RECONCILE_ROUND_H
+#ifndef CORE_PLAN_ROUND_H
+#define CORE_PLAN_ROUND_H
 
 #include "core/drivers/ledger.h"
 #include "util/time.h"

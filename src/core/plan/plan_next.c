@@ -1,7 +1,7 @@
-#include "core/reconcile/plan_next.h"
+#include "core/plan/plan_next.h"
 
 #include "core/dcb/ets.h"
-#include "core/reconcile/settings.h"
+#include "core/plan/settings.h"
 #include "core/roce/buffers.h"
 
 #define ETHER_TYPE_FCOE 0x8906
@@ -63,13 +63,20 @@ static bool next_queue_order(const struct planning *plan, struct nic_write *writ
 static bool next_setting(const struct planning *plan, struct nic_write *write)
 {
 	enum nic_item item = write->item;
-	struct nic_write present = setting_of(&plan->have->settings, item);
+	const struct nic_want *want = plan->want;
 
-	if (!(plan->want->settings.has & ~plan->ledger->unavailable & ITEM_BIT(item)) ||
+	if (!(want->settings.has & ~plan->ledger->unavailable & ITEM_BIT(item)) ||
 	    !setting_available(plan->have, plan->driver, item))
 		return false;
-	*write = setting_write(plan->want, plan->have, plan->driver, item);
-	return memcmp(write->raw, present.raw, sizeof(write->raw)) != 0 || is_stale(plan, item);
+	/* This runs for every item at every input, and nearly always finds a number that is right.
+	 */
+	if (item_is_number(item) && !is_stale(plan, item) &&
+	    !((want->settings.number[item] ^ plan->have->settings.number[item]) & want->care[item]))
+		return false;
+	*write = setting_write(want, plan->have, plan->driver, item);
+	return is_stale(plan, item) ||
+	       memcmp(write->raw, setting_of(&plan->have->settings, item).raw,
+		      sizeof(write->raw)) != 0;
 }
 
 /* A bond hands a new MTU to all its members at once, so it gets it only when they all have it. */

@@ -1,7 +1,7 @@
 /* The ETS table to write: the wanted one, or one that the driver needs for the sake of PFC. */
 #include "core/dcb/ets.h"
 #include "core/drivers/fit.h"
-#include "core/reconcile/plan_next.h"
+#include "core/plan/plan_next.h"
 
 /* True if the NIC has no table, or only one that we made up for its PFC. */
 static bool lacks_own_table(const struct dcb_values *have)

@@ -3,11 +3,11 @@
  * state alone, so the caller reads back after each write and asks again: whatever the driver did
  * on the side is then part of the plan.
  */
-#ifndef CORE_RECONCILE_PLAN_NEXT_H
-#define CORE_RECONCILE_PLAN_NEXT_H
+#ifndef CORE_PLAN_PLAN_NEXT_H
+#define CORE_PLAN_PLAN_NEXT_H
 
 #include "core/drivers/driver.h"
-#include "core/reconcile/round.h"
+#include "core/plan/round.h"
 
 struct planning {
 	const struct nic_want *want;

@@ -3,8 +3,8 @@
  * it may have changed since. Its items fall into groups, and a group is changed as a whole, because
  * half a change is worse than none: while PFC stays on priority 3, RoCE's DSCP must not move to 4.
  */
-#ifndef CORE_RECONCILE_GOAL_H
-#define CORE_RECONCILE_GOAL_H
+#ifndef CORE_PLAN_GOAL_H
+#define CORE_PLAN_GOAL_H
 
 #include "core/roce/roce.h"
 

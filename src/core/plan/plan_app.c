@@ -4,7 +4,7 @@
  * switches it to DSCP and removing the last switches it back.
  */
 #include "core/drivers/fit.h"
-#include "core/reconcile/plan_next.h"
+#include "core/plan/plan_next.h"
 #include "core/roce/roce.h"
 
 struct app_plan {
