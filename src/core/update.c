@@ -102,7 +102,8 @@ static bool update_negotiation(struct port *port, msec_t now)
 	/* Such a port sends nothing that a CEE peer could acknowledge. */
 	bool acknowledged = link_lacks_dcb(&port->link) || !port->policy.transmit ||
 			    cee_acknowledged(&port->cee, &self);
-	const struct negotiation_inputs in = { self, &port->peer, &port->events, acknowledged };
+	const struct negotiation_inputs in = { self, &port->peer, &port->events, acknowledged,
+					       bounces_stopped(&port->reconcile.bounces, now) };
 
 	return negotiate(&port->negotiation, &in, now);
 }

@@ -81,8 +81,8 @@ static const struct command commands[] = {
 	  "  dcbctl reload\n" },
 	{ "apply", "PORT...", "make the writes that are held back", 0, ANY,
 	  BIT(FLAG_ALL) | BIT(FLAG_DRY_RUN), run_apply,
-	  "The link may bounce, and the port's users may be hurt; it lists them. It also lifts\n"
-	  "the limits on writes and bounces.\n"
+	  "The link may bounce, and the port's users may be hurt; it lists them. It also\n"
+	  "lifts the limits on writes and bounces.\n"
 	  "\n"
 	  "      --all      every port that has such a write\n"
 	  "      --dry-run  only list the writes\n"

@@ -385,7 +385,7 @@ static void tell_change(const struct negotiation *n, const struct negotiation_in
 	if (f == FEATURE_APP && oper->app.count == 0 && next->app.count == 0)
 		return;
 	event_tell(in->events, event, "%s %s: %s%s. %s", feature_title(f),
-		   may_be_held(&in->self) ? "wanted" : "in force", to.s,
+		   in->limited || may_be_held(&in->self) ? "wanted" : "in force", to.s,
 		   oper->has[f] ? text_of("; was %s", from.s).s : "",
 		   describe_reason(n, &in->self, f).s);
 }

@@ -66,6 +66,7 @@ struct negotiation_inputs {
 	const struct peer *peer;
 	const struct event_sink *events;
 	bool acknowledged; /* a CEE peer has seen what we want, so its offer may be acted on */
+	bool limited;	   /* the limit on bounces holds back new changes */
 };
 
 struct saved_negotiation {
