@@ -18,10 +18,11 @@ enum round_phase {
 /* Zeroed, there is none. */
 struct round {
 	uint8_t phase;
-	bool admitted;	    /* its changes have been committed */
-	bool moves_roce;    /* they take lossless traffic off its place */
-	bool claims_bond;   /* they interrupt, so the bond's other members wait */
-	bool starts_change; /* they do either, and none of their writes has reached the NIC yet */
+	bool admitted;	     /* its changes have been committed */
+	bool moves_roce;     /* they take lossless traffic off its place */
+	bool claims_bond;    /* they interrupt, so the bond's other members wait */
+	bool starts_change;  /* they do either, and none of their writes has reached the NIC yet */
+	bool offer_is_whole; /* as it was before the first write, whose bounce loses the peer */
 	bool overtaken; /* something else is to be done now, so it ends after the present write */
 	item_set withheld;
 	msec_t ready_at; /* in a replay, where no reading ends ROUND_READING */

@@ -285,6 +285,8 @@ void reconcile_reload(struct reconcile *r, const struct reconcile_inputs *in, bo
 		return;
 	app_set_clear(&r->ledger.rejected);
 	bounces_end_setup(&r->bounces, false);
+	/* A record of the port's own buffers, as `export conf` prints it, must cause no write. */
+	r->headroom_unknown &= in->self.policy->buffer_mode != BUFFERS_BY_HAND;
 	/* The time is granted to the switch's first offer, and not to whatever a reload brings. */
 	if (r->window_until != NEVER)
 		r->window_until = 0;

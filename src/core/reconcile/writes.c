@@ -45,6 +45,8 @@ static void commit(struct reconcile *r, const struct reconcile_inputs *in)
 	round->moves_roce = plan_round(r, &in->self);
 	round->starts_change = (round->claims_bond || round->moves_roce) &&
 			       (r->verdict.ready & ~begun || r->verdict.judged_new);
+	round->offer_is_whole = in->negotiation->learned.has[FEATURE_PFC] &&
+				!negotiation_has_reason(in->negotiation, REASON_WAITING);
 	if (round->starts_change)
 		bounces_admit_change(&r->bounces);
 }
@@ -212,13 +214,10 @@ static bool note_attempt(struct reconcile *r, const struct endpoint *self,
 	return reached;
 }
 
-static void begin_change(struct reconcile *r, const struct negotiation *negotiation)
+static void begin_change(struct reconcile *r)
 {
-	bool offer_is_whole = negotiation->learned.has[FEATURE_PFC] &&
-			      !negotiation_has_reason(negotiation, REASON_WAITING);
-
 	if (r->round.starts_change)
-		bounces_begin_change(&r->bounces, offer_is_whole);
+		bounces_begin_change(&r->bounces, r->round.offer_is_whole);
 	r->round.starts_change = false;
 }
 
@@ -288,7 +287,7 @@ void reconcile_write_done(struct reconcile *r, const struct reconcile_inputs *in
 	attempt.link_steady =
 		r->round.link_was_up && !r->round.link_losses && !r->bounces.expected_until;
 	if (note_attempt(r, &in->self, &attempt))
-		begin_change(r, in->negotiation);
+		begin_change(r);
 	note_outcome(r, &attempt);
 	nic_copy(&r->nic, &after);
 	nic_clear(&after);
