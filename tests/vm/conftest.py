@@ -6,12 +6,15 @@ import subprocess
 
 import pytest
 
-from harness import run, sh, until
+from harness import becomes, run, sh, until
 from host import RdmaDevice
 from nics import Nic, RealNic
 
 if not os.path.exists("/sys/module/simnic"):
     pytest.exit("these tests need the VM: run them with tests/run-layer vm")
+
+# Active, aggregated, in step, collecting and distributing.
+LACP_CARRYING = f"{0b111101}\n"
 
 
 @pytest.fixture
@@ -58,6 +61,18 @@ def bench(nic, switch_on, daemon):
             until(lambda: host.state() == "agreed" and card.carrier())
         return card, switch, host
     return make
+
+
+@pytest.fixture
+def lacp_partner(cleanup):
+    """Bonds the far ends. Without a partner only one member works, and it may not be interrupted."""
+    def join(cards):
+        sh("ip link add partner up type bond mode 802.3ad miimon 100" + "".join(
+            f"; ip link set {card.far} down; ip link set {card.far} master partner" for card in cards))
+        cleanup.callback(sh, "ip link del partner")
+        becomes(lambda: [card.path("bonding_slave/ad_actor_oper_port_state").read_text() for card in cards],
+                [LACP_CARRYING] * len(cards))
+    return join
 
 
 @pytest.fixture

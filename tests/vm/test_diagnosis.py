@@ -94,7 +94,9 @@ def test_a_bonds_members_do_not_fight_over_its_mtu(nic, daemon, cleanup):
     enslave = "ip link set {0} down; ip link set {0} master b0".format
     sh("modprobe bonding max_bonds=0; ip link add b0 up type bond; " + enslave("nic1"))
     cleanup.callback(sh, "ip link del b0")
-    daemon('port "b0" { willing = false  mtu = 4200 } port "nic0" { mtu = 9000 }')
+    host = daemon('port "b0" { willing = false  mtu = 4200 } port "nic0" { mtu = 9000 }')
+    until(lambda: "last working member" in host.ctl("show", "nic1").stdout)
+    host.ctl("apply", "nic1")
     becomes(lambda: (cards[1].number("mtu"), mtu_of("b0")), (4200, 4200))
     sh(enslave("nic0"))
     becomes(lambda: [mtu_of(name) for name in ("nic0", "nic1", "b0")], [9000] * 3)

@@ -29,12 +29,10 @@ def test_a_bad_ets_offer_is_refused_and_its_pfc_taken(bench):
 
 def test_i40e_is_restored_after_every_link_loss(bench):
     card, _, host = bench("i40e", offer=[*NVIDIA, f.app((f.UDP, 4791, 3))])
-    for _ in range(7):
+    for resets in range(1, 8):
         card.set(cable=0)
-        becomes(host.state, "down")
-        assert (card.pfc(), card.number("sim/hw_apps")) == ([], 0)
+        becomes(lambda: (host.port()["nic"]["resets"], card.pfc(), card.carrier()), (resets, [3], 0))
         card.set(cable=1)
-        becomes(card.pfc, [3])
         becomes(host.state, "agreed")
         assert (card.shares()[:2], card.number("sim/hw_apps")) == ([50, 50], 1)
 

@@ -95,16 +95,16 @@ def test_all_functions_get_the_ports_mtu_and_marks_later_ones_too(bench, rdma, p
     assert host.port()["nic"]["failures"] == 0
 
 
-def test_under_hold_only_a_running_function_waits_for_its_mtu(bench):
+def test_under_hold_a_new_mtu_of_the_functions_waits_for_apply(bench):
     _, _, host = bench("mlx5", "profile = roce  mtu = 4200", offer(3))
     sh("simnic functions nic0 2; ip link set nic0v0 up")
     until(lambda: len(host.port().get("functions", {}).get("here", ())) == 2 and mtu_of("nic0") == 4200)
     host.config.write_text('port "nic0" { profile = roce  mtu = 4200  functions = true  disruptive = hold }')
     assert "MTU of running functions 4200" in host.ctl("reload", "--dry-run").stdout
     host.ctl("reload")
-    becomes(lambda: (mtu_of("nic0v0"), mtu_of("nic0v1"), host.findings()), (1500, 4200, ["change-pending"]))
+    becomes(lambda: (mtu_of("nic0v0"), mtu_of("nic0v1"), host.findings()), (1500, 1500, ["change-pending"]))
     host.ctl("apply", "nic0")
-    becomes(lambda: mtu_of("nic0v0"), 4200)
+    becomes(lambda: (mtu_of("nic0v0"), mtu_of("nic0v1")), (4200, 4200))
 
 
 def test_a_thousand_functions_cost_less_than_a_mebibyte_and_are_no_ports(bench):

@@ -6,8 +6,6 @@ from harness import becomes, sh, stays, until
 from host import ecn, egress_map, example, pause, rdma_cm, tos
 from importing import SAMPLES, imported
 
-# Active, aggregated, in step, collecting and distributing.
-LACP_CARRYING = f"{0b111101}\n"
 
 
 def policy_from(kind, sample):
@@ -52,15 +50,12 @@ def test_nmstate_rails(nic, daemon):
         assert (card.number("mtu"), pause(card)) == (9000, ["off", "off"])
 
 
-def test_nmstate_bond(nic, daemon, cleanup):
+def test_nmstate_bond(nic, daemon, cleanup, lacp_partner):
     cards = [nic("mlx5", f"nic{i}", f"sw{i}") for i in range(2)]
-    # Without a partner, a member that has bounced may never carry again, and the next waits 30 s for it.
-    for bond, member in (("bond-roce", "nic"), ("partner", "sw")):
-        sh(f"modprobe bonding max_bonds=0; ip link add {bond} up type bond mode 802.3ad miimon 100"
-           f"; for i in 0 1; do ip link set {member}$i down; ip link set {member}$i master {bond}; done")
-        cleanup.callback(sh, f"ip link del {bond}")
-    becomes(lambda: [card.path("bonding_slave/ad_actor_oper_port_state").read_text() for card in cards],
-            [LACP_CARRYING] * 2)
+    sh("modprobe bonding max_bonds=0; ip link add bond-roce up type bond mode 802.3ad miimon 100"
+       "; for i in 0 1; do ip link set nic$i down; ip link set nic$i master bond-roce; done")
+    cleanup.callback(sh, "ip link del bond-roce")
+    lacp_partner(cards)
     settle(daemon(policy_from("nmstate", "bond.yaml")))
     becomes(lambda: sh("cat /sys/class/net/bond-roce/mtu"), "9000\n")
     for card in cards:

@@ -102,7 +102,7 @@ def test_a_changing_peer_gets_five_rounds(bench):
 
 
 def test_a_disruptive_change_waits_for_apply_or_a_link_down(bench):
-    card, switch, host = bench("mlx5", "", [f.pfc(3)])
+    card, switch, host = bench("mlx5", "", [f.pfc(3), f.ets_reco((f.TABLE_40_60[0], [50, 50], f.TABLE_40_60[2]))])
     # A new policy ends the time in which a port's first offers go freely.
     host.reload('port "nic0" { disruptive = hold }')
     switch.offer(f.pfc(4), f.ets_reco(f.TABLE_40_60))
@@ -133,7 +133,7 @@ def test_a_slow_driver_holds_up_neither_clients_nor_frames(bench):
 
 
 @pytest.mark.parametrize("mode", ["802.3ad", "active-backup"])
-def test_a_bonds_name_stands_for_its_members(nic, switch_on, daemon, cleanup, mode):
+def test_a_bonds_name_stands_for_its_members(nic, switch_on, daemon, cleanup, lacp_partner, mode):
     """As reported in:
     https://github.com/lldpd/lldpd/issues/421
     https://github.com/nmstate/nmstate/issues/2388
@@ -147,6 +147,8 @@ def test_a_bonds_name_stands_for_its_members(nic, switch_on, daemon, cleanup, mo
        "; for i in 0 1; do ip link set nic$i down; ip link set nic$i master bond7; done"
        "; ip link set bond7 up")
     cleanup.callback(sh, "ip link del bond7")
+    if mode == "802.3ad":
+        lacp_partner(cards)
     for i, switch in enumerate(switches):
         switch.offer(f.pfc(3 + i), port=f"swp{i}")
     becomes(lambda: [card.pfc() for card in cards], [[3], [4]])

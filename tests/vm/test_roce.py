@@ -124,12 +124,13 @@ def test_pcp_trust_maps_vlans_made_later_and_moves_them(nic, switch_on, daemon):
     assert "nic-drift" not in host.findings()
 
 
-def test_a_bond_gets_the_mtu_and_its_rdma_device_the_tos(nic, switch_on, daemon, rxe, cleanup):
+def test_a_bond_gets_the_mtu_and_its_rdma_device_the_tos(nic, switch_on, daemon, rxe, cleanup, lacp_partner):
     cards = [nic("mlx5", f"nic{i}", f"sw{i}") for i in range(2)]
     sh("modprobe bonding max_bonds=0; ip link add bond0 type bond mode 802.3ad miimon 100"
        "; for i in 0 1; do ip link set nic$i down; ip link set nic$i master bond0; done"
        "; ip link set bond0 up")
     cleanup.callback(sh, "ip link del bond0")
+    lacp_partner(cards)
     rxe("rxe7", "bond0")
     for card in cards:
         switch_on(card.far).offer(*f.roce_offer())
