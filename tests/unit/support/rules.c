@@ -240,6 +240,7 @@ void rules_before_write(struct world *w, struct member *m)
 	const struct record *r = &m->record;
 	const struct nic_write *write = &w->write;
 	unsigned served = priorities_wanted(w, m) | r->begun |
+			  (r->changing ? m->bench->nic.values.pfc : 0) |
 			  (r->damaged ? r->written[ITEM_PFC] | r->written[ITEM_APP] : 0);
 	bool adds = write->item == ITEM_APP && !write->remove;
 	bool oversize = write->item == ITEM_MTU && write->number > SMALL_FRAMES &&
