@@ -92,6 +92,8 @@ json_t *note_bond(struct bond_view bond, msec_t now)
 
 	put(note, "busy_ms", json_integer(bond.busy_until == NEVER ? -1 : (json_int_t)busy_for));
 	put(note, "mtu_differs", json_boolean(bond.mtu_differs));
+	put(note, "dscp_bits", json_integer((json_int_t)bond.places.dscps));
+	put(note, "priority_bits", json_integer(bond.places.priorities));
 	return note;
 }
 
@@ -101,6 +103,8 @@ struct bond_view note_read_bond(const json_t *note, msec_t now)
 
 	return (struct bond_view){ busy_for < 0 ? NEVER
 						: now + earlier((msec_t)busy_for, BOUNCE_TIME_MAX),
+				   { (uint64_t)number_of(note, "dscp_bits"),
+				     (uint8_t)number_of(note, "priority_bits") },
 				   flag_of(note, "mtu_differs") };
 }
 

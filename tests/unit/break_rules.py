@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 """Breaks each of the gate's rules in turn, and fails unless the simulation notices.
 
+The few rules whose breach hurts too rarely for the simulation name the scenarios that judge them.
+
 Usage: break_rules.py BUILD     BUILD has been built with "make check". Nothing in it is changed.
 """
 import os
@@ -12,6 +14,7 @@ import tempfile
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
 SIMULATION = "tests/unit/core/host/test_gate_simulation"
+SCENARIOS = "tests/unit/core/reconcile/test_use"
 
 # The rule, a file of src/core, and a text there with what replaces it.
 BREAKS = [
@@ -27,15 +30,17 @@ BREAKS = [
     ("G2, marks with their tables", "plan/goal.c", "item_at(item)->roce != ROCE_APART",
      "item_at(item)->roce == ROCE_TABLE"),
     ("G2, ECN", "reconcile/wanted.c", "policy->ecn ? BIT(roce.priority) : 0", "UNSET"),
-    ("G2, the way back", "reconcile/commitment.c", "bool free = !back.harm[group].interrupts;",
-     "bool free = false;"),
+    ("G2, the way back", "reconcile/commitment.c", "free = !back.harm[GROUP_ROCE].interrupts;", "free = false;",
+     SCENARIOS),
+    ("G2, a job during a move", "reconcile/review.c", "move_meets(r, &in->self, USE_IDLE, now)", "false",
+     SCENARIOS),
     ("G2, headroom", "reconcile/reconcile.c", ".headroom_unknown = true", "0"),
     ("G3", "dcbx/guard.c", "check_lossless,", ""),
     ("G3", "dcbx/guard.c", "check_bandwidth,", ""),
     ("G3", "dcbx/guard.c", "check_unmarked_traffic,", ""),
     ("G4, hold", "reconcile/reconcile.c", "now + FIRST_OFFER_TIME", "now + 2 * FIRST_OFFER_TIME"),
     ("G4, apply", "reconcile/commitment.c", "\t\tif (fresh & group_items(group))\n",
-     "\t\tif (fresh & group_items(group) && !change->waived)\n"),
+     "\t\tif (fresh & group_items(group) && !change->waived)\n", SCENARIOS),
     ("G4, use", "reconcile/gate.c", "needs_idle && c->use == USE_BUSY", "false"),
     ("G4, marks", "plan/harm.c", "return write->item == ITEM_RATES;", "return write->item != ITEM_PFC;"),
     ("G4, entries", "plan/harm.c", "return entry_is_harmless(attempt, ledger, driver, roce);",
@@ -63,18 +68,18 @@ def make_variable(build, name):
     return done.stdout.split()
 
 
-def verdict(build, folder, file, old, new):
-    """What the simulation says of the broken file, whose object goes before the library's own."""
+def verdict(build, folder, file, old, new, judge=SIMULATION):
+    """What the judge says of the broken file, whose object goes before the library's own."""
     text = (SOURCE / "src/core" / file).read_text()
     if text.count(old) != 1:
         sys.exit(f"break_rules.py: {file} no longer has this text exactly once: {old!r}")
     (folder / "broken.c").write_text(text.replace(old, new))
-    subprocess.run([*make_variable(build, "COMPILE"), "-w", folder / "broken.c", f"{SIMULATION}.o",
+    subprocess.run([*make_variable(build, "COMPILE"), "-w", folder / "broken.c", f"{judge}.o",
                     *make_variable(build, "tests_unit_core_host_test_gate_simulation_LDADD"),
                     "-o", folder / "broken"], cwd=build, check=True)
     done = subprocess.run([folder / "broken"], env={**os.environ, "GATE_RUNS": "5000"},
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    found = re.search(r"seed \d+.*", done.stdout)
+    found = re.search(r"seed \d+.*|FAILED  \] \w+", done.stdout)
     return found and found[0]
 
 
@@ -83,7 +88,7 @@ def main(build):
     with tempfile.TemporaryDirectory() as folder:
         for rule, *change in BREAKS:
             said = verdict(build, pathlib.Path(folder), *change)
-            print(f"{rule} broken in {change[0]}: {said or 'THE SIMULATION DID NOT NOTICE'}", flush=True)
+            print(f"{rule} broken in {change[0]}: {said or 'NOTHING NOTICED'}", flush=True)
             missed += not said
     return missed > 0
 

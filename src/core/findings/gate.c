@@ -113,16 +113,29 @@ static bool change_pending(const struct port_view *port, msec_t now, struct find
 	return finding_dcbctl(f, port, LINE_COMMAND, "apply");
 }
 
+static bool has_lost_pfc(const struct reconcile *reconcile)
+{
+	const struct commitment *commitment = reconcile->commitment;
+
+	return commitment->change[GROUP_ROCE].stage == STAGE_NONE &&
+	       commitment->goal.want.values.pfc & ~reconcile->nic.values.pfc;
+}
+
 static bool repair_pending(const struct port_view *port, msec_t now, struct finding *f)
 {
 	const struct reconcile *reconcile = port->reconcile;
 
-	if (!(reconcile->verdict.withheld & ITEM_BIT(ITEM_PFC)) || port_applying(port) ||
-	    !(ledger_needs_repair(&reconcile->ledger) ||
-	      reconcile->ledger.stale & items_tied(ROCE_TABLE)))
+	if (!(reconcile->verdict.withheld & ITEM_BIT(ITEM_PFC)) || port_applying(port))
 		return false;
-	text_add(&f->evidence, "After a failed write or a reset, the hardware may not run what "
-			       "the driver shows.");
+	if (ledger_needs_repair(&reconcile->ledger) ||
+	    reconcile->ledger.stale & items_tied(ROCE_TABLE))
+		text_add(&f->evidence, "After a failed write or a reset, the hardware may not run "
+				       "what the driver shows.");
+	else if (has_lost_pfc(reconcile))
+		text_add(&f->evidence, "The NIC has lost its PFC to a reset or to another tool, "
+				       "and putting it back is held.");
+	else
+		return false;
 	return port->self.policy->observe ? finding_fix_by_writing(f, port, "")
 					  : finding_fix_by_releasing(f, port);
 }

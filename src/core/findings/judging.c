@@ -19,7 +19,7 @@ bool findings_judge_roce(const struct port_view *port)
 bool findings_roce_held(const struct port_view *port)
 {
 	return verdict_held(&port->reconcile->verdict) & port->reconcile->verdict.differences &
-		       items_of_roce() &&
+		       items_of_roce() & ~ITEM_BIT(ITEM_ETS) &&
 	       !port->self.policy->observe;
 }
 

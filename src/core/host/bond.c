@@ -20,17 +20,43 @@ static msec_t busy_until(const struct port *member, msec_t now)
 	return until > now ? until : 0;
 }
 
+/* Where RoCE is on a member that has its link, or is about to have it again. */
+static struct places places_of(const struct port *member)
+{
+	const struct reconcile *reconcile = port_view(member).reconcile;
+
+	if (!port_link(member)->up && !reconcile->bounces.link_down)
+		return (struct places){ 0 };
+	return (struct places){ 1ULL << reconcile->roce.dscp,
+				(uint8_t)BIT(reconcile->roce.priority) };
+}
+
+static const char *rdma_device_of(const struct port *member)
+{
+	return port_view(member).reconcile->nic.rdma.device;
+}
+
 void bond_view_add(struct bond_view *view, const struct port *member, const struct port *other,
 		   msec_t now)
 {
 	view->busy_until = later(view->busy_until, busy_until(other, now));
 	view->mtu_differs |= port_link(other)->mtu != port_link(member)->mtu;
+	if (*rdma_device_of(member) && strcmp(rdma_device_of(member), rdma_device_of(other)) == 0) {
+		view->places.dscps |= places_of(other).dscps;
+		view->places.priorities |= places_of(other).priorities;
+	}
 }
 
 uint64_t bond_signature(const struct port *port, msec_t now)
 {
 	const struct link_info *link = port_link(port);
-	const uint64_t seen[] = { busy_until(port, now), link->master, link->mtu };
+	const struct places places = places_of(port);
+	const uint64_t seen[] = { busy_until(port, now),
+				  link->master,
+				  link->mtu,
+				  places.dscps,
+				  places.priorities,
+				  fingerprint(bytes_of_string(rdma_device_of(port))) };
 
 	return link->bonded ? fingerprint((struct bytes){ (const uint8_t *)seen, sizeof(seen) })
 			    : 0;

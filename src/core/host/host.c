@@ -81,7 +81,9 @@ void host_share_bonds(struct host *host, bond_news *tell, msec_t now)
 		struct bond_view had = port_view(member->port).reconcile->bond;
 		struct bond_view view = view_from(host, member->port, now);
 
-		if (view.busy_until != had.busy_until || view.mtu_differs != had.mtu_differs)
+		if (view.busy_until != had.busy_until || view.mtu_differs != had.mtu_differs ||
+		    view.places.dscps != had.places.dscps ||
+		    view.places.priorities != had.places.priorities)
 			tell(member->owner, view);
 	}
 }

@@ -144,17 +144,35 @@ void commitment_begin(struct commitment *c, enum nic_item item, const struct goa
 	goal_take(&c->before, reading, unknown & group_items(item_group(item)));
 }
 
-bool commitment_retreat(struct commitment *c, enum group group, struct planning nic)
+bool commitment_strands_jobs(const struct commitment *c, struct planning nic)
 {
-	struct plan back = plan_make(nic, &c->before);
-	bool free = !back.harm[group].interrupts;
+	const struct progress *change = &c->change[GROUP_ROCE];
+	const item_set place = ITEM_BIT(ITEM_APP) | ITEM_BIT(ITEM_PFC) | ITEM_BIT(ITEM_TOS);
 
+	return change->stage == STAGE_BEGUN && !(change->waived & BIT(HELD_FOR_USE)) &&
+	       c->before.want.values.pfc && c->before.want.values.has[FEATURE_APP] &&
+	       !roce_same_place(c->before.roce, c->goal.roce) &&
+	       plan_differences(nic, &c->goal.want) & place &&
+	       !(plan_differences(nic, &c->before.want) & ITEM_BIT(ITEM_TOS));
+}
+
+bool commitment_can_retreat(const struct commitment *c, struct planning nic)
+{
+	struct plan back;
+	bool free;
+
+	if (c->change[GROUP_ROCE].stage != STAGE_BEGUN)
+		return false;
+	back = plan_make(nic, &c->before);
+	free = !back.harm[GROUP_ROCE].interrupts;
 	plan_clear(&back);
-	if (free) {
-		goal_take(&c->goal, &c->before, group_items(group));
-		c->change[group].waived = 0;
-	}
 	return free;
+}
+
+void commitment_retreat(struct commitment *c)
+{
+	goal_take(&c->goal, &c->before, group_items(GROUP_ROCE));
+	c->change[GROUP_ROCE].waived = 0;
 }
 
 void commitment_inherit(struct commitment *c, const struct goal *reading, item_set items)

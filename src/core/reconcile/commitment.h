@@ -43,8 +43,11 @@ void commitment_admit(struct commitment *c, const struct goal *wanted, struct pl
 void commitment_force(struct commitment *c, enum group group, unsigned hindrances, msec_t now);
 /* A write of this item has reached the NIC, which was as `reading` says until then. */
 void commitment_begin(struct commitment *c, enum nic_item item, const struct goal *reading);
-/* Turns a change that has begun round, if the way back interrupts nothing. False if it does. */
-bool commitment_retreat(struct commitment *c, enum group group, struct planning nic);
+/* Whether RoCE is being moved unforced, and a job that starts now still gets the old mark. */
+bool commitment_strands_jobs(const struct commitment *c, struct planning nic);
+/* Whether RoCE's change has begun, and the way back interrupts nothing. */
+bool commitment_can_retreat(const struct commitment *c, struct planning nic);
+void commitment_retreat(struct commitment *c);
 /* Commits to the values of `reading` for those of these items that have no value yet. */
 void commitment_inherit(struct commitment *c, const struct goal *reading, item_set items);
 /* Leaves this group as the NIC has it. */

@@ -83,6 +83,15 @@ static item_set arrivals(const struct nic_state *before, const struct nic_state 
 	       (after->function_set != before->function_set ? items_via(VIA_FUNCTIONS) : 0);
 }
 
+/* The member of a bond that moves last writes the marks for them all. */
+static item_set moved_by_other_member(const struct reconcile *r, const struct nic_state *state)
+{
+	return r->bond.places.dscps >> (nic_number(state, ITEM_TOS) >> 2) % DSCP_COUNT & 1 &&
+			       nic_number(state, ITEM_TOS) != nic_number(&r->nic, ITEM_TOS)
+		       ? SHARED_MARKS
+		       : 0;
+}
+
 /* Even without a state file, an RDMA device that is loaded again gets the marks that it had. */
 static void remember_vanished_marks(struct reconcile *r, const struct nic_state *state)
 {
@@ -101,6 +110,8 @@ static void restore_after_reset(struct reconcile *r, const struct reconcile_inpu
 	ledger_forget_hardware(ledger);
 	if (has_quirk(in->self.driver, QUIRK_RESET_KEEPS_APP_LIST)) {
 		app_set_copy(&ledger->doubtful, &in->negotiation->oper.app);
+		for_each_app(e, &r->commitment->goal.want.values.app)
+			app_set_add(&ledger->doubtful, *e);
 		app_set_intersect(&ledger->doubtful, &r->nic.values.app);
 	}
 	bounces_end_setup(&r->bounces, false);
@@ -166,7 +177,7 @@ enum cause reconcile_cause_of_readback(const struct reconcile *r, const struct e
 void reconcile_readback(struct reconcile *r, const struct reconcile_inputs *in,
 			const struct nic_state *state, msec_t now)
 {
-	item_set arrived = arrivals(&r->nic, state);
+	item_set arrived = arrivals(&r->nic, state) | moved_by_other_member(r, state);
 	bool changed = !nic_equal(&r->nic, state);
 
 	if (changed)

@@ -25,8 +25,9 @@ struct nic_stats {
 
 /* The other managed members of its bond, as one member sees them. Zeroed, they are no hindrance. */
 struct bond_view {
-	msec_t busy_until; /* one is being interrupted, or does not carry traffic again yet */
-	bool mtu_differs;  /* another one has an MTU that is not this member's */
+	msec_t busy_until;    /* one is being interrupted, or does not carry traffic again yet */
+	struct places places; /* of RoCE on those that work, and share this member's RDMA device */
+	bool mtu_differs;     /* another one has an MTU that is not this member's */
 };
 
 struct reconcile {

@@ -14,9 +14,9 @@ struct goal reconcile_wanted(const struct reconcile *r, const struct reconcile_i
 {
 	static const struct commitment none;
 
-	return goal_wanted(&(struct goal_inputs){ in->self, in->negotiation,
-						  r->commitment ? r->commitment : &none,
-						  reconcile_planning(r, &in->self) });
+	return goal_wanted(&(struct goal_inputs){
+		in->self, in->negotiation, r->commitment ? r->commitment : &none,
+		reconcile_planning(r, &in->self), r->bond.places });
 }
 
 /* A link that is down for another reason has no traffic to interrupt, unless a tool keeps it so. */
@@ -70,6 +70,15 @@ static bool moves_roce(const struct reconcile *r, const struct goal *wanted)
 			     (struct app_entry){ SELECTOR_UDP, r->roce.priority, ROCE_V2_PORT }));
 }
 
+/* Whether the port's use is this, and the rest of a move would leave a new job's mark lossy. */
+static bool move_meets(const struct reconcile *r, const struct endpoint *self, enum use_state use,
+		       msec_t now)
+{
+	return self->policy->disruptive != DISRUPTIVE_ALLOW &&
+	       use_state(&r->use, self->link->up, now) == use &&
+	       commitment_strands_jobs(r->commitment, reconcile_planning(r, self));
+}
+
 /* A change that is stopped halfway, as by a job that has just started, goes back if it can. */
 static void judge(struct reconcile *r, const struct reconcile_inputs *in, const struct goal *wanted,
 		  msec_t now)
@@ -87,10 +96,12 @@ static void judge(struct reconcile *r, const struct reconcile_inputs *in, const 
 	vet_commitment(r, in->self.policy);
 	hearing.frozen = r->pace.starved ? commitment_items_at(commitment, STAGE_BEGUN) : 0;
 	r->verdict = verdict_make(&hearing);
-	if (r->verdict.stuck & group_items(GROUP_ROCE) &&
-	    commitment->change[GROUP_ROCE].stage == STAGE_BEGUN &&
-	    commitment_retreat(commitment, GROUP_ROCE, hearing.nic))
+	if ((r->verdict.stuck & group_items(GROUP_ROCE) ||
+	     move_meets(r, &in->self, USE_BUSY, now)) &&
+	    commitment_can_retreat(commitment, hearing.nic)) {
+		commitment_retreat(commitment);
 		r->verdict = verdict_make(&hearing);
+	}
 }
 
 /* RoCE is where a goal has it once the items that give it a place are written. */
@@ -154,16 +165,19 @@ bool reconcile_next_write(const struct reconcile *r, const struct reconcile_inpu
 	struct planning nic = reconcile_planning(r, &in->self);
 	struct petition petition;
 
+	if (move_meets(r, &in->self, USE_BUSY, now) && commitment_can_retreat(r->commitment, nic))
+		return false;
 	nic.want = &r->commitment->goal.want;
 	nic.withheld = r->round.withheld;
 	nic.round = &r->round;
 	if (!plan_next(&nic, write) || !reconcile_may_write(r, in, write, now))
 		return false;
 	petition = petition_for(r, write);
-	/* Once a change has begun, only its interruptions are worth another survey. */
+	/* Once a change has begun, only an interruption or a move is worth another survey. */
 	if (r->round.written & group_items(item_group(write->item)) && !r->round.failed)
 		petition.harm = harm_of_write(write, &r->nic);
 	write->proviso = gate_proviso(reconcile_conditions(r, in, now), petition);
+	write->proviso.unused |= move_meets(r, &in->self, USE_IDLE, now);
 	write->proviso.octets_max = use_octets_max(&r->use, now);
 	return true;
 }

@@ -5,11 +5,21 @@
 #include "core/dcbx/negotiate.h"
 #include "core/reconcile/commitment.h"
 
+/* The marks that a bond's members have in common if they have one RDMA device. */
+#define SHARED_MARKS (ITEM_BIT(ITEM_TOS) | ITEM_BIT(ITEM_FORCED_CLASS) | ITEM_BIT(ITEM_VLAN_MAP))
+
+/* Where several ports have RoCE, as sets of bits. */
+struct places {
+	uint64_t dscps;
+	uint8_t priorities;
+};
+
 struct goal_inputs {
 	struct endpoint self;
 	const struct negotiation *negotiation;
 	const struct commitment *commitment;
 	struct planning nic;
+	struct places others; /* the members that SHARED_MARKS also apply to */
 };
 
 /* The result borrows its entries. */

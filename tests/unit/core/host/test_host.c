@@ -68,5 +68,43 @@ TEST(a_bond_takes_the_largest_mtu_of_the_members_that_write)
 	}
 }
 
-RUN_TESTS(CASE(rails_of_one_profile_are_compared_until_one_leaves),
+static void hear_roce_on(struct bench *b, const struct bench *other, uint8_t priority)
+{
+	struct lldpdu *offer = with_pfc(FROM(SWITCH), BIT(priority));
+	struct bond_view view = { 0 };
+
+	with_app(with_app(offer, UDP(4791, priority)),
+		 DSCP((uint16_t)(8 * priority + 2), priority));
+	bond_view_add(&view, b->port, other->port, b->now);
+	view.busy_until = 0;
+	port_set_bond(b->port, view, b->now);
+	bench_hear_for(b, offer, SECONDS(100));
+}
+
+TEST(the_tos_of_a_bonds_rdma_device_moves_with_the_last_working_member)
+{
+	struct bench *b[2];
+
+	for (size_t i = 0; i < COUNT_OF(b); i++) {
+		b[i] = bench_new("mlx5_core");
+		card_equip(&b[i]->card);
+		b[i]->nic.rdma = (struct rdma_port){ "mlx5_bond_0", 1 };
+		bench_start(b[i], "profile = roce");
+	}
+	hear_roce_on(b[0], b[1], 3);
+	hear_roce_on(b[1], b[0], 3);
+	hear_roce_on(b[0], b[1], 4);
+	assert_int_equal(b[0]->nic.values.pfc, BIT(4));
+	assert_int_equal(b[0]->nic.settings.number[ITEM_TOS], 106);
+	hear_roce_on(b[1], b[0], 4);
+	assert_int_equal(b[1]->nic.settings.number[ITEM_TOS], 138);
+	bench_link(b[0], false);
+	hear_roce_on(b[1], b[0], 5);
+	assert_int_equal(b[1]->nic.settings.number[ITEM_TOS], 170);
+	bench_free(b[0]);
+	bench_free(b[1]);
+}
+
+RUN_TESTS(CASE(the_tos_of_a_bonds_rdma_device_moves_with_the_last_working_member),
+	  CASE(rails_of_one_profile_are_compared_until_one_leaves),
 	  CASE(a_bond_takes_the_largest_mtu_of_the_members_that_write))

@@ -210,18 +210,26 @@ TEST(what_is_lost_is_put_back_unless_that_interrupts_the_job)
 	b->writes = b->nic.values.pfc = 0;
 	bench_hear_for(b, OFFER(3, 50), LONG_AFTER);
 	assert_held(b, "pfc");
+	assert_true(bench_finds(b, "repair-pending"));
 	bench_free(b);
 }
 
 TEST(a_nic_that_forgets_with_its_link_gets_the_jobs_values_back_before_it_returns)
 {
-	struct bench *b = under_a_job("i40e", PROFILE);
+	unsigned writes[2];
 
-	bench_hear_for(b, OFFER(4, 50), LONG_AFTER);
-	bench_link(b, false);
-	bench_wait(b, SECONDS(1));
-	assert_int_equal(b->nic.values.pfc, BIT(3));
-	bench_free(b);
+	for (uint8_t held = 0; held <= 1; held++) {
+		struct bench *b = under_a_job("i40e", PROFILE);
+
+		bench_hear_for(b, OFFER(3 + held, 50), LONG_AFTER);
+		bench_link(b, false);
+		bench_wait(b, SECONDS(1));
+		assert_int_equal(b->nic.values.pfc, BIT(3));
+		writes[held] = b->writes;
+		bench_free(b);
+	}
+	/* The entries that are still listed are written again too. */
+	assert_int_equal(writes[0], writes[1]);
 }
 
 TEST(hold_is_not_opened_by_a_bounce_or_a_lossy_nic_under_a_job)
@@ -272,6 +280,28 @@ TEST(an_apply_that_keeps_failing_does_not_hurt_a_job_hours_later)
 	bench_free(b);
 }
 
+TEST(an_apply_covers_only_the_change_that_it_has_listed)
+{
+	struct bench *b = under_a_job("mlx5_core", PROFILE);
+	struct nic_write write;
+
+	bench_hear_for(b, OFFER(4, 50), SECONDS(1));
+	b->driven = true;
+	bench_apply(b);
+	write = next_write(b);
+	bench_hear(b, OFFER(5, 50));
+	b->driven = false;
+	bench_answer_write(b, bench_call_card(b, &write));
+	b->users.count = 0;
+	b->failures = 1000;
+	bench_hear_for(b, OFFER(5, 50), LONG_AFTER);
+	start_job(b);
+	b->failures = 0;
+	bench_hear_for(b, OFFER(5, 50), LONG_AFTER);
+	assert_int_equal(b->flaps, 0);
+	bench_free(b);
+}
+
 TEST(a_move_is_taken_back_for_a_job_that_starts_before_its_interruption)
 {
 	struct bench *b = agreed_on_3("mlx5_core", PROFILE);
@@ -289,6 +319,41 @@ TEST(a_move_is_taken_back_for_a_job_that_starts_before_its_interruption)
 	assert_true(b->flaps == 0 && card_hardware(&b->card).dscp[26] == 3 &&
 		    b->nic.values.ets.prio_tc[3] == 1 && bench_finds(b, "change-pending"));
 	bench_free(b);
+}
+
+static struct lldpdu *on_dscp(struct lldpdu *pdu, uint8_t priority, uint8_t dscp)
+{
+	with_pfc(pdu, BIT(priority));
+	return with_app(with_app(pdu, UDP(4791, priority)), DSCP(dscp, priority));
+}
+
+TEST(a_job_that_starts_at_any_entry_of_a_move_keeps_a_lossless_mark)
+{
+	for (unsigned n = 0; n < 2 * 8; n++) {
+		const struct lldpdu *moved = on_dscp(FROM(SWITCH), 3 + n % 2, 24);
+		struct bench *b = equipped("bnxt_en");
+		struct hardware hw;
+
+		bench_start(b, PROFILE);
+		bench_hear_for(b, on_dscp(FROM(SWITCH), 3, 26), LONG_AFTER);
+		b->driven = true;
+		bench_hear_for(b, moved, DEBOUNCE_TIME);
+		for (unsigned made = 0; b->driven; made++) {
+			struct nic_write write = next_write(b);
+
+			b->driven = made < n / 2 && write.item == ITEM_APP;
+			if (!b->driven)
+				start_job(b);
+			bench_answer_write(b, bench_proviso_holds(b, &write)
+						      ? bench_call_card(b, &write)
+						      : ERROR_WITHDRAWN);
+		}
+		bench_hear_for(b, moved, SECONDS(5));
+		hw = card_hardware(&b->card);
+		if (!(hw.lossless & BIT(hw.dscp[26])) || TOS(b) != 106)
+			fail_msg("case %u leaves the job's mark lossy", n);
+		bench_free(b);
+	}
 }
 
 TEST(any_route_nexthop_or_address_waits_for_apply)
@@ -420,7 +485,9 @@ RUN_TESTS(CASE(a_move_waits_for_the_job_and_follows_30_s_after_its_end),
 	  CASE(hold_is_not_opened_by_a_bounce_or_a_lossy_nic_under_a_job),
 	  CASE(allow_and_apply_do_not_wait_for_the_job),
 	  CASE(an_apply_that_keeps_failing_does_not_hurt_a_job_hours_later),
+	  CASE(an_apply_covers_only_the_change_that_it_has_listed),
 	  CASE(a_move_is_taken_back_for_a_job_that_starts_before_its_interruption),
+	  CASE(a_job_that_starts_at_any_entry_of_a_move_keeps_a_lossless_mark),
 	  CASE(any_route_nexthop_or_address_waits_for_apply),
 	  CASE(a_bonds_last_member_waits_however_long_the_other_is_away),
 	  CASE(a_link_that_is_slow_to_return_from_our_bounce_is_not_a_link_down),
