@@ -7,7 +7,6 @@ from host import ecn, egress_map, example, pause, rdma_cm, tos
 from importing import SAMPLES, imported
 
 
-
 def policy_from(kind, sample):
     return imported(kind, (SAMPLES / sample).read_text()).stdout
 
