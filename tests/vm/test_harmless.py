@@ -102,7 +102,8 @@ def test_a_changing_peer_gets_five_rounds(bench):
 
 
 def test_a_disruptive_change_waits_for_apply_or_a_link_down(bench):
-    card, switch, host = bench("mlx5", "", [f.pfc(3), f.ets_reco((f.TABLE_40_60[0], [50, 50], f.TABLE_40_60[2]))])
+    classes, _, algorithms = f.TABLE_40_60
+    card, switch, host = bench("mlx5", "", [f.pfc(3), f.ets_reco((classes, [50, 50], algorithms))])
     # A new policy ends the time in which a port's first offers go freely.
     host.reload('port "nic0" { disruptive = hold }')
     switch.offer(f.pfc(4), f.ets_reco(f.TABLE_40_60))
