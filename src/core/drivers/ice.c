@@ -138,6 +138,12 @@ static bool has_class_per_priority(const struct nic_state *nic)
 	return true;
 }
 
+/* Entering DSCP mode stages this table. One with other shares was staged by an earlier write. */
+static bool has_first_dscp_table(const struct nic_state *nic)
+{
+	return has_class_per_priority(nic) && nic->values.ets.tc_bw[0] == ETS_TOTAL;
+}
+
 /* Another entry has brought DSCP mode about, and the one that failed to is on its default. */
 static void note_late_dscp_mode(struct ledger *ledger, const struct nic_state *before)
 {
@@ -202,7 +208,7 @@ static void note_attempt(struct ledger *ledger, const struct attempt *attempt)
 		note_entry(ledger, attempt);
 	else if (attempt->write->item == ITEM_COMMIT &&
 		 ledger->trust == TRUST_NEEDS_ANOTHER_ENTRY &&
-		 !has_class_per_priority(attempt->before) && has_class_per_priority(attempt->after))
+		 !has_class_per_priority(attempt->before) && has_first_dscp_table(attempt->after))
 		ledger->trust = TRUST_AS_LISTED;
 }
 

@@ -91,8 +91,7 @@ static void note_entry(struct ledger *ledger, const struct attempt *attempt)
 		return;
 	if (write->remove) {
 		app_set_remove(&ledger->doubtful, write->app);
-		if (write->error != ERROR_OUTCOME_UNKNOWN)
-			ledger->trust = TRUST_UNKNOWN;
+		ledger->trust = TRUST_UNKNOWN;
 	} else if (app_set_has_dscp(listed) && ledger->trust != TRUST_UNKNOWN) {
 		ledger->trust = TRUST_NEEDS_FIRST_ENTRY;
 		app_set_add(&ledger->doubtful, write->app);

@@ -37,7 +37,7 @@ struct saved_reconcile reconcile_save(const struct reconcile *r, const struct en
 		saved.commitment = *r->commitment;
 	if (r->held_since)
 		saved.idle_at = use_has_sign(&r->use) ? NEVER : r->use.idle_at;
-	if (saved.writing) {
+	if (r->commitment && saved.writing) {
 		saved.write = write_to_remember(r, self);
 		saved.carrier_downs = self->link->carrier_downs -
 				      r->round.link_losses * (r->round.phase == ROUND_WRITING);
