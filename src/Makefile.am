@@ -176,6 +176,7 @@ libreport_a_SOURCES = \
 	src/report/json_settings.c \
 	src/report/json_use.c \
 	src/report/json_values.c \
+	src/report/json_verdict.c \
 	src/report/metrics.c src/report/metrics.h \
 	src/report/reader.c src/report/reader.h
 
@@ -229,6 +230,7 @@ libcore_a_SOURCES = \
 	src/core/drivers/qede.c \
 	src/core/events/event.c src/core/events/event.h \
 	src/core/findings/causes.c \
+	src/core/findings/chain.c src/core/findings/chain.h \
 	src/core/findings/counters.c \
 	src/core/findings/findings.c src/core/findings/findings.h \
 	src/core/findings/gate.c \
@@ -239,6 +241,7 @@ libcore_a_SOURCES = \
 	src/core/findings/offer.c \
 	src/core/findings/path.c \
 	src/core/findings/peer.c \
+	src/core/findings/reach.c \
 	src/core/findings/roce.c \
 	src/core/host/bond.c src/core/host/bond.h \
 	src/core/host/host.c src/core/host/host.h \
@@ -267,6 +270,7 @@ libcore_a_SOURCES = \
 	src/core/plan/round.c src/core/plan/round.h \
 	src/core/plan/settings.c src/core/plan/settings.h \
 	src/core/policy/endpoint.h \
+	src/core/policy/finding_id.c src/core/policy/finding_id.h \
 	src/core/policy/policy.c src/core/policy/policy.h \
 	src/core/poll.c \
 	src/core/port.c src/core/port.h \

@@ -6,7 +6,6 @@
 
 #include "config/keys.h"
 #include "core/dcb/describe.h"
-#include "core/findings/findings.h"
 #include "util/suggest.h"
 
 static const struct word *word_at(cfg_opt_t *opt, unsigned index)
@@ -247,26 +246,22 @@ static bool convert_priorities(struct reader *reader, const struct key *key, cfg
 static bool fail_finding(struct reader *reader, const struct key *key, const struct word *word)
 {
 	struct suggestion likely = { .typed = word->text };
-	const struct finding_rule *rule;
 
-	for (size_t i = 0; (rule = finding_rule_at(i)); i++)
-		suggest(&likely, rule->id);
+	for_each_finding_id(id)
+		suggest(&likely, finding_name(id));
 	return fail_value(reader, key, word, "a list of the findings in dcbctl(8)", likely.best);
 }
 
 static bool convert_findings(struct reader *reader, const struct key *key, cfg_opt_t *opt,
 			     void *field)
 {
-	uint64_t mask = 0;
-
 	for (unsigned i = 0; i < cfg_opt_size(opt); i++) {
-		uint64_t bit = finding_bit(word_at(opt, i)->text);
+		enum finding_id id = finding_named(word_at(opt, i)->text);
 
-		if (!bit)
+		if (!id)
 			return fail_finding(reader, key, word_at(opt, i));
-		mask |= bit;
+		finding_set_put(field, id, true);
 	}
-	*(uint64_t *)field = mask;
 	return true;
 }
 

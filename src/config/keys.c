@@ -60,7 +60,9 @@ static const struct key keys[] = {
 	{ SCOPE_PORT, "disruptive", KEY_CHOICE, POLICY(disruptive), .choices = disruptive },
 	{ SCOPE_PORT, "take-over", KEY_BOOL, POLICY(take_over) },
 	{ SCOPE_PORT, "functions", KEY_BOOL, POLICY(functions) },
-	{ SCOPE_PORT, "ignore", KEY_FINDINGS, POLICY(ignored) },
+	{ SCOPE_PORT, "ignore", KEY_FINDINGS, POLICY(treated[TREAT_IGNORE]) },
+	{ SCOPE_PORT, "warn", KEY_FINDINGS, POLICY(treated[TREAT_WARN]) },
+	{ SCOPE_PORT, "fail", KEY_FINDINGS, POLICY(treated[TREAT_FAIL]) },
 
 	{ ADVERTISE("system-name", TLV_SYSTEM_NAME) },
 	{ ADVERTISE("system-description", TLV_SYSTEM_DESCRIPTION) },
@@ -110,6 +112,8 @@ static const struct key keys[] = {
 	{ SCOPE_EXPECT, "speed", KEY_RATE, POLICY(expect.speed) },
 	{ SCOPE_EXPECT, "peer", KEY_STRING, POLICY(expect.peer) },
 	{ SCOPE_EXPECT, "peer-port", KEY_STRING, POLICY(expect.peer_port) },
+	{ SCOPE_EXPECT, "firmware", KEY_STRING, POLICY(expect.firmware) },
+	{ SCOPE_EXPECT, "driver-version", KEY_STRING, POLICY(expect.driver_version) },
 
 	{ SCOPE_BUFFER, "priorities", KEY_PRIORITIES, IN(buffer_values, priorities) },
 	{ SCOPE_BUFFER, "size", KEY_SIZE, IN(buffer_values, size) },

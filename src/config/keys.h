@@ -42,7 +42,7 @@ enum key_type {
 	KEY_NAME,	/* the same, fit to be part of a label in Kubernetes */
 	KEY_ADDRESS,	/* the same, holding an address and a port */
 	KEY_PRIORITIES, /* a mask, in a uint8_t or a uint32_t */
-	KEY_FINDINGS,	/* uint64_t mask, as finding_bit() gives it */
+	KEY_FINDINGS,	/* struct finding_set */
 	KEY_PROTOCOLS,	/* read by read_app_lists(); `selector` says of what */
 };
 

@@ -53,7 +53,7 @@ static struct text key_value(const struct key *key, const struct port_values *va
 				       : text_of("{%s}", describe_priority_list(number).s);
 	}
 	if (key->type == KEY_FINDINGS)
-		return describe_finding_set(*(const uint64_t *)field);
+		return describe_finding_set(*(const struct finding_set *)field);
 	if (key->type == KEY_CHOICE)
 		return text_of("%s", key->choices[*(const uint8_t *)field]);
 	if (key->type == KEY_STRING || key->type == KEY_NAME)

@@ -76,6 +76,18 @@ static void merge_tables(struct port_policy *merged, const struct section_tables
 	merge_apps(&merged->local, tables);
 }
 
+/* A finding that a later section lists leaves the other two lists. */
+static void make_way_for(struct port_policy *merged, const uint8_t *list)
+{
+	struct finding_set listed;
+
+	memcpy(&listed, list, sizeof(listed));
+	for (enum treatment t = 0; t < TREATMENT_COUNT; t++) {
+		for (size_t i = 0; i < sizeof(listed.octet); i++)
+			merged->treated[t].octet[i] &= (uint8_t)~listed.octet[i];
+	}
+}
+
 void section_merge(struct port_values *merged, const struct section *section)
 {
 	const uint8_t *value = section->keys;
@@ -84,6 +96,8 @@ void section_merge(struct port_values *merged, const struct section *section)
 	for_each_key(key, &walk) {
 		if (!key_set_has(&section->given, walk.index))
 			continue;
+		if (key->type == KEY_FINDINGS)
+			make_way_for(&merged->policy, value);
 		memcpy((char *)merged + key->offset, value, key->size);
 		value += key->size;
 		if (key->marks)

@@ -85,9 +85,25 @@ static bool (*const finishers[SCOPE_COUNT])(struct reader *, cfg_t *, struct sec
 	[SCOPE_ROCE] = note_roce,   [SCOPE_EXPECT] = note_expect,
 };
 
+static bool check_treatments(struct reader *reader, cfg_t *port, const struct port_policy *policy)
+{
+	for_each_finding_id(id) {
+		unsigned lists = 0;
+
+		for (enum treatment t = 0; t < TREATMENT_COUNT; t++)
+			lists += policy_treats(policy, id, t);
+		if (lists > 1)
+			return reader_fail(reader, port->line,
+					   "'%s' can be in only one of 'ignore', 'warn' and 'fail'",
+					   finding_name(id));
+	}
+	return true;
+}
+
 static bool read_port(struct reader *reader, cfg_t *port, struct section_values *section)
 {
-	if (!read_keys(reader, port, SCOPE_PORT, &section->values, &section->given))
+	if (!read_keys(reader, port, SCOPE_PORT, &section->values, &section->given) ||
+	    !check_treatments(reader, port, &section->values.policy))
 		return false;
 	for (enum scope scope = SCOPE_PORT; scope < SCOPE_COUNT; scope++) {
 		const struct scope_info *info = scope_info(scope);

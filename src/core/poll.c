@@ -170,6 +170,7 @@ void port_poll(struct port *port, msec_t now, struct port_actions *actions)
 	view = port_view(port);
 	if (port->updated)
 		port->findings = findings_update(port->findings, &view, &port->events, now);
+	port->update_at = earlier(port->update_at, port->findings.review_at);
 	port->updated = false;
 	actions->deadline =
 		earlier(earlier(deadline, reconcile_deadline(&port->reconcile, &view.self)),

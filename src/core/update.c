@@ -46,7 +46,8 @@ struct reconcile_inputs port_reconcile_inputs(const struct port *port)
 		.frame_size = peer_frame_size(&port->peer, &port->neighbors),
 		.carries_roce = roce_is_carried(&self, &port->negotiation.oper.app,
 						&port->peer.offer.values.app),
-		.accepts_oversize = finding_ignored(&port->policy, "mtu-mismatch"),
+		.accepts_oversize =
+			policy_treats(&port->policy, FINDING_MTU_MISMATCH, TREAT_IGNORE),
 	};
 }
 
@@ -144,8 +145,7 @@ static void finish_update(struct port *port, msec_t now)
 	port->updated = true;
 	port->update_at = earlier(earlier(negotiation_deadline(&port->negotiation, &view.self, now),
 					  peer_deadline(&port->peer, &view.self, now)),
-				  earlier(findings_deadline(&view, now),
-					  reconcile_update_at(&port->reconcile, &view.self, now)));
+				  reconcile_update_at(&port->reconcile, &view.self, now));
 }
 
 void port_update(struct port *port, msec_t now)

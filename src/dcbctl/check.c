@@ -19,7 +19,7 @@ static enum nagios nagios_status(struct verdict_counts counts, enum level fail_o
 		return NAGIOS_CRITICAL;
 	if (counts.warnings > 0 && fail_on != LEVEL_ERROR)
 		return NAGIOS_WARNING;
-	return counts.unproven > 0 ? NAGIOS_UNKNOWN : NAGIOS_OK;
+	return counts.ready ? NAGIOS_OK : NAGIOS_UNKNOWN;
 }
 
 static enum status print_nagios(const json_t *reply, enum level fail_on)

@@ -11,8 +11,7 @@
 /* A NIC without an RDMA device carries no RoCE at all. */
 static bool is_usable(const struct reported_port *port)
 {
-	return port->link_up && port->errors == 0 && !port->unheard &&
-	       (!port->has_nic || *port->roce.rdma_device);
+	return port->link_up && port->ready && (!port->has_nic || *port->roce.rdma_device);
 }
 
 /* Without this, a label would outlive the daemon that vouched for it. */

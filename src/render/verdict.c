@@ -3,13 +3,13 @@
 struct verdict_counts verdict_count(const json_t *reply)
 {
 	struct reported_ports ports = reported_ports_read(reply);
-	struct verdict_counts counts = { ports.count, ports.errors, ports.warnings };
+	struct verdict_counts counts = { ports.count, ports.errors, ports.warnings,
+					 .ready = reported_ports_ready(&ports) };
 
 	for_each_port(port, &ports) {
 		counts.errors += port->errors;
 		counts.warnings += port->warnings;
 		counts.unsettled += !port->settled;
-		counts.unproven += port->unproven;
 	}
 	reported_ports_clear(&ports);
 	return counts;
@@ -17,8 +17,7 @@ struct verdict_counts verdict_count(const json_t *reply)
 
 bool verdict_passes(struct verdict_counts counts, enum level fail_on)
 {
-	return counts.ports > 0 && counts.errors == 0 && counts.unproven == 0 &&
-	       (fail_on == LEVEL_ERROR || counts.warnings == 0);
+	return counts.ready && (fail_on == LEVEL_ERROR || counts.warnings == 0);
 }
 
 struct line {

@@ -5,11 +5,11 @@
 #include "report/reader.h"
 
 struct verdict_counts {
-	size_t ports, errors, warnings, unsettled, unproven;
+	size_t ports, errors, warnings, unsettled;
+	bool ready;
 };
 
 struct verdict_counts verdict_count(const json_t *reply);
-/* With no port nothing was checked, which must not pass for health. */
 bool verdict_passes(struct verdict_counts counts, enum level fail_on);
 /*
  * "rail0:link-down,peer-silent rail1:wrong-peer", errors and causes first, or "ok". It has only

@@ -117,7 +117,7 @@ bool traffic_judge(struct traffic_verdict *verdict, const struct marked *marked,
 void traffic_add_finding(json_t *json, const struct traffic_verdict *verdict,
 			 const struct port_view *port)
 {
-	struct finding finding = { "packets-lossy", LEVEL_ERROR };
+	struct finding finding = { FINDING_PACKETS_LOSSY, LEVEL_ERROR };
 	struct roce roce = port_roce(port);
 
 	if (!verdict->lossy)

@@ -23,8 +23,10 @@ json_t *report_port_brief(const struct port_view *port, msec_t now);
 /* The port's name and all that each neighbour advertises. */
 json_t *report_peers(const struct port_view *port, msec_t now);
 json_t *report_neighbor(const struct neighbor *neighbor, enum detail detail, msec_t now);
-/* The name, the state and the findings. */
+/* The name, the state, the findings and the whole chain. */
 json_t *report_check(const struct port_view *port, msec_t now);
+/* Without `with_proofs`, the chain lists only the links that are not proven. */
+void report_add_verdict(json_t *json, const struct port_view *port, bool with_proofs, msec_t now);
 /* The brief form, with the neighbours' identities and the counters of LLDP and of the NIC. */
 json_t *report_port_counters(const struct port_view *port, msec_t now);
 /* Adds to a port or its check where a DSCP goes, and a finding if that is not lossless. */

@@ -35,7 +35,7 @@ json_t *report_counters(const struct port_view *port)
 void report_add_dscp(json_t *json, const struct port_view *port, uint8_t dscp)
 {
 	struct path path = path_of_dscp(port, dscp);
-	struct finding lossy = { "dscp-lossy", LEVEL_ERROR, describe_path(port, path) };
+	struct finding lossy = { FINDING_DSCP_LOSSY, LEVEL_ERROR, describe_path(port, path) };
 	struct roce roce = port_roce(port);
 
 	put(json, "dscp",

@@ -1,6 +1,4 @@
-/* A port's four views of each value, its counters and its findings. */
-#include <stdlib.h>
-
+/* A port's four views of each value, and its counters. */
 #include "core/dcb/describe.h"
 #include "core/drivers/fit.h"
 #include "core/status/qos_path.h"
@@ -167,35 +165,6 @@ static json_t *port_nic(const struct port_view *port)
 	return with_counters(json, counters, COUNT_OF(counters));
 }
 
-/* `fix` is whole, for programs that know no other field. */
-json_t *report_finding(const struct finding *finding)
-{
-	static const char *const line_keys[] = {
-		[LINE_POLICY] = "policy", [LINE_COMMAND] = "command", [LINE_LOOK] = "look"
-	};
-	json_t *json = json_pack("{ss ss ss ss sb ss?}", "id", finding->id, "severity",
-				 level_name(finding->severity), "evidence", finding->evidence.s,
-				 "fix", finding->fix.s, "accepted", finding->accepted, "caused_by",
-				 finding->cause);
-
-	if (finding->line_kind != LINE_NONE) {
-		put(json, "fix", json_sprintf("%s %s", finding->fix.s, finding->line.s));
-		put(json, line_keys[finding->line_kind], json_string(finding->line.s));
-	}
-	return json;
-}
-
-static json_t *port_findings(const struct port_view *port, msec_t now)
-{
-	struct finding_list findings = findings_by_cause(port, now);
-	json_t *list = json_array();
-
-	for (size_t i = 0; i < findings.count; i++)
-		json_array_append_new(list, report_finding(&findings.finding[i]));
-	free(findings.finding);
-	return list;
-}
-
 /* The peer in use comes first. */
 static json_t *port_neighbors(const struct port_view *port, enum detail detail, msec_t now)
 {
@@ -259,29 +228,6 @@ json_t *report_port_counters(const struct port_view *port, msec_t now)
 	return json;
 }
 
-static json_t *with_verdict(json_t *json, const struct port_view *port, msec_t now)
-{
-	const struct port_policy *policy = port->self.policy;
-	const char *waits_for = port_waits_for(port, now);
-
-	put(json, "role", report_string(policy->role[0] ? policy->role : NULL));
-	put(json, "settled", json_boolean(!waits_for));
-	put(json, "waits_for", report_string(waits_for));
-	put(json, "unproven",
-	    json_boolean(waits_for && policy_wants_lossless(policy) &&
-			 link_has_nic(port->self.link) && !port_roce_lossless(port)));
-	put(json, "unheard", json_boolean(port_awaits_expected_peer(port, now)));
-	put(json, "findings", port_findings(port, now));
-	return json;
-}
-
-json_t *report_check(const struct port_view *port, msec_t now)
-{
-	return with_verdict(json_pack("{so ss}", "name", report_string(port->self.link->name),
-				      "state", port_state(port)),
-			    port, now);
-}
-
 json_t *report_port(const struct port_view *port, msec_t now)
 {
 	json_t *json = port_head(port, DETAIL_IDENTITY, now);
@@ -318,7 +264,8 @@ json_t *report_port(const struct port_view *port, msec_t now)
 	put(json, "use", report_use(port, now));
 	put(json, "pending_s",
 	    json_integer(held_since ? (json_int_t)((now - earlier(held_since, now)) / 1000) : 0));
-	return with_verdict(json, port, now);
+	report_add_verdict(json, port, false, now);
+	return json;
 }
 
 json_t *report_function(const struct link_info *link)

@@ -80,8 +80,7 @@ struct reported_port reported_port_read(const json_t *json)
 		.role = string_of(json, "role"),
 		.waits_for = string_of(json, "waits_for"),
 		.expected = flag_of(json, "expected"),
-		.unproven = flag_of(json, "unproven") || flag_of(json, "unheard"),
-		.unheard = flag_of(json, "unheard"),
+		.chain = member(json, "chain"),
 		.bond = string_of(json, "bond"),
 		.plain = json_is_false(json_object_get(json, "dcbx")),
 		.transmits = member(json, "transmit") ? flag_of(json, "transmit")
@@ -110,6 +109,9 @@ struct reported_port reported_port_read(const json_t *json)
 		.warnings = count_findings(json, LEVEL_WARNING),
 	};
 
+	/* A saved report of an earlier release has no chain. `check --dscp` adds an error to one.
+	 */
+	port.ready = !json_is_false(member(json, "ready")) && port.errors == 0;
 	read_managed(member(json, "settings"), &port.managed);
 	read_nic_settings(member(member(json, "nic"), "settings"), &port.on_nic);
 	port.roce = read_roce(member(json, "roce"), &port.managed);
@@ -127,6 +129,15 @@ struct reported_ports reported_ports_read(const json_t *reply)
 	for (size_t i = 0; i < ports.count; i++)
 		ports.list[i] = reported_port_read(json_array_get(list, i));
 	return ports;
+}
+
+bool reported_ports_ready(const struct reported_ports *ports)
+{
+	for_each_port(port, ports) {
+		if (!port->ready)
+			return false;
+	}
+	return ports->count > 0 && ports->errors == 0;
 }
 
 bool reported_finding_covers(const json_t *finding, const char *port)

@@ -42,9 +42,9 @@ struct reported_port {
 	bool default_route;	   /* any, in any table */
 	bool main_route; /* the default route that the host uses; only `suggest` finds that out */
 	bool is_function;
-	bool unheard;  /* it expects a certain neighbour, and waits for its first frame */
 	bool expected; /* its policy has expectations */
-	bool unproven; /* it is to be lossless, is not so yet, and is still at work */
+	bool ready;    /* no link of its chain blocks */
+	const json_t *chain;
 	uint32_t mtu;
 	struct dcb_values operational, nic, peer; /* the peer's ETS is its Configuration */
 	struct dcb_values recommended;		  /* only ETS */
@@ -72,6 +72,9 @@ struct reported_port reported_port_read(const json_t *json);
 struct reported_ports reported_ports_read(const json_t *reply);
 void reported_port_clear(struct reported_port *port);
 void reported_ports_clear(struct reported_ports *ports);
+
+/* The verdict that `check --fail-on error` gives. With no port, nothing was seen to work. */
+bool reported_ports_ready(const struct reported_ports *ports);
 
 /* Whether a finding of the host names this port, or the title of a section that takes it. */
 bool reported_finding_covers(const json_t *finding, const char *port);

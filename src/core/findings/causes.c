@@ -6,8 +6,12 @@
 
 /* What follows when RoCE's values are not on the NIC. */
 #define UNWRITTEN \
-	" pfc-mismatch dscp-mismatch roce-lossy ports-disagree pcp-without-vlan headroom-short " \
-	"global-pause ecn-off tos-lossy tos-overridden vlan-map-lossy pfc-unreliable "
+	FINDING_PFC_MISMATCH, FINDING_DSCP_MISMATCH, FINDING_ROCE_LOSSY, FINDING_PORTS_DISAGREE, \
+		FINDING_PCP_WITHOUT_VLAN, FINDING_HEADROOM_SHORT, FINDING_GLOBAL_PAUSE, \
+		FINDING_ECN_OFF, FINDING_TOS_LOSSY, FINDING_TOS_OVERRIDDEN, \
+		FINDING_VLAN_MAP_LOSSY, FINDING_PFC_UNRELIABLE
+
+#define IDS(...) ((const enum finding_id[]){ __VA_ARGS__, FINDING_NONE })
 
 static bool roce_failed(const struct port_view *port)
 {
@@ -26,44 +30,57 @@ static bool mtu_held(const struct port_view *port)
 
 /* A consequence never stands above its cause here, so there is no circle. The first row wins. */
 static const struct {
-	const char *cause, *consequences;
+	enum finding_id cause;
+	const enum finding_id *consequences;
 	bool (*only_if)(const struct port_view *port);
 } causes[] = {
-	{ "link-flapping", " link-down peer-silent nothing-received " },
-	{ "link-down", " peer-silent wrong-peer rdma-inactive no-gid no-address " },
-	{ "frames-discarded", " wrong-peer peer-silent " },
-	{ "nothing-received", " wrong-peer " },
-	{ "wrong-peer", UNWRITTEN "offer-refused peer-without-dcbx dialect-mismatch mtu-mismatch "
-				  "link-slow change-pending " },
-	{ "firmware-agent", UNWRITTEN },
-	{ "iwarp-device", " no-address " },
-	{ "mtu-mismatch", " change-pending mtu-small ", mtu_held },
-	{ "offer-refused", UNWRITTEN "roce-no-bandwidth " },
-	{ "policy-unfit", UNWRITTEN },
-	{ "write-failed", UNWRITTEN "nic-drift ", roce_failed },
-	{ "bounces-stopped", UNWRITTEN "change-pending writes-limited ", findings_roce_held },
-	{ "change-pending", UNWRITTEN, findings_roce_held },
-	{ "writes-limited", UNWRITTEN },
-	{ "several-peers", " pfc-mismatch dscp-mismatch " },
-	{ "cee-unacknowledged", " pfc-mismatch dscp-mismatch " },
-	{ "pfc-mismatch",
-	  " dscp-mismatch roce-lossy ports-disagree lossy-pauses lossless-discards " },
-	{ "roce-lossy", " tos-lossy ports-disagree " },
-	{ "rdma-inactive", " no-gid " },
-	{ "headroom-short", " lossless-discards " },
-	{ "link-errors", " retransmissions " },
-	{ "lossless-discards", " retransmissions " },
-	{ "pause-storm", " pauses-without-cnp " },
-	{ "back-pressure", " pauses-without-cnp " },
+	{ FINDING_LINK_FLAPPING,
+	  IDS(FINDING_LINK_DOWN, FINDING_PEER_SILENT, FINDING_NOTHING_RECEIVED) },
+	{ FINDING_LINK_DOWN, IDS(FINDING_PEER_SILENT, FINDING_WRONG_PEER, FINDING_RDMA_INACTIVE,
+				 FINDING_NO_GID, FINDING_NO_ADDRESS) },
+	{ FINDING_FRAMES_DISCARDED, IDS(FINDING_WRONG_PEER, FINDING_PEER_SILENT) },
+	{ FINDING_NOTHING_RECEIVED, IDS(FINDING_WRONG_PEER) },
+	{ FINDING_WRONG_PEER,
+	  IDS(UNWRITTEN, FINDING_OFFER_REFUSED, FINDING_PEER_WITHOUT_DCBX, FINDING_DIALECT_MISMATCH,
+	      FINDING_MTU_MISMATCH, FINDING_LINK_SLOW, FINDING_CHANGE_PENDING) },
+	{ FINDING_FIRMWARE_AGENT, IDS(UNWRITTEN) },
+	{ FINDING_IWARP_DEVICE, IDS(FINDING_NO_ADDRESS) },
+	{ FINDING_MTU_MISMATCH, IDS(FINDING_CHANGE_PENDING, FINDING_MTU_SMALL), mtu_held },
+	{ FINDING_OFFER_REFUSED, IDS(UNWRITTEN, FINDING_ROCE_NO_BANDWIDTH) },
+	{ FINDING_POLICY_UNFIT, IDS(UNWRITTEN) },
+	{ FINDING_WRITE_FAILED, IDS(UNWRITTEN, FINDING_NIC_DRIFT), roce_failed },
+	{ FINDING_BOUNCES_STOPPED, IDS(UNWRITTEN, FINDING_CHANGE_PENDING, FINDING_WRITES_LIMITED),
+	  findings_roce_held },
+	{ FINDING_CHANGE_PENDING, IDS(UNWRITTEN), findings_roce_held },
+	{ FINDING_WRITES_LIMITED, IDS(UNWRITTEN) },
+	{ FINDING_SEVERAL_PEERS, IDS(FINDING_PFC_MISMATCH, FINDING_DSCP_MISMATCH) },
+	{ FINDING_CEE_UNACKNOWLEDGED, IDS(FINDING_PFC_MISMATCH, FINDING_DSCP_MISMATCH) },
+	{ FINDING_PFC_MISMATCH,
+	  IDS(FINDING_DSCP_MISMATCH, FINDING_ROCE_LOSSY, FINDING_PORTS_DISAGREE,
+	      FINDING_LOSSY_PAUSES, FINDING_LOSSLESS_DISCARDS) },
+	{ FINDING_ROCE_LOSSY, IDS(FINDING_TOS_LOSSY, FINDING_PORTS_DISAGREE) },
+	{ FINDING_RDMA_INACTIVE, IDS(FINDING_NO_GID) },
+	{ FINDING_HEADROOM_SHORT, IDS(FINDING_LOSSLESS_DISCARDS) },
+	{ FINDING_LINK_ERRORS, IDS(FINDING_RETRANSMISSIONS) },
+	{ FINDING_LOSSLESS_DISCARDS, IDS(FINDING_RETRANSMISSIONS) },
+	{ FINDING_PAUSE_STORM, IDS(FINDING_PAUSES_WITHOUT_CNP) },
+	{ FINDING_BACK_PRESSURE, IDS(FINDING_PAUSES_WITHOUT_CNP) },
 };
 
-static const struct finding *counting(const struct finding_list *list, const char *id)
+static const struct finding *counting(const struct finding_list *list, enum finding_id id)
 {
 	for (size_t i = 0; i < list->count; i++) {
-		if (!list->finding[i].accepted && strcmp(list->finding[i].id, id) == 0)
+		if (!list->finding[i].accepted && list->finding[i].id == id)
 			return &list->finding[i];
 	}
 	return NULL;
+}
+
+static bool is_among(enum finding_id id, const enum finding_id *ids)
+{
+	while (*ids && *ids != id)
+		ids++;
+	return *ids;
 }
 
 /* A consequence of a consequence is put down to the first cause. */
@@ -75,16 +92,10 @@ static void assign_causes(struct finding_list *list, const struct port_view *por
 		if (!cause || (causes[row].only_if && !causes[row].only_if(port)))
 			continue;
 		for (struct finding *f = list->finding; f < list->finding + list->count; f++) {
-			if (!f->cause && !f->accepted &&
-			    strstr(causes[row].consequences, text_of(" %s ", f->id).s))
+			if (!f->cause && !f->accepted && is_among(f->id, causes[row].consequences))
 				f->cause = cause->cause ? cause->cause : cause->id;
 		}
 	}
-}
-
-static bool belongs_to(const struct finding *finding, const struct finding *cause)
-{
-	return finding->cause && strcmp(finding->cause, cause->id) == 0;
 }
 
 enum gravity { GRAVITY_ERROR, GRAVITY_WARNING, GRAVITY_ACCEPTED, GRAVITY_COUNT };
@@ -95,7 +106,7 @@ static enum gravity gravity_of(const struct finding_list *list, const struct fin
 	bool error = cause->severity == LEVEL_ERROR;
 
 	for (size_t i = 0; i < list->count; i++)
-		error |= belongs_to(&list->finding[i], cause) &&
+		error |= list->finding[i].cause == cause->id &&
 			 list->finding[i].severity == LEVEL_ERROR;
 	if (cause->accepted)
 		return GRAVITY_ACCEPTED;
@@ -113,7 +124,7 @@ static void append_with_consequences(struct finding_list *sorted, const struct f
 {
 	append(sorted, cause);
 	for (size_t i = 0; i < all->count; i++) {
-		if (belongs_to(&all->finding[i], cause))
+		if (all->finding[i].cause == cause->id)
 			append(sorted, &all->finding[i]);
 	}
 }

@@ -54,7 +54,6 @@ static bool pause_storm(const struct port_view *port, msec_t now, struct finding
 
 static bool back_pressure(const struct port_view *port, msec_t now, struct finding *f)
 {
-	finding_weigh_by_expectation(f, port);
 	return port->counters && port->counters->pressed >= READINGS_LASTING &&
 	       !counters_pausing(port->counters, storm_limit(port)).beyond &&
 	       explain_pausing(port, policy_pressure_limit(port->self.policy), f);
@@ -81,7 +80,6 @@ static bool lossy_pauses(const struct port_view *port, msec_t now, struct findin
 
 	if (!priorities)
 		return false;
-	finding_weigh_by_expectation(f, port);
 	text_add(&f->evidence,
 		 "The switch sends pauses for priority %s, which is lossy on this link.",
 		 describe_priorities(priorities).s);
@@ -93,7 +91,6 @@ static bool link_errors(const struct port_view *port, msec_t now, struct finding
 {
 	if (!troubled(port, TROUBLE_LINK_ERRORS))
 		return false;
-	finding_weigh_by_expectation(f, port);
 	text_add(&f->evidence,
 		 "Frames have arrived damaged within a minute: %ju CRC errors and %ju "
 		 "uncorrectable FEC blocks so far.",
@@ -107,7 +104,6 @@ static bool retransmissions(const struct port_view *port, msec_t now, struct fin
 {
 	if (!troubled(port, TROUBLE_RETRANSMISSIONS))
 		return false;
-	finding_weigh_by_expectation(f, port);
 	text_add(&f->evidence,
 		 "RoCE has had to send packets again within a minute: %ju times after a sequence "
 		 "error and %ju after a timeout so far.",
@@ -134,13 +130,13 @@ static bool has_readings(const struct port_view *port)
 }
 
 static const struct finding_rule rules[] = {
-	{ "pause-storm", LEVEL_ERROR, pause_storm },
-	{ "lossless-discards", LEVEL_ERROR, lossless_discards },
-	{ "back-pressure", LEVEL_WARNING, back_pressure },
-	{ "lossy-pauses", LEVEL_WARNING, lossy_pauses },
-	{ "link-errors", LEVEL_WARNING, link_errors, true },
-	{ "retransmissions", LEVEL_WARNING, retransmissions },
-	{ "pauses-without-cnp", LEVEL_WARNING, pauses_without_cnp },
+	{ FINDING_PAUSE_STORM, LEVEL_ERROR, CHAIN_LINK, pause_storm },
+	{ FINDING_LOSSLESS_DISCARDS, LEVEL_ERROR, CHAIN_LINK, lossless_discards },
+	{ FINDING_BACK_PRESSURE, LEVEL_WARNING, CHAIN_LINK, back_pressure },
+	{ FINDING_LOSSY_PAUSES, LEVEL_WARNING, CHAIN_SWITCH, lossy_pauses },
+	{ FINDING_LINK_ERRORS, LEVEL_ERROR, CHAIN_LINK, link_errors, true },
+	{ FINDING_RETRANSMISSIONS, LEVEL_WARNING, CHAIN_LINK, retransmissions },
+	{ FINDING_PAUSES_WITHOUT_CNP, LEVEL_WARNING, CHAIN_LINK, pauses_without_cnp },
 };
 
 const struct finding_topic findings_of_counters = { rules, COUNT_OF(rules), has_readings };

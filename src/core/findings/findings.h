@@ -1,12 +1,30 @@
 /*
- * What is wrong with a port, with the evidence and the fix. A finding's id is stable: programs
- * and alert rules match on it. Each is one check function and one row in the table of its topic.
+ * What is wrong with a port, with the evidence and the fix. Each finding is one check function and
+ * one row in the table of its topic.
+ *
+ * A finding's level follows from whose fault it is. It is an error if this host cannot carry a job,
+ * or if its hardware has failed. Somebody else's trouble, and what cannot be known, is a warning.
  */
 #ifndef CORE_FINDINGS_FINDINGS_H
 #define CORE_FINDINGS_FINDINGS_H
 
 #include "core/status/view.h"
 #include "util/time.h"
+
+/* The things that a job needs, in order. Each finding is about one of them; see chain.h. */
+enum chain_link {
+	CHAIN_PORT,
+	CHAIN_LINK,
+	CHAIN_NEIGHBOR,
+	CHAIN_SWITCH,
+	CHAIN_NIC,
+	CHAIN_RDMA,
+	CHAIN_MARKS,
+	CHAIN_ADDRESS,
+	CHAIN_BOND,
+	CHAIN_ROUTE,
+	CHAIN_LENGTH
+};
 
 /* A fix may end in one line that is to be taken as it is. */
 enum fix_line {
@@ -17,17 +35,21 @@ enum fix_line {
 };
 
 struct finding {
-	const char *id;
-	enum level severity; /* an error is something that hurts lossless traffic now */
+	enum finding_id id;
+	enum level severity;
 	struct text evidence, fix, line;
 	enum fix_line line_kind;
-	bool accepted;	   /* the policy ignores it, so it is listed but counts for nothing */
-	const char *cause; /* the id of the finding that this one follows from, or NULL */
+	enum chain_link link;
+	bool breaks;	       /* it is an error, or would be one without the policy's `warn` */
+	bool accepted;	       /* the policy ignores it, so it is listed but counts for nothing */
+	enum finding_id cause; /* the finding that this one follows from */
+	msec_t review_at;      /* when time alone may change the check's answer */
 };
 
 struct finding_rule {
-	const char *id;
+	enum finding_id id;
 	enum level severity;
+	enum chain_link link;
 	/* Fills in the evidence and the fix, and may change the severity. */
 	bool (*check)(const struct port_view *port, msec_t now, struct finding *finding);
 	bool without_dcbx; /* it also applies to a port that speaks plain LLDP */
@@ -41,7 +63,7 @@ struct finding_topic {
 
 extern const struct finding_topic findings_of_peer, findings_of_offer, findings_of_roce,
 	findings_of_marks, findings_of_nic, findings_of_gate, findings_of_counters,
-	findings_of_path, findings_of_host;
+	findings_of_path, findings_of_reach;
 
 struct finding_list {
 	struct finding *finding;
@@ -49,22 +71,11 @@ struct finding_list {
 };
 
 struct raised {
-	uint64_t set;
-	uint8_t errors; /* how many of them count as errors */
+	struct finding_set set;
+	uint8_t errors;	  /* how many of them count as errors */
+	msec_t review_at; /* when time alone may raise or clear one */
 };
 
-/* A willing peer gets this long to follow us before a difference counts. */
-#define PFC_CONVERGE_TIME SECONDS(5)
-/* How long a repaired drift is still reported. */
-#define DRIFT_MEMORY SECONDS(60)
-
-/* Every rule in turn, then NULL. */
-const struct finding_rule *finding_rule_at(size_t index);
-/* The bit that stands for a finding in a set of them, or 0 if there is no such id. */
-uint64_t finding_bit(const char *id);
-/* As the policy writes it: "{link-down, no-dcb}". */
-struct text describe_finding_set(uint64_t set);
-bool finding_ignored(const struct port_policy *policy, const char *id);
 /* Steps to the port's next finding, in the order of the tables. Start with *index at 0. */
 bool findings_next(const struct port_view *port, msec_t now, size_t *index,
 		   struct finding *finding);
@@ -74,9 +85,9 @@ struct finding_list findings_by_cause(const struct port_view *port, msec_t now);
 /* Inside core/: tells how those that are raised differ from `before`. */
 struct raised findings_update(struct raised before, const struct port_view *port,
 			      const struct event_sink *events, msec_t now);
-/* Inside core/: when time alone may raise or clear one. */
-msec_t findings_deadline(const struct port_view *port, msec_t now);
 
+/* Applies the policy's `ignore`, `warn` and `fail` to a finding that has its own level. */
+void finding_treat(struct finding *finding, const struct port_policy *policy);
 /* Adds to the fix in words. It returns true, for the last line of a check. */
 bool finding_fix(struct finding *finding, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -166,12 +166,12 @@ static bool routes_lost(const struct port_view *port, msec_t now, struct finding
 }
 
 static const struct finding_rule rules[] = {
-	{ "writes-limited", LEVEL_WARNING, writes_limited },
-	{ "bounces-stopped", LEVEL_ERROR, too_many_bounces },
-	{ "change-pending", LEVEL_WARNING, change_pending },
-	{ "repair-pending", LEVEL_ERROR, repair_pending },
-	{ "unforeseen-bounce", LEVEL_WARNING, unforeseen_bounce },
-	{ "routes-lost", LEVEL_ERROR, routes_lost, .without_dcbx = true },
+	{ FINDING_WRITES_LIMITED, LEVEL_WARNING, CHAIN_NIC, writes_limited },
+	{ FINDING_BOUNCES_STOPPED, LEVEL_ERROR, CHAIN_NIC, too_many_bounces },
+	{ FINDING_CHANGE_PENDING, LEVEL_WARNING, CHAIN_NIC, change_pending },
+	{ FINDING_REPAIR_PENDING, LEVEL_ERROR, CHAIN_NIC, repair_pending },
+	{ FINDING_UNFORESEEN_BOUNCE, LEVEL_WARNING, CHAIN_NIC, unforeseen_bounce },
+	{ FINDING_ROUTES_LOST, LEVEL_ERROR, CHAIN_ROUTE, routes_lost, .without_dcbx = true },
 };
 
 const struct finding_topic findings_of_gate = { rules, COUNT_OF(rules) };

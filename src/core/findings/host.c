@@ -2,25 +2,9 @@
 
 #include "core/findings/judging.h"
 
-enum { PORT_MISSING, PORT_UNMANAGED, AGENT_STALLED };
-
-static const struct finding_rule rules[] = {
-	[PORT_MISSING] = { "port-missing", LEVEL_ERROR },
-	[PORT_UNMANAGED] = { "port-unmanaged", LEVEL_ERROR },
-	[AGENT_STALLED] = { "agent-stalled", LEVEL_ERROR },
-};
-
-static bool never(const struct port_view *port)
+static struct finding finding_of(enum finding_id id, struct text evidence)
 {
-	return false;
-}
-
-/* They are listed so that a policy can ignore them. */
-const struct finding_topic findings_of_host = { rules, COUNT_OF(rules), never };
-
-static struct finding finding_of(size_t rule, struct text evidence)
-{
-	return (struct finding){ rules[rule].id, rules[rule].severity, evidence };
+	return (struct finding){ id, LEVEL_ERROR, evidence };
 }
 
 struct finding finding_port_departed(const char *name, enum departure how, bool required)
@@ -31,7 +15,7 @@ struct finding finding_port_departed(const char *name, enum departure how, bool 
 		[DEPARTED_UNMATCHED] =
 			"has been renamed or has left its bond, and no longer matches the policy",
 	};
-	struct finding f = finding_of(PORT_MISSING,
+	struct finding f = finding_of(FINDING_PORT_MISSING,
 				      text_of("The port %s %s.", text_escaped(name).s, ways[how]));
 
 	finding_fix(&f, "%s. If it is meant to be gone, %s",
@@ -47,7 +31,7 @@ struct finding finding_port_departed(const char *name, enum departure how, bool 
 
 struct finding finding_too_few_ports(const char *title, size_t present, uint32_t expected)
 {
-	struct finding f = finding_of(PORT_MISSING,
+	struct finding f = finding_of(FINDING_PORT_MISSING,
 				      text_of("The section \"%s\" expects %u ports, but has %zu.",
 					      text_escaped(title).s, expected, present));
 
@@ -58,9 +42,9 @@ struct finding finding_too_few_ports(const char *title, size_t present, uint32_t
 
 struct finding finding_never_matched(const char *title)
 {
-	struct finding f =
-		finding_of(PORT_MISSING, text_of("The policy names \"%s\", which matches no port.",
-						 text_escaped(title).s));
+	struct finding f = finding_of(
+		FINDING_PORT_MISSING,
+		text_of("The policy names \"%s\", which matches no port.", text_escaped(title).s));
 
 	f.severity = LEVEL_WARNING;
 	finding_fix(
@@ -73,10 +57,10 @@ struct finding finding_never_matched(const char *title)
 
 struct finding finding_port_unmanaged(const char *name, unsigned error)
 {
-	struct finding f =
-		finding_of(PORT_UNMANAGED, text_of("The port %s matches the policy, but its packet "
-						   "socket cannot be opened: %s.",
-						   text_escaped(name).s, strerror((int)error)));
+	struct finding f = finding_of(FINDING_PORT_UNMANAGED,
+				      text_of("The port %s matches the policy, but its packet "
+					      "socket cannot be opened: %s.",
+					      text_escaped(name).s, strerror((int)error)));
 
 	finding_fix(
 		&f,
@@ -86,10 +70,10 @@ struct finding finding_port_unmanaged(const char *name, unsigned error)
 
 struct finding finding_agent_stalled(msec_t age)
 {
-	struct finding f =
-		finding_of(AGENT_STALLED, text_of("The NIC process has not answered for %u s, so "
-						  "all that is shown is that old.",
-						  (unsigned)(age / 1000)));
+	struct finding f = finding_of(FINDING_AGENT_STALLED,
+				      text_of("The NIC process has not answered for %u s, so "
+					      "all that is shown is that old.",
+					      (unsigned)(age / 1000)));
 
 	finding_fix(&f, "A driver or another tool probably holds the kernel's network lock. Look "
 			"for a hung task in the kernel's log.");

@@ -1,5 +1,7 @@
 #include "core/findings/judging.h"
 
+#include <fnmatch.h>
+
 #include "core/status/qos_path.h"
 #include "core/status/status.h"
 
@@ -16,6 +18,16 @@ bool findings_judge_roce(const struct port_view *port)
 	return findings_at_rest(port) && port_carries_roce(port);
 }
 
+/* A switch offers RoCE's entries to all its ports, so they count only where the policy says more.
+ */
+bool findings_meant_for_roce(const struct port_view *port)
+{
+	const struct port_policy *policy = port->self.policy;
+
+	return port_carries_roce(port) && (policy_manages_roce(policy) || policy->expect.given ||
+					   nic_has_roce_device(port->self.nic));
+}
+
 bool findings_roce_held(const struct port_view *port)
 {
 	return verdict_held(&port->reconcile->verdict) & port->reconcile->verdict.differences &
@@ -23,9 +35,43 @@ bool findings_roce_held(const struct port_view *port)
 	       !port->self.policy->observe;
 }
 
-void finding_weigh_by_expectation(struct finding *f, const struct port_view *port)
+bool finding_before(struct finding *f, msec_t now, msec_t moment)
 {
-	f->severity = port->self.policy->expect.given ? LEVEL_ERROR : LEVEL_WARNING;
+	if (now < moment)
+		f->review_at = earlier(f->review_at, moment);
+	return now < moment;
+}
+
+bool finding_matches(const char *globs, const char *name)
+{
+	for (globs += strspn(globs, " "); *globs; globs += strspn(globs, " ")) {
+		size_t len = strcspn(globs, " ");
+
+		if (fnmatch(text_of("%.*s", (int)len, globs).s, name, 0) == 0)
+			return true;
+		globs += len;
+	}
+	return false;
+}
+
+enum proof proof_says(enum proof proof, struct text *evidence, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	text_addv(evidence, format, args);
+	va_end(args);
+	return proof;
+}
+
+bool finding_fix(struct finding *finding, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	text_addv(&finding->fix, format, args);
+	va_end(args);
+	return true;
 }
 
 struct text finding_word(const char *name)
@@ -68,9 +114,10 @@ bool finding_dcbctl(struct finding *f, const struct port_view *port, enum fix_li
 
 bool finding_accept(struct finding *f, const struct port_view *port)
 {
-	return finding_policy(
-		f, port, "ignore = %s",
-		describe_finding_set(port->self.policy->ignored | finding_bit(f->id)).s);
+	struct finding_set ignored = port->self.policy->treated[TREAT_IGNORE];
+
+	finding_set_put(&ignored, f->id, true);
+	return finding_policy(f, port, "ignore = %s", describe_finding_set(ignored).s);
 }
 
 bool finding_fix_by_releasing(struct finding *f, const struct port_view *port)

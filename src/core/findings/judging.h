@@ -10,8 +10,26 @@ bool findings_at_rest(const struct port_view *port);
 bool findings_judge_roce(const struct port_view *port);
 /* Whether the writes that would mend RoCE are held. */
 bool findings_roce_held(const struct port_view *port);
-/* A fault of the host's path is a warning, unless the policy has expectations of the port. */
-void finding_weigh_by_expectation(struct finding *finding, const struct port_view *port);
+/* Whether the port needs all that a RoCE job needs, from an RDMA device to a route. */
+bool findings_meant_for_roce(const struct port_view *port);
+/* Whether `moment` is still to come. The check is then made again at that moment. */
+bool finding_before(struct finding *finding, msec_t now, msec_t moment);
+/* Whether any of the globs, which spaces separate, matches the name. */
+bool finding_matches(const char *globs, const char *name);
+
+enum proof {
+	PROOF_SEEN,	    /* the thing was seen to be there */
+	PROOF_OUT_OF_SIGHT, /* this host cannot know; that is said, and the port still passes */
+	PROOF_LACKING,	    /* the port does not pass, whether or not a finding says why */
+};
+
+/* Looks for one link of the chain, and says in a sentence what it has found. */
+typedef enum proof prover(const struct port_view *port, msec_t now, struct text *evidence);
+prover prove_port, prove_link, prove_neighbor, prove_switch, prove_nic, prove_rdma, prove_marks,
+	prove_address, prove_bond, prove_route;
+/* Adds to the evidence and returns `proof`, for the last line of a prover. */
+enum proof proof_says(enum proof proof, struct text *evidence, const char *format, ...)
+	PRINTF_LIKE(3, 4);
 
 /* An interface's name as one printable word of a command. */
 struct text finding_word(const char *name);

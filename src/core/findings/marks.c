@@ -8,9 +8,9 @@ static bool iwarp_device(const struct port_view *port, msec_t now, struct findin
 {
 	const char *roce_on = port->self.driver->roce_on;
 
-	if (!port->self.nic->iwarp || !policy_manages_roce(port->self.policy))
+	if (!port->self.nic->iwarp || !findings_meant_for_roce(port))
 		return false;
-	text_add(&f->evidence, "The policy asks for RoCE, but the RDMA device %s speaks iWARP.",
+	text_add(&f->evidence, "The port is to carry RoCE, but the RDMA device %s speaks iWARP.",
 		 text_escaped(port->self.nic->rdma.device).s);
 	if (!roce_on)
 		return finding_fix(f, "This NIC cannot do RoCE. Take the port out of the sections "
@@ -116,13 +116,26 @@ static bool tos_lossy(const struct port_view *port, msec_t now, struct finding *
 	return finding_fix_by_setting(f, port);
 }
 
+enum proof prove_marks(const struct port_view *port, msec_t now, struct text *evidence)
+{
+	if (policy_is_lossy(port->self.policy))
+		return proof_says(PROOF_SEEN, evidence, "The policy has RoCE run without PFC.");
+	if (!port_shows_pfc(port))
+		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
+				  "The NIC does not show its lossless priorities here.");
+	if (!port_roce_lossless(port))
+		return proof_says(PROOF_LACKING, evidence, "RoCE is not lossless yet.");
+	return proof_says(PROOF_SEEN, evidence, "RoCE runs on the lossless priority %u.",
+			  port_roce_priority(port));
+}
+
 static const struct finding_rule rules[] = {
-	{ "iwarp-device", LEVEL_ERROR, iwarp_device },
-	{ "tos-overridden", LEVEL_ERROR, tos_overridden },
-	{ "vlan-map-lossy", LEVEL_ERROR, vlan_map_lossy },
-	{ "ecn-off", LEVEL_WARNING, ecn_off },
-	{ "ecn-unavailable", LEVEL_WARNING, ecn_unavailable },
-	{ "tos-lossy", LEVEL_WARNING, tos_lossy },
+	{ FINDING_IWARP_DEVICE, LEVEL_ERROR, CHAIN_RDMA, iwarp_device },
+	{ FINDING_TOS_OVERRIDDEN, LEVEL_ERROR, CHAIN_MARKS, tos_overridden },
+	{ FINDING_VLAN_MAP_LOSSY, LEVEL_ERROR, CHAIN_MARKS, vlan_map_lossy },
+	{ FINDING_ECN_OFF, LEVEL_WARNING, CHAIN_RDMA, ecn_off },
+	{ FINDING_ECN_UNAVAILABLE, LEVEL_WARNING, CHAIN_RDMA, ecn_unavailable },
+	{ FINDING_TOS_LOSSY, LEVEL_WARNING, CHAIN_MARKS, tos_lossy },
 };
 
 const struct finding_topic findings_of_marks = { rules, COUNT_OF(rules) };

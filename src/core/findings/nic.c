@@ -4,6 +4,9 @@
 #include "core/status/qos_path.h"
 #include "core/status/status.h"
 
+/* How long a repaired drift is still reported. */
+#define DRIFT_MEMORY SECONDS(60)
+
 static bool no_dcb(const struct port_view *port, msec_t now, struct finding *f)
 {
 	if (!link_lacks_dcb(port->self.link) || port_carries_roce(port) || port->self.parent)
@@ -128,7 +131,7 @@ static bool nic_drift(const struct port_view *port, msec_t now, struct finding *
 		return finding_fix_by_writing(f, port, "");
 	}
 	if (port->self.policy->observe || !reconcile->drifted ||
-	    now >= reconcile->drifted_at + DRIFT_MEMORY)
+	    !finding_before(f, now, reconcile->drifted_at + DRIFT_MEMORY))
 		return false;
 	text_add(&f->evidence, "Something else has changed what we manage (%u times so far): %s.",
 		 reconcile->stats.drifts, describe_items(reconcile->drifted).s);
@@ -176,15 +179,50 @@ static bool pfc_unreliable(const struct port_view *port, msec_t now, struct find
 	return finding_fix_by_releasing(f, port);
 }
 
+/* A job must not start between the writes of a change that would hurt it. */
+static bool is_about_to_change(const struct port_view *port)
+{
+	struct plan plan;
+	bool harmful = false;
+
+	if (!port_in_transition(port) || !port->reconcile->verdict.differences)
+		return false;
+	plan = port_plan(port);
+	for_each_group(group)
+		harmful |= plan.harm[group].disturbs;
+	plan_clear(&plan);
+	return harmful;
+}
+
+enum proof prove_nic(const struct port_view *port, msec_t now, struct text *evidence)
+{
+	const struct parent_port *parent = port->self.parent;
+
+	if (is_about_to_change(port))
+		return proof_says(PROOF_LACKING, evidence, "The NIC is being given new values: %s.",
+				  describe_items(port->reconcile->verdict.differences).s);
+	if (parent ? !parent->told : port->reconcile->reset_suspected && port_applying(port))
+		return proof_says(PROOF_LACKING, evidence, "The NIC is still to be read.");
+	if (!port_shows_pfc(port))
+		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
+				  "The NIC does not show its lossless priorities here.");
+	if (parent)
+		return proof_says(PROOF_SEEN, evidence, "The function has the settings of %s.",
+				  text_escaped(parent->name).s);
+	return proof_says(PROOF_SEEN, evidence, "The NIC reads back PFC %s and ETS %s.",
+			  describe_value(&port->self.nic->values, FEATURE_PFC).s,
+			  describe_value(&port->self.nic->values, FEATURE_ETS).s);
+}
+
 static const struct finding_rule rules[] = {
-	{ "no-dcb", LEVEL_WARNING, no_dcb },
-	{ "pfc-unverified", LEVEL_WARNING, pfc_unverified },
-	{ "firmware-agent", LEVEL_ERROR, firmware_agent },
-	{ "policy-unfit", LEVEL_ERROR, policy_unfit },
-	{ "write-failed", LEVEL_ERROR, write_failed },
-	{ "trust-unknown", LEVEL_ERROR, trust_unknown },
-	{ "pfc-unreliable", LEVEL_ERROR, pfc_unreliable },
-	{ "nic-drift", LEVEL_WARNING, nic_drift },
+	{ FINDING_NO_DCB, LEVEL_WARNING, CHAIN_NIC, no_dcb },
+	{ FINDING_PFC_UNVERIFIED, LEVEL_WARNING, CHAIN_NIC, pfc_unverified },
+	{ FINDING_FIRMWARE_AGENT, LEVEL_ERROR, CHAIN_NIC, firmware_agent },
+	{ FINDING_POLICY_UNFIT, LEVEL_ERROR, CHAIN_NIC, policy_unfit },
+	{ FINDING_WRITE_FAILED, LEVEL_ERROR, CHAIN_NIC, write_failed },
+	{ FINDING_TRUST_UNKNOWN, LEVEL_ERROR, CHAIN_NIC, trust_unknown },
+	{ FINDING_PFC_UNRELIABLE, LEVEL_ERROR, CHAIN_NIC, pfc_unreliable },
+	{ FINDING_NIC_DRIFT, LEVEL_WARNING, CHAIN_NIC, nic_drift },
 };
 
 const struct finding_topic findings_of_nic = { rules, COUNT_OF(rules) };

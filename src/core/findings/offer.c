@@ -3,6 +3,9 @@
 #include "core/findings/judging.h"
 #include "core/status/status.h"
 
+/* A willing peer gets this long to follow us before a difference counts. */
+#define PFC_CONVERGE_TIME SECONDS(5)
+
 static bool offer_breaks_roce(const struct port_view *port)
 {
 	for_each_feature(feature) {
@@ -105,7 +108,8 @@ static bool pfc_mismatch(const struct port_view *port, msec_t now, struct findin
 		return false;
 	converging =
 		(port->peer->offer.pfc_willing && port->self.speaking) || !findings_at_rest(port);
-	if (converging && now < port->symptoms->pfc_differs_since + PFC_CONVERGE_TIME)
+	if (converging &&
+	    finding_before(f, now, port->symptoms->pfc_differs_since + PFC_CONVERGE_TIME))
 		return false;
 	text_add(&f->evidence, "Lossless priorities differ: %s here, %s at the peer%s.",
 		 describe_priorities(port->self.nic->values.pfc).s,
@@ -117,7 +121,8 @@ static bool pfc_mismatch(const struct port_view *port, msec_t now, struct findin
 /* Where its changes cost writes, writes-limited says so. */
 static bool peer_unstable(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (now >= port->symptoms->unstable_until || port->reconcile->pace.starved)
+	if (!finding_before(f, now, port->symptoms->unstable_until) ||
+	    port->reconcile->pace.starved)
 		return false;
 	text_add(&f->evidence,
 		 "The peer has changed its offer more than %u times, on average less than 30 s "
@@ -145,11 +150,25 @@ static bool both_willing(const struct port_view *port, msec_t now, struct findin
 	return finding_policy(f, port, "pfc { willing = false }");
 }
 
+enum proof prove_switch(const struct port_view *port, msec_t now, struct text *evidence)
+{
+	const struct dcb_values *theirs = &port->peer->offer.values;
+
+	if (!port->peer->present || !theirs->has[FEATURE_PFC])
+		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
+				  "The switch does not say which priorities are lossless.");
+	if (port->symptoms->pfc_differs_since != NEVER)
+		return proof_says(PROOF_LACKING, evidence,
+				  "The two ends have not agreed on the lossless priorities yet.");
+	return proof_says(PROOF_SEEN, evidence, "The switch's lossless priorities are: %s.",
+			  describe_priorities(theirs->pfc).s);
+}
+
 static const struct finding_rule rules[] = {
-	{ "pfc-mismatch", LEVEL_ERROR, pfc_mismatch },
-	{ "offer-refused", LEVEL_ERROR, offer_refused },
-	{ "peer-unstable", LEVEL_WARNING, peer_unstable },
-	{ "both-willing", LEVEL_WARNING, both_willing },
+	{ FINDING_PFC_MISMATCH, LEVEL_ERROR, CHAIN_SWITCH, pfc_mismatch },
+	{ FINDING_OFFER_REFUSED, LEVEL_ERROR, CHAIN_SWITCH, offer_refused },
+	{ FINDING_PEER_UNSTABLE, LEVEL_WARNING, CHAIN_SWITCH, peer_unstable },
+	{ FINDING_BOTH_WILLING, LEVEL_WARNING, CHAIN_SWITCH, both_willing },
 };
 
 const struct finding_topic findings_of_offer = { rules, COUNT_OF(rules) };

@@ -1,28 +1,28 @@
-/* Findings about the rest of the host's path: the link, PCIe, the RDMA port and the addresses. */
+/* Findings about the hardware on the host's path: the card, PCIe, the link and the RDMA port. */
 #include "core/findings/judging.h"
-#include "core/status/qos_path.h"
 #include "core/status/status.h"
 
-/* Gives the evidence, and the severity that the port's expectations call for. */
-PRINTF_LIKE(3, 4)
-static void state_fault(struct finding *f, const struct port_view *port, const char *evidence, ...)
+static bool link_down(const struct port_view *port, msec_t now, struct finding *f)
 {
-	va_list args;
-
-	finding_weigh_by_expectation(f, port);
-	va_start(args, evidence);
-	text_addv(&f->evidence, evidence, args);
-	va_end(args);
+	if (port->self.link->up || port_bouncing(port))
+		return false;
+	if (!port->self.link->disabled) {
+		text_add(&f->evidence, "The link has no carrier.");
+		return finding_fix(f, "Check the cable, the transceiver and the switch port.");
+	}
+	text_add(&f->evidence, "The interface has been set down.");
+	finding_fix(f, "Set it up:");
+	return finding_command(f, "ip link set dev %s up", finding_word(port->self.link->name).s);
 }
 
 static bool link_flapping(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (now >= port->symptoms->flap_counts_until[0])
+	if (!finding_before(f, now, port->symptoms->flap_counts_until[0]))
 		return false;
-	state_fault(f, port,
-		    "The link has gone down at least %u times in five minutes, and not by our "
-		    "writes; %u times since dcbxd started.",
-		    FLAPS_MAX, port->symptoms->flaps);
+	text_add(&f->evidence,
+		 "The link has gone down at least %u times in five minutes, and not by our "
+		 "writes; %u times since dcbxd started.",
+		 FLAPS_MAX, port->symptoms->flaps);
 	finding_fix(f, "Reseat or replace the cable and its transceivers. Then wait five minutes, "
 		       "or clear this:");
 	return finding_command(f, "dcbctl reload");
@@ -34,16 +34,26 @@ static bool link_slow(const struct port_view *port, msec_t now, struct finding *
 	uint32_t expected = port->self.policy->expect.speed;
 	uint32_t due = expected ? expected : port->sibling->best_speed;
 
-	if (!port->self.link->up || !speed || speed >= due)
+	if (!port->self.nic->path_known || !port->self.link->up || !speed || speed >= due)
 		return false;
-	state_fault(f, port, "The link runs at %s, but %s %s.", describe_rate(speed).s,
-		    expected ? "the policy expects" : "a port of its kind runs at",
-		    describe_rate(due).s);
+	/* Nothing says that ports which merely share a section are meant to be alike. */
+	if (!expected && !port->self.policy->role[0] && !policy_manages_roce(port->self.policy))
+		f->severity = LEVEL_WARNING;
+	text_add(&f->evidence, "The link runs at %s, but %s %s.", describe_rate(speed).s,
+		 expected ? "the policy expects" : "a port of its kind runs at",
+		 describe_rate(due).s);
 	return finding_fix(f,
 			   "Check the cable, the transceivers, and the speed that the switch port "
 			   "is set to.%s",
 			   expected ? ""
 				    : " If the ports are meant to differ, give each a 'role'.");
+}
+
+/* In Mbit/s. Below 8 GT/s a lane sends 8 bits as 10, and from there on 128 as 130. */
+static double pcie_capacity(const struct nic_state *nic)
+{
+	return nic->pcie_width * nic->pcie_speed * 100.0 *
+	       (nic->pcie_speed < 80 ? 0.8 : 128.0 / 130);
 }
 
 static bool pcie_degraded(const struct port_view *port, msec_t now, struct finding *f)
@@ -54,10 +64,12 @@ static bool pcie_degraded(const struct port_view *port, msec_t now, struct findi
 
 	if (!(narrow || slow) || port->self.parent)
 		return false;
-	state_fault(f, port,
-		    "The NIC's PCIe link is x%u at %g GT/s, but the NIC can do x%u at %g GT/s.",
-		    nic->pcie_width, nic->pcie_speed / 10.0, nic->pcie_width_max,
-		    nic->pcie_speed_max / 10.0);
+	if (pcie_capacity(nic) >= port->self.speed)
+		f->severity = LEVEL_WARNING;
+	text_add(&f->evidence,
+		 "The NIC's PCIe link is x%u at %g GT/s, but the NIC can do x%u at %g GT/s.",
+		 nic->pcie_width, nic->pcie_speed / 10.0, nic->pcie_width_max,
+		 nic->pcie_speed_max / 10.0);
 	finding_fix(f, "Reseat the card, or check the slot's settings. If the slot has no more, "
 		       "accept this:");
 	return finding_accept(f, port);
@@ -65,11 +77,12 @@ static bool pcie_degraded(const struct port_view *port, msec_t now, struct findi
 
 static bool rdma_missing(const struct port_view *port, msec_t now, struct finding *f)
 {
-	const struct port_policy *policy = port->self.policy;
+	const struct nic_state *nic = port->self.nic;
 
-	if (port->self.nic->rdma.device[0] || !policy_manages_roce(policy))
+	if (!nic->path_known || nic->rdma.device[0] || !findings_meant_for_roce(port))
 		return false;
-	state_fault(f, port, "The policy asks for RoCE, but the port has no RDMA device.");
+	text_add(&f->evidence, "The %s RoCE, but the port has no RDMA device.",
+		 policy_manages_roce(port->self.policy) ? "policy asks for" : "link is set up for");
 	return finding_fix(f, "Load the NIC's RDMA driver, such as mlx5_ib, bnxt_re or irdma, and "
 			      "check that its firmware has RoCE on.");
 }
@@ -78,144 +91,85 @@ static bool rdma_inactive(const struct port_view *port, msec_t now, struct findi
 {
 	const struct nic_state *nic = port->self.nic;
 
-	if (!nic_has_roce_device(nic) || nic->rdma_active || !port->self.link->up ||
-	    !findings_at_rest(port))
+	if (!nic->path_known || !nic_has_roce_device(nic) || nic->rdma_active ||
+	    !port->self.link->up || !findings_at_rest(port))
 		return false;
-	state_fault(f, port, "The link is up, but port %u of the RDMA device %s is not active.",
-		    nic->rdma.port, text_escaped(nic->rdma.device).s);
+	text_add(&f->evidence, "The link is up, but port %u of the RDMA device %s is not active.",
+		 nic->rdma.port, text_escaped(nic->rdma.device).s);
 	return finding_fix(f, "Look in the kernel's log for the RDMA driver's reason. Reloading "
 			      "that driver ends every RoCE connection.");
 }
 
-/* A port with functions may leave all addresses to them, and a function gets its own in a pod. */
-static bool needs_address(const struct port_view *port)
+static bool runs_other(const char *what, const char *globs, const char *version, struct finding *f)
+{
+	/* Drivers add a board's name or a date after a space, which no glob can hold. */
+	struct text number = text_of("%.*s", (int)strcspn(version, " "), version);
+
+	if (!*globs || finding_matches(globs, version) || finding_matches(globs, number.s))
+		return false;
+	text_add(&f->evidence, "The policy expects %s '%s', but the NIC reports %s.", what,
+		 text_escaped(globs).s,
+		 *version ? text_of("'%s'", text_escaped(version).s).s : "none");
+	return finding_fix(f, "Install that version, or correct 'expect' in the policy.");
+}
+
+static bool wrong_firmware(const struct port_view *port, msec_t now, struct finding *f)
+{
+	return port->self.nic->path_known &&
+	       runs_other("firmware", port->self.policy->expect.firmware,
+			  port->self.nic->firmware_version.s, f);
+}
+
+static bool wrong_driver(const struct port_view *port, msec_t now, struct finding *f)
+{
+	return port->self.nic->path_known &&
+	       runs_other("driver version", port->self.policy->expect.driver_version,
+			  port->self.nic->driver_version.s, f);
+}
+
+enum proof prove_port(const struct port_view *port, msec_t now, struct text *evidence)
 {
 	const struct nic_state *nic = port->self.nic;
 
-	return (policy_manages_roce(port->self.policy) || nic_has_roce_device(nic)) &&
-	       port->self.link->up && !port->self.parent && nic->function_count == 0 &&
-	       !nic->has_gid;
+	text_add(evidence, "The port is present");
+	if (port->self.link->driver[0])
+		text_add(evidence, ", with driver %s", text_escaped(port->self.link->driver).s);
+	if (nic->firmware_version.s[0])
+		text_add(evidence, " and firmware %s", text_escaped(nic->firmware_version.s).s);
+	return proof_says(PROOF_SEEN, evidence, ".");
 }
 
-static bool has_address(const struct nic_state *nic)
+enum proof prove_link(const struct port_view *port, msec_t now, struct text *evidence)
 {
-	return nic->direct_mtu || nic->vlan_mtu;
+	uint32_t speed = port->self.nic->speed;
+
+	if (!port->self.link->up)
+		return proof_says(PROOF_LACKING, evidence,
+				  "The link has not come back after a write yet.");
+	return proof_says(PROOF_SEEN, evidence, "The link is up%s%s.", speed ? " at " : "",
+			  speed ? describe_rate(speed).s : "");
 }
 
-/* The kernel keeps the GID of such an address. */
-static bool address_is_down(const struct port_view *port, struct finding *f)
-{
-	const char *vlan = port->self.nic->vlan_name.s;
-
-	state_fault(f, port, "The port's only address is on %s, which has been set down.",
-		    text_escaped(vlan).s);
-	finding_fix(f, "Set it up:");
-	return finding_command(f, "ip link set dev %s up", finding_word(vlan).s);
-}
-
-static bool no_address(const struct port_view *port, msec_t now, struct finding *f)
-{
-	if (port->self.nic->vlan_down && !port->self.nic->direct_mtu && port->self.link->up &&
-	    port_carries_roce(port))
-		return address_is_down(port, f);
-	if (!needs_address(port) || has_address(port->self.nic))
-		return false;
-	state_fault(f, port,
-		    "Neither the port nor a bond or VLAN on it has an IP address, so RoCEv2 has no "
-		    "GID to use.");
-	finding_fix(f, "Give it its address. If only pods have addresses on it, accept this:");
-	return finding_accept(f, port);
-}
-
-static bool no_gid(const struct port_view *port, msec_t now, struct finding *f)
+enum proof prove_rdma(const struct port_view *port, msec_t now, struct text *evidence)
 {
 	const struct nic_state *nic = port->self.nic;
 
-	if (!needs_address(port) || !has_address(nic) || !nic_has_roce_device(nic) ||
-	    nic->standby || !findings_at_rest(port))
-		return false;
-	state_fault(f, port,
-		    "The port has an address, but the RDMA device %s has no RoCEv2 GID for it.",
-		    text_escaped(nic->rdma.device).s);
-	return finding_fix(f,
-			   "The device's table of GIDs may be full: remove addresses that are not "
-			   "needed, and add this one again.");
-}
-
-static bool upper_mtu_small(const struct port_view *port, struct finding *f)
-{
-	const struct nic_state *nic = port->self.nic;
-	bool tagged = nic->vlan_mtu > nic->direct_mtu ||
-		      (nic->vlan_mtu && policy_trusts_pcp(port->self.policy));
-	const char *name = tagged ? nic->vlan_name.s : nic->bond_name.s;
-	uint32_t mtu = tagged ? nic->vlan_mtu : nic->direct_mtu;
-
-	if (!mtu || !*name || rdma_mtu_for(mtu) >= rdma_mtu_for(port->self.link->mtu))
-		return false;
-	state_fault(f, port,
-		    "RoCE's address is on %s, whose MTU of %u limits its packets to %u octets, "
-		    "although the port's MTU is %u.",
-		    text_escaped(name).s, mtu, rdma_mtu_for(mtu), port->self.link->mtu);
-	finding_fix(f, "Raise it, and also wherever that interface is configured:");
-	return finding_command(f, "ip link set dev %s mtu %u", finding_word(name).s,
-			       port->self.link->mtu);
-}
-
-/* An MTU of 4000 or 4096 is meant to give RDMA's largest, and misses it. */
-static bool mtu_small(const struct port_view *port, msec_t now, struct finding *f)
-{
-	uint32_t mtu = port->self.link->mtu;
-	uint32_t due = mtu >= RDMA_MTU_MAX - ROCE_HEADERS ? RDMA_MTU_MAX + ROCE_HEADERS + 8 : 0;
-
-	if (!findings_judge_roce(port))
-		return false;
-	due = (uint32_t)larger(due, port->sibling->best_mtu);
-	if (rdma_mtu_for(mtu) >= rdma_mtu_for(due))
-		return upper_mtu_small(port, f);
-	state_fault(f, port, "The MTU of %u limits RoCE's packets to %u octets, where %s %u.", mtu,
-		    rdma_mtu_for(mtu),
-		    port->sibling->best_mtu == due ? "a port of its kind has"
-						   : "a little more would give",
-		    rdma_mtu_for(due));
-	finding_fix(f, "Raise it here and at the switch, which may bounce the link:");
-	if (port->self.policy->observe)
-		return finding_command(f, "ip link set dev %s mtu %u",
-				       finding_word(port->self.link->name).s, due);
-	if (port->self.policy->setting[ITEM_MTU] != UNSET &&
-	    port->self.policy->setting[ITEM_MTU] >= due)
-		return finding_dcbctl(f, port, LINE_COMMAND, "apply");
-	return finding_policy(f, port, "mtu = %u", due);
-}
-
-static bool arp_flux(const struct port_view *port, msec_t now, struct finding *f)
-{
-	if (!port->self.nic->subnet_rival.s[0] || !port_carries_roce(port))
-		return false;
-	state_fault(f, port,
-		    "Its address is in one subnet with that of %s, and each answers ARP for the "
-		    "other, so RoCE may arrive at the wrong port.",
-		    text_escaped(port->self.nic->subnet_rival.s).s);
-	finding_fix(f, "Give each port a subnet of its own. Or give each a routing rule for its "
-		       "address, and set these, also in /etc/sysctl.d:");
-	return finding_command(
-		f, "sysctl -w net.ipv4.conf.all.arp_ignore=1 net.ipv4.conf.all.arp_announce=2");
-}
-
-static bool path_is_known(const struct port_view *port)
-{
-	return port->self.nic->path_known;
+	if (!nic_has_roce_device(nic) || !nic->rdma_active)
+		return proof_says(PROOF_LACKING, evidence,
+				  "The port has no active RoCE device yet.");
+	return proof_says(PROOF_SEEN, evidence, "Port %u of the RoCE device %s is active.",
+			  nic->rdma.port, text_escaped(nic->rdma.device).s);
 }
 
 static const struct finding_rule rules[] = {
-	{ "link-flapping", LEVEL_WARNING, link_flapping, true },
-	{ "link-slow", LEVEL_WARNING, link_slow, true },
-	{ "pcie-degraded", LEVEL_WARNING, pcie_degraded, true },
-	{ "rdma-missing", LEVEL_WARNING, rdma_missing },
-	{ "rdma-inactive", LEVEL_WARNING, rdma_inactive },
-	{ "no-address", LEVEL_WARNING, no_address },
-	{ "no-gid", LEVEL_WARNING, no_gid },
-	{ "mtu-small", LEVEL_WARNING, mtu_small },
-	{ "arp-flux", LEVEL_WARNING, arp_flux },
+	{ FINDING_LINK_DOWN, LEVEL_ERROR, CHAIN_LINK, link_down, true },
+	{ FINDING_LINK_FLAPPING, LEVEL_ERROR, CHAIN_LINK, link_flapping, true },
+	{ FINDING_LINK_SLOW, LEVEL_ERROR, CHAIN_LINK, link_slow, true },
+	{ FINDING_PCIE_DEGRADED, LEVEL_ERROR, CHAIN_PORT, pcie_degraded, true },
+	{ FINDING_WRONG_FIRMWARE, LEVEL_ERROR, CHAIN_PORT, wrong_firmware, true },
+	{ FINDING_WRONG_DRIVER, LEVEL_ERROR, CHAIN_PORT, wrong_driver, true },
+	{ FINDING_RDMA_MISSING, LEVEL_ERROR, CHAIN_RDMA, rdma_missing },
+	{ FINDING_RDMA_INACTIVE, LEVEL_ERROR, CHAIN_RDMA, rdma_inactive },
 };
 
-const struct finding_topic findings_of_path = { rules, COUNT_OF(rules), path_is_known };
+const struct finding_topic findings_of_path = { rules, COUNT_OF(rules) };

@@ -1,23 +1,8 @@
-/* Findings about the link and what is at its other end. */
-#include <fnmatch.h>
-
+/* Findings about what is at the other end of the link. */
 #include "core/dcb/describe.h"
 #include "core/findings/judging.h"
 #include "core/lldp/lldp_text.h"
 #include "core/status/status.h"
-
-static bool link_down(const struct port_view *port, msec_t now, struct finding *f)
-{
-	if (port->self.link->up || port_bouncing(port))
-		return false;
-	if (!port->self.link->disabled) {
-		text_add(&f->evidence, "The link has no carrier.");
-		return finding_fix(f, "Check the cable, the transceiver and the switch port.");
-	}
-	text_add(&f->evidence, "The interface has been set down.");
-	finding_fix(f, "Set it up:");
-	return finding_command(f, "ip link set dev %s up", finding_word(port->self.link->name).s);
-}
 
 static bool hears_nobody(const struct port_view *port)
 {
@@ -30,10 +15,12 @@ static bool nothing_received(const struct port_view *port, msec_t now, struct fi
 	bool heard_before = port->neighbors->stats.frames_in > 0;
 
 	/* A bounce that the switch did not see makes it send no sooner than its interval. */
-	if (heard_before && now < port->self.up_since + START_WAIT_LONG)
+	if (hears_nobody(port) && heard_before &&
+	    finding_before(f, now, port->self.up_since + START_WAIT_LONG))
 		return false;
 	if (!hears_nobody(port) || port->symptoms->last_discard != LLDP_OK ||
-	    now < port_heard_by(port) || negotiation_has_reason(port->negotiation, REASON_SILENT))
+	    finding_before(f, now, port_heard_by(port)) ||
+	    negotiation_has_reason(port->negotiation, REASON_SILENT))
 		return false;
 	text_add(&f->evidence, "No LLDP frame arrives; %u sent, %u received so far.",
 		 port->neighbors->stats.frames_out, port->neighbors->stats.frames_in);
@@ -93,7 +80,7 @@ static bool dialect_mismatch(const struct port_view *port, msec_t now, struct fi
 static bool cee_unacknowledged(const struct port_view *port, msec_t now, struct finding *f)
 {
 	if (!negotiation_has_reason(port->negotiation, REASON_UNACKNOWLEDGED) ||
-	    now < port->neighbors->changed_at + START_WAIT)
+	    finding_before(f, now, port->neighbors->changed_at + START_WAIT))
 		return false;
 	text_add(&f->evidence,
 		 "The peer acknowledges CEE sequence number %u, not our %u, so its offer is not "
@@ -126,12 +113,13 @@ static bool list_in_grace(const struct port_view *port, enum reason reason, stru
 }
 
 /* After a start or a link-up, a switch may take a whole interval to speak. */
-static bool first_frame_due(const struct port_view *port, msec_t now)
+static bool first_frame_due(const struct port_view *port, msec_t now, struct finding *f)
 {
 	bool heard = port->neighbors->stats.inserts > 0 &&
 		     port->neighbors->changed_at > port->self.up_since;
 
-	return port->self.link->up && !heard && now < port->self.up_since + START_WAIT_LONG;
+	return port->self.link->up && !heard &&
+	       finding_before(f, now, port->self.up_since + START_WAIT_LONG);
 }
 
 static bool peer_silent(const struct port_view *port, msec_t now, struct finding *f)
@@ -139,8 +127,8 @@ static bool peer_silent(const struct port_view *port, msec_t now, struct finding
 	const struct neighbor *last = port->neighbors->last;
 	struct text held = { 0 };
 
-	if (port_bouncing(port) || first_frame_due(port, now) ||
-	    !list_in_grace(port, REASON_SILENT, &held))
+	if (port_bouncing(port) || !list_in_grace(port, REASON_SILENT, &held) ||
+	    first_frame_due(port, now, f))
 		return false;
 	text_add(&f->evidence, "The peer%s is not heard; its last values are held: %s.",
 		 last ? text_of(", %s,", describe_neighbor(last).s).s : "", held.s);
@@ -159,18 +147,6 @@ static bool offer_withdrawn(const struct port_view *port, msec_t now, struct fin
 	return finding_fix(f, "If that was not meant, turn the TLVs on again at the switch port.");
 }
 
-static bool matches_any(const char *globs, const char *name)
-{
-	for (globs += strspn(globs, " "); *globs; globs += strspn(globs, " ")) {
-		size_t len = strcspn(globs, " ");
-
-		if (fnmatch(text_of("%.*s", (int)len, globs).s, name, 0) == 0)
-			return true;
-		globs += len;
-	}
-	return false;
-}
-
 /* A switch names its port in the Port ID, or else in the description. */
 static bool is_expected(const struct neighbor *neighbor, const struct expectation *expect)
 {
@@ -178,25 +154,29 @@ static bool is_expected(const struct neighbor *neighbor, const struct expectatio
 
 	neighbor_decode(neighbor, &pdu);
 	if (*expect->peer &&
-	    !matches_any(expect->peer, lldpdu_has(&pdu, TLV_SYSTEM_NAME)
-					       ? label_text(pdu.system_name).s
-					       : label_chassis_id(pdu.chassis_id).s))
+	    !finding_matches(expect->peer, lldpdu_has(&pdu, TLV_SYSTEM_NAME)
+						   ? label_text(pdu.system_name).s
+						   : label_chassis_id(pdu.chassis_id).s))
 		return false;
 	return !*expect->peer_port ||
-	       matches_any(expect->peer_port, label_port_id(pdu.port_id).s) ||
+	       finding_matches(expect->peer_port, label_port_id(pdu.port_id).s) ||
 	       (lldpdu_has(&pdu, TLV_PORT_DESCRIPTION) &&
-		matches_any(expect->peer_port, label_text(pdu.port_description).s));
+		finding_matches(expect->peer_port, label_text(pdu.port_description).s));
 }
 
 static bool wrong_peer(const struct port_view *port, msec_t now, struct finding *f)
 {
 	const struct expectation *expect = &port->self.policy->expect;
 	const struct neighbor *known = neighbors_best_known(port->neighbors, port->peer->id);
-	bool overdue = now >= port_heard_by(port) && !port_bouncing(port) &&
-		       !port_awaits_expected_peer(port, now);
 
-	if (!(*expect->peer || *expect->peer_port) || port->self.parent ||
-	    (known ? is_expected(known, expect) : !overdue))
+	if (!(*expect->peer || *expect->peer_port) || port->self.parent)
+		return false;
+	if (known ? is_expected(known, expect)
+		  : port_bouncing(port) ||
+			    finding_before(f, now,
+					   port->self.link->up
+						   ? port->self.up_since + START_WAIT_LONG
+						   : port_heard_by(port)))
 		return false;
 	for_each_neighbor(n, port->neighbors) {
 		if (!port->peer->present && is_expected(n, expect))
@@ -249,7 +229,7 @@ static bool vendor_script(const struct port_view *port, struct finding *f)
 
 static bool second_agent(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (now >= port->symptoms->other_agent_until || !port->transmitting)
+	if (!finding_before(f, now, port->symptoms->other_agent_until) || !port->transmitting)
 		return port->self.speaking && vendor_script(port, f);
 	text_add(&f->evidence, "Another program on this host sends LLDP through the port. Some "
 			       "switches turn PFC off when they see two agents.");
@@ -264,18 +244,32 @@ static bool second_agent(const struct port_view *port, msec_t now, struct findin
 		f, "dcbctl export lldpd -w /etc/lldpd.d/dcbxd.conf && systemctl restart lldpd");
 }
 
+enum proof prove_neighbor(const struct port_view *port, msec_t now, struct text *evidence)
+{
+	const struct neighbor *known = neighbors_best_known(port->neighbors, port->peer->id);
+
+	if (port->self.parent)
+		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
+				  "Only the function's physical port hears the neighbour.");
+	if (port->neighbors->count > 0)
+		return proof_says(PROOF_SEEN, evidence, "The cable leads to %s.",
+				  describe_neighbor(known).s);
+	if (now < port_heard_by(port) || port_awaits_expected_peer(port, now))
+		return proof_says(PROOF_LACKING, evidence, "No neighbour has been heard yet.");
+	return proof_says(PROOF_OUT_OF_SIGHT, evidence, "No neighbour is heard.");
+}
+
 static const struct finding_rule rules[] = {
-	{ "link-down", LEVEL_ERROR, link_down, true },
-	{ "wrong-peer", LEVEL_ERROR, wrong_peer, true },
-	{ "several-peers", LEVEL_ERROR, several_peers },
-	{ "dialect-mismatch", LEVEL_WARNING, dialect_mismatch },
-	{ "cee-unacknowledged", LEVEL_WARNING, cee_unacknowledged },
-	{ "frames-discarded", LEVEL_WARNING, frames_discarded, true },
-	{ "nothing-received", LEVEL_WARNING, nothing_received, true },
-	{ "peer-without-dcbx", LEVEL_WARNING, peer_without_dcbx },
-	{ "peer-silent", LEVEL_WARNING, peer_silent },
-	{ "offer-withdrawn", LEVEL_WARNING, offer_withdrawn },
-	{ "second-agent", LEVEL_WARNING, second_agent, true },
+	{ FINDING_WRONG_PEER, LEVEL_ERROR, CHAIN_NEIGHBOR, wrong_peer, true },
+	{ FINDING_SEVERAL_PEERS, LEVEL_ERROR, CHAIN_NEIGHBOR, several_peers },
+	{ FINDING_DIALECT_MISMATCH, LEVEL_WARNING, CHAIN_SWITCH, dialect_mismatch },
+	{ FINDING_CEE_UNACKNOWLEDGED, LEVEL_WARNING, CHAIN_SWITCH, cee_unacknowledged },
+	{ FINDING_FRAMES_DISCARDED, LEVEL_WARNING, CHAIN_NEIGHBOR, frames_discarded, true },
+	{ FINDING_NOTHING_RECEIVED, LEVEL_WARNING, CHAIN_NEIGHBOR, nothing_received, true },
+	{ FINDING_PEER_WITHOUT_DCBX, LEVEL_WARNING, CHAIN_SWITCH, peer_without_dcbx },
+	{ FINDING_PEER_SILENT, LEVEL_WARNING, CHAIN_NEIGHBOR, peer_silent },
+	{ FINDING_OFFER_WITHDRAWN, LEVEL_WARNING, CHAIN_SWITCH, offer_withdrawn },
+	{ FINDING_SECOND_AGENT, LEVEL_WARNING, CHAIN_NEIGHBOR, second_agent, true },
 };
 
 const struct finding_topic findings_of_peer = { rules, COUNT_OF(rules) };

@@ -369,16 +369,16 @@ static bool ports_disagree(const struct port_view *port, msec_t now, struct find
 }
 
 static const struct finding_rule rules[] = {
-	{ "roce-lossy", LEVEL_ERROR, roce_lossy },
-	{ "dscp-mismatch", LEVEL_ERROR, dscp_mismatch },
-	{ "roce-no-bandwidth", LEVEL_ERROR, roce_no_bandwidth },
-	{ "pcp-without-vlan", LEVEL_ERROR, pcp_without_vlan },
-	{ "mtu-mismatch", LEVEL_ERROR, mtu_mismatch },
-	{ "headroom-short", LEVEL_ERROR, headroom_short },
-	{ "ports-disagree", LEVEL_ERROR, ports_disagree },
-	{ "others-starved", LEVEL_WARNING, others_starved },
-	{ "extra-lossless", LEVEL_WARNING, extra_lossless },
-	{ "global-pause", LEVEL_WARNING, global_pause },
+	{ FINDING_ROCE_LOSSY, LEVEL_ERROR, CHAIN_MARKS, roce_lossy },
+	{ FINDING_DSCP_MISMATCH, LEVEL_ERROR, CHAIN_SWITCH, dscp_mismatch },
+	{ FINDING_ROCE_NO_BANDWIDTH, LEVEL_ERROR, CHAIN_NIC, roce_no_bandwidth },
+	{ FINDING_PCP_WITHOUT_VLAN, LEVEL_ERROR, CHAIN_MARKS, pcp_without_vlan },
+	{ FINDING_MTU_MISMATCH, LEVEL_ERROR, CHAIN_SWITCH, mtu_mismatch },
+	{ FINDING_HEADROOM_SHORT, LEVEL_ERROR, CHAIN_MARKS, headroom_short },
+	{ FINDING_PORTS_DISAGREE, LEVEL_ERROR, CHAIN_MARKS, ports_disagree },
+	{ FINDING_OTHERS_STARVED, LEVEL_WARNING, CHAIN_NIC, others_starved },
+	{ FINDING_EXTRA_LOSSLESS, LEVEL_WARNING, CHAIN_NIC, extra_lossless },
+	{ FINDING_GLOBAL_PAUSE, LEVEL_WARNING, CHAIN_NIC, global_pause },
 };
 
 const struct finding_topic findings_of_roce = { rules, COUNT_OF(rules) };

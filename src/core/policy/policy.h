@@ -4,6 +4,7 @@
 
 #include "core/nic/counters.h"
 #include "core/nic/nic_state.h"
+#include "core/policy/finding_id.h"
 #include "util/time.h"
 #include "wire/lldpdu.h"
 
@@ -38,10 +39,14 @@ struct roce_policy {
 
 /* What the operator says that the port must have. A 0 or an empty string asks for nothing. */
 struct expectation {
-	bool given; /* there is an `expect` section, which makes errors of the path's findings */
+	bool given; /* there is an `expect` section */
 	uint32_t ports, speed;
 	char peer[GLOBS_SIZE], peer_port[GLOBS_SIZE];
+	char firmware[GLOBS_SIZE], driver_version[GLOBS_SIZE];
 };
+
+/* The lists `ignore`, `warn` and `fail`. A finding is in at most one of them. */
+enum treatment { TREAT_IGNORE, TREAT_WARN, TREAT_FAIL, TREATMENT_COUNT };
 
 struct port_policy {
 	bool enabled;
@@ -55,7 +60,7 @@ struct port_policy {
 	char chassis_id[CHASSIS_ID_SIZE]; /* empty for the address of the host's first port */
 	uint32_t tx_interval, tx_hold, peer_grace;
 	bool advertise[TLV_KIND_COUNT];
-	uint64_t ignored; /* the findings that are accepted, as finding_bit() gives them */
+	struct finding_set treated[TREATMENT_COUNT];
 	char role[ROLE_SIZE];
 	struct expectation expect;
 
@@ -77,6 +82,12 @@ struct port_policy {
 
 	struct dcb_values local; /* stays last: all before it is compared as memory */
 };
+
+static inline bool policy_treats(const struct port_policy *policy, enum finding_id id,
+				 enum treatment treatment)
+{
+	return finding_set_has(&policy->treated[treatment], id);
+}
 
 static inline bool policy_read_only(const struct port_policy *policy)
 {

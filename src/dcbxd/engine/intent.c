@@ -31,7 +31,8 @@ void intent_note_departure(struct intent *intent, const struct port_view *port, 
 {
 	struct departed gone = { .mac = port->self.link->mac,
 				 how,
-				 finding_ignored(port->self.policy, "port-missing"),
+				 policy_treats(port->self.policy, FINDING_PORT_MISSING,
+					       TREAT_IGNORE),
 				 how == DEPARTED_MOVED && port->self.link->kind == LINK_FUNCTION,
 				 port->self.policy->expect.ports > 0 };
 
@@ -142,7 +143,7 @@ static void judge_names(const struct engine *engine, size_t section,
 		if (!strpbrk(name, "*?[") && !link_is_named(engine, name) &&
 		    !has_departed(&engine->intent, name))
 			add_finding(list, finding_never_matched(name), name, policy->role,
-				    finding_ignored(policy, "port-missing"));
+				    policy_treats(policy, FINDING_PORT_MISSING, TREAT_IGNORE));
 	}
 }
 
@@ -150,14 +151,14 @@ static void judge_section(const struct engine *engine, size_t section, json_t *l
 {
 	struct port_policy policy = config_section_policy(&engine->config, section);
 	struct census census = take_census(engine, section);
-	bool accepted = finding_ignored(&policy, "port-missing");
+	bool accepted = policy_treats(&policy, FINDING_PORT_MISSING, TREAT_IGNORE);
 	bool listable = policy.enabled && (json_array_size(list) < UNMATCHED_LISTED_MAX);
 
 	if (census.managed < policy.expect.ports) {
 		struct finding few =
 			finding_too_few_ports(census.title.s, census.managed, policy.expect.ports);
 
-		few.cause = census.lost ? few.id : NULL;
+		few.cause = census.lost ? few.id : FINDING_NONE;
 		add_finding(list, few, census.title.s, policy.role, accepted);
 	} else if (listable && census.matched == 0 && !census.lost) {
 		add_finding(list, finding_never_matched(census.title.s), census.title.s,
@@ -177,9 +178,10 @@ static void add_unmanaged(const struct engine *engine, json_t *list)
 		if (!link->managed || !link->managed->attach_error ||
 		    !link_policy(engine, &engine->config, link, &policy))
 			continue;
-		add_finding(
-			list, finding_port_unmanaged(link->info.name, link->managed->attach_error),
-			link->info.name, policy.role, finding_ignored(&policy, "port-unmanaged"));
+		add_finding(list,
+			    finding_port_unmanaged(link->info.name, link->managed->attach_error),
+			    link->info.name, policy.role,
+			    policy_treats(&policy, FINDING_PORT_UNMANAGED, TREAT_IGNORE));
 		policy_clear(&policy);
 	}
 }

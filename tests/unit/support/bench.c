@@ -445,7 +445,7 @@ bool bench_finds(const struct bench *b, const char *id)
 	struct finding finding;
 
 	for (size_t i = 0; findings_next(VIEW(b), b->now, &i, &finding);) {
-		if (strcmp(finding.id, id) == 0)
+		if (strcmp(finding_name(finding.id), id) == 0)
 			return true;
 	}
 	return false;

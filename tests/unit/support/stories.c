@@ -401,6 +401,8 @@ const struct story stories[] = {
 	{ "wrong-peer", PROFILE "expect { peer-port = \"Ethernet*\" }" },
 	{ "link-flapping", PROFILE, NULL, flaps },
 	{ "link-slow", PROFILE "expect { speed = 400G }" },
+	{ "wrong-firmware", PROFILE "expect { firmware = \"28.*\" }" },
+	{ "wrong-driver", PROFILE "expect { driver-version = \"24.10-*\" }" },
 	{ "pcie-degraded", PROFILE, NULL, half_the_lanes },
 	{ "rdma-missing", PROFILE, NULL, no_rdma_device },
 	{ "rdma-inactive", PROFILE, NULL, rdma_port_down },

@@ -69,7 +69,7 @@ TEST(an_observer_waits_a_whole_interval_for_the_first_frame)
 	bench_hear_for(b, OFFER_3, SECONDS(2));
 	assert_true(bench_finds(b, "roce-lossy"));
 	for (size_t i = 0; findings_next(VIEW(b), b->now, &i, &finding);) {
-		if (strcmp(finding.id, "roce-lossy") == 0)
+		if (strcmp(finding_name(finding.id), "roce-lossy") == 0)
 			assert_non_null(strstr(finding.line.s, "{ observe = false }"));
 	}
 	bench_free(b);

@@ -16,7 +16,7 @@ static void assert_healthy(const struct bench *b, const char *story)
 	size_t index = 0;
 
 	if (findings_next(VIEW(b), b->now, &index, &finding))
-		fail_msg("%s: %s: %s", story, finding.id, finding.evidence.s);
+		fail_msg("%s: %s: %s", story, finding_name(finding.id), finding.evidence.s);
 }
 
 static struct bench *healthy(void)
@@ -98,21 +98,23 @@ TEST(a_switch_that_was_heard_before_is_given_its_interval)
 
 TEST(no_finding_lacks_a_story)
 {
-	const struct finding_rule *rule;
-	size_t rules = 0;
+	/* These have tests of their own, and those of the host are in tests/netns and tests/vm. */
+	static const enum finding_id elsewhere[] = {
+		FINDING_NOTHING_RECEIVED, FINDING_FRAMES_DISCARDED, FINDING_PORT_MISSING,
+		FINDING_PORT_LENT,	  FINDING_PORT_UNMANAGED,   FINDING_NO_ROCE_PORT,
+		FINDING_AGENT_STALLED,	  FINDING_POLICY_STALE,
+	};
 
-	for (; (rule = finding_rule_at(rules)); rules++) {
-		/* The host's own findings have no check, and are told in tests/netns. */
-		bool told = !rule->check || strcmp(rule->id, "nothing-received") == 0 ||
-			    strcmp(rule->id, "frames-discarded") == 0;
+	for_each_finding_id(id) {
+		bool told = false;
 
+		for (size_t i = 0; i < COUNT_OF(elsewhere); i++)
+			told |= elsewhere[i] == id;
 		for (size_t i = 0; i < story_count; i++)
-			told |= strcmp(stories[i].id, rule->id) == 0;
+			told |= finding_named(stories[i].id) == id;
 		if (!told)
-			fail_msg("%s has no story", rule->id);
+			fail_msg("%s has no story", finding_name(id));
 	}
-	/* A port keeps a bit for each. */
-	assert_in_range(rules, 30, 64);
 }
 
 /*
@@ -136,7 +138,7 @@ static struct text fix_of(const struct bench *b, const char *id)
 	struct finding finding;
 
 	for (size_t i = 0; findings_next(VIEW(b), b->now, &i, &finding);) {
-		if (strcmp(finding.id, id) == 0)
+		if (strcmp(finding_name(finding.id), id) == 0)
 			return finding.line_kind ? finding.line : finding.fix;
 	}
 	return text_of("%s is not raised", id);

@@ -57,10 +57,10 @@ static struct bench *under_a_job(const char *driver, const char *keys)
 
 static void assert_held(const struct bench *b, const char *evidence)
 {
-	struct finding finding = { .id = "" };
+	struct finding finding = { FINDING_NONE };
 
 	assert_int_equal(b->writes, 0);
-	for (size_t i = 0; strcmp(finding.id, "change-pending") != 0;)
+	for (size_t i = 0; finding.id != FINDING_CHANGE_PENDING;)
 		assert_true(findings_next(VIEW(b), b->now, &i, &finding));
 	assert_contains(finding.evidence.s, evidence);
 }

@@ -30,7 +30,7 @@ static void assert_no_error(const struct bench *b)
 
 	for (size_t i = 0; findings_next(VIEW(b), b->now, &i, &finding);) {
 		if (finding.severity == LEVEL_ERROR)
-			fail_msg("%s: %s", finding.id, finding.evidence.s);
+			fail_msg("%s: %s", finding_name(finding.id), finding.evidence.s);
 	}
 }
 

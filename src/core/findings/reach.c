@@ -1,0 +1,156 @@
+/* Findings about a port's addresses, its bond and its routes. */
+#include "core/findings/judging.h"
+#include "core/status/qos_path.h"
+#include "core/status/status.h"
+
+/* A port with functions may leave all addresses to them, and a function gets its own in a pod. */
+static bool needs_address(const struct port_view *port)
+{
+	const struct nic_state *nic = port->self.nic;
+
+	return (policy_manages_roce(port->self.policy) || nic_has_roce_device(nic)) &&
+	       port->self.link->up && !port->self.parent && nic->function_count == 0 &&
+	       !nic->has_gid;
+}
+
+static bool has_address(const struct nic_state *nic)
+{
+	return nic->direct_mtu || nic->vlan_mtu;
+}
+
+/* The kernel keeps the GID of such an address. */
+static bool address_is_down(const struct port_view *port, struct finding *f)
+{
+	const char *vlan = port->self.nic->vlan_name.s;
+
+	text_add(&f->evidence, "The port's only address is on %s, which has been set down.",
+		 text_escaped(vlan).s);
+	finding_fix(f, "Set it up:");
+	return finding_command(f, "ip link set dev %s up", finding_word(vlan).s);
+}
+
+static bool no_address(const struct port_view *port, msec_t now, struct finding *f)
+{
+	if (port->self.nic->vlan_down && !port->self.nic->direct_mtu && port->self.link->up &&
+	    port_carries_roce(port))
+		return address_is_down(port, f);
+	if (!needs_address(port) || has_address(port->self.nic))
+		return false;
+	text_add(&f->evidence,
+		 "Neither the port nor a bond or VLAN on it has an IP address, so RoCEv2 has no "
+		 "GID to use.");
+	finding_fix(f, "Give it its address. If only pods have addresses on it, accept this:");
+	return finding_accept(f, port);
+}
+
+static bool no_gid(const struct port_view *port, msec_t now, struct finding *f)
+{
+	const struct nic_state *nic = port->self.nic;
+
+	if (!needs_address(port) || !has_address(nic) || !nic_has_roce_device(nic) ||
+	    nic->standby || !findings_at_rest(port))
+		return false;
+	text_add(&f->evidence,
+		 "The port has an address, but the RDMA device %s has no RoCEv2 GID for it.",
+		 text_escaped(nic->rdma.device).s);
+	return finding_fix(f,
+			   "The device's table of GIDs may be full: remove addresses that are not "
+			   "needed, and add this one again.");
+}
+
+static bool upper_mtu_small(const struct port_view *port, struct finding *f)
+{
+	const struct nic_state *nic = port->self.nic;
+	bool tagged = nic->vlan_mtu > nic->direct_mtu ||
+		      (nic->vlan_mtu && policy_trusts_pcp(port->self.policy));
+	const char *name = tagged ? nic->vlan_name.s : nic->bond_name.s;
+	uint32_t mtu = tagged ? nic->vlan_mtu : nic->direct_mtu;
+
+	if (!mtu || !*name || rdma_mtu_for(mtu) >= rdma_mtu_for(port->self.link->mtu))
+		return false;
+	text_add(&f->evidence,
+		 "RoCE's address is on %s, whose MTU of %u limits its packets to %u octets, "
+		 "although the port's MTU is %u.",
+		 text_escaped(name).s, mtu, rdma_mtu_for(mtu), port->self.link->mtu);
+	finding_fix(f, "Raise it, and also wherever that interface is configured:");
+	return finding_command(f, "ip link set dev %s mtu %u", finding_word(name).s,
+			       port->self.link->mtu);
+}
+
+/* An MTU of 4000 or 4096 is meant to give RDMA's largest, and misses it. */
+static bool mtu_small(const struct port_view *port, msec_t now, struct finding *f)
+{
+	uint32_t mtu = port->self.link->mtu;
+	uint32_t due = mtu >= RDMA_MTU_MAX - ROCE_HEADERS ? RDMA_MTU_MAX + ROCE_HEADERS + 8 : 0;
+
+	if (!findings_judge_roce(port))
+		return false;
+	due = (uint32_t)larger(due, port->sibling->best_mtu);
+	if (rdma_mtu_for(mtu) >= rdma_mtu_for(due))
+		return upper_mtu_small(port, f);
+	text_add(&f->evidence, "The MTU of %u limits RoCE's packets to %u octets, where %s %u.",
+		 mtu, rdma_mtu_for(mtu),
+		 port->sibling->best_mtu == due ? "a port of its kind has"
+						: "a little more would give",
+		 rdma_mtu_for(due));
+	finding_fix(f, "Raise it here and at the switch, which may bounce the link:");
+	if (port->self.policy->observe)
+		return finding_command(f, "ip link set dev %s mtu %u",
+				       finding_word(port->self.link->name).s, due);
+	if (port->self.policy->setting[ITEM_MTU] != UNSET &&
+	    port->self.policy->setting[ITEM_MTU] >= due)
+		return finding_dcbctl(f, port, LINE_COMMAND, "apply");
+	return finding_policy(f, port, "mtu = %u", due);
+}
+
+static bool arp_flux(const struct port_view *port, msec_t now, struct finding *f)
+{
+	if (!port->self.nic->subnet_rival.s[0] || !port_carries_roce(port))
+		return false;
+	text_add(&f->evidence,
+		 "Its address is in one subnet with that of %s, and each answers ARP for the "
+		 "other, so RoCE may arrive at the wrong port.",
+		 text_escaped(port->self.nic->subnet_rival.s).s);
+	finding_fix(f, "Give each port a subnet of its own. Or give each a routing rule for its "
+		       "address, and set these, also in /etc/sysctl.d:");
+	return finding_command(
+		f, "sysctl -w net.ipv4.conf.all.arp_ignore=1 net.ipv4.conf.all.arp_announce=2");
+}
+
+static bool path_is_known(const struct port_view *port)
+{
+	return port->self.nic->path_known;
+}
+
+enum proof prove_address(const struct port_view *port, msec_t now, struct text *evidence)
+{
+	const struct nic_state *nic = port->self.nic;
+
+	if (nic->has_gid || (has_address(nic) && nic->standby))
+		return proof_says(PROOF_SEEN, evidence, "The port has an address for RoCEv2.");
+	if (!needs_address(port))
+		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
+				  "The port leaves its addresses to pods or guests.");
+	return proof_says(PROOF_LACKING, evidence, "The port has no RoCEv2 GID yet.");
+}
+
+enum proof prove_bond(const struct port_view *port, msec_t now, struct text *evidence)
+{
+	if (!port->self.link->bonded)
+		return proof_says(PROOF_SEEN, evidence, "The port is in no bond.");
+	return proof_says(PROOF_OUT_OF_SIGHT, evidence, "dcbxd does not judge the bond's state.");
+}
+
+enum proof prove_route(const struct port_view *port, msec_t now, struct text *evidence)
+{
+	return proof_says(PROOF_OUT_OF_SIGHT, evidence, "dcbxd does not judge routes.");
+}
+
+static const struct finding_rule rules[] = {
+	{ FINDING_NO_ADDRESS, LEVEL_ERROR, CHAIN_ADDRESS, no_address },
+	{ FINDING_NO_GID, LEVEL_ERROR, CHAIN_ADDRESS, no_gid },
+	{ FINDING_MTU_SMALL, LEVEL_WARNING, CHAIN_ADDRESS, mtu_small },
+	{ FINDING_ARP_FLUX, LEVEL_ERROR, CHAIN_ROUTE, arp_flux },
+};
+
+const struct finding_topic findings_of_reach = { rules, COUNT_OF(rules), path_is_known };
