@@ -33,7 +33,7 @@ void rig_start(struct rig *rig)
 				      .accounts.owner = getuid() };
 	int pair[2];
 
-	rig->options = (struct options){ .state_dir = "state" };
+	rig->options = (struct options){ .state_dir = "state", .persist_dir = "kept" };
 	config_finish(&start.config);
 	start.control_fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0);
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, pair) < 0)

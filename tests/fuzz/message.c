@@ -42,7 +42,7 @@ static void expect_other_end_untouched(struct nic_process *np)
 
 static void as_nic_process(const struct message *message)
 {
-	const struct options options = { .state_dir = "state" };
+	const struct options options = { .state_dir = "state", .persist_dir = "kept" };
 	const _Atomic uint32_t wanted_write = message->ticket;
 	struct policy_opener opener = { &options, -1, PTHREAD_MUTEX_INITIALIZER };
 	struct nic_process np = { &options,
