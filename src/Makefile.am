@@ -145,6 +145,7 @@ libreplay_a_SOURCES = \
 	src/replay/traffic.c src/replay/traffic.h
 
 librecord_a_SOURCES = \
+	src/record/faults_json.c src/record/faults_json.h \
 	src/record/kept_file.c src/record/kept_file.h \
 	src/record/nic_json.c src/record/nic_json.h \
 	src/record/notes.c src/record/notes.h \
@@ -232,6 +233,7 @@ libcore_a_SOURCES = \
 	src/core/findings/causes.c \
 	src/core/findings/chain.c src/core/findings/chain.h \
 	src/core/findings/counters.c \
+	src/core/findings/faults.c src/core/findings/faults.h \
 	src/core/findings/findings.c src/core/findings/findings.h \
 	src/core/findings/gate.c \
 	src/core/findings/host.c src/core/findings/host.h \

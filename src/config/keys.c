@@ -9,6 +9,7 @@ static const struct scope_info scopes[SCOPE_COUNT] = {
 	[SCOPE_APP] = { "app", SCOPE_PORT, false },
 	[SCOPE_ROCE] = { "roce", SCOPE_PORT, false },
 	[SCOPE_EXPECT] = { "expect", SCOPE_PORT, false },
+	[SCOPE_LIMITS] = { "limits", SCOPE_PORT, false },
 	[SCOPE_MARKS] = { "marks", SCOPE_PORT, false },
 	[SCOPE_BUFFER] = { "buffer", SCOPE_PORT, true },
 	[SCOPE_CLASS] = { "class", SCOPE_ETS, true },
@@ -30,6 +31,8 @@ static const char *const disruptive[] = { "idle", "hold", "allow", NULL };
 #define MARKS(field) .marks = offsetof(struct port_values, field)
 #define WILLING(feature) "willing", KEY_BOOL, POLICY(willing[feature]), MARKS(own_willing[feature])
 #define ADVERTISE(name, tlv) SCOPE_ADVERTISE, name, KEY_BOOL, POLICY(advertise[tlv])
+#define LIMIT(name, field) \
+	SCOPE_LIMITS, name, KEY_NUMBER, POLICY(limits.field), .min = 1, .max = 1000000000
 #define PROTOCOLS(name, which, low, high) \
 	SCOPE_PRIORITY, name, KEY_PROTOCOLS, .selector = (which), .min = (low), .max = (high)
 
@@ -114,6 +117,11 @@ static const struct key keys[] = {
 	{ SCOPE_EXPECT, "peer-port", KEY_STRING, POLICY(expect.peer_port) },
 	{ SCOPE_EXPECT, "firmware", KEY_STRING, POLICY(expect.firmware) },
 	{ SCOPE_EXPECT, "driver-version", KEY_STRING, POLICY(expect.driver_version) },
+
+	{ LIMIT("link-errors", link_errors) },
+	{ LIMIT("flaps", flaps) },
+	{ LIMIT("discards", discards) },
+	{ LIMIT("retransmissions", retransmissions) },
 
 	{ SCOPE_BUFFER, "priorities", KEY_PRIORITIES, IN(buffer_values, priorities) },
 	{ SCOPE_BUFFER, "size", KEY_SIZE, IN(buffer_values, size) },

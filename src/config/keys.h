@@ -18,6 +18,7 @@ enum scope {
 	SCOPE_APP,
 	SCOPE_ROCE,
 	SCOPE_EXPECT,
+	SCOPE_LIMITS,
 	SCOPE_MARKS,
 	/* These are stored in structs of their own. */
 	SCOPE_CLASS,

@@ -225,6 +225,7 @@ static void print_section(FILE *out, const char *title, const char *driver,
 	if (policy->expect.given)
 		enter(&p, SCOPE_EXPECT);
 	print_keys(&p, SCOPE_EXPECT);
+	print_keys(&p, SCOPE_LIMITS);
 	enter(&p, SCOPE_PORT);
 	if (all_keys && policy_manages_roce(policy))
 		print_implied(out, policy);

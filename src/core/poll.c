@@ -147,7 +147,20 @@ static msec_t poll_counters(struct port *port, struct port_actions *actions, mse
 	actions->count = now >= port->count_at;
 	if (actions->count)
 		port->count_at = now + COUNTER_INTERVAL;
+	/* A reading at that moment keeps what is excused as short as it can be. */
+	if (port->link.up)
+		port->count_at = earlier(port->count_at, faults_settled_at(&port->faults, now));
 	return port->count_at;
+}
+
+static msec_t poll_faults(struct port *port, struct port_actions *actions, msec_t now)
+{
+	msec_t deadline = faults_poll(&port->faults, &port->policy.limits, now);
+
+	actions->faults_changed = port->faults.changed;
+	port->updated |= port->faults.changed;
+	port->faults.changed = false;
+	return deadline;
 }
 
 void port_poll(struct port *port, msec_t now, struct port_actions *actions)
@@ -167,6 +180,7 @@ void port_poll(struct port *port, msec_t now, struct port_actions *actions)
 	actions->read = reconcile_read_due(&port->reconcile, &view.self, now);
 	deadline = earlier(poll_transmit(port, actions, now), poll_saved_state(port, actions, now));
 	deadline = earlier(deadline, poll_counters(port, actions, now));
+	deadline = earlier(deadline, poll_faults(port, actions, now));
 	view = port_view(port);
 	if (port->updated)
 		port->findings = findings_update(port->findings, &view, &port->events, now);
@@ -181,6 +195,7 @@ void port_finish(struct port *port, bool say_goodbye, struct port_actions *actio
 {
 	begin_actions(actions);
 	watch_saved_state(port, now);
+	poll_faults(port, actions, now);
 	actions->remember = port->saver.due;
 	actions->deadline = NEVER;
 	if (say_goodbye && port->tx.running)

@@ -40,6 +40,8 @@ struct port *port_new(const struct port_setup *setup, msec_t now)
 		.speed = setup->nic ? setup->nic->speed : 0,
 		.up_since = now,
 	};
+	if (setup->faults)
+		faults_set(&port->faults, setup->faults);
 	if (link_is_vf(setup->link))
 		port->parent = allocate(sizeof(*port->parent));
 	policy_copy(&port->policy, setup->policy);
@@ -97,7 +99,7 @@ static void link_down(struct port *port, uint32_t losses, msec_t now)
 	if (own)
 		negotiation_excuse_silence(&port->negotiation);
 	else
-		symptoms_note_flaps(&port->symptoms, losses, now);
+		port->symptoms.flaps += losses;
 	peer_link_down(&port->peer, &port->neighbors);
 	neighbors_mark_stale(&port->neighbors);
 	tx_stop(&port->tx);
@@ -128,11 +130,14 @@ bool port_loses_link_by_own_write(const struct port *port, const struct link_inf
 void port_set_link(struct port *port, const struct link_info *link, msec_t now)
 {
 	bool flapped = link->carrier_downs > port->link.carrier_downs;
+	const struct link_info before = port->link;
+	uint32_t flaps = port->symptoms.flaps;
 	bool was_up;
 
 	port->events.cause = CAUSE_LINK;
 	if (loses_link(port, link))
 		link_down(port, flapped ? link->carrier_downs - port->link.carrier_downs : 1, now);
+	faults_note_link(&port->faults, &before, link, port->symptoms.flaps - flaps, now);
 	if (link->mtu != port->link.mtu || link->master != port->link.master)
 		port->reconcile.read_at = now;
 	was_up = port->link.up;
@@ -154,9 +159,6 @@ void port_set_policy(struct port *port, const struct port_policy *policy, msec_t
 	struct reconcile_inputs in;
 
 	port->events.cause = CAUSE_RELOAD;
-	symptoms_forgive(&port->symptoms);
-	if (port->counters)
-		counters_forgive(port->counters);
 	policy_copy(&port->policy, policy);
 	in = port_reconcile_inputs(port);
 	negotiation_reload(&port->negotiation, &in.self);
@@ -225,16 +227,27 @@ void port_write_done(struct port *port, const struct write_result *result, msec_
 	port_update(port, now);
 }
 
+/* Where the switch runs another PFC, discards are the mismatch's doing and not the hardware's. */
+static uint8_t lossless_at_both_ends(const struct port *port)
+{
+	const struct dcb_values *peer = peer_known_values(&port->peer);
+
+	return port->reconcile.nic.values.pfc & (peer->has[FEATURE_PFC] ? peer->pfc : UINT8_MAX);
+}
+
 void port_set_counters(struct port *port, const struct counter_sample *sample, msec_t now)
 {
 	const struct counter_rules rules = { port->reconcile.nic.values.pfc,
 					     port->link.can_dcb && port->reconcile.nic.values.pfc,
 					     policy_is_lossy(&port->policy),
-					     policy_pressure_limit(&port->policy) };
+					     policy_pressure_limit(&port->policy),
+					     port->policy.limits.retransmissions };
 
 	if (!port->counters)
 		port->counters = allocate(sizeof(*port->counters));
 	counters_update(port->counters, sample, &rules, now);
+	faults_note_counters(&port->faults, port->counters, port->link.up,
+			     lossless_at_both_ends(port), now);
 	use_note_octets(&port->reconcile.use, sample->octets, now);
 	port->events.cause = CAUSE_READBACK;
 	port->updated = true;
@@ -286,4 +299,12 @@ void port_apply(struct port *port, msec_t now)
 	port->events.cause = CAUSE_APPLY;
 	reconcile_apply(&port->reconcile, &in, now);
 	port_update(port, now);
+}
+
+void port_clear_faults(struct port *port)
+{
+	port->faults.changed |= faults_any(&port->faults.raised);
+	faults_set(&port->faults, &(struct faults){ 0 });
+	port->events.cause = CAUSE_APPLY;
+	port->updated = true;
 }

@@ -7,6 +7,7 @@
 #ifndef CORE_PORT_H
 #define CORE_PORT_H
 
+#include "core/findings/faults.h"
 #include "core/saved_state.h"
 #include "core/status/view.h"
 
@@ -21,6 +22,7 @@ struct port_setup {
 	struct mac chassis;
 	const struct nic_state *nic;	 /* NULL if there is none */
 	const struct saved_state *saved; /* NULL if nothing is remembered */
+	const struct faults *faults;	 /* that an earlier port on this NIC had raised, or NULL */
 	struct observer observer;
 	bool own_recording;	      /* in which CEE's acknowledgements were meant for us */
 	bool simulated, recorded_use; /* see struct endpoint */
@@ -32,6 +34,7 @@ struct port_actions {
 	bool survey;   /* survey the port before it is read, and answer with port_set_survey() */
 	bool read;     /* read the NIC, and answer with port_set_nic() */
 	bool count;    /* read the NIC's counters, and answer with port_set_counters() */
+	bool faults_changed; /* keep port_view().faults for the next port on this NIC */
 	size_t frame_len;
 	msec_t deadline;
 	uint8_t frame[LLDP_TX_FRAME_MAX];
@@ -72,12 +75,16 @@ void port_set_sibling(struct port *port, struct sibling sibling);
 void port_set_parent(struct port *port, const struct parent_port *parent, msec_t now);
 /* Lets through the writes that are held back. */
 void port_apply(struct port *port, msec_t now);
+/* The operator says that the hardware has been repaired. */
+void port_clear_faults(struct port *port);
 /* In a replay: a neighbour's last frame is known to have been repeated until then. */
 void port_vouch(struct port *port, struct bytes frame, msec_t until);
 /* In a replay of our own recording: a frame that we sent, which is what CEE's peer answers. */
 void port_recall_sent(struct port *port, struct bytes frame, msec_t now);
 /* In a replay of our own recording: what the surveys had shown. */
 void port_recall_use(struct port *port, const struct use *use, msec_t now);
+/* In a replay of our own recording: the faults that were raised, since it has no counters. */
+void port_recall_faults(struct port *port, const struct faults *faults);
 /* In a replay: the peer has sent a pause for these priorities. */
 void port_see_pause(struct port *port, uint8_t priorities);
 /* A recording has ended: what waits for time to pass happens now, and nothing ages. */

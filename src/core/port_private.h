@@ -37,6 +37,7 @@ struct port {
 	struct negotiation negotiation;
 	struct reconcile reconcile;
 	struct symptoms symptoms;
+	struct fault_watch faults;
 	struct counters *counters;
 	struct tx_timer tx;
 

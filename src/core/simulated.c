@@ -40,6 +40,13 @@ void port_recall_use(struct port *port, const struct use *use, msec_t now)
 	port_update(port, now);
 }
 
+void port_recall_faults(struct port *port, const struct faults *faults)
+{
+	faults_set(&port->faults, faults);
+	port->events.cause = CAUSE_READBACK;
+	port->updated = true;
+}
+
 void port_write_as_forecast(struct port *port, bool bounces, msec_t now)
 {
 	struct reconcile_inputs in;

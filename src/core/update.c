@@ -27,6 +27,7 @@ struct port_view port_view(const struct port *port)
 		.negotiation = &port->negotiation,
 		.reconcile = &port->reconcile,
 		.symptoms = &port->symptoms,
+		.faults = &port->faults.raised,
 		.counters = port->counters,
 		.sibling = &port->sibling,
 		.restore_routes = port->restore_routes,

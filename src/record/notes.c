@@ -217,6 +217,14 @@ struct use note_read_use(const json_t *note, msec_t now)
 	};
 }
 
+json_t *note_faults(const struct faults *faults, msec_t now)
+{
+	json_t *note = note_new("faults");
+
+	put(note, "faults", faults_to_json(faults, -(int64_t)now));
+	return note;
+}
+
 json_t *note_lost_routes(const char *line)
 {
 	json_t *note = note_new("lost-routes");

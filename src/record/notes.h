@@ -7,6 +7,7 @@
 #define RECORD_NOTES_H
 
 #include "core/saved_state.h"
+#include "record/faults_json.h"
 #include "report/json.h"
 #include "util/time.h"
 
@@ -43,6 +44,7 @@ json_t *note_bond(struct bond_view bond, msec_t now);
 json_t *note_sibling(const struct sibling *sibling);
 json_t *note_parent(const struct parent_port *parent);
 json_t *note_use(const struct use *use, msec_t now);
+json_t *note_faults(const struct faults *faults, msec_t now);
 json_t *note_lost_routes(const char *line);
 /* `port` has not been told of this readback yet. */
 json_t *note_nic(const struct port_view *port, const struct nic_state *nic, bool announced);

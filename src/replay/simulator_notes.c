@@ -63,6 +63,14 @@ static void routes_lost(struct simulator *simulator, struct port *port, const js
 	port_set_lost_routes(port, string_of(note, "command"));
 }
 
+static void faults_changed(struct simulator *simulator, struct port *port, const json_t *note)
+{
+	struct faults faults;
+
+	if (faults_from_json(member(note, "faults"), -(int64_t)simulator->now, &faults))
+		port_recall_faults(port, &faults);
+}
+
 /* The daemon's writes of these items were still queued, whereas a replay makes them at once. */
 static void keep_own_writes(struct nic_state *nic, const struct nic_state *own, item_set items)
 {
@@ -139,7 +147,7 @@ void simulator_take_note(struct simulator *simulator, const json_t *note)
 		{ "failure", write_failed },	{ "repeats", repeats },
 		{ "bond", bond_changed },	{ "sibling", sibling_changed },
 		{ "parent", parent_changed },	{ "use", use_changed },
-		{ "lost-routes", routes_lost },
+		{ "lost-routes", routes_lost }, { "faults", faults_changed },
 	};
 	const char *kind = string_of(note, "note");
 	struct sim_port *station =

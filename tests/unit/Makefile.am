@@ -5,6 +5,7 @@ UNIT_TESTS = \
 	tests/unit/core/dcbx/test_grace \
 	tests/unit/core/dcbx/test_negotiate \
 	tests/unit/core/drivers/test_drivers \
+	tests/unit/core/findings/test_faults \
 	tests/unit/core/findings/test_findings \
 	tests/unit/core/host/test_gate_simulation \
 	tests/unit/core/host/test_host \

@@ -11,6 +11,8 @@ static const struct counter_alias counters[] = {
 	{ "rx_prio#_pause_duration", COUNTER_PAUSED_US },
 	{ "tx_prio#_pause_duration", COUNTER_PAUSING_US },
 	{ "rx_prio#_discards", COUNTER_DISCARDS },
+	{ "rx_prio#_buf_discard", COUNTER_DISCARDS },
+	{ "rx_prio#_cong_discard", COUNTER_DISCARDS },
 	{ "rx_prio#_bytes", COUNTER_BYTES_RECEIVED },
 	{ "tx_prio#_bytes", COUNTER_BYTES_SENT },
 	{ "rx_discards_phy", COUNTER_DISCARDS },

@@ -59,21 +59,6 @@ static bool back_pressure(const struct port_view *port, msec_t now, struct findi
 	       explain_pausing(port, policy_pressure_limit(port->self.policy), f);
 }
 
-static bool lossless_discards(const struct port_view *port, msec_t now, struct finding *f)
-{
-	uint32_t priorities = troubled(port, TROUBLE_DISCARDS);
-
-	if (!priorities)
-		return false;
-	text_add(&f->evidence,
-		 "Priority %s is lossless, yet the NIC has discarded frames on it within a minute: "
-		 "%ju so far.",
-		 describe_priorities(priorities).s,
-		 total_of(port, COUNTER_DISCARDS, lowest_bit(priorities)));
-	return finding_fix(f, "Check that the switch obeys our pauses, and that the policy has the "
-			      "true 'cable-length'.");
-}
-
 static bool lossy_pauses(const struct port_view *port, msec_t now, struct finding *f)
 {
 	uint32_t priorities = troubled(port, TROUBLE_LOSSY_PAUSES) | port->symptoms->lossy_pauses;
@@ -85,19 +70,6 @@ static bool lossy_pauses(const struct port_view *port, msec_t now, struct findin
 		 describe_priorities(priorities).s);
 	return finding_fix(f, "The switch port runs another PFC than it advertises: turn PFC off "
 			      "there for that priority.");
-}
-
-static bool link_errors(const struct port_view *port, msec_t now, struct finding *f)
-{
-	if (!troubled(port, TROUBLE_LINK_ERRORS))
-		return false;
-	text_add(&f->evidence,
-		 "Frames have arrived damaged within a minute: %ju CRC errors and %ju "
-		 "uncorrectable FEC blocks so far.",
-		 total_of(port, COUNTER_CRC_ERRORS, WHOLE_PORT),
-		 total_of(port, COUNTER_FEC_UNCORRECTABLE, WHOLE_PORT));
-	return finding_fix(f, "Clean, reseat or replace the cable and its transceivers, and check "
-			      "that both ends use the same FEC.");
 }
 
 static bool retransmissions(const struct port_view *port, msec_t now, struct finding *f)
@@ -131,10 +103,8 @@ static bool has_readings(const struct port_view *port)
 
 static const struct finding_rule rules[] = {
 	{ FINDING_PAUSE_STORM, LEVEL_ERROR, CHAIN_LINK, pause_storm },
-	{ FINDING_LOSSLESS_DISCARDS, LEVEL_ERROR, CHAIN_LINK, lossless_discards },
 	{ FINDING_BACK_PRESSURE, LEVEL_WARNING, CHAIN_LINK, back_pressure },
 	{ FINDING_LOSSY_PAUSES, LEVEL_WARNING, CHAIN_SWITCH, lossy_pauses },
-	{ FINDING_LINK_ERRORS, LEVEL_ERROR, CHAIN_LINK, link_errors, true },
 	{ FINDING_RETRANSMISSIONS, LEVEL_WARNING, CHAIN_LINK, retransmissions },
 	{ FINDING_PAUSES_WITHOUT_CNP, LEVEL_WARNING, CHAIN_LINK, pauses_without_cnp },
 };

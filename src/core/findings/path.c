@@ -15,19 +15,6 @@ static bool link_down(const struct port_view *port, msec_t now, struct finding *
 	return finding_command(f, "ip link set dev %s up", finding_word(port->self.link->name).s);
 }
 
-static bool link_flapping(const struct port_view *port, msec_t now, struct finding *f)
-{
-	if (!finding_before(f, now, port->symptoms->flap_counts_until[0]))
-		return false;
-	text_add(&f->evidence,
-		 "The link has gone down at least %u times in five minutes, and not by our "
-		 "writes; %u times since dcbxd started.",
-		 FLAPS_MAX, port->symptoms->flaps);
-	finding_fix(f, "Reseat or replace the cable and its transceivers. Then wait five minutes, "
-		       "or clear this:");
-	return finding_command(f, "dcbctl reload");
-}
-
 static bool link_slow(const struct port_view *port, msec_t now, struct finding *f)
 {
 	uint32_t speed = port->self.nic->speed;
@@ -163,7 +150,6 @@ enum proof prove_rdma(const struct port_view *port, msec_t now, struct text *evi
 
 static const struct finding_rule rules[] = {
 	{ FINDING_LINK_DOWN, LEVEL_ERROR, CHAIN_LINK, link_down, true },
-	{ FINDING_LINK_FLAPPING, LEVEL_ERROR, CHAIN_LINK, link_flapping, true },
 	{ FINDING_LINK_SLOW, LEVEL_ERROR, CHAIN_LINK, link_slow, true },
 	{ FINDING_PCIE_DEGRADED, LEVEL_ERROR, CHAIN_PORT, pcie_degraded, true },
 	{ FINDING_WRONG_FIRMWARE, LEVEL_ERROR, CHAIN_PORT, wrong_firmware, true },

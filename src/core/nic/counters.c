@@ -2,9 +2,6 @@
 
 /* Fewer pauses a second than this say nothing about ECN. */
 #define PAUSE_RATE_NOTABLE 100
-/* A lone damaged frame or retransmission happens on any link. These are per second. */
-#define LINK_ERROR_RATE_NOTABLE 0.3
-#define RETRANSMISSION_RATE_NOTABLE 1
 
 const char *counter_name(enum counter counter)
 {
@@ -69,17 +66,27 @@ void counter_sample_add(struct counter_sample *sample, const struct counter_alia
 		counter_sample_set(sample, alias->counter, slot, value);
 }
 
+static bool comparable(const struct counters *counters, enum counter counter, unsigned slot)
+{
+	return counters->previous.has[counter] & counters->latest.has[counter] & BIT(slot) &&
+	       counters->latest.value[counter][slot] >= counters->previous.value[counter][slot];
+}
+
+uint64_t counters_growth(const struct counters *counters, enum counter counter, unsigned slot)
+{
+	if (!comparable(counters, counter, slot))
+		return 0;
+	return counters->latest.value[counter][slot] - counters->previous.value[counter][slot];
+}
+
 bool counters_rate(const struct counters *counters, enum counter counter, unsigned slot,
 		   double *rate)
 {
-	uint64_t from = counters->previous.value[counter][slot];
-	uint64_t to = counters->latest.value[counter][slot];
-
 	*rate = 0;
-	if (!(counters->previous.has[counter] & counters->latest.has[counter] & BIT(slot)) ||
-	    to < from || counters->latest_at == counters->previous_at)
+	if (!comparable(counters, counter, slot) || counters->latest_at == counters->previous_at)
 		return false;
-	*rate = (double)(to - from) * 1000 / (double)(counters->latest_at - counters->previous_at);
+	*rate = (double)counters_growth(counters, counter, slot) * 1000 /
+		(double)(counters->latest_at - counters->previous_at);
 	return true;
 }
 
@@ -151,19 +158,15 @@ static void note_troubles(struct counters *counters, const struct counter_rules 
 {
 	const uint32_t port = BIT(WHOLE_PORT);
 	const uint32_t seen[TROUBLE_COUNT] = {
-		[TROUBLE_DISCARDS] = growing(counters, COUNTER_DISCARDS, rules->lossless, 0),
 		[TROUBLE_LOSSY_PAUSES] =
 			growing(counters, COUNTER_PAUSES_RECEIVED,
 				rules->knows_pfc ? (uint8_t)~rules->lossless : 0, 0),
-		[TROUBLE_LINK_ERRORS] =
-			growing(counters, COUNTER_CRC_ERRORS, port, LINK_ERROR_RATE_NOTABLE) |
-			growing(counters, COUNTER_FEC_UNCORRECTABLE, port, LINK_ERROR_RATE_NOTABLE),
 		/* Without PFC, congestion loses packets by design, but their loss is noticed at
 		   once. */
 		[TROUBLE_RETRANSMISSIONS] =
-			growing(counters, COUNTER_ACK_TIMEOUTS, port, RETRANSMISSION_RATE_NOTABLE) |
+			growing(counters, COUNTER_ACK_TIMEOUTS, port, rules->retransmissions) |
 			growing(counters, COUNTER_RETRANSMISSIONS, rules->tolerates_loss ? 0 : port,
-				RETRANSMISSION_RATE_NOTABLE),
+				rules->retransmissions),
 	};
 
 	for (enum counted_trouble t = 0; t < TROUBLE_COUNT; t++) {
@@ -193,9 +196,4 @@ void counters_update(struct counters *counters, const struct counter_sample *sam
 		count_run(counters->paused_without_cnp, paused_without_cnp(counters));
 	counters->pressed =
 		count_run(counters->pressed, counters_pausing(counters, rules->pressure).beyond);
-}
-
-void counters_forgive(struct counters *counters)
-{
-	memset(counters->trouble, 0, sizeof(counters->trouble));
 }

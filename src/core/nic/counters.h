@@ -7,7 +7,7 @@
 #include "wire/dcb.h"
 
 #define COUNTER_INTERVAL SECONDS(5)
-/* How long a discard or an error is still reported. */
+/* How long a trouble is still reported. */
 #define TROUBLE_MEMORY SECONDS(60)
 
 /* In place of a priority, for what a driver counts only for the port as a whole. */
@@ -44,13 +44,7 @@ struct counter_sample {
 };
 
 /* What the readings have shown lately. */
-enum counted_trouble {
-	TROUBLE_DISCARDS,
-	TROUBLE_LOSSY_PAUSES,
-	TROUBLE_LINK_ERRORS,
-	TROUBLE_RETRANSMISSIONS,
-	TROUBLE_COUNT
-};
+enum counted_trouble { TROUBLE_LOSSY_PAUSES, TROUBLE_RETRANSMISSIONS, TROUBLE_COUNT };
 
 struct counters {
 	struct counter_sample latest, previous;
@@ -81,6 +75,7 @@ struct counter_rules {
 	bool knows_pfc;
 	bool tolerates_loss; /* RoCE is lossy on purpose */
 	struct pause_limit pressure;
+	uint32_t retransmissions; /* a second */
 };
 
 /* A driver's name for a counter. '#' stands for the priority; without one, it is the port's. */
@@ -107,9 +102,9 @@ static inline bool counted_by_priority(const struct counter_sample *sample, enum
 
 void counters_update(struct counters *counters, const struct counter_sample *sample,
 		     const struct counter_rules *rules, msec_t now);
-/* Forgets the troubles, and keeps the readings. */
-void counters_forgive(struct counters *counters);
 struct pausing counters_pausing(const struct counters *counters, struct pause_limit limit);
+/* Between the last two readings. 0 if it is absent from either, or was reset. */
+uint64_t counters_growth(const struct counters *counters, enum counter counter, unsigned slot);
 /* Per second, between the last two readings. False if it is absent from either, or was reset. */
 bool counters_rate(const struct counters *counters, enum counter counter, unsigned slot,
 		   double *rate);

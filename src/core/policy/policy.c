@@ -35,6 +35,7 @@ struct port_policy policy_default(void)
 			  .dscp = DSCP_AUTO,
 			  .cnp_priority = 6,
 			  .cnp_dscp = ROCE_USUAL_CNP_DSCP },
+		.limits = { .link_errors = 10, .flaps = 4, .discards = 1, .retransmissions = 1 },
 		.storm_time = 50,
 		.storm_rate = 20000,
 	};

@@ -45,6 +45,12 @@ struct expectation {
 	char firmware[GLOBS_SIZE], driver_version[GLOBS_SIZE];
 };
 
+/* The `limits` section. */
+struct limits {
+	uint32_t link_errors, flaps, discards; /* this many in a row raise a fault that stays */
+	uint32_t retransmissions;	       /* more than this many a second are reported */
+};
+
 /* The lists `ignore`, `warn` and `fail`. A finding is in at most one of them. */
 enum treatment { TREAT_IGNORE, TREAT_WARN, TREAT_FAIL, TREATMENT_COUNT };
 
@@ -63,6 +69,7 @@ struct port_policy {
 	struct finding_set treated[TREATMENT_COUNT];
 	char role[ROLE_SIZE];
 	struct expectation expect;
+	struct limits limits;
 
 	bool willing[FEATURE_COUNT];
 	uint8_t pfc_require, pfc_allow; /* the guards */

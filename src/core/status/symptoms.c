@@ -23,22 +23,6 @@ void symptoms_note_offer_change(struct symptoms *symptoms, msec_t now)
 		bucket_take(&symptoms->offer_changes, ROUND_BUCKET_REFILL, now);
 }
 
-void symptoms_note_flaps(struct symptoms *symptoms, uint32_t count, msec_t now)
-{
-	msec_t *until = symptoms->flap_counts_until;
-
-	symptoms->flaps += count;
-	for (uint32_t i = 0; i < count && i < FLAPS_MAX; i++) {
-		memmove(until, until + 1, (FLAPS_MAX - 1) * sizeof(*until));
-		until[FLAPS_MAX - 1] = now + FLAP_WINDOW;
-	}
-}
-
-void symptoms_forgive(struct symptoms *symptoms)
-{
-	memset(symptoms->flap_counts_until, 0, sizeof(symptoms->flap_counts_until));
-}
-
 void symptoms_compare_pfc(struct symptoms *symptoms, const struct endpoint *self,
 			  const struct peer *peer, msec_t now)
 {

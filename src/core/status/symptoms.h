@@ -8,10 +8,6 @@
 /* A peer is unstable beyond this many changes that come faster than the rounds of writes may. */
 #define OFFER_CHANGES_MAX 10
 
-/* A link flaps if it goes down this often within that time, and not by our writes. */
-#define FLAPS_MAX 4
-#define FLAP_WINDOW SECONDS(300)
-
 struct symptoms {
 	uint8_t last_discard;	  /* enum lldp_verdict of the last frame */
 	msec_t pfc_differs_since; /* between the NIC and the peer; NEVER if it does not */
@@ -19,8 +15,7 @@ struct symptoms {
 	bool other_agent_is_lldpd;
 	struct bucket offer_changes;
 	uint8_t lossy_pauses; /* in a replay, the lossy priorities for which a pause was seen */
-	uint32_t flaps;
-	msec_t flap_counts_until[FLAPS_MAX]; /* of the last ones, oldest first */
+	uint32_t flaps;	      /* losses of the link that no write of ours has caused */
 };
 
 static inline struct symptoms symptoms_none(void)
@@ -32,9 +27,6 @@ void symptoms_note_frame(struct symptoms *symptoms, enum lldp_verdict verdict);
 /* Another program on this host has sent LLDP through the port. */
 void symptoms_note_other_agent(struct symptoms *symptoms, const struct lldpdu *pdu, msec_t now);
 void symptoms_note_offer_change(struct symptoms *symptoms, msec_t now);
-void symptoms_note_flaps(struct symptoms *symptoms, uint32_t count, msec_t now);
-/* A reload is how the operator says that the cause has been dealt with. */
-void symptoms_forgive(struct symptoms *symptoms);
 void symptoms_compare_pfc(struct symptoms *symptoms, const struct endpoint *self,
 			  const struct peer *peer, msec_t now);
 

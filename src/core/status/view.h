@@ -25,6 +25,7 @@ struct port_view {
 	const struct negotiation *negotiation;
 	const struct reconcile *reconcile;
 	const struct symptoms *symptoms;
+	const struct faults *faults;
 	const struct counters *counters; /* NULL until they have been read */
 	const struct sibling *sibling;	 /* one that differs from this port */
 	const char *restore_routes; /* a shell line for what our writes have deleted, or NULL */

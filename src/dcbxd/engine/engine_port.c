@@ -46,6 +46,8 @@ static void perform(struct engine_port *managed, const struct port_actions *acti
 		send_frame(managed, (struct bytes){ actions->frame, actions->frame_len });
 	if (actions->remember)
 		memory_save(managed);
+	if (actions->faults_changed)
+		recording_note(managed, note_faults(port_view(managed->port).faults, engine_now()));
 	if (actions->survey)
 		ask(managed, (struct message){ .type = MESSAGE_TAKE_SURVEY });
 	if (actions->read)

@@ -40,6 +40,8 @@ void recording_begin(struct engine_port *managed, const struct saved_state *save
 		add_note(managed, RECORD_NOTE, note_parent(port.self.parent), now);
 	if (port.reconcile->use.surveyed_at)
 		add_note(managed, RECORD_NOTE, note_use(&port.reconcile->use, now), now);
+	if (faults_any(port.faults))
+		add_note(managed, RECORD_NOTE, note_faults(port.faults, now), now);
 	if (port.restore_routes)
 		add_note(managed, RECORD_NOTE, note_lost_routes(port.restore_routes), now);
 	/* The peer in use goes first, or another would be taken for it. */

@@ -194,7 +194,7 @@ static void other_rail(struct bench *b, bool on)
 /* Four readings in which one counter grows, under the name that a driver gives it. */
 static void count(struct bench *b, const char *driver, const char *name, uint64_t per_second)
 {
-	for (uint64_t reading = 0; reading < 4; reading++) {
+	for (uint64_t reading = 0; reading < (per_second ? 4 : 16); reading++) {
 		struct counter_sample sample = { 0 };
 
 		counter_sample_add(&sample, driver_mlx5.rdma_counters, "rp_cnp_handled", 7);
@@ -219,8 +219,8 @@ static void long_pauses(struct bench *b, bool on)
 
 static void discards(struct bench *b, bool on)
 {
-	for (int i = 0; i < 4; i++)
-		count(b, "mlx5_core", on ? "rx_prio3_discards" : "rx_prio0_discards", 1);
+	port_clear_faults(b->port);
+	count(b, "mlx5_core", on ? "rx_prio3_discards" : "rx_prio0_discards", 1);
 }
 
 static void some_pauses(struct bench *b, bool on)
@@ -240,6 +240,7 @@ static void pauses_on_0(struct bench *b, bool on)
 
 static void crc_errors(struct bench *b, bool on)
 {
+	port_clear_faults(b->port);
 	count(b, "mlx5_core", "rx_crc_errors_phy", on);
 }
 
@@ -250,7 +251,8 @@ static void timeouts(struct bench *b, bool on)
 
 static void flaps(struct bench *b, bool on)
 {
-	for (int i = 0; on && i < 2 * FLAPS_MAX; i++)
+	port_clear_faults(b->port);
+	for (int i = 0; on && i < 8; i++)
 		bench_link(b, i % 2);
 }
 
