@@ -32,7 +32,7 @@ _dcbctl_files() {
 _dcbctl_options() {
 	_dcbctl_words --socket --json --help --version
 	case $command in
-	check) _dcbctl_words --dscp --fail-on --format ;;
+	check) _dcbctl_words --dscp --explain --fail-on --format ;;
 	apply) _dcbctl_words --all --dry-run ;;
 	wait) _dcbctl_words --timeout ;;
 	counters) _dcbctl_words --watch --since ;;

@@ -24,6 +24,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} {{ $labels.port }}: {{ $labels.id }}; see dcbctl check"
 
+      - alert: DcbxdEvidenceLacking
+        expr: dcbxd_port_ready == 0 unless on (job, instance, port) dcbxd_finding{severity="error"}
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} {{ $labels.port }}: the port is not ready; see dcbctl check --explain"
+
       - alert: DcbxdPauseStorm
         expr: dcbxd_finding{id="pause-storm"} == 1
         for: 1m
@@ -48,7 +55,7 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} {{ $labels.port }}: writes keep bouncing the link; see dcbctl history"
 
-      # Without an expect section these faults are only warnings, which no other rule covers.
+      # This warns of errors and flaps that are still too few for a finding.
       - alert: DcbxdLinkUnhealthy
         expr: |
           increase(dcbxd_crc_errors_total[15m]) > 0

@@ -60,7 +60,8 @@ static enum status print_verdict(struct cli *cli, const json_t *reply, enum form
 		verdict_print(stdout, reply, fail_on);
 		putchar('\n');
 	} else {
-		cli_print(cli, reply, "ports", render_check);
+		cli_print(cli, reply, "ports",
+			  cli->flag[FLAG_EXPLAIN] ? render_explained : render_check);
 	}
 	return verdict_passes(verdict_count(reply), fail_on) ? STATUS_DONE : STATUS_FAILED;
 }
@@ -92,6 +93,8 @@ enum status run_check(struct cli *cli)
 	status = cli_choice("fail-on", cli->flag[FLAG_FAIL_ON], levels, &level);
 	if (status == STATUS_DONE && format != FORMAT_TEXT && cli->flag[FLAG_JSON])
 		status = cli_fail(STATUS_USAGE, "--json and --format exclude each other");
+	if (status == STATUS_DONE && format != FORMAT_TEXT && cli->flag[FLAG_EXPLAIN])
+		status = cli_fail(STATUS_USAGE, "--explain and --format exclude each other");
 	if (status == STATUS_DONE)
 		status = ask_check(cli, &reply);
 	status = status == STATUS_DONE ? print_verdict(cli, reply, (enum format)format,
@@ -106,7 +109,7 @@ static double seconds_now(void)
 	return (double)clock_now() / 1000;
 }
 
-static bool is_ready(const json_t *reply)
+static bool is_settled_and_ready(const json_t *reply)
 {
 	struct verdict_counts counts = verdict_count(reply);
 
@@ -127,6 +130,18 @@ static struct text describe_errors(const json_t *reply)
 	return text;
 }
 
+static const json_t *blocking_link(const json_t *port)
+{
+	const json_t *link;
+	size_t i;
+
+	json_array_foreach(member(port, "chain"), i, link) {
+		if (flag_of(link, "blocks"))
+			return link;
+	}
+	return NULL;
+}
+
 static struct text describe_wait(enum status asked, const json_t *reply)
 {
 	const json_t *port;
@@ -142,6 +157,9 @@ static struct text describe_wait(enum status asked, const json_t *reply)
 			return text_of("%s, which waits for %s", string_of(port, "name"),
 				       member(port, "waits_for") ? string_of(port, "waits_for")
 								 : "a write or an offer");
+		if (blocking_link(port))
+			return text_of("evidence on %s: %s", string_of(port, "name"),
+				       string_of(blocking_link(port), "evidence"));
 	}
 	return text_of("a port that matches the policy");
 }
@@ -153,7 +171,10 @@ static void tell_wait(struct text *told, struct text now)
 	*told = now;
 }
 
-/* At boot the daemon and its ports may be missing, which is an error only at the timeout. */
+/*
+ * At boot the daemon and its ports may be missing, which is an error only at the timeout. The
+ * outcome is that of `check --fail-on error` at the moment when the wait ends.
+ */
 enum status run_wait(struct cli *cli)
 {
 	double timeout = WAIT_SECONDS_DEFAULT;
@@ -170,7 +191,7 @@ enum status run_wait(struct cli *cli)
 		json_decref(reply);
 		status = (last ? client_call : client_try)(
 			cli, client_request("check", cli->args, cli->arg_count), &reply);
-		if (last || is_ready(reply))
+		if (last || is_settled_and_ready(reply))
 			break;
 		if (seconds_now() >= start + WAIT_SECONDS_QUIET)
 			tell_wait(&told, describe_wait(status, reply));
@@ -178,7 +199,7 @@ enum status run_wait(struct cli *cli)
 	if (status != STATUS_DONE)
 		return status;
 	cli_print(cli, reply, "ports", render_check);
-	if (!is_ready(reply))
+	if (!verdict_passes(verdict_count(reply), LEVEL_ERROR))
 		status = cli_fail(STATUS_FAILED, "not ready after %g s; it was waiting for %s",
 				  timeout, describe_wait(status, reply).s);
 	json_decref(reply);

@@ -19,19 +19,22 @@ static const struct command commands[] = {
 	  "  dcbctl peer ens8f0\n"
 	  "  dcbctl --json peer | jq '.ports[].neighbors[].system_name'\n" },
 	{ "check", "[PORT...]", "what is wrong, the evidence and the fix", 0, ANY,
-	  BIT(FLAG_DSCP) | BIT(FLAG_FAIL_ON) | BIT(FLAG_FORMAT), run_check,
-	  "Exits 1 if there is no port, or any finding that the policy does not ignore.\n"
+	  BIT(FLAG_DSCP) | BIT(FLAG_EXPLAIN) | BIT(FLAG_FAIL_ON) | BIT(FLAG_FORMAT), run_check,
+	  "Exits 0 if each thing that a job needs was seen to be there, and there is no\n"
+	  "finding that the policy does not ignore.\n"
 	  "\n"
 	  "      --dscp N         also say whether this DSCP is lossless here\n"
+	  "      --explain        print each link of the chain, with its evidence\n"
 	  "      --fail-on error  exit 0 if there are only warnings\n"
 	  "      --format brief   one line of port names and finding ids\n"
 	  "      --format nagios  one line with performance data; exits 0 to 3\n"
 	  "\n"
 	  "Examples:\n"
 	  "  dcbctl check\n"
+	  "  dcbctl check --explain ens8f0\n"
 	  "  dcbctl check @compute --fail-on error --format brief\n"
 	  "  dcbctl check ens8f0 --dscp 59\n" },
-	{ "wait", "[PORT...]", "block until the ports are settled and free of errors", 0, ANY,
+	{ "wait", "[PORT...]", "block until the ports are settled and ready", 0, ANY,
 	  BIT(FLAG_TIMEOUT), run_wait,
 	  "Warnings are ignored. It also waits for the daemon and the ports to appear.\n"
 	  "\n"

@@ -28,6 +28,7 @@ static const struct option options[FLAG_COUNT + 1] = {
 	[FLAG_WATCH] = { "watch", no_argument, NULL, LONG_ONLY(FLAG_WATCH) },
 	[FLAG_DRY_RUN] = { "dry-run", no_argument, NULL, LONG_ONLY(FLAG_DRY_RUN) },
 	[FLAG_NO_GID_INDEX] = { "no-gid-index", no_argument, NULL, LONG_ONLY(FLAG_NO_GID_INDEX) },
+	[FLAG_EXPLAIN] = { "explain", no_argument, NULL, LONG_ONLY(FLAG_EXPLAIN) },
 	[FLAG_FAIL_ON] = { "fail-on", required_argument, NULL, LONG_ONLY(FLAG_FAIL_ON) },
 	[FLAG_FORMAT] = { "format", required_argument, NULL, LONG_ONLY(FLAG_FORMAT) },
 	[FLAG_ALL] = { "all", no_argument, NULL, LONG_ONLY(FLAG_ALL) },

@@ -1,4 +1,6 @@
-/* Findings, each with its evidence and its fix, and with its consequences folded under it. */
+/* A verdict: each finding with its evidence, its fix and its consequences, and the chain. */
+#include <stdlib.h>
+
 #include "render/render.h"
 
 static void render_severity(struct page *page, const json_t *finding)
@@ -72,32 +74,107 @@ static void render_all_clear(struct page *page, const json_t *port)
 {
 	bool accepts = json_array_size(member(port, "findings")) > 0;
 
-	if (flag_of(port, "settled"))
-		page_print(page, STYLE_GOOD, "ok, %s",
-			   accepts ? "only findings that the policy accepts" : "no findings");
-	else
+	if (!flag_of(port, "settled"))
 		page_print(page, STYLE_WARNING, "%s",
 			   accepts ? "not settled yet; only findings that the policy accepts"
 				   : "no findings so far, but not settled yet");
+	else if (!flag_of(port, "ready"))
+		page_print(page, STYLE_WARNING, "not ready, since evidence is lacking");
+	else
+		page_print(page, STYLE_GOOD, "ok, %s",
+			   accepts ? "only findings that the policy accepts" : "no findings");
 }
 
-void render_verdict(struct page *page, const json_t *port)
+static bool is_unknown(const json_t *link)
+{
+	return strcmp(string_of(link, "state"), "unknown") == 0;
+}
+
+static json_t *unknown_links(const json_t *port)
+{
+	json_t *unknown = json_array();
+	json_t *link;
+	size_t i;
+
+	json_array_foreach(member(port, "chain"), i, link) {
+		if (is_unknown(link))
+			json_array_append(unknown, link);
+	}
+	return unknown;
+}
+
+/* Links that are unknown for one reason, as all are that a dead link hides, share a line. */
+static void render_unknown_links(struct page *page, const json_t *port)
+{
+	json_t *unknown = unknown_links(port);
+	struct text names = { 0 };
+	const json_t *link;
+	size_t i;
+
+	json_array_foreach(unknown, i, link) {
+		const char *why = string_of(link, "evidence");
+
+		text_add(&names, "%s%s", names.len ? ", " : "", string_of(link, "link"));
+		if (strcmp(why, string_of(json_array_get(unknown, i + 1), "evidence")) == 0)
+			continue;
+		page_tab(page, 2);
+		page_print(page, STYLE_WARNING, "unknown");
+		page_print(page, STYLE_HEADING, " %s", names.s);
+		page_newline(page);
+		page_paragraph(page, 4, STYLE_PLAIN, why);
+		names.len = 0;
+	}
+	json_decref(unknown);
+}
+
+static void render_chain(struct page *page, const json_t *port)
+{
+	const json_t *link;
+	size_t i;
+
+	json_array_foreach(member(port, "chain"), i, link) {
+		const char *state = string_of(link, "state");
+		enum style passing = strcmp(state, "proven") == 0 ? STYLE_GOOD : STYLE_WARNING;
+
+		page_cell(page, 2, 9, STYLE_HEADING, string_of(link, "link"));
+		page_cell(page, 12, 8, flag_of(link, "blocks") ? STYLE_BAD : passing, state);
+		page_paragraph(page, 21, STYLE_PLAIN, string_of(link, "evidence"));
+	}
+}
+
+/* The port's name has been printed. */
+static void render_judgement(struct page *page, const json_t *port,
+			     void (*render_links)(struct page *page, const json_t *port))
 {
 	const json_t *dscp = member(port, "dscp");
 
-	page_print(page, STYLE_HEADING, "%s: ", string_of(port, "name"));
 	if (!render_counts(page, port))
 		render_all_clear(page, port);
 	page_newline(page);
 	if (member(port, "waits_for"))
-		page_paragraph(
-			page, 2, STYLE_PLAIN,
-			text_of("It waits for %s%s.", string_of(port, "waits_for"),
-				flag_of(port, "unproven") ? ", and RoCE is not lossless yet" : "")
-				.s);
+		page_paragraph(page, 2, STYLE_PLAIN,
+			       text_of("It waits for %s.", string_of(port, "waits_for")).s);
 	if (flag_of(dscp, "lossless"))
 		page_paragraph(page, 2, STYLE_PLAIN, string_of(dscp, "path"));
 	render_findings(page, member(port, "findings"));
+	render_links(page, port);
+}
+
+void render_verdict(struct page *page, const json_t *port)
+{
+	page_print(page, STYLE_HEADING, "%s: ", string_of(port, "name"));
+	render_judgement(page, port, render_unknown_links);
+}
+
+static void render_explained_verdict(struct page *page, const json_t *port)
+{
+	page_print(page, STYLE_HEADING, "%s: ", string_of(port, "name"));
+	render_judgement(page, port, render_chain);
+}
+
+void render_explained(struct page *page, const json_t *ports)
+{
+	render_each(page, ports, render_explained_verdict);
 }
 
 void render_host_findings(struct page *page, const json_t *reply)
@@ -111,8 +188,58 @@ void render_host_findings(struct page *page, const json_t *reply)
 	render_findings(page, member(reply, "findings"));
 }
 
+static bool is_all_clear(const json_t *port)
+{
+	return flag_of(port, "ready") && flag_of(port, "settled") && !member(port, "dscp") &&
+	       json_array_size(member(port, "findings")) == 0;
+}
+
+/* Ports about which there is nothing to say but the same unknown links are one group. */
+static json_t *group_ports(const json_t *ports)
+{
+	json_t *groups = json_object();
+	json_t *port;
+	size_t i;
+
+	json_array_foreach(ports, i, port) {
+		json_t *likeness =
+			is_all_clear(port) ? unknown_links(port) : json_integer((json_int_t)i);
+		char *key = json_dumps(likeness, JSON_ENCODE_ANY);
+
+		if (!member(groups, key))
+			put(groups, key, json_array());
+		json_array_append(member(groups, key), port);
+		free(key);
+		json_decref(likeness);
+	}
+	return groups;
+}
+
+static void render_names(struct page *page, const json_t *group)
+{
+	const size_t verdict = strlen(": ok, no findings");
+	const json_t *port;
+	size_t i;
+
+	json_array_foreach(group, i, port) {
+		const char *name = string_of(port, "name");
+
+		if (i > 0 && page->column + 1 + strlen(name) + verdict > PAGE_WIDTH)
+			page_newline(page);
+		page_print(page, STYLE_HEADING, "%s%s%s", page->column ? " " : "", name,
+			   i + 1 < json_array_size(group) ? "," : ": ");
+	}
+}
+
 void render_check(struct page *page, const json_t *ports)
 {
-	for (size_t i = 0; i < json_array_size(ports); i++)
-		render_verdict(page, json_array_get(ports, i));
+	json_t *groups = group_ports(ports);
+	const json_t *group;
+	const char *key;
+
+	json_object_foreach(groups, key, group) {
+		render_names(page, group);
+		render_judgement(page, json_array_get(group, 0), render_unknown_links);
+	}
+	json_decref(groups);
 }

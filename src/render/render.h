@@ -12,8 +12,10 @@ void render_details(struct page *page, const json_t *ports);
 void render_peers(struct page *page, const json_t *ports);
 /* The writes that each port will get. */
 void render_writes(struct page *page, const json_t *ports);
-/* Each port's verdict, and its findings. */
+/* Each port's verdict, findings and unknown links. Healthy ports share a line. */
 void render_check(struct page *page, const json_t *ports);
+/* Each port's verdict, findings and whole chain. */
+void render_explained(struct page *page, const json_t *ports);
 /* The findings of a whole reply that belong to no port. Nothing if there are none. */
 void render_host_findings(struct page *page, const json_t *reply);
 void render_counters(struct page *page, const json_t *ports);

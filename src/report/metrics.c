@@ -150,6 +150,16 @@ static void finding(const struct series *s)
 		one_finding(s, f);
 }
 
+static void chain_link(const struct series *s)
+{
+	const json_t *link;
+	size_t i;
+
+	json_array_foreach(s->port->chain, i, link)
+		sample(s, label("link", string_of(link, "link")).s,
+		       label("state", string_of(link, "state")).s, 1);
+}
+
 /* A pid would make a new series of every job, so users with one name share theirs. */
 static void user_info(const struct series *s)
 {
@@ -220,6 +230,9 @@ static const struct family families[] = {
 	  "The largest payload of a RoCE packet.",
 	  number,
 	  { "path", "rdma_mtu" } },
+	{ "dcbxd_port_ready", "Whether the port can carry a job.", number, { "ready" } },
+	{ "dcbxd_chain_link", "A link of the port's chain of evidence, while it is not proven.",
+	  chain_link },
 	{ "dcbxd_port_settled",
 	  "Whether no write is due and no first offer is awaited.",
 	  number,
@@ -360,6 +373,7 @@ struct metrics {
 		char *text;
 		size_t len;
 	} lines[COUNT_OF(families)];
+	size_t ports, ready_ports;
 };
 
 struct metrics *metrics_new(void)
@@ -378,6 +392,8 @@ void metrics_add(struct metrics *metrics, const json_t *json)
 	for (size_t i = 0; i < COUNT_OF(families); i++)
 		families[i].emit(
 			&(struct series){ metrics->lines[i].out, &families[i], &port, json });
+	metrics->ports++;
+	metrics->ready_ports += port.ready;
 	reported_port_clear(&port);
 }
 
@@ -425,6 +441,11 @@ char *metrics_finish(struct metrics *metrics, const json_t *host, bool reload_fa
 		"dcbxd_reload_failed gauge\n"
 		"dcbxd_reload_failed %d\n",
 		reload_failed);
+	fprintf(out,
+		"# HELP dcbxd_ready Whether 'dcbctl check --fail-on error' passes.\n"
+		"# TYPE dcbxd_ready gauge\ndcbxd_ready %d\n",
+		host_is_ready(metrics->ports, metrics->ready_ports,
+			      count_findings(host, LEVEL_ERROR)));
 	print_host_counts(out, host);
 	add_host_findings(metrics, member(host, "findings"));
 	for (size_t i = 0; i < COUNT_OF(families); i++) {

@@ -131,13 +131,18 @@ struct reported_ports reported_ports_read(const json_t *reply)
 	return ports;
 }
 
+bool host_is_ready(size_t ports, size_t ready_ports, size_t host_errors)
+{
+	return ports > 0 && ready_ports == ports && host_errors == 0;
+}
+
 bool reported_ports_ready(const struct reported_ports *ports)
 {
-	for_each_port(port, ports) {
-		if (!port->ready)
-			return false;
-	}
-	return ports->count > 0 && ports->errors == 0;
+	size_t ready = 0;
+
+	for_each_port(port, ports)
+		ready += port->ready;
+	return host_is_ready(ports->count, ready, ports->errors);
 }
 
 bool reported_finding_covers(const json_t *finding, const char *port)

@@ -74,6 +74,7 @@ void reported_port_clear(struct reported_port *port);
 void reported_ports_clear(struct reported_ports *ports);
 
 /* The verdict that `check --fail-on error` gives. With no port, nothing was seen to work. */
+bool host_is_ready(size_t ports, size_t ready_ports, size_t host_errors);
 bool reported_ports_ready(const struct reported_ports *ports);
 
 /* Whether a finding of the host names this port, or the title of a section that takes it. */
