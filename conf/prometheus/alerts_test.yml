@@ -32,6 +32,21 @@ tests:
           - exp_labels: {instance: a, port: p0, severity: warning}
             exp_annotations: {summary: "a p0: a change has waited for a day; see dcbctl check"}
 
+  - name: a port that lacks evidence, but not one whose error has an alert of its own
+    interval: 1m
+    input_series:
+      - {series: 'dcbxd_port_ready{instance="a", port="p0"}', values: 0x9}
+      - {series: 'dcbxd_port_ready{instance="a", port="p1"}', values: 0x9}
+      - {series: 'dcbxd_port_ready{instance="a", port="p2"}', values: 0 1x8}
+      - {series: 'dcbxd_finding{instance="a", port="p1", id="link-down", severity="error"}', values: 1x9}
+    alert_rule_test:
+      - {alertname: DcbxdEvidenceLacking, eval_time: 4m, exp_alerts: []}
+      - alertname: DcbxdEvidenceLacking
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {instance: a, port: p0, severity: critical}
+            exp_annotations: {summary: "a p0: the port is not ready; see dcbctl check --explain"}
+
   - name: an error that lasts, but not a short one, a warning or one with its own alert
     interval: 1m
     input_series:
