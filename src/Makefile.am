@@ -230,6 +230,7 @@ libcore_a_SOURCES = \
 	src/core/drivers/mlx5.c \
 	src/core/drivers/qede.c \
 	src/core/events/event.c src/core/events/event.h \
+	src/core/findings/buffers.c \
 	src/core/findings/causes.c \
 	src/core/findings/chain.c src/core/findings/chain.h \
 	src/core/findings/counters.c \
@@ -243,6 +244,7 @@ libcore_a_SOURCES = \
 	src/core/findings/offer.c \
 	src/core/findings/path.c \
 	src/core/findings/peer.c \
+	src/core/findings/rdma.c \
 	src/core/findings/reach.c \
 	src/core/findings/roce.c \
 	src/core/host/bond.c src/core/host/bond.h \

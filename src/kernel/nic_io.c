@@ -73,7 +73,7 @@ unsigned nic_parts_written(const struct nic_write *write)
 		[VIA_DCBNL] = PART_MARKS,
 		[VIA_LINK] = PART_PATH | PART_FUNCTIONS,
 		[VIA_BOND] = PART_PATH | PART_FUNCTIONS,
-		[VIA_VLANS] = PART_VLANS,
+		[VIA_VLANS] = PART_VLANS | PART_PATH,
 		[VIA_RDMA_CM] = PART_MARKS,
 		[VIA_KNOB] = PART_MARKS,
 	};

@@ -106,7 +106,7 @@ static void find_subnet_rival(const struct device *device, uint32_t index, const
 /* A port in a bridge has its address there, but one in a VRF keeps its own. */
 static void read_addresses(struct device *device, struct nic_state *state)
 {
-	struct addressed_vlan vlan = vlans_widest(device);
+	struct addressed_vlan vlan = vlans_addressed(device, &state->addressed_vlans);
 	struct device direct = { .sock = device->sock,
 				 .index = address_of(device->addresses, device->index) ||
 							  !device->master

@@ -86,18 +86,21 @@ static unsigned visit_vlans(struct device *device, vlan_visitor *visit, void *co
 	return error;
 }
 
+static uint32_t merged_map(uint32_t map, uint32_t other)
+{
+	for_each_priority(from) {
+		if ((map ^ other) & NIBBLE(from))
+			map |= NIBBLE(from);
+	}
+	return map;
+}
+
 static unsigned merge(struct device *device, struct vlan vlan, void *context)
 {
 	struct nic_state *state = context;
-	struct nic_write all = setting_of(&state->settings, ITEM_VLAN_MAP);
+	uint32_t all = state->vlan_count++ ? state->settings.number[ITEM_VLAN_MAP] : vlan.map;
 
-	if (state->vlan_count++ == 0)
-		all.number = vlan.map;
-	for_each_priority(from) {
-		if ((all.number ^ vlan.map) & NIBBLE(from))
-			all.number |= NIBBLE(from);
-	}
-	setting_store(&state->settings, &all);
+	setting_store_number(&state->settings, ITEM_VLAN_MAP, merged_map(all, vlan.map));
 	return 0;
 }
 
@@ -107,23 +110,45 @@ void vlans_read(struct device *device, struct nic_state *state)
 	visit_vlans(device, merge, state);
 }
 
-static unsigned keep_widest(struct device *device, struct vlan vlan, void *context)
+static void list_vlan(struct addressed_vlans *list, struct vlan vlan)
 {
-	struct addressed_vlan *widest = context;
+	struct vlan_egress *last = &list->vlan[LISTED_VLANS - 1];
+
+	if (list->count < LISTED_VLANS)
+		list->vlan[list->count] = (struct vlan_egress){ vlan.name, vlan.map };
+	else
+		last->map = merged_map(last->map, vlan.map);
+	list->count++;
+}
+
+struct addressed {
+	struct addressed_vlan widest;
+	struct addressed_vlans *list;
+};
+
+static unsigned note_addressed(struct device *device, struct vlan vlan, void *context)
+{
+	struct addressed *found = context;
+	struct addressed_vlan *widest = &found->widest;
 	bool better = vlan.down == widest->down ? vlan.mtu > widest->mtu : !vlan.down;
 
-	if (address_of(device->addresses, (uint32_t)vlan.index) && (better || !widest->index))
+	if (!address_of(device->addresses, (uint32_t)vlan.index))
+		return 0;
+	if (better || !widest->index)
 		*widest = (struct addressed_vlan){ (uint32_t)vlan.index, vlan.mtu, vlan.name,
 						   vlan.down };
+	if (!vlan.down)
+		list_vlan(found->list, vlan);
 	return 0;
 }
 
-struct addressed_vlan vlans_widest(struct device *device)
+struct addressed_vlan vlans_addressed(struct device *device, struct addressed_vlans *list)
 {
-	struct addressed_vlan widest = { 0 };
+	struct addressed found = { .list = list };
 
-	visit_vlans(device, keep_widest, &widest);
-	return widest;
+	*list = (struct addressed_vlans){ 0 };
+	visit_vlans(device, note_addressed, &found);
+	return found.widest;
 }
 
 /* The kernel merges these into the map that is there. What is marked as mixed is left. */

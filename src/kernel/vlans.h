@@ -16,10 +16,10 @@ struct addressed_vlan {
 };
 
 /*
- * Of the VLAN devices that have an address, the one with the largest MTU; one that is set down only
- * if all are. Zeroed if there is none.
+ * Lists the VLAN devices that have an address, and returns the one with the largest MTU; one that
+ * is set down only if all are. That is zeroed if there is none.
  */
-struct addressed_vlan vlans_widest(struct device *device);
+struct addressed_vlan vlans_addressed(struct device *device, struct addressed_vlans *list);
 /* The interface under the VLAN device that a link event is about, or 0 for any other event. */
 uint32_t vlan_parent(struct nlmsghdr *event);
 

@@ -43,6 +43,29 @@ static void read_routes(const json_t *json, struct routes *routes)
 	}
 }
 
+static json_t *vlans_json(const struct addressed_vlans *vlans)
+{
+	json_t *listed = json_array();
+
+	for (size_t i = 0; i < smaller(vlans->count, LISTED_VLANS); i++)
+		json_array_append_new(listed, json_pack("{so sI}", "name",
+							report_string(vlans->vlan[i].name.s), "map",
+							(json_int_t)vlans->vlan[i].map));
+	return json_pack("{sI so}", "count", (json_int_t)vlans->count, "listed", listed);
+}
+
+static void read_vlans(const json_t *json, struct addressed_vlans *vlans)
+{
+	*vlans = (struct addressed_vlans){ (uint32_t)number_of(json, "count") };
+	for (size_t i = 0; i < smaller(vlans->count, LISTED_VLANS); i++) {
+		const json_t *row = json_array_get(member(json, "listed"), i);
+		struct vlan_egress *vlan = &vlans->vlan[i];
+
+		set_string(vlan->name.s, sizeof(vlan->name.s), string_of(row, "name"));
+		vlan->map = (uint32_t)number_of(row, "map");
+	}
+}
+
 static uint32_t load_number(const void *field, size_t size)
 {
 	if (size == sizeof(uint8_t))
@@ -76,6 +99,8 @@ static json_t *field_to_json(const struct nic_field *field, const void *value)
 	case FIELD_RDMA:
 		return json_pack("{so sI}", "device", report_string(rdma->device), "port",
 				 (json_int_t)rdma->port);
+	case FIELD_VLANS:
+		return vlans_json(value);
 	case FIELD_ROUTES:
 		return routes_json(value);
 	case FIELD_VALUES:
@@ -104,6 +129,9 @@ static void field_from_json(const struct nic_field *field, const json_t *json, v
 	case FIELD_RDMA:
 		set_string(rdma->device, sizeof(rdma->device), string_of(json, "device"));
 		rdma->port = (uint32_t)number_of(json, "port");
+		break;
+	case FIELD_VLANS:
+		read_vlans(json, value);
 		break;
 	case FIELD_ROUTES:
 		read_routes(json, value);

@@ -116,6 +116,7 @@ json_t *note_sibling(const struct sibling *sibling)
 	put(note, "pfc", report_priorities(sibling->pfc));
 	put(note, "priority", json_integer(sibling->priority));
 	put(note, "dscp", json_integer(sibling->dscp));
+	put(note, "same_jobs", json_boolean(sibling->same_jobs));
 	put(note, "share", json_integer(sibling->share));
 	put(note, "best_speed", json_integer(sibling->best_speed));
 	put(note, "best_mtu", json_integer(sibling->best_mtu));
@@ -126,6 +127,7 @@ struct sibling note_read_sibling(const json_t *note)
 {
 	struct sibling sibling = { .priority = (uint8_t)number_of(note, "priority"),
 				   .dscp = (uint8_t)number_of(note, "dscp"),
+				   .same_jobs = flag_of(note, "same_jobs"),
 				   .share = (uint8_t)number_of(note, "share"),
 				   .best_speed = (uint32_t)number_of(note, "best_speed"),
 				   .best_mtu = (uint32_t)number_of(note, "best_mtu") };

@@ -121,6 +121,7 @@ def test_rails_that_disagree_are_both_told(switch, veth, switch_on, daemon, fold
         return [[finding["id"] for finding in port["findings"]] for port in host.ports().values()]
     becomes(findings, [["ports-disagree"]] * 2)
     assert_recording_reproduces(host, folder, "h1")
+    assert "ports-disagree" in host.ctl("check", "--fail-on", "error", status=1).stdout
     assert "name the ports" in host.ctl("export", "nccl", status=1).stderr
     assert "export NCCL_IB_TC=138\n" in host.ctl("export", "nccl", "h1").stdout
     second.offer(*f.roce_offer(3, f.TABLE_40_60))

@@ -7,6 +7,7 @@ UNIT_TESTS = \
 	tests/unit/core/drivers/test_drivers \
 	tests/unit/core/findings/test_faults \
 	tests/unit/core/findings/test_findings \
+	tests/unit/core/findings/test_marks \
 	tests/unit/core/host/test_gate_simulation \
 	tests/unit/core/host/test_host \
 	tests/unit/core/lldp/test_lldp \

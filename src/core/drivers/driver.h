@@ -106,6 +106,9 @@ struct driver {
 	const char *roce_on;
 	/* Why RoCE has no congestion control where ITEM_CC is absent; NULL if it then has. */
 	const char *without_cc;
+	/* What prints the priorities on which the firmware runs it, as such a pattern; may be NULL.
+	 */
+	const char *cc_query;
 	const char *vendor_tool; /* the format of `dcbctl export` that sets PFC, if we cannot */
 	const struct vendor_script *script;
 

@@ -146,6 +146,7 @@ const struct driver driver_mlx5 = {
 	.firmware_off = "mlxconfig -d {bus} set LLDP_NB_DCBX_P{n}=0 LLDP_NB_RX_MODE_P{n}=0 "
 			"LLDP_NB_TX_MODE_P{n}=0 && mlxfwreset -d {bus} reset",
 	.firmware_off_effect = "and resets the NIC with all of its ports",
+	.cc_query = "mstconfig -d {bus} query ROCE_CC_PRIO_MASK_P{n}",
 	.counters = counters,
 	.rdma_counters = rdma_counters,
 	.folders = folders,

@@ -12,6 +12,8 @@ bool findings_judge_roce(const struct port_view *port);
 bool findings_roce_held(const struct port_view *port);
 /* Whether the port needs all that a RoCE job needs, from an RDMA device to a route. */
 bool findings_meant_for_roce(const struct port_view *port);
+/* Whether nothing on this host tells if the RoCE device runs congestion control. */
+bool findings_ecn_unverified(const struct port_view *port);
 /* Whether `moment` is still to come. The check is then made again at that moment. */
 bool finding_before(struct finding *finding, msec_t now, msec_t moment);
 /* Whether any of the globs, which spaces separate, matches the name. */

@@ -1,141 +1,302 @@
-/* Findings about the RDMA device: the marks that it gives RoCE, and its congestion control. */
+/* Findings about the way from a sender's marks to a priority. Each names one step of qos_path.h. */
 #include "core/dcb/describe.h"
 #include "core/findings/judging.h"
 #include "core/status/qos_path.h"
 #include "core/status/status.h"
 
-static bool iwarp_device(const struct port_view *port, msec_t now, struct finding *f)
-{
-	const char *roce_on = port->self.driver->roce_on;
+#define RDMA_CM_FOLDER "/sys/kernel/config/rdma_cm/"
 
-	if (!port->self.nic->iwarp || !findings_meant_for_roce(port))
-		return false;
-	text_add(&f->evidence, "The port is to carry RoCE, but the RDMA device %s speaks iWARP.",
-		 text_escaped(port->self.nic->rdma.device).s);
-	if (!roce_on)
-		return finding_fix(f, "This NIC cannot do RoCE. Take the port out of the sections "
-				      "that have a profile or a 'roce' section.");
-	finding_fix(f, "With Intel's own irdma, load it with roce_ena=1. With the kernel's, this "
-		       "restarts the RDMA device:");
-	return finding_command(f, "%s", describe_command(roce_on, port->self.link).s);
+/* The first path with the finding's fault, on a port that is meant to be lossless; or NULL. */
+static const struct roce_path *faulty_path(const struct port_view *port, const struct finding *f,
+					   struct roce_paths *paths)
+{
+	if (!findings_judge_roce(port) || policy_is_lossy(port->self.policy) ||
+	    !port_shows_pfc(port))
+		return NULL;
+	roce_paths_follow(paths, port);
+	return roce_path_with(paths, f->id);
 }
 
+/* An entry of ours against the switch's own would only trade this finding for another. */
+static bool fix_by_entry(const struct port_view *port, struct finding *f, uint8_t priority)
+{
+	bool by_dscp = port_trusts_dscp(port);
+	struct app_entry entry = { by_dscp ? SELECTOR_DSCP : SELECTOR_UDP, priority,
+				   by_dscp ? port_roce(port).dscp : ROCE_V2_PORT };
+	uint8_t lossless = lowest_bit(port->self.nic->values.pfc);
+
+	if (app_set_has(&port->peer->offer.values.app, entry))
+		return finding_fix(f,
+				   "Map %s to priority %u at the switch, or make priority %u "
+				   "lossless at both ends.",
+				   describe_protocol(entry.selector, entry.protocol).s, lossless,
+				   priority);
+	if (port->self.policy->observe)
+		return finding_fix_by_profile(f, port);
+	finding_fix(f, "Make priority %u lossless at both ends, or move RoCE to priority %u:",
+		    priority, lossless);
+	return finding_policy(f, port, "app { priority %u { %s = {%u} } }", lossless,
+			      selector_name(entry.selector, entry.protocol), entry.protocol);
+}
+
+static bool fix_by_pfc(const struct port_view *port, struct finding *f, uint8_t priority)
+{
+	const struct dcb_values *theirs = peer_known_values(port->peer);
+
+	if (theirs->has[FEATURE_PFC] && !theirs->pfc) {
+		finding_fix(f,
+			    "Turn on PFC for priority %u at the switch. Only if RoCE is meant to "
+			    "run without PFC, say so:",
+			    priority);
+		return finding_policy(f, port, "roce { lossless = false }");
+	}
+	if (finding_fix_by_profile(f, port))
+		return true;
+	finding_fix(f, "Make RoCE's priority lossless, here and at the switch:");
+	return finding_policy(f, port, "pfc { priorities = {%u} }", priority);
+}
+
+static bool function_lossy(const struct port_view *port, struct finding *f)
+{
+	const struct parent_port *parent = port->self.parent;
+
+	text_add(&f->evidence, "RoCE's DSCP %u is not lossless on this function's port, %s.",
+		 port_roce(port).dscp, text_escaped(parent->name).s);
+	if (!parent->lossless_dscps || port->self.policy->roce.dscp == DSCP_AUTO)
+		return finding_fix(f, "Make RoCE lossless on that port.");
+	finding_fix(f, "Let the function follow its port:");
+	return finding_policy(f, port, "roce { dscp = auto }");
+}
+
+static bool roce_lossy(const struct port_view *port, msec_t now, struct finding *f)
+{
+	uint8_t pfc = port->self.nic->values.pfc;
+	struct roce_paths paths;
+	uint8_t priority;
+
+	if (!faulty_path(port, f, &paths))
+		return false;
+	if (port->self.parent)
+		return function_lossy(port, f);
+	priority = port_roce_priority(port);
+	text_add(&f->evidence,
+		 "RoCE (DSCP %u) belongs on priority %u, but the lossless priorities are: %s.",
+		 paths.roce.dscp, priority, describe_priorities(pfc).s);
+	if (findings_roce_held(port))
+		return finding_fix_by_releasing(f, port);
+	return pfc ? fix_by_entry(port, f, priority) : fix_by_pfc(port, f, priority);
+}
+
+static bool pcp_without_vlan(const struct port_view *port, msec_t now, struct finding *f)
+{
+	struct roce_paths paths;
+	const struct roce_path *path = faulty_path(port, f, &paths);
+
+	if (!path)
+		return false;
+	if (!findings_meant_for_roce(port))
+		f->severity = LEVEL_WARNING;
+	text_add(&f->evidence, "%s.", describe_roce_path(port, path).s);
+	if (paths.interfaces > 1 && !findings_roce_held(port)) {
+		finding_fix(f,
+			    "Move the untagged address to a VLAN. Only if no RDMA traffic uses it, "
+			    "accept this:");
+		return finding_accept(f, port);
+	}
+	if (policy_trusts_pcp(port->self.policy) && !port->self.policy->observe) {
+		finding_fix(f, "Run RoCE over a VLAN, or trust DSCP:");
+		return finding_policy(f, port, "roce { trust = dscp }");
+	}
+	if (policy_trusts_pcp(port->self.policy))
+		return finding_fix_by_writing(f, port, "roce { trust = dscp }");
+	return finding_fix_by_profile(f, port) ||
+	       finding_fix(f, "Run RoCE over a VLAN: this NIC did not take DSCP entries.");
+}
+
+/* False unless the policy's `marks` section keeps the item at another value. */
+static bool fix_by_mark(const struct port_view *port, struct finding *f, enum nic_item item,
+			uint32_t value)
+{
+	const struct port_policy *policy = port->self.policy;
+
+	if (policy->observe || policy->setting[item] == UNSET || policy->setting[item] == value)
+		return false;
+	finding_fix(f, "Take the key out of the policy's 'marks' section, or correct it:");
+	return finding_policy(f, port, "marks { %s = %u }", nic_item_name(item), value);
+}
+
+/* No event tells of such a write, but a reload has the NIC read again. */
+static struct text rdma_cm_command(const struct port_view *port, const char *file,
+				   const char *value)
+{
+	const struct rdma_port *rdma = &port->self.nic->rdma;
+
+	return text_of("d=" RDMA_CM_FOLDER
+		       "%s && mkdir -p \"$d\" && echo %s >\"$d/ports/%u/%s\" && "
+		       "rmdir \"$d\" && dcbctl reload",
+		       finding_word(rdma->device).s, value, rdma->port, file);
+}
+
+/* It mends each VLAN that RoCE's own ToS would leave lossy. False if one of them has no name. */
+static bool add_map_command(struct text *command, const struct port_view *port,
+			    const struct roce_paths *paths)
+{
+	struct roce roce = { port_roce_priority(port), paths->roce.dscp };
+	struct text names = { 0 };
+	const char *last = NULL;
+
+	for_each_roce_path(path, paths)
+	{
+		if (path->step != STEP_EGRESS_MAP || path->lossless_if_marked)
+			continue;
+		if (!path->egress.name)
+			return false;
+		if (path->egress.name != last)
+			text_add(&names, " %s", finding_word(path->egress.name).s);
+		last = path->egress.name;
+	}
+	if (names.len)
+		text_add(command,
+			 "for v in%s; do ip link set dev \"$v\" type vlan egress-qos-map %u:%u; "
+			 "done",
+			 names.s, roce_vlan_map_key(roce, port_trusts_dscp(port)), roce.priority);
+	return true;
+}
+
+static bool fix_by_hand(struct finding *f, struct text command)
+{
+	finding_fix(f, "Run this, and put it wherever the host is set up at boot:");
+	return finding_command(f, "%s", command.s);
+}
+
+/*
+ * The ToS and the egress maps work only together, so either finding's fix sets both. A profile
+ * would turn a host that trusts PCP over to DSCP, so a port without one gets commands.
+ */
+static bool fix_tos_and_maps(const struct port_view *port, struct finding *f,
+			     const struct roce_paths *paths)
+{
+	const struct roce_path *first = paths->path;
+	uint8_t tos = roce_tos(paths->roce.dscp);
+	struct text command = { 0 };
+	struct text keys = text_of("roce { trust = %s }", port_trusts_dscp(port) ? "dscp" : "pcp");
+	bool named;
+
+	if (fix_by_mark(port, f, ITEM_TOS, tos))
+		return true;
+	if (policy_manages_roce(port->self.policy))
+		return finding_fix_by_setting(f, port);
+	named = add_map_command(&command, port, paths);
+	if (first->by_cm && first->tos >> 2 != paths->roce.dscp) {
+		text_separate(&command, " && ");
+		text_add(&command, "%s",
+			 rdma_cm_command(port, "default_roce_tos", text_of("%u", tos).s).s);
+	}
+	if (named && command.len > 0 && command.len < TEXT_SIZE - 1)
+		return fix_by_hand(f, command);
+	if (port->self.policy->observe)
+		return finding_fix_by_writing(f, port, keys.s);
+	finding_fix(f, "Let dcbxd set the ToS and every VLAN's map:");
+	return finding_policy(f, port, "%s", keys.s);
+}
+
+/* The check of both tos-lossy and vlan-map-lossy. */
+static bool marks_miss(const struct port_view *port, msec_t now, struct finding *f)
+{
+	struct roce_paths paths;
+	const struct roce_path *path = faulty_path(port, f, &paths);
+
+	if (!path || port->self.nic->iwarp)
+		return false;
+	text_add(&f->evidence, "%s. RoCE belongs on priority %u, with ToS %u.",
+		 describe_roce_path(port, path).s, port_roce_priority(port),
+		 roce_tos(paths.roce.dscp));
+	return fix_tos_and_maps(port, f, &paths);
+}
+
+/* The class also beats a job's own choice, so another one than RoCE's is told even if it is
+ * lossless. */
 static bool tos_overridden(const struct port_view *port, msec_t now, struct finding *f)
 {
 	const struct nic_state *nic = port->self.nic;
 	uint32_t forced = nic_number(nic, ITEM_FORCED_CLASS);
-	struct roce roce = port_roce(port);
-	uint8_t dscp = (uint8_t)(forced >> 2);
+	struct roce_paths paths;
+	uint8_t tos;
+	bool lossy;
 
-	if (forced > UINT8_MAX || dscp == roce.dscp || !findings_at_rest(port))
+	if (forced > UINT8_MAX || forced >> 2 == port_roce(port).dscp || !findings_at_rest(port))
 		return false;
-	if (port_dscp_lossless(port, dscp) || policy_is_lossy(port->self.policy))
+	tos = roce_tos(port_roce(port).dscp);
+	lossy = faulty_path(port, f, &paths);
+	if (!lossy && (port_shows_pfc(port) || policy_is_lossy(port->self.policy)))
 		f->severity = LEVEL_WARNING;
 	text_add(&f->evidence,
 		 "The traffic_class file of %s gives every queue pair ToS %u, which is DSCP %u%s, "
 		 "whatever the application asks for. RoCE's ToS is %u.",
-		 text_escaped(nic->rdma.device).s, forced, dscp,
-		 f->severity == LEVEL_ERROR && port_shows_pfc(port) ? " and lossy" : "",
-		 roce_tos(roce.dscp));
-	return finding_fix_by_setting(f, port);
+		 text_escaped(nic->rdma.device).s, forced, forced >> 2, lossy ? " and lossy" : "",
+		 tos);
+	return fix_by_mark(port, f, ITEM_FORCED_CLASS, tos) || finding_fix_by_setting(f, port);
 }
 
-static bool vlan_map_lossy(const struct port_view *port, msec_t now, struct finding *f)
+static bool roce_v1(const struct port_view *port, msec_t now, struct finding *f)
 {
-	struct roce roce = port_roce(port);
-
-	if (!findings_judge_roce(port) || port->self.nic->iwarp || !port_roce_mismapped(port))
-		return false;
-	roce.priority = port_roce_priority(port);
-	text_add(&f->evidence,
-		 "On a VLAN this NIC takes RoCE's priority from the egress map, and a VLAN of the "
-		 "port lacks the entry %u:%u.",
-		 roce_vlan_map_key(roce, port_trusts_dscp(port)), roce.priority);
-	return finding_fix_by_setting(f, port);
-}
-
-static bool describe_ecn_off(const struct port_view *port, struct text *evidence)
-{
-	const struct nic_state *nic = port->self.nic;
-	const uint32_t *number = nic->settings.number;
-	uint8_t priority = port_roce_priority(port);
-
-	if (nic->settings.has & ITEM_BIT(ITEM_ECN_NP) &&
-	    !(number[ITEM_ECN_NP] & number[ITEM_ECN_RP] & BIT(priority)))
-		text_add(evidence,
-			 "RoCE is on priority %u; ECN notification is on for %s, and reaction for "
-			 "%s.",
-			 priority, describe_priorities(number[ITEM_ECN_NP] & UINT8_MAX).s,
-			 describe_priorities(number[ITEM_ECN_RP] & UINT8_MAX).s);
-	else if (nic_number(nic, ITEM_CC) == 0)
-		text_add(evidence, "The RDMA device has congestion control off.");
-	else if (nic_number(nic, ITEM_ECN_MARKING) == 0)
-		text_add(evidence, "RoCE's packets are not ECN-capable, so no switch marks them.");
-	return evidence->len > 0;
-}
-
-static bool ecn_off(const struct port_view *port, msec_t now, struct finding *f)
-{
-	if (!findings_judge_roce(port) || !describe_ecn_off(port, &f->evidence))
-		return false;
-	if (port->self.policy->roce.ecn || port->self.policy->observe)
-		return finding_fix_by_setting(f, port);
-	finding_fix(f, "Turn it on:");
-	return finding_policy(f, port, "roce { ecn = true }");
-}
-
-static bool ecn_unavailable(const struct port_view *port, msec_t now, struct finding *f)
-{
-	const struct nic_state *nic = port->self.nic;
-
-	if (!port->self.driver->without_cc || !nic_has_roce_device(nic) || port->self.parent ||
-	    !port->self.policy->roce.ecn || nic_number(nic, ITEM_CC) != UNSET)
+	if (nic_number(port->self.nic, ITEM_ROCE_MODE) != 1 || !findings_judge_roce(port))
 		return false;
 	text_add(&f->evidence,
-		 "The driver of %s has no file with which to turn congestion control on, so "
-		 "senders do not slow down for a congested switch.",
-		 text_escaped(nic->rdma.device).s);
-	finding_fix(f, "%s, or accept this:", port->self.driver->without_cc);
-	return finding_accept(f, port);
+		 "rdma_cm's default mode on %s is RoCEv1, whose packets have no DSCP or ECN and "
+		 "cross no router.",
+		 text_escaped(port->self.nic->rdma.device).s);
+	if (fix_by_mark(port, f, ITEM_ROCE_MODE, 2))
+		return true;
+	return policy_manages_roce(port->self.policy)
+		       ? finding_fix_by_setting(f, port)
+		       : fix_by_hand(f, rdma_cm_command(port, "default_roce_mode", "'RoCE v2'"));
 }
 
-static bool tos_lossy(const struct port_view *port, msec_t now, struct finding *f)
+/* NULL if every step of the paths was read. */
+static const char *unread_step(const struct port_view *port, const struct roce_paths *paths)
 {
-	const struct nic_state *nic = port->self.nic;
-	uint32_t tos = nic_number(nic, ITEM_TOS);
-	struct path path = path_of_dscp(port, (uint8_t)(tos >> 2 & (DSCP_COUNT - 1)));
-
-	if (!findings_at_rest(port) || tos == UNSET || path.basis == PATH_PCP || path.lossless ||
-	    !nic->values.pfc || policy_is_lossy(port->self.policy) ||
-	    nic_number(nic, ITEM_FORCED_CLASS) != UNSET)
-		return false;
-	text_add(&f->evidence,
-		 "rdma_cm's default ToS is %u, which puts its connections on the lossy priority "
-		 "%u; RoCE's is %u.",
-		 tos, path.priority, roce_tos(port_roce(port).dscp));
-	return finding_fix_by_setting(f, port);
+	if (paths->path->egress.kind == EGRESS_UNSEEN)
+		return "the VLANs of pods cannot be seen from here";
+	if (!nic_has_roce_device(port->self.nic))
+		return "there is no RoCE device whose ToS could be read";
+	if (!paths->path->by_cm)
+		return "rdma_cm's ToS cannot be read without configfs and the module rdma_cm";
+	return NULL;
 }
 
 enum proof prove_marks(const struct port_view *port, msec_t now, struct text *evidence)
 {
+	struct roce_paths paths;
+
 	if (policy_is_lossy(port->self.policy))
 		return proof_says(PROOF_SEEN, evidence, "The policy has RoCE run without PFC.");
 	if (!port_shows_pfc(port))
 		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
 				  "The NIC does not show its lossless priorities here.");
-	if (!port_roce_lossless(port))
-		return proof_says(PROOF_LACKING, evidence, "RoCE is not lossless yet.");
-	return proof_says(PROOF_SEEN, evidence, "RoCE runs on the lossless priority %u.",
-			  port_roce_priority(port));
+	roce_paths_follow(&paths, port);
+	for_each_roce_path(path, &paths)
+	{
+		if (path->fault)
+			return proof_says(PROOF_LACKING, evidence, "%s.",
+					  describe_roce_path(port, path).s);
+	}
+	text_add(evidence, "%s", describe_roce_path(port, paths.path).s);
+	if (unread_step(port, &paths))
+		return proof_says(PROOF_OUT_OF_SIGHT, evidence, ", but %s.",
+				  unread_step(port, &paths));
+	return proof_says(PROOF_SEEN, evidence, "%s.",
+			  paths.interfaces > 1 ? ", and the port's other addresses are lossless too"
+					       : "");
 }
 
 static const struct finding_rule rules[] = {
-	{ FINDING_IWARP_DEVICE, LEVEL_ERROR, CHAIN_RDMA, iwarp_device },
+	{ FINDING_ROCE_LOSSY, LEVEL_ERROR, CHAIN_MARKS, roce_lossy },
+	{ FINDING_PCP_WITHOUT_VLAN, LEVEL_ERROR, CHAIN_MARKS, pcp_without_vlan },
 	{ FINDING_TOS_OVERRIDDEN, LEVEL_ERROR, CHAIN_MARKS, tos_overridden },
-	{ FINDING_VLAN_MAP_LOSSY, LEVEL_ERROR, CHAIN_MARKS, vlan_map_lossy },
-	{ FINDING_ECN_OFF, LEVEL_WARNING, CHAIN_RDMA, ecn_off },
-	{ FINDING_ECN_UNAVAILABLE, LEVEL_WARNING, CHAIN_RDMA, ecn_unavailable },
-	{ FINDING_TOS_LOSSY, LEVEL_WARNING, CHAIN_MARKS, tos_lossy },
+	{ FINDING_VLAN_MAP_LOSSY, LEVEL_ERROR, CHAIN_MARKS, marks_miss },
+	{ FINDING_TOS_LOSSY, LEVEL_ERROR, CHAIN_MARKS, marks_miss },
+	{ FINDING_ROCE_V1, LEVEL_ERROR, CHAIN_MARKS, roce_v1 },
 };
 
 const struct finding_topic findings_of_marks = { rules, COUNT_OF(rules) };

@@ -144,8 +144,13 @@ enum proof prove_rdma(const struct port_view *port, msec_t now, struct text *evi
 	if (!nic_has_roce_device(nic) || !nic->rdma_active)
 		return proof_says(PROOF_LACKING, evidence,
 				  "The port has no active RoCE device yet.");
-	return proof_says(PROOF_SEEN, evidence, "Port %u of the RoCE device %s is active.",
-			  nic->rdma.port, text_escaped(nic->rdma.device).s);
+	text_add(evidence, "Port %u of the RoCE device %s is active", nic->rdma.port,
+		 text_escaped(nic->rdma.device).s);
+	if (findings_ecn_unverified(port))
+		return proof_says(
+			PROOF_OUT_OF_SIGHT, evidence,
+			", but its driver does not show whether congestion control runs.");
+	return proof_says(PROOF_SEEN, evidence, ".");
 }
 
 static const struct finding_rule rules[] = {

@@ -1,88 +1,13 @@
-/* Findings along RoCE's path: DSCP, priority, class, PFC, buffers and the switch. */
+/* Findings about RoCE's class and PFC, and about a switch or a rail that has RoCE otherwise. */
 #include "core/dcb/describe.h"
 #include "core/dcb/ets.h"
 #include "core/findings/judging.h"
-#include "core/plan/settings.h"
-#include "core/roce/buffers.h"
 #include "core/status/qos_path.h"
 #include "core/status/status.h"
 
 #define ETHER_MTU 1500
 /* The header and the checksum, which some switches count in their frame size. */
 #define FRAME_OVERHEAD 18
-
-/* An entry of ours against the switch's own would only trade this finding for another. */
-static bool fix_by_entry(const struct port_view *port, struct finding *f, uint8_t priority)
-{
-	bool by_dscp = port_trusts_dscp(port);
-	struct app_entry entry = { by_dscp ? SELECTOR_DSCP : SELECTOR_UDP, priority,
-				   by_dscp ? port_roce(port).dscp : ROCE_V2_PORT };
-	uint8_t lossless = lowest_bit(port->self.nic->values.pfc);
-
-	if (app_set_has(&port->peer->offer.values.app, entry))
-		return finding_fix(f,
-				   "Map %s to priority %u at the switch, or make priority %u "
-				   "lossless at both ends.",
-				   describe_protocol(entry.selector, entry.protocol).s, lossless,
-				   priority);
-	if (port->self.policy->observe)
-		return finding_fix_by_profile(f, port);
-	finding_fix(f, "Make priority %u lossless at both ends, or move RoCE to priority %u:",
-		    priority, lossless);
-	return finding_policy(f, port, "app { priority %u { %s = {%u} } }", lossless,
-			      selector_name(entry.selector, entry.protocol), entry.protocol);
-}
-
-static bool fix_by_pfc(const struct port_view *port, struct finding *f, uint8_t priority)
-{
-	const struct dcb_values *theirs = peer_known_values(port->peer);
-
-	if (theirs->has[FEATURE_PFC] && !theirs->pfc) {
-		finding_fix(f,
-			    "Turn on PFC for priority %u at the switch. Only if RoCE is meant to "
-			    "run without PFC, say so:",
-			    priority);
-		return finding_policy(f, port, "roce { lossless = false }");
-	}
-	if (finding_fix_by_profile(f, port))
-		return true;
-	finding_fix(f, "Make RoCE's priority lossless, here and at the switch:");
-	return finding_policy(f, port, "pfc { priorities = {%u} }", priority);
-}
-
-static bool function_lossy(const struct port_view *port, struct finding *f)
-{
-	const struct parent_port *parent = port->self.parent;
-
-	if (port_dscp_lossless(port, port_roce(port).dscp))
-		return false;
-	text_add(&f->evidence, "RoCE's DSCP %u is not lossless on this function's port, %s.",
-		 port_roce(port).dscp, text_escaped(parent->name).s);
-	if (!parent->lossless_dscps || port->self.policy->roce.dscp == DSCP_AUTO)
-		return finding_fix(f, "Make RoCE lossless on that port.");
-	finding_fix(f, "Let the function follow its port:");
-	return finding_policy(f, port, "roce { dscp = auto }");
-}
-
-static bool roce_lossy(const struct port_view *port, msec_t now, struct finding *f)
-{
-	uint8_t priority = port_roce_priority(port);
-	uint8_t pfc = port->self.nic->values.pfc;
-
-	if (!findings_judge_roce(port) || policy_is_lossy(port->self.policy) ||
-	    !port_shows_pfc(port))
-		return false;
-	if (port->self.parent)
-		return function_lossy(port, f);
-	if (pfc & BIT(priority))
-		return false;
-	text_add(&f->evidence,
-		 "RoCE (DSCP %u) runs on priority %u, but the lossless priorities are: %s.",
-		 port_roce(port).dscp, priority, describe_priorities(pfc).s);
-	if (findings_roce_held(port))
-		return finding_fix_by_releasing(f, port);
-	return pfc ? fix_by_entry(port, f, priority) : fix_by_pfc(port, f, priority);
-}
 
 /* Where the peer's entry puts traffic that we put elsewhere; PRIORITY_COUNT if we agree. */
 static uint8_t our_priority_for(const struct port_view *port, struct app_entry theirs)
@@ -208,23 +133,6 @@ static bool others_starved(const struct port_view *port, msec_t now, struct find
 	return finding_fix(f, "Give both RoCE's class and priority 0's a 'bandwidth'.");
 }
 
-static bool pcp_without_vlan(const struct port_view *port, msec_t now, struct finding *f)
-{
-	if (!findings_judge_roce(port) || !port_roce_untagged(port))
-		return false;
-	text_add(&f->evidence,
-		 "The NIC trusts PCP, having no DSCP entry, but the port has no VLAN device. "
-		 "Untagged RoCE runs on priority 0, not %u.",
-		 port_roce(port).priority);
-	if (policy_trusts_pcp(port->self.policy)) {
-		finding_fix(f, "Run RoCE over a VLAN, or trust DSCP:");
-		return finding_policy(f, port, "roce { trust = dscp }");
-	}
-	f->severity = policy_manages_roce(port->self.policy) ? LEVEL_ERROR : LEVEL_WARNING;
-	return finding_fix_by_profile(f, port) ||
-	       finding_fix(f, "Run RoCE over a VLAN: this NIC did not take DSCP entries.");
-}
-
 static bool extra_lossless(const struct port_view *port, msec_t now, struct finding *f)
 {
 	uint8_t pfc = port->self.nic->values.pfc;
@@ -307,75 +215,43 @@ static bool mtu_mismatch(const struct port_view *port, msec_t now, struct findin
 	return port->neighbors->last && is_too_small(port, port->neighbors->last, mtu, f);
 }
 
-static bool headroom_short(const struct port_view *port, msec_t now, struct finding *f)
-{
-	const struct buffers *buffers = &port->self.nic->settings.buffers;
-	/* A NIC that shows no size at all keeps its buffers to itself. */
-	bool shown =
-		port->self.nic->settings.has & ITEM_BIT(ITEM_BUFFERS) &&
-		memcmp(buffers->size, (uint32_t[CLASS_COUNT]){ 0 }, sizeof(buffers->size)) != 0;
-
-	for_each_priority(p) {
-		uint32_t size = buffers->size[buffers->of_priority[p]];
-
-		if (!shown || !(port->self.nic->values.pfc & BIT(p)) ||
-		    size >= headroom_for(&port->self) || !findings_at_rest(port))
-			continue;
-		text_add(&f->evidence,
-			 "Lossless priority %u has a buffer of %u octets, but %u can arrive after "
-			 "a pause.",
-			 p, size, headroom_for(&port->self));
-		if (buffer_mode_of(&port->self) == BUFFERS_AUTO && port->self.nic->buffer_total &&
-		    2 * headroom_for(&port->self) >= port->self.nic->buffer_total)
-			return finding_fix(f,
-					   "The NIC has only %u octets of buffer. Use a shorter "
-					   "cable or a smaller MTU.",
-					   port->self.nic->buffer_total);
-		if (port->self.policy->observe)
-			return finding_fix_by_writing(f, port, "buffers = auto");
-		if (buffer_mode_of(&port->self) == BUFFERS_AUTO)
-			return finding_fix_by_setting(f, port);
-		finding_fix(f, "Let dcbxd size the buffers:");
-		return finding_policy(f, port, "buffers = auto");
-	}
-	return false;
-}
-
 static bool ports_disagree(const struct port_view *port, msec_t now, struct finding *f)
 {
 	const struct sibling *other = port->sibling;
-	struct sibling ours = port_as_sibling(port);
+	struct sibling ours;
+	struct text name;
 
 	if (!other->name[0])
 		return false;
-	if (ours.pfc == other->pfc && ours.priority == other->priority &&
-	    ours.dscp == other->dscp) {
-		f->severity = LEVEL_WARNING;
+	ours = port_as_sibling(port);
+	name = text_escaped(other->name);
+	if (ours.priority != other->priority || ours.dscp != other->dscp) {
+		if (other->same_jobs || port->self.link->bonded)
+			f->severity = LEVEL_ERROR;
 		text_add(&f->evidence,
-			 "RoCE's class has a share of %u %% here, and of %u %% on %s.", ours.share,
-			 other->share, text_escaped(other->name).s);
-		return finding_fix(f, "Give both switch ports the same ETS table.");
+			 "RoCE is on priority %u with DSCP %u here, and on priority %u with DSCP "
+			 "%u on %s.",
+			 ours.priority, ours.dscp, other->priority, other->dscp, name.s);
+		return finding_fix(
+			f, "Give both switch ports the same settings, since a job has only one "
+			   "DSCP. If the ports serve different purposes, give each a 'role'.");
 	}
-	text_add(&f->evidence,
-		 "This port has PFC on %s and RoCE on priority %u with DSCP %u; %s, %s, has PFC on "
-		 "%s and RoCE on priority %u with DSCP %u.",
-		 describe_priorities(ours.pfc).s, ours.priority, ours.dscp,
-		 text_escaped(other->name).s,
-		 port->self.link->bonded ? "in the same bond" : "another rail",
-		 describe_priorities(other->pfc).s, other->priority, other->dscp);
-	f->severity = port->self.link->bonded ? LEVEL_ERROR : LEVEL_WARNING;
-	return finding_fix(f, "Give both switch ports the same settings, since a job has only one "
-			      "DSCP. If the ports serve different purposes, give each a 'role'.");
+	if (ours.pfc != other->pfc) {
+		text_add(&f->evidence, "PFC is on %s here, and on %s on %s.",
+			 describe_priorities(ours.pfc).s, describe_priorities(other->pfc).s,
+			 name.s);
+		return finding_fix(f, "Give both switch ports the same lossless priorities.");
+	}
+	text_add(&f->evidence, "RoCE's class has a share of %u %% here, and of %u %% on %s.",
+		 ours.share, other->share, name.s);
+	return finding_fix(f, "Give both switch ports the same ETS table.");
 }
 
 static const struct finding_rule rules[] = {
-	{ FINDING_ROCE_LOSSY, LEVEL_ERROR, CHAIN_MARKS, roce_lossy },
 	{ FINDING_DSCP_MISMATCH, LEVEL_ERROR, CHAIN_SWITCH, dscp_mismatch },
 	{ FINDING_ROCE_NO_BANDWIDTH, LEVEL_ERROR, CHAIN_NIC, roce_no_bandwidth },
-	{ FINDING_PCP_WITHOUT_VLAN, LEVEL_ERROR, CHAIN_MARKS, pcp_without_vlan },
 	{ FINDING_MTU_MISMATCH, LEVEL_ERROR, CHAIN_SWITCH, mtu_mismatch },
-	{ FINDING_HEADROOM_SHORT, LEVEL_ERROR, CHAIN_MARKS, headroom_short },
-	{ FINDING_PORTS_DISAGREE, LEVEL_ERROR, CHAIN_MARKS, ports_disagree },
+	{ FINDING_PORTS_DISAGREE, LEVEL_WARNING, CHAIN_MARKS, ports_disagree },
 	{ FINDING_OTHERS_STARVED, LEVEL_WARNING, CHAIN_NIC, others_starved },
 	{ FINDING_EXTRA_LOSSLESS, LEVEL_WARNING, CHAIN_NIC, extra_lossless },
 	{ FINDING_GLOBAL_PAUSE, LEVEL_WARNING, CHAIN_NIC, global_pause },

@@ -89,42 +89,73 @@ void host_share_bonds(struct host *host, bond_news *tell, msec_t now)
 }
 
 /* Where most ports agree, only the others are told that they differ. */
-static struct sibling compare_with_group(const struct host *host, struct rail own)
+struct vote {
+	long lead;
+	const struct port *different;
+};
+
+static void cast_vote(struct vote *vote, const struct host_port *voter, bool agrees)
 {
-	const struct port *different = NULL;
+	vote->lead += agrees ? 1 : -1;
+	if (!agrees && !vote->different)
+		vote->different = voter->port;
+}
+
+static bool is_outvoted(struct vote vote)
+{
+	return vote.different && vote.lead <= 0;
+}
+
+static struct sibling compare_with_others(const struct host *host, struct rail own,
+					  enum rail_rank top)
+{
 	struct sibling sibling = { 0 };
+	struct vote group = { 0 };
+	struct vote jobs = { 0 };
 	struct rail best = own;
-	long lead = 0;
 
 	for (size_t i = 0; own.group && i < host->ports.count; i++) {
 		const struct host_port *other = member_at(host, i);
 
+		if (rails_share_jobs(own, other->rail, top))
+			cast_vote(&jobs, other, other->rail.place == own.place);
 		if (other->rail.group != own.group)
 			continue;
-		lead += other->rail.values == own.values ? 1 : -1;
-		if (!different && other->rail.values != own.values)
-			different = other->port;
+		cast_vote(&group, other, other->rail.values == own.values);
 		best.speed = (uint32_t)larger(best.speed, other->rail.speed);
 		best.mtu = (uint32_t)larger(best.mtu, other->rail.mtu);
 	}
-	if (different && lead <= 0) {
-		const struct port_view other = port_view(different);
+	if (is_outvoted(jobs) || is_outvoted(group)) {
+		const struct port_view other =
+			port_view((is_outvoted(jobs) ? jobs : group).different);
 
 		sibling = port_as_sibling(&other);
+		sibling.same_jobs = is_outvoted(jobs);
 	}
 	sibling.best_speed = own.speed && best.speed > own.speed ? best.speed : 0;
 	sibling.best_mtu = own.mtu && best.mtu > own.mtu ? best.mtu : 0;
 	return sibling;
 }
 
+static bool same_sibling(const struct sibling *a, const struct sibling *b)
+{
+	return strcmp(a->name, b->name) == 0 && a->pfc == b->pfc && a->priority == b->priority &&
+	       a->dscp == b->dscp && a->same_jobs == b->same_jobs && a->share == b->share &&
+	       a->best_speed == b->best_speed && a->best_mtu == b->best_mtu;
+}
+
 void host_compare(struct host *host, sibling_news *tell)
 {
+	enum rail_rank top = RANK_NONE;
+
 	host->compare_at = 0;
+	for (size_t i = 0; i < host->ports.count; i++)
+		top = (enum rail_rank)larger(top, member_at(host, i)->rail.rank);
 	for (size_t i = 0; i < host->ports.count; i++) {
 		const struct host_port *member = member_at(host, i);
-		struct sibling sibling = compare_with_group(host, member->rail);
+		struct sibling sibling = compare_with_others(host, member->rail, top);
 
-		if (memcmp(&sibling, port_view(member->port).sibling, sizeof(sibling)) != 0)
+		if (!same_sibling(&sibling, port_view(member->port).sibling))
 			tell(member->owner, sibling);
 	}
 }

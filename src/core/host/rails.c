@@ -8,39 +8,78 @@
 /* No interface index has this bit. */
 #define NOT_A_BOND BIT(31)
 
+/* A port that is down or still at work has nothing to compare yet. */
+static bool is_comparable(const struct port_view *port)
+{
+	return port->self.policy->dcbx && port->self.link->up && !port->self.parent &&
+	       !port_in_transition(port) &&
+	       !negotiation_has_reason(port->negotiation, REASON_WAITING);
+}
+
+static uint32_t role_or(const struct port_policy *policy, struct bytes kind)
+{
+	return (uint32_t)fingerprint(policy->role[0] ? bytes_of_string(policy->role) : kind);
+}
+
 /*
- * A port that is down or still at work has nothing to compare yet. Without roles, ports with
- * another profile, or that only observe, are meant to differ. The PFC of a NIC without DCB is not
- * known.
+ * Without roles, ports with another profile, or that only observe, are meant to differ. The PFC of
+ * a NIC without DCB is not known.
  */
 static uint32_t group_of(const struct port_view *port)
 {
 	const struct port_policy *policy = port->self.policy;
 	const uint8_t kind[] = { policy->profile, policy_is_lossy(policy), policy->observe };
-	uint64_t group = fingerprint(policy->role[0] ? bytes_of_string(policy->role)
-						     : (struct bytes){ kind, sizeof(kind) });
 
-	if (!policy->dcbx || !port->self.link->up || port->self.parent ||
-	    port_in_transition(port) || negotiation_has_reason(port->negotiation, REASON_WAITING))
-		return NO_GROUP;
 	if (port->self.link->bonded)
 		return port->self.link->master;
 	if (!policy->role[0] && !port_carries_roce(port))
 		return NO_GROUP;
-	return NOT_A_BOND | ((uint32_t)group + link_lacks_dcb(port->self.link));
+	return NOT_A_BOND | (role_or(policy, (struct bytes){ kind, sizeof(kind) }) +
+			     link_lacks_dcb(port->self.link));
+}
+
+static enum rail_rank rank_of(const struct port_view *port)
+{
+	const struct port_policy *policy = port->self.policy;
+
+	if (policy_manages_roce(policy))
+		return policy->role[0] ? RANK_MANAGED_ROLE : RANK_MANAGED;
+	if (!policy->dcbx || !nic_has_roce_device(port->self.nic))
+		return RANK_NONE;
+	return policy->role[0] ? RANK_ROLE : RANK_DEVICE;
+}
+
+/* Ports without a role serve the same jobs, unless the policy itself puts their RoCE apart. */
+static uint32_t jobs_of(const struct port_policy *policy)
+{
+	uint8_t pfc;
+	bool own_pfc = roce_local_pfc(policy, &pfc);
+	struct roce roce = roce_locate(policy, &(struct app_set){ 0 }, own_pfc ? pfc : 0);
+	const uint8_t place[] = { roce.priority, roce.dscp };
+
+	return NOT_A_BOND | role_or(policy, (struct bytes){ place, sizeof(place) });
+}
+
+bool rails_share_jobs(struct rail a, struct rail b, enum rail_rank top)
+{
+	bool has_role = a.rank == RANK_ROLE || a.rank == RANK_MANAGED_ROLE;
+
+	return a.jobs && a.jobs == b.jobs && a.rank == b.rank && (has_role || a.rank == top);
 }
 
 struct rail rail_of(const struct port *port)
 {
 	const struct port_view view = port_view(port);
-	struct rail rail = { group_of(&view) };
+	struct rail rail = { .rank = rank_of(&view) };
 	struct sibling values;
 
+	rail.group = is_comparable(&view) ? group_of(&view) : NO_GROUP;
 	if (rail.group == NO_GROUP)
 		return rail;
 	values = port_as_sibling(&view);
-	rail.values = (unsigned)values.share << 24 | (unsigned)values.pfc << 16 |
-		      (unsigned)values.priority << 8 | values.dscp;
+	rail.jobs = rail.rank ? jobs_of(view.self.policy) : 0;
+	rail.place = (unsigned)values.priority << 8 | values.dscp;
+	rail.values = (unsigned)values.share << 24 | (unsigned)values.pfc << 16 | rail.place;
 	rail.speed = view.self.nic->speed;
 	rail.mtu = link_has_nic(view.self.link) ? view.self.link->mtu : 0;
 	return rail;

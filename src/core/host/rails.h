@@ -4,13 +4,21 @@
 
 #include "core/port.h"
 
+/* Without names, `dcbctl export nccl` takes only the host's ports of the highest rank. */
+enum rail_rank { RANK_NONE, RANK_DEVICE, RANK_ROLE, RANK_MANAGED, RANK_MANAGED_ROLE };
+
 /* What is compared of a port. Zeroed, it has nothing to compare. */
 struct rail {
 	uint32_t group;
 	uint32_t values; /* PFC, and RoCE's priority, DSCP and share */
 	uint32_t speed, mtu;
+	uint32_t rank;
+	uint32_t jobs;	/* the ports that one job would use together have the same; 0 for none */
+	uint32_t place; /* RoCE's priority and DSCP */
 };
 
+/* Whether a job would use the two together, on a host whose highest rank is `top`. */
+bool rails_share_jobs(struct rail a, struct rail b, enum rail_rank top);
 struct rail rail_of(const struct port *port);
 
 #endif

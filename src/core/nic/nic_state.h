@@ -52,6 +52,18 @@ struct interface_name {
 	char s[16];
 };
 
+#define LISTED_VLANS 8
+
+/* The VLAN devices that are up and have an address. Any beyond the list are merged into its last.
+ */
+struct addressed_vlans {
+	uint32_t count;
+	struct vlan_egress {
+		struct interface_name name;
+		uint32_t map;
+	} vlan[LISTED_VLANS];
+};
+
 struct version {
 	char s[32];
 };
@@ -110,6 +122,7 @@ enum network_manager { MANAGER_NONE, MANAGER_NETWORKD, MANAGER_NETWORK_MANAGER }
 	FIELD(uint32_t, speed, FIELD_NUMBER, "speed", false) \
 	FIELD(struct rdma_port, rdma, FIELD_RDMA, "rdma", false) \
 	FIELD(struct routes, routes, FIELD_ROUTES, "routes", false) \
+	FIELD(struct addressed_vlans, addressed_vlans, FIELD_VLANS, "addressed_vlans", false) \
 	NIC_PATH_FIELDS(FIELD)
 
 #define NIC_STATE_MEMBER(type, member, kind, key, configuration) type member;
@@ -126,6 +139,7 @@ enum field_kind {
 	FIELD_NUMBER,
 	FIELD_TEXT,
 	FIELD_RDMA,
+	FIELD_VLANS,
 	FIELD_ROUTES
 };
 

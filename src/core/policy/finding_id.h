@@ -72,7 +72,10 @@
 	ID(TOS_LOSSY, "tos-lossy") \
 	ID(TOS_OVERRIDDEN, "tos-overridden") \
 	ID(VLAN_MAP_LOSSY, "vlan-map-lossy") \
+	ID(ROCE_V1, "roce-v1") \
 	ID(HEADROOM_SHORT, "headroom-short") \
+	ID(BUFFER_EMPTY, "buffer-empty") \
+	ID(BUFFER_SHARED, "buffer-shared") \
 	ID(PORTS_DISAGREE, "ports-disagree") \
 	ID(NO_ADDRESS, "no-address") \
 	ID(NO_GID, "no-gid") \

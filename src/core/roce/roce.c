@@ -191,10 +191,15 @@ struct text describe_roce_basis(const struct endpoint *self, struct roce roce)
 		       endpoint_goes_by_pfc(self) ? bases[roce.basis].with_pfc : "");
 }
 
-uint8_t roce_vlan_map_key(struct roce roce, bool trusts_dscp)
+uint8_t socket_priority_of_tos(uint8_t tos)
 {
 	/* The kernel's ip_tos2prio[], which reads the ToS byte as RFC 1349 did. */
 	static const uint8_t priorities[] = { 0, 2, 6, 4 };
 
-	return trusts_dscp ? roce.priority : priorities[roce_tos(roce.dscp) >> 3 & 3];
+	return priorities[tos >> 3 & 3];
+}
+
+uint8_t roce_vlan_map_key(struct roce roce, bool trusts_dscp)
+{
+	return trusts_dscp ? roce.priority : socket_priority_of_tos(roce_tos(roce.dscp));
 }

@@ -66,6 +66,7 @@ static inline uint8_t roce_tos(uint8_t dscp)
 	return (uint8_t)(dscp << 2 | 2);
 }
 
+uint8_t socket_priority_of_tos(uint8_t tos);
 /*
  * The socket priority that is looked up in a VLAN's egress map for RoCE. Under PCP trust rdma_cm
  * derives it from the ToS. A driver that uses the map under DSCP trust takes the DSCP's priority.

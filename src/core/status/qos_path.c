@@ -1,6 +1,7 @@
 #include "core/status/qos_path.h"
 
 #include "core/dcb/describe.h"
+#include "core/dcb/ets.h"
 #include "core/status/status.h"
 
 uint8_t priority_of_dscp(const struct port_view *port, uint8_t dscp)
@@ -60,46 +61,33 @@ bool port_carries_roce(const struct port_view *port)
 							  &port->peer->offer.values.app);
 }
 
-/* Without DSCP trust, the NIC's own entry for the port number decides, and failing that PCP. */
-static uint8_t priority_of_udp_port(const struct app_set *entries, uint8_t located)
+/* The entry for RoCE's port number. Of several, the one with the preferred priority counts. */
+static const struct app_entry *port_entry(const struct app_set *entries, uint8_t preferred)
 {
 	const struct app_entry *udp = app_set_find(entries, SELECTOR_UDP, ROCE_V2_PORT);
-	const struct app_entry *entry =
+	const struct app_entry *first =
 		udp ? udp : app_set_find(entries, SELECTOR_PORT, ROCE_V2_PORT);
 
-	if (!entry ||
-	    app_set_has(entries, (struct app_entry){ entry->selector, located, ROCE_V2_PORT }))
-		return located;
-	return entry->priority % PRIORITY_COUNT;
+	for_each_app(e, entries) {
+		if (first && e->selector == first->selector && e->protocol == ROCE_V2_PORT &&
+		    e->priority == preferred)
+			return e;
+	}
+	return first;
+}
+
+static uint8_t priority_of_place(const struct port_view *port, struct roce roce)
+{
+	const struct app_entry *entry = port_entry(&port->self.nic->values.app, roce.priority);
+
+	if (port_trusts_dscp(port))
+		return priority_of_dscp(port, roce.dscp);
+	return entry ? entry->priority % PRIORITY_COUNT : roce.priority;
 }
 
 uint8_t port_roce_priority(const struct port_view *port)
 {
-	struct roce roce = port_roce(port);
-
-	return port_trusts_dscp(port)
-		       ? priority_of_dscp(port, roce.dscp)
-		       : priority_of_udp_port(&port->self.nic->values.app, roce.priority);
-}
-
-bool port_roce_untagged(const struct port_view *port)
-{
-	bool only_dscp = port->self.driver->selectors == BIT(SELECTOR_DSCP);
-
-	return port->self.link->can_dcb && !port_trusts_dscp(port) &&
-	       port->self.nic->vlan_count == 0 &&
-	       (policy_trusts_pcp(port->self.policy) || only_dscp);
-}
-
-bool port_roce_mismapped(const struct port_view *port)
-{
-	const struct nic_state *nic = port->self.nic;
-	struct roce roce = port_roce(port);
-
-	roce.priority = port_roce_priority(port);
-	return has_quirk(port->self.driver, QUIRK_ROCE_BY_VLAN_MAP) && nic->vlan_count > 0 &&
-	       vlan_map_at(nic->settings.number[ITEM_VLAN_MAP],
-			   roce_vlan_map_key(roce, port_trusts_dscp(port))) != roce.priority;
+	return priority_of_place(port, port_roce(port));
 }
 
 bool port_shows_pfc(const struct port_view *port)
@@ -107,22 +95,329 @@ bool port_shows_pfc(const struct port_view *port)
 	return port->self.parent ? port->self.parent->shows_pfc : !link_lacks_dcb(port->self.link);
 }
 
+/* The maps of all VLANs together are what a write changes, so they count wherever they agree. */
+static uint32_t map_of(const struct nic_state *nic, const struct vlan_egress *vlan)
+{
+	uint32_t all = nic->settings.number[ITEM_VLAN_MAP];
+	uint32_t map = 0;
+
+	for_each_priority(from) {
+		bool agree = nic->vlan_count && vlan_map_at(all, from) != VLAN_MAP_MIXED;
+
+		map |= vlan_map_at(agree ? all : vlan->map, from) << vlan_map_shift(from);
+	}
+	return map;
+}
+
+/* Where the host has no address on the port, the interfaces that are there must stand for a pod's.
+ */
+static struct egress egress_without_address(const struct port_view *port)
+{
+	const struct nic_state *nic = port->self.nic;
+
+	if (nic->vlan_count)
+		return (struct egress){ EGRESS_VLAN, NULL, nic->settings.number[ITEM_VLAN_MAP] };
+	if (nic->path_known && policy_trusts_pcp(port->self.policy) && !port_trusts_dscp(port))
+		return (struct egress){ EGRESS_UNSEEN };
+	return (struct egress){ EGRESS_UNTAGGED };
+}
+
+static size_t list_egresses(const struct port_view *port, struct egress list[LISTED_VLANS + 1])
+{
+	const struct nic_state *nic = port->self.nic;
+	const struct addressed_vlans *vlans = &nic->addressed_vlans;
+	size_t count = 0;
+
+	for (; count < smaller(vlans->count, LISTED_VLANS); count++)
+		list[count] = (struct egress){ EGRESS_VLAN, vlans->vlan[count].name.s,
+					       map_of(nic, &vlans->vlan[count]) };
+	if (vlans->count > LISTED_VLANS)
+		list[count - 1].name = NULL;
+	if (nic->direct_mtu)
+		list[count++] = (struct egress){ EGRESS_UNTAGGED };
+	if (count == 0)
+		list[count++] = egress_without_address(port);
+	return count;
+}
+
+/* NVIDIA's forced class beats the sender's ToS, and Broadcom's own DSCP stands in for none. */
+static uint8_t dscp_on_wire(const struct nic_state *nic, uint8_t tos)
+{
+	if (nic_number(nic, ITEM_FORCED_CLASS) <= UINT8_MAX)
+		return (uint8_t)(nic_number(nic, ITEM_FORCED_CLASS) >> 2);
+	return tos >> 2 ? tos >> 2 : nic->settings.number[ITEM_ROCE_DSCP] % DSCP_COUNT;
+}
+
+/*
+ * A job names its service level, and rdma_cm takes one from the egress map (iboe_tos_to_sl() in the
+ * kernel's cma.c). irdma ignores both, looks the map up itself under either trust, and with several
+ * classes gives untagged packets a VLAN 0 tag.
+ */
+static enum path_step deciding_step(const struct port_view *port, const struct roce_path *path)
+{
+	const struct dcb_values *nic = &port->self.nic->values;
+	bool by_map = has_quirk(port->self.driver, QUIRK_ROCE_BY_VLAN_MAP);
+	bool tagged = path->egress.kind == EGRESS_VLAN;
+
+	if (port_trusts_dscp(port))
+		return tagged && by_map ? STEP_EGRESS_MAP : STEP_DSCP;
+	if (!port->self.link->can_dcb || path->egress.kind == EGRESS_UNSEEN)
+		return STEP_UNSEEN;
+	if (port_entry(&nic->app, 0) && !policy_trusts_pcp(port->self.policy))
+		return STEP_PORT_ENTRY;
+	if (tagged)
+		return path->by_cm || by_map ? STEP_EGRESS_MAP : STEP_SERVICE_LEVEL;
+	return by_map && count_bits(ets_used_classes(&nic->ets)) > 1 ? STEP_SOCKET_PRIORITY
+								     : STEP_NO_TAG;
+}
+
+static uint8_t priority_after(const struct port_view *port, struct roce roce,
+			      const struct roce_path *path)
+{
+	switch ((enum path_step)path->step) {
+	case STEP_DSCP:
+	case STEP_SOCKET_PRIORITY:
+		return path->key;
+	case STEP_EGRESS_MAP:
+		return (uint8_t)vlan_map_at(path->egress.map, path->key);
+	case STEP_SERVICE_LEVEL:
+		return roce.priority;
+	case STEP_NO_TAG:
+		return 0;
+	case STEP_PORT_ENTRY:
+	case STEP_UNSEEN:
+		break;
+	}
+	return priority_of_place(port, roce);
+}
+
+/* A switch without an entry for the DSCP is taken to give it the priority that we do. */
+static bool switch_protects(const struct port_view *port, uint8_t dscp, uint8_t priority)
+{
+	const struct dcb_values *theirs = peer_known_values(port->peer);
+	const struct app_entry *entry =
+		port_trusts_dscp(port) ? app_set_find(&theirs->app, SELECTOR_DSCP, dscp) : NULL;
+
+	return theirs->pfc & BIT(entry ? entry->priority % PRIORITY_COUNT : priority);
+}
+
+/* A switch that does not protect RoCE's own place either has findings of its own. */
+static bool strays_at_switch(const struct port_view *port, struct roce roce,
+			     const struct roce_path *path)
+{
+	return !port->peer->offer.pfc_willing &&
+	       !switch_protects(port, path->dscp, path->priority) &&
+	       switch_protects(port, roce.dscp, priority_of_place(port, roce));
+}
+
+/* Takes a path that has its interface, sender, ToS and DSCP to its end. */
+static struct roce_path follow(const struct port_view *port, struct roce roce,
+			       struct roce_path path)
+{
+	const struct parent_port *parent = port->self.parent;
+
+	path.key = port_trusts_dscp(port) ? priority_of_dscp(port, path.dscp)
+					  : socket_priority_of_tos(path.tos);
+	path.step = (uint8_t)deciding_step(port, &path);
+	path.priority = priority_after(port, roce, &path);
+	path.lossless = parent ? parent->lossless_dscps >> path.dscp & 1
+			       : port->self.nic->values.pfc & BIT(path.priority);
+	path.strays = path.lossless && strays_at_switch(port, roce, &path);
+	path.lossless &= !path.strays;
+	return path;
+}
+
+static struct roce_path follow_sender(const struct port_view *port, struct roce roce,
+				      struct egress egress, bool by_cm)
+{
+	const struct nic_state *nic = port->self.nic;
+	uint8_t tos = by_cm ? (uint8_t)nic->settings.number[ITEM_TOS] : roce_tos(roce.dscp);
+
+	return follow(port, roce, (struct roce_path){ egress, by_cm, tos, dscp_on_wire(nic, tos) });
+}
+
+/* The same way, with RoCE's own ToS and nothing that overrides it. */
+static bool is_lossless_if_marked(const struct port_view *port, struct roce roce,
+				  struct roce_path path)
+{
+	path.tos = roce_tos(roce.dscp);
+	path.dscp = roce.dscp;
+	return follow(port, roce, path).lossless;
+}
+
+static enum finding_id blame(const struct port_view *port, struct roce roce,
+			     const struct roce_path *path)
+{
+	bool forced = nic_number(port->self.nic, ITEM_FORCED_CLASS) <= UINT8_MAX &&
+		      (port_trusts_dscp(port) || port->self.parent);
+
+	if (path->lossless)
+		return FINDING_NONE;
+	if (path->lossless_if_marked)
+		return forced ? FINDING_TOS_OVERRIDDEN : FINDING_TOS_LOSSY;
+	if (port->self.parent || !(port->self.nic->values.pfc & BIT(priority_of_place(port, roce))))
+		return FINDING_ROCE_LOSSY;
+	return path->egress.kind == EGRESS_VLAN ? FINDING_VLAN_MAP_LOSSY : FINDING_PCP_WITHOUT_VLAN;
+}
+
+static void add_path(struct roce_paths *paths, const struct port_view *port, struct egress egress,
+		     bool by_cm)
+{
+	struct roce_path *path = &paths->path[paths->count++];
+
+	*path = follow_sender(port, paths->roce, egress, by_cm);
+	path->lossless_if_marked = is_lossless_if_marked(port, paths->roce, *path);
+	path->fault = blame(port, paths->roce, path);
+}
+
+void roce_paths_follow(struct roce_paths *paths, const struct port_view *port)
+{
+	struct egress egresses[LISTED_VLANS + 1];
+
+	paths->roce = port_roce(port);
+	paths->interfaces = list_egresses(port, egresses);
+	paths->count = 0;
+	for (size_t i = 0; i < paths->interfaces; i++) {
+		if (nic_number(port->self.nic, ITEM_TOS) != UNSET)
+			add_path(paths, port, egresses[i], true);
+		add_path(paths, port, egresses[i], false);
+	}
+}
+
+const struct roce_path *roce_path_with(const struct roce_paths *paths, enum finding_id fault)
+{
+	for_each_roce_path(path, paths)
+	{
+		if (path->fault == fault)
+			return path;
+	}
+	return NULL;
+}
+
+static struct text describe_marks(const struct port_view *port, const struct roce_path *path)
+{
+	struct text text =
+		text_of("%s ToS %u", path->by_cm ? "rdma_cm's default" : "A job's", path->tos);
+
+	if (!port_trusts_dscp(port) && !port->self.parent)
+		text_add(&text, " is socket priority %u", path->key);
+	else if (path->dscp == path->tos >> 2)
+		text_add(&text, " is DSCP %u", path->dscp);
+	else
+		text_add(&text, " gives way to the driver's DSCP %u", path->dscp);
+	return text;
+}
+
+static struct text describe_step(const struct port_view *port, const struct roce_path *path)
+{
+	struct text marks = describe_marks(port, path);
+	struct text vlan = text_escaped(path->egress.name ? path->egress.name : "a VLAN");
+
+	switch ((enum path_step)path->step) {
+	case STEP_DSCP:
+		return text_of("%s, which the NIC puts on", marks.s);
+	case STEP_SOCKET_PRIORITY:
+		return text_of("%s, which the NIC sends with a VLAN 0 tag on", marks.s);
+	case STEP_EGRESS_MAP:
+		if (port_trusts_dscp(port))
+			text_add(&marks, " and so priority %u", path->key);
+		return text_of("%s, which the egress map of %s puts on", marks.s, vlan.s);
+	case STEP_SERVICE_LEVEL:
+		return text_of("The NIC trusts PCP, and on %s a job's service level puts it on",
+			       vlan.s);
+	case STEP_PORT_ENTRY:
+		return text_of("The NIC's entry for port %u puts RoCE on", ROCE_V2_PORT);
+	case STEP_NO_TAG:
+		return text_of(
+			"The NIC has no DSCP entry and so trusts PCP, which puts RoCE from an "
+			"untagged address on");
+	case STEP_UNSEEN:
+		break;
+	}
+	if (port->self.parent)
+		return text_of("%s, which %s puts on", marks.s,
+			       text_escaped(port->self.parent->name).s);
+	return text_of("RoCE belongs on");
+}
+
+struct text describe_roce_path(const struct port_view *port, const struct roce_path *path)
+{
+	struct text text = describe_step(port, path);
+	const char *kind = path->lossless ? "lossless" : "lossy";
+
+	if (port->self.parent)
+		text_add(&text, " a %s priority", kind);
+	else if (path->strays)
+		text_add(&text, " priority %u, but the switch on a lossy one", path->priority);
+	else if (path->priority == VLAN_MAP_MIXED)
+		text_add(&text, " another priority than the other VLANs' maps do");
+	else
+		text_add(&text, " the %s priority %u", kind, path->priority);
+	return text;
+}
+
+/* The first path of this sender that is lossless, or else the last. */
+static struct roce_path best_path(const struct port_view *port, struct roce roce, bool by_cm)
+{
+	struct egress egresses[LISTED_VLANS + 1];
+	size_t count = list_egresses(port, egresses);
+	struct roce_path path = { 0 };
+
+	for (size_t i = 0; i < count && !path.lossless; i++)
+		path = follow_sender(port, roce, egresses[i], by_cm);
+	return path;
+}
+
+/*
+ * A mark that misses every lossless priority is a fault, and not RoCE's place. The lack of any mark
+ * is a place only if that is lossless and the located one is not.
+ */
+struct roce roce_as_marked(const struct port_view *port, struct roce located)
+{
+	const struct nic_state *nic = port->self.nic;
+	struct roce_path path = best_path(port, located, true);
+	struct roce marked = { path.priority, path.dscp, located.cnp_priority, BASIS_HOST_MARK };
+	bool has_mark = path.dscp || nic_number(nic, ITEM_FORCED_CLASS) <= UINT8_MAX;
+	bool misplaced = nic_number(nic, ITEM_TOS) != UNSET &&
+			 !(nic->values.pfc & BIT(priority_of_place(port, located)));
+
+	if (nic->values.pfc)
+		return path.lossless && (has_mark || misplaced) && !roce_same_place(marked, located)
+			       ? marked
+			       : located;
+	if (port_trusts_dscp(port))
+		marked.priority = path.key;
+	else
+		marked.priority =
+			link_lacks_dcb(port->self.link) ? path.dscp / 8 : located.priority;
+	return has_mark && marked.dscp != located.dscp ? marked : located;
+}
+
 bool port_dscp_lossless(const struct port_view *port, uint8_t dscp)
 {
-	uint8_t pfc = port->self.nic->values.pfc;
-
 	if (port->self.parent)
 		return port->self.parent->lossless_dscps >> dscp & 1;
 	if (port_trusts_dscp(port))
-		return pfc & BIT(priority_of_dscp(port, dscp));
-	return pfc & BIT(port_roce_untagged(port) ? 0 : port_roce_priority(port));
+		return port->self.nic->values.pfc & BIT(priority_of_dscp(port, dscp));
+	return best_path(port, port_roce(port), false).lossless;
+}
+
+static bool is_excused(const struct port_policy *policy, enum finding_id id)
+{
+	return policy_treats(policy, id, TREAT_IGNORE) || policy_treats(policy, id, TREAT_WARN);
 }
 
 bool port_roce_lossless(const struct port_view *port)
 {
-	uint32_t forced = nic_number(port->self.nic, ITEM_FORCED_CLASS);
+	const struct port_policy *policy = port->self.policy;
+	struct roce_paths paths;
 
-	return !port_roce_mismapped(port) && !port->self.nic->iwarp &&
-	       port_dscp_lossless(port, forced <= UINT8_MAX ? (uint8_t)(forced >> 2)
-							    : port_roce(port).dscp);
+	roce_paths_follow(&paths, port);
+	for_each_roce_path(path, &paths)
+	{
+		if (path->egress.kind == EGRESS_UNSEEN ||
+		    (path->fault && !is_excused(policy, path->fault)))
+			return false;
+	}
+	return roce_path_with(&paths, FINDING_NONE) && !port->self.nic->iwarp;
 }

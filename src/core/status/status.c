@@ -1,5 +1,7 @@
 #include "core/status/status.h"
 
+#include "core/status/qos_path.h"
+
 static struct goal wanted_goal(const struct port_view *port)
 {
 	return reconcile_wanted(port->reconcile,
@@ -243,45 +245,15 @@ const char *port_dialect(const struct port_view *port)
 	return has_peer(port) || is_in_grace(port) ? dialect_name(port->peer->dialect) : NULL;
 }
 
-/* The DSCP that the host's own settings give RoCE, or UNSET. A forced class beats the others. */
-static uint32_t marked_dscp(const struct nic_state *nic)
-{
-	if (nic_number(nic, ITEM_FORCED_CLASS) <= UINT8_MAX)
-		return nic_number(nic, ITEM_FORCED_CLASS) >> 2;
-	if (nic->settings.number[ITEM_TOS] >> 2)
-		return nic->settings.number[ITEM_TOS] >> 2;
-	return nic->settings.number[ITEM_ROCE_DSCP] ? nic->settings.number[ITEM_ROCE_DSCP] : UNSET;
-}
-
-/* A mark that misses every lossless priority is a finding, and not RoCE's place. */
-static struct roce follow_host_mark(const struct port_view *port, struct roce roce)
-{
-	const struct nic_state *nic = port->self.nic;
-	uint32_t dscp = marked_dscp(nic);
-	uint8_t priority = roce.priority;
-
-	if (dscp >= DSCP_COUNT || dscp == roce.dscp)
-		return roce;
-	if (port_trusts_dscp(port))
-		priority = ledger_priority_of_dscp(&port->reconcile->ledger, port->self.driver, nic,
-						   (uint8_t)dscp);
-	else if (link_lacks_dcb(port->self.link))
-		priority = (uint8_t)(dscp / 8);
-	if (nic->values.pfc && !(nic->values.pfc & BIT(priority)))
-		return roce;
-	return (struct roce){ priority, (uint8_t)dscp, roce.cnp_priority, BASIS_HOST_MARK };
-}
-
 struct roce port_roce(const struct port_view *port)
 {
 	const struct dcb_values *nic = &port->self.nic->values;
 
 	/* What we only observe is where the NIC's own values put it. */
 	if (policy_read_only(port->self.policy) || endpoint_firmware_owned(&port->self))
-		return follow_host_mark(port, roce_locate_on(&port->self, &nic->app, nic->pfc));
-	return policy_manages_roce(port->self.policy)
-		       ? port->reconcile->roce
-		       : follow_host_mark(port, port->reconcile->roce);
+		return roce_as_marked(port, roce_locate_on(&port->self, &nic->app, nic->pfc));
+	return policy_manages_roce(port->self.policy) ? port->reconcile->roce
+						      : roce_as_marked(port, port->reconcile->roce);
 }
 
 bool port_trusts_dscp(const struct port_view *port)

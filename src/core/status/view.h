@@ -13,7 +13,8 @@
 struct sibling {
 	char name[LINK_NAME_SIZE]; /* empty for none */
 	uint8_t pfc, priority, dscp;
-	uint8_t share;		       /* of RoCE's class */
+	bool same_jobs; /* a job would use both ports, and has one set of marks for them */
+	uint8_t share;	/* of RoCE's class */
 	uint32_t best_speed, best_mtu; /* of all such ports, where this one has less; otherwise 0 */
 };
 

@@ -82,6 +82,15 @@ static void settings(struct codec *c, struct nic_settings *s)
 		c->bad |= s->has & ITEM_BIT(item) && !item_is_setting(item);
 }
 
+static void addressed_vlans(struct codec *c, struct addressed_vlans *list)
+{
+	RAW(c, list->count);
+	for (size_t i = 0; i < smaller(list->count, LISTED_VLANS); i++) {
+		string(c, list->vlan[i].name.s, sizeof(list->vlan[i].name.s));
+		RAW(c, list->vlan[i].map);
+	}
+}
+
 static void nic_field(struct codec *c, struct nic_state *s, const struct nic_field *field)
 {
 	void *member = (char *)s + field->offset;
@@ -99,6 +108,9 @@ static void nic_field(struct codec *c, struct nic_state *s, const struct nic_fie
 	case FIELD_RDMA:
 		string(c, s->rdma.device, sizeof(s->rdma.device));
 		RAW(c, s->rdma.port);
+		break;
+	case FIELD_VLANS:
+		addressed_vlans(c, member);
 		break;
 	case FIELD_TEXT:
 		string(c, member, field->size);

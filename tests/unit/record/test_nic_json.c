@@ -19,6 +19,8 @@ static struct nic_state filled(void)
 	for (enum loss loss = 0; loss < LOSS_COUNT; loss++)
 		nic.routes.of[loss] =
 			(struct route_sample){ (uint16_t)(loss + 1), 1, 24, { 192, 0, 2 } };
+	nic.addressed_vlans =
+		(struct addressed_vlans){ 2, { { { "v1" }, 0x30 }, { { "v2" }, 0xf0000004 } } };
 	nic.routes.ipv6_count = 3;
 	nic.routes.default_count = 4;
 	return nic;

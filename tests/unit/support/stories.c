@@ -163,8 +163,18 @@ static void pause_on(struct bench *b, bool on)
 
 static void small_buffer(struct bench *b, bool on)
 {
-	b->nic.settings.buffers.size[0] = on ? 20000 : 262144;
+	b->nic.settings.buffers.size[1] = on ? 20000 : 262144;
 	read_again(b);
+}
+
+PATH_FAULT(empty_buffer, settings.buffers.size[0], 0, 262144)
+PATH_FAULT(shared_buffer, settings.buffers.of_priority[0], 1, 0)
+PATH_FAULT(mode_v1, settings.number[ITEM_ROCE_MODE], 1, 2)
+
+static void no_ecn_files(struct bench *b, bool on)
+{
+	b->nic.settings.has ^= ITEM_BIT(ITEM_ECN_NP) | ITEM_BIT(ITEM_ECN_RP);
+	bench_restart(b, PROFILE);
 }
 
 static void tos_0(struct bench *b, bool on)
@@ -303,7 +313,7 @@ static void pfc_on_one_class(struct bench *b, bool on)
 
 static void irdma_on_a_vlan(struct bench *b, bool on)
 {
-	b->nic.vlan_count = on;
+	b->nic.addressed_vlans.count = b->nic.vlan_count = on;
 	reload_driver(b, on ? "ice" : "mlx5_core", on ? "" : PROFILE);
 }
 
@@ -371,6 +381,10 @@ const struct story stories[] = {
 	{ "mtu-mismatch", PROFILE, small_frames },
 	{ "ecn-off", PROFILE "roce { ecn = false }" },
 	{ "tos-lossy", "", NULL, tos_0 },
+	{ "roce-v1", "", NULL, mode_v1 },
+	{ "ecn-unverified", PROFILE, NULL, no_ecn_files },
+	{ "buffer-empty", PROFILE, NULL, empty_buffer },
+	{ "buffer-shared", PROFILE, NULL, shared_buffer },
 	{ "headroom-short", PROFILE, NULL, small_buffer },
 	{ "ports-disagree", PROFILE, NULL, other_rail },
 	{ "tos-overridden", "", NULL, forced_class },

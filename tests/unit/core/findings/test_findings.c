@@ -24,8 +24,10 @@ static struct bench *healthy(void)
 	struct bench *b = bench_new("mlx5_core");
 
 	b->nic.settings.has = ITEM_BIT(ITEM_PAUSE) | ITEM_BIT(ITEM_ECN_NP) | ITEM_BIT(ITEM_ECN_RP) |
-			      ITEM_BIT(ITEM_TOS) | ITEM_BIT(ITEM_BUFFERS);
-	b->nic.settings.buffers.size[0] = 262144;
+			      ITEM_BIT(ITEM_TOS) | ITEM_BIT(ITEM_ROCE_MODE) |
+			      ITEM_BIT(ITEM_BUFFERS);
+	b->nic.settings.buffers = (struct buffers){ { [3] = 1 }, { 262144, 262144 } };
+	b->nic.settings.number[ITEM_ROCE_MODE] = 2;
 	b->nic.speed = 100000;
 	b->nic.path_known = b->nic.rdma_active = b->nic.has_gid = true;
 	b->nic.pcie_width = b->nic.pcie_width_max = 16;

@@ -1,4 +1,5 @@
 /* What lies between ports: the comparison of rails, and the one MTU of a bond. */
+#include "core/findings/findings.h"
 #include "core/host/bond.h"
 #include "core/host/host.h"
 #include "support/bench.h"
@@ -10,21 +11,22 @@ static void tell_sibling(void *bench, struct sibling sibling)
 	bench_poll(bench);
 }
 
-static struct host_port add_rail(uint8_t number, const char *keys, uint8_t priority)
+static struct host_port add_rail(uint8_t number, const char *keys, uint8_t pfc)
 {
-	struct bench *b = bench_new(NULL);
+	struct bench *b = bench_new("mlx5_core");
 
 	b->link.index += number;
+	b->nic.rdma = (struct rdma_port){ "roce0", 1 };
 	bench_start(b, keys);
-	bench_hear_for(b, with_pfc(FROM(SWITCH), BIT(priority)), SECONDS(10));
+	bench_hear_for(b, with_pfc(FROM(SWITCH), pfc), SECONDS(10));
 	return (struct host_port){ b->port, b };
 }
 
 TEST(rails_of_one_profile_are_compared_until_one_leaves)
 {
-	struct host_port rails[] = { add_rail(0, "profile = roce", 3),
-				     add_rail(1, "profile = roce", 4),
-				     add_rail(2, "profile = roce-mixed", 5) };
+	struct host_port rails[] = { add_rail(0, "profile = roce", BIT(3)),
+				     add_rail(1, "profile = roce", BIT(4)),
+				     add_rail(2, "profile = roce  role = storage", BIT(5)) };
 	msec_t now = ((struct bench *)rails[0].owner)->now;
 	struct host host = { 0 };
 
@@ -43,6 +45,61 @@ TEST(rails_of_one_profile_are_compared_until_one_leaves)
 	for (size_t i = 0; i < COUNT_OF(rails); i++)
 		bench_free(rails[i].owner);
 	host_clear(&host);
+}
+
+/* 'E' for the error, 'W' for the warning, and '-' for neither. */
+static char disagreement_of(const struct bench *b)
+{
+	struct finding finding;
+
+	for (size_t i = 0; findings_next(VIEW(b), b->now, &i, &finding);) {
+		if (finding.id == FINDING_PORTS_DISAGREE)
+			return finding.severity == LEVEL_ERROR ? 'E' : 'W';
+	}
+	return '-';
+}
+
+TEST(only_ports_that_one_job_would_use_must_have_one_set_of_marks)
+{
+#define RAIL "profile = roce  "
+	static const struct {
+		const char *keys[3];
+		uint8_t pfc[3];
+		const char *levels;
+	} cases[] = {
+		{ { RAIL, RAIL, RAIL }, { BIT(3), BIT(3), BIT(4) }, "--E" },
+		{ { RAIL, RAIL, "profile = roce-mixed" }, { BIT(3), BIT(3), BIT(4) }, "--E" },
+		{ { RAIL, RAIL, RAIL }, { BIT(3), BIT(3), BIT(3) | BIT(4) }, "--W" },
+		{ { RAIL "role = a", RAIL "role = a", RAIL "role = b" },
+		  { BIT(3), BIT(4), BIT(5) },
+		  "EE-" },
+		{ { RAIL, RAIL, "profile = roce-mixed  roce { priority = 4 }" },
+		  { BIT(3), BIT(3), BIT(4) },
+		  "---" },
+		{ { RAIL "role = compute", RAIL, RAIL }, { BIT(3), BIT(4), BIT(5) }, "-WW" },
+		{ { "", "", "" }, { BIT(3), BIT(3), BIT(4) }, "--E" },
+		{ { RAIL, "", "" }, { BIT(3), BIT(4), BIT(5) }, "-WW" },
+	};
+
+	for (size_t c = 0; c < COUNT_OF(cases); c++) {
+		struct host_port rails[3];
+		struct host host = { 0 };
+		char levels[4] = "";
+
+		for (uint8_t i = 0; i < 3; i++) {
+			rails[i] = add_rail(i, cases[c].keys[i], cases[c].pfc[i]);
+			host_add(&host, &rails[i]);
+			host_note(&host, &rails[i], false, 0);
+		}
+		host_compare(&host, tell_sibling);
+		for (size_t i = 0; i < 3; i++) {
+			levels[i] = disagreement_of(rails[i].owner);
+			bench_free(rails[i].owner);
+		}
+		if (strcmp(levels, cases[c].levels) != 0)
+			fail_msg("case %zu has %s", c, levels);
+		host_clear(&host);
+	}
 }
 
 TEST(a_bond_takes_the_largest_mtu_of_the_members_that_write)
@@ -107,4 +164,5 @@ TEST(the_tos_of_a_bonds_rdma_device_moves_with_the_last_working_member)
 
 RUN_TESTS(CASE(the_tos_of_a_bonds_rdma_device_moves_with_the_last_working_member),
 	  CASE(rails_of_one_profile_are_compared_until_one_leaves),
+	  CASE(only_ports_that_one_job_would_use_must_have_one_set_of_marks),
 	  CASE(a_bond_takes_the_largest_mtu_of_the_members_that_write))

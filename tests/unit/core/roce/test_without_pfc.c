@@ -164,10 +164,11 @@ TEST(global_pause_is_written_as_asked_with_or_without_pfc)
 
 TEST(an_observer_takes_roces_dscp_from_the_hosts_own_marks)
 {
-	static const uint32_t cases[][3] = {
-		/* rdma_cm's ToS, the forced class, and RoCE's DSCP */
-		{ 0, UNSET, 26 },   { 96, UNSET, 24 }, { 96, 112, 28 },
-		{ 160, UNSET, 26 }, { 96, 160, 26 },
+	static const uint32_t cases[][4] = {
+		/* rdma_cm's ToS, the forced class, RoCE's DSCP, and whether all of it is lossless
+		 */
+		{ 0, UNSET, 26, false },   { 96, UNSET, 24, true }, { 96, 112, 28, true },
+		{ 160, UNSET, 26, false }, { 96, 160, 26, false },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -179,7 +180,7 @@ TEST(an_observer_takes_roces_dscp_from_the_hosts_own_marks)
 		setting_store_number(&b->nic.settings, ITEM_FORCED_CLASS, cases[i][1]);
 		bench_start(b, "observe = true");
 		assert_int_equal(port_roce(VIEW(b)).dscp, cases[i][2]);
-		assert_int_equal(port_roce_lossless(VIEW(b)), cases[i][1] != 160);
+		assert_int_equal(port_roce_lossless(VIEW(b)), cases[i][3]);
 		bench_free(b);
 	}
 }
