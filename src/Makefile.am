@@ -151,6 +151,7 @@ librecord_a_SOURCES = \
 	src/record/notes.c src/record/notes.h \
 	src/record/recorder.c src/record/recorder.h \
 	src/record/state_commitment.c \
+	src/record/state_evidence.c \
 	src/record/state_file.c src/record/state_file.h \
 	src/record/state_gate.c
 
@@ -230,6 +231,7 @@ libcore_a_SOURCES = \
 	src/core/drivers/mlx5.c \
 	src/core/drivers/qede.c \
 	src/core/events/event.c src/core/events/event.h \
+	src/core/evidence.c src/core/evidence.h \
 	src/core/findings/buffers.c \
 	src/core/findings/causes.c \
 	src/core/findings/chain.c src/core/findings/chain.h \

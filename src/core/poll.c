@@ -97,13 +97,19 @@ static msec_t poll_transmit(struct port *port, struct port_actions *actions, mse
 	return tx_deadline(&port->tx);
 }
 
-/* An observer makes no state file, but keeps one that is there up to date. */
+/* A host may have thousands of functions, which hear nobody and mostly count nothing. */
+static bool has_nothing_to_save(const struct port *port)
+{
+	return port->parent && policy_read_only(&port->policy) && !port->saver.has_file &&
+	       !(port->counters && port->counters->trouble[TROUBLE_RETRANSMISSIONS].slots);
+}
+
 static void watch_saved_state(struct port *port, msec_t now)
 {
 	struct saved_state saved;
 	uint64_t content;
 
-	if ((policy_read_only(&port->policy) && !port->saver.has_file) || port->simulated)
+	if (port->simulated || has_nothing_to_save(port))
 		return;
 	saved = port_saved_state(port, now);
 	content = saved_state_fingerprint(&saved);
@@ -196,7 +202,7 @@ void port_finish(struct port *port, bool say_goodbye, struct port_actions *actio
 	begin_actions(actions);
 	watch_saved_state(port, now);
 	poll_faults(port, actions, now);
-	actions->remember = port->saver.due;
+	actions->remember = port->saver.due || (port->saver.has_file && port->neighbors.count > 0);
 	actions->deadline = NEVER;
 	if (say_goodbye && port->tx.running)
 		send_shutdown(port, actions);

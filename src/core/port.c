@@ -13,6 +13,7 @@ static void recall(struct port *port, const struct saved_state *saved, msec_t no
 	peer_recall(&port->peer, saved->peer);
 	reconcile_recall(&port->reconcile, &in, &saved->reconcile, now);
 	negotiation_recall(&port->negotiation, &in.self, &saved->negotiation);
+	port_recall_evidence(port, saved, now);
 }
 
 static void start(struct port *port, msec_t now)
@@ -84,8 +85,9 @@ struct saved_state port_saved_state(const struct port *port, msec_t now)
 	const struct endpoint self = port_endpoint(port);
 
 	return (struct saved_state){ port->system.chassis, peer_save(&port->peer),
-				     negotiation_save(&port->negotiation),
-				     reconcile_save(&port->reconcile, &self, now) };
+				     negotiation_save(&port->negotiation, &self),
+				     reconcile_save(&port->reconcile, &self, now),
+				     port_evidence(port) };
 }
 
 static void link_down(struct port *port, uint32_t losses, msec_t now)
@@ -100,8 +102,7 @@ static void link_down(struct port *port, uint32_t losses, msec_t now)
 		negotiation_excuse_silence(&port->negotiation);
 	else
 		port->symptoms.flaps += losses;
-	peer_link_down(&port->peer, &port->neighbors);
-	neighbors_mark_stale(&port->neighbors);
+	port_lose_neighbors(port);
 	tx_stop(&port->tx);
 	event_tell(&port->events, (struct port_event){ EVENT_LINK, LEVEL_INFO, .to = "down" },
 		   "link down%s", own ? ", by our own write" : "");
@@ -305,6 +306,8 @@ void port_clear_faults(struct port *port)
 {
 	port->faults.changed |= faults_any(&port->faults.raised);
 	faults_set(&port->faults, &(struct faults){ 0 });
+	if (!port->peer.offer.values.pfc)
+		port->peer.pfc_offered_by = 0;
 	port->events.cause = CAUSE_APPLY;
 	port->updated = true;
 }

@@ -75,7 +75,8 @@ void port_set_sibling(struct port *port, struct sibling sibling);
 void port_set_parent(struct port *port, const struct parent_port *parent, msec_t now);
 /* Lets through the writes that are held back. */
 void port_apply(struct port *port, msec_t now);
-/* The operator says that the hardware has been repaired. */
+/* The operator says that the hardware has been repaired, and that the switch is meant to be as it
+ * is. */
 void port_clear_faults(struct port *port);
 /* In a replay: a neighbour's last frame is known to have been repeated until then. */
 void port_vouch(struct port *port, struct bytes frame, msec_t until);

@@ -67,5 +67,12 @@ void port_update_neighbors(struct port *port, msec_t now);
 
 /* receive.c: deletes the neighbours whose time has run out. */
 void port_age(struct port *port, msec_t now);
+/* The link has gone down, and the cable may lead elsewhere when it returns. */
+void port_lose_neighbors(struct port *port);
+
+/* evidence.c. The result borrows from the port. */
+struct evidence port_evidence(const struct port *port);
+/* After the modules have recalled their own parts. */
+void port_recall_evidence(struct port *port, const struct saved_state *saved, msec_t now);
 
 #endif

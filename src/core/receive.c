@@ -20,6 +20,13 @@ void port_age(struct port *port, msec_t now)
 	}
 }
 
+void port_lose_neighbors(struct port *port)
+{
+	peer_link_down(&port->peer, &port->neighbors);
+	neighbors_mark_stale(&port->neighbors);
+	symptoms_note_frame(&port->symptoms, LLDP_OK);
+}
+
 static bool discard(struct port *port, enum lldp_verdict verdict)
 {
 	neighbors_count_discard(&port->neighbors);
@@ -27,6 +34,7 @@ static bool discard(struct port *port, enum lldp_verdict verdict)
 	event_tell(&port->events,
 		   (struct port_event){ EVENT_DISCARD, LEVEL_DEBUG, .subject = "frame" },
 		   "frame discarded: %s", lldp_verdict_text(verdict));
+	port->updated |= port->neighbors.count == 0;
 	return port->neighbors.count == 0;
 }
 
@@ -77,6 +85,7 @@ static bool remind_peer(struct port *port)
 bool port_receive(struct port *port, struct bytes frame, msec_t now)
 {
 	bool aged = neighbors_expired(&port->neighbors, now);
+	uint32_t changes = port->neighbors.changes;
 	enum lldp_verdict verdict;
 	struct lldpdu pdu;
 	bool changed = false;
@@ -85,8 +94,11 @@ bool port_receive(struct port *port, struct bytes frame, msec_t now)
 		port_age(port, now);
 		port_update(port, now);
 	}
-	if (neighbors_refresh(&port->neighbors, frame, now))
-		return remind_peer(port) || aged;
+	if (neighbors_refresh(&port->neighbors, frame, now)) {
+		changed = port->saver.has_file && port->neighbors.changes != changes;
+		port->saver.due |= changed;
+		return remind_peer(port) || changed || aged;
+	}
 	port->events.cause = CAUSE_FRAME;
 	verdict = lldpdu_decode(frame, &pdu);
 	if (verdict == LLDP_OK)

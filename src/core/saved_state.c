@@ -19,13 +19,6 @@ static uint64_t mix_values(uint64_t hash, const struct dcb_values *values)
 	return mix_apps(mix(hash, &values->ets, sizeof(values->ets)), &values->app);
 }
 
-static uint64_t mix_numbers(uint64_t hash, const uint64_t *numbers, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		hash = (hash ^ numbers[i]) * 0x100000001b3U + (hash >> 32);
-	return hash;
-}
-
 static uint64_t mix_ledger(uint64_t hash, const struct ledger *ledger)
 {
 	const uint64_t numbers[] = { ledger->strayed,	   ledger->stale,     ledger->unavailable,
@@ -33,7 +26,7 @@ static uint64_t mix_ledger(uint64_t hash, const struct ledger *ledger)
 
 	hash = mix_apps(mix_apps(hash, &ledger->owned), &ledger->rejected);
 	hash = mix_apps(mix_apps(hash, &ledger->doubtful), &ledger->displaced);
-	return mix_numbers(hash, numbers, COUNT_OF(numbers));
+	return fingerprint_numbers(hash, numbers, COUNT_OF(numbers));
 }
 
 static uint64_t mix_commitment(uint64_t hash, const struct commitment *commitment)
@@ -48,7 +41,8 @@ static uint64_t mix_commitment(uint64_t hash, const struct commitment *commitmen
 		hash = hash * 31 + commitment->change[group].waived * 4U +
 		       commitment->change[group].stage;
 	hash = mix(mix_values(hash, &want->values), &want->settings, sizeof(want->settings));
-	return mix_numbers(mix(hash, want->care, sizeof(want->care)), numbers, COUNT_OF(numbers));
+	return fingerprint_numbers(mix(hash, want->care, sizeof(want->care)), numbers,
+				   COUNT_OF(numbers));
 }
 
 static uint64_t mix_gate(uint64_t hash, const struct saved_reconcile *saved)
@@ -77,17 +71,21 @@ static uint64_t mix_gate(uint64_t hash, const struct saved_reconcile *saved)
 
 	if (saved->writing)
 		hash = mix(hash, &saved->write.app, sizeof(saved->write.app));
-	return mix_numbers(mix_commitment(hash, &saved->commitment), numbers, COUNT_OF(numbers));
+	return fingerprint_numbers(mix_commitment(hash, &saved->commitment), numbers,
+				   COUNT_OF(numbers));
 }
 
 uint64_t saved_state_fingerprint(const struct saved_state *saved)
 {
 	const struct saved_reconcile *reconcile = &saved->reconcile;
-	const uint64_t numbers[] = { saved->peer.dialect,   saved->peer.contested,
-				     saved->peer.has_pfc,   saved->peer.pfc,
-				     reconcile->frame_size, reconcile->roce.priority,
-				     reconcile->roce.dscp };
-	uint64_t hash = mix(mix_numbers(saved->peer.id, numbers, COUNT_OF(numbers)),
+	const uint64_t numbers[] = {
+		saved->peer.dialect,	     saved->peer.contested,
+		saved->peer.has_pfc,	     saved->peer.pfc,
+		reconcile->frame_size,	     reconcile->roce.priority,
+		reconcile->roce.dscp,	     saved->peer.pfc_offered_by,
+		reconcile->headroom_unknown, evidence_fingerprint(&saved->evidence)
+	};
+	uint64_t hash = mix(fingerprint_numbers(saved->peer.id, numbers, COUNT_OF(numbers)),
 			    &saved->chassis, MAC_LEN);
 
 	hash = mix_values(mix_values(hash, &saved->negotiation.learned), &saved->negotiation.local);
@@ -100,4 +98,5 @@ void saved_state_clear(struct saved_state *saved)
 	values_clear(&saved->negotiation.local);
 	commitment_clear(&saved->reconcile.commitment);
 	ledger_clear(&saved->reconcile.ledger);
+	evidence_clear(&saved->evidence);
 }

@@ -1,7 +1,11 @@
-/* What a port must remember across a restart so that nothing is written and no peer notices. */
+/*
+ * What a port must remember across a restart so that nothing is written, no peer notices, and the
+ * verdict stays as it was.
+ */
 #ifndef CORE_SAVED_STATE_H
 #define CORE_SAVED_STATE_H
 
+#include "core/evidence.h"
 #include "core/reconcile/saved.h"
 
 struct saved_state {
@@ -9,6 +13,7 @@ struct saved_state {
 	struct saved_peer peer;
 	struct saved_negotiation negotiation;
 	struct saved_reconcile reconcile;
+	struct evidence evidence;
 };
 
 /* Changes whenever the state does, but not with time alone. */

@@ -123,7 +123,8 @@ static void decide(struct port *port, struct peer_news news, msec_t now)
 	bool changed;
 
 	/* An offer that changes as the link comes up says nothing about the peer's stability. */
-	if (news.offer_changed && port->peer.present && now >= port->up_since + START_WAIT)
+	if (news.offer_changed && port->peer.present && port->events.cause != CAUSE_START &&
+	    now >= port->up_since + START_WAIT)
 		symptoms_note_offer_change(&port->symptoms, now);
 	for_each_feature(f) {
 		if (news.replaced)

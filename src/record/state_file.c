@@ -12,6 +12,7 @@ void put_saved_peer(json_t *json, const struct saved_peer *peer)
 	put(json, "dialect", report_string(dialect_name(peer->dialect)));
 	put(json, "contested", json_boolean(peer->contested));
 	put(json, "peer_pfc", peer->has_pfc ? report_priorities(peer->pfc) : json_null());
+	put(json, "pfc_offered_by", json_sprintf("%016" PRIx64, peer->pfc_offered_by));
 }
 
 struct saved_peer read_saved_peer(const json_t *json)
@@ -25,6 +26,10 @@ struct saved_peer read_saved_peer(const json_t *json)
 	}
 	peer.contested = flag_of(json, "contested");
 	peer.has_pfc = read_priorities(member(json, "peer_pfc"), &peer.pfc);
+	peer.pfc_offered_by = strtoull(string_of(json, "pfc_offered_by"), NULL, 16);
+	/* Up to 0.2.0, only the present offer was noted. */
+	if (!member(json, "pfc_offered_by") && peer.pfc)
+		peer.pfc_offered_by = peer.id;
 	return peer;
 }
 
@@ -51,6 +56,8 @@ json_t *state_to_json(const struct saved_state *saved)
 	    report_apps(saved->reconcile.ledger.owned.entry, saved->reconcile.ledger.owned.count));
 	if (saved->reconcile.saved_at)
 		put(json, "gate", gate_to_json(&saved->reconcile));
+	if (saved->evidence.given)
+		put(json, "evidence", evidence_to_json(saved));
 	return json;
 }
 
@@ -85,6 +92,9 @@ const char *state_from_json(const json_t *json, struct saved_state *saved)
 	    !app_set_valid(&saved->negotiation.learned.app) ||
 	    (member(json, "gate") && !gate_from_json(member(json, "gate"), &saved->reconcile)))
 		return "a field is missing or out of range";
+	/* The port can do without this part, as it does after an upgrade. */
+	if (member(json, "evidence") && !evidence_from_json(member(json, "evidence"), saved))
+		evidence_clear(&saved->evidence);
 	return NULL;
 }
 

@@ -138,14 +138,14 @@ static void read_bounces(const json_t *json, struct bounces *bounces)
 json_t *gate_to_json(const struct saved_reconcile *saved)
 {
 	return json_pack(
-		"{so so so so so so si sb so so so so}", "saved_at", time_json(saved->saved_at),
+		"{so so so so so so si sb sb so so so so}", "saved_at", time_json(saved->saved_at),
 		"until", time_json(saved->window_until), "held_since", time_json(saved->held_since),
 		"idle_at", time_json(saved->idle_at), "applied_until",
 		time_json(saved->commitment.applied_until), "bucket_full_at",
 		time_json(saved->bucket.full_at), "frame_size", saved->frame_size, "was_carrying",
-		saved->bounces.was_carrying, "bounces", bounces_json(&saved->bounces), "commitment",
-		commitment_to_json(&saved->commitment), "write", write_json(saved), "doubts",
-		doubts_json(&saved->ledger));
+		saved->bounces.was_carrying, "headroom_unknown", saved->headroom_unknown, "bounces",
+		bounces_json(&saved->bounces), "commitment", commitment_to_json(&saved->commitment),
+		"write", write_json(saved), "doubts", doubts_json(&saved->ledger));
 }
 
 /* 0.2.0 has a "move" in place of the commitment, and gives an open window as a "state". */
@@ -161,6 +161,7 @@ bool gate_from_json(const json_t *json, struct saved_reconcile *saved)
 	saved->bucket.full_at = read_time(member(json, "bucket_full_at"));
 	saved->frame_size = (uint16_t)number_of(json, "frame_size");
 	saved->bounces.was_carrying = flag_of(json, "was_carrying");
+	saved->headroom_unknown = flag_of(json, "headroom_unknown");
 	read_bounces(member(json, "bounces"), &saved->bounces);
 	read_write(member(json, "write"), saved);
 	return saved->saved_at && read_doubts(member(json, "doubts"), &saved->ledger) &&

@@ -19,6 +19,7 @@ UNIT_TESTS = \
 	tests/unit/core/reconcile/test_use \
 	tests/unit/core/roce/test_roce \
 	tests/unit/core/roce/test_without_pfc \
+	tests/unit/core/test_restart \
 	tests/unit/core/test_simulation \
 	tests/unit/dcbxd/common/test_access \
 	tests/unit/dcbxd/engine/test_sandbox \

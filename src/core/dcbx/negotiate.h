@@ -95,7 +95,7 @@ void negotiation_unshare(struct negotiation *n);
 void negotiation_clear(struct negotiation *n);
 
 /* The result borrows from the negotiation. */
-struct saved_negotiation negotiation_save(const struct negotiation *n);
+struct saved_negotiation negotiation_save(const struct negotiation *n, const struct endpoint *self);
 /* Takes back what today's policy and this NIC still allow. */
 void negotiation_recall(struct negotiation *n, const struct endpoint *self,
 			const struct saved_negotiation *saved);

@@ -18,7 +18,7 @@ msec_t withdrawn_grace(const struct port_policy *policy)
 
 void peer_link_down(struct peer *peer, const struct neighbors *neighbors)
 {
-
+	values_clear(&peer->last_offer);
 	if (!peer->link_lost)
 		peer->bystanders = 0;
 	peer->link_lost = true;
@@ -161,6 +161,8 @@ struct peer_news peer_update(struct peer *peer, const struct peer_inputs *in, ms
 		peer->id = chosen->id;
 		peer->link_lost = peer->restarted = false;
 		read_offer(peer, &in->self, chosen, &offer, &news, now);
+		if (offer.values.has[FEATURE_PFC] && offer.values.pfc)
+			peer->pfc_offered_by = chosen->id;
 	} else {
 		peer->cee = choose_cee(peer, &in->self, NULL, now);
 		news.replaced =
@@ -169,7 +171,7 @@ struct peer_news peer_update(struct peer *peer, const struct peer_inputs *in, ms
 	}
 	if (chosen || news.replaced)
 		values_clear(&peer->last_offer);
-	else if (news.gone && !peer->offer.pfc_willing)
+	else if (news.gone && !peer->offer.pfc_willing && !peer->link_lost)
 		values_copy(&peer->last_offer, &peer->offer.values);
 	news.offer_changed = replace_offer(peer, in, &offer);
 	before.offer.values = peer->offer.values;
@@ -193,6 +195,21 @@ const struct dcb_values *peer_known_values(const struct peer *peer)
 	return peer->present ? &peer->offer.values : &peer->last_offer;
 }
 
+const struct neighbor *peer_without_its_pfc(const struct peer *peer,
+					    const struct neighbors *neighbors)
+{
+	const struct neighbor *known = neighbors_best_known(neighbors, peer->pfc_offered_by);
+	struct lldpdu pdu;
+
+	if (!known || known->id != peer->pfc_offered_by || peer->offer.values.has[FEATURE_PFC])
+		return NULL;
+	neighbor_decode(known, &pdu);
+	if (lldpdu_has(&pdu, TLV_PFC) ||
+	    (lldpdu_has(&pdu, TLV_CEE) && pdu.cee.pfc.flags.present && pdu.cee.pfc.flags.enable))
+		return NULL;
+	return known;
+}
+
 struct frame_size peer_frame_size(const struct peer *peer, const struct neighbors *neighbors)
 {
 	struct frame_size size = { 0 };
@@ -211,9 +228,11 @@ struct saved_peer peer_save(const struct peer *peer)
 {
 	const struct dcb_values *known = peer_known_values(peer);
 
-	return (struct saved_peer){ peer->id, peer->dialect, peer->contested,
-				    known->has[FEATURE_PFC] && !peer->offer.pfc_willing,
-				    known->pfc };
+	return (struct saved_peer){
+		peer->id,	 peer->dialect,
+		peer->contested, known->has[FEATURE_PFC] && !peer->offer.pfc_willing,
+		known->pfc,	 peer->pfc_offered_by
+	};
 }
 
 void peer_recall(struct peer *peer, struct saved_peer saved)
@@ -224,6 +243,7 @@ void peer_recall(struct peer *peer, struct saved_peer saved)
 	peer->cee = saved.dialect == DIALECT_CEE;
 	peer->ieee_until = saved.dialect == DIALECT_IEEE ? NEVER : 0;
 	peer->contested = saved.contested;
+	peer->pfc_offered_by = saved.pfc_offered_by;
 	peer->last_offer.has[FEATURE_PFC] = saved.has_pfc;
 	peer->last_offer.pfc = saved.pfc;
 }

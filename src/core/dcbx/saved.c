@@ -1,12 +1,13 @@
 /* What a negotiation must remember across a restart, and how much of it is taken back. */
 #include "core/dcbx/negotiate.h"
 
-struct saved_negotiation negotiation_save(const struct negotiation *n)
+/* A port that does not speak has not waited for an offer before it took the policy's values. */
+struct saved_negotiation negotiation_save(const struct negotiation *n, const struct endpoint *self)
 {
 	struct saved_negotiation saved = { n->learned, n->oper };
 
 	for_each_feature(f)
-		saved.local.has[f] = n->feature[f].source == SOURCE_LOCAL;
+		saved.local.has[f] = self->speaking && n->feature[f].source == SOURCE_LOCAL;
 	return saved;
 }
 

@@ -1,6 +1,7 @@
 /* Findings about what the peer offers. */
 #include "core/dcb/describe.h"
 #include "core/findings/judging.h"
+#include "core/status/qos_path.h"
 #include "core/status/status.h"
 
 /* A willing peer gets this long to follow us before a difference counts. */
@@ -15,6 +16,41 @@ static bool offer_breaks_roce(const struct port_view *port)
 			return true;
 	}
 	return false;
+}
+
+/* RoCE's priority, and those that the policy or an application entry wants to be lossless. */
+static uint8_t needed_priorities(const struct port_view *port)
+{
+	const struct port_policy *policy = port->self.policy;
+	unsigned needed = policy->pfc_require | BIT(port_roce_priority(port));
+
+	for_each_app(e, &port->self.nic->values.app) {
+		if (e->selector != SELECTOR_DSCP && e->protocol != 0)
+			needed |= BIT(e->priority) & port->self.nic->values.pfc;
+	}
+	if (policy->local.has[FEATURE_PFC])
+		needed |= policy->local.pfc & port->self.nic->values.pfc;
+	return (uint8_t)needed;
+}
+
+/* A careful move of RoCE begins by adding a lossless priority, and ends by removing one. */
+static bool spare_priorities_differ(const struct port_view *port)
+{
+	const struct dcb_values *theirs = peer_known_values(port->peer);
+
+	return port_carries_roce(port) && theirs->has[FEATURE_PFC] &&
+	       !(needed_priorities(port) & ~(theirs->pfc & port->self.nic->values.pfc));
+}
+
+static bool refuses_only_spare_priorities(const struct port_view *port)
+{
+	for_each_feature(feature) {
+		if (feature != FEATURE_PFC &&
+		    port->negotiation->feature[feature].reason == REASON_REFUSED)
+			return false;
+	}
+	return port->negotiation->feature[FEATURE_PFC].refusal.kind == OBJECTION_ALLOW &&
+	       spare_priorities_differ(port);
 }
 
 static bool offer_refused(const struct port_view *port, msec_t now, struct finding *f)
@@ -42,6 +78,8 @@ static bool offer_refused(const struct port_view *port, msec_t now, struct findi
 	if (along.len)
 		text_add(&f->evidence, " RoCE moves as a whole, so the refusal includes its %s.",
 			 along.s);
+	if (f->evidence.len && refuses_only_spare_priorities(port))
+		f->severity = LEVEL_WARNING;
 	if (f->evidence.len && offer_breaks_roce(port))
 		return finding_fix(f, "The switch is the cause: correct what its port offers.");
 	return f->evidence.len &&
@@ -115,7 +153,28 @@ static bool pfc_mismatch(const struct port_view *port, msec_t now, struct findin
 		 describe_priorities(port->self.nic->values.pfc).s,
 		 describe_priorities(theirs->pfc).s,
 		 port->peer->present ? "" : " when it was last heard");
+	if (spare_priorities_differ(port)) {
+		f->severity = LEVEL_WARNING;
+		text_add(&f->evidence, " RoCE's priority %u is lossless at both ends.",
+			 port_roce_priority(port));
+	}
 	return fix_pfc(port, theirs, f);
+}
+
+static bool pfc_withdrawn(const struct port_view *port, msec_t now, struct finding *f)
+{
+	const struct neighbor *former = peer_without_its_pfc(port->peer, port->neighbors);
+
+	if (!former || policy_is_lossy(port->self.policy) ||
+	    !(port->self.nic->values.pfc || port_carries_roce(port)))
+		return false;
+	text_add(&f->evidence,
+		 "%s used to offer PFC and no longer does, so the switch port has probably lost "
+		 "its QoS settings.",
+		 describe_neighbor(former).s);
+	finding_fix(f, "Restore PFC and its DCBX TLV at the switch port. If only the TLV was "
+		       "turned off, and on purpose, say so:");
+	return finding_dcbctl(f, port, LINE_COMMAND, "clear");
 }
 
 /* Where its changes cost writes, writes-limited says so. */
@@ -152,19 +211,29 @@ static bool both_willing(const struct port_view *port, msec_t now, struct findin
 
 enum proof prove_switch(const struct port_view *port, msec_t now, struct text *evidence)
 {
-	const struct dcb_values *theirs = &port->peer->offer.values;
+	const struct dcb_values *theirs = peer_known_values(port->peer);
 
-	if (!port->peer->present || !theirs->has[FEATURE_PFC])
+	if (port->self.parent)
 		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
-				  "The switch does not say which priorities are lossless.");
-	if (port->symptoms->pfc_differs_since != NEVER)
+				  "Only the function's physical port hears the switch.");
+	if (negotiation_has_reason(port->negotiation, REASON_WAITING))
+		return proof_says(PROOF_LACKING, evidence, "The switch's first offer is awaited.");
+	if (port->symptoms->pfc_differs_since != NEVER && !spare_priorities_differ(port))
 		return proof_says(PROOF_LACKING, evidence,
 				  "The two ends have not agreed on the lossless priorities yet.");
+	if (!theirs->has[FEATURE_PFC])
+		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
+				  "The switch does not say which priorities are lossless.");
+	if (!port->peer->present)
+		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
+				  "The switch has fallen silent. Its lossless priorities were: %s.",
+				  describe_priorities(theirs->pfc).s);
 	return proof_says(PROOF_SEEN, evidence, "The switch's lossless priorities are: %s.",
 			  describe_priorities(theirs->pfc).s);
 }
 
 static const struct finding_rule rules[] = {
+	{ FINDING_PFC_WITHDRAWN, LEVEL_ERROR, CHAIN_SWITCH, pfc_withdrawn },
 	{ FINDING_PFC_MISMATCH, LEVEL_ERROR, CHAIN_SWITCH, pfc_mismatch },
 	{ FINDING_OFFER_REFUSED, LEVEL_ERROR, CHAIN_SWITCH, offer_refused },
 	{ FINDING_PEER_UNSTABLE, LEVEL_WARNING, CHAIN_SWITCH, peer_unstable },

@@ -12,7 +12,7 @@ static bool hears_nobody(const struct port_view *port)
 
 static bool nothing_received(const struct port_view *port, msec_t now, struct finding *f)
 {
-	bool heard_before = port->neighbors->stats.frames_in > 0;
+	bool heard_before = port->neighbors->awaited || port->neighbors->last;
 
 	/* A bounce that the switch did not see makes it send no sooner than its interval. */
 	if (hears_nobody(port) && heard_before &&
@@ -22,7 +22,7 @@ static bool nothing_received(const struct port_view *port, msec_t now, struct fi
 	    finding_before(f, now, port_heard_by(port)) ||
 	    negotiation_has_reason(port->negotiation, REASON_SILENT))
 		return false;
-	text_add(&f->evidence, "No LLDP frame arrives; %u sent, %u received so far.",
+	text_add(&f->evidence, "No LLDP frame arrives; %u sent, %u received since dcbxd started.",
 		 port->neighbors->stats.frames_out, port->neighbors->stats.frames_in);
 	finding_fix(f, "Turn on LLDP%s at the switch port.",
 		    port->self.policy->dcbx ? " and DCBX" : "");
@@ -36,7 +36,9 @@ static bool frames_discarded(const struct port_view *port, msec_t now, struct fi
 {
 	if (!hears_nobody(port) || port->symptoms->last_discard == LLDP_OK)
 		return false;
-	text_add(&f->evidence, "Frames arrive but are discarded, %u of %u; the last because %s.",
+	text_add(&f->evidence,
+		 "Frames arrive but are discarded, %u of %u since dcbxd started; the last because "
+		 "%s.",
 		 port->neighbors->stats.frames_discarded, port->neighbors->stats.frames_in,
 		 lldp_verdict_text(port->symptoms->last_discard));
 	finding_fix(f, "The switch sends them wrongly. Save them for its vendor:");
@@ -112,23 +114,14 @@ static bool list_in_grace(const struct port_view *port, enum reason reason, stru
 	return text->len > 0;
 }
 
-/* After a start or a link-up, a switch may take a whole interval to speak. */
-static bool first_frame_due(const struct port_view *port, msec_t now, struct finding *f)
-{
-	bool heard = port->neighbors->stats.inserts > 0 &&
-		     port->neighbors->changed_at > port->self.up_since;
-
-	return port->self.link->up && !heard &&
-	       finding_before(f, now, port->self.up_since + START_WAIT_LONG);
-}
-
 static bool peer_silent(const struct port_view *port, msec_t now, struct finding *f)
 {
 	const struct neighbor *last = port->neighbors->last;
 	struct text held = { 0 };
 
 	if (port_bouncing(port) || !list_in_grace(port, REASON_SILENT, &held) ||
-	    first_frame_due(port, now, f))
+	    (port->self.link->up && port->neighbors->awaited &&
+	     finding_before(f, now, port_heard_by(port))))
 		return false;
 	text_add(&f->evidence, "The peer%s is not heard; its last values are held: %s.",
 		 last ? text_of(", %s,", describe_neighbor(last).s).s : "", held.s);
@@ -169,14 +162,9 @@ static bool wrong_peer(const struct port_view *port, msec_t now, struct finding 
 	const struct expectation *expect = &port->self.policy->expect;
 	const struct neighbor *known = neighbors_best_known(port->neighbors, port->peer->id);
 
-	if (!(*expect->peer || *expect->peer_port) || port->self.parent)
+	if (!(*expect->peer || *expect->peer_port) || port->self.parent || !port->self.link->up)
 		return false;
-	if (known ? is_expected(known, expect)
-		  : port_bouncing(port) ||
-			    finding_before(f, now,
-					   port->self.link->up
-						   ? port->self.up_since + START_WAIT_LONG
-						   : port_heard_by(port)))
+	if (known ? is_expected(known, expect) : finding_before(f, now, port_heard_by(port)))
 		return false;
 	for_each_neighbor(n, port->neighbors) {
 		if (!port->peer->present && is_expected(n, expect))
@@ -186,7 +174,8 @@ static bool wrong_peer(const struct port_view *port, msec_t now, struct finding 
 		 *expect->peer ? text_escaped(expect->peer).s : "*",
 		 *expect->peer_port ? text_escaped(expect->peer_port).s : "*");
 	if (!known) {
-		text_add(&f->evidence, "none has been heard, so the cabling cannot be checked.");
+		text_add(&f->evidence, "none has been heard since the link came up, so the cabling "
+				       "cannot be checked.");
 		return finding_fix(f, "Turn on LLDP at the switch port.");
 	}
 	text_add(&f->evidence, "the cable %s %s.",
@@ -251,12 +240,18 @@ enum proof prove_neighbor(const struct port_view *port, msec_t now, struct text 
 	if (port->self.parent)
 		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
 				  "Only the function's physical port hears the neighbour.");
-	if (port->neighbors->count > 0)
-		return proof_says(PROOF_SEEN, evidence, "The cable leads to %s.",
-				  describe_neighbor(known).s);
-	if (now < port_heard_by(port) || port_awaits_expected_peer(port, now))
-		return proof_says(PROOF_LACKING, evidence, "No neighbour has been heard yet.");
-	return proof_says(PROOF_OUT_OF_SIGHT, evidence, "No neighbour is heard.");
+	if (port_awaits_neighbor(port, now))
+		return proof_says(
+			PROOF_LACKING, evidence,
+			"No neighbour has been heard yet; a switch may take 35 s to speak.");
+	if (!known)
+		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
+				  "No neighbour has been heard since the link came up.");
+	return proof_says(PROOF_SEEN, evidence, "The cable leads to %s%s.",
+			  describe_neighbor(known).s,
+			  known == port->neighbors->last
+				  ? ", which has fallen silent while the link stayed up"
+				  : "");
 }
 
 static const struct finding_rule rules[] = {

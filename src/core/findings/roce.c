@@ -185,7 +185,7 @@ static bool fix_mtu(const struct port_view *port, struct finding *f, uint32_t mt
 static bool is_too_small(const struct port_view *port, const struct neighbor *n, uint32_t mtu,
 			 struct finding *f)
 {
-	if (!n->frame_size || n->frame_size >= mtu ||
+	if (n->stale || !n->frame_size || n->frame_size >= mtu ||
 	    (port->peer->present && n->id != port->peer->id))
 		return false;
 	text_add(&f->evidence, "Our MTU is %u, but the peer %s frames of at most %u octets.", mtu,
@@ -202,14 +202,14 @@ static bool mtu_mismatch(const struct port_view *port, msec_t now, struct findin
 	uint32_t mtu = (uint32_t)larger(port->self.link->mtu, unwritten ? wanted : 0);
 
 	if (verdict_held_for(&port->reconcile->verdict, HELD_FOR_FRAME_SIZE) &&
-	    !port->self.policy->observe) {
+	    !port->self.policy->observe && neighbors_best_known(port->neighbors, 0)) {
 		text_add(&f->evidence,
 			 "The policy's MTU is %u, but the peer takes frames of at most %u octets.",
 			 port->self.policy->setting[ITEM_MTU], port->reconcile->frame_size);
 		return fix_mtu(port, f, wanted, port->reconcile->frame_size);
 	}
 	for_each_neighbor(n, port->neighbors) {
-		if (!n->stale && is_too_small(port, n, mtu, f))
+		if (is_too_small(port, n, mtu, f))
 			return true;
 	}
 	return port->neighbors->last && is_too_small(port, port->neighbors->last, mtu, f);

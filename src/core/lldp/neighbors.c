@@ -32,9 +32,13 @@ const struct neighbor *neighbors_best_known(const struct neighbors *table, uint6
 {
 	const struct neighbor *found = neighbors_find(table, id);
 
-	if (found)
+	if (found && !found->stale)
 		return found;
-	return table->count > 0 ? table->list : table->last;
+	for_each_neighbor(n, table) {
+		if (!n->stale)
+			return n;
+	}
+	return table->last && !table->last->stale ? table->last : NULL;
 }
 
 static void forget_last(struct neighbors *table)
@@ -79,6 +83,13 @@ void neighbors_count_sent(struct neighbors *table, bool complete)
 	table->stats.length_errors += !complete;
 }
 
+/* After a crash, the time that is left of a saved frame must still cover the next repeat. */
+static void renew(struct neighbors *table, struct neighbor *neighbor, msec_t now)
+{
+	neighbor->renew_at = now + SECONDS(neighbor->ttl) / 3;
+	table->changes++;
+}
+
 struct neighbor *neighbors_refresh(struct neighbors *table, struct bytes frame, msec_t now)
 {
 	for_each_neighbor(n, table) {
@@ -86,6 +97,8 @@ struct neighbor *neighbors_refresh(struct neighbors *table, struct bytes frame, 
 		    !bytes_equal(frame, (struct bytes){ n->frame, n->frame_len }))
 			continue;
 		n->expires_at = now + SECONDS(n->ttl);
+		if (now >= n->renew_at)
+			renew(table, n, now);
 		neighbors_count_frame(table, n->tlvs_discarded, n->tlvs_unrecognized);
 		return n;
 	}
@@ -135,7 +148,9 @@ enum arrival neighbors_store(struct neighbors *table, const struct lldpdu *pdu, 
 		.tlvs_unrecognized = pdu->tlvs_unrecognized,
 		.speaks_dcbx = pdu->present & TLVS_DCBX,
 	};
+	renew(table, n, now);
 	table->changed_at = now;
+	table->awaited = false;
 	return arrival;
 }
 
@@ -149,6 +164,7 @@ void neighbors_remove(struct neighbors *table, struct neighbor *neighbor, msec_t
 		free(neighbor->frame);
 	memmove(neighbor, neighbor + 1, behind * sizeof(*neighbor));
 	table->stats.deletes++;
+	table->changes++;
 	table->changed_at = now;
 }
 
@@ -162,6 +178,9 @@ void neighbors_mark_stale(struct neighbors *table)
 {
 	for_each_neighbor(n, table)
 		n->stale = true;
+	if (table->last)
+		table->last->stale = true;
+	table->awaited |= table->count > 0 || table->last;
 }
 
 void neighbors_remove_stale(struct neighbors *table, msec_t now)
@@ -170,6 +189,16 @@ void neighbors_remove_stale(struct neighbors *table, msec_t now)
 		if (table->list[i].stale)
 			neighbors_remove(table, &table->list[i], now);
 	}
+	if (table->last && table->last->stale)
+		forget_last(table);
+}
+
+void neighbors_await(struct neighbors *table, uint64_t id, msec_t now)
+{
+	while (table->count > 0)
+		neighbors_age_out(table, &table->list[table->count > 1 && table->list->id == id],
+				  now);
+	table->awaited = true;
 }
 
 void neighbors_vouch(struct neighbors *table, struct bytes frame, msec_t until)
@@ -182,15 +211,14 @@ void neighbors_vouch(struct neighbors *table, struct bytes frame, msec_t until)
 
 void neighbors_unshare(struct neighbors *table)
 {
-	struct neighbor *list = allocate(table->count * sizeof(*list));
-
-	for (size_t i = 0; i < table->count; i++) {
-		list[i] = table->list[i];
-		list[i].frame =
-			memcpy(allocate(list[i].frame_len), list[i].frame, list[i].frame_len);
-	}
-	table->list = list;
-	table->last = NULL;
+	table->list =
+		table->count ? copy_block(table->list, table->count * sizeof(*table->list)) : NULL;
+	for_each_neighbor(n, table)
+		n->frame = copy_block(n->frame, n->frame_len);
+	if (!table->last)
+		return;
+	table->last = copy_block(table->last, sizeof(*table->last));
+	table->last->frame = copy_block(table->last->frame, table->last->frame_len);
 }
 
 void neighbors_clear(struct neighbors *table)

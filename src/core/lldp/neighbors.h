@@ -15,6 +15,7 @@ struct neighbor {
 	uint8_t *frame;
 	uint64_t id; /* the fingerprint of its Chassis ID and Port ID; never 0 */
 	msec_t expires_at;
+	msec_t renew_at; /* a repeat from then on has put off its expiry by enough to be saved */
 	uint16_t frame_len, ttl;
 	uint16_t frame_size; /* the largest that it takes; 0 if it does not say */
 	uint16_t tlvs_discarded, tlvs_unrecognized;
@@ -34,7 +35,9 @@ struct neighbors {
 	struct lldp_stats stats;
 	msec_t too_many_until; /* tooManyNeighborsTimer */
 	msec_t changed_at;
+	uint32_t changes;      /* counts those that are worth saving */
 	struct neighbor *last; /* while the table is empty, the one that left last; or NULL */
+	bool awaited; /* one has spoken before, and none since the port began to listen again */
 };
 
 #define for_each_neighbor(n, table) \
@@ -46,8 +49,7 @@ uint64_t neighbor_id(const struct lldpdu *pdu);
 /* Pointers into the table last until it next changes. */
 struct neighbor *neighbors_find(const struct neighbors *table, uint64_t id);
 void neighbor_decode(const struct neighbor *neighbor, struct lldpdu *pdu);
-/* The one with this id, else the first, else the last that was known. NULL if there never was one.
- */
+/* The one with this id, else the first, else the last. Only one heard since the link came up. */
 const struct neighbor *neighbors_best_known(const struct neighbors *table, uint64_t id);
 /* "leaf1 swp1", made printable. */
 struct text describe_neighbor(const struct neighbor *neighbor);
@@ -73,6 +75,8 @@ void neighbors_age_out(struct neighbors *table, struct neighbor *neighbor, msec_
 void neighbors_mark_stale(struct neighbors *table);
 /* A frame can overtake the news that the link is up, so those heard since it fell stay. */
 void neighbors_remove_stale(struct neighbors *table, msec_t now);
+/* Ages all of them out, the one with this id last, and waits for any to speak again. */
+void neighbors_await(struct neighbors *table, uint64_t id, msec_t now);
 /* The neighbour whose last frame this is is known to have repeated it until then. */
 void neighbors_vouch(struct neighbors *table, struct bytes frame, msec_t until);
 void neighbors_clear(struct neighbors *table);

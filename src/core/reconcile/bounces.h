@@ -52,7 +52,7 @@ void bounces_pass_time(struct bounces *bounces, bool writing, msec_t now);
 void bounces_add(struct bounces *bounces, bool failed, msec_t now);
 /* The stop ends after ten minutes in which nothing asks for a write, and this starts them anew. */
 void bounces_prolong_stop(struct bounces *bounces, msec_t now);
-/* Forgets what has been counted, for a reload or `dcbctl apply`. */
+/* Forgets what has been counted, for a new policy or `dcbctl apply`. */
 void bounces_lift_limit(struct bounces *bounces);
 
 static inline bool bounces_stopped(const struct bounces *bounces, msec_t now)

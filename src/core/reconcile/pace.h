@@ -31,7 +31,7 @@ void pace_free_round(struct pace *pace, msec_t at);
 void pace_hurry(struct pace *pace, msec_t now);
 /* Nothing is left to write. */
 void pace_idle(struct pace *pace);
-/* Refills the bucket and ends the back-off, on a reload or `dcbctl apply`. */
+/* Refills the bucket and ends the back-off, on a new policy or `dcbctl apply`. */
 void pace_reset(struct pace *pace);
 
 msec_t pace_round_due(const struct pace *pace);

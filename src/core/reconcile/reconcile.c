@@ -264,7 +264,7 @@ void reconcile_poll(struct reconcile *r, const struct endpoint *self, msec_t now
 		round->phase = ROUND_READY;
 }
 
-/* After a reload or `dcbctl apply`, the limits are lifted and a round goes at once. */
+/* After a new policy or `dcbctl apply`, the limits are lifted and a round goes at once. */
 static void start_afresh(struct reconcile *r, const struct reconcile_inputs *in, msec_t now)
 {
 	reconcile_drop_round(r, now);
@@ -278,11 +278,15 @@ static void start_afresh(struct reconcile *r, const struct reconcile_inputs *in,
 void reconcile_reload(struct reconcile *r, const struct reconcile_inputs *in, bool policy_changed,
 		      msec_t now)
 {
-	start_afresh(r, in, now);
 	r->read_at = now;
-	r->drifted = 0;
-	if (!policy_changed)
+	/* The same policy lifts no limit and forgives nothing. It only retries what has failed. */
+	if (!policy_changed) {
+		if (r->pace.failures)
+			pace_free_round(&r->pace, now);
 		return;
+	}
+	start_afresh(r, in, now);
+	r->drifted = 0;
 	app_set_clear(&r->ledger.rejected);
 	bounces_end_setup(&r->bounces, false);
 	/* A record of the port's own buffers, as `export conf` prints it, must cause no write. */

@@ -60,7 +60,7 @@ struct reconcile {
 	bool save_urgent;      /* a write is about to go, or a round has ended */
 	msec_t read_at;
 	msec_t drifted_at;
-	item_set drifted; /* what was changed then; none once a reload has forgiven it */
+	item_set drifted; /* what was changed then; none once a new policy has forgiven it */
 };
 
 /* What only describes the wanted goal needs no more than the first two of these. */

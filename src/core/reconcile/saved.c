@@ -24,6 +24,7 @@ struct saved_reconcile reconcile_save(const struct reconcile *r, const struct en
 		.frame_size = r->frame_size,
 		.roce = r->roce,
 		.ledger = r->ledger,
+		.headroom_unknown = r->headroom_unknown && !self->speaking,
 		.writing = r->round.phase == ROUND_WRITING || r->round.write_count > 0,
 		.saved_at = later(now, 1),
 		.window_until = r->window_until,
@@ -145,7 +146,7 @@ void reconcile_recall(struct reconcile *r, const struct reconcile_inputs *in,
 		return;
 	}
 	/* 0.1.0 left the headroom as the driver worked it out while the link was down. */
-	r->headroom_unknown = !saved.saved_at;
+	r->headroom_unknown = saved.headroom_unknown || !saved.saved_at;
 	r->window_until = saved.window_until;
 	r->use.idle_at = saved.idle_at;
 	if (saved.writing)

@@ -10,6 +10,7 @@ struct saved_reconcile {
 	struct roce roce;    /* where the NIC had it */
 	uint16_t frame_size; /* the last that the peer advertised */
 	struct ledger ledger;
+	bool headroom_unknown; /* the port has only been observed */
 	struct commitment commitment;
 	item_set to_derive; /* 0.2.0 saved a change's tables, and only the names of its settings */
 

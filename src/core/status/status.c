@@ -163,20 +163,27 @@ const char *port_state(const struct port_view *port)
 	return "local";
 }
 
-msec_t port_heard_by(const struct port_view *port)
+/* A switch answers a new neighbour at once. One that we only observe is not prompted. */
+static msec_t answered_by(const struct port_view *port)
 {
 	return port->self.up_since +
 	       (policy_read_only(port->self.policy) ? START_WAIT_LONG : START_WAIT);
 }
 
-/* After our restart the switch sees no new neighbour, and may take a whole interval to speak. */
-bool port_awaits_expected_peer(const struct port_view *port, msec_t now)
+/* A switch that has not noticed our restart or our link's bounce may take a whole interval. */
+msec_t port_heard_by(const struct port_view *port)
 {
 	const struct expectation *expect = &port->self.policy->expect;
 
-	return (*expect->peer || *expect->peer_port) && !port->self.parent && port->self.link->up &&
-	       !neighbors_best_known(port->neighbors, port->peer->id) &&
-	       now < port->self.up_since + START_WAIT_LONG;
+	return port->neighbors->awaited || *expect->peer || *expect->peer_port
+		       ? port->self.up_since + START_WAIT_LONG
+		       : answered_by(port);
+}
+
+bool port_awaits_neighbor(const struct port_view *port, msec_t now)
+{
+	return port->self.link->up && !port->self.parent && now < port_heard_by(port) &&
+	       (port->neighbors->awaited || !neighbors_best_known(port->neighbors, 0));
 }
 
 static const char *what_writes_wait_for(const struct port_view *port)
@@ -192,12 +199,12 @@ static const char *what_writes_wait_for(const struct port_view *port)
 
 const char *port_waits_for(const struct port_view *port, msec_t now)
 {
+	static const char first_frame[] = "a first frame from the switch, for up to 35 s";
+
 	if (port_bouncing(port))
 		return "the link to come back after a write";
-	if (port_awaits_expected_peer(port, now))
-		return "the expected neighbour's first frame, for up to 35 s";
 	if (!port->self.policy->dcbx)
-		return NULL;
+		return port_awaits_neighbor(port, now) ? first_frame : NULL;
 	if (port_applying(port))
 		return what_writes_wait_for(port);
 	if (negotiation_has_reason(port->negotiation, REASON_UNACKNOWLEDGED))
@@ -206,11 +213,13 @@ const char *port_waits_for(const struct port_view *port, msec_t now)
 		return "the switch's first offer, for up to 35 s";
 	if (port->self.parent)
 		return port->self.parent->told ? NULL : "its physical port";
-	if (now >= port_heard_by(port) || !port->self.link->up)
+	if (port_awaits_neighbor(port, now))
+		return first_frame;
+	if (now >= answered_by(port) || !port->self.link->up)
 		return NULL;
 	if (!port->peer->present)
 		return port->neighbors->count ? "the neighbour to speak DCBX, for up to 35 s"
-					      : "a first frame from the switch, for up to 35 s";
+					      : NULL;
 	return pfc_differs(port) && port->peer->offer.pfc_willing ? "the willing peer to follow"
 								  : NULL;
 }

@@ -7,13 +7,12 @@
 
 /* "agreed", "local", "held" and so on; dcbctl(8) lists them. */
 const char *port_state(const struct port_view *port);
-/* When a switch should have spoken. One that we only observe is not prompted by our frames. */
+/* When a switch should have spoken, and whether it is still too early to miss it. */
 msec_t port_heard_by(const struct port_view *port);
+bool port_awaits_neighbor(const struct port_view *port, msec_t now);
 /* What keeps the port from being settled, to follow "it waits for"; NULL if nothing does. */
 const char *port_waits_for(const struct port_view *port, msec_t now);
 /* No write is due and no first offer is awaited. */
-/* The policy expects a certain neighbour, none is known, and it is too early to miss it. */
-bool port_awaits_expected_peer(const struct port_view *port, msec_t now);
 bool port_settled(const struct port_view *port, msec_t now);
 
 /* Where to read a feature's value in force: ours if we manage it, otherwise the NIC's. */

@@ -7,8 +7,11 @@
 #include "record/state_file.h"
 #include "util/hash.h"
 
-/* Takes the JSON over. A file whose fingerprint is `*known` is not written again. */
-static void send_file(struct engine_port *managed, enum message_type type, json_t *json,
+/*
+ * Takes the JSON over. A file whose fingerprint is `*known` is not written again. False if it is
+ * too large.
+ */
+static bool send_file(struct engine_port *managed, enum message_type type, json_t *json,
 		      uint64_t *known)
 {
 	char *text = json_dumps(json, JSON_COMPACT);
@@ -22,6 +25,7 @@ static void send_file(struct engine_port *managed, enum message_type type, json_
 	*known = fingerprint(file);
 	free(text);
 	json_decref(json);
+	return file.len < STATE_FILE_MAX;
 }
 
 void memory_save(struct engine_port *managed)
@@ -29,11 +33,19 @@ void memory_save(struct engine_port *managed)
 	struct saved_state saved = port_saved_state(managed->port, engine_now());
 	const struct port_view port = port_view(managed->port);
 	bool worth_keeping = managed->kept || values_any(&saved.negotiation.learned) ||
-			     saved.reconcile.ledger.interrupting;
+			     saved.reconcile.ledger.interrupting || saved.peer.pfc_offered_by;
+	/* Until the switch has spoken, the file may know more than the port. */
+	bool informed = port.self.speaking
+				? !negotiation_has_reason(port.negotiation, REASON_WAITING)
+				: port.neighbors->count > 0;
 
-	send_file(managed, MESSAGE_SAVE, state_to_json(&saved), &(uint64_t){ 0 });
-	if (worth_keeping && link_has_nic(port.self.link) && port.self.speaking &&
-	    !negotiation_has_reason(port.negotiation, REASON_WAITING))
+	/* A neighbour's large frames must not cost the port what keeps its NIC from being written.
+	 */
+	if (!send_file(managed, MESSAGE_SAVE, state_to_json(&saved), &(uint64_t){ 0 })) {
+		saved.evidence.given = false;
+		send_file(managed, MESSAGE_SAVE, state_to_json(&saved), &(uint64_t){ 0 });
+	}
+	if (worth_keeping && link_has_nic(port.self.link) && informed)
 		send_file(managed, MESSAGE_KEEP, kept_to_json(&saved, port.self.link),
 			  &managed->kept);
 }
@@ -44,7 +56,9 @@ static void take_kept(struct memory *memory, struct saved_state *kept, const str
 	memory->saved.reconcile.ledger.interrupting |= kept->reconcile.ledger.interrupting;
 	if (memory->remembered)
 		return;
-	memory->remembered = !link->up || kept->reconcile.ledger.interrupting;
+	memory->remembered =
+		!link->up || kept->reconcile.ledger.interrupting || kept->peer.pfc_offered_by;
+	memory->saved.peer.pfc_offered_by = kept->peer.pfc_offered_by;
 	if (link->up)
 		return;
 	memory->saved.peer = kept->peer;

@@ -32,8 +32,12 @@ void recording_begin(struct engine_port *managed, const struct saved_state *save
 	struct recorded_place place = { query.bond,
 					link_bond_mtu(engine, &engine->config, port.self.link),
 					query.named };
+	struct saved_state noted = saved ? *saved : (struct saved_state){ 0 };
 
-	add_note(managed, RECORD_CHECKPOINT, note_start(&port, saved, place), now);
+	/* A replay gets the neighbours as frames, and only those that the port has taken back. */
+	noted.peer = peer_save(port.peer);
+	noted.evidence.given = false;
+	add_note(managed, RECORD_CHECKPOINT, note_start(&port, saved ? &noted : NULL, place), now);
 	if (port.sibling->name[0] || port.sibling->best_speed || port.sibling->best_mtu)
 		add_note(managed, RECORD_NOTE, note_sibling(port.sibling), now);
 	if (port.self.parent && port.self.parent->told)

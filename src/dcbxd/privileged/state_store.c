@@ -13,6 +13,7 @@
 #include "util/alloc.h"
 
 #define ASIDE ".rejected"
+#define OBSERVED ".observed"
 /* 168 entries, which is all that a frame can offer, take about half of this. */
 #define KEPT_FILE_MAX 20000
 
@@ -33,6 +34,27 @@ static struct path path_in(const char *folder, const struct state_name *name)
 static struct path path_of(const struct nic_process *np, const struct state_name *name)
 {
 	return path_in(np->options->state_dir, name);
+}
+
+/* A daemon under --observe may run beside one that writes, and leaves that one's files alone. */
+static struct path own_path_of(const struct nic_process *np, const struct state_name *name)
+{
+	struct path path = path_of(np, name);
+	size_t len = strlen(path.s);
+
+	if (np->options->observe)
+		set_string(path.s + len, sizeof(path.s) - len, OBSERVED);
+	return path;
+}
+
+static struct path newer_path_of(const struct nic_process *np, const struct state_name *name)
+{
+	struct path own = own_path_of(np, name);
+	struct path usual = path_of(np, name);
+	struct stat a, b;
+
+	return stat(own.s, &a) == 0 && (stat(usual.s, &b) < 0 || a.st_mtime >= b.st_mtime) ? own
+											   : usual;
 }
 
 static bool is_twin(const struct link_info *link, const struct link_info *other)
@@ -72,7 +94,7 @@ struct state_name state_store_name(const struct nic_process *np, const struct li
 static unsigned read_file(const struct nic_process *np, const struct state_name *name,
 			  struct writer *content)
 {
-	struct path path = path_of(np, name);
+	struct path path = newer_path_of(np, name);
 	unsigned error = file_read(path.s, content);
 
 	if (!error && content->len == 0)
@@ -148,9 +170,9 @@ void state_store_unload(struct message *reply)
 static bool save(const struct nic_process *np, const char *folder, const struct state_name *name,
 		 struct bytes content, bool logged)
 {
-	struct path path = path_in(folder, name);
-	unsigned error = file_replace(path.s, content);
 	bool is_state = folder == np->options->state_dir;
+	struct path path = is_state ? own_path_of(np, name) : path_in(folder, name);
+	unsigned error = file_replace(path.s, content);
 
 	if (error == ENOENT && !make_directories(folder))
 		error = file_replace(path.s, content);
@@ -178,11 +200,11 @@ void state_store_serve(struct nic_process *np, const struct state_name *name,
 			text_of("%.*s", (int)data.len, data.len ? (const char *)data.data : "").s);
 	else if (request->type == MESSAGE_KEEP && !options->observe)
 		np->keep_failed = save(np, options->persist_dir, name, data, np->keep_failed);
-	else if (!options->observe)
+	else if (request->type == MESSAGE_SAVE)
 		np->save_failed = save(np, options->state_dir, name, data, np->save_failed);
 }
 
 void state_store_remove(const struct nic_process *np, const struct state_name *name)
 {
-	unlink(path_of(np, name).s);
+	unlink(own_path_of(np, name).s);
 }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "config/config.h"
-#include "core/findings/findings.h"
+#include "core/findings/chain.h"
 #include "core/nic/ranges.h"
 #include "record/state_file.h"
 #include "support/unit.h"
@@ -225,6 +225,7 @@ static void save(struct bench *b)
 	*b->unflushed = saved;
 	app_set_unshare(&b->unflushed->negotiation.learned.app);
 	app_set_unshare(&b->unflushed->negotiation.local.app);
+	evidence_unshare(&b->unflushed->evidence);
 	commitment_unshare(&b->unflushed->reconcile.commitment);
 	ledger_copy(&b->unflushed->reconcile.ledger, &saved.reconcile.ledger);
 	if (!b->driven)
@@ -289,6 +290,7 @@ void bench_start(struct bench *b, const char *keys)
 
 	b->wants_read = b->wants_survey = b->wants_count = false;
 	b->findings_told = 0;
+	b->keys = text_of("%s", keys);
 	if (b->saved)
 		assert_null(state_parse(bytes_of_string(b->saved), &saved));
 	b->port = port_new(
@@ -313,9 +315,16 @@ struct bench *bench_up(const char *driver, const char *keys)
 	return b;
 }
 
-void bench_restart(struct bench *b, const char *keys)
+void bench_stop(struct bench *b, msec_t duration)
 {
 	port_free(b->port);
+	b->port = NULL;
+	b->now += duration;
+}
+
+void bench_restart(struct bench *b, const char *keys)
+{
+	bench_stop(b, 0);
 	bench_start(b, keys);
 }
 
@@ -323,6 +332,7 @@ void bench_reload(struct bench *b, const char *keys)
 {
 	struct port_policy policy = policy_from(keys);
 
+	b->keys = text_of("%s", keys);
 	port_set_policy(b->port, &policy, b->now);
 	policy_clear(&policy);
 	bench_poll(b);
@@ -449,4 +459,20 @@ bool bench_finds(const struct bench *b, const char *id)
 			return true;
 	}
 	return false;
+}
+
+struct text bench_verdict(const struct bench *b)
+{
+	struct finding_list findings = findings_by_cause(VIEW(b), b->now);
+	struct chain chain;
+	struct text text;
+
+	chain_judge(&chain, VIEW(b), &findings, b->now);
+	text = text_of("%s", chain.ready ? "ready" : "blocked");
+	for (const struct finding *f = findings.finding; f && f < findings.finding + findings.count;
+	     f++)
+		text_add(&text, " %s%s", finding_name(f->id),
+			 f->severity == LEVEL_ERROR ? "!" : "");
+	free(findings.finding);
+	return text;
 }

@@ -30,6 +30,7 @@ struct bench {
 	void *context;
 
 	struct port *port; /* NULL while no daemon runs */
+	struct text keys;  /* of its policy */
 	struct host_info host;
 	msec_t now, deadline, link_returns_at;
 	bool driven; /* its owner makes its reads and writes, when these ask for them */
@@ -75,7 +76,8 @@ void bench_flush(struct bench *b);
 void bench_apply(struct bench *b);
 void bench_link(struct bench *b, bool up);
 void bench_reload(struct bench *b, const char *keys);
-/* As after SIGKILL: only what was saved is left. */
+/* As after SIGKILL: only what was saved is left. Follow a stop with bench_start(). */
+void bench_stop(struct bench *b, msec_t duration);
 void bench_restart(struct bench *b, const char *keys);
 
 /* A frame from a station with only the mandatory TLVs, and ways to add to it. */
@@ -95,5 +97,7 @@ void bench_hear_for(struct bench *b, const struct lldpdu *pdu, msec_t duration);
 uint32_t chance(uint64_t *seed, uint32_t limit);
 
 bool bench_finds(const struct bench *b, const char *id);
+/* "ready" or "blocked", and then each finding; those that are errors end in "!". */
+struct text bench_verdict(const struct bench *b);
 
 #endif

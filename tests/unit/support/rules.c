@@ -70,7 +70,8 @@ void rules_started(struct world *w, struct member *m)
 
 void rules_reload(struct world *w, struct member *m, bool changed)
 {
-	memset(m->record.interrupted_at, 0, sizeof(m->record.interrupted_at));
+	if (changed)
+		memset(m->record.interrupted_at, 0, sizeof(m->record.interrupted_at));
 	/* A first set-up that is still being written has yet to open its window. */
 	if (changed && w->writer != m)
 		m->record.open_until = 0;

@@ -153,6 +153,8 @@ static void bounced_again_and_again(struct bench *b, bool on)
 		undone(b, true);
 		bench_wait(b, SECONDS(30));
 	}
+	if (!on)
+		bench_apply(b);
 }
 
 static void pause_on(struct bench *b, bool on)
@@ -361,6 +363,7 @@ const struct story stories[] = {
 	{ "pfc-mismatch", PROFILE "willing = false", pfc_4 },
 	{ "offer-refused", PROFILE "pfc { require = 3 }", pfc_4 },
 	{ "offer-withdrawn", PROFILE, only_pfc },
+	{ "pfc-withdrawn", PROFILE, no_dcbx },
 	{ "several-peers", PROFILE, NULL, second_peer },
 	{ "second-agent", PROFILE, NULL, second_agent },
 	{ "peer-unstable", PROFILE "observe = true", NULL, restless },

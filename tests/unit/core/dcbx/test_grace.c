@@ -43,7 +43,8 @@ TEST(silence_is_no_finding_until_the_switch_has_had_its_interval)
 
 	for (int restarted = 0; restarted <= 1; restarted++) {
 		if (restarted) {
-			bench_restart(b, "");
+			bench_stop(b, SECONDS(200));
+			bench_start(b, "");
 		} else {
 			bench_link(b, false);
 			bench_link(b, true);
@@ -132,7 +133,7 @@ TEST(a_rival_does_not_win_by_speaking_first_after_a_link_down_or_a_restart)
 	bench_link(b, true);
 	bench_hear_for(b, rival, SECONDS(30));
 	bench_restart(b, LOCAL_4);
-	bench_hear_for(b, rival, SECONDS(119));
+	bench_hear_for(b, rival, SECONDS(89));
 	assert_true(b->writes == 0 && bench_finds(b, "several-peers"));
 	bench_hear_for(b, rival, SECONDS(2));
 	assert_int_equal(b->nic.values.pfc, BIT(5));

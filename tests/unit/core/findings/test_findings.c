@@ -62,6 +62,73 @@ TEST(each_finding_is_raised_and_cleared)
 	}
 }
 
+/* The daemon tells a new port these from its own files and from the other ports. */
+static void kill_and_start(struct bench *b)
+{
+	const struct sibling sibling = *VIEW(b)->sibling;
+	const struct faults faults = *VIEW(b)->faults;
+	const struct text routes =
+		text_of("%s", VIEW(b)->restore_routes ? VIEW(b)->restore_routes : "");
+
+	bench_restart(b, b->keys.s);
+	port_set_sibling(b->port, sibling);
+	port_recall_faults(b->port, &faults);
+	port_set_lost_routes(b->port, routes.s);
+}
+
+static void reload_unchanged(struct bench *b)
+{
+	bench_reload(b, b->keys.s);
+}
+
+/* The story is played twice, and only one of its ports is disturbed. */
+static void compare_with_twin(const struct story *s, const char *more_keys, msec_t after,
+			      void (*disturb)(struct bench *b))
+{
+	struct bench *twins[] = { healthy(), healthy() };
+	struct lldpdu *offer = good_offer(FROM(SWITCH));
+
+	if (s->frame)
+		s->frame(offer);
+	for (size_t i = 0; i < COUNT_OF(twins); i++) {
+		bench_reload(
+			twins[i],
+			text_of("%s %s", s->keys, strstr(s->keys, "observe") ? "" : more_keys).s);
+		if (s->cause)
+			s->cause(twins[i], true);
+		bench_hear_for(twins[i], offer, after);
+	}
+	disturb(twins[1]);
+	for (unsigned second = 0; second < 45; second++) {
+		if (strcmp(bench_verdict(twins[0]).s, bench_verdict(twins[1]).s) != 0)
+			fail_msg("%s, '%s', %s after %u s: %u s later it is '%s', not '%s'", s->id,
+				 twins[0]->keys.s,
+				 disturb == kill_and_start ? "restarted" : "reloaded",
+				 (unsigned)(after / 1000), second, bench_verdict(twins[1]).s,
+				 bench_verdict(twins[0]).s);
+		for (size_t i = 0; i < COUNT_OF(twins); i++) {
+			if (second == 28)
+				bench_hear(twins[i], offer);
+			bench_wait(twins[i], SECONDS(1));
+		}
+	}
+	bench_free(twins[0]);
+	bench_free(twins[1]);
+}
+
+TEST(neither_a_restart_nor_a_reload_changes_the_verdict_of_any_story)
+{
+	static const msec_t moments[] = { SECONDS(3), SECONDS(10), SECONDS(100) };
+
+	for (const struct story *s = stories; s < stories + story_count; s++) {
+		for (size_t i = 0; i < COUNT_OF(moments); i++) {
+			compare_with_twin(s, "", moments[i], kill_and_start);
+			compare_with_twin(s, "observe = true", moments[i], kill_and_start);
+			compare_with_twin(s, "", moments[i], reload_unchanged);
+		}
+	}
+}
+
 /*
  * As reported in:
  * https://github.com/lldpd/lldpd/issues/455
@@ -217,6 +284,7 @@ RUN_TESTS(CASE(a_mismatch_and_the_neighbours_name_outlive_the_neighbour_and_a_re
 	  CASE(a_fix_does_not_lead_to_the_next_finding),
 	  CASE(untagged_roce_under_pcp_trust_is_not_lossless),
 	  CASE(each_finding_is_raised_and_cleared),
+	  CASE(neither_a_restart_nor_a_reload_changes_the_verdict_of_any_story),
 	  CASE(hearing_nothing_and_hearing_rubbish_are_told_apart), CASE(no_finding_lacks_a_story),
 	  CASE(a_switch_that_was_heard_before_is_given_its_interval),
 	  CASE(a_dscp_is_followed_to_its_priority))

@@ -149,11 +149,13 @@ TEST(an_entry_that_the_driver_cannot_take_is_not_tried_again)
 	bench_free(b);
 }
 
-TEST(a_reload_lifts_the_stop)
+TEST(only_a_new_policy_lifts_the_stop)
 {
 	struct bench *b = after_five_bounces();
 
 	bench_reload(b, "");
+	assert_true(b->nic.values.pfc != BIT(6) && bench_finds(b, "bounces-stopped"));
+	bench_reload(b, "role = compute");
 	assert_int_equal(b->nic.values.pfc, BIT(6));
 	bench_free(b);
 }
@@ -260,7 +262,7 @@ RUN_TESTS(CASE(a_write_waits_200_ms_of_quiet_and_a_second_at_most),
 	  CASE(a_changing_peer_gets_five_rounds_then_one_in_30_seconds),
 	  CASE(a_tool_that_keeps_undoing_is_limited_too),
 	  CASE(five_bounces_stop_such_writes_until_ten_quiet_minutes),
-	  CASE(a_reload_lifts_the_stop), CASE(the_stop_outlives_a_restart_but_not_a_reset),
+	  CASE(only_a_new_policy_lifts_the_stop), CASE(the_stop_outlives_a_restart_but_not_a_reset),
 	  CASE(hold_keeps_back_a_whole_move_and_lets_a_first_offer_arrive_in_pieces),
 	  CASE(an_entry_that_the_driver_cannot_take_is_not_tried_again),
 	  CASE(retries_back_off_to_a_minute_and_are_free),

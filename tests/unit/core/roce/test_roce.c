@@ -85,7 +85,7 @@ TEST(ecn_is_turned_off_only_where_we_turned_it_on_even_after_a_restart)
 	assert_int_equal(b->nic.settings.number[ITEM_ECN_RP], BIT(0) | BIT(3) | BIT(4));
 	b->writes = 0;
 	bench_restart(b, "profile = roce");
-	assert_string_equal(port_state(VIEW(b)), "held");
+	assert_string_equal(port_state(VIEW(b)), "agreed");
 	assert_int_equal(b->writes, 0);
 	bench_hear_for(b, ROCE_ON(3), SECONDS(10));
 	assert_int_equal(b->nic.settings.number[ITEM_ECN_RP], BIT(0) | BIT(3));
