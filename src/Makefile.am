@@ -249,6 +249,7 @@ libcore_a_SOURCES = \
 	src/core/findings/rdma.c \
 	src/core/findings/reach.c \
 	src/core/findings/roce.c \
+	src/core/findings/routes.c \
 	src/core/host/bond.c src/core/host/bond.h \
 	src/core/host/host.c src/core/host/host.h \
 	src/core/host/parents.c \
@@ -262,7 +263,9 @@ libcore_a_SOURCES = \
 	src/core/nic/item_text.c \
 	src/core/nic/items.c src/core/nic/items.h \
 	src/core/nic/link.h \
+	src/core/nic/lookup.c src/core/nic/lookup.h \
 	src/core/nic/nic_state.c src/core/nic/nic_state.h \
+	src/core/nic/prefix.c src/core/nic/prefix.h \
 	src/core/nic/ranges.c src/core/nic/ranges.h \
 	src/core/nic/routes.c src/core/nic/routes.h \
 	src/core/nic/survey.c src/core/nic/survey.h \

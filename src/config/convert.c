@@ -265,6 +265,26 @@ static bool convert_findings(struct reader *reader, const struct key *key, cfg_o
 	return true;
 }
 
+static bool convert_hosts(struct reader *reader, const struct key *key, cfg_opt_t *opt, void *field)
+{
+	struct far_addresses *list = field;
+
+	for (unsigned i = 0; i < cfg_opt_size(opt); i++) {
+		const struct word *word = word_at(opt, i);
+
+		if (i == FAR_ADDRESSES_MAX)
+			return reader_fail(reader, word->line, "'%s' takes at most %d addresses",
+					   key->name, FAR_ADDRESSES_MAX);
+		list->address[i] = prefix_parse(word->text);
+		if (strchr(word->text, '/') || !prefix_is_routable(&list->address[i]))
+			return fail_value(reader, key, word,
+					  "a list of other hosts' unicast addresses, such as "
+					  "{192.0.2.1, 2001:db8::1}",
+					  NULL);
+	}
+	return true;
+}
+
 bool parse_range(const char *text, uint64_t *first, uint64_t *last)
 {
 	const char *dash = strchr(text, '-');
@@ -279,17 +299,12 @@ bool read_keys(struct reader *reader, cfg_t *cfg, enum scope scope, void *target
 {
 	static bool (*const converters[])(struct reader *, const struct key *, cfg_opt_t *,
 					  void *) = {
-		[KEY_BOOL] = convert_bool,
-		[KEY_NUMBER] = convert_number,
-		[KEY_CHOICE] = convert_choice,
-		[KEY_STRING] = convert_string,
-		[KEY_NAME] = convert_name,
-		[KEY_PRIORITIES] = convert_priorities,
-		[KEY_FINDINGS] = convert_findings,
-		[KEY_RATE] = convert_rate,
-		[KEY_ADDRESS] = convert_address,
-		[KEY_SIZE] = convert_size,
-		[KEY_PROTOCOLS] = NULL,
+		[KEY_BOOL] = convert_bool,	   [KEY_NUMBER] = convert_number,
+		[KEY_CHOICE] = convert_choice,	   [KEY_STRING] = convert_string,
+		[KEY_NAME] = convert_name,	   [KEY_PRIORITIES] = convert_priorities,
+		[KEY_FINDINGS] = convert_findings, [KEY_HOSTS] = convert_hosts,
+		[KEY_RATE] = convert_rate,	   [KEY_ADDRESS] = convert_address,
+		[KEY_SIZE] = convert_size,	   [KEY_PROTOCOLS] = NULL,
 	};
 	struct key_walk walk = { 0 };
 

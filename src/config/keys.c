@@ -117,6 +117,7 @@ static const struct key keys[] = {
 	{ SCOPE_EXPECT, "peer-port", KEY_STRING, POLICY(expect.peer_port) },
 	{ SCOPE_EXPECT, "firmware", KEY_STRING, POLICY(expect.firmware) },
 	{ SCOPE_EXPECT, "driver-version", KEY_STRING, POLICY(expect.driver_version) },
+	{ SCOPE_EXPECT, "reach", KEY_HOSTS, POLICY(expect.reach) },
 
 	{ LIMIT("link-errors", link_errors) },
 	{ LIMIT("flaps", flaps) },

@@ -44,6 +44,7 @@ enum key_type {
 	KEY_ADDRESS,	/* the same, holding an address and a port */
 	KEY_PRIORITIES, /* a mask, in a uint8_t or a uint32_t */
 	KEY_FINDINGS,	/* struct finding_set */
+	KEY_HOSTS,	/* struct far_addresses */
 	KEY_PROTOCOLS,	/* read by read_app_lists(); `selector` says of what */
 };
 

@@ -186,7 +186,7 @@ static void build_grammar(struct grammar *grammar, struct reader *reader)
 	}
 	for_each_key(key, &walk) {
 		bool list = key->type == KEY_PRIORITIES || key->type == KEY_FINDINGS ||
-			    key->type == KEY_PROTOCOLS;
+			    key->type == KEY_HOSTS || key->type == KEY_PROTOCOLS;
 
 		add_option(grammar, key->scope,
 			   (cfg_opt_t){ .name = key->name,

@@ -54,6 +54,10 @@ static struct text key_value(const struct key *key, const struct port_values *va
 	}
 	if (key->type == KEY_FINDINGS)
 		return describe_finding_set(*(const struct finding_set *)field);
+	if (key->type == KEY_HOSTS)
+		return far_addresses_fingerprint(field)
+			       ? text_of("{%s}", describe_far_addresses(field).s)
+			       : (struct text){ 0 };
 	if (key->type == KEY_CHOICE)
 		return text_of("%s", key->choices[*(const uint8_t *)field]);
 	if (key->type == KEY_STRING || key->type == KEY_NAME)

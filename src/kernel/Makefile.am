@@ -1,10 +1,12 @@
 libkernel_a_SOURCES = \
 	src/kernel/addresses.c src/kernel/addresses.h \
+	src/kernel/arp.c src/kernel/arp.h \
 	src/kernel/asset.c src/kernel/asset.h \
 	src/kernel/clock.h \
 	src/kernel/dcbnl.c src/kernel/dcbnl.h \
 	src/kernel/device.c src/kernel/device.h \
 	src/kernel/ethtool.c src/kernel/ethtool.h \
+	src/kernel/fib.c src/kernel/fib.h \
 	src/kernel/files.c src/kernel/files.h \
 	src/kernel/functions.c src/kernel/functions.h \
 	src/kernel/gids.c src/kernel/gids.h \
@@ -12,7 +14,9 @@ libkernel_a_SOURCES = \
 	src/kernel/inventory.c src/kernel/inventory.h \
 	src/kernel/ip_command.c src/kernel/ip_command.h \
 	src/kernel/knobs.c src/kernel/knobs.h \
+	src/kernel/landmarks.c src/kernel/landmarks.h \
 	src/kernel/links.c src/kernel/links.h \
+	src/kernel/membership.c src/kernel/membership.h \
 	src/kernel/namespaces.c src/kernel/namespaces.h \
 	src/kernel/netlink.c src/kernel/netlink.h \
 	src/kernel/nic_io.c src/kernel/nic_io.h \
@@ -20,6 +24,7 @@ libkernel_a_SOURCES = \
 	src/kernel/path.c src/kernel/path.h \
 	src/kernel/rdma.c src/kernel/rdma.h \
 	src/kernel/rdma_cm.c src/kernel/rdma_cm.h \
+	src/kernel/reach.c src/kernel/reach.h \
 	src/kernel/routes.c src/kernel/routes.h \
 	src/kernel/stack.c src/kernel/stack.h \
 	src/kernel/statistics.c src/kernel/statistics.h \

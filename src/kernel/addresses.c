@@ -21,23 +21,43 @@ const struct ip_address *address_of(const struct address_list *list, uint32_t in
 	return NULL;
 }
 
-/* The kernel dumps one family after the other, IPv4 first. */
+struct prefix address_prefix(const struct ip_address *address)
+{
+	struct prefix prefix = { address->family, address->prefix_length };
+
+	memcpy(prefix.octet, address->octet, sizeof(prefix.octet));
+	return prefix;
+}
+
+static bool has_enough(const struct address_list *list, const struct ip_address *address)
+{
+	const struct ip_address *earlier;
+
+	if (list->count < ADDRESSES_EACH)
+		return false;
+	earlier = &list->address[list->count - ADDRESSES_EACH];
+	return earlier->index == address->index && earlier->family == address->family;
+}
+
+/* The kernel dumps one family after the other, IPv4 first, and one interface after the other. */
 static void on_address(void *context, struct nlmsghdr *message)
 {
 	const struct ifaddrmsg *header = nlmsg_data(message);
 	struct address_list *list = context;
 	struct ip_address address = { 0 };
+	struct nlattr *local;
 	bool v4;
 
 	if (!address_event_matters(message) || list->count == ADDRESSES_MAX ||
-	    header->ifa_flags & (IFA_F_SECONDARY | IFA_F_DEPRECATED) ||
-	    address_of(list, header->ifa_index))
+	    header->ifa_flags & (IFA_F_SECONDARY | IFA_F_DEPRECATED | IFA_F_DADFAILED))
 		return;
 	v4 = header->ifa_family == AF_INET;
 	address.family = v4 ? IANA_FAMILY_IPV4 : IANA_FAMILY_IPV6;
 	address.prefix_length = header->ifa_prefixlen;
 	address.index = header->ifa_index;
-	if (!attr_copy(nlmsg_find_attr(message, sizeof(*header), v4 ? IFA_LOCAL : IFA_ADDRESS),
+	local = nlmsg_find_attr(message, sizeof(*header), IFA_LOCAL);
+	if (has_enough(list, &address) ||
+	    !attr_copy(local ? local : nlmsg_find_attr(message, sizeof(*header), IFA_ADDRESS),
 		       address.octet, v4 ? 4 : 16))
 		return;
 	list->address = resize(list->address, list->count + 1, sizeof(address));

@@ -3,11 +3,14 @@
 #define KERNEL_ADDRESSES_H
 
 #include "core/nic/link.h"
+#include "core/nic/prefix.h"
 #include "kernel/netlink.h"
 
 #define ADDRESSES_MAX 1024
+/* Of one family on one interface. A load balancer's may have thousands. */
+#define ADDRESSES_EACH 4
 
-/* The first global address of each interface, all IPv4 before any IPv6. */
+/* The first global addresses of each interface, all IPv4 before any IPv6. */
 struct address_list {
 	struct ip_address *address;
 	size_t count;
@@ -17,6 +20,7 @@ struct address_list {
 bool address_event_matters(struct nlmsghdr *event);
 /* `list` must be zeroed; free() its array afterwards. */
 unsigned addresses_read(struct nl_sock *sock, struct address_list *list);
+struct prefix address_prefix(const struct ip_address *address);
 /* NULL if the interface has none. */
 const struct ip_address *address_of(const struct address_list *list, uint32_t index);
 /* Returns the link's own address, else its master's, else the host's first. */

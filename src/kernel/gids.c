@@ -89,22 +89,39 @@ static bool is_usable(const struct rdma_port *rdma, unsigned index, const char *
 	       strcmp(slot_line(rdma, "gid_attrs/types", index).s, "RoCE v2") == 0;
 }
 
+static bool is_wanted(const struct rdma_port *rdma, unsigned index, const char *value,
+		      const struct prefix *wanted)
+{
+	struct in6_addr gid;
+	size_t offset;
+	struct prefix address;
+
+	if (!is_usable(rdma, index, value, &gid))
+		return false;
+	offset = IN6_IS_ADDR_V4MAPPED(&gid) ? IPV4_OFFSET : 0;
+	address = prefix_of((struct bytes){ gid.s6_addr + offset, sizeof(gid) - offset });
+	return !wanted->family || prefix_same_address(&address, wanted);
+}
+
 /*
  * A table may have a thousand slots, each of them a file. The kernel gives a new GID the first free
  * one, so once the table is known to have none, a run of empty slots ends the search.
  */
-bool gids_any_usable(const struct rdma_port *rdma, struct gid_search *last)
+bool gids_find(const struct rdma_port *rdma, const struct prefix *wanted, struct gid_search *last)
 {
-	struct in6_addr address;
 	struct text value;
 	unsigned empty = 0;
 
+	/* The search for one address has passed over the GIDs of others. */
+	if (last->wanted.family && !prefix_same_address(&last->wanted, wanted))
+		last->found_none = false;
+	last->wanted = *wanted;
 	if (!last->found_none &&
-	    is_usable(rdma, last->slot, slot_line(rdma, "gids", last->slot).s, &address))
+	    is_wanted(rdma, last->slot, slot_line(rdma, "gids", last->slot).s, wanted))
 		return true;
 	for (unsigned index = 0; (value = slot_line(rdma, "gids", index)).len; index++) {
-		if (is_usable(rdma, index, value.s, &address)) {
-			*last = (struct gid_search){ index };
+		if (is_wanted(rdma, index, value.s, wanted)) {
+			*last = (struct gid_search){ index, .wanted = *wanted };
 			return true;
 		}
 		empty = strcmp(value.s, EMPTY_SLOT) == 0 ? empty + 1 : 0;

@@ -20,10 +20,14 @@ bool gids_find_device(const char *netdev, struct rdma_port *rdma);
 struct gid_search {
 	unsigned slot;
 	bool found_none;
+	struct prefix wanted;
 };
 
-/* Whether any address, in any namespace, has given the port a RoCEv2 GID. */
-bool gids_any_usable(const struct rdma_port *rdma, struct gid_search *last);
+/*
+ * Whether the port has a RoCEv2 GID for this address, or without one for any address of any
+ * namespace. It is then in last->slot.
+ */
+bool gids_find(const struct rdma_port *rdma, const struct prefix *wanted, struct gid_search *last);
 
 /*
  * Finds the RoCEv2 GID to use, among those of the caller's own network namespace. A link-local one

@@ -88,6 +88,27 @@ static struct asset_shelf *shelf_for(struct inventory *inventory, const struct a
 	return shelf;
 }
 
+static void note_hop(struct inventory *inventory, const struct asset *route, const struct hop *hop)
+{
+	if (device_is_on_nic(inventory, hop->index))
+		landmarks_note(&inventory->landmarks, route, hop);
+}
+
+/* Groups do not nest, so two steps lead from a route to its devices. */
+static void note_landmarks(struct inventory *inventory, const struct asset *route)
+{
+	const struct asset *nexthop;
+
+	if (!asset_is_route(route))
+		return;
+	nexthop = route->hop->id ? inventory_nexthop(inventory, route->hop->id) : NULL;
+	for_each_hop(hop, nexthop ? nexthop : route) {
+		const struct asset *member = hop->id ? inventory_nexthop(inventory, hop->id) : NULL;
+
+		note_hop(inventory, route, member ? member->hop : hop);
+	}
+}
+
 /* A dump has a device's newest address first, and they are to be restored oldest first. */
 static void keep_or_free(struct inventory *inventory, struct asset *asset)
 {
@@ -229,6 +250,9 @@ static void on_link(struct inventory *inventory, struct nlmsghdr *event)
 
 	if (!stack_update(&inventory->stack, event, &was, &is))
 		return;
+	if (!is.open)
+		landmarks_forget(&inventory->landmarks, was.index);
+	inventory->rerouted |= was.on_nic || is.on_nic || was.is_vrf;
 	if (was.index && was.open != is.open)
 		review_device(inventory,
 			      (struct incident){ is.open ? when_revived : when_closed, was.index });
@@ -299,6 +323,8 @@ static void on_asset(struct inventory *inventory, struct asset *news)
 	int type = news->message->nlmsg_type;
 	struct asset *old = superseded_by(inventory, news);
 
+	inventory->rerouted |= news->kind != ASSET_ADDRESS;
+	note_landmarks(inventory, news);
 	/* The routes that use it were not kept. */
 	if (old && old->kind == ASSET_NEXTHOP && !is_on_nic(inventory, old))
 		inventory->stale |= is_on_nic(inventory, news);
@@ -317,6 +343,9 @@ static void on_event(void *context, struct nlmsghdr *event)
 	struct inventory *inventory = context;
 	struct asset *asset;
 
+	inventory->rerouted |= event->nlmsg_type == RTM_NEWRULE ||
+			       event->nlmsg_type == RTM_DELRULE ||
+			       event->nlmsg_type == RTM_NEWNETCONF;
 	if (inventory->stale)
 		return;
 	if (event->nlmsg_type == RTM_NEWLINK || event->nlmsg_type == RTM_DELLINK)
@@ -340,8 +369,10 @@ static void on_dumped(void *context, struct nlmsghdr *reply)
 	struct inventory *inventory = context;
 	struct asset *asset = asset_parse(&inventory->stack, reply);
 
-	if (asset)
-		keep_or_free(inventory, asset);
+	if (!asset)
+		return;
+	note_landmarks(inventory, asset);
+	keep_or_free(inventory, asset);
 }
 
 static void clear_shelves(struct inventory *inventory)
@@ -356,6 +387,7 @@ static void clear_shelves(struct inventory *inventory)
 		free(shelf);
 	}
 	u64map_clear(&inventory->shelves);
+	landmarks_clear(&inventory->landmarks);
 }
 
 /*
@@ -381,7 +413,7 @@ static void read_all(struct inventory *inventory, struct nl_sock *sock)
 
 		inventory->stale |= error && error != EOPNOTSUPP;
 	}
-	inventory->changed = true;
+	inventory->changed = inventory->rerouted = true;
 }
 
 static bool has_events(const struct inventory *inventory)
@@ -406,7 +438,8 @@ struct inventory *inventory_open(void)
 	inventory->stale = true;
 	inventory->events = netlink_subscribe(
 		(const int[]){ RTNLGRP_LINK, RTNLGRP_IPV4_IFADDR, RTNLGRP_IPV6_IFADDR,
-			       RTNLGRP_IPV4_ROUTE, RTNLGRP_IPV6_ROUTE, RTNLGRP_NEXTHOP, 0 });
+			       RTNLGRP_IPV4_ROUTE, RTNLGRP_IPV6_ROUTE, RTNLGRP_NEXTHOP,
+			       RTNLGRP_IPV4_RULE, RTNLGRP_IPV6_RULE, RTNLGRP_IPV4_NETCONF, 0 });
 	return inventory;
 }
 

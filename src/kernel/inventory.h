@@ -10,7 +10,7 @@
 #ifndef KERNEL_INVENTORY_H
 #define KERNEL_INVENTORY_H
 
-#include "kernel/asset.h"
+#include "kernel/landmarks.h"
 
 #define INVENTORY_BUCKETS 2048
 /* The shelf of those that need a nexthop object or several devices, and of the nexthop objects. */
@@ -23,9 +23,11 @@ struct inventory {
 	struct stack stack;
 	struct u64map shelves; /* of struct asset_shelf, by the index of the one device they need */
 	LIST_HEAD(, asset) buckets[INVENTORY_BUCKETS];
+	struct u64map landmarks; /* of all routes on NICs, also those that are not kept */
 	size_t nexthop_count;
-	bool stale;   /* it has to be read again; after inventory_sync(), that has failed */
-	bool changed; /* some port's losses may differ; the owner clears this */
+	bool stale;    /* it has to be read again; after inventory_sync(), that has failed */
+	bool changed;  /* some port's losses may differ; the owner clears this */
+	bool rerouted; /* any route or rule may differ; the owner clears this too */
 };
 
 struct inventory *inventory_open(void);

@@ -5,6 +5,7 @@
 
 #include "kernel/dcbnl.h"
 #include "kernel/ethtool.h"
+#include "kernel/files.h"
 #include "kernel/knobs.h"
 #include "kernel/links.h"
 #include "kernel/path.h"
@@ -35,6 +36,8 @@ static void read_host(struct device *device, struct nic_state *state)
 	state->rdma = (struct rdma_port){ 0 };
 	state->iwarp = false;
 	rdma_find(device, state);
+	state->soft_roce = nic_has_roce_device(state) &&
+			   file_exists(text_of(RDMA_CLASS "/%s/parent", state->rdma.device).s);
 	state->vendor_script = vendor_script_runs(device->driver->script);
 }
 

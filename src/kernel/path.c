@@ -1,13 +1,12 @@
 #include "kernel/path.h"
 
-#include <arpa/inet.h>
 #include <linux/ethtool.h>
 #include <stdlib.h>
 
 #include "kernel/ethtool.h"
 #include "kernel/files.h"
+#include "kernel/membership.h"
 #include "kernel/vlans.h"
-#include "wire/lldpdu.h"
 
 #define STATE_FILE_SIZE 4096
 
@@ -48,7 +47,8 @@ static void read_rdma_port(struct gid_search *gids, struct nic_state *state)
 			       text_of(RDMA_CLASS "/%s/ports/%u/state", rdma->device, rdma->port).s)
 			       .s,
 		       "ACTIVE");
-	state->has_gid = present && gids_any_usable(rdma, gids);
+	state->has_gid = present && gids_find(rdma, &nic_main_way(state)->source, gids);
+	state->gid_index = state->has_gid ? (uint16_t)gids->slot : 0;
 	/* A device that comes later fills its table from the start. */
 	gids->found_none |= !present;
 }
@@ -59,48 +59,6 @@ static uint32_t interface_number(const char *pattern, const char *interface)
 
 	file_number(driver_expand(pattern, (struct driver_names){ interface, "" }).s, &number);
 	return (uint32_t)number;
-}
-
-static bool same_subnet(const struct ip_address *a, const struct ip_address *b)
-{
-	uint32_t x;
-	uint32_t y;
-
-	memcpy(&x, a->octet, sizeof(x));
-	memcpy(&y, b->octet, sizeof(y));
-	return a->family == IANA_FAMILY_IPV4 && b->family == IANA_FAMILY_IPV4 &&
-	       a->prefix_length == b->prefix_length && a->prefix_length > 0 &&
-	       a->prefix_length < 32 && ntohl(x ^ y) >> (32 - a->prefix_length) == 0;
-}
-
-/* The kernel takes the larger of an interface's value and the one for all. */
-static bool answers_arp_for_others(const char *interface)
-{
-	static const char *const settings[] = { "/proc/sys/net/ipv4/conf/{port}/arp_ignore",
-						"/proc/sys/net/ipv4/conf/{port}/arp_filter" };
-
-	for (size_t i = 0; i < COUNT_OF(settings); i++) {
-		if (interface_number(settings[i], interface) ||
-		    interface_number(settings[i], "all"))
-			return false;
-	}
-	return !file_exists(text_of("/sys/class/net/%s/master", interface).s);
-}
-
-static void find_subnet_rival(const struct device *device, uint32_t index, const char *interface,
-			      struct nic_state *state)
-{
-	const struct address_list *list = device->addresses;
-	const struct ip_address *own = address_of(list, index);
-
-	for (size_t i = 0; own && !state->subnet_rival.s[0] && i < list->count; i++) {
-		struct device rival = { .sock = device->sock, .index = list->address[i].index };
-
-		if (rival.index != index && same_subnet(own, &list->address[i]) &&
-		    answers_arp_for_others(interface) && !device_look_up(&rival))
-			set_string(state->subnet_rival.s, sizeof(state->subnet_rival.s),
-				   rival.name);
-	}
 }
 
 /* A port in a bridge has its address there, but one in a VRF keeps its own. */
@@ -120,11 +78,9 @@ static void read_addresses(struct device *device, struct nic_state *state)
 	state->direct_mtu =
 		addressed ? (uint16_t)interface_number("/sys/class/net/{port}/mtu", direct.name)
 			  : 0;
-	state->bond_name = state->subnet_rival = (struct interface_name){ 0 };
+	state->bond_name = (struct interface_name){ 0 };
 	if (direct.index != device->index)
 		set_string(state->bond_name.s, sizeof(state->bond_name.s), direct.name);
-	find_subnet_rival(device, direct.index, direct.name, state);
-	find_subnet_rival(device, vlan.index, vlan.name.s, state);
 }
 
 static bool file_has(const char *path, const char *part)
@@ -151,9 +107,7 @@ void path_read(struct device *device, struct gid_search *gids, struct nic_state 
 	state->path_known = true;
 	state->speed = ethtool_read_speed(device);
 	state->manager = (uint8_t)find_manager(device->index);
-	state->standby = device->bond &&
-			 file_has(text_of("/sys/class/net/%s/bonding_slave/state", device->name).s,
-				  "backup");
+	membership_read(device, state);
 	read_versions(device, state);
 	read_pcie(device, state);
 	read_rdma_port(gids, state);

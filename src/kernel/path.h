@@ -5,7 +5,8 @@
 #include "kernel/device.h"
 #include "kernel/gids.h"
 
-/* Replaces the speed and every one of NIC_PATH_FIELDS. The RDMA device must have been found. */
+/* Replaces the speed and every one of NIC_PATH_FIELDS. The RDMA device must have been found, and
+ * the ways read. */
 void path_read(struct device *device, struct gid_search *gids, struct nic_state *state);
 
 #endif

@@ -19,7 +19,7 @@
 struct kind {
 	const char *name;
 	uint8_t from_lower, from_member;
-	bool physical;
+	bool physical, is_vrf;
 };
 
 /* Nothing reaches a tunnel, a veth or a VRF, although they may name a device under them. */
@@ -31,7 +31,7 @@ static struct kind kind_of(struct nlattr *info)
 		{ "macvtap", FOLLOWS },	  { "ipvlan", CARRIED },
 		{ "ipvtap", CARRIED },	  { "macsec", FOLLOWS },
 		{ "bond", 0, FOLLOWS },	  { "team", 0, FOLLOWS },
-		{ "bridge", 0, FOLLOWS },
+		{ "bridge", 0, FOLLOWS }, { "vrf", .is_vrf = true },
 	};
 	char name[IFNAMSIZ];
 
@@ -62,6 +62,8 @@ static struct layer parse(struct nlmsghdr *message)
 		.physical = kind.physical && !(header->ifi_flags & IFF_LOOPBACK),
 		.open = header->ifi_flags & IFF_UP,
 		.carrier = header->ifi_flags & (IFF_RUNNING | IFF_LOWER_UP),
+		.no_arp = header->ifi_flags & IFF_NOARP,
+		.is_vrf = kind.is_vrf,
 	};
 
 	attr_string(link_attr(message, IFLA_IFNAME), layer.name.s, sizeof(layer.name.s));
@@ -247,6 +249,11 @@ void stack_reach(struct stack *stack, const struct device *port, const struct fu
 	find_hidden(stack, port->sock);
 	if (carrier_matters || stack->any_hides)
 		reach_from(stack, port, functions, port->sock);
+}
+
+void stack_trace(struct stack *stack, const struct device *port)
+{
+	reach_from(stack, port, &(struct functions){ 0 }, NULL);
 }
 
 void stack_clear(struct stack *stack)

@@ -14,7 +14,7 @@ struct layer {
 	uint32_t index, lower, master, mtu;
 	struct interface_name name;
 	uint8_t from_lower, from_member; /* what reaches it from either */
-	bool physical, open, carrier;
+	bool physical, open, carrier, no_arp, is_vrf;
 	bool on_nic;	    /* it is a NIC, or has rested on one since the last stack_read() */
 	bool hides;	    /* a device in another network namespace rests on it */
 	bool hides_unknown; /* that may have changed */
@@ -50,6 +50,8 @@ bool stack_update(struct stack *stack, struct nlmsghdr *event, struct layer *was
  */
 void stack_reach(struct stack *stack, const struct device *port, const struct functions *functions,
 		 bool carrier_matters);
+/* Sets every layer's `reach` without any call, which is enough for REACH_TRAFFIC. */
+void stack_trace(struct stack *stack, const struct device *port);
 void stack_clear(struct stack *stack);
 
 #endif

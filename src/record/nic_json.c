@@ -66,6 +66,34 @@ static void read_vlans(const json_t *json, struct addressed_vlans *vlans)
 	}
 }
 
+json_t *lookup_to_json(const struct lookup *lookup)
+{
+	return json_pack("{ss si sI so so ss ss ss}", "outcome",
+			 lookup_outcome_name(lookup->outcome), "traits", lookup->traits, "index",
+			 (json_int_t)lookup->index, "interface", report_string(lookup->interface),
+			 "other", report_string(lookup->other), "source",
+			 describe_prefix(&lookup->source).s, "destination",
+			 describe_prefix(&lookup->destination).s, "gateway",
+			 describe_prefix(&lookup->gateway).s);
+}
+
+struct lookup lookup_from_json(const json_t *json)
+{
+	struct lookup lookup = { .index = (uint32_t)number_of(json, "index"),
+				 .traits = (uint8_t)number_of(json, "traits"),
+				 .source = prefix_parse(string_of(json, "source")),
+				 .destination = prefix_parse(string_of(json, "destination")),
+				 .gateway = prefix_parse(string_of(json, "gateway")) };
+
+	for (uint8_t outcome = 0; outcome < LOOKUP_OUTCOME_COUNT; outcome++) {
+		if (strcmp(string_of(json, "outcome"), lookup_outcome_name(outcome)) == 0)
+			lookup.outcome = outcome;
+	}
+	set_string(lookup.interface, sizeof(lookup.interface), string_of(json, "interface"));
+	set_string(lookup.other, sizeof(lookup.other), string_of(json, "other"));
+	return lookup;
+}
+
 static uint32_t load_number(const void *field, size_t size)
 {
 	if (size == sizeof(uint8_t))
@@ -101,6 +129,8 @@ static json_t *field_to_json(const struct nic_field *field, const void *value)
 				 (json_int_t)rdma->port);
 	case FIELD_VLANS:
 		return vlans_json(value);
+	case FIELD_LOOKUP:
+		return lookup_to_json(value);
 	case FIELD_ROUTES:
 		return routes_json(value);
 	case FIELD_VALUES:
@@ -132,6 +162,9 @@ static void field_from_json(const struct nic_field *field, const json_t *json, v
 		break;
 	case FIELD_VLANS:
 		read_vlans(json, value);
+		break;
+	case FIELD_LOOKUP:
+		*(struct lookup *)value = lookup_from_json(json);
 		break;
 	case FIELD_ROUTES:
 		read_routes(json, value);

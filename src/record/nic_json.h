@@ -9,6 +9,8 @@ json_t *nic_to_json(const struct nic_state *nic);
 bool nic_from_json(const json_t *json, struct nic_state *nic);
 
 /* Items go by name, since their numbers change between releases. An unknown name is skipped. */
+json_t *lookup_to_json(const struct lookup *lookup);
+struct lookup lookup_from_json(const json_t *json);
 json_t *items_to_json(item_set items);
 item_set items_from_json(const json_t *list);
 

@@ -120,6 +120,8 @@ json_t *note_sibling(const struct sibling *sibling)
 	put(note, "share", json_integer(sibling->share));
 	put(note, "best_speed", json_integer(sibling->best_speed));
 	put(note, "best_mtu", json_integer(sibling->best_mtu));
+	if (sibling->way.outcome)
+		put(note, "way", lookup_to_json(&sibling->way));
 	return note;
 }
 
@@ -130,7 +132,8 @@ struct sibling note_read_sibling(const json_t *note)
 				   .same_jobs = flag_of(note, "same_jobs"),
 				   .share = (uint8_t)number_of(note, "share"),
 				   .best_speed = (uint32_t)number_of(note, "best_speed"),
-				   .best_mtu = (uint32_t)number_of(note, "best_mtu") };
+				   .best_mtu = (uint32_t)number_of(note, "best_mtu"),
+				   .way = lookup_from_json(member(note, "way")) };
 
 	set_string(sibling.name, sizeof(sibling.name), string_of(note, "port"));
 	read_priorities(member(note, "pfc"), &sibling.pfc);

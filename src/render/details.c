@@ -362,6 +362,28 @@ static struct text describe_hardware(const json_t *path)
 	return text;
 }
 
+static void render_addresses(struct page *page, const json_t *path)
+{
+	const json_t *way;
+	size_t i;
+
+	if (member(path, "bond_state"))
+		render_fact(page, "Bond", string_of(path, "bond_state"));
+	json_array_foreach(member(path, "addresses"), i, way) {
+		struct text text =
+			text_of("%s on %s", string_of(way, "address"), string_of(way, "interface"));
+
+		if (i == 0 && member(path, "gid_index"))
+			text_add(&text, ", GID %lld", number_of(path, "gid_index"));
+		text_add(&text, "; %s%s",
+			 member(way, "route") ? "route to " : "no route beyond its subnet",
+			 string_of(way, "route"));
+		if (member(way, "gateway"))
+			text_add(&text, " via %s", string_of(way, "gateway"));
+		render_fact(page, "IP", text.s);
+	}
+}
+
 static void render_head(struct page *page, const json_t *port)
 {
 	const json_t *lldp = member(port, "lldp");
@@ -400,6 +422,7 @@ static void render_head(struct page *page, const json_t *port)
 	render_fact(page, "Driver", describe_nic(port).s);
 	if (member(port, "path"))
 		render_fact(page, "NIC", describe_hardware(member(port, "path")).s);
+	render_addresses(page, member(port, "path"));
 	if (member(port, "path") && member(port, "use"))
 		render_fact(page, "Use", describe_users(member(port, "use")).s);
 	if (member(port, "function_of"))

@@ -17,6 +17,27 @@ static json_t *pcie_link(unsigned width, unsigned speed)
 		     : json_null();
 }
 
+static json_t *report_way(const struct lookup *way)
+{
+	bool routed = lookup_leads_out(way);
+
+	return json_pack("{ss so so so}", "address", describe_prefix(&way->source).s, "interface",
+			 report_string(way->interface), "route",
+			 text_or_null(routed ? describe_network(&way->destination).s : ""),
+			 "gateway", text_or_null(routed ? describe_host(&way->gateway).s : ""));
+}
+
+static json_t *report_addresses(const struct nic_state *nic)
+{
+	json_t *list = json_array();
+
+	if (nic->way_ipv4.outcome)
+		json_array_append_new(list, report_way(&nic->way_ipv4));
+	if (nic->way_ipv6.outcome)
+		json_array_append_new(list, report_way(&nic->way_ipv6));
+	return list;
+}
+
 json_t *report_path(const struct port_view *port)
 {
 	const struct nic_state *nic = port->self.nic;
@@ -32,10 +53,16 @@ json_t *report_path(const struct port_view *port)
 	put(json, "driver_version", text_or_null(nic->driver_version.s));
 	put(json, "pcie", pcie_link(nic->pcie_width, nic->pcie_speed));
 	put(json, "pcie_capable", pcie_link(nic->pcie_width_max, nic->pcie_speed_max));
-	put(json, "has_address", json_boolean(nic->direct_mtu || nic->vlan_mtu));
+	put(json, "has_address",
+	    json_boolean(nic->direct_mtu || nic->vlan_mtu || nic_main_way(nic)->outcome));
+	put(json, "addresses", report_addresses(nic));
+	put(json, "bond_state",
+	    report_string(port->self.link->bonded ? membership_name(nic->membership) : NULL));
 	put(json, "vlan_mtu", number_or_null(nic->vlan_mtu));
 	put(json, "rdma_active", json_boolean(nic->rdma_active));
 	put(json, "has_gid", json_boolean(nic->has_gid));
+	put(json, "gid_index",
+	    nic->has_gid && nic->reach_known ? json_integer(nic->gid_index) : json_null());
 	put(json, "rdma_mtu", number_or_null(has_rdma ? rdma_mtu_for(port->self.link->mtu) : 0));
 	return json;
 }

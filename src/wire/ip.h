@@ -10,6 +10,9 @@
 #define IPV6_HEADER_LEN 40
 #define UDP_HEADER_LEN 8
 
+/* IANA's address family numbers, as LLDP carries them. */
+enum { IANA_FAMILY_IPV4 = 1, IANA_FAMILY_IPV6 = 2, IANA_FAMILY_MAC = 6 };
+
 enum ecn { ECN_NOT_CAPABLE, ECN_ECT1, ECN_ECT0, ECN_CONGESTED, ECN_COUNT };
 
 struct udp_header {

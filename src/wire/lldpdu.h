@@ -9,6 +9,7 @@
 #include "wire/cee.h"
 #include "wire/dcb.h"
 #include "wire/ether.h"
+#include "wire/ip.h"
 
 /* We send at most a standard frame, but read jumbo ones: switches with many VLANs send them. */
 #define LLDP_TX_FRAME_MAX 1514
@@ -21,7 +22,6 @@
 
 enum { CHASSIS_ID_MAC = 4, CHASSIS_ID_ADDRESS = 5, CHASSIS_ID_LOCAL = 7 };
 enum { PORT_ID_MAC = 3, PORT_ID_ADDRESS = 4, PORT_ID_NAME = 5 };
-enum { IANA_FAMILY_IPV4 = 1, IANA_FAMILY_IPV6 = 2, IANA_FAMILY_MAC = 6 };
 enum { CAPABILITY_ROUTER = 0x0010, CAPABILITY_STATION = 0x0080 };
 enum { AGGREGATION_CAPABLE = 0x01, AGGREGATION_ACTIVE = 0x02, AGGREGATION_MEMBER = 0x04 };
 enum { INTERFACE_NUMBER_IFINDEX = 2 };

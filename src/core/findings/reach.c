@@ -1,7 +1,10 @@
-/* Findings about a port's addresses, its bond and its routes. */
+/* Findings about a port's addresses and its bond. */
 #include "core/findings/judging.h"
 #include "core/status/qos_path.h"
 #include "core/status/status.h"
+
+/* A bond needs a few seconds to take a link back, and LACP to agree on it. */
+#define BOND_JOIN_TIME SECONDS(10)
 
 /* A port with functions may leave all addresses to them, and a function gets its own in a pod. */
 static bool needs_address(const struct port_view *port)
@@ -9,13 +12,13 @@ static bool needs_address(const struct port_view *port)
 	const struct nic_state *nic = port->self.nic;
 
 	return (policy_manages_roce(port->self.policy) || nic_has_roce_device(nic)) &&
-	       port->self.link->up && !port->self.parent && nic->function_count == 0 &&
-	       !nic->has_gid;
+	       port->self.link->up && !nic->has_gid &&
+	       (nic_main_way(nic)->outcome || (!port->self.parent && nic->function_count == 0));
 }
 
 static bool has_address(const struct nic_state *nic)
 {
-	return nic->direct_mtu || nic->vlan_mtu;
+	return nic->direct_mtu || nic->vlan_mtu || nic_main_way(nic)->outcome;
 }
 
 /* The kernel keeps the GID of such an address. */
@@ -103,18 +106,55 @@ static bool mtu_small(const struct port_view *port, msec_t now, struct finding *
 	return finding_policy(f, port, "mtu = %u", due);
 }
 
-static bool arp_flux(const struct port_view *port, msec_t now, struct finding *f)
+static const struct standing {
+	const char *evidence, *fix;
+} standings[MEMBERSHIP_COUNT] = {
+	[MEMBER_UNKNOWN] = { "The kernel does not tell whether the bond or team uses the port." },
+	[MEMBER_ACTIVE] = { "The bond sends through the port." },
+	[MEMBER_STANDBY] = { "The port stands by in its bond, with its link up." },
+	[MEMBER_AGGREGATED] = { "The port is in its bond's active aggregator, and its LACP partner "
+				"is "
+				"in step." },
+	[MEMBER_BOND_DOWN] = { "The port's bond has been set down.", "Set the bond up." },
+	[MEMBER_TOO_FEW] = { "The bond has no carrier, as fewer members work than its min_links "
+			     "asks for.",
+			     "Mend its other members." },
+	[MEMBER_FAILED] = { "The port has a link, but its bond's monitor takes it for down.",
+			    "Check the bond's updelay and ARP targets, and the switch port's "
+			    "VLANs." },
+	[MEMBER_NO_PARTNER] = { "The port is in an 802.3ad bond, but hears no LACP from the "
+				"switch.",
+				"Put the switch port into the port channel, with LACP on." },
+	[MEMBER_OUTSIDE] = { "The port is outside its bond's active aggregator, so it carries "
+			     "nothing.",
+			     "Put the members' switch ports into one port channel, at one speed. "
+			     "On two "
+			     "switches that takes MLAG or EVPN multihoming." },
+	[MEMBER_NOT_IN_STEP] = { "The port's LACP partner does not take its traffic yet.",
+				 "See why the switch keeps this member of the port channel "
+				 "suspended." },
+};
+
+static const struct standing *standing_of(const struct port_view *port)
 {
-	if (!port->self.nic->subnet_rival.s[0] || !port_carries_roce(port))
+	uint8_t membership = port->self.nic->membership;
+
+	return &standings[membership < MEMBERSHIP_COUNT ? membership : MEMBER_UNKNOWN];
+}
+
+/* While it waits the bond's proof is lacking, which must not block where the finding would not. */
+static bool bond_inactive(const struct port_view *port, msec_t now, struct finding *f)
+{
+	const struct port_policy *policy = port->self.policy;
+	bool blocks = !policy_treats(policy, f->id, TREAT_IGNORE) &&
+		      !policy_treats(policy, f->id, TREAT_WARN);
+
+	if (!port->self.link->bonded || !port->self.link->up || !standing_of(port)->fix ||
+	    !findings_meant_for_roce(port) ||
+	    (blocks && finding_before(f, now, port->self.up_since + BOND_JOIN_TIME)))
 		return false;
-	text_add(&f->evidence,
-		 "Its address is in one subnet with that of %s, and each answers ARP for the "
-		 "other, so RoCE may arrive at the wrong port.",
-		 text_escaped(port->self.nic->subnet_rival.s).s);
-	finding_fix(f, "Give each port a subnet of its own. Or give each a routing rule for its "
-		       "address, and set these, also in /etc/sysctl.d:");
-	return finding_command(
-		f, "sysctl -w net.ipv4.conf.all.arp_ignore=1 net.ipv4.conf.all.arp_announce=2");
+	text_add(&f->evidence, "%s", standing_of(port)->evidence);
+	return finding_fix(f, "%s", standing_of(port)->fix);
 }
 
 static bool path_is_known(const struct port_view *port)
@@ -122,10 +162,32 @@ static bool path_is_known(const struct port_view *port)
 	return port->self.nic->path_known;
 }
 
+static enum proof prove_own_address(const struct nic_state *nic, struct text *evidence)
+{
+	const struct lookup *way = nic_main_way(nic);
+
+	text_add(evidence, "%s is on %s", describe_prefix(&way->source).s,
+		 text_escaped(way->interface).s);
+	if (nic->has_gid)
+		return proof_says(PROOF_SEEN, evidence, ", and is GID %u of %s.", nic->gid_index,
+				  text_escaped(nic->rdma.device).s);
+	if (nic->standby)
+		return proof_says(PROOF_SEEN, evidence,
+				  ", and gets its GID when the port takes over.");
+	return proof_says(PROOF_LACKING, evidence, ", but has no RoCEv2 GID.");
+}
+
 enum proof prove_address(const struct port_view *port, msec_t now, struct text *evidence)
 {
 	const struct nic_state *nic = port->self.nic;
 
+	if (nic_main_way(nic)->outcome)
+		return prove_own_address(nic, evidence);
+	if (nic->has_gid && nic->reach_known)
+		return proof_says(
+			PROOF_SEEN, evidence,
+			"GID %u of %s has an address that is not the host's own, such as a pod's.",
+			nic->gid_index, text_escaped(nic->rdma.device).s);
 	if (nic->has_gid || (has_address(nic) && nic->standby))
 		return proof_says(PROOF_SEEN, evidence, "The port has an address for RoCEv2.");
 	if (!needs_address(port))
@@ -136,21 +198,21 @@ enum proof prove_address(const struct port_view *port, msec_t now, struct text *
 
 enum proof prove_bond(const struct port_view *port, msec_t now, struct text *evidence)
 {
+	const struct standing *standing = standing_of(port);
+
 	if (!port->self.link->bonded)
 		return proof_says(PROOF_SEEN, evidence, "The port is in no bond.");
-	return proof_says(PROOF_OUT_OF_SIGHT, evidence, "dcbxd does not judge the bond's state.");
-}
-
-enum proof prove_route(const struct port_view *port, msec_t now, struct text *evidence)
-{
-	return proof_says(PROOF_OUT_OF_SIGHT, evidence, "dcbxd does not judge routes.");
+	text_add(evidence, "%s", standing->evidence);
+	if (standing == &standings[MEMBER_UNKNOWN])
+		return PROOF_OUT_OF_SIGHT;
+	return standing->fix ? PROOF_LACKING : PROOF_SEEN;
 }
 
 static const struct finding_rule rules[] = {
 	{ FINDING_NO_ADDRESS, LEVEL_ERROR, CHAIN_ADDRESS, no_address },
 	{ FINDING_NO_GID, LEVEL_ERROR, CHAIN_ADDRESS, no_gid },
 	{ FINDING_MTU_SMALL, LEVEL_WARNING, CHAIN_ADDRESS, mtu_small },
-	{ FINDING_ARP_FLUX, LEVEL_ERROR, CHAIN_ROUTE, arp_flux },
+	{ FINDING_BOND_INACTIVE, LEVEL_ERROR, CHAIN_BOND, bond_inactive },
 };
 
 const struct finding_topic findings_of_reach = { rules, COUNT_OF(rules), path_is_known };

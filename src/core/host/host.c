@@ -141,7 +141,25 @@ static bool same_sibling(const struct sibling *a, const struct sibling *b)
 {
 	return strcmp(a->name, b->name) == 0 && a->pfc == b->pfc && a->priority == b->priority &&
 	       a->dscp == b->dscp && a->same_jobs == b->same_jobs && a->share == b->share &&
-	       a->best_speed == b->best_speed && a->best_mtu == b->best_mtu;
+	       a->best_speed == b->best_speed && a->best_mtu == b->best_mtu &&
+	       memcmp(&a->way, &b->way, sizeof(a->way)) == 0;
+}
+
+static struct lookup missing_way(const struct host *host, const struct host_port *member)
+{
+	const struct nic_state *own = port_view(member->port).self.nic;
+
+	for (size_t i = 0; member->rail.fabric && i < host->ports.count; i++) {
+		const struct nic_state *other = port_view(member_at(host, i)->port).self.nic;
+
+		if (member_at(host, i)->rail.fabric != member->rail.fabric)
+			continue;
+		if (lookup_lacks(&own->way_ipv4, &other->way_ipv4))
+			return other->way_ipv4;
+		if (lookup_lacks(&own->way_ipv6, &other->way_ipv6))
+			return other->way_ipv6;
+	}
+	return (struct lookup){ 0 };
 }
 
 void host_compare(struct host *host, sibling_news *tell)
@@ -155,6 +173,7 @@ void host_compare(struct host *host, sibling_news *tell)
 		const struct host_port *member = member_at(host, i);
 		struct sibling sibling = compare_with_others(host, member->rail, top);
 
+		sibling.way = missing_way(host, member);
 		if (!same_sibling(&sibling, port_view(member->port).sibling))
 			tell(member->owner, sibling);
 	}

@@ -67,13 +67,37 @@ bool rails_share_jobs(struct rail a, struct rail b, enum rail_rank top)
 	return a.jobs && a.jobs == b.jobs && a.rank == b.rank && (has_role || a.rank == top);
 }
 
+/*
+ * Routes do not wait for DCBX. Without a role, the speed tells a management port with an RDMA
+ * device from the rails, and without a profile so does its lack of PFC.
+ */
+static uint32_t fabric_of(const struct port_view *port)
+{
+	const struct port_policy *policy = port->self.policy;
+	const uint32_t kind[] = { policy->profile, port->self.speed,
+				  policy_manages_roce(policy) || port->self.nic->values.pfc };
+
+	if (!port->self.link->up || !nic_has_roce_device(port->self.nic) ||
+	    !port_carries_roce(port))
+		return NO_GROUP;
+	return NOT_A_BOND | role_or(policy, (struct bytes){ (const uint8_t *)kind, sizeof(kind) });
+}
+
+static uint32_t fingerprint_of(const struct lookup *way)
+{
+	return (uint32_t)fingerprint((struct bytes){ (const uint8_t *)way, sizeof(*way) });
+}
+
 struct rail rail_of(const struct port *port)
 {
 	const struct port_view view = port_view(port);
-	struct rail rail = { .rank = rank_of(&view) };
+	struct rail rail = { .rank = rank_of(&view), .fabric = fabric_of(&view) };
 	struct sibling values;
 
 	rail.group = is_comparable(&view) ? group_of(&view) : NO_GROUP;
+	if (rail.fabric)
+		rail.ways = fingerprint_of(&view.self.nic->way_ipv4) ^
+			    fingerprint_of(&view.self.nic->way_ipv6);
 	if (rail.group == NO_GROUP)
 		return rail;
 	values = port_as_sibling(&view);

@@ -3,6 +3,7 @@
 #define CORE_NIC_NIC_STATE_H
 
 #include "core/nic/items.h"
+#include "core/nic/lookup.h"
 #include "core/nic/survey.h"
 
 /* dcbnl's DCB_CAP_DCBX_* bits. */
@@ -75,14 +76,18 @@ enum network_manager { MANAGER_NONE, MANAGER_NETWORKD, MANAGER_NETWORK_MANAGER }
  * The rest of the host's path, which we never write, in the same form as the list below. A replay
  * of plain frames has none of it, and `path_known` is then false. `direct_mtu` is that of the port
  * or its bond and `vlan_mtu` the largest of its VLANs', each counted only with an address.
- * `subnet_rival` is an interface in the same subnet for which this one would answer ARP too. The
- * PCIe speeds are in tenths of GT/s. A `standby` member of a bond has no GID until it takes over.
+ * `gid_index` is that of the main way's address, or without one that of any address, a pod's too.
+ * The PCIe speeds are in tenths of GT/s. A `standby` member of a bond has no GID until it takes
+ * over.
  */
 #define NIC_PATH_FIELDS(FIELD) \
 	FIELD(bool, path_known, FIELD_FLAG, "path_known", false) \
 	FIELD(bool, rdma_active, FIELD_FLAG, "rdma_active", false) \
 	FIELD(bool, has_gid, FIELD_FLAG, "gid", false) \
 	FIELD(bool, standby, FIELD_FLAG, "standby", false) \
+	FIELD(bool, soft_roce, FIELD_FLAG, "soft_roce", false) \
+	FIELD(uint8_t, membership, FIELD_NUMBER, "membership", false) \
+	FIELD(uint16_t, gid_index, FIELD_NUMBER, "gid_index", false) \
 	FIELD(bool, vlan_down, FIELD_FLAG, "vlan_down", false) \
 	FIELD(uint8_t, manager, FIELD_NUMBER, "manager", false) \
 	FIELD(uint8_t, pcie_width, FIELD_NUMBER, "pcie_width", false) \
@@ -93,9 +98,23 @@ enum network_manager { MANAGER_NONE, MANAGER_NETWORKD, MANAGER_NETWORK_MANAGER }
 	FIELD(uint16_t, vlan_mtu, FIELD_NUMBER, "vlan_mtu", false) \
 	FIELD(struct interface_name, bond_name, FIELD_TEXT, "bond", false) \
 	FIELD(struct interface_name, vlan_name, FIELD_TEXT, "vlan", false) \
-	FIELD(struct interface_name, subnet_rival, FIELD_TEXT, "subnet_rival", false) \
 	FIELD(struct version, firmware_version, FIELD_TEXT, "firmware", false) \
 	FIELD(struct version, driver_version, FIELD_TEXT, "driver_version", false)
+
+/*
+ * What the kernel says of the port's addresses; recordings of earlier releases have none of it. A
+ * way is that of the family's address that reaches furthest, and a fault the gravest of its kind.
+ * `reach_asked` is the fingerprint of the far addresses that were asked about. `reach_delicate`
+ * says that a change of an ARP setting, of which no event tells, could change the answers.
+ */
+#define NIC_REACH_FIELDS(FIELD) \
+	FIELD(bool, reach_known, FIELD_FLAG, "reach_known", false) \
+	FIELD(bool, reach_delicate, FIELD_FLAG, "reach_delicate", false) \
+	FIELD(uint32_t, reach_asked, FIELD_NUMBER, "reach_asked", false) \
+	FIELD(struct lookup, way_ipv4, FIELD_LOOKUP, "way_ipv4", false) \
+	FIELD(struct lookup, way_ipv6, FIELD_LOOKUP, "way_ipv6", false) \
+	FIELD(struct lookup, route_fault, FIELD_LOOKUP, "route_fault", false) \
+	FIELD(struct lookup, arp_fault, FIELD_LOOKUP, "arp_fault", false)
 
 /*
  * The one list of a NIC's fields: type, member, kind, key in a recording, and whether it is part of
@@ -123,6 +142,7 @@ enum network_manager { MANAGER_NONE, MANAGER_NETWORKD, MANAGER_NETWORK_MANAGER }
 	FIELD(struct rdma_port, rdma, FIELD_RDMA, "rdma", false) \
 	FIELD(struct routes, routes, FIELD_ROUTES, "routes", false) \
 	FIELD(struct addressed_vlans, addressed_vlans, FIELD_VLANS, "addressed_vlans", false) \
+	NIC_REACH_FIELDS(FIELD) \
 	NIC_PATH_FIELDS(FIELD)
 
 #define NIC_STATE_MEMBER(type, member, kind, key, configuration) type member;
@@ -140,6 +160,7 @@ enum field_kind {
 	FIELD_TEXT,
 	FIELD_RDMA,
 	FIELD_VLANS,
+	FIELD_LOOKUP,
 	FIELD_ROUTES
 };
 
@@ -214,6 +235,17 @@ unsigned nic_class_limit(const struct nic_state *state);
 static inline bool nic_has_roce_device(const struct nic_state *nic)
 {
 	return nic->rdma.device[0] && !nic->iwarp;
+}
+
+static inline const struct lookup *nic_way(const struct nic_state *nic, uint8_t family)
+{
+	return family == IANA_FAMILY_IPV4 ? &nic->way_ipv4 : &nic->way_ipv6;
+}
+
+/* That of the address which stands for the port. Jobs prefer IPv4. */
+static inline const struct lookup *nic_main_way(const struct nic_state *nic)
+{
+	return nic->way_ipv4.outcome ? &nic->way_ipv4 : &nic->way_ipv6;
 }
 
 /* Whether anything on the NIC gives RoCE a DSCP or a priority of its own. */

@@ -43,6 +43,7 @@ struct expectation {
 	uint32_t ports, speed;
 	char peer[GLOBS_SIZE], peer_port[GLOBS_SIZE];
 	char firmware[GLOBS_SIZE], driver_version[GLOBS_SIZE];
+	struct far_addresses reach;
 };
 
 /* The `limits` section. */

@@ -9,7 +9,7 @@ struct codec {
 	bool bad;
 };
 
-#define USUAL_SIZE 896
+#define USUAL_SIZE 1408
 
 #define RAW(c, field) raw(c, &(field), sizeof(field))
 
@@ -91,6 +91,24 @@ static void addressed_vlans(struct codec *c, struct addressed_vlans *list)
 	}
 }
 
+static void prefix(struct codec *c, struct prefix *p)
+{
+	RAW(c, *p);
+	c->bad |= p->length > prefix_bits(p);
+}
+
+static void lookup(struct codec *c, struct lookup *l)
+{
+	RAW(c, l->index);
+	below(c, &l->outcome, LOOKUP_OUTCOME_COUNT);
+	RAW(c, l->traits);
+	prefix(c, &l->source);
+	prefix(c, &l->destination);
+	prefix(c, &l->gateway);
+	string(c, l->interface, sizeof(l->interface));
+	string(c, l->other, sizeof(l->other));
+}
+
 static void nic_field(struct codec *c, struct nic_state *s, const struct nic_field *field)
 {
 	void *member = (char *)s + field->offset;
@@ -111,6 +129,9 @@ static void nic_field(struct codec *c, struct nic_state *s, const struct nic_fie
 		break;
 	case FIELD_VLANS:
 		addressed_vlans(c, member);
+		break;
+	case FIELD_LOOKUP:
+		lookup(c, member);
 		break;
 	case FIELD_TEXT:
 		string(c, member, field->size);

@@ -40,18 +40,24 @@ static enum outcome take_request(struct nic_process *np)
 	return quit ? QUIT : GO_ON;
 }
 
+static int sooner(int timeout, int other)
+{
+	return timeout < 0 || (other >= 0 && other < timeout) ? other : timeout;
+}
+
 /* Does what events have left to do, and returns how long to wait for more, or -1. */
 static int catch_up(struct nic_process *np)
 {
-	int routes;
+	int timeout;
 
 	if (np->rdma_settles_at && clock_now() >= np->rdma_settles_at)
 		watch_rdma_settled(np);
 	watch_catch_up(np);
-	routes = route_watch_catch_up(np);
+	timeout = route_watch_catch_up(np);
+	timeout = sooner(timeout, watch_ways(np));
 	if (np->links_lost || np->addresses_changed || np->rdma_settles_at)
-		return routes >= 0 && routes < RETRY_MS ? routes : RETRY_MS;
-	return routes;
+		return sooner(timeout, RETRY_MS);
+	return timeout;
 }
 
 static enum outcome fail_to_wait(const struct nic_process *np)

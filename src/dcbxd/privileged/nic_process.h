@@ -47,6 +47,8 @@ struct nic_process {
 	struct nl_sock *ethtool_events; /* may be NULL */
 	struct inventory *inventory;	/* NULL until a NIC is read */
 	msec_t routes_due;		/* changes in it are not looked at before then */
+	msec_t ways_due,
+		ways_read_at; /* when watch_ways() is to look, or 0; and when it last did */
 	struct ethtool_requests ethtool;
 	struct address_list addresses;
 	struct policy_watch policy;
@@ -94,6 +96,12 @@ void attachment_free(struct attachment *attachment);
 
 /* readings.c */
 struct device nic_device(const struct nic_process *np, const struct link_info *link);
+/* `bond` is room for the name that the query points to. */
+struct port_query nic_query(const struct nic_process *np, const struct link_info *link,
+			    struct device *bond);
+/* Asks the kernel about the link's addresses, and about those that its policy expects it to reach.
+ */
+void nic_reach(struct nic_process *np, const struct link_info *link, struct nic_state *state);
 /* What writes to this link would cost at this instant. */
 struct routes nic_routes(struct nic_process *np, const struct link_info *link,
 			 const struct nic_memory *memory);
@@ -110,8 +118,12 @@ void watch_ethtool(struct nic_process *np);
 void watch_hotplug(struct nic_process *np);
 /* Has every NIC read once a new RDMA device has settled, which may also make a port of a link. */
 void watch_rdma_settled(struct nic_process *np);
-/* Reports the state if the path has changed, which takes less than to read it all. */
-void watch_path(struct nic_process *np, struct attachment *attachment);
+/* Reports the state if the path has changed, which takes less than to read it all. `rerouted`: an
+ * event has told of a change that may bear on its routes. */
+void watch_path(struct nic_process *np, struct attachment *attachment, bool rerouted);
+/* Does that for all ports soon after such events. Returns the milliseconds until it is due, or -1.
+ */
+int watch_ways(struct nic_process *np);
 void watch_catch_up(struct nic_process *np);
 /* Reports one link as it is now. */
 unsigned watch_refresh(struct nic_process *np, uint32_t index, struct link_info *link);

@@ -109,16 +109,35 @@ void *policy_opener_run(void *context)
 	return NULL;
 }
 
-enum access policy_opener_access(struct policy_opener *opener, const struct port_query *query)
+/* The policy comes without its entries, so nothing is to be freed. */
+static bool resolve(struct policy_opener *opener, const struct port_query *query,
+		    struct port_policy *policy)
 {
-	struct port_policy policy;
 	bool selected;
 
 	pthread_mutex_lock(&opener->lock);
-	selected = selection_resolve(opener->options, &opener->config, query, &policy);
+	selected = selection_resolve(opener->options, &opener->config, query, policy);
 	pthread_mutex_unlock(&opener->lock);
-	if (!selected)
+	if (selected)
+		values_clear(&policy->local);
+	return selected;
+}
+
+enum access policy_opener_access(struct policy_opener *opener, const struct port_query *query)
+{
+	struct port_policy policy;
+
+	if (!resolve(opener, query, &policy))
 		return ACCESS_NONE;
-	policy_clear(&policy);
 	return policy_read_only(&policy) ? ACCESS_OBSERVE : ACCESS_WRITE;
+}
+
+struct far_addresses policy_opener_reach(struct policy_opener *opener,
+					 const struct port_query *query)
+{
+	struct port_policy policy;
+
+	if (!resolve(opener, query, &policy))
+		return (struct far_addresses){ 0 };
+	return policy.expect.reach;
 }

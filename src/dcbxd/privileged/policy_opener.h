@@ -22,5 +22,8 @@ enum access { ACCESS_NONE, ACCESS_OBSERVE, ACCESS_WRITE };
 void *policy_opener_run(void *opener);
 /* What the command line and the policy that was last loaded allow on a link. Any thread may ask. */
 enum access policy_opener_access(struct policy_opener *opener, const struct port_query *query);
+/* The far addresses that the policy in force expects the port to reach. */
+struct far_addresses policy_opener_reach(struct policy_opener *opener,
+					 const struct port_query *query);
 
 #endif

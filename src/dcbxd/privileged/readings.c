@@ -3,6 +3,7 @@
 
 #include "dcbxd/privileged/nic_process.h"
 #include "kernel/clock.h"
+#include "kernel/reach.h"
 #include "kernel/routes.h"
 
 struct device nic_device(const struct nic_process *np, const struct link_info *link)
@@ -20,16 +21,41 @@ struct device nic_device(const struct nic_process *np, const struct link_info *l
 	return device;
 }
 
-/* A host that has only veths never needs the inventory. */
+struct port_query nic_query(const struct nic_process *np, const struct link_info *link,
+			    struct device *bond)
+{
+	*bond = (struct device){ .sock = np->requests, .index = link->master };
+	return selection_query(np->options, link,
+			       link->bonded && !device_look_up(bond) ? bond->name : NULL);
+}
+
+/* A host that has only veths never needs it. */
+static struct inventory *current_inventory(struct nic_process *np)
+{
+	if (!np->inventory)
+		np->inventory = inventory_open();
+	inventory_sync(np->inventory, np->requests);
+	return np->inventory;
+}
+
 struct routes nic_routes(struct nic_process *np, const struct link_info *link,
 			 const struct nic_memory *memory)
 {
 	struct device device = nic_device(np, link);
 
-	if (!np->inventory)
-		np->inventory = inventory_open();
-	inventory_sync(np->inventory, np->requests);
-	return routes_count(np->inventory, &device, &memory->functions);
+	return routes_count(current_inventory(np), &device, &memory->functions);
+}
+
+void nic_reach(struct nic_process *np, const struct link_info *link, struct nic_state *state)
+{
+	struct device device = nic_device(np, link);
+	struct device bond;
+	struct port_query query = nic_query(np, link, &bond);
+	struct far_addresses expected = policy_opener_reach(np->opener, &query);
+
+	reach_read(&device, current_inventory(np), &expected, state);
+	if (np->inventory->stale)
+		reach_read(&device, current_inventory(np), &expected, state);
 }
 
 /* A write is built on this process's own reading, never on the engine's. */
@@ -47,6 +73,8 @@ unsigned nic_read_and_keep(struct nic_process *np, struct attachment *attachment
 		attachment->functions_skipped = false;
 	}
 	*state = *attachment->nic;
+	if (attachment->unread & PART_PATH)
+		nic_reach(np, &attachment->link, state);
 	error = nic_read(&device, attachment->unread, &attachment->memory, state);
 	attachment->unread = error ? ALL_PARTS : 0;
 	if (!error) {

@@ -16,19 +16,10 @@
 
 #define FUNCTIONS_AGE_MAX SECONDS(50)
 
-/* `bond` is room for the name that the query points to. */
-static struct port_query query_for(const struct nic_process *np, const struct link_info *link,
-				   struct device *bond)
-{
-	*bond = (struct device){ .sock = np->requests, .index = link->master };
-	return selection_query(np->options, link,
-			       link->bonded && !device_look_up(bond) ? bond->name : NULL);
-}
-
 static enum access access_to(struct nic_process *np, const struct link_info *link)
 {
 	struct device bond;
-	struct port_query query = query_for(np, link, &bond);
+	struct port_query query = nic_query(np, link, &bond);
 
 	return policy_opener_access(np->opener, &query);
 }
@@ -160,7 +151,7 @@ static void count(struct nic_process *np, struct attachment *attachment,
 	sample.octets = survey_octets(&device);
 	reply.data = (struct bytes){ (const uint8_t *)&sample, sizeof(sample) };
 	nic_tell(np, reply);
-	watch_path(np, attachment);
+	watch_path(np, attachment, false);
 	/* No event tells of keep_addr_on_down, nor of all that happens in a bond or a bridge. */
 	if (attachment->nic && (attachment->nic->routes.ipv6_count || attachment->link.master))
 		route_watch_check(np, attachment);
@@ -177,9 +168,10 @@ static void read_unmanaged(struct nic_process *np, uint32_t index)
 		struct device device = nic_device(np, &link);
 		struct state_name name = state_store_name(np, &link);
 		struct device bond;
-		struct port_query query = query_for(np, &link, &bond);
+		struct port_query query = nic_query(np, &link, &bond);
 
 		if (selection_permits(np->options, &query)) {
+			nic_reach(np, &link, &reply.state);
 			nic_read(&device, ALL_PARTS, &memory, &reply.state);
 			reply.state.routes = nic_routes(np, &link, &memory);
 			reply.survey = survey_of(np, &link);

@@ -12,11 +12,15 @@
 #include "kernel/links.h"
 #include "kernel/path.h"
 #include "kernel/rdma_cm.h"
+#include "kernel/reach.h"
 #include "kernel/vlans.h"
 #include "util/alloc.h"
 
 #define ALL_LINKS UINT32_MAX
 #define RDMA_SETTLE_MS 500
+/* Routes come in batches, and on some hosts they never stop changing. */
+#define WAYS_SETTLE_MS 100
+#define WAYS_INTERVAL_MS 1000
 
 struct link_list {
 	struct link_info *link;
@@ -327,7 +331,7 @@ static void report_all_links(struct nic_process *np)
 	free(list.link);
 }
 
-void watch_path(struct nic_process *np, struct attachment *attachment)
+void watch_path(struct nic_process *np, struct attachment *attachment, bool rerouted)
 {
 	struct device device = nic_device(np, &attachment->link);
 	struct link_info link;
@@ -336,6 +340,8 @@ void watch_path(struct nic_process *np, struct attachment *attachment)
 	if (!attachment->nic || device_look_up(&device))
 		return;
 	now = *attachment->nic;
+	if (rerouted || !reach_is_steady(&now))
+		nic_reach(np, &attachment->link, &now);
 	path_read(&device, &attachment->memory.gids, &now);
 	if (nic_identical(&now, attachment->nic))
 		return;
@@ -355,7 +361,39 @@ static void report_addresses(struct nic_process *np)
 	free(np->addresses.address);
 	np->addresses = list;
 	for (size_t i = 0; i < np->attachments.count; i++)
-		watch_path(np, np->attachments.slot[i].value);
+		watch_path(np, np->attachments.slot[i].value, true);
+}
+
+/* Most events concern no port, so the rest of a path is read only if its ways have changed. */
+static void watch_way(struct nic_process *np, struct attachment *attachment)
+{
+	struct nic_state now;
+
+	if (!attachment->nic || !attachment->link.up)
+		return;
+	now = *attachment->nic;
+	nic_reach(np, &attachment->link, &now);
+	if (!nic_identical(&now, attachment->nic) || attachment->link.bonded ||
+	    (nic_main_way(&now)->outcome && !now.has_gid))
+		watch_path(np, attachment, true);
+}
+
+int watch_ways(struct nic_process *np)
+{
+	msec_t now = clock_now();
+
+	if (np->inventory && np->inventory->rerouted && !np->ways_due)
+		np->ways_due = later(now + WAYS_SETTLE_MS, np->ways_read_at + WAYS_INTERVAL_MS);
+	if (!np->inventory || !np->ways_due)
+		return -1;
+	if (now < np->ways_due)
+		return (int)(np->ways_due - now);
+	np->inventory->rerouted = false;
+	np->ways_due = 0;
+	np->ways_read_at = now;
+	for (size_t i = 0; i < np->attachments.count; i++)
+		watch_way(np, np->attachments.slot[i].value);
+	return 0;
 }
 
 void watch_catch_up(struct nic_process *np)

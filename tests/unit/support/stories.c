@@ -72,7 +72,17 @@ PATH_FAULT(half_the_lanes, pcie_width, 8, 16)
 PATH_FAULT(no_rdma_device, rdma.device[0], '\0', 'r')
 PATH_FAULT(rdma_port_down, rdma_active, false, true)
 PATH_FAULT(no_gid, has_gid, false, true)
-PATH_FAULT(shared_subnet, subnet_rival.s[0], 'e', '\0')
+PATH_FAULT(shared_subnet, arp_fault.outcome, LOOKUP_CONTESTED, LOOKUP_NONE)
+PATH_FAULT(unrouted, route_fault.outcome, LOOKUP_NO_ROUTE, LOOKUP_NONE)
+
+static void left_out_of_bond(struct bench *b, bool on)
+{
+	b->link.bonded = on;
+	b->link.master = on ? 9 : 0;
+	b->nic.membership = on ? MEMBER_OUTSIDE : MEMBER_UNKNOWN;
+	port_set_link(b->port, &b->link, b->now);
+	read_again(b);
+}
 
 static void cable_out(struct bench *b, bool on)
 {
@@ -428,6 +438,8 @@ const struct story stories[] = {
 	{ "no-address", PROFILE, NULL, no_address },
 	{ "no-gid", PROFILE, NULL, no_gid },
 	{ "mtu-small", PROFILE, NULL, jumbo_rails },
+	{ "bond-inactive", PROFILE, NULL, left_out_of_bond },
+	{ "no-route", PROFILE, NULL, unrouted },
 	{ "arp-flux", PROFILE, NULL, shared_subnet },
 };
 

@@ -29,7 +29,7 @@ static struct bench *healthy(void)
 	b->nic.settings.buffers = (struct buffers){ { [3] = 1 }, { 262144, 262144 } };
 	b->nic.settings.number[ITEM_ROCE_MODE] = 2;
 	b->nic.speed = 100000;
-	b->nic.path_known = b->nic.rdma_active = b->nic.has_gid = true;
+	b->nic.path_known = b->nic.reach_known = b->nic.rdma_active = b->nic.has_gid = true;
 	b->nic.pcie_width = b->nic.pcie_width_max = 16;
 	b->nic.direct_mtu = 1500;
 	b->nic.rdma = (struct rdma_port){ "roce0", 1 };

@@ -1,0 +1,27 @@
+/*
+ * Which interfaces answer ARP for an address. Linux takes an IPv4 address to be the whole host's,
+ * so by default every interface on the segment answers for it, and a neighbour keeps any one
+ * answer.
+ */
+#ifndef KERNEL_ARP_H
+#define KERNEL_ARP_H
+
+#include "core/nic/lookup.h"
+#include "kernel/stack.h"
+
+/* Whether another interface with a link is in the subnet of `own`, and so taken to share its
+ * segment. */
+bool arp_subnet_is_shared(const struct device *port, const struct stack *stack,
+			  const struct lookup *own);
+/* Whether an interface's rp_filter is strict, and whether its arp_ignore can keep it silent. */
+bool arp_is_strict(const char *interface);
+bool arp_may_ignore(const char *interface);
+/*
+ * Returns `own`, with the outcome of a fault unless the neighbour own.destination learns the
+ * address from its own interface and from no other, even when the address sends to `far`. Sets
+ * *delicate if that rests on a setting whose change no event tells.
+ */
+struct lookup arp_judge(const struct device *port, const struct stack *stack, struct lookup own,
+			const struct prefix *far, bool *delicate);
+
+#endif

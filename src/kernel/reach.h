@@ -1,0 +1,21 @@
+/*
+ * Whether each address on a port, or on what rests on it, gets its packets out of its own interface
+ * and takes in the answers. The kernel is asked, so rules, VRFs and metrics count as they do for
+ * it.
+ */
+#ifndef KERNEL_REACH_H
+#define KERNEL_REACH_H
+
+#include "kernel/inventory.h"
+
+/*
+ * Replaces every one of NIC_REACH_FIELDS. The inventory must be current, and is left stale if it
+ * must be read again before the answer can be trusted.
+ */
+void reach_read(const struct device *port, struct inventory *inventory,
+		const struct far_addresses *expected, struct nic_state *state);
+/* Whether the last reading holds for as long as no event tells of a link, address, route or rule.
+ */
+bool reach_is_steady(const struct nic_state *state);
+
+#endif
