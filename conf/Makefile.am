@@ -1,7 +1,7 @@
 dist_doc_DATA = README.md CHANGELOG.md
 pagesdir = $(docdir)/docs
 dist_pages_DATA = docs/architecture.md docs/behaviour.md docs/gating.md docs/glossary.md docs/install.md \
-	docs/kubernetes.md docs/metrics.md docs/migrating.md docs/performance.md docs/protocol.md docs/roce.md \
+	docs/kubernetes.md docs/metrics.md docs/migrating.md docs/performance.md docs/protocol.md docs/roce.md docs/routes.md \
 	docs/security.md docs/slow-job.md docs/testing.md
 
 # Samples only: "make install" never puts a policy in place, or replaces one.

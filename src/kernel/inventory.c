@@ -250,7 +250,7 @@ static void on_link(struct inventory *inventory, struct nlmsghdr *event)
 
 	if (!stack_update(&inventory->stack, event, &was, &is))
 		return;
-	if (!is.open)
+	if (!is.index)
 		landmarks_forget(&inventory->landmarks, was.index);
 	inventory->rerouted |= was.on_nic || is.on_nic || was.is_vrf;
 	if (was.index && was.open != is.open)

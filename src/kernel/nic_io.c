@@ -62,8 +62,10 @@ unsigned nic_read(struct device *device, unsigned parts, struct nic_memory *memo
 	if (parts & PART_VLANS)
 		vlans_read(device, state);
 	functions_read(device, parts & PART_FUNCTIONS, &memory->functions, state);
-	if (parts & PART_PATH)
+	if (parts & PART_PATH) {
+		path_read_interfaces(device, state);
 		path_read(device, &memory->gids, state);
+	}
 	if (device->driver->correct_readback)
 		device->driver->correct_readback(state);
 	return 0;

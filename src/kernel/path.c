@@ -62,7 +62,7 @@ static uint32_t interface_number(const char *pattern, const char *interface)
 }
 
 /* A port in a bridge has its address there, but one in a VRF keeps its own. */
-static void read_addresses(struct device *device, struct nic_state *state)
+void path_read_interfaces(struct device *device, struct nic_state *state)
 {
 	struct addressed_vlan vlan = vlans_addressed(device, &state->addressed_vlans);
 	struct device direct = { .sock = device->sock,
@@ -111,5 +111,4 @@ void path_read(struct device *device, struct gid_search *gids, struct nic_state 
 	read_versions(device, state);
 	read_pcie(device, state);
 	read_rdma_port(gids, state);
-	read_addresses(device, state);
 }

@@ -1,12 +1,14 @@
-/* The rest of the host's path under and above a port, which changes without any announcement. */
+/* The rest of the host's path under and above a port: the speed and NIC_PATH_FIELDS. */
 #ifndef KERNEL_PATH_H
 #define KERNEL_PATH_H
 
 #include "kernel/device.h"
 #include "kernel/gids.h"
 
-/* Replaces the speed and every one of NIC_PATH_FIELDS. The RDMA device must have been found, and
- * the ways read. */
+/* Replaces what is known of the interfaces that have the port's addresses. Events tell of changes.
+ */
+void path_read_interfaces(struct device *device, struct nic_state *state);
+/* Replaces the rest, of which none tells. The RDMA device and the ways must have been read. */
 void path_read(struct device *device, struct gid_search *gids, struct nic_state *state);
 
 #endif

@@ -187,7 +187,7 @@ static struct lookup find_way(const struct inquiry *q, struct lookup own)
 		    inventory_has(q->inventory, mark->key))
 			way = tried;
 	}
-	q->inventory->stale |= list.changed;
+	q->inventory->stale |= list.changed && !q->state->reach_unlinked;
 	return way;
 }
 
@@ -196,7 +196,7 @@ static void note_fault(const struct inquiry *q, const struct lookup *lookup)
 	bool of_arp = lookup->outcome >= LOOKUP_ANNOUNCED && lookup->outcome <= LOOKUP_UNANSWERED;
 	struct lookup *worst = of_arp ? &q->state->arp_fault : &q->state->route_fault;
 
-	if (lookup_failed(lookup) && lookup->outcome > worst->outcome)
+	if (!q->state->reach_unlinked && lookup_failed(lookup) && lookup->outcome > worst->outcome)
 		*worst = *lookup;
 }
 
@@ -324,12 +324,14 @@ void reach_read(const struct device *port, struct inventory *inventory,
 		const struct far_addresses *expected, struct nic_state *state)
 {
 	const struct inquiry q = { port, inventory, state };
+	const struct layer *self = stack_layer(&inventory->stack, port->index);
 	size_t count = 0;
 	struct lookup *own;
 
 	state->way_ipv4 = state->way_ipv6 = state->route_fault = state->arp_fault =
 		(struct lookup){ 0 };
 	state->reach_known = true;
+	state->reach_unlinked = !self || !self->carrier;
 	state->reach_delicate = false;
 	state->reach_asked = far_addresses_fingerprint(expected);
 	own = find_addresses(&q, &count);

@@ -8,6 +8,7 @@ UNIT_TESTS = \
 	tests/unit/core/findings/test_faults \
 	tests/unit/core/findings/test_findings \
 	tests/unit/core/findings/test_marks \
+	tests/unit/core/findings/test_routes \
 	tests/unit/core/host/test_gate_simulation \
 	tests/unit/core/host/test_host \
 	tests/unit/core/lldp/test_lldp \

@@ -9,7 +9,7 @@ import time
 import pytest
 
 import frames as f
-from harness import ETH_P_ALL, assert_recording_reproduces, becomes, run, sh, stays, until
+from harness import ETH_P_ALL, ROOT, assert_recording_reproduces, becomes, run, sh, stays, until
 from host import brief, labels
 
 RAILS = 'port "nic*" { profile = roce  role = compute  %s }'
@@ -276,7 +276,8 @@ def test_an_address_in_a_pod_is_enough_and_an_idle_node_passes_with_the_pools_li
     sh("ip link add link nic0 name net1 netns pod type macvlan; ip -n pod link set net1 up"
        "; ip -n pod address add 192.0.2.1/24 dev net1")
     rails.become("nic1:no-address")
-    rails.host.reload(RAILS % "ignore = {no-address}")
+    pool = (ROOT / "conf/kubernetes/pools/gpu/policy.conf").read_text()
+    rails.host.reload(RAILS % re.search(r"ignore = {.*}", pool)[0])
     rails.become()
     assert labels(rails.host)["lossless-ports"] == "2"
 

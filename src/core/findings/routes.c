@@ -6,7 +6,8 @@
 
 static bool is_judged(const struct port_view *port)
 {
-	return port->self.nic->reach_known && port->self.link->up && findings_meant_for_roce(port);
+	return port->self.nic->reach_known && !port->self.nic->reach_unlinked &&
+	       port->self.link->up && findings_meant_for_roce(port);
 }
 
 /* "10.0.0.2 on rail0". */
@@ -274,6 +275,9 @@ enum proof prove_route(const struct port_view *port, msec_t now, struct text *ev
 
 	if (!nic->reach_known)
 		return proof_says(PROOF_OUT_OF_SIGHT, evidence, "The recording holds no routes.");
+	if (nic->reach_unlinked)
+		return proof_says(PROOF_LACKING, evidence,
+				  "The routes have not been read since the link came up.");
 	if (!nic_main_way(nic)->outcome)
 		return proof_says(
 			PROOF_OUT_OF_SIGHT, evidence,

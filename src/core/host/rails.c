@@ -77,8 +77,8 @@ static uint32_t fabric_of(const struct port_view *port)
 	const uint32_t kind[] = { policy->profile, port->self.speed,
 				  policy_manages_roce(policy) || port->self.nic->values.pfc };
 
-	if (!port->self.link->up || !nic_has_roce_device(port->self.nic) ||
-	    !port_carries_roce(port))
+	if (!port->self.link->up || port->self.nic->reach_unlinked ||
+	    !nic_has_roce_device(port->self.nic) || !port_carries_roce(port))
 		return NO_GROUP;
 	return NOT_A_BOND | role_or(policy, (struct bytes){ (const uint8_t *)kind, sizeof(kind) });
 }

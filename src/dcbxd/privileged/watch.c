@@ -342,6 +342,8 @@ void watch_path(struct nic_process *np, struct attachment *attachment, bool rero
 	now = *attachment->nic;
 	if (rerouted || !reach_is_steady(&now))
 		nic_reach(np, &attachment->link, &now);
+	if (rerouted)
+		path_read_interfaces(&device, &now);
 	path_read(&device, &attachment->memory.gids, &now);
 	if (nic_identical(&now, attachment->nic))
 		return;
@@ -364,15 +366,17 @@ static void report_addresses(struct nic_process *np)
 		watch_path(np, np->attachments.slot[i].value, true);
 }
 
-/* Most events concern no port, so the rest of a path is read only if its ways have changed. */
+/* Most events concern no port, so the driver is asked only where something may have changed. */
 static void watch_way(struct nic_process *np, struct attachment *attachment)
 {
+	struct device device = nic_device(np, &attachment->link);
 	struct nic_state now;
 
 	if (!attachment->nic || !attachment->link.up)
 		return;
 	now = *attachment->nic;
 	nic_reach(np, &attachment->link, &now);
+	path_read_interfaces(&device, &now);
 	if (!nic_identical(&now, attachment->nic) || attachment->link.bonded ||
 	    (nic_main_way(&now)->outcome && !now.has_gid))
 		watch_path(np, attachment, true);

@@ -81,6 +81,23 @@ static void assert_refused(struct bytes file, const char *expected)
 	assert_int_equal(merged(CLEAN, "").tx_interval, 10);
 }
 
+TEST(reach_takes_the_addresses_of_other_hosts)
+{
+	static const char *const bad[] = { "leaf1",	"\"10.0.0.0/8\"", "10.0.1", "127.0.0.1",
+					   "224.0.0.1", "fe80::1",	  "::" };
+	struct port_policy policy =
+		merged("port \"*\" { expect { reach = {192.0.2.1, 2001:db8::1} } }", "");
+
+	assert_text(describe_far_addresses(&policy.expect.reach), "192.0.2.1, 2001:db8::1");
+	for (size_t i = 0; i < COUNT_OF(bad); i++)
+		assert_refused(
+			bytes_of_string(text_of("port x { expect { reach = {%s} } }", bad[i]).s),
+			"f:1: 'reach' must be a list of other hosts' unicast addresses");
+	assert_refused(bytes_of_string("port x { expect { reach = {1.0.0.1, 1.0.0.2, 1.0.0.3, "
+				       "1.0.0.4, 1.0.0.5, 1.0.0.6, 1.0.0.7, 1.0.0.8, 1.0.0.9} } }"),
+		       "f:1: 'reach' takes at most 8 addresses");
+}
+
 TEST(the_traps_in_libconfuse_are_all_errors_on_their_true_line)
 {
 	static const char *const cases[][2] = {
@@ -238,7 +255,8 @@ TEST(which_links_a_section_takes)
 	}
 }
 
-RUN_TESTS(CASE(a_file_reads_the_same_however_it_was_saved),
+RUN_TESTS(CASE(reach_takes_the_addresses_of_other_hosts),
+	  CASE(a_file_reads_the_same_however_it_was_saved),
 	  CASE(the_traps_in_libconfuse_are_all_errors_on_their_true_line),
 	  CASE(a_mistake_names_its_cause_and_the_likely_fix),
 	  CASE(later_keys_and_lists_replace_earlier_ones), CASE(which_links_a_section_takes))

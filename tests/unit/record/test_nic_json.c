@@ -21,6 +21,14 @@ static struct nic_state filled(void)
 			(struct route_sample){ (uint16_t)(loss + 1), 1, 24, { 192, 0, 2 } };
 	nic.addressed_vlans =
 		(struct addressed_vlans){ 2, { { { "v1" }, 0x30 }, { { "v2" }, 0xf0000004 } } };
+	nic.route_fault = (struct lookup){ 7,
+					   LOOKUP_ASTRAY,
+					   TRAIT_SHARED,
+					   prefix_parse("2001:db8::2/64"),
+					   prefix_parse("::/0"),
+					   prefix_parse("fe80::1"),
+					   "rail0",
+					   "rail1" };
 	nic.routes.ipv6_count = 3;
 	nic.routes.default_count = 4;
 	return nic;
