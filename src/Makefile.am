@@ -55,6 +55,7 @@ libdaemon_a_SOURCES = \
 	src/dcbxd/engine/recording.c \
 	src/dcbxd/engine/reload.c src/dcbxd/engine/reload.h \
 	src/dcbxd/engine/request.c src/dcbxd/engine/request.h \
+	src/dcbxd/engine/roster.c src/dcbxd/engine/roster.h \
 	src/dcbxd/engine/rx.c src/dcbxd/engine/rx.h \
 	src/dcbxd/engine/sandbox.c src/dcbxd/engine/sandbox.h \
 	src/dcbxd/engine/surveys.c src/dcbxd/engine/surveys.h \
@@ -147,6 +148,7 @@ libreplay_a_SOURCES = \
 librecord_a_SOURCES = \
 	src/record/faults_json.c src/record/faults_json.h \
 	src/record/kept_file.c src/record/kept_file.h \
+	src/record/roster_file.c src/record/roster_file.h \
 	src/record/nic_json.c src/record/nic_json.h \
 	src/record/notes.c src/record/notes.h \
 	src/record/recorder.c src/record/recorder.h \

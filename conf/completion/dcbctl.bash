@@ -34,6 +34,7 @@ _dcbctl_options() {
 	case $command in
 	check) _dcbctl_words --dscp --explain --fail-on --format ;;
 	apply) _dcbctl_words --all --dry-run ;;
+	clear) _dcbctl_words --all ;;
 	wait) _dcbctl_words --timeout ;;
 	counters) _dcbctl_words --watch --since ;;
 	reload) _dcbctl_words --dry-run ;;
@@ -50,15 +51,15 @@ _dcbctl_options() {
 _dcbctl_arguments() {
 	case $command:$position in
 	:0 | help:1)
-		_dcbctl_words show peer check wait counters history monitor metrics reload apply export \
-			import suggest compare probe replay capture inject
+		_dcbctl_words show peer check wait counters history monitor metrics reload apply clear \
+			export import suggest compare probe replay capture inject
 		;;
 	export:1) _dcbctl_words nccl conf mlnx_qos nicctl esxi nxos eos cumulus onyx sonic lldpd nfd ;;
 	import:1) _dcbctl_words mlnx_qos nmstate ;;
 	import:2 | compare:* | replay:1 | inject:1) _dcbctl_files ;;
 	inject:2) _dcbctl_interfaces ;;
-	show:* | peer:* | check:* | wait:* | counters:* | history:* | monitor:* | apply:* | export:* | capture:1 | \
-		probe:1)
+	show:* | peer:* | check:* | wait:* | counters:* | history:* | monitor:* | apply:* | clear:* | export:* | \
+		capture:1 | probe:1)
 		_dcbctl_ports
 		;;
 	esac

@@ -40,6 +40,7 @@ struct config {
 	struct daemon_settings settings;
 	struct section *sections;
 	size_t section_count, file_count;
+	size_t first_file_sections;
 	bool has_main_file;	       /* and not only drop-ins */
 	struct config_error *warnings; /* of what is valid, but hardly meant */
 	size_t warning_count;
@@ -77,6 +78,9 @@ struct port_query {
 bool config_resolve(const struct config *config, const struct port_query *query,
 		    struct port_policy *policy);
 
+/* Comments, spacing, the order of a section's keys and the division into files do not count. */
+bool config_same_sections(const struct config *a, const struct config *b);
+
 /* One section by itself. Its names and globs each end in a NUL, and an empty one ends them all. */
 const char *config_section_names(const struct config *config, size_t index);
 /* Whether it applies to the port. */
@@ -84,5 +88,11 @@ bool config_section_takes(const struct config *config, size_t index,
 			  const struct port_query *query);
 /* What its own keys make of the defaults. policy_clear() the result. */
 struct port_policy config_section_policy(const struct config *config, size_t index);
+/*
+ * What a NIC would get that had one of the section's names or globs as its own, from all sections.
+ * policy_clear() the result.
+ */
+struct port_policy config_policy_for_name(const struct config *config, size_t index,
+					  const char *name);
 
 #endif

@@ -230,6 +230,8 @@ bool config_parse(struct config *config, const char *name, struct bytes content,
 		return reader_fail(&reader, 0, "a policy file is at most 1 MiB");
 	text = source_decode(name, content, error);
 	ok = text && scan_source(&reader, text) && parse_text(&reader, text);
+	if (config->file_count == 1)
+		config->first_file_sections = config->section_count;
 	free(text);
 	free(reader.section_lines);
 	tdestroy(reader.titles, free);

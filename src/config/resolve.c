@@ -47,6 +47,23 @@ static bool matches(const struct section *section, const struct port_query *quer
 	return (own == MATCH_GLOB || bond == MATCH_GLOB) && glob_takes(section, query);
 }
 
+/* The packaged main file only observes all ports, which is a default and not the operator's word.
+ */
+static bool main_file_is_default(const struct config *config)
+{
+	return config->has_main_file && config->first_file_sections == 1 &&
+	       section_only_observes(config->sections);
+}
+
+static bool main_file_gives_way(const struct config *config, const struct port_query *query)
+{
+	for (size_t i = 1; config->first_file_sections == 1 && i < config->section_count; i++) {
+		if (config->sections[i].sets_up && matches(&config->sections[i], query))
+			return main_file_is_default(config);
+	}
+	return false;
+}
+
 bool config_resolve(const struct config *config, const struct port_query *query,
 		    struct port_policy *policy)
 {
@@ -55,7 +72,7 @@ bool config_resolve(const struct config *config, const struct port_query *query,
 
 	if (query->link->kind == LINK_BOND)
 		return false;
-	for (size_t i = 0; i < config->section_count; i++) {
+	for (size_t i = main_file_gives_way(config, query); i < config->section_count; i++) {
 		if (matches(&config->sections[i], query)) {
 			section_merge(&merged, &config->sections[i]);
 			matched = true;
@@ -75,6 +92,16 @@ bool config_resolve(const struct config *config, const struct port_query *query,
 	return true;
 }
 
+bool config_same_sections(const struct config *a, const struct config *b)
+{
+	for (size_t i = 0; i < smaller(a->section_count, b->section_count); i++) {
+		if (!section_equal(&a->sections[i], &b->sections[i]))
+			return false;
+	}
+	return a->section_count == b->section_count &&
+	       main_file_is_default(a) == main_file_is_default(b);
+}
+
 const char *config_section_names(const struct config *config, size_t index)
 {
 	return config->sections[index].patterns;
@@ -91,4 +118,22 @@ struct port_policy config_section_policy(const struct config *config, size_t ind
 
 	section_merge(&alone, &config->sections[index]);
 	return alone.policy;
+}
+
+struct port_policy config_policy_for_name(const struct config *config, size_t index,
+					  const char *name)
+{
+	const char *driver = config->sections[index].driver;
+	struct link_info link = { .can_dcb = true };
+	struct port_policy policy;
+
+	if (strlen(name) >= sizeof(link.name))
+		return config_section_policy(config, index);
+	set_string(link.name, sizeof(link.name), name);
+	set_string(link.driver, sizeof(link.driver), driver ? driver : "");
+	if (config_resolve(config, &(struct port_query){ .link = &link }, &policy))
+		return policy;
+	policy = policy_default();
+	policy.enabled = false;
+	return policy;
 }

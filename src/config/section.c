@@ -23,6 +23,25 @@ static void pack_tables(struct section *section, const struct section_values *va
 		section->tables = copy_block(&tables, sizeof(tables));
 }
 
+#define PORT_FIELD(field) offsetof(struct port_values, field)
+
+static bool key_sets_up(const struct key *key)
+{
+	static const size_t others[] = { PORT_FIELD(driver),
+					 PORT_FIELD(virtual),
+					 PORT_FIELD(policy.enabled),
+					 PORT_FIELD(policy.role),
+					 PORT_FIELD(policy.storm_time),
+					 PORT_FIELD(policy.storm_rate) };
+
+	for (size_t i = 0; i < COUNT_OF(others); i++) {
+		if (key->offset == others[i])
+			return false;
+	}
+	return key->type != KEY_FINDINGS && key->scope != SCOPE_EXPECT &&
+	       key->scope != SCOPE_LIMITS;
+}
+
 void section_pack(struct section *section, const struct section_values *values)
 {
 	const struct port_values *port = &values->values;
@@ -41,8 +60,10 @@ void section_pack(struct section *section, const struct section_values *values)
 		section->keys = resize(section->keys, len + key->size, 1);
 		memcpy(section->keys + len, (const char *)port + key->offset, key->size);
 		len += key->size;
+		section->sets_up |= key_sets_up(key);
 	}
 	pack_tables(section, values);
+	section->sets_up |= section->has_roce || section->tables;
 }
 
 /* A later list replaces the earlier one, and takes its protocols away from other priorities. */
@@ -107,6 +128,51 @@ void section_merge(struct port_values *merged, const struct section *section)
 	merged->policy.expect.given |= section->has_expect;
 	if (section->tables)
 		merge_tables(&merged->policy, section->tables);
+}
+
+static bool patterns_equal(const char *a, const char *b)
+{
+	for (; *a && strcmp(a, b) == 0; b += strlen(b) + 1)
+		a += strlen(a) + 1;
+	return !*a && !*b;
+}
+
+static bool same_keys_given(const struct section *a, const struct section *b)
+{
+	return memcmp(&a->given, &b->given, sizeof(a->given)) == 0 && !a->tables == !b->tables &&
+	       (!a->tables || memcmp(a->tables->app_lists, b->tables->app_lists,
+				     sizeof(a->tables->app_lists)) == 0);
+}
+
+bool section_equal(const struct section *a, const struct section *b)
+{
+	struct port_values of_a = { .policy = policy_default() };
+	struct port_values of_b = { .policy = policy_default() };
+	bool equal;
+
+	section_merge(&of_a, a);
+	section_merge(&of_b, b);
+	equal = patterns_equal(a->patterns, b->patterns) && same_keys_given(a, b) &&
+		strcmp(of_a.driver, of_b.driver) == 0 && of_a.virtual == of_b.virtual &&
+		of_a.willing == of_b.willing && policy_equal(&of_a.policy, &of_b.policy);
+	policy_clear(&of_a.policy);
+	policy_clear(&of_b.policy);
+	return equal;
+}
+
+bool section_only_observes(const struct section *section)
+{
+	struct key_walk walk = { 0 };
+
+	for_each_key(key, &walk) {
+		bool is_observe =
+			key->scope == SCOPE_PORT && key->offset == PORT_FIELD(policy.observe);
+
+		if (key_set_has(&section->given, walk.index) != is_observe)
+			return false;
+	}
+	return *section->keys && patterns_equal(section->patterns, "*\0") && !section->tables &&
+	       !section->has_roce && !section->has_expect;
 }
 
 void section_clear(struct section *section)

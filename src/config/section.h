@@ -43,6 +43,7 @@ struct section {
 	char *patterns; /* each ends in a NUL, and an empty one ends them all */
 	char *driver;	/* a glob, or NULL for any */
 	bool virtual, plain, has_roce, has_expect;
+	bool sets_up; /* it says what its ports are to do, and not only how they are judged */
 	struct key_set given;
 	uint8_t *keys;		       /* the values of those keys, one after the other */
 	struct section_tables *tables; /* NULL unless it has classes, buffers or entries */
@@ -59,6 +60,10 @@ struct section_tables {
 void section_pack(struct section *section, const struct section_values *values);
 /* Lays the section over what the earlier ones have given. */
 void section_merge(struct port_values *merged, const struct section *section);
+/* Whether they take the same ports, and give the same keys the same values. */
+bool section_equal(const struct section *a, const struct section *b);
+/* Whether it is just `port "*" { observe = true }`. */
+bool section_only_observes(const struct section *section);
 void section_clear(struct section *section);
 
 static inline unsigned app_list_bit(struct app_entry entry)

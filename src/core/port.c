@@ -308,6 +308,6 @@ void port_clear_faults(struct port *port)
 	faults_set(&port->faults, &(struct faults){ 0 });
 	if (!port->peer.offer.values.pfc)
 		port->peer.pfc_offered_by = 0;
-	port->events.cause = CAUSE_APPLY;
+	port->events.cause = CAUSE_CLEAR;
 	port->updated = true;
 }

@@ -1,6 +1,4 @@
 /* The commands that give a verdict: `check`, in each caller's format, and `wait`. */
-#include <stdlib.h>
-
 #include "dcbctl/client.h"
 #include "kernel/clock.h"
 #include "render/verdict.h"
@@ -116,20 +114,6 @@ static bool is_settled_and_ready(const json_t *reply)
 	return verdict_passes(counts, LEVEL_ERROR) && counts.unsettled == 0;
 }
 
-static struct text describe_errors(const json_t *reply)
-{
-	char *line;
-	size_t len;
-	FILE *out = open_text(&line, &len);
-	struct text text;
-
-	verdict_print(out, reply, LEVEL_ERROR);
-	fclose(out);
-	text = text_of("these errors to clear: %s", line);
-	free(line);
-	return text;
-}
-
 static const json_t *blocking_link(const json_t *port)
 {
 	const json_t *link;
@@ -151,7 +135,7 @@ static struct text describe_wait(enum status asked, const json_t *reply)
 		return text_of(asked == STATUS_NO_DAEMON ? "dcbxd to answer"
 							 : "the named ports to appear");
 	if (verdict_count(reply).errors > 0)
-		return describe_errors(reply);
+		return text_of("these errors to clear: %s", verdict_text(reply, LEVEL_ERROR).s);
 	json_array_foreach(member(reply, "ports"), i, port) {
 		if (!flag_of(port, "settled"))
 			return text_of("%s, which waits for %s", string_of(port, "name"),

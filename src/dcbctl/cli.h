@@ -79,6 +79,7 @@ enum status run_monitor(struct cli *cli);
 enum status run_metrics(struct cli *cli);
 enum status run_reload(struct cli *cli);
 enum status run_apply(struct cli *cli);
+enum status run_clear(struct cli *cli);
 enum status run_replay(struct cli *cli);
 enum status run_capture(struct cli *cli);
 enum status run_inject(struct cli *cli);

@@ -93,6 +93,16 @@ static const struct command commands[] = {
 	  "Examples:\n"
 	  "  dcbctl apply --all --dry-run\n"
 	  "  dcbctl apply ens8f0\n" },
+	{ "clear", "PORT...", "forget hardware faults, and ports that are missing", 0, ANY,
+	  BIT(FLAG_ALL), run_clear,
+	  "Link errors, flaps, lossless discards and the loss of a port stay errors\n"
+	  "through restarts and reboots. Clear them once the hardware is repaired, or\n"
+	  "the port is meant to be gone. It lists what it has cleared.\n"
+	  "\n"
+	  "      --all  every port, missing ones included\n"
+	  "\n"
+	  "Examples:\n"
+	  "  dcbctl clear ens8f0\n" },
 	{ "export", "FORMAT [PORT...]", "print what is in force for another tool", 1, ANY,
 	  BIT(FLAG_WRITE) | BIT(FLAG_WATCH) | BIT(FLAG_NO_GID_INDEX), run_export,
 	  "Formats:\n"

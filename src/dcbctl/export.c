@@ -13,9 +13,9 @@
 static const struct format {
 	const char *name;
 	enum status (*write)(FILE *out, const struct export_request *request);
-	bool takes_none; /* having no port is an answer too */
+	bool takes_none; /* it has its own answer to a host without ports */
 } formats[] = {
-	{ "nccl", export_nccl },       { "conf", export_conf },	  { "mlnx_qos", export_mlnx_qos },
+	{ "nccl", export_nccl, true }, { "conf", export_conf },	  { "mlnx_qos", export_mlnx_qos },
 	{ "esxi", export_esxi },       { "nxos", export_nxos },	  { "eos", export_eos },
 	{ "cumulus", export_cumulus }, { "onyx", export_onyx },	  { "nicctl", export_nicctl },
 	{ "sonic", export_sonic },     { "lldpd", export_lldpd }, { "nfd", export_nfd, true },
@@ -44,18 +44,20 @@ static enum status deliver(const struct cli *cli, const struct format *format, c
 
 /* Through a buffer, since half an answer must never reach an `eval`. `last` was delivered last. */
 static enum status export_once(const struct cli *cli, const struct format *format,
-			       const struct reported_ports *ports, char **last)
+			       const json_t *reply, char **last)
 {
-	const struct export_request request = { ports, cli->arg_count > 1,
-						cli->flag[FLAG_NO_GID_INDEX] };
+	struct reported_ports ports = reported_ports_read(reply);
+	const struct export_request request = { &ports, cli->arg_count > 1,
+						cli->flag[FLAG_NO_GID_INDEX], reply };
 	char *text = NULL;
 	size_t len = 0;
 	FILE *out = open_text(&text, &len);
-	enum status status = ports->count || format->takes_none
+	enum status status = ports.count || format->takes_none
 				     ? format->write(out, &request)
 				     : cli_fail(STATUS_FAILED, "dcbxd manages no port");
 
 	fclose(out);
+	reported_ports_clear(&ports);
 	if (status != STATUS_DONE || (*last && strcmp(*last, text) == 0)) {
 		free(text);
 		return status;
@@ -93,10 +95,7 @@ static enum status run_format(const struct cli *cli, const struct format *format
 
 		answers = asked == STATUS_DONE;
 		if (answers) {
-			struct reported_ports ports = reported_ports_read(reply);
-
-			status = export_once(cli, format, &ports, &last);
-			reported_ports_clear(&ports);
+			status = export_once(cli, format, reply, &last);
 			json_decref(reply);
 		} else if (!watch) {
 			status = asked;

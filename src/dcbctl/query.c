@@ -47,6 +47,37 @@ enum status run_apply(struct cli *cli)
 	return ask(cli, request, "ports", render_writes);
 }
 
+static void render_cleared(struct page *page, const json_t *cleared)
+{
+	const json_t *port;
+	size_t i;
+
+	json_array_foreach(cleared, i, port) {
+		const json_t *ids = member(port, "findings");
+
+		page_print(page, STYLE_HEADING, "%s:", string_of(port, "port"));
+		for (size_t n = 0; n < json_array_size(ids); n++)
+			page_print(page, STYLE_PLAIN, "%s %s", n ? "," : " cleared",
+				   json_string_value(json_array_get(ids, n)));
+		page_newline(page);
+	}
+	if (json_array_size(cleared) == 0)
+		page_paragraph(page, 0, STYLE_PLAIN, "There was nothing to clear.");
+}
+
+enum status run_clear(struct cli *cli)
+{
+	bool all = cli->flag[FLAG_ALL];
+	json_t *request;
+
+	if (all == (cli->arg_count > 0))
+		return cli_fail(STATUS_USAGE, "%s; usage: dcbctl clear PORT... | --all",
+				all ? "--all takes no port" : "too few arguments");
+	request = about_ports(cli, "clear");
+	put(request, "all", json_boolean(all));
+	return ask(cli, request, "cleared", render_cleared);
+}
+
 static void render_reloaded(struct page *page, const json_t *ports)
 {
 	page_paragraph(page, 0, STYLE_PLAIN, "The policy was reloaded.");

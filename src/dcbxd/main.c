@@ -80,10 +80,14 @@ static int run_engine(struct engine_start *start, pid_t nic_process)
 	int nic_status = 0;
 
 	start->notify_fd = notify_open();
-	if (become_engine(&start->accounts, &start->options->log))
+	start->machine = roster_store_machine();
+	start->roster = roster_store_load(start->options);
+	if (become_engine(&start->accounts, &start->options->log)) {
 		status = engine_run(start);
-	else
+	} else {
 		config_clear(&start->config);
+		free((void *)start->roster.data);
+	}
 	shutdown(start->channel, SHUT_WR);
 	waitpid(nic_process, &nic_status, 0);
 	return nic_status == 0 ? status : EXIT_FAILURE;

@@ -10,6 +10,7 @@ struct export_request {
 	const struct reported_ports *ports;
 	bool named; /* the operator chose the ports, so the host may have others */
 	bool no_gid_index;
+	const json_t *reply; /* from which the ports were read */
 };
 
 /* Nothing is printed unless all goes well. */
@@ -27,12 +28,12 @@ enum status export_lldpd(FILE *out, const struct export_request *request);
 enum status export_nfd(FILE *out, const struct export_request *request);
 
 /*
- * The ports that carry RoCE: those with RoCE in their policy, if any, and otherwise those with an
- * RDMA device, if any. Both results borrow from `ports`; free() the list.
+ * The ports that carry RoCE, lent ones included: those with RoCE in their policy, if any, and
+ * otherwise those that are judged for it. The result borrows from `ports`; free() the list.
  */
 struct reported_ports rails_among(const struct reported_ports *ports);
-/* Of those, the ones with this role, unless it is NULL, that a job here can use, if there are any.
- */
-struct reported_ports rails_for_jobs(const struct reported_ports *ports, const char *role);
+/* For such a list. The second leaves it whole, and returns false, if it holds for none. */
+void ports_keep(struct reported_ports *ports, bool (*holds)(const struct reported_port *port));
+bool ports_prefer(struct reported_ports *ports, bool (*holds)(const struct reported_port *port));
 
 #endif

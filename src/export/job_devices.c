@@ -1,6 +1,7 @@
 #include "export/job_devices.h"
 
 #include <glob.h>
+#include <net/if.h>
 #include <stdlib.h>
 
 #include "kernel/files.h"
@@ -109,6 +110,16 @@ enum status job_devices_add(struct job_devices *devices, const struct reported_p
 	return add_device(devices, port, &rdma, gid_index);
 }
 
+/* A pod gives a NIC a name of its own, and may have another interface with the port's name. */
+static bool has_interface_here(const struct reported_port *port)
+{
+	enum device_place place = device_place(port->bus);
+
+	if (port->lent)
+		return place == DEVICE_HERE || (!*port->bus && if_nametoindex(port->name));
+	return place != DEVICE_ELSEWHERE && if_nametoindex(port->name);
+}
+
 bool job_devices_within_reach(const struct reported_port *port)
 {
 	struct rdma_port rdma = { .port = port->roce.rdma_port };
@@ -117,8 +128,7 @@ bool job_devices_within_reach(const struct reported_port *port)
 
 	free(functions);
 	set_string(rdma.device, sizeof(rdma.device), port->roce.rdma_device);
-	return count > 0 || gid_index_of(&rdma, port) != NO_GID ||
-	       file_exists(text_of("/sys/class/net/%s", port->name).s);
+	return count > 0 || gid_index_of(&rdma, port) != NO_GID || has_interface_here(port);
 }
 
 static bool is_on_a_port(const char *device, const struct reported_ports *ports)

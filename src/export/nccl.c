@@ -4,6 +4,7 @@
 
 #include "export/export.h"
 #include "export/job_devices.h"
+#include "render/verdict.h"
 
 static const struct library {
 	const char *devices, *traffic_class, *prefix;
@@ -36,29 +37,74 @@ static enum status check_port(const struct reported_port *first, const struct re
 /* Jobs run on the ports of one role: the only one that RoCE's ports have, or else this one. */
 #define JOBS_ROLE "compute"
 
-static enum status choose_role(const struct reported_ports *ports, const char **role)
+static enum status keep_jobs_role(struct reported_ports *rails, const char **role)
 {
-	struct reported_ports rails = rails_among(ports);
 	const char *other = NULL;
+	size_t kept = 0;
 
-	for_each_port(port, &rails) {
+	for_each_port(port, rails) {
 		if (*port->role && (!*role || strcmp(port->role, JOBS_ROLE) == 0))
 			*role = port->role;
 		else if (*port->role && strcmp(port->role, *role) != 0)
 			other = port->role;
 	}
-	free(rails.list);
-	if (!other || strcmp(*role, JOBS_ROLE) == 0)
-		return STATUS_DONE;
-	return cli_fail(STATUS_FAILED,
+	if (other && strcmp(*role, JOBS_ROLE) != 0)
+		return cli_fail(
+			STATUS_FAILED,
 			"the ports have several roles; name the one for jobs, such as @%s or @%s",
 			*role, other);
+	for_each_port(port, rails) {
+		if (!*role || strcmp(port->role, *role) == 0)
+			rails->list[kept++] = *port;
+	}
+	rails->count = kept;
+	return STATUS_DONE;
+}
+
+static bool is_not_lent(const struct reported_port *port)
+{
+	return !port->lent;
+}
+
+static bool is_lent_to_caller(const struct reported_port *port)
+{
+	return port->lent && job_devices_within_reach(port);
+}
+
+static bool has_device(const struct reported_port *port)
+{
+	return *port->roce.rdma_device;
+}
+
+/* A caller that has borrowed a NIC gets only what it has, whatever the role. */
+static enum status choose_rails(struct reported_ports *rails, const struct reported_ports *all,
+				bool named, const char **role)
+{
+	bool borrower = false;
+
+	if (rails->count == 0)
+		return cli_fail(STATUS_FAILED,
+				named ? "no such port carries RoCE" : "no port carries RoCE");
+	for_each_port(port, all)
+		borrower |= is_lent_to_caller(port);
+	if (borrower)
+		ports_keep(rails, job_devices_within_reach);
+	if (!named && keep_jobs_role(rails, role) != STATUS_DONE)
+		return STATUS_FAILED;
+	if (!ports_prefer(rails, job_devices_within_reach))
+		ports_keep(rails, is_not_lent);
+	ports_prefer(rails, has_device);
+	return rails->count > 0
+		       ? STATUS_DONE
+		       : cli_fail(STATUS_FAILED, "no port for jobs is in this network namespace");
 }
 
 static const char *why_left_out(const struct reported_port *port, const char *role)
 {
 	if (role && strcmp(port->role, role) != 0)
 		return "it does not have the role that jobs use";
+	if (port->lent && !job_devices_within_reach(port))
+		return "it is lent to another network namespace";
 	if (port->roce.managed && *port->roce.rdma_device)
 		return "it has no address in this network namespace";
 	return *port->roce.rdma_device ? "its policy has no profile and no 'roce' section"
@@ -81,7 +127,10 @@ static void name_ports_left_out(const struct reported_ports *all,
 				 why_left_out(port, role));
 	}
 	json_array_foreach(all->findings, i, finding) {
-		if (!flag_of(finding, "accepted"))
+		bool gone = member(finding, "mac") &&
+			    finding_named(string_of(finding, "id")) == FINDING_PORT_MISSING;
+
+		if (gone || !flag_of(finding, "accepted"))
 			cli_fail(STATUS_DONE, "warning: %s", string_of(finding, "evidence"));
 	}
 }
@@ -123,28 +172,47 @@ static void note_what_is_not_set(const struct job_devices *devices, bool wants_g
 				 : "the devices have different ones");
 }
 
-enum status export_nccl(FILE *out, const struct export_request *request)
+static enum status print_for_rails(FILE *out, const struct export_request *request,
+				   const struct reported_ports *rails)
 {
 	struct job_devices devices = { json_object(), NO_GID };
-	const char *role = NULL;
-	enum status status = request->named ? STATUS_DONE : choose_role(request->ports, &role);
-	struct reported_ports rails = rails_for_jobs(request->ports, role);
+	enum status status = STATUS_DONE;
 
-	for_each_port(port, &rails) {
+	for_each_port(port, rails) {
 		if (status == STATUS_DONE)
-			status = check_port(rails.list, port);
+			status = check_port(rails->list, port);
 		if (status == STATUS_DONE)
 			status = job_devices_add(&devices, port);
 	}
-	if (status == STATUS_DONE && rails.count > 0) {
-		name_ports_left_out(request->ports, &rails, role);
-		if (!request->named)
-			job_devices_name_unmanaged(request->ports);
+	if (status == STATUS_DONE) {
 		note_what_is_not_set(&devices, !request->no_gid_index);
-		print_variables(out, rails.list->roce.place, devices.names,
+		print_variables(out, rails->list->roce.place, devices.names,
 				request->no_gid_index ? NO_GID : devices.gid_index);
 	}
 	json_decref(devices.names);
+	return status;
+}
+
+enum status export_nccl(FILE *out, const struct export_request *request)
+{
+	struct reported_ports all;
+	struct reported_ports rails;
+	const char *role = NULL;
+	enum status status;
+
+	if (!reported_ports_ready(request->ports))
+		return cli_fail(STATUS_FAILED, "not ready for a job: %s; see 'dcbctl check'",
+				verdict_text(request->reply, LEVEL_ERROR).s);
+	all = reported_ports_with_lent(request->ports);
+	rails = rails_among(request->ports);
+	status = choose_rails(&rails, &all, request->named, &role);
+	if (status == STATUS_DONE) {
+		name_ports_left_out(&all, &rails, role);
+		if (!request->named)
+			job_devices_name_unmanaged(&all);
+		status = print_for_rails(out, request, &rails);
+	}
 	free(rails.list);
+	free(all.list);
 	return status;
 }

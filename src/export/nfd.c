@@ -3,16 +3,11 @@
 #include <time.h>
 
 #include "export/export.h"
+#include "util/alloc.h"
 
 #define LABEL "feature.node.kubernetes.io/dcbxd."
 /* Longer than a restart of the pod takes. Whole minutes keep the file the same in between. */
 #define LIFETIME_MINUTES 5
-
-/* A NIC without an RDMA device carries no RoCE at all. */
-static bool is_usable(const struct reported_port *port)
-{
-	return port->link_up && port->ready && (!port->has_nic || *port->roce.rdma_device);
-}
 
 /* Without this, a label would outlive the daemon that vouched for it. */
 static void print_expiry(FILE *out)
@@ -29,18 +24,20 @@ struct tally {
 	size_t counted, lossless, lossy, unverified;
 };
 
-/* A port without a link may be a spare, unless the policy has given it a role or expectations. */
+static bool has_role(const struct reported_port *port, const char *role)
+{
+	return !role || strcmp(port->role, role) == 0;
+}
+
+/* A port that is ready without a link is a spare, whose `link-down` the policy accepts. */
 static struct tally tally_of(const struct reported_ports *rails, const char *role)
 {
 	struct tally tally = { 0 };
 
 	for_each_port(port, rails) {
-		if (role && strcmp(port->role, role) != 0)
+		if (!has_role(port, role) || !port->ready || !(port->link_up || port->lent))
 			continue;
-		tally.counted +=
-			port->link_up || ((*port->role || port->expected) && port->errors > 0);
-		if (!is_usable(port))
-			continue;
+		tally.counted++;
 		tally.lossless += port->roce.lossless;
 		tally.lossy += port->roce.lossy_on_purpose && !port->roce.lossless;
 		tally.unverified += port->roce.pfc_unverified && !port->roce.lossy_on_purpose;
@@ -49,44 +46,57 @@ static struct tally tally_of(const struct reported_ports *rails, const char *rol
 }
 
 /* A finding that names no port concerns every role. */
-static bool concerns(const json_t *finding, const struct reported_ports *rails, const char *role)
+static bool concerns(const json_t *finding, const struct reported_ports *ports, const char *role)
 {
 	if (!role || !member(finding, "port") || strcmp(string_of(finding, "role"), role) == 0)
 		return true;
-	for_each_port(port, rails) {
-		if (strcmp(port->role, role) == 0 && reported_finding_covers(finding, port->name))
+	for_each_port(port, ports) {
+		if (has_role(port, role) && reported_finding_covers(finding, port->name))
 			return true;
 	}
 	return false;
 }
 
-static bool host_has_error(const json_t *findings, const struct reported_ports *rails,
-			   const char *role)
+/* What `check @ROLE` would say. */
+static bool is_ready(const struct reported_ports *all, const char *role)
 {
-	const json_t *f;
+	struct reported_ports some = { allocate(all->count * sizeof(*all->list)) };
+	json_t *findings = json_array();
+	json_t *finding;
+	bool ready;
 	size_t i;
 
-	json_array_foreach(findings, i, f) {
-		if (concerns(f, rails, role) && !flag_of(f, "accepted") &&
-		    strcmp(string_of(f, "severity"), level_name(LEVEL_ERROR)) == 0)
-			return true;
+	for_each_port(port, all) {
+		if (has_role(port, role))
+			some.list[some.count++] = *port;
 	}
-	return false;
+	json_array_foreach(all->findings, i, finding) {
+		if (concerns(finding, all, role))
+			json_array_append(findings, finding);
+	}
+	some.findings = findings;
+	ready = reported_ports_ready(&some);
+	json_decref(findings);
+	free(some.list);
+	return ready;
 }
 
 static bool is_stalled(const json_t *findings)
 {
-	return json_array_size(findings) > 0 && !member(json_array_get(findings, 0), "port");
+	const json_t *first = json_array_get(findings, 0);
+
+	return finding_named(string_of(first, "id")) == FINDING_AGENT_STALLED &&
+	       reported_finding_fails(first);
 }
 
 /* `role` is NULL for the labels of the whole node. */
-static void print_labels(FILE *out, const struct reported_ports *rails, const json_t *findings,
-			 const char *role)
+static void print_labels(FILE *out, const struct reported_ports *all,
+			 const struct reported_ports *rails, const char *role)
 {
 	struct text prefix = text_of(LABEL "%s%s", role ? role : "", role ? "." : "");
-	struct tally tally = is_stalled(findings) ? (struct tally){ 0 } : tally_of(rails, role);
-	bool lossless = tally.counted > 0 && tally.lossless == tally.counted &&
-			!host_has_error(findings, rails, role);
+	struct tally tally =
+		is_stalled(all->findings) ? (struct tally){ 0 } : tally_of(rails, role);
+	bool lossless = is_ready(all, role) && tally.counted > 0 && tally.lossless == tally.counted;
 
 	fprintf(out, "%slossless=%s\n", prefix.s, lossless ? "true" : "false");
 	fprintf(out, "%slossless-ports=%zu\n", prefix.s, tally.lossless);
@@ -110,10 +120,10 @@ enum status export_nfd(FILE *out, const struct export_request *request)
 	json_array_foreach(findings, i, value)
 		put(roles, string_of(value, "role"), json_true());
 	print_expiry(out);
-	print_labels(out, &rails, findings, NULL);
+	print_labels(out, request->ports, &rails, NULL);
 	json_object_foreach(roles, role, value) {
 		if (*role)
-			print_labels(out, &rails, findings, role);
+			print_labels(out, request->ports, &rails, role);
 	}
 	json_decref(roles);
 	free(rails.list);

@@ -1,25 +1,7 @@
 /* Which of a host's ports carry its RoCE. */
 #include "export/export.h"
-#include "export/job_devices.h"
-#include "util/alloc.h"
 
-static bool is_managed(const struct reported_port *port)
-{
-	return port->roce.managed;
-}
-
-static bool has_dcbx(const struct reported_port *port)
-{
-	return !port->plain;
-}
-
-static bool has_device(const struct reported_port *port)
-{
-	return *port->roce.rdma_device;
-}
-
-/* Keeps the ports for which it holds, or all if it holds for none. */
-static void prefer(struct reported_ports *ports, bool (*holds)(const struct reported_port *port))
+void ports_keep(struct reported_ports *ports, bool (*holds)(const struct reported_port *port))
 {
 	size_t kept = 0;
 
@@ -27,32 +9,41 @@ static void prefer(struct reported_ports *ports, bool (*holds)(const struct repo
 		if (holds(port))
 			ports->list[kept++] = *port;
 	}
-	ports->count = kept ? kept : ports->count;
+	ports->count = kept;
+}
+
+bool ports_prefer(struct reported_ports *ports, bool (*holds)(const struct reported_port *port))
+{
+	for_each_port(port, ports) {
+		if (holds(port)) {
+			ports_keep(ports, holds);
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool is_managed(const struct reported_port *port)
+{
+	return port->roce.managed;
+}
+
+static bool is_meant(const struct reported_port *port)
+{
+	return port->roce.meant;
+}
+
+/* A veth has no RDMA device by which to tell. */
+static bool stands_in(const struct reported_port *port)
+{
+	return !port->has_nic && !port->lent && !port->plain;
 }
 
 struct reported_ports rails_among(const struct reported_ports *ports)
 {
-	size_t size = ports->count * sizeof(*ports->list);
-	struct reported_ports rails = { copy_block(ports->list, size), ports->count };
+	struct reported_ports rails = reported_ports_with_lent(ports);
 
-	prefer(&rails, has_dcbx);
-	prefer(&rails, is_managed);
-	if (rails.count > 0 && !is_managed(rails.list))
-		prefer(&rails, has_device);
-	return rails;
-}
-
-struct reported_ports rails_for_jobs(const struct reported_ports *ports, const char *role)
-{
-	struct reported_ports rails = rails_among(ports);
-	size_t kept = 0;
-
-	for_each_port(port, &rails) {
-		if (!role || strcmp(port->role, role) == 0)
-			rails.list[kept++] = *port;
-	}
-	rails.count = kept;
-	prefer(&rails, job_devices_within_reach);
-	prefer(&rails, has_device);
+	if (!ports_prefer(&rails, is_managed) && !ports_prefer(&rails, is_meant))
+		ports_keep(&rails, stands_in);
 	return rails;
 }

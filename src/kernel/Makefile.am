@@ -18,6 +18,7 @@ libkernel_a_SOURCES = \
 	src/kernel/links.c src/kernel/links.h \
 	src/kernel/membership.c src/kernel/membership.h \
 	src/kernel/namespaces.c src/kernel/namespaces.h \
+	src/kernel/whereabouts.c src/kernel/whereabouts.h \
 	src/kernel/netlink.c src/kernel/netlink.h \
 	src/kernel/nic_io.c src/kernel/nic_io.h \
 	src/kernel/packet.c src/kernel/packet.h \

@@ -4,7 +4,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <libgen.h>
 #include <limits.h>
+#include <net/if.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -66,11 +68,9 @@ static unsigned write_file(const char *path, int flags, struct bytes content)
 	return error;
 }
 
-/*
- * There is no fsync: a power cut resets the NIC too, and a damaged file is ignored. The temporary
- * file's name starts with a dot, so that programs that read the whole folder skip it.
+/* The temporary file's name starts with a dot, so that programs that read the whole folder skip it.
  */
-unsigned file_replace(const char *path, struct bytes content)
+static unsigned replace(const char *path, int flags, struct bytes content)
 {
 	const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 	char temporary[PATH_MAX];
@@ -80,12 +80,36 @@ unsigned file_replace(const char *path, struct bytes content)
 	    (int)sizeof(temporary))
 		return ENAMETOOLONG;
 	unlink(temporary);
-	error = write_file(temporary, O_CREAT | O_EXCL, content);
+	error = write_file(temporary, O_CREAT | O_EXCL | flags, content);
 	if (!error && rename(temporary, path) < 0)
 		error = (unsigned)errno;
 	if (error)
 		unlink(temporary);
 	return error;
+}
+
+unsigned file_replace(const char *path, struct bytes content)
+{
+	return replace(path, 0, content);
+}
+
+static unsigned sync_folder_of(const char *path)
+{
+	char *copy = copy_string(path);
+	int folder = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	unsigned error = folder < 0 || (fsync(folder) < 0 && errno != EINVAL) ? (unsigned)errno : 0;
+
+	if (folder >= 0)
+		close(folder);
+	free(copy);
+	return error;
+}
+
+unsigned file_replace_durably(const char *path, struct bytes content)
+{
+	unsigned error = replace(path, O_SYNC, content);
+
+	return error ? error : sync_folder_of(path);
 }
 
 bool file_exists(const char *path)
@@ -172,4 +196,22 @@ bool interface_rests_on(const char *interface, const char *port)
 		text_add(&path, "lower_*/");
 	}
 	return on;
+}
+
+/* The folder `net` exists while the device has an interface anywhere, but lists only sysfs's own.
+ */
+enum device_place device_place(const char *bus)
+{
+	struct text folder = text_of("/sys/bus/*/devices/%s/{,virtio*/}net", bus);
+	enum device_place place = DEVICE_NOT_FOUND;
+	glob_t found;
+
+	if (!*bus || bus[strspn(bus, PLAIN_CHARACTERS ":")] ||
+	    glob(text_of("%s{,/*}", folder.s).s, GLOB_BRACE, NULL, &found) != 0)
+		return place;
+	for (size_t i = 0; place != DEVICE_HERE && i < found.gl_pathc; i++)
+		place = if_nametoindex(strrchr(found.gl_pathv[i], '/') + 1) ? DEVICE_HERE
+									    : DEVICE_ELSEWHERE;
+	globfree(&found);
+	return place;
 }

@@ -10,6 +10,8 @@ unsigned make_directories(const char *path);
 unsigned file_read(const char *path, struct writer *content);
 /* Replaces the file atomically: even if the writer dies, a reader finds the old or new content. */
 unsigned file_replace(const char *path, struct bytes content);
+/* The same even across a power cut, at the price of waiting for the disk. */
+unsigned file_replace_durably(const char *path, struct bytes content);
 
 bool file_exists(const char *path);
 /* The first line, without its newline. Empty if the file cannot be read. */
@@ -26,6 +28,11 @@ struct text folder_entry(const char *path);
 bool interface_rests_on(const char *interface, const char *port);
 /* The inode number, which in sysfs tells devices apart; 0 if there is no such file. */
 uint32_t file_identity(const char *path);
+
+enum device_place { DEVICE_NOT_FOUND, DEVICE_HERE, DEVICE_ELSEWHERE };
+
+/* Whether the device at this bus address has an interface in the caller's network namespace. */
+enum device_place device_place(const char *bus);
 
 /*
  * A folder in configfs is a window onto a device's values, and keeps the driver from unloading

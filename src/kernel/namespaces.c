@@ -10,11 +10,6 @@
 #include "kernel/links.h"
 #include "util/alloc.h"
 
-struct ids {
-	uint32_t *id;
-	size_t count;
-};
-
 struct visit {
 	uint32_t own;
 	netlink_handler *handle;
@@ -56,7 +51,7 @@ static void give_ids_to_named(struct nl_sock *sock)
 
 static void on_id(void *context, struct nlmsghdr *reply)
 {
-	struct ids *ids = context;
+	struct namespace_ids *ids = context;
 
 	ids->id = grow(ids->id, ids->count, sizeof(*ids->id));
 	ids->id[ids->count++] =
@@ -90,18 +85,27 @@ static void on_link(void *context, struct nlmsghdr *reply)
 		visit->handle(visit->context, reply);
 }
 
-void namespaces_visit_links(struct nl_sock *sock, netlink_handler *handle, void *context)
+struct namespace_ids namespaces_others(struct nl_sock *sock)
 {
-	struct visit visit = { .handle = handle, .context = context };
-	struct ids ids = { 0 };
+	struct namespace_ids ids = { 0 };
+	uint32_t own;
 
 	give_ids_to_named(sock);
 	netlink_request(sock, request_for(RTM_GETNSID, NLM_F_DUMP), on_id, &ids);
-	if (ids.count > 0)
-		visit.own = own_id(sock);
-	for (size_t i = 0; i < ids.count; i++) {
-		if (ids.id[i] != visit.own)
-			links_request_where(sock, IFLA_TARGET_NETNSID, ids.id[i], on_link, &visit);
+	own = ids.count > 0 ? own_id(sock) : 0;
+	for (size_t i = ids.count; i-- > 0;) {
+		if (ids.id[i] == own)
+			ids.id[i] = ids.id[--ids.count];
 	}
-	free(ids.id);
+	return ids;
+}
+
+void namespaces_visit_links(struct nl_sock *sock, netlink_handler *handle, void *context)
+{
+	struct namespace_ids others = namespaces_others(sock);
+	struct visit visit = { others.count > 0 ? own_id(sock) : 0, handle, context };
+
+	for (size_t i = 0; i < others.count; i++)
+		links_request_where(sock, IFLA_TARGET_NETNSID, others.id[i], on_link, &visit);
+	free(others.id);
 }

@@ -8,6 +8,13 @@
 
 #include "kernel/netlink.h"
 
+struct namespace_ids {
+	uint32_t *id;
+	size_t count;
+};
+
+/* All that have an id here but our own. free() the list. */
+struct namespace_ids namespaces_others(struct nl_sock *sock);
 /* Hands over the message of each. `handle` must not use `sock`. */
 void namespaces_visit_links(struct nl_sock *sock, netlink_handler *handle, void *context);
 

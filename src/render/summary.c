@@ -77,7 +77,8 @@ static void render_host_lines(struct page *page, const json_t *findings)
 	size_t i;
 
 	json_array_foreach(findings, i, finding) {
-		if (flag_of(finding, "accepted") || member(finding, "caused_by"))
+		if ((flag_of(finding, "accepted") && !member(finding, "lent")) ||
+		    member(finding, "caused_by"))
 			continue;
 		if (first)
 			page_newline(page);
@@ -85,7 +86,10 @@ static void render_host_lines(struct page *page, const json_t *findings)
 		page_paragraph(page, 0,
 			       strcmp(string_of(finding, "severity"), "error") == 0 ? STYLE_BAD
 										    : STYLE_WARNING,
-			       text_of("%s %s: %s", string_of(finding, "severity"),
+			       text_of("%s %s: %s",
+				       flag_of(finding, "accepted")
+					       ? "accepted"
+					       : string_of(finding, "severity"),
 				       string_of(finding, "id"), string_of(finding, "evidence"))
 				       .s);
 	}

@@ -1,9 +1,12 @@
 #include "render/verdict.h"
 
+#include <stdlib.h>
+
 struct verdict_counts verdict_count(const json_t *reply)
 {
 	struct reported_ports ports = reported_ports_read(reply);
-	struct verdict_counts counts = { ports.count, ports.errors, ports.warnings,
+	struct verdict_counts counts = { ports.count + reported_lent_count(ports.findings),
+					 ports.errors, ports.warnings,
 					 .ready = reported_ports_ready(&ports) };
 
 	for_each_port(port, &ports) {
@@ -111,5 +114,19 @@ void verdict_print(FILE *out, const json_t *reply, enum level fail_on)
 	if (fail_on != LEVEL_ERROR)
 		print_level(&line, reply, LEVEL_WARNING);
 	if (!line.started)
-		fputs(json_array_size(member(reply, "ports")) > 0 ? "ok" : "dcbxd:no-port", out);
+		fputs(verdict_count(reply).ports > 0 ? "ok" : "dcbxd:no-port", out);
+}
+
+struct text verdict_text(const json_t *reply, enum level fail_on)
+{
+	char *line;
+	size_t len;
+	FILE *out = open_text(&line, &len);
+	struct text text;
+
+	verdict_print(out, reply, fail_on);
+	fclose(out);
+	text = text_of("%s", line);
+	free(line);
+	return text;
 }

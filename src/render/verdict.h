@@ -16,5 +16,6 @@ bool verdict_passes(struct verdict_counts counts, enum level fail_on);
  * ids and port names, in characters that mean nothing to a shell, and no newline.
  */
 void verdict_print(FILE *out, const json_t *reply, enum level fail_on);
+struct text verdict_text(const json_t *reply, enum level fail_on);
 
 #endif

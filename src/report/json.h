@@ -42,6 +42,8 @@ json_t *report_roce(const struct port_view *port);
 /* A row for each setting that the policy manages. */
 json_t *report_settings(const struct port_view *port);
 json_t *report_finding(const struct finding *finding);
+/* A list of their ids. */
+json_t *report_finding_set(const struct finding_set *set);
 /* The writes that the NIC lacks, held or not, as its model predicts them. */
 json_t *report_pending_writes(const struct port_view *port);
 /* Whether the port is in use, and by whom. Null where there is no NIC. */

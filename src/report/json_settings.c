@@ -184,6 +184,7 @@ json_t *report_roce(const struct port_view *port)
 	json_t *json = json_object();
 
 	put(json, "managed", json_boolean(policy_manages_roce(policy)));
+	put(json, "meant", json_boolean(findings_meant_for_roce(port)));
 	put(json, "priority", json_integer(roce.priority));
 	put(json, "dscp", json_integer(roce.dscp));
 	put(json, "tos", json_integer(roce_tos(roce.dscp)));

@@ -23,6 +23,17 @@ json_t *report_finding(const struct finding *finding)
 	return json;
 }
 
+json_t *report_finding_set(const struct finding_set *set)
+{
+	json_t *list = json_array();
+
+	for_each_finding_id(id) {
+		if (finding_set_has(set, id))
+			json_array_append_new(list, json_string(finding_name(id)));
+	}
+	return list;
+}
+
 static json_t *report_findings(const struct finding_list *findings)
 {
 	json_t *list = json_array();

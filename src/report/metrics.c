@@ -444,8 +444,7 @@ char *metrics_finish(struct metrics *metrics, const json_t *host, bool reload_fa
 	fprintf(out,
 		"# HELP dcbxd_ready Whether 'dcbctl check --fail-on error' passes.\n"
 		"# TYPE dcbxd_ready gauge\ndcbxd_ready %d\n",
-		host_is_ready(metrics->ports, metrics->ready_ports,
-			      count_findings(host, LEVEL_ERROR)));
+		host_is_ready(metrics->ports, metrics->ready_ports, member(host, "findings")));
 	print_host_counts(out, host);
 	add_host_findings(metrics, member(host, "findings"));
 	for (size_t i = 0; i < COUNT_OF(families); i++) {

@@ -39,6 +39,7 @@ static struct reported_roce read_roce(const json_t *json, const struct nic_setti
 	return (struct reported_roce){
 		.place = { (uint8_t)number_of(json, "priority") % PRIORITY_COUNT,
 			   (uint8_t)number_of(json, "dscp") % DSCP_COUNT },
+		.meant = flag_of(json, "meant"),
 		.managed = flag_of(json, "managed"),
 		.lossless = flag_of(json, "lossless"),
 		.lossy_on_purpose = flag_of(json, "lossy_on_purpose"),
@@ -131,9 +132,62 @@ struct reported_ports reported_ports_read(const json_t *reply)
 	return ports;
 }
 
-bool host_is_ready(size_t ports, size_t ready_ports, size_t host_errors)
+bool reported_finding_fails(const json_t *finding)
 {
-	return ports > 0 && ready_ports == ports && host_errors == 0;
+	return !flag_of(finding, "accepted") &&
+	       strcmp(string_of(finding, "severity"), level_name(LEVEL_ERROR)) == 0;
+}
+
+/* With `port` NULL, whatever they are about. */
+static bool any_fails(const json_t *findings, const char *port)
+{
+	const json_t *finding;
+	size_t i;
+
+	json_array_foreach(findings, i, finding) {
+		if (reported_finding_fails(finding) &&
+		    (!port ||
+		     (member(finding, "mac") && strcmp(string_of(finding, "port"), port) == 0)))
+			return true;
+	}
+	return false;
+}
+
+size_t reported_lent_count(const json_t *findings)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < json_array_size(findings); i++)
+		count += member(json_array_get(findings, i), "lent") != NULL;
+	return count;
+}
+
+struct reported_ports reported_ports_with_lent(const struct reported_ports *ports)
+{
+	struct reported_ports all = *ports;
+	const json_t *finding;
+	size_t i;
+
+	all.list = allocate((all.count + reported_lent_count(all.findings)) * sizeof(*all.list));
+	memcpy(all.list, ports->list, all.count * sizeof(*all.list));
+	json_array_foreach(all.findings, i, finding) {
+		struct reported_port *port = &all.list[all.count];
+
+		if (!member(finding, "lent"))
+			continue;
+		*port = reported_port_read(member(finding, "lent"));
+		reported_port_clear(port);
+		port->lent = true;
+		port->ready = !any_fails(all.findings, port->name);
+		all.count++;
+	}
+	return all;
+}
+
+bool host_is_ready(size_t ports, size_t ready_ports, const json_t *findings)
+{
+	return ports + reported_lent_count(findings) > 0 && ready_ports == ports &&
+	       !any_fails(findings, NULL);
 }
 
 bool reported_ports_ready(const struct reported_ports *ports)
@@ -142,7 +196,7 @@ bool reported_ports_ready(const struct reported_ports *ports)
 
 	for_each_port(port, ports)
 		ready += port->ready;
-	return host_is_ready(ports->count, ready, ports->errors);
+	return host_is_ready(ports->count, ready, ports->findings);
 }
 
 bool reported_finding_covers(const json_t *finding, const char *port)

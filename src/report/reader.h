@@ -10,6 +10,7 @@
 
 struct reported_roce {
 	struct roce place;
+	bool meant; /* the port is judged for all that a job needs */
 	bool managed, lossless, lossy_on_purpose, pfc_unverified;
 	bool nic_trusts_dscp;
 	bool policy_trusts_pcp;
@@ -42,6 +43,7 @@ struct reported_port {
 	bool default_route;	   /* any, in any table */
 	bool main_route; /* the default route that the host uses; only `suggest` finds that out */
 	bool is_function;
+	bool lent;     /* only its name, role, driver, bus and `roce` are known */
 	bool expected; /* its policy has expectations */
 	bool ready;    /* no link of its chain blocks */
 	const json_t *chain;
@@ -74,9 +76,16 @@ void reported_port_clear(struct reported_port *port);
 void reported_ports_clear(struct reported_ports *ports);
 
 /* The verdict that `check --fail-on error` gives. With no port, nothing was seen to work. */
-bool host_is_ready(size_t ports, size_t ready_ports, size_t host_errors);
+bool host_is_ready(size_t ports, size_t ready_ports, const json_t *findings);
 bool reported_ports_ready(const struct reported_ports *ports);
 
+/* How many ports the host's findings give as lent. They are not among a reply's `ports`. */
+size_t reported_lent_count(const json_t *findings);
+/* The ports, and then those. It borrows from `ports`; free() the list. */
+struct reported_ports reported_ports_with_lent(const struct reported_ports *ports);
+
+/* Whether it is an error that the policy does not accept. */
+bool reported_finding_fails(const json_t *finding);
 /* Whether a finding of the host names this port, or the title of a section that takes it. */
 bool reported_finding_covers(const json_t *finding, const char *port);
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "render/render.h"
+#include "util/alloc.h"
 
 static const struct link_info eth0 = { .index = FUZZ_PORT_INDEX,
 				       .name = "eth0",
@@ -24,7 +25,7 @@ static void deliver(struct engine *engine, struct message message, int fd)
 }
 
 /* The policy opener never answers, so a reload fails; the policy has a fuzzer of its own. */
-void rig_start(struct rig *rig)
+void rig_start_from(struct rig *rig, struct bytes roster)
 {
 	struct engine_start start = { .options = &rig->options,
 				      .opener_channel = -1,
@@ -35,6 +36,8 @@ void rig_start(struct rig *rig)
 
 	rig->options = (struct options){ .state_dir = "state", .persist_dir = "kept" };
 	config_finish(&start.config);
+	if (roster.len)
+		start.roster = (struct bytes){ copy_block(roster.data, roster.len), roster.len };
 	start.control_fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0);
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, pair) < 0)
 		abort();
@@ -46,6 +49,11 @@ void rig_start(struct rig *rig)
 	deliver(&rig->engine,
 		(struct message){ MESSAGE_ATTACHED, eth0.index, 1, .state = nic_blank() },
 		dup(pair[0]));
+}
+
+void rig_start(struct rig *rig)
+{
+	rig_start_from(rig, (struct bytes){ 0 });
 }
 
 void rig_stop(struct rig *rig)

@@ -16,6 +16,7 @@ struct rig {
 };
 
 void rig_start(struct rig *rig);
+void rig_start_from(struct rig *rig, struct bytes roster);
 void rig_stop(struct rig *rig);
 
 /* An mlx5 port or another, chosen by `variant`. `saved` may be NULL. */

@@ -31,3 +31,15 @@ def switch(veth, switch_on):
     """A scripted switch at the far end of h0."""
     veth("h0", "s0", frames.HOST)
     return switch_on("s0")
+
+
+@pytest.fixture
+def cabled(veth, switch_on):
+    def make(*names, priority=3):
+        switches = []
+        for name in names:
+            veth(name, f"far-{name}")
+            switches.append(switch_on(f"far-{name}"))
+            switches[-1].offer(*frames.roce_offer(priority))
+        return switches
+    return make

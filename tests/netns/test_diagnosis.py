@@ -122,8 +122,7 @@ def test_rails_that_disagree_are_both_told(switch, veth, switch_on, daemon, fold
     becomes(findings, [["ports-disagree"]] * 2)
     assert_recording_reproduces(host, folder, "h1")
     assert "ports-disagree" in host.ctl("check", "--fail-on", "error", status=1).stdout
-    assert "name the ports" in host.ctl("export", "nccl", status=1).stderr
-    assert "export NCCL_IB_TC=138\n" in host.ctl("export", "nccl", "h1").stdout
+    assert "h0:ports-disagree" in host.ctl("export", "nccl", status=1).stderr
     second.offer(*f.roce_offer(3, f.TABLE_40_60))
     until(lambda: "a share of 80 % here, and of 60 % on h1" in host.ctl("check", "h0", status=None).stdout)
     second.offer(*f.roce_offer(3))

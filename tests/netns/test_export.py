@@ -250,6 +250,8 @@ def test_the_feature_file_follows_the_ports_and_expires(switch, veth, daemon, fo
     expiry = calendar.timegm(time.strptime(first, "# +expiry-time=%Y-%m-%dT%H:%M:%SZ"))
     assert 200 < expiry - time.time() <= 300
     sh("ip link set s1 down")
+    becomes(labels, ["lossless=false", "lossless-ports=1"])
+    host.reload('port "h0 h1" { willing = false  profile = roce  ignore = {link-down} }')
     becomes(labels, ["lossless=true", "lossless-ports=1"])
     host.stop(signal.SIGUSR2)
     stays(labels, ["lossless=true", "lossless-ports=1"], 2.5)

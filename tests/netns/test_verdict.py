@@ -4,26 +4,12 @@ import re
 import resource
 import socket
 
-import pytest
-
 import frames as f
 from harness import DCBCTL, DCBXD, becomes, run, sh, until
 from host import brief, labels
 
 RAILS = 'port "r*" { virtual = true  profile = roce  role = compute }\n'
 STORAGE = 'port "st0" { profile = roce  role = storage }\n'
-
-
-@pytest.fixture
-def cabled(veth, switch_on):
-    def make(*names, priority=3):
-        switches = []
-        for name in names:
-            veth(name, f"far-{name}")
-            switches.append(switch_on(f"far-{name}"))
-            switches[-1].offer(*f.roce_offer(priority))
-        return switches
-    return make
 
 
 def test_globs_and_roles_choose_ports_and_storage_is_no_odd_rail(cabled, daemon):
@@ -45,21 +31,6 @@ def test_globs_and_roles_choose_ports_and_storage_is_no_odd_rail(cabled, daemon)
     assert brief(host, "@storage") == "ok"
     assert {name: value for name, value in labels(host).items() if name.endswith("lossless")} == {
         "lossless": "false", "compute.lossless": "false", "storage.lossless": "true"}
-
-
-def test_a_port_that_disappears_is_an_error_everywhere_until_a_reload(cabled, daemon):
-    cabled("r0", "r1")
-    host = daemon(RAILS)
-    becomes(lambda: brief(host), "ok")
-    sh("ip link del r1")
-    becomes(lambda: brief(host, "--fail-on", "error"), "r1:port-missing")
-    assert brief(host, "r1") == brief(host, "@compute") == "r1:port-missing" and brief(host, "r0") == "ok"
-    assert "r1:port-missing" in host.ctl("wait", "--timeout", "0", status=1).stderr
-    assert "port-missing" in host.ctl("show").stdout and labels(host)["compute.lossless"] == "false"
-    assert 'dcbxd_host_findings{severity="error"} 1' in host.ctl("metrics").stdout
-    finding, = host.ask(command="check")["findings"]
-    host.ctl(*finding["command"].split()[1:])
-    assert brief(host) == "ok"
 
 
 def test_too_few_ports_are_an_error_that_neither_a_reload_nor_a_restart_forgets(cabled, daemon):

@@ -25,6 +25,7 @@ UNIT_TESTS = \
 	tests/unit/dcbxd/common/test_access \
 	tests/unit/dcbxd/engine/test_sandbox \
 	tests/unit/record/test_nic_json \
+	tests/unit/record/test_roster_file \
 	tests/unit/wire/test_wire
 
 if HAVE_CMOCKA

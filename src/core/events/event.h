@@ -29,6 +29,7 @@ enum cause {
 	CAUSE_TOOL,
 	CAUSE_RESET,
 	CAUSE_READBACK,
+	CAUSE_CLEAR,
 };
 
 /* The strings are printable ASCII, and last only for the call. */

@@ -17,6 +17,11 @@ static const struct {
 	[FAULT_DISCARDS] = { FINDING_LOSSLESS_DISCARDS, SECONDS(60) },
 };
 
+enum finding_id fault_finding(enum fault fault)
+{
+	return kinds[fault].id;
+}
+
 const char *fault_name(enum fault fault)
 {
 	return finding_name(kinds[fault].id);

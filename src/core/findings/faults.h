@@ -37,6 +37,7 @@ struct fault_watch {
 	bool changed;	  /* `raised` has, since the owner last took note */
 };
 
+enum finding_id fault_finding(enum fault fault);
 const char *fault_name(enum fault fault);
 bool faults_any(const struct faults *faults);
 

@@ -77,6 +77,8 @@ struct raised {
 	msec_t review_at; /* when time alone may raise or clear one */
 };
 
+/* Whether the port needs all that a RoCE job needs, from an RDMA device to a route. */
+bool findings_meant_for_roce(const struct port_view *port);
 /* Steps to the port's next finding, in the order of the tables. Start with *index at 0. */
 bool findings_next(const struct port_view *port, msec_t now, size_t *index,
 		   struct finding *finding);

@@ -7,25 +7,103 @@ static struct finding finding_of(enum finding_id id, struct text evidence)
 	return (struct finding){ id, LEVEL_ERROR, evidence };
 }
 
-struct finding finding_port_departed(const char *name, enum departure how, bool required)
+static struct text describe_absence(const char *name, const char *now_named)
 {
-	static const char *const ways[] = {
-		[DEPARTED_GONE] = "has disappeared",
-		[DEPARTED_MOVED] = "has been moved to another network namespace",
-		[DEPARTED_UNMATCHED] =
-			"has been renamed or has left its bond, and no longer matches the policy",
-	};
-	struct finding f = finding_of(FINDING_PORT_MISSING,
-				      text_of("The port %s %s.", text_escaped(name).s, ways[how]));
+	if (!now_named)
+		return text_of("has disappeared");
+	if (strcmp(name, now_named) == 0)
+		return text_of("has left its bond or changed its driver, so its section no longer "
+			       "takes it");
+	return text_of("is now called %s, so its section no longer takes it",
+		       text_escaped(now_named).s);
+}
 
-	finding_fix(&f, "%s. If it is meant to be gone, %s",
-		    how == DEPARTED_GONE
-			    ? "Look in the kernel's log for a failed NIC or an unloaded driver"
-			    : "Put it back",
-		    required ? "take it out of the policy's names and 'expect', and reload."
-			     : "say so:");
-	if (!required)
-		finding_command(&f, "dcbctl reload");
+struct finding finding_port_missing(const char *name, const char *now_named)
+{
+	struct finding f =
+		finding_of(FINDING_PORT_MISSING, text_of("The port %s %s.", text_escaped(name).s,
+							 describe_absence(name, now_named).s));
+
+	finding_fix(&f,
+		    "%s. If it is meant to be gone, take it out of the policy's names and "
+		    "'expect', or say so:",
+		    now_named ? "Put it back"
+			      : "Look in the kernel's log for a failed NIC or an unloaded driver");
+	finding_command(&f, "dcbctl clear %s", finding_word(name).s);
+	return f;
+}
+
+struct finding finding_port_lent(const char *name, bool set_up)
+{
+	struct finding f = finding_of(
+		FINDING_PORT_LENT,
+		text_of("The port %s is in another network namespace, such as a pod's. %s.",
+			text_escaped(name).s,
+			set_up ? "dcbxd cannot follow its switch there, and takes it to be as it "
+				 "was"
+			       : "It went there unseen, so dcbxd does not know that it is set up "
+				 "for RoCE"));
+
+	f.severity = set_up ? LEVEL_WARNING : LEVEL_ERROR;
+	f.accepted = set_up;
+	finding_fix(&f, set_up ? "dcbxd takes the port up again when it returns."
+			       : "Bring the port back, and start such pods only after dcbxd.");
+	return f;
+}
+
+struct finding finding_lent_with(const char *name, enum finding_id id)
+{
+	struct finding f = finding_of(id, text_of("The port %s had this finding when it was lent.",
+						  text_escaped(name).s));
+
+	finding_fix(&f, "Bring the port back to see more. If it has been repaired, say so:");
+	finding_command(&f, "dcbctl clear %s", finding_word(name).s);
+	return f;
+}
+
+struct finding finding_lent_without_carrier(const char *name)
+{
+	struct finding f = finding_of(FINDING_LINK_DOWN,
+				      text_of("The port %s is lent and set up, but has no carrier.",
+					      text_escaped(name).s));
+
+	finding_fix(&f, "Check the cable, the transceiver and the switch port.");
+	return f;
+}
+
+struct finding finding_no_roce_port(const char *wanted)
+{
+	struct finding f =
+		finding_of(FINDING_NO_ROCE_PORT, text_of("The policy sets up RoCE on \"%s\", but "
+							 "this host has no port for RoCE at all.",
+							 text_escaped(wanted).s));
+
+	finding_fix(&f, "Find the NICs with lspci and in the kernel's log, or correct the policy's "
+			"names. If only some hosts have such ports, give their sections "
+			"'ignore = {port-missing}'.");
+	return f;
+}
+
+struct finding finding_policy_stale(enum staleness stale, const char *detail)
+{
+	struct finding f = { FINDING_POLICY_STALE, LEVEL_WARNING };
+
+	if (stale == STALE_REFUSED) {
+		text_add(&f.evidence,
+			 "The policy's files cannot be loaded, so the old policy runs: %s", detail);
+		finding_fix(&f, "Correct them before dcbxd next starts, and then reload:");
+	} else if (stale == STALE_EDITED) {
+		text_add(&f.evidence,
+			 "The policy's files differ from the policy that runs, and the "
+			 "next start of dcbxd will apply them.");
+		finding_fix(&f, "Undo the edit, or see what it does with 'dcbctl reload --dry-run' "
+				"and load it:");
+	} else {
+		text_add(&f.evidence, "'%s' has changed, which a reload does not apply.", detail);
+		finding_fix(&f, "Restart dcbxd.");
+		return f;
+	}
+	finding_command(&f, "dcbctl reload");
 	return f;
 }
 

@@ -7,10 +7,18 @@
 /* State that is older than this cannot be vouched for. */
 #define STALL_TIME SECONDS(30)
 
-enum departure { DEPARTED_GONE, DEPARTED_MOVED, DEPARTED_UNMATCHED };
+/* How the policy's files differ from the policy that runs. */
+enum staleness { STALE_NOT, STALE_EDITED, STALE_REFUSED, STALE_UNTIL_RESTART };
 
-/* Names are escaped here. A port is `required` if the policy names it or counts it. */
-struct finding finding_port_departed(const char *name, enum departure how, bool required);
+/* Names are escaped here. `now_named` is NULL unless the interface is still there. */
+struct finding finding_port_missing(const char *name, const char *now_named);
+/* It is accepted unless the policy gives it a level, or the port left before it was `set_up`. */
+struct finding finding_port_lent(const char *name, bool set_up);
+struct finding finding_lent_with(const char *name, enum finding_id id);
+struct finding finding_lent_without_carrier(const char *name);
+struct finding finding_no_roce_port(const char *wanted);
+/* `detail` is printable: the reader's complaint, or the key that needs a restart. */
+struct finding finding_policy_stale(enum staleness stale, const char *detail);
 struct finding finding_too_few_ports(const char *title, size_t present, uint32_t expected);
 struct finding finding_never_matched(const char *title);
 struct finding finding_port_unmanaged(const char *name, unsigned error);

@@ -10,8 +10,6 @@ bool findings_at_rest(const struct port_view *port);
 bool findings_judge_roce(const struct port_view *port);
 /* Whether the writes that would mend RoCE are held. */
 bool findings_roce_held(const struct port_view *port);
-/* Whether the port needs all that a RoCE job needs, from an RDMA device to a route. */
-bool findings_meant_for_roce(const struct port_view *port);
 /* Whether nothing on this host tells if the RoCE device runs congestion control. */
 bool findings_ecn_unverified(const struct port_view *port);
 /* Whether `moment` is still to come. The check is then made again at that moment. */

@@ -109,6 +109,11 @@ static inline bool finding_set_has(const struct finding_set *set, enum finding_i
 	return set->octet[id / 8] >> id % 8 & 1;
 }
 
+static inline bool finding_set_empty(const struct finding_set *set)
+{
+	return memcmp(set, &(struct finding_set){ 0 }, sizeof(*set)) == 0;
+}
+
 static inline void finding_set_put(struct finding_set *set, enum finding_id id, bool member)
 {
 	set->octet[id / 8] = (uint8_t)((set->octet[id / 8] & ~(1U << id % 8)) | member << id % 8);

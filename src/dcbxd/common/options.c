@@ -19,7 +19,7 @@ static const char usage[] =
 	"      --state-dir DIR  where state is kept across restarts\n"
 	"                       (" DEFAULT_STATE_DIR ")\n"
 	"      --persist-dir DIR\n"
-	"                       where the agreed values are kept across reboots\n"
+	"                       where agreed values and faults outlive a reboot\n"
 	"                       (" DEFAULT_PERSIST_DIR ")\n"
 	"      --auto-reload    read the policy again whenever its files change\n"
 	"  -t, --check-config   check the policy and exit; with -v, print the result\n"
@@ -101,6 +101,8 @@ int options_parse(struct options *options, int argc, char **argv)
 	while (status == OPTIONS_GO_ON &&
 	       (option = getopt_long(argc, argv, "c:S:tnvhV", long_options, NULL)) != -1)
 		status = take_option(options, option);
+	options->shares_persist_dir = strcmp(options->persist_dir, DEFAULT_PERSIST_DIR) == 0 &&
+				      strcmp(options->socket_path, DEFAULT_SOCKET) != 0;
 	options->ports = argv + optind;
 	options->port_count = (size_t)(argc - optind);
 	return status;

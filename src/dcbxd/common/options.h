@@ -8,6 +8,9 @@ struct options {
 	const char *config_path;
 	bool config_optional; /* the default path need not exist */
 	const char *socket_path, *state_dir, *persist_dir;
+	/* It has a socket of its own, but the usual persist_dir, as one does that runs beside
+	 * another. */
+	bool shares_persist_dir;
 	bool check_only, observe, auto_reload;
 	struct log log;
 	char *const *ports; /* if any are named, no other port is touched */

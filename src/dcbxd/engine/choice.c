@@ -7,9 +7,12 @@
 #include "util/alloc.h"
 #include "util/suggest.h"
 
+/* A request has the name as we print it. */
 static bool name_fits(const char *word, const char *name)
 {
-	return name && *name && (strcmp(name, word) == 0 || fnmatch(word, name, FNM_NOESCAPE) == 0);
+	return name && *name &&
+	       (strcmp(name, word) == 0 || fnmatch(word, name, FNM_NOESCAPE) == 0 ||
+		(strchr(word, '\\') && strcmp(text_escaped(name).s, word) == 0));
 }
 
 static bool fits(const char *word, const char *name, const char *bond, const char *role)
@@ -18,14 +21,12 @@ static bool fits(const char *word, const char *name, const char *bond, const cha
 	       (*word == '@' && *role && strcmp(word + 1, role) == 0);
 }
 
-/* A request has the name as we print it. */
 static bool port_fits(const char *word, const struct engine_port *managed)
 {
 	const struct link_info *link = port_link(managed->port);
 
 	return fits(word, link->name, link_query(managed->engine, link).bond,
-		    port_policy(managed->port)->role) ||
-	       (strchr(word, '\\') && strcmp(text_escaped(link->name).s, word) == 0);
+		    port_policy(managed->port)->role);
 }
 
 static bool finding_fits(const char *word, const json_t *finding)
@@ -63,7 +64,8 @@ static bool is_known(const struct engine *engine, const json_t *findings, const 
 	}
 	json_array_foreach(findings, i, finding) {
 		if (finding_fits(word, finding) &&
-		    strcmp(string_of(finding, "severity"), level_name(LEVEL_ERROR)) == 0)
+		    (member(finding, "mac") ||
+		     strcmp(string_of(finding, "severity"), level_name(LEVEL_ERROR)) == 0))
 			return true;
 	}
 	return false;
@@ -72,6 +74,15 @@ static bool is_known(const struct engine *engine, const json_t *findings, const 
 static const char *word_at(const json_t *names, size_t index)
 {
 	return json_string_value(json_array_get(names, index));
+}
+
+bool choice_takes(const json_t *names, const char *name, const char *bond, const char *role)
+{
+	for (size_t n = 0; n < json_array_size(names); n++) {
+		if (fits(word_at(names, n), name, bond, role))
+			return true;
+	}
+	return json_array_size(names) == 0;
 }
 
 static int by_name(const void *a, const void *b)

@@ -6,6 +6,7 @@
 #include "dcbxd/engine/request.h"
 #include "record/notes.h"
 #include "report/metrics.h"
+#include "report/reader.h"
 #include "util/alloc.h"
 
 struct call {
@@ -24,10 +25,18 @@ static json_t *host_fields(const struct call *call)
 			 call->chosen.findings);
 }
 
+static json_t *with_ready(json_t *fields, const struct call *call, size_t ready_ports)
+{
+	put(fields, "ready",
+	    json_boolean(host_is_ready(call->chosen.count, ready_ports, call->chosen.findings)));
+	return fields;
+}
+
 static void list_ports(const struct call *call, json_t *(*report)(const struct port_view *, msec_t),
 		       bool with_functions)
 {
 	msec_t now = engine_now();
+	size_t ready = 0;
 
 	client_begin_list(call->client, "ports");
 	for (size_t i = 0; i < call->chosen.count; i++) {
@@ -40,9 +49,12 @@ static void list_ports(const struct call *call, json_t *(*report)(const struct p
 		if (with_functions && port.self.nic->function_count > 0)
 			report_add_functions(json, &port,
 					     link_functions(call->engine, port.self.link));
+		ready += flag_of(json, "ready");
 		client_add(call->client, json);
 	}
-	client_end_list(call->client, host_fields(call));
+	client_end_list(call->client, report == report_port
+					      ? with_ready(host_fields(call), call, ready)
+					      : host_fields(call));
 }
 
 static void show(const struct call *call)
@@ -60,13 +72,12 @@ static void check(const struct call *call)
 {
 	const json_t *dscp = member(call->request->json, "dscp");
 	json_int_t number = json_integer_value(dscp);
+	size_t ready = 0;
 
 	if (dscp && (!json_is_integer(dscp) || number < 0 || number >= DSCP_COUNT)) {
 		client_fail(call->client, "bad-request", "\"dscp\" is a number from 0 to 63");
 		return;
 	}
-	/* Compare ports now; otherwise `wait` could succeed before a mismatch is found. */
-	host_news_compare(call->engine);
 	client_begin_list(call->client, "ports");
 	for (size_t i = 0; i < call->chosen.count; i++) {
 		const struct port_view port = port_view(call->chosen.ports[i]->port);
@@ -74,9 +85,10 @@ static void check(const struct call *call)
 
 		if (dscp)
 			report_add_dscp(json, &port, (uint8_t)number);
+		ready += flag_of(json, "ready") && count_findings(json, LEVEL_ERROR) == 0;
 		client_add(call->client, json);
 	}
-	client_end_list(call->client, host_fields(call));
+	client_end_list(call->client, with_ready(host_fields(call), call, ready));
 }
 
 static void counters(const struct call *call)
@@ -84,27 +96,34 @@ static void counters(const struct call *call)
 	list_ports(call, report_port_counters, false);
 }
 
-/* Each port's events are in order already, so the oldest of all is always at one of their heads. */
+/*
+ * Each list of events is in order already, so the oldest of all is always at one of their heads.
+ * The last list is the roster's, whose events begin with their port's name.
+ */
 static void history(const struct call *call)
 {
-	const struct past_event **heads =
-		allocate(call->chosen.count * sizeof(struct past_event *));
+	size_t last = call->chosen.count;
+	const struct past_event **heads = allocate((last + 1) * sizeof(struct past_event *));
 
-	for (size_t i = 0; i < call->chosen.count; i++)
+	for (size_t i = 0; i < last; i++)
 		heads[i] = call->chosen.ports[i]->history.oldest;
+	heads[last] = call->engine->roster.history.oldest;
 	client_begin_list(call->client, "events");
-	while (call->chosen.count > 0) {
+	for (;;) {
 		size_t first = 0;
 
-		for (size_t i = 1; i < call->chosen.count; i++) {
+		for (size_t i = 1; i <= last; i++) {
 			if (heads[i] && (!heads[first] || heads[i]->serial < heads[first]->serial))
 				first = i;
 		}
 		if (!heads[first])
 			break;
-		client_add(
-			call->client,
-			past_event_json(heads[first], engine_port_name(call->chosen.ports[first])));
+		if (first < last)
+			client_add(call->client,
+				   past_event_json(heads[first],
+						   engine_port_name(call->chosen.ports[first])));
+		else if (choice_takes(call->request->ports, heads[last]->texts, NULL, ""))
+			client_add(call->client, past_event_json(heads[last], NULL));
 		heads[first] = heads[first]->newer;
 	}
 	client_end_list(call->client, NULL);
@@ -211,6 +230,50 @@ static void apply(const struct call *call)
 		list_writes(call, !flag_of(call->request->json, "dry_run"));
 }
 
+static bool is_chosen(const struct call *call, const struct roster_entry *entry)
+{
+	struct port_policy policy;
+	bool chosen;
+
+	for (size_t i = 0; entry->link && i < call->chosen.count; i++) {
+		if (call->chosen.ports[i] == entry->link->managed)
+			return true;
+	}
+	if (!roster_policy(call->engine, entry, &policy))
+		return false;
+	chosen = choice_takes(call->request->ports, entry->known.link.name, entry->known.bond,
+			      policy.role);
+	policy_clear(&policy);
+	return chosen;
+}
+
+static void clear(const struct call *call)
+{
+	const struct roster *roster = &call->engine->roster;
+	json_t *list;
+
+	if (json_array_size(call->request->ports) == 0 && !flag_of(call->request->json, "all")) {
+		client_fail(call->client, "bad-request", "name the ports whose faults are mended");
+		return;
+	}
+	list = json_array();
+	for (size_t i = roster->count; (i = smaller(i, roster->count)) > 0;) {
+		struct roster_entry *entry = roster->entry[--i];
+		const struct link_info link =
+			entry->presence == PORT_HERE ? entry->link->info : entry->known.link;
+		struct finding_set cleared = { 0 };
+
+		if (is_chosen(call, entry))
+			cleared = roster_clear(call->engine, entry);
+		if (!finding_set_empty(&cleared))
+			json_array_insert_new(list, 0,
+					      json_pack("{so so}", "port", report_string(link.name),
+							"findings", report_finding_set(&cleared)));
+	}
+	roster_save(call->engine);
+	client_reply(call->client, json_pack("{so}", "cleared", list));
+}
+
 static void capture(const struct call *call)
 {
 	if (call->chosen.count == 1)
@@ -220,25 +283,41 @@ static void capture(const struct call *call)
 			    "a recording is of one port, and this names %zu", call->chosen.count);
 }
 
+/* What a command has looked up afresh before it answers. */
+enum { TELLS_USE = 1, TELLS_HOST = 2 };
+
 static const struct command {
 	const char *name;
 	bool changes;
 	void (*run)(const struct call *call);
-	bool tells_use;
+	unsigned tells;
 } commands[] = {
-	{ "show", false, show, true },	     { "peer", false, peer },
-	{ "check", false, check },	     { "counters", false, counters },
-	{ "history", false, history },	     { "monitor", false, monitor },
-	{ "metrics", false, metrics, true }, { "capture", false, capture },
-	{ "reload", true, reload },	     { "apply", true, apply, true },
-	{ "pending", false, pending, true }, { "preview", true, preview, true },
+	{ "show", false, show, TELLS_USE | TELLS_HOST },
+	{ "peer", false, peer },
+	{ "check", false, check, TELLS_HOST },
+	{ "counters", false, counters },
+	{ "history", false, history },
+	{ "monitor", false, monitor },
+	{ "metrics", false, metrics, TELLS_USE | TELLS_HOST },
+	{ "capture", false, capture },
+	{ "reload", true, reload },
+	{ "apply", true, apply, TELLS_USE },
+	{ "pending", false, pending, TELLS_USE },
+	{ "preview", true, preview, TELLS_USE },
+	{ "clear", true, clear },
 };
 
 static void run(const struct command *command, const struct call *call)
 {
-	bool waits = command->tells_use && !flag_of(call->request->json, "brief") &&
-		     surveys_refresh(call->engine, call->chosen.ports, call->chosen.count);
+	bool waits;
 
+	/* Compare ports now; otherwise `wait` could succeed before a mismatch is found. */
+	if (command->tells & TELLS_HOST)
+		host_news_compare(call->engine);
+	waits = command->tells & TELLS_USE && !flag_of(call->request->json, "brief") &&
+		surveys_refresh(call->engine, call->chosen.ports, call->chosen.count);
+
+	waits |= command->tells & TELLS_HOST && surveys_refresh_host(call->engine);
 	if (!waits || !client_postpone(call->client))
 		command->run(call);
 }

@@ -145,6 +145,12 @@ void engine_take_message(struct engine *engine, struct delivery *delivery)
 	case MESSAGE_POLICY_CHANGED:
 		reload_request(engine, READ_FOR_RELOAD, NULL);
 		break;
+	case MESSAGE_ROSTER_UNSAVED:
+		engine->roster.saved = 0;
+		break;
+	case MESSAGE_WHEREABOUTS:
+		roster_take_whereabouts(engine, message->data);
+		break;
 	case MESSAGE_WRITE_DONE:
 		arbiter_write_done(engine, &message->result);
 		break;
@@ -236,7 +242,8 @@ void engine_finish(struct engine *engine)
 	links_clear(engine);
 	event_free(engine->compare_timer);
 	heartbeat_clear(&engine->heartbeat);
-	intent_clear(&engine->intent);
+	roster_finish(engine);
+	intent_note_links(&engine->intent);
 	host_clear(&engine->host);
 	arbiter_clear(&engine->arbiter);
 	surveys_clear(&engine->surveys);
@@ -267,6 +274,7 @@ bool engine_init(struct engine *engine, const struct engine_start *start)
 		log_line(engine->log, LEVEL_ERROR, "cannot set up the event loop: %s",
 			 strerror(errno));
 		config_clear(&engine->config);
+		free((void *)start->roster.data);
 		return false;
 	}
 	/* Not zeroed, so that only the pages that frames reach are ever touched. */
@@ -278,6 +286,8 @@ bool engine_init(struct engine *engine, const struct engine_start *start)
 	reload_init(engine, start->opener_channel);
 	engine->control = control_new(engine, start->control_fd);
 	engine->http = start->metrics_fd >= 0 ? http_new(engine, start->metrics_fd) : NULL;
+	roster_init(engine, start->roster, start->machine);
+	free((void *)start->roster.data);
 	surveys_init(engine);
 	host_news_init(engine);
 	heartbeat_start(engine);

@@ -14,6 +14,7 @@
 #include "dcbxd/engine/history.h"
 #include "dcbxd/engine/intent.h"
 #include "dcbxd/engine/reload.h"
+#include "dcbxd/engine/roster.h"
 #include "dcbxd/engine/surveys.h"
 #include "dcbxd/ipc/channel.h"
 #include "dcbxd/ipc/outbox.h"
@@ -63,6 +64,7 @@ struct link {
 	struct link_info info;
 	bool in_dump;
 	struct engine_port *managed;
+	struct roster_entry *enrolled;	/* NULL unless it is a port, or has strayed */
 	struct unmanaged_read *reading; /* for a dry run, if it is not managed */
 };
 
@@ -71,6 +73,8 @@ struct engine_start {
 	const struct options *options;
 	struct config config;
 	struct accounts accounts;
+	struct bytes roster; /* that file, or nothing */
+	struct machine machine;
 	int channel, opener_channel, control_fd, notify_fd;
 	int metrics_fd; /* -1 if there is no listener */
 	_Atomic uint32_t *wanted_write;
@@ -106,6 +110,7 @@ struct engine {
 	struct event *compare_timer;
 	struct heartbeat heartbeat;
 	struct intent intent;
+	struct roster roster;
 	uint64_t last_event;
 
 	struct host_info host_info;
@@ -226,6 +231,8 @@ struct choice {
 	json_t *findings; /* those of the host that concern them */
 };
 
+/* Whether a request with these names, or with none, means that port. `bond` may be NULL. */
+bool choice_takes(const json_t *names, const char *name, const char *bond, const char *role);
 /* False if a name fits nothing, and the client has then been told. Call choice_clear() anyway. */
 bool choice_make(struct choice *choice, struct engine *engine, const json_t *names,
 		 struct client *client);

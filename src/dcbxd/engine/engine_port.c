@@ -46,8 +46,11 @@ static void perform(struct engine_port *managed, const struct port_actions *acti
 		send_frame(managed, (struct bytes){ actions->frame, actions->frame_len });
 	if (actions->remember)
 		memory_save(managed);
-	if (actions->faults_changed)
+	if (actions->faults_changed) {
 		recording_note(managed, note_faults(port_view(managed->port).faults, engine_now()));
+		roster_note_faults(managed->engine,
+				   u64map_find(&managed->engine->links, managed->index));
+	}
 	if (actions->survey)
 		ask(managed, (struct message){ .type = MESSAGE_TAKE_SURVEY });
 	if (actions->read)
@@ -137,6 +140,7 @@ static void start_port(struct link *link, const struct port_policy *policy,
 	struct engine *engine = link->managed->engine;
 	struct memory memory = memory_recall(link, attached);
 	const struct saved_state *saved = memory.remembered ? &memory.saved : NULL;
+	const struct faults faults = roster_faults(link);
 
 	log_line(engine->log, LEVEL_INFO, "%s: %s, driver %s%s", text_escaped(link->info.name).s,
 		 policy->observe ? "observing" : "managing", text_escaped(link->info.driver).s,
@@ -150,6 +154,7 @@ static void start_port(struct link *link, const struct port_policy *policy,
 			.chassis = engine->chassis,
 			.nic = link_has_nic(&link->info) ? &attached->state : NULL,
 			.saved = saved,
+			.faults = &faults,
 			.observer = { on_event, link->managed },
 		},
 		engine_now());

@@ -29,6 +29,7 @@ static void on_beat(evutil_socket_t fd, short what, void *context)
 	if (heartbeat->asked_at)
 		return;
 	links_retry(engine);
+	roster_tend(engine);
 	heartbeat->asked_at = engine_now();
 	outbox_send(&engine->outbox, (struct message){ .type = MESSAGE_SYNC, .serial = SYNC_PING });
 }

@@ -47,9 +47,11 @@ void history_clear(struct history *history)
 		forget_oldest(history);
 }
 
-static struct past_event *remember(struct history *history, const struct port_event *event)
+static struct past_event *remember(struct history *history, const char *port,
+				   const struct port_event *event)
 {
-	const char *const texts[] = { event->subject, event->from, event->to, event->message };
+	const char *const texts[] = { port, event->subject, event->from, event->to,
+				      event->message };
 	struct past_event *past;
 	size_t size = sizeof(*past);
 	char *at;
@@ -82,9 +84,11 @@ json_t *past_event_json(const struct past_event *past, const char *port)
 {
 	struct port_event event = { past->kind, past->level, past->cause };
 	const char *at = past->texts;
-	json_t *json = json_pack(
-		"{sI so so}", "time_ms", (json_int_t)past->wall_time, "port", report_string(port),
-		"frame", past->cause == CAUSE_FRAME ? json_integer(past->frame) : json_null());
+	const char *kept = next_text(&at);
+	json_t *json =
+		json_pack("{sI so so}", "time_ms", (json_int_t)past->wall_time, "port",
+			  report_string(kept ? kept : port), "frame",
+			  past->cause == CAUSE_FRAME ? json_integer(past->frame) : json_null());
 
 	event.subject = next_text(&at);
 	event.from = next_text(&at);
@@ -94,11 +98,10 @@ json_t *past_event_json(const struct past_event *past, const char *port)
 	return json;
 }
 
-void history_event(struct engine_port *managed, const struct port_event *event)
+/* `managed` is NULL for an event that is to keep its name. */
+static void add(struct engine *engine, struct history *history, const struct engine_port *managed,
+		const char *name, const struct port_event *event)
 {
-	struct engine *engine = managed->engine;
-	struct history *history = &managed->history;
-	const char *name = engine_port_name(managed);
 	enum history_lane lane = event->level == LEVEL_ERROR ? LANE_FINDINGS : lanes[event->kind];
 	uint32_t dropped = history->dropped[lane];
 	bool logged = (event->level != LEVEL_DEBUG || engine->log->verbose) &&
@@ -114,10 +117,23 @@ void history_event(struct engine_port *managed, const struct port_event *event)
 	/* Every change is kept, but a flood of neighbours must not push those out. */
 	if (event->level == LEVEL_DEBUG || (lane == LANE_FRAMES && !logged))
 		return;
-	past = remember(history, event);
+	past = remember(history, managed ? NULL : name, event);
 	past->serial = ++engine->last_event;
 	past->wall_time = engine_wall_clock();
-	past->frame = managed->port ? port_view(managed->port).neighbors->stats.frames_in : 0;
+	past->frame =
+		managed && managed->port ? port_view(managed->port).neighbors->stats.frames_in : 0;
 	if (control_has_monitors(engine->control))
-		control_broadcast(engine->control, managed->index, past_event_json(past, name));
+		control_broadcast(engine->control, managed ? managed->index : 0,
+				  past_event_json(past, name));
+}
+
+void history_event(struct engine_port *managed, const struct port_event *event)
+{
+	add(managed->engine, &managed->history, managed, engine_port_name(managed), event);
+}
+
+void history_add(struct engine *engine, struct history *history, const char *port,
+		 const struct port_event *event)
+{
+	add(engine, history, NULL, port, event);
 }

@@ -10,6 +10,7 @@
 
 #define HISTORY_MAX 100
 
+struct engine;
 struct engine_port;
 
 /* Separate allowances, so that a flood of neighbours cannot hide a failed write. */
@@ -21,7 +22,7 @@ struct past_event {
 	msec_t wall_time;
 	uint32_t frame; /* how many the port had received */
 	uint8_t kind, level, cause;
-	char texts[]; /* subject, from, to and message, each terminated; empty for none */
+	char texts[]; /* the port, subject, from, to and message, each terminated; empty for none */
 };
 
 /* Zeroed, it is empty. */
@@ -33,6 +34,10 @@ struct history {
 };
 
 void history_event(struct engine_port *managed, const struct port_event *event);
+/* For a port that may not run. The event keeps the name, and goes to the monitors of all ports. */
+void history_add(struct engine *engine, struct history *history, const char *port,
+		 const struct port_event *event);
+/* `port` is used unless the event has kept a name. */
 json_t *past_event_json(const struct past_event *past, const char *port);
 void history_clear(struct history *history);
 

@@ -80,6 +80,12 @@ static bool holds(struct evbuffer *input, const char *text)
 	return evbuffer_search(input, text, strlen(text), NULL).pos >= 0;
 }
 
+static bool must_wait(struct engine *engine)
+{
+	surveys_refresh(engine, NULL, 0);
+	return surveys_refresh_host(engine);
+}
+
 static void on_request(struct bufferevent *stream, void *context)
 {
 	struct evbuffer *input = bufferevent_get_input(stream);
@@ -96,7 +102,7 @@ static void on_request(struct bufferevent *stream, void *context)
 		answer(http_client, "405 Method Not Allowed", "Only GET is served.\n");
 	} else if (strcmp(start, "GET /metrics ") != 0 && strcmp(start, "GET /metrics?") != 0) {
 		answer(http_client, "404 Not Found", "The metrics are at /metrics.\n");
-	} else if (surveys_refresh(http_client->http->engine, NULL, 0)) {
+	} else if (must_wait(http_client->http->engine)) {
 		http_client->postponed = true;
 		bufferevent_disable(stream, EV_READ);
 	} else {

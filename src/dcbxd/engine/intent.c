@@ -1,24 +1,17 @@
 #include "dcbxd/engine/intent.h"
 
-#include <fnmatch.h>
-#include <stdlib.h>
-
+#include "core/dcb/describe.h"
 #include "dcbxd/engine/engine.h"
 #include "report/json.h"
-#include "util/alloc.h"
 
-#define DEPARTED_MAX 1024
 /* A policy that is shared by many kinds of host may have thousands of sections for the others. */
 #define UNMATCHED_LISTED_MAX 32
+/* Longer than a link takes to come up once its borrower has set it up. */
+#define CARRIER_PATIENCE SECONDS(30)
 
-struct departed {
-	char name[LINK_NAME_SIZE], bond[LINK_NAME_SIZE], role[ROLE_SIZE];
-	struct mac mac;
-	enum departure how;
-	bool accepted;
-	bool in_pod;  /* a function that has gone where functions are meant to go */
-	bool counted; /* by the 'ports' that its section expects */
-};
+#define for_each_name(name, config, section) \
+	for (const char *name = config_section_names(config, section); *(name); \
+	     (name) += strlen(name) + 1)
 
 void intent_note_links(struct intent *intent)
 {
@@ -26,77 +19,43 @@ void intent_note_links(struct intent *intent)
 	intent->of_sections = NULL;
 }
 
-void intent_note_departure(struct intent *intent, const struct port_view *port, const char *bond,
-			   enum departure how)
-{
-	struct departed gone = { .mac = port->self.link->mac,
-				 how,
-				 policy_treats(port->self.policy, FINDING_PORT_MISSING,
-					       TREAT_IGNORE),
-				 how == DEPARTED_MOVED && port->self.link->kind == LINK_FUNCTION,
-				 port->self.policy->expect.ports > 0 };
-
-	if (intent->departed_count == DEPARTED_MAX)
-		return;
-	memcpy(gone.name, port->self.link->name, sizeof(gone.name));
-	memcpy(gone.role, port->self.policy->role, sizeof(gone.role));
-	set_string(gone.bond, sizeof(gone.bond), bond ? bond : "");
-	intent->departed = resize(intent->departed, intent->departed_count + 1, sizeof(gone));
-	intent->departed[intent->departed_count++] = gone;
-}
-
-/* A NIC whose driver was reloaded may come back under another name, but with its address. */
-void intent_note_arrival(struct intent *intent, const struct link_info *link)
-{
-	for (size_t i = intent->departed_count; i-- > 0;) {
-		struct departed *gone = &intent->departed[i];
-
-		if (strcmp(gone->name, link->name) == 0 || mac_compare(gone->mac, link->mac) == 0)
-			*gone = intent->departed[--intent->departed_count];
-	}
-	intent_note_links(intent);
-}
-
-void intent_forgive(struct intent *intent)
-{
-	for (size_t i = intent->departed_count; i-- > 0;) {
-		if (!intent->departed[i].in_pod)
-			intent->departed[i] = intent->departed[--intent->departed_count];
-	}
-	intent_note_links(intent);
-}
-
-void intent_clear(struct intent *intent)
-{
-	intent_note_links(intent);
-	free(intent->departed);
-}
-
 static json_t *add_finding(json_t *list, struct finding finding, const char *about,
-			   const char *role, bool accepted)
+			   const struct port_policy *policy)
 {
+	bool usual = finding.accepted && !policy_treats(policy, finding.id, TREAT_WARN) &&
+		     !policy_treats(policy, finding.id, TREAT_FAIL);
 	json_t *json;
 
-	finding.accepted = accepted;
+	finding_treat(&finding, policy);
+	finding.accepted |= usual;
 	json = report_finding(&finding);
 	put(json, "port", report_string(about));
-	put(json, "role", report_string(*role ? role : NULL));
+	put(json, "role", report_string(*policy->role ? policy->role : NULL));
 	json_array_append_new(list, json);
 	return json;
 }
 
-static bool has_departed(const struct intent *intent, const char *pattern)
+/* Of what the ports' policies say about it, `fail` beats `warn`, and that beats `ignore`. */
+static void add_daemons_finding(const struct engine *engine, json_t *list, struct finding finding)
 {
-	for (size_t i = 0; i < intent->departed_count; i++) {
-		const struct departed *gone = &intent->departed[i];
+	struct port_policy strictest = { 0 };
+	int said = -1;
 
-		if (fnmatch(pattern, gone->name, 0) == 0 || strcmp(pattern, gone->bond) == 0)
-			return true;
+	for (size_t i = 0; i < engine->roster.count; i++) {
+		struct port_policy policy;
+
+		if (!roster_policy(engine, engine->roster.entry[i], &policy))
+			continue;
+		for (int t = said + 1; t < TREATMENT_COUNT; t++)
+			said = policy_treats(&policy, finding.id, (enum treatment)t) ? t : said;
+		policy_clear(&policy);
 	}
-	return false;
+	if (said >= 0)
+		finding_set_put(&strictest.treated[said], finding.id, true);
+	add_finding(list, finding, NULL, &strictest);
 }
 
-static bool link_is_named(const struct engine *engine, const char *name)
+static bool is_known_name(const struct engine *engine, const char *name)
 {
 	for (size_t i = 0; i < engine->links.count; i++) {
 		const struct link *link = engine->links.slot[i].value;
@@ -104,14 +63,33 @@ static bool link_is_named(const struct engine *engine, const char *name)
 		if (strcmp(link->info.name, name) == 0)
 			return true;
 	}
+	for (size_t i = 0; i < engine->roster.count; i++) {
+		const struct known_port *known = &engine->roster.entry[i]->known;
+
+		if (strcmp(known->link.name, name) == 0 || strcmp(known->bond, name) == 0)
+			return true;
+	}
 	return false;
 }
 
 struct census {
-	size_t matched, managed;
-	bool lost; /* a port that it would match has departed */
+	size_t matched, present;
+	bool lost; /* a port that it takes is missing, and that is an error */
 	struct text title;
 };
+
+static bool absence_fails(const struct engine *engine, const struct roster_entry *entry)
+{
+	struct finding missing = { FINDING_PORT_MISSING, LEVEL_ERROR };
+	struct port_policy policy;
+
+	if (entry->presence == PORT_HERE || entry->presence == PORT_LENT || !entry->needed ||
+	    !roster_policy(engine, entry, &policy))
+		return false;
+	finding_treat(&missing, &policy);
+	policy_clear(&policy);
+	return missing.severity == LEVEL_ERROR && !missing.accepted;
+}
 
 static struct census take_census(const struct engine *engine, size_t section)
 {
@@ -124,49 +102,133 @@ static struct census take_census(const struct engine *engine, size_t section)
 		if (!config_section_takes(&engine->config, section, &query))
 			continue;
 		census.matched++;
-		census.managed += link->managed != NULL;
+		census.present += link->managed != NULL;
 	}
-	for (const char *name = config_section_names(&engine->config, section); *name;
-	     name += strlen(name) + 1) {
+	for (size_t i = 0; i < engine->roster.count; i++) {
+		const struct roster_entry *entry = engine->roster.entry[i];
+		struct port_query query = roster_query(engine, entry);
+
+		if (entry->presence == PORT_HERE ||
+		    !config_section_takes(&engine->config, section, &query))
+			continue;
+		census.matched++;
+		census.present += entry->presence == PORT_LENT;
+		census.lost |= absence_fails(engine, entry);
+	}
+	for_each_name(name, &engine->config, section)
 		text_add(&census.title, "%s%s", census.title.len ? " " : "", name);
-		census.lost |= has_departed(&engine->intent, name);
-	}
 	return census;
 }
 
-/* One glob of several may well match nothing, as in "ens* enp*". An exact name is meant. */
-static void judge_names(const struct engine *engine, size_t section,
-			const struct port_policy *policy, json_t *list)
+/* Other sections, such as one for "*", may give this one's names a role or treat its findings. */
+static void add_for_name(const struct engine *engine, json_t *list, struct finding finding,
+			 size_t section, const char *name, const char *about)
 {
-	for (const char *name = config_section_names(&engine->config, section); *name;
-	     name += strlen(name) + 1) {
-		if (!strpbrk(name, "*?[") && !link_is_named(engine, name) &&
-		    !has_departed(&engine->intent, name))
-			add_finding(list, finding_never_matched(name), name, policy->role,
-				    policy_treats(policy, FINDING_PORT_MISSING, TREAT_IGNORE));
+	struct port_policy policy = config_policy_for_name(&engine->config, section, name);
+
+	if (policy.enabled || finding.severity == LEVEL_ERROR)
+		add_finding(list, finding, about, &policy);
+	policy_clear(&policy);
+}
+
+/* One glob of several may well match nothing, as in "ens* enp*". An exact name is meant. */
+static void judge_names(const struct engine *engine, size_t section, json_t *list)
+{
+	for_each_name(name, &engine->config, section)
+	{
+		if (!strpbrk(name, "*?[") && !is_known_name(engine, name))
+			add_for_name(engine, list, finding_never_matched(name), section, name,
+				     name);
 	}
 }
 
 static void judge_section(const struct engine *engine, size_t section, json_t *list)
 {
-	struct port_policy policy = config_section_policy(&engine->config, section);
+	const char *first = config_section_names(&engine->config, section);
+	struct port_policy own = config_section_policy(&engine->config, section);
 	struct census census = take_census(engine, section);
-	bool accepted = policy_treats(&policy, FINDING_PORT_MISSING, TREAT_IGNORE);
-	bool listable = policy.enabled && (json_array_size(list) < UNMATCHED_LISTED_MAX);
+	bool listable = own.enabled && json_array_size(list) < UNMATCHED_LISTED_MAX;
 
-	if (census.managed < policy.expect.ports) {
+	if (census.present < own.expect.ports) {
 		struct finding few =
-			finding_too_few_ports(census.title.s, census.managed, policy.expect.ports);
+			finding_too_few_ports(census.title.s, census.present, own.expect.ports);
 
 		few.cause = census.lost ? few.id : FINDING_NONE;
-		add_finding(list, few, census.title.s, policy.role, accepted);
-	} else if (listable && census.matched == 0 && !census.lost) {
-		add_finding(list, finding_never_matched(census.title.s), census.title.s,
-			    policy.role, accepted);
+		add_for_name(engine, list, few, section, first, census.title.s);
+	} else if (listable && census.matched == 0) {
+		add_for_name(engine, list, finding_never_matched(census.title.s), section, first,
+			     census.title.s);
 	} else if (listable) {
-		judge_names(engine, section, &policy, list);
+		judge_names(engine, section, list);
 	}
+	policy_clear(&own);
+}
+
+/* Whether the host has a port that is meant for RoCE, or fails for the loss of one already. */
+static bool roce_is_accounted_for(const struct engine *engine)
+{
+	bool found = false;
+
+	for (size_t i = 0; !found && i < engine->roster.count; i++) {
+		const struct roster_entry *entry = engine->roster.entry[i];
+		struct port_policy policy;
+
+		if (entry->presence == PORT_HERE
+			    ? !link_policy(engine, &engine->config, entry->link, &policy)
+			    : !roster_policy(engine, entry, &policy))
+			continue;
+		found = policy_manages_roce(&policy) &&
+			(entry->presence == PORT_HERE || entry->presence == PORT_LENT ||
+			 absence_fails(engine, entry));
+		policy_clear(&policy);
+	}
+	return found;
+}
+
+/* Ports whose absence the policy ignores are optional. */
+static bool demand_roce(const struct engine *engine, size_t section, const char *name, json_t *list)
+{
+	struct port_policy policy = config_policy_for_name(&engine->config, section, name);
+	bool demands = policy.enabled && policy_manages_roce(&policy) &&
+		       !policy_treats(&policy, FINDING_PORT_MISSING, TREAT_IGNORE);
+
+	if (demands)
+		add_finding(list, finding_no_roce_port(name), NULL, &policy);
 	policy_clear(&policy);
+	return demands;
+}
+
+/* If the command line names ports, the policy's other ports are not this daemon's concern. */
+static bool section_demands_roce(const struct engine *engine, size_t section, json_t *list)
+{
+	const struct options *options = engine->options;
+	struct port_policy own = config_section_policy(&engine->config, section);
+	bool for_roce = policy_manages_roce(&own);
+
+	policy_clear(&own);
+	for (size_t i = 0; for_roce && i < options->port_count; i++) {
+		if (demand_roce(engine, section, options->ports[i], list))
+			return true;
+	}
+	for_each_name(name, &engine->config, section)
+	{
+		if (for_roce && options->port_count == 0 &&
+		    demand_roce(engine, section, name, list))
+			return true;
+	}
+	return false;
+}
+
+static json_t *judge_sections(const struct engine *engine)
+{
+	bool settled = roce_is_accounted_for(engine);
+	json_t *list = json_array();
+
+	for (size_t i = 0; !settled && i < engine->config.section_count; i++)
+		settled = section_demands_roce(engine, i, list);
+	for (size_t i = 0; i < engine->config.section_count; i++)
+		judge_section(engine, i, list);
+	return list;
 }
 
 static void add_unmanaged(const struct engine *engine, json_t *list)
@@ -180,54 +242,85 @@ static void add_unmanaged(const struct engine *engine, json_t *list)
 			continue;
 		add_finding(list,
 			    finding_port_unmanaged(link->info.name, link->managed->attach_error),
-			    link->info.name, policy.role,
-			    policy_treats(&policy, FINDING_PORT_UNMANAGED, TREAT_IGNORE));
+			    link->info.name, &policy);
 		policy_clear(&policy);
 	}
 }
 
-static bool policy_names(const struct config *config, const char *port)
+static json_t *add_for_entry(json_t *list, struct finding finding, const struct known_port *known,
+			     const struct port_policy *policy)
 {
-	for (size_t i = 0; i < config->section_count; i++) {
-		for (const char *name = config_section_names(config, i); *name;
-		     name += strlen(name) + 1) {
-			if (strcmp(name, port) == 0)
-				return true;
-		}
-	}
-	return false;
+	json_t *json = add_finding(list, finding, known->link.name, policy);
+
+	put(json, "mac", json_string(describe_mac(known->link.mac).s));
+	put(json, "bond", report_string(*known->bond ? known->bond : NULL));
+	return json;
 }
 
-static void add_departed(const struct engine *engine, json_t *list)
+/* In the shape of a port of `show`. */
+static json_t *report_lent(const struct known_port *known, const struct port_policy *policy)
 {
-	for (size_t i = 0; i < engine->intent.departed_count; i++) {
-		const struct departed *gone = &engine->intent.departed[i];
-		bool required;
+	return json_pack("{so so so so sb sO?}", "name", report_string(known->link.name), "role",
+			 report_string(*policy->role ? policy->role : NULL), "driver",
+			 report_string(known->link.driver), "bus", report_string(known->link.bus),
+			 "dcbx", policy->dcbx, "roce", known->roce);
+}
 
-		if (gone->in_pod)
+static void add_lent(json_t *list, const struct roster_entry *entry,
+		     const struct port_policy *policy)
+{
+	const struct known_port *known = &entry->known;
+	struct finding_set standing = roster_standing(entry);
+
+	put(add_for_entry(list,
+			  finding_port_lent(known->link.name,
+					    known->roce || !policy_manages_roce(policy)),
+			  known, policy),
+	    "lent", report_lent(known, policy));
+	if (entry->dark_since && engine_now() >= entry->dark_since + CARRIER_PATIENCE)
+		add_for_entry(list, finding_lent_without_carrier(known->link.name), known, policy);
+	for_each_finding_id(id) {
+		if (finding_set_has(&standing, id))
+			add_for_entry(list, finding_lent_with(known->link.name, id), known, policy);
+	}
+}
+
+static void add_absent(const struct engine *engine, json_t *list)
+{
+	for (size_t i = 0; i < engine->roster.count; i++) {
+		const struct roster_entry *entry = engine->roster.entry[i];
+		struct port_policy policy;
+
+		if (entry->presence == PORT_HERE || !entry->needed ||
+		    !roster_policy(engine, entry, &policy))
 			continue;
-		required = gone->counted || policy_names(&engine->config, gone->name);
-		put(add_finding(list, finding_port_departed(gone->name, gone->how, required),
-				gone->name, gone->role, gone->accepted),
-		    "bond", report_string(gone->bond[0] ? gone->bond : NULL));
+		if (entry->presence == PORT_LENT)
+			add_lent(list, entry, &policy);
+		else
+			add_for_entry(
+				list,
+				finding_port_missing(entry->known.link.name,
+						     entry->link ? entry->link->info.name : NULL),
+				&entry->known, &policy);
+		policy_clear(&policy);
 	}
 }
 
 json_t *intent_findings(struct engine *engine)
 {
-	struct intent *intent = &engine->intent;
+	const struct reload *reload = &engine->reload;
 	msec_t stall = heartbeat_stall(&engine->heartbeat, engine_now());
 	json_t *list = json_array();
 
 	if (stall)
-		add_finding(list, finding_agent_stalled(stall), NULL, "", false);
+		add_daemons_finding(engine, list, finding_agent_stalled(stall));
 	add_unmanaged(engine, list);
-	add_departed(engine, list);
-	if (!intent->of_sections) {
-		intent->of_sections = json_array();
-		for (size_t i = 0; i < engine->config.section_count; i++)
-			judge_section(engine, i, intent->of_sections);
-	}
-	json_array_extend(list, intent->of_sections);
+	add_absent(engine, list);
+	if (!engine->intent.of_sections)
+		engine->intent.of_sections = judge_sections(engine);
+	json_array_extend(list, engine->intent.of_sections);
+	if (reload->stale)
+		add_daemons_finding(engine, list,
+				    finding_policy_stale(reload->stale, reload->stale_detail.s));
 	return list;
 }

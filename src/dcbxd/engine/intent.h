@@ -9,23 +9,17 @@
 
 struct engine;
 
-/* Zeroed, nothing is missing. */
+/* Zeroed, it is ready. */
 struct intent {
-	struct departed *departed;
-	size_t departed_count;
 	json_t *of_sections; /* the sections' findings, kept until a link or the policy changes */
 };
 
-/* A port has ceased to be one, and not by a reload. `bond` may be NULL. */
-void intent_note_departure(struct intent *intent, const struct port_view *port, const char *bond,
-			   enum departure how);
-void intent_note_arrival(struct intent *intent, const struct link_info *link);
-/* A link has come, gone or changed in a way that sections match on. */
+/* A link or the roster has changed in a way that sections match on. */
 void intent_note_links(struct intent *intent);
-/* After a reload, no port is missed any more. */
-void intent_forgive(struct intent *intent);
-/* A new list. Each finding also has the `port` or the title that it is about, and its `role`. */
+/*
+ * A new list. Each finding also has the `port` or the title that it is about, and its `role`. One
+ * about a port of the roster has its `mac` and `bond`, and `port-lent` has what is known as `lent`.
+ */
 json_t *intent_findings(struct engine *engine);
-void intent_clear(struct intent *intent);
 
 #endif

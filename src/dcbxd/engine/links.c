@@ -7,6 +7,8 @@
 #include "record/notes.h"
 #include "util/alloc.h"
 
+#define UNMATCHED "no longer matches the policy; the NIC is left as it is"
+
 static struct link *link_at(const struct engine *engine, size_t position)
 {
 	return engine->links.slot[position].value;
@@ -84,23 +86,6 @@ static void release(struct link *link, bool say_goodbye, const char *why)
 	link->managed = NULL;
 }
 
-static void depart(struct engine *engine, struct link *link, enum departure how)
-{
-	static const char *const ways[] = {
-		[DEPARTED_GONE] = "the interface is gone",
-		[DEPARTED_MOVED] = "the interface has moved to another network namespace",
-		[DEPARTED_UNMATCHED] = "no longer matches the policy; the NIC is left as it is",
-	};
-
-	if (link->managed && link->managed->running) {
-		const struct port_view port = port_view(link->managed->port);
-
-		intent_note_departure(&engine->intent, &port,
-				      link_query(engine, port.self.link).bond, how);
-	}
-	release(link, how == DEPARTED_UNMATCHED, ways[how]);
-}
-
 static bool give_policy(struct engine *engine, struct link *link, const struct port_policy *policy,
 			bool reloaded)
 {
@@ -124,16 +109,18 @@ static bool reconsider(struct engine *engine, struct link *link, bool reloaded)
 	bool changed = !link->managed;
 
 	if (!link_policy(engine, &engine->config, link, &policy)) {
-		depart(engine, link, DEPARTED_UNMATCHED);
+		release(link, true, UNMATCHED);
+		roster_review_link(engine, link);
 		return !changed;
 	}
 	if (!link->managed) {
 		link->managed = engine_port_new(engine, link->info.index);
-		intent_note_arrival(&engine->intent, &link->info);
+		intent_note_links(&engine->intent);
 	} else if (link->managed->running) {
 		changed = give_policy(engine, link, &policy, reloaded);
 	}
 	policy_clear(&policy);
+	roster_review_link(engine, link);
 	return changed;
 }
 
@@ -143,6 +130,7 @@ static bool reconsider_all(struct engine *engine, bool reloaded)
 
 	for (size_t i = 0; i < engine->links.count; i++)
 		changed |= reconsider(engine, link_at(engine, i), reloaded);
+	roster_review_absent(engine);
 	intent_note_links(&engine->intent);
 	return changed;
 }
@@ -161,7 +149,6 @@ bool links_reconsider(struct engine *engine)
 {
 	bool changed = reconsider_all(engine, true);
 
-	intent_forgive(&engine->intent);
 	links_retry(engine);
 	return changed;
 }
@@ -227,9 +214,10 @@ void links_update(struct engine *engine, const struct link_info *info)
 	link->in_dump = true;
 	if (renamed || joined_or_left)
 		intent_note_links(&engine->intent);
-	/* A port that is about to depart is missed under the name and the bond that it had. */
+	roster_note_link(engine, link);
+	/* A port that is about to leave says goodbye under the name that it had. */
 	if ((renamed || joined_or_left) && !engine->dumping && !is_selected(engine, link))
-		depart(engine, link, DEPARTED_UNMATCHED);
+		release(link, true, UNMATCHED);
 	tell_port(engine, link);
 	/* In a dump a member may come before its bond. */
 	if (engine->dumping)
@@ -253,7 +241,9 @@ void links_remove(struct engine *engine, uint32_t index, bool moved)
 
 	if (!link)
 		return;
-	depart(engine, link, moved ? DEPARTED_MOVED : DEPARTED_GONE);
+	roster_keep_state(link);
+	release(link, false, NULL);
+	roster_note_departure(engine, link, moved);
 	intent_note_links(&engine->intent);
 	forget(engine, link);
 }
@@ -290,6 +280,7 @@ void links_end_dump(struct engine *engine, bool complete)
 			links_remove(engine, link_at(engine, i)->info.index, false);
 	}
 	reconsider_all(engine, false);
+	roster_seek_absent(engine);
 	if (engine->dumped)
 		return;
 	engine->dumped = true;
@@ -317,6 +308,7 @@ void links_set_addresses(struct engine *engine, struct bytes addresses)
 void links_clear(struct engine *engine)
 {
 	for (size_t i = 0; i < engine->links.count; i++) {
+		roster_keep_state(link_at(engine, i));
 		release(link_at(engine, i), engine->say_goodbye, NULL);
 		dry_run_forget(link_at(engine, i));
 		free(link_at(engine, i));

@@ -12,7 +12,9 @@
 /* What clients wait for while new ports are attached. No reading of the policy has this token. */
 #define PORTS_ATTACHED (UINT64_MAX - 1)
 
-static void warn_of_restart_keys(const struct engine *engine, const struct daemon_settings *read)
+/* The first key that differs and takes effect only at a restart, or NULL. */
+static const char *changed_restart_key(const struct engine *engine,
+				       const struct daemon_settings *read)
 {
 	const struct daemon_settings *running = &engine->config.settings;
 	const char *const keys[][3] = {
@@ -23,9 +25,37 @@ static void warn_of_restart_keys(const struct engine *engine, const struct daemo
 
 	for (size_t i = 0; i < COUNT_OF(keys); i++) {
 		if (strcmp(keys[i][1], keys[i][2]) != 0)
-			log_line(engine->log, LEVEL_WARNING,
-				 "'%s' has changed; restart dcbxd to apply it", keys[i][0]);
+			return keys[i][0];
 	}
+	return NULL;
+}
+
+static void set_stale(struct engine *engine, enum staleness stale, const char *detail)
+{
+	struct reload *reload = &engine->reload;
+
+	if (stale && stale != reload->stale)
+		log_line(engine->log, LEVEL_WARNING, "policy-stale: %s",
+			 finding_policy_stale(stale, detail).evidence.s);
+	else if (!stale && reload->stale)
+		log_line(engine->log, LEVEL_INFO, "policy-stale: cleared");
+	reload->stale = stale;
+	reload->stale_detail = text_of("%s", detail);
+}
+
+/* For the files that have just been read, before a reload puts them in force. */
+static void judge_files(struct engine *engine)
+{
+	const struct reload *reload = &engine->reload;
+	const char *key = changed_restart_key(engine, &reload->config.settings);
+
+	if (!reload->valid)
+		set_stale(engine, STALE_REFUSED, reload->error.message);
+	else if (reload->purpose == READ_TO_COMPARE &&
+		 !config_same_sections(&engine->config, &reload->config))
+		set_stale(engine, STALE_EDITED, "");
+	else
+		set_stale(engine, key ? STALE_UNTIL_RESTART : STALE_NOT, key ? key : "");
 }
 
 json_t *reload_warnings(const struct config *config)
@@ -37,7 +67,7 @@ json_t *reload_warnings(const struct config *config)
 	return list;
 }
 
-static json_t *unmatched_sections(struct engine *engine)
+static json_t *absent_ports(struct engine *engine)
 {
 	json_t *findings = intent_findings(engine);
 	json_t *list = json_array();
@@ -45,8 +75,12 @@ static json_t *unmatched_sections(struct engine *engine)
 	size_t i;
 
 	json_array_foreach(findings, i, f) {
-		if (strcmp(string_of(f, "id"), "port-missing") == 0 && !flag_of(f, "accepted"))
-			json_array_append(list, member(f, "evidence"));
+		enum finding_id id = finding_named(string_of(f, "id"));
+
+		if ((id == FINDING_PORT_MISSING || id == FINDING_NO_ROCE_PORT) &&
+		    !flag_of(f, "accepted"))
+			json_array_append_new(list, json_sprintf("%s: %s", finding_name(id),
+								 string_of(f, "evidence")));
 	}
 	json_decref(findings);
 	return list;
@@ -54,10 +88,10 @@ static json_t *unmatched_sections(struct engine *engine)
 
 void reload_log_warnings(struct engine *engine)
 {
-	json_t *warnings = unmatched_sections(engine);
+	json_t *warnings = absent_ports(engine);
 
 	for (size_t i = 0; i < json_array_size(warnings); i++)
-		log_line(engine->log, LEVEL_WARNING, "port-missing: %s",
+		log_line(engine->log, LEVEL_WARNING, "%s",
 			 json_string_value(json_array_get(warnings, i)));
 	json_decref(warnings);
 }
@@ -65,7 +99,6 @@ void reload_log_warnings(struct engine *engine)
 /* Takes ownership of `config`. */
 static void put_in_force(struct engine *engine, struct config config)
 {
-	warn_of_restart_keys(engine, &config.settings);
 	config.settings = engine->config.settings;
 	config_clear(&engine->config);
 	engine->config = config;
@@ -95,7 +128,7 @@ static void reply_reloaded(struct engine *engine, uint64_t token)
 
 	while ((client = control_resume(engine->control, token))) {
 		json_t *warnings = reload_warnings(&engine->config);
-		json_t *unmatched = unmatched_sections(engine);
+		json_t *unmatched = absent_ports(engine);
 
 		json_array_extend(warnings, unmatched);
 		json_decref(unmatched);
@@ -124,25 +157,36 @@ void reload_take_sync(struct engine *engine)
 	reply_once_attached(engine, PORTS_ATTACHED);
 }
 
-static void finish(struct engine *engine)
+static void act_on_files(struct engine *engine)
 {
 	struct reload *reload = &engine->reload;
 
-	event_del(reload->readable);
 	selection_finish(engine->options, &reload->config);
+	if (reload->purpose != READ_FOR_DRY_RUN)
+		judge_files(engine);
 	if (reload->purpose == READ_FOR_RELOAD)
 		engine->reload_failed = !reload->valid;
 	if (!reload->valid)
 		fail(engine);
 	else if (reload->purpose == READ_FOR_RELOAD)
 		put_in_force(engine, reload->config);
-	else
+	else if (reload->purpose == READ_FOR_DRY_RUN)
 		dry_run_begin(engine, reload->config, reload->token);
-	reply_once_attached(engine, reload->token);
+	else
+		config_clear(&reload->config);
+	if (reload->purpose != READ_TO_COMPARE)
+		reply_once_attached(engine, reload->token);
 	reload->config = (struct config){ 0 };
-	reload->token = 0;
 	/* libc would otherwise keep the old policy's memory, which may be megabytes. */
 	malloc_trim(0);
+}
+
+static void finish(struct engine *engine, bool files_read)
+{
+	event_del(engine->reload.readable);
+	if (files_read)
+		act_on_files(engine);
+	engine->reload.token = 0;
 }
 
 static void give_up(struct engine *engine, unsigned error)
@@ -152,29 +196,32 @@ static void give_up(struct engine *engine, unsigned error)
 	snprintf(reload->error.message, sizeof(reload->error.message),
 		 "the NIC process does not answer: %s", strerror((int)error));
 	reload->valid = false;
-	finish(engine);
+	finish(engine, true);
 }
 
-/* A reload and a dry run are served in the order in which they were requested. */
+/* Readings are served in the order in which they were requested. */
 static enum read_purpose next_purpose(const struct reload *reload)
 {
-	const uint64_t *next = reload->next;
+	enum read_purpose first = 0;
 
-	return next[READ_FOR_DRY_RUN] && (!next[READ_FOR_RELOAD] ||
-					  next[READ_FOR_DRY_RUN] < next[READ_FOR_RELOAD])
-		       ? READ_FOR_DRY_RUN
-		       : READ_FOR_RELOAD;
+	for (enum read_purpose purpose = 1; purpose < READ_PURPOSE_COUNT; purpose++) {
+		if (reload->next[purpose] &&
+		    (!reload->next[first] || reload->next[purpose] < reload->next[first]))
+			first = purpose;
+	}
+	return first;
 }
 
 static void start_next(struct engine *engine)
 {
+	static const uint8_t types[] = { [READ_FOR_RELOAD] = MESSAGE_LOAD_POLICY,
+					 [READ_FOR_DRY_RUN] = MESSAGE_OPEN_POLICY,
+					 [READ_TO_COMPARE] = MESSAGE_COMPARE_POLICY };
 	struct reload *reload = &engine->reload;
 
 	while (!reload->token && reload->next[next_purpose(reload)]) {
 		enum read_purpose purpose = next_purpose(reload);
-		struct message request = { .type = purpose == READ_FOR_RELOAD
-							   ? MESSAGE_LOAD_POLICY
-							   : MESSAGE_OPEN_POLICY };
+		struct message request = { .type = types[purpose] };
 		unsigned error = channel_send(reload->channel, &request, NO_FD);
 
 		reload->purpose = purpose;
@@ -189,14 +236,16 @@ static void start_next(struct engine *engine)
 }
 
 /* The descriptor refers to a copy in memory, so reading it never blocks. */
-static void read_file(struct reload *reload, const struct delivery *file)
+static void read_file(struct engine *engine, const struct delivery *file)
 {
+	struct reload *reload = &engine->reload;
 	struct bytes data = file->message.data;
 	struct text name = text_of("%.*s", (int)data.len, (const char *)data.data);
 	int error = file->message.error ? file->message.error : EMFILE;
 
 	if (!reload->valid)
 		return;
+	reload->config.has_main_file |= strcmp(name.s, engine->options->config_path) == 0;
 	reload->valid = config_read(&reload->config, name.s, file->fd == NO_FD ? -error : file->fd,
 				    &reload->error);
 	if (file->message.error == ENOENT)
@@ -215,12 +264,13 @@ static void on_readable(evutil_socket_t channel, short what, void *context)
 		give_up(engine, error);
 	} else {
 		if (delivery.message.type == MESSAGE_POLICY_FILE)
-			read_file(&engine->reload, &delivery);
+			read_file(engine, &delivery);
 		else
-			finish(engine);
+			finish(engine, delivery.message.error != EALREADY);
 		delivery_clear(&delivery);
 	}
 	start_next(engine);
+	surveys_take_news(engine);
 }
 
 void reload_init(struct engine *engine, int channel)
@@ -239,6 +289,19 @@ void reload_request(struct engine *engine, enum read_purpose purpose, struct cli
 	if (client)
 		client_wait_for(client, reload->next[purpose]);
 	start_next(engine);
+}
+
+bool reload_is_comparing(const struct reload *reload)
+{
+	return reload->next[READ_TO_COMPARE] ||
+	       (reload->token && reload->purpose == READ_TO_COMPARE);
+}
+
+/* Under --auto-reload a change is loaded within moments, and judged then. */
+void reload_compare(struct engine *engine)
+{
+	if (!engine->options->auto_reload && !reload_is_comparing(&engine->reload))
+		reload_request(engine, READ_TO_COMPARE, NULL);
 }
 
 void reload_clear(struct reload *reload)

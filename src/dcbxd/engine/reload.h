@@ -1,7 +1,7 @@
 /*
- * Reading the policy again, for a reload or a dry run. The policy opener reads the files and sends
- * their content, so the engine never waits for a file system. One reading is under way at a time,
- * and requests that arrive meanwhile share the next one.
+ * Reading the policy again, for a reload, a dry run or a comparison. The policy opener reads the
+ * files and sends their content, so the engine never waits for a file system. One reading is under
+ * way at a time, and requests that arrive meanwhile share the next one.
  */
 #ifndef DCBXD_ENGINE_RELOAD_H
 #define DCBXD_ENGINE_RELOAD_H
@@ -9,11 +9,12 @@
 #include <jansson.h>
 
 #include "config/config.h"
+#include "core/findings/host.h"
 
 struct client;
 struct engine;
 
-enum read_purpose { READ_FOR_RELOAD, READ_FOR_DRY_RUN, READ_PURPOSE_COUNT };
+enum read_purpose { READ_FOR_RELOAD, READ_FOR_DRY_RUN, READ_TO_COMPARE, READ_PURPOSE_COUNT };
 
 /* Each reading has a token, for which its clients wait. 0 is none. */
 struct reload {
@@ -28,11 +29,18 @@ struct reload {
 	struct config_error error;
 	bool valid;
 	bool changed; /* a reload whose clients still wait has changed some port's policy */
+
+	/* How the files differed from the policy that runs, when they were last read. */
+	enum staleness stale;
+	struct text stale_detail;
 };
 
 void reload_init(struct engine *engine, int channel);
 /* A reload is all or nothing. `client` gets the outcome, and is NULL if nobody waits for it. */
 void reload_request(struct engine *engine, enum read_purpose purpose, struct client *client);
+/* Brings `stale` up to date. surveys_take_news() is called when that is done. */
+void reload_compare(struct engine *engine);
+bool reload_is_comparing(const struct reload *reload);
 /* The NIC process has done all that it was asked before the last MESSAGE_SYNC. */
 void reload_take_sync(struct engine *engine);
 /* Logs the sections that match no port. */

@@ -7,9 +7,11 @@
 
 static void answer_all(struct engine *engine)
 {
+	engine->surveys.answering = true;
 	control_answer_postponed(engine->control);
 	if (engine->http)
 		http_answer_postponed(engine->http);
+	engine->surveys.answering = false;
 }
 
 static void on_timeout(evutil_socket_t fd, short what, void *context)
@@ -25,13 +27,35 @@ void surveys_init(struct engine *engine)
 	engine->surveys.timeout = evtimer_new(engine->base, on_timeout, engine);
 }
 
-bool surveys_refresh(struct engine *engine, struct engine_port *const *ports, size_t count)
+static bool should_wait(const struct engine *engine)
+{
+	const struct surveys *surveys = &engine->surveys;
+
+	return !surveys->overdue && ((surveys->syncs > 0 && !engine->arbiter.busy) ||
+				     reload_is_comparing(&engine->reload));
+}
+
+static bool begin_to_wait(struct engine *engine, bool asked)
 {
 	struct surveys *surveys = &engine->surveys;
 	struct timeval patience = engine_timeout(PATIENCE);
+
+	if (asked) {
+		surveys->syncs++;
+		outbox_send(&engine->outbox,
+			    (struct message){ .type = MESSAGE_SYNC, .serial = SYNC_SURVEYS });
+	}
+	if ((asked || should_wait(engine)) && !evtimer_pending(surveys->timeout, NULL))
+		evtimer_add(surveys->timeout, &patience);
+	return should_wait(engine);
+}
+
+bool surveys_refresh(struct engine *engine, struct engine_port *const *ports, size_t count)
+{
 	bool asked = false;
 
-	for (size_t i = 0; !surveys->overdue && i < (ports ? count : engine->links.count); i++) {
+	for (size_t i = 0; !engine->surveys.overdue && i < (ports ? count : engine->links.count);
+	     i++) {
 		struct engine_port *managed = ports ? ports[i] : engine_port_at(engine, i);
 
 		if (managed && port_want_survey(managed->port, engine_now())) {
@@ -39,24 +63,33 @@ bool surveys_refresh(struct engine *engine, struct engine_port *const *ports, si
 			asked = true;
 		}
 	}
-	if (asked) {
-		if (surveys->syncs++ == 0)
-			evtimer_add(surveys->timeout, &patience);
-		outbox_send(&engine->outbox,
-			    (struct message){ .type = MESSAGE_SYNC, .serial = SYNC_SURVEYS });
+	return begin_to_wait(engine, asked);
+}
+
+bool surveys_refresh_host(struct engine *engine)
+{
+	if (engine->surveys.answering)
+		return false;
+	reload_compare(engine);
+	return begin_to_wait(engine, roster_seek_lent(engine));
+}
+
+void surveys_take_news(struct engine *engine)
+{
+	struct surveys *surveys = &engine->surveys;
+
+	if (surveys->syncs == 0 && !reload_is_comparing(&engine->reload)) {
+		surveys->overdue = false;
+		evtimer_del(surveys->timeout);
 	}
-	return surveys->syncs > 0 && !surveys->overdue && !engine->arbiter.busy;
+	if (!should_wait(engine))
+		answer_all(engine);
 }
 
 void surveys_take_sync(struct engine *engine)
 {
-	struct surveys *surveys = &engine->surveys;
-
-	if (surveys->syncs == 0 || --surveys->syncs > 0)
-		return;
-	surveys->overdue = false;
-	evtimer_del(surveys->timeout);
-	answer_all(engine);
+	engine->surveys.syncs -= engine->surveys.syncs > 0;
+	surveys_take_news(engine);
 }
 
 void surveys_clear(struct surveys *surveys)

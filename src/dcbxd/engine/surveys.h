@@ -1,6 +1,7 @@
 /*
- * Surveying ports for somebody who wants to know who uses them. The answer to such a request waits
- * for the surveys, but only for a moment, as the NIC process may be waiting for a driver.
+ * What is looked up only for somebody who wants to know: who uses the ports, whether the policy's
+ * files have changed, and whether the NICs that are lent still exist. The answer to such a request
+ * waits for that, but only for a moment, as the NIC process may be waiting for a driver.
  */
 #ifndef DCBXD_ENGINE_SURVEYS_H
 #define DCBXD_ENGINE_SURVEYS_H
@@ -15,12 +16,17 @@ struct surveys {
 	struct event *timeout;
 	unsigned syncs; /* that are not answered yet */
 	bool overdue;
+	bool answering; /* the requests that have waited */
 };
 
 void surveys_init(struct engine *engine);
 /* Surveys those of the ports that need it; NULL stands for all. True if an answer should wait. */
 bool surveys_refresh(struct engine *engine, struct engine_port *const *ports, size_t count);
+/* The same for what the host's own findings rest on. */
+bool surveys_refresh_host(struct engine *engine);
 void surveys_take_sync(struct engine *engine);
+/* Answers those who need wait no longer. */
+void surveys_take_news(struct engine *engine);
 void surveys_clear(struct surveys *surveys);
 
 #endif

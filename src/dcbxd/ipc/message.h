@@ -24,6 +24,9 @@ enum message_type {
 	MESSAGE_READ_UNMANAGED, /* read a NIC that is not attached */
 	MESSAGE_SYNC,		/* comes back once all before it is done */
 	MESSAGE_QUIT,
+	MESSAGE_ROSTER,	      /* data: a part of that file; error: EAGAIN unless it is the last */
+	MESSAGE_ROSTER_ASIDE, /* data: why that file is damaged or foreign */
+	MESSAGE_SEEK,	      /* data: struct sought_port[] */
 	/* From the NIC process. */
 	MESSAGE_LINK,	   /* link */
 	MESSAGE_LINK_GONE, /* error: EXDEV if it has moved to another namespace */
@@ -39,11 +42,14 @@ enum message_type {
 	MESSAGE_LOST_ROUTES, /* data: a shell line that restores what our writes deleted; may be
 				empty */
 	MESSAGE_POLICY_CHANGED,
+	MESSAGE_ROSTER_UNSAVED,
+	MESSAGE_WHEREABOUTS, /* data: struct sought_port[] */
 	/* Between the engine and the policy opener. */
-	MESSAGE_LOAD_POLICY, /* for a reload, which the NIC process follows too */
-	MESSAGE_OPEN_POLICY, /* for a dry run */
-	MESSAGE_POLICY_FILE, /* data: its name; the file, unless there is an error */
-	MESSAGE_POLICY_END,
+	MESSAGE_LOAD_POLICY,	/* for a reload, which the NIC process follows too */
+	MESSAGE_OPEN_POLICY,	/* for a dry run */
+	MESSAGE_COMPARE_POLICY, /* the files are sent only if they have changed */
+	MESSAGE_POLICY_FILE,	/* data: its name; the file, unless there is an error */
+	MESSAGE_POLICY_END,	/* error: EALREADY if they have not */
 	MESSAGE_TYPE_COUNT
 };
 

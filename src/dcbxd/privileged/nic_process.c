@@ -168,6 +168,7 @@ void nic_process_clear(struct nic_process *np)
 	nl_socket_free(np->events);
 	nl_socket_free(np->ethtool.sock);
 	free(np->addresses.address);
+	free(np->roster.parts);
 	nl_socket_free(np->ethtool_events);
 	inventory_close(np->inventory);
 }
@@ -176,7 +177,7 @@ int nic_process_run(struct nic_process_start start)
 {
 	const struct options *options = start.options;
 	struct policy_opener opener = { options, start.opener_channel, PTHREAD_MUTEX_INITIALIZER,
-					start.config };
+					start.config, start.policy.loaded };
 	struct nic_process np = { .options = options,
 				  .opener = &opener,
 				  .wanted_write = start.wanted_write,

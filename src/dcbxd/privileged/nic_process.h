@@ -6,10 +6,13 @@
 #ifndef DCBXD_PRIVILEGED_NIC_PROCESS_H
 #define DCBXD_PRIVILEGED_NIC_PROCESS_H
 
+#include <limits.h>
+
 #include "dcbxd/ipc/channel.h"
 #include "dcbxd/privileged/lost_routes.h"
 #include "dcbxd/privileged/policy_opener.h"
 #include "dcbxd/privileged/policy_watch.h"
+#include "dcbxd/privileged/roster_store.h"
 #include "kernel/nic_io.h"
 #include "kernel/statistics.h"
 #include "util/u64map.h"
@@ -59,6 +62,7 @@ struct nic_process {
 	struct u64map probed; /* of struct link_info: what was found out about physical links */
 	bool links_lost, addresses_changed, announcements;
 	bool save_failed, keep_failed; /* and that was logged */
+	struct roster_store roster;
 };
 
 /* What main() has prepared. The NIC process takes the policy over. */
@@ -146,6 +150,14 @@ void route_watch_check(struct nic_process *np, struct attachment *attachment);
 int route_watch_catch_up(struct nic_process *np);
 
 /* state_store.c */
+struct path {
+	char s[PATH_MAX];
+};
+
+/* Any file that is kept across reboots. Empty if it cannot be trusted. free() the data. */
+struct bytes kept_load(const struct options *options, const char *path, size_t size_max);
+/* The file stays for whoever wants to look at it. Under --observe nothing is touched. */
+void kept_set_aside(const struct options *options, const char *path, struct bytes problem);
 struct state_name state_store_name(const struct nic_process *np, const struct link_info *link);
 /* Sets the reply's `data`, `kept` and `shared`. Call state_store_unload() once it is sent. */
 void state_store_load(const struct nic_process *np, const struct state_name *name,

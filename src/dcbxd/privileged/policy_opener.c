@@ -8,6 +8,7 @@
 
 #include "config/source.h"
 #include "dcbxd/ipc/channel.h"
+#include "dcbxd/privileged/policy_watch.h"
 
 struct walk {
 	const struct policy_opener *opener;
@@ -84,6 +85,34 @@ static void hand_over_all(struct walk *walk)
 		hand_over(walk, options->config_path, -ENOENT);
 }
 
+static void read_policy(struct policy_opener *opener, bool loading)
+{
+	struct walk walk = { opener, .loading = loading };
+
+	hand_over_all(&walk);
+	if (walk.loading) {
+		selection_finish(opener->options, &walk.config);
+		swap_config(opener, &walk.config);
+	}
+	config_clear(&walk.config);
+}
+
+/* Returns the error for MESSAGE_POLICY_END. */
+static uint16_t serve(struct policy_opener *opener, enum message_type request)
+{
+	uint64_t before = policy_fingerprint(opener->options);
+
+	if (request == MESSAGE_COMPARE_POLICY && before == opener->compared)
+		return EALREADY;
+	read_policy(opener, request == MESSAGE_LOAD_POLICY);
+	/* If the files changed meanwhile, nobody knows which of them the engine got. */
+	if (request != MESSAGE_OPEN_POLICY)
+		opener->compared = before == policy_fingerprint(opener->options) ? before : ~before;
+	/* libc would otherwise keep the old policy's memory, which may be megabytes. */
+	malloc_trim(0);
+	return 0;
+}
+
 /* The engine names no path: it gets the files that the command line named, and no others. */
 void *policy_opener_run(void *context)
 {
@@ -91,20 +120,11 @@ void *policy_opener_run(void *context)
 	struct delivery request;
 
 	while (channel_receive(opener->channel, &request) == 0) {
-		struct walk walk = { opener,
-				     .loading = request.message.type == MESSAGE_LOAD_POLICY };
+		struct message end = { MESSAGE_POLICY_END,
+				       .error = serve(opener, request.message.type) };
 
 		delivery_clear(&request);
-		hand_over_all(&walk);
-		if (walk.loading) {
-			selection_finish(opener->options, &walk.config);
-			swap_config(opener, &walk.config);
-		}
-		config_clear(&walk.config);
-		/* libc would otherwise keep the old policy's memory, which may be megabytes. */
-		malloc_trim(0);
-		channel_send(opener->channel, &(struct message){ .type = MESSAGE_POLICY_END },
-			     NO_FD);
+		channel_send(opener->channel, &end, NO_FD);
 	}
 	return NULL;
 }

@@ -15,6 +15,8 @@ struct policy_opener {
 	int channel;
 	pthread_mutex_t lock; /* guards `config` */
 	struct config config;
+	uint64_t
+		compared; /* the fingerprint of the files that the engine last loaded or compared */
 };
 
 enum access { ACCESS_NONE, ACCESS_OBSERVE, ACCESS_WRITE };

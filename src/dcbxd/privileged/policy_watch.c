@@ -28,17 +28,21 @@ static bool add_file(void *context, const char *name, int fd)
 	return true;
 }
 
-static uint64_t policy_fingerprint(const struct options *options)
+uint64_t policy_fingerprint(const struct options *options)
 {
+	struct stat status;
 	uint64_t sum = 0;
 
+	/* Merely opening a named pipe would let its writer go on. */
+	if (stat(options->config_path, &status) == 0 && S_ISFIFO(status.st_mode))
+		return sum;
 	config_walk(options->config_path, options->config_optional, add_file, &sum);
 	return sum;
 }
 
 struct policy_watch policy_watch_begin(const struct options *options)
 {
-	uint64_t sum = options->auto_reload ? policy_fingerprint(options) : 0;
+	uint64_t sum = options->check_only ? 0 : policy_fingerprint(options);
 
 	return (struct policy_watch){ sum, sum };
 }

@@ -1,5 +1,5 @@
 /*
- * In the NIC process, for --auto-reload: noticing that the policy's files have changed. It reads
+ * In the NIC process: noticing that the policy's files have changed. Under --auto-reload it reads
  * them once a second. inotify would miss a link's target, and busy nodes run out of its instances.
  */
 #ifndef DCBXD_PRIVILEGED_POLICY_WATCH_H
@@ -12,6 +12,7 @@ struct policy_watch {
 	uint64_t loaded, last_seen;
 };
 
+uint64_t policy_fingerprint(const struct options *options);
 /* Before the policy is first read, so that no change falls between the two. */
 struct policy_watch policy_watch_begin(const struct options *options);
 /* A timer to poll, or -1 without --auto-reload. */

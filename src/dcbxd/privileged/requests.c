@@ -12,6 +12,7 @@
 #include "kernel/clock.h"
 #include "kernel/packet.h"
 #include "kernel/survey.h"
+#include "kernel/whereabouts.h"
 #include "util/alloc.h"
 
 #define FUNCTIONS_AGE_MAX SECONDS(50)
@@ -190,6 +191,26 @@ static void save(struct nic_process *np, struct attachment *attachment,
 	state_store_serve(np, &attachment->state_name, request);
 }
 
+static void save_roster(struct nic_process *np, const struct message *request)
+{
+	if (!roster_store_serve(&np->roster, np->options, request))
+		nic_tell(np, (struct message){ .type = MESSAGE_ROSTER_UNSAVED });
+}
+
+/* A port that has just come back must be reported before the answer that it is nowhere else. */
+static void seek(struct nic_process *np, struct bytes data)
+{
+	size_t count = data.len / sizeof(struct sought_port);
+	struct sought_port *ports = copy_block(data.data, data.len);
+
+	whereabouts_find(np->requests, ports, count);
+	watch_drain(np);
+	nic_tell(np,
+		 (struct message){ .type = MESSAGE_WHEREABOUTS,
+				   .data = { (const uint8_t *)ports, count * sizeof(*ports) } });
+	free(ports);
+}
+
 static bool engine_is_gone(const struct nic_process *np)
 {
 	struct pollfd channel = { .fd = np->channel };
@@ -292,6 +313,10 @@ void nic_handle_request(struct nic_process *np, const struct message *request)
 
 	if (request->type == MESSAGE_SYNC)
 		nic_tell(np, (struct message){ .type = MESSAGE_SYNC, .serial = request->serial });
+	else if (request->type == MESSAGE_ROSTER || request->type == MESSAGE_ROSTER_ASIDE)
+		save_roster(np, request);
+	else if (request->type == MESSAGE_SEEK && request->data.len > 0)
+		seek(np, request->data);
 	else if (request->type == MESSAGE_READ_UNMANAGED && request->index > 0)
 		read_unmanaged(np, request->index);
 	else if (request->type == MESSAGE_ATTACH && !any && request->index > 0)

@@ -17,10 +17,6 @@
 /* 168 entries, which is all that a frame can offer, take about half of this. */
 #define KEPT_FILE_MAX 20000
 
-struct path {
-	char s[PATH_MAX];
-};
-
 /* An interface's name has no slash, so it is safe in a file name. */
 static struct path path_in(const char *folder, const struct state_name *name)
 {
@@ -107,18 +103,17 @@ static unsigned read_file(const struct nic_process *np, const struct state_name 
 	return error;
 }
 
-/* The file stays for whoever wants to look at it. Under --observe nothing is touched. */
-static void set_aside(const struct nic_process *np, const struct state_name *name,
-		      const char *problem)
+void kept_set_aside(const struct options *options, const char *path, struct bytes problem)
 {
-	struct path path = path_in(np->options->persist_dir, name);
-	char aside[sizeof(path.s) + sizeof(ASIDE)];
+	struct text why =
+		text_of("%.*s", (int)problem.len, problem.len ? (const char *)problem.data : "");
+	char aside[PATH_MAX + sizeof(ASIDE)];
 	bool moved;
 
-	snprintf(aside, sizeof(aside), "%s" ASIDE, path.s);
-	moved = !np->options->observe && rename(path.s, aside) == 0;
-	log_line(&np->options->log, LEVEL_WARNING, "ignoring the kept file %s, since %s%s",
-		 text_escaped(path.s).s, text_escaped(problem).s,
+	snprintf(aside, sizeof(aside), "%s" ASIDE, path);
+	moved = !options->observe && rename(path, aside) == 0;
+	log_line(&options->log, LEVEL_WARNING, "ignoring the kept file %s, since %s%s",
+		 text_escaped(path).s, text_escaped(why.s).s,
 		 moved ? "; its name now ends in " ASIDE : "");
 }
 
@@ -134,16 +129,16 @@ static const char *read_kept(const char *path, const struct stat *status, struct
 	return content->len ? NULL : "it is empty";
 }
 
-static struct bytes load_kept(const struct nic_process *np, const struct state_name *name)
+struct bytes kept_load(const struct options *options, const char *path, size_t size_max)
 {
-	struct writer content = writer_into(resize(NULL, KEPT_FILE_MAX, 1), KEPT_FILE_MAX);
-	struct path path = path_in(np->options->persist_dir, name);
 	struct stat status;
-	const char *problem =
-		lstat(path.s, &status) == 0 ? read_kept(path.s, &status, &content) : NULL;
+	bool exists = lstat(path, &status) == 0;
+	size_t room = exists ? smaller((size_t)status.st_size + 1, size_max) : 1;
+	struct writer content = writer_into(resize(NULL, room, 1), room);
+	const char *problem = exists ? read_kept(path, &status, &content) : NULL;
 
 	if (problem)
-		set_aside(np, name, problem);
+		kept_set_aside(options, path, bytes_of_string(problem));
 	return (struct bytes){ content.start, problem ? 0 : content.len };
 }
 
@@ -157,7 +152,8 @@ void state_store_load(const struct nic_process *np, const struct state_name *nam
 	if (reply->shared)
 		read_file(np, &(struct state_name){ .mac = name->mac }, &content);
 	reply->data = (struct bytes){ content.start, content.len };
-	reply->kept = load_kept(np, name);
+	reply->kept =
+		kept_load(np->options, path_in(np->options->persist_dir, name).s, KEPT_FILE_MAX);
 }
 
 void state_store_unload(struct message *reply)
@@ -195,9 +191,7 @@ void state_store_serve(struct nic_process *np, const struct state_name *name,
 	struct bytes data = request->data;
 
 	if (request->type == MESSAGE_SET_ASIDE)
-		set_aside(
-			np, name,
-			text_of("%.*s", (int)data.len, data.len ? (const char *)data.data : "").s);
+		kept_set_aside(options, path_in(options->persist_dir, name).s, data);
 	else if (request->type == MESSAGE_KEEP && !options->observe)
 		np->keep_failed = save(np, options->persist_dir, name, data, np->keep_failed);
 	else if (request->type == MESSAGE_SAVE)

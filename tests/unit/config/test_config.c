@@ -255,7 +255,88 @@ TEST(which_links_a_section_takes)
 	}
 }
 
+static struct config loaded(const char *main_file, const char *drop_in)
+{
+	struct config config = { .has_main_file = true };
+	struct config_error error;
+
+	assert_true(config_parse(&config, "main", bytes_of_string(main_file), &error));
+	assert_true(config_parse(&config, "drop-in", bytes_of_string(drop_in), &error));
+	return config;
+}
+
+#define PACKAGED "port \"*\" { observe = true }"
+
+TEST(only_the_packaged_file_gives_way_and_only_to_a_drop_in_that_sets_the_port_up)
+{
+	static const struct {
+		const char *main_file, *drop_in;
+		bool observes;
+	} cases[] = {
+		{ PACKAGED, "port eth0 { profile = roce }", false },
+		{ PACKAGED, "port eth0 { mtu = 9000 }", false },
+		{ PACKAGED, "port eth0 { roce {} }", false },
+		{ PACKAGED, "port eth0 { dcbx = false }", false },
+		{ PACKAGED, "port eth0 { app { priority 4 { tcp = {3260} } } }", false },
+		{ PACKAGED, "port eth1 { profile = roce }", true },
+		{ PACKAGED, "port eth0 { profile = roce  observe = true }", true },
+		{ PACKAGED, PACKAGED " port eth0 { profile = roce }", true },
+		{ PACKAGED, "port eth0 { role = a  fail = {no-dcb}  expect { speed = 1G } }",
+		  true },
+		{ PACKAGED " port eth0 { profile = roce }", "", true },
+		{ "port \"eth*\" { observe = true }", "port eth0 { profile = roce }", true },
+		{ "port \"*\" { observe = true  role = a }", "port eth0 { profile = roce }", true },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct config config = loaded(cases[i].main_file, cases[i].drop_in);
+		struct port_policy policy;
+
+		assert_true(
+			config_resolve(&config, &(struct port_query){ .link = &eth0 }, &policy));
+		if (policy.observe != cases[i].observes)
+			fail_msg("case %zu", i);
+		policy_clear(&policy);
+		config_clear(&config);
+	}
+}
+
+TEST(policies_differ_by_what_they_say_and_not_by_how)
+{
+	static const struct {
+		const char *a, *b;
+		bool same;
+	} cases[] = {
+		{ "port a { mtu = 9000  role = x }", "# c\nport 'a' {\n role = x mtu = 09000 }",
+		  true },
+		{ "port \"a b\" {}", "port \"a, b\" {}", true },
+		{ "port \"a b\" {}", "port a {}", false },
+		{ "port a {}", "port a {} port b {}", false },
+		{ "port a { mtu = 9000 }", "port a { mtu = 9001 }", false },
+		{ "port a {}", "port a { observe = false }", false },
+		{ "port a {}", "port a { roce {} }", false },
+		{ "port a { driver = ice }", "port a { driver = mlx5 }", false },
+		{ "port a { willing = yes }", "port a { willing = no }", false },
+		{ "port a { app { priority 3 { dscp = {} } } }",
+		  "port a { app { priority 4 { dscp = {} } } }", false },
+		{ "port a { buffer 0 { size = 32K } }", "port a { buffer 0 { size = 64K } }",
+		  false },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct config a = loaded(cases[i].a, "");
+		struct config b = loaded("", cases[i].b);
+
+		if (config_same_sections(&a, &b) != cases[i].same)
+			fail_msg("case %zu", i);
+		config_clear(&a);
+		config_clear(&b);
+	}
+}
+
 RUN_TESTS(CASE(reach_takes_the_addresses_of_other_hosts),
+	  CASE(only_the_packaged_file_gives_way_and_only_to_a_drop_in_that_sets_the_port_up),
+	  CASE(policies_differ_by_what_they_say_and_not_by_how),
 	  CASE(a_file_reads_the_same_however_it_was_saved),
 	  CASE(the_traps_in_libconfuse_are_all_errors_on_their_true_line),
 	  CASE(a_mistake_names_its_cause_and_the_likely_fix),
