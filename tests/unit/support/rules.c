@@ -187,11 +187,10 @@ static bool is_open(const struct world *w, const struct member *m, const struct 
 	       w->now <= m->record.open_until;
 }
 
-/* An observer has saved nothing. An entry whose outcome was never heard may have failed. */
+/* An entry whose outcome was never heard may have failed. */
 void rules_killed(struct world *w, struct member *m)
 {
 	m->record.passed_over = 0;
-	m->record.heard_frame_size &= !w->settings.observe;
 	/* Only a held change makes the daemon save when the port was last in use. */
 	if (!m->record.held_since || w->now < m->record.held_since + SECONDS(5))
 		m->record.seen_at = 0;
@@ -257,7 +256,9 @@ void rules_before_write(struct world *w, struct member *m)
 	if (adds && write->app.selector == SELECTOR_UDP && !write->repair)
 		RULE(w, m, "G1, G2",
 		     BIT(write->app.priority) & served || r->wanted == PRIORITY_COUNT ||
-			     served & BIT(PRIORITY_COUNT));
+			     served & BIT(PRIORITY_COUNT) ||
+			     (r->changing && !m->bench->nic.values.pfc &&
+			      BIT(write->app.priority) & r->rested_on));
 	if (adds && w->settings.profile && write->app.selector == SELECTOR_DSCP)
 		RULE(w, m, "G3", write->app.protocol != 0 || write->app.priority == 0);
 	if (oversize && !m->cable_out &&
@@ -458,6 +459,7 @@ void rules_step(struct world *w, struct member *m)
 	if (done || (idle && !keeps_routes(m))) {
 		r->under_hold = r->under_limit = (struct licence){ 0 };
 		r->begun = 0;
+		r->rested_on = r->written[ITEM_APP];
 	}
 	r->agreed_since = !done || !m->bench->nic.values.pfc ? 0
 			  : r->agreed_since		     ? r->agreed_since

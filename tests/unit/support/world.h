@@ -69,7 +69,8 @@ struct record {
 	msec_t last_attempt, troubled_at, agreed_since;
 	bool counting;
 	msec_t interrupted_at[5];
-	unsigned begun; /* the priorities that have had a turn, since all was last agreed */
+	unsigned begun;	    /* the priorities that have had a turn, since all was last agreed */
+	unsigned rested_on; /* RoCE's priority then, to which a move from a lossy NIC goes back */
 	unsigned before_observing; /* those that an observer's state file may still have */
 	bool link_was_lost, was_whole, heard_frame_size;
 	msec_t listening_since; /* when the daemon started, or the cable was last plugged in */
