@@ -183,7 +183,7 @@ uint64_t evidence_fingerprint(const struct evidence *evidence)
 		symptoms->other_agent_until, symptoms->unstable_until,
 		evidence->speaking,	     evidence->read_error,
 		evidence->drifted,	     evidence->drifted_at,
-		evidence->faults.lossless,
+		evidence->faults.lossless,   symptoms->pfc_missing_since,
 	};
 	uint64_t hash = fingerprint_numbers(0, numbers, COUNT_OF(numbers));
 

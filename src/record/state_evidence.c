@@ -38,6 +38,7 @@ static const struct number of_evidence[] = {
 	NUMBER(evidence, "cee_seq_no", cee.seq_no, UINT32_MAX),
 	NUMBER(evidence, "last_discard", symptoms.last_discard, LLDP_TOO_LONG),
 	NUMBER(evidence, "pfc_differs_since", symptoms.pfc_differs_since, NEVER),
+	NUMBER(evidence, "pfc_missing_since", symptoms.pfc_missing_since, NEVER),
 	NUMBER(evidence, "other_agent_until", symptoms.other_agent_until, LARGE),
 	NUMBER(evidence, "other_agent_is_lldpd", symptoms.other_agent_is_lldpd, 1),
 	NUMBER(evidence, "unstable_until", symptoms.unstable_until, LARGE),

@@ -81,3 +81,29 @@ def test_a_table_full_of_large_frames_does_not_cost_the_peer_its_place(switch, d
     becomes(lambda: len(host.port()["neighbors"]), 32)
     host.restart(signal.SIGUSR2)
     assert verdict(host) == "ok" and 1 < len(host.port()["neighbors"]) < 32
+
+
+def test_a_switch_that_drops_its_pfc_fails_the_port_until_the_operator_says_so(switch, daemon):
+    host = daemon(FOLLOW % "")
+    speak_once(switch, host, OFFER, "ok")
+    speak_once(switch, host, [], "h0:pfc-withdrawn,offer-withdrawn")
+    host.restart(signal.SIGKILL)
+    assert verdict(host) == "h0:pfc-withdrawn,offer-withdrawn"
+    host.ctl("clear", "h0")
+    assert verdict(host) == "ok"
+
+
+def test_one_more_lossless_priority_at_the_switch_is_only_a_warning(switch, daemon):
+    host = daemon(FOLLOW % "willing = false")
+    switch.offer(f.pfc(3, 4), *OFFER[1:])
+    becomes(host.findings, ["pfc-mismatch"])
+    assert verdict(host) == "ok"
+
+
+def test_a_port_that_is_recabled_to_a_silent_switch_does_not_pass_as_before(switch, daemon):
+    host = daemon(FOLLOW % CASES["healthy"][0])
+    speak_once(switch, host, OFFER, "ok")
+    for state in ("down", "up"):
+        sh(f"ip link set s0 {state}")
+        becomes(lambda: host.port()["link"], state)
+    assert verdict(host) == "h0:not-heard"

@@ -6,6 +6,8 @@
 
 /* A willing peer gets this long to follow us before a difference counts. */
 #define PFC_CONVERGE_TIME SECONDS(5)
+/* Some switches change their dialect one TLV at a time, in a burst of frames. */
+#define PFC_GAP_MAX SECONDS(5)
 
 static bool offer_breaks_roce(const struct port_view *port)
 {
@@ -161,12 +163,20 @@ static bool pfc_mismatch(const struct port_view *port, msec_t now, struct findin
 	return fix_pfc(port, theirs, f);
 }
 
+/* The switch port that has dropped a PFC on which this port relies, or NULL. */
+static const struct neighbor *former_pfc_peer(const struct port_view *port)
+{
+	if (port->symptoms->pfc_missing_since == NEVER || policy_is_lossy(port->self.policy) ||
+	    !(port->self.nic->values.pfc || port_carries_roce(port)))
+		return NULL;
+	return peer_without_its_pfc(port->peer, port->neighbors);
+}
+
 static bool pfc_withdrawn(const struct port_view *port, msec_t now, struct finding *f)
 {
-	const struct neighbor *former = peer_without_its_pfc(port->peer, port->neighbors);
+	const struct neighbor *former = former_pfc_peer(port);
 
-	if (!former || policy_is_lossy(port->self.policy) ||
-	    !(port->self.nic->values.pfc || port_carries_roce(port)))
+	if (!former || finding_before(f, now, port->symptoms->pfc_missing_since + PFC_GAP_MAX))
 		return false;
 	text_add(&f->evidence,
 		 "%s used to offer PFC and no longer does, so the switch port has probably lost "
@@ -221,6 +231,10 @@ enum proof prove_switch(const struct port_view *port, msec_t now, struct text *e
 	if (port->symptoms->pfc_differs_since != NEVER && !spare_priorities_differ(port))
 		return proof_says(PROOF_LACKING, evidence,
 				  "The two ends have not agreed on the lossless priorities yet.");
+	if (former_pfc_peer(port) &&
+	    port->symptoms->pfc_missing_since < port->self.up_since + START_WAIT_LONG)
+		return proof_says(PROOF_LACKING, evidence,
+				  "The switch's usual offer of PFC is awaited.");
 	if (!theirs->has[FEATURE_PFC])
 		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
 				  "The switch does not say which priorities are lossless.");

@@ -23,6 +23,11 @@ void symptoms_note_offer_change(struct symptoms *symptoms, msec_t now)
 		bucket_take(&symptoms->offer_changes, ROUND_BUCKET_REFILL, now);
 }
 
+void symptoms_miss_pfc(struct symptoms *symptoms, bool missing, msec_t now)
+{
+	symptoms->pfc_missing_since = missing ? earlier(symptoms->pfc_missing_since, now) : NEVER;
+}
+
 void symptoms_compare_pfc(struct symptoms *symptoms, const struct endpoint *self,
 			  const struct peer *peer, msec_t now)
 {

@@ -11,6 +11,7 @@
 struct symptoms {
 	uint8_t last_discard;	  /* enum lldp_verdict of the last frame */
 	msec_t pfc_differs_since; /* between the NIC and the peer; NEVER if it does not */
+	msec_t pfc_missing_since; /* from the frames of a peer that used to offer it; or NEVER */
 	msec_t other_agent_until, unstable_until;
 	bool other_agent_is_lldpd;
 	struct bucket offer_changes;
@@ -20,13 +21,14 @@ struct symptoms {
 
 static inline struct symptoms symptoms_none(void)
 {
-	return (struct symptoms){ .pfc_differs_since = NEVER };
+	return (struct symptoms){ .pfc_differs_since = NEVER, .pfc_missing_since = NEVER };
 }
 
 void symptoms_note_frame(struct symptoms *symptoms, enum lldp_verdict verdict);
 /* Another program on this host has sent LLDP through the port. */
 void symptoms_note_other_agent(struct symptoms *symptoms, const struct lldpdu *pdu, msec_t now);
 void symptoms_note_offer_change(struct symptoms *symptoms, msec_t now);
+void symptoms_miss_pfc(struct symptoms *symptoms, bool missing, msec_t now);
 void symptoms_compare_pfc(struct symptoms *symptoms, const struct endpoint *self,
 			  const struct peer *peer, msec_t now);
 

@@ -150,6 +150,7 @@ TEST(without_usable_evidence_a_port_waits_for_one_frame_and_keeps_its_values)
 		bench_wait(b, SECONDS(29));
 		assert_verdict(b, "blocked");
 		bench_hear(b, i % 2 ? FROM(SWITCH) : ROCE_ON(BIT(3)));
+		bench_wait(b, SECONDS(5));
 		assert_verdict(b, i % 2 ? "blocked pfc-withdrawn! offer-withdrawn" : "ready");
 		assert_int_equal(b->writes, writes);
 		bench_free(b);
@@ -227,6 +228,8 @@ TEST(withdrawn_pfc_stays_an_error_until_it_returns_or_is_cleared)
 		assert_verdict(b, "blocked pfc-withdrawn! peer-without-dcbx");
 		link_losses[i](b);
 		bench_hear(b, FROM(SWITCH));
+		assert_verdict(b, "blocked peer-without-dcbx");
+		bench_wait(b, SECONDS(5));
 		assert_verdict(b, "blocked pfc-withdrawn! peer-without-dcbx");
 		bench_hear(b, ROCE_ON(BIT(3)));
 		assert_verdict(b, "ready");
@@ -245,7 +248,9 @@ TEST(another_switch_or_another_dialect_has_withdrawn_nothing)
 {
 	struct bench *b = agreed(FOLLOW);
 
-	bench_hear(b, with_cee(FROM(SWITCH), BIT(3), 1, 0));
+	bench_hear_for(b, FROM(SWITCH), SECONDS(1));
+	assert_verdict(b, "ready offer-withdrawn");
+	bench_hear_for(b, with_cee(FROM(SWITCH), BIT(3), 1, 0), SECONDS(10));
 	assert_false(bench_finds(b, "pfc-withdrawn"));
 	replug(b);
 	bench_hear_for(b, FROM(OTHER), SECONDS(40));
