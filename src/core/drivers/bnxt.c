@@ -125,7 +125,8 @@ static void note_attempt(struct ledger *ledger, const struct attempt *attempt)
 const struct driver driver_bnxt = {
 	.name = "bnxt_en",
 	.quirks = QUIRK_NO_CLASS_GAPS | QUIRK_NO_ZERO_SHARE | QUIRK_PFC_NEEDS_ETS |
-		  QUIRK_RESET_KEEPS_APP_LIST | QUIRK_SOFTWARE_READBACK | QUIRK_FAILS_HALFWAY,
+		  QUIRK_RESET_KEEPS_APP_LIST | QUIRK_SOFTWARE_READBACK | QUIRK_FAILS_HALFWAY |
+		  QUIRK_ROCE_BY_ENTRY,
 	.bounces = CHANGES_CLASS_COUNT | CHANGES_MTU,
 	/* Which queues can be lossless is the card's choice. Pause may renegotiate the link. */
 	.may_bounce = CHANGES_PFC | CHANGES_HIDDEN | CHANGES_PAUSE,

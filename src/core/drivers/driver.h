@@ -39,6 +39,8 @@ enum quirk {
 	QUIRK_PAUSE_ENDS_PFC = BIT(18),	 /* any write of pause through ethtool turns PFC off */
 	/* On a VLAN, RoCE gets the priority that the egress map gives, under DSCP trust too. */
 	QUIRK_ROCE_BY_VLAN_MAP = BIT(19),
+	/* Only an application entry gives RoCE a priority, and never a VLAN's egress map. */
+	QUIRK_ROCE_BY_ENTRY = BIT(20),
 };
 
 #define ONLY_DSCP BIT(SELECTOR_DSCP)

@@ -72,13 +72,18 @@ static bool roce_lossy(const struct port_view *port, msec_t now, struct finding 
 {
 	uint8_t pfc = port->self.nic->values.pfc;
 	struct roce_paths paths;
+	const struct roce_path *path = faulty_path(port, f, &paths);
 	uint8_t priority;
 
-	if (!faulty_path(port, f, &paths))
+	if (!path)
 		return false;
 	if (port->self.parent)
 		return function_lossy(port, f);
 	priority = port_roce_priority(port);
+	if (pfc & BIT(priority)) {
+		text_add(&f->evidence, "%s.", describe_roce_path(port, path).s);
+		return finding_fix_by_setting(f, port);
+	}
 	text_add(&f->evidence,
 		 "RoCE (DSCP %u) belongs on priority %u, but the lossless priorities are: %s.",
 		 paths.roce.dscp, priority, describe_priorities(pfc).s);

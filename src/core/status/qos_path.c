@@ -151,7 +151,8 @@ static uint8_t dscp_on_wire(const struct nic_state *nic, uint8_t tos)
 /*
  * A job names its service level, and rdma_cm takes one from the egress map (iboe_tos_to_sl() in the
  * kernel's cma.c). irdma ignores both, looks the map up itself under either trust, and with several
- * classes gives untagged packets a VLAN 0 tag.
+ * classes gives untagged packets a VLAN 0 tag. bnxt_en has the kernel pass over the map, by giving
+ * its netdev classes, and the kernel's bnxt_re drops the service level.
  */
 static enum path_step deciding_step(const struct port_view *port, const struct roce_path *path)
 {
@@ -163,6 +164,8 @@ static enum path_step deciding_step(const struct port_view *port, const struct r
 		return tagged && by_map ? STEP_EGRESS_MAP : STEP_DSCP;
 	if (!port->self.link->can_dcb || path->egress.kind == EGRESS_UNSEEN)
 		return STEP_UNSEEN;
+	if (has_quirk(port->self.driver, QUIRK_ROCE_BY_ENTRY) && tagged)
+		return port_entry(&nic->app, 0) ? STEP_PORT_ENTRY : STEP_NO_ENTRY;
 	if (port_entry(&nic->app, 0) && !policy_trusts_pcp(port->self.policy))
 		return STEP_PORT_ENTRY;
 	if (tagged)
@@ -183,6 +186,7 @@ static uint8_t priority_after(const struct port_view *port, struct roce roce,
 	case STEP_SERVICE_LEVEL:
 		return roce.priority;
 	case STEP_NO_TAG:
+	case STEP_NO_ENTRY:
 		return 0;
 	case STEP_PORT_ENTRY:
 	case STEP_UNSEEN:
@@ -255,7 +259,8 @@ static enum finding_id blame(const struct port_view *port, struct roce roce,
 		return FINDING_NONE;
 	if (path->lossless_if_marked)
 		return forced ? FINDING_TOS_OVERRIDDEN : FINDING_TOS_LOSSY;
-	if (port->self.parent || !(port->self.nic->values.pfc & BIT(priority_of_place(port, roce))))
+	if (port->self.parent || path->step == STEP_NO_ENTRY ||
+	    !(port->self.nic->values.pfc & BIT(priority_of_place(port, roce))))
 		return FINDING_ROCE_LOSSY;
 	return path->egress.kind == EGRESS_VLAN ? FINDING_VLAN_MAP_LOSSY : FINDING_PCP_WITHOUT_VLAN;
 }
@@ -327,6 +332,10 @@ static struct text describe_step(const struct port_view *port, const struct roce
 			       vlan.s);
 	case STEP_PORT_ENTRY:
 		return text_of("The NIC's entry for port %u puts RoCE on", ROCE_V2_PORT);
+	case STEP_NO_ENTRY:
+		return text_of("This NIC goes by no egress map, and without an entry for a DSCP or "
+			       "for port %u it puts RoCE on",
+			       ROCE_V2_PORT);
 	case STEP_NO_TAG:
 		return text_of(
 			"The NIC has no DSCP entry and so trusts PCP, which puts RoCE from an "

@@ -51,6 +51,7 @@ enum path_step {
 	STEP_SERVICE_LEVEL,
 	STEP_SOCKET_PRIORITY,
 	STEP_NO_TAG,
+	STEP_NO_ENTRY,
 	STEP_UNSEEN, /* it is taken by a VF's physical port, in a pod, or by no NIC at all */
 };
 

@@ -134,6 +134,11 @@ TEST(the_step_that_leads_to_a_lossy_priority_is_the_error)
 		{ { "ice", OBSERVE, BIT(3), true, 106, TAGGED, MAP(2, 3) }, "vlan-map-lossy" },
 		{ { "ice", OBSERVE, BIT(3), true, 106, TAGGED | UNTAGGED, MAP(3, 3) }, "" },
 		{ { "ice", OBSERVE, BIT(3), true, NO_TOS, TAGGED }, "vlan-map-lossy" },
+		/* Broadcom's drivers go by their entries alone. */
+		{ { "bnxt_en", OBSERVE, BIT(3), false, 106, TAGGED, MAP(2, 3) }, "roce-lossy" },
+		{ { "bnxt_en", "roce { trust = pcp }  disruptive = allow  profile = roce", 0, false,
+		    106, TAGGED },
+		  "" },
 		{ { "bnxt_en", OBSERVE, BIT(3), false, 106, UNTAGGED }, "pcp-without-vlan" },
 	};
 
@@ -145,7 +150,7 @@ TEST(the_step_that_leads_to_a_lossy_priority_is_the_error)
 			fail_msg("case %zu has \"%s\"", i, errors_of_marks(b).s);
 		assert_int_equal(link_of(b, CHAIN_MARKS).state,
 				 healthy ? STATE_PROVEN : STATE_FAILED);
-		assert_int_equal(port_roce_lossless(VIEW(b)), healthy && cases[i].host.pfc);
+		assert_int_equal(port_roce_lossless(VIEW(b)), healthy && b->nic.values.pfc);
 		bench_free(b);
 	}
 }
