@@ -15,11 +15,26 @@ static const struct library {
 	{ "NVSHMEM_HCA_LIST=", "NVSHMEM_IB_TRAFFIC_CLASS", "NVSHMEM" },
 };
 
+/* The first port whose DSCP serves them all, or else the first. */
+static const struct reported_port *leading_port(const struct reported_ports *rails)
+{
+	uint64_t serving = UINT64_MAX;
+
+	for_each_port(port, rails)
+		serving &= port->roce.dscps;
+	for_each_port(port, rails) {
+		if (serving >> port->roce.place.dscp & 1)
+			return port;
+	}
+	return rails->list;
+}
+
 static enum status check_port(const struct reported_port *first, const struct reported_port *port)
 {
 	const struct reported_roce *roce = &port->roce;
 
-	if (!roce_same_place(first->roce.place, roce->place))
+	if (first->roce.place.priority != roce->place.priority ||
+	    !(roce->dscps >> first->roce.place.dscp & 1))
 		return cli_fail(STATUS_FAILED,
 				"one setting cannot serve both %s (DSCP %u, priority %u) and %s "
 				"(DSCP %u, priority %u); name the ports",
@@ -180,13 +195,13 @@ static enum status print_for_rails(FILE *out, const struct export_request *reque
 
 	for_each_port(port, rails) {
 		if (status == STATUS_DONE)
-			status = check_port(rails->list, port);
+			status = check_port(leading_port(rails), port);
 		if (status == STATUS_DONE)
 			status = job_devices_add(&devices, port);
 	}
 	if (status == STATUS_DONE) {
 		note_what_is_not_set(&devices, !request->no_gid_index);
-		print_variables(out, rails->list->roce.place, devices.names,
+		print_variables(out, leading_port(rails)->roce.place, devices.names,
 				request->no_gid_index ? NO_GID : devices.gid_index);
 	}
 	json_decref(devices.names);

@@ -173,6 +173,17 @@ static struct text roce_reason(const struct port_view *port, struct roce roce)
 	return reason;
 }
 
+static json_t *dscp_list(uint64_t dscps)
+{
+	json_t *list = json_array();
+
+	for (unsigned dscp = 0; dscp < DSCP_COUNT; dscp++) {
+		if (dscps >> dscp & 1)
+			json_array_append_new(list, json_integer(dscp));
+	}
+	return list;
+}
+
 json_t *report_roce(const struct port_view *port)
 {
 	const struct port_policy *policy = port->self.policy;
@@ -187,6 +198,7 @@ json_t *report_roce(const struct port_view *port)
 	put(json, "meant", json_boolean(findings_meant_for_roce(port)));
 	put(json, "priority", json_integer(roce.priority));
 	put(json, "dscp", json_integer(roce.dscp));
+	put(json, "dscps", dscp_list(port_roce_dscps(port)));
 	put(json, "tos", json_integer(roce_tos(roce.dscp)));
 	put(json, "trust", json_string(link_lacks_dcb(port->self.link) ? policy_trust : trust));
 	put(json, "policy_trust", report_string(policy_manages_roce(policy) ? policy_trust : NULL));

@@ -29,6 +29,17 @@ static void read_managed(const json_t *rows, struct nic_settings *settings)
 	json_decref(values);
 }
 
+static uint64_t read_dscps(const json_t *json)
+{
+	uint64_t dscps = (uint64_t)1 << (uint8_t)number_of(json, "dscp") % DSCP_COUNT;
+	const json_t *dscp;
+	size_t i;
+
+	json_array_foreach(member(json, "dscps"), i, dscp)
+		dscps |= (uint64_t)1 << (uint8_t)json_integer_value(dscp) % DSCP_COUNT;
+	return dscps;
+}
+
 static struct reported_roce read_roce(const json_t *json, const struct nic_settings *managed)
 {
 	/* The first release does not give the policy's trust, but has this row just under PCP. */
@@ -40,6 +51,7 @@ static struct reported_roce read_roce(const json_t *json, const struct nic_setti
 		.place = { (uint8_t)number_of(json, "priority") % PRIORITY_COUNT,
 			   (uint8_t)number_of(json, "dscp") % DSCP_COUNT },
 		.meant = flag_of(json, "meant"),
+		.dscps = read_dscps(json),
 		.managed = flag_of(json, "managed"),
 		.lossless = flag_of(json, "lossless"),
 		.lossy_on_purpose = flag_of(json, "lossy_on_purpose"),

@@ -10,7 +10,8 @@
 
 struct reported_roce {
 	struct roce place;
-	bool meant; /* the port is judged for all that a job needs */
+	uint64_t dscps; /* those that serve as well as the place's own, which is among them */
+	bool meant;	/* the port is judged for all that a job needs */
 	bool managed, lossless, lossy_on_purpose, pfc_unverified;
 	bool nic_trusts_dscp;
 	bool policy_trusts_pcp;

@@ -106,9 +106,27 @@ static bool is_outvoted(struct vote vote)
 	return vote.different && vote.lead <= 0;
 }
 
+/* Whether the DSCP of one of the ports that share jobs with this one serves them all. */
+static bool one_dscp_serves(const struct host *host, struct rail own, enum rail_rank top)
+{
+	uint64_t serving = UINT64_MAX;
+	uint64_t in_use = 0;
+
+	for (size_t i = 0; own.jobs && i < host->ports.count; i++) {
+		const struct rail *other = &member_at(host, i)->rail;
+
+		if (rails_share_jobs(own, *other, top)) {
+			serving &= other->dscps;
+			in_use |= (uint64_t)1 << other->dscp;
+		}
+	}
+	return serving & in_use;
+}
+
 static struct sibling compare_with_others(const struct host *host, struct rail own,
 					  enum rail_rank top)
 {
+	bool served = one_dscp_serves(host, own, top);
 	struct sibling sibling = { 0 };
 	struct vote group = { 0 };
 	struct vote jobs = { 0 };
@@ -118,7 +136,9 @@ static struct sibling compare_with_others(const struct host *host, struct rail o
 		const struct host_port *other = member_at(host, i);
 
 		if (rails_share_jobs(own, other->rail, top))
-			cast_vote(&jobs, other, other->rail.place == own.place);
+			cast_vote(&jobs, other,
+				  other->rail.priority == own.priority &&
+					  (served || other->rail.dscp == own.dscp));
 		if (other->rail.group != own.group)
 			continue;
 		cast_vote(&group, other, other->rail.values == own.values);

@@ -102,8 +102,11 @@ struct rail rail_of(const struct port *port)
 		return rail;
 	values = port_as_sibling(&view);
 	rail.jobs = rail.rank ? jobs_of(view.self.policy) : 0;
-	rail.place = (unsigned)values.priority << 8 | values.dscp;
-	rail.values = (unsigned)values.share << 24 | (unsigned)values.pfc << 16 | rail.place;
+	rail.priority = values.priority;
+	rail.dscp = values.dscp;
+	rail.dscps = rail.jobs ? port_roce_dscps(&view) : 0;
+	rail.values = (unsigned)values.share << 24 | (unsigned)values.pfc << 16 |
+		      (unsigned)values.priority << 8 | values.dscp;
 	rail.speed = view.self.nic->speed;
 	rail.mtu = link_has_nic(view.self.link) ? view.self.link->mtu : 0;
 	return rail;

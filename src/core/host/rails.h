@@ -12,9 +12,10 @@ struct rail {
 	uint32_t group;
 	uint32_t values; /* PFC, and RoCE's priority, DSCP and share */
 	uint32_t speed, mtu;
-	uint32_t rank;
-	uint32_t jobs;	 /* the ports that one job would use together have the same; 0 for none */
-	uint32_t place;	 /* RoCE's priority and DSCP */
+	uint32_t rank; /* enum rail_rank */
+	uint32_t jobs; /* the ports that one job would use together have the same; 0 for none */
+	uint32_t priority, dscp;
+	uint64_t dscps;	 /* those that serve as well as its own */
 	uint32_t fabric; /* rails that have the same ought to have routes alike; 0 for none */
 	uint32_t ways;	 /* a fingerprint of its own */
 };

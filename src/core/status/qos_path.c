@@ -411,6 +411,31 @@ bool port_dscp_lossless(const struct port_view *port, uint8_t dscp)
 	return best_path(port, port_roce(port), false).lossless;
 }
 
+/* A switch that lists DSCPs vouches only for those. */
+static bool goes_alike(const struct port_view *port, struct roce roce, uint8_t dscp)
+{
+	const struct app_set *theirs = &peer_known_values(port->peer)->app;
+
+	if (app_set_has_dscp(theirs) &&
+	    !app_set_has(theirs, (struct app_entry){ SELECTOR_DSCP, roce.priority, dscp }))
+		return false;
+	if (port_trusts_dscp(port))
+		return priority_of_dscp(port, dscp) == priority_of_dscp(port, roce.dscp);
+	return !has_quirk(port->self.driver, QUIRK_ROCE_BY_VLAN_MAP) ||
+	       socket_priority_of_tos(roce_tos(dscp)) ==
+		       socket_priority_of_tos(roce_tos(roce.dscp));
+}
+
+uint64_t port_roce_dscps(const struct port_view *port)
+{
+	struct roce roce = port_roce(port);
+	uint64_t dscps = (uint64_t)1 << roce.dscp;
+
+	for (uint8_t dscp = 0; port->self.link->can_dcb && dscp < DSCP_COUNT; dscp++)
+		dscps |= (uint64_t)goes_alike(port, roce, dscp) << dscp;
+	return dscps;
+}
+
 static bool is_excused(const struct port_policy *policy, enum finding_id id)
 {
 	return policy_treats(policy, id, TREAT_IGNORE) || policy_treats(policy, id, TREAT_WARN);

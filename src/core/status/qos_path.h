@@ -36,6 +36,9 @@ bool port_shows_pfc(const struct port_view *port);
 /* Whether a job's traffic with this DSCP is lossless here. Under PCP trust, any is as RoCE is. */
 bool port_dscp_lossless(const struct port_view *port, uint8_t dscp);
 
+/* The DSCPs with which a job would go the same way as with RoCE's own, which is among them. */
+uint64_t port_roce_dscps(const struct port_view *port);
+
 /* An interface from which RDMA traffic can start. */
 struct egress {
 	enum { EGRESS_UNTAGGED, EGRESS_VLAN, EGRESS_UNSEEN /* a VLAN in a pod */ } kind;

@@ -13,7 +13,7 @@
 struct sibling {
 	char name[LINK_NAME_SIZE]; /* empty for none */
 	uint8_t pfc, priority, dscp;
-	bool same_jobs; /* a job would use both ports, and has one set of marks for them */
+	bool same_jobs; /* a job would use both ports, and no one set of marks serves them */
 	uint8_t share;	/* of RoCE's class */
 	uint32_t best_speed, best_mtu; /* of all such ports, where this one has less; otherwise 0 */
 	struct lookup way;	       /* the route of such a port that this one lacks */

@@ -9,7 +9,7 @@ import pytest
 import frames as f
 import jobs
 from harness import DCBCTL, becomes, run, sh, until
-from host import brief, labels, rdma_cm
+from host import brief, job_variables, labels, rdma_cm
 
 OBSERVE = 'port "nic0" { observe = true }'
 # Of path_rec in librdmacm's struct rdma_cm_id, and of traffic_class and sl in what that points to.
@@ -122,6 +122,32 @@ def test_untagged_roce_on_a_lossless_priority_0_is_healthy(nic, switch_on, daemo
     host.ctl("wait")
     assert is_lossless(card, 0) and host.findings() == ["ecn-unverified"]
     assert labels(host)["lossless"] == "true"
+
+
+def test_the_gate_fails_exactly_when_no_one_mark_serves_all_rails(nic, rdma, switch_on, daemon):
+    """The storage port has RoCE elsewhere on purpose, and the management port has no PFC."""
+    def verdicts():
+        gate = brief(host, "--fail-on", "error")
+        return "ports-disagree" in gate, gate == "ok", host.ctl("export", "nccl", status=None).returncode
+
+    switches = {}
+    for n, name in enumerate(["rail0", "rail1", "stor0", "eno1"]):
+        nic("mlx5", name, f"sw{n}")
+        rdma("mlx5", name, f"roce{n}")
+        sh(f"ip address add 10.0.{n}.1/24 dev {name}")
+        switches[name] = switch_on(f"sw{n}", interval=1)
+        switches[name].offer(*{"stor0": f.roce_offer(5), "eno1": []}.get(name, f.roce_offer(3)))
+    host = daemon('port "rail*" { profile = roce  role = compute }  port "eno1" { dcbx = false }'
+                  'port "stor0" { profile = roce  role = storage }')
+    becomes(verdicts, (False, True, 0), timeout=60)
+    switches["rail1"].offer(*f.roce_offer(4))
+    becomes(verdicts, (True, False, 1), timeout=60)
+    switches["rail1"].offer(f.pfc(3), f.app((f.DSCP, 28, 3)))
+    until(lambda: host.ports()["rail1"]["roce"]["dscp"] == 28, timeout=60)
+    becomes(verdicts, (True, False, 1))
+    switches["rail0"].offer(f.pfc(3), f.app((f.DSCP, 26, 3), (f.DSCP, 28, 3)))
+    becomes(verdicts, (False, True, 0), timeout=60)
+    assert job_variables(host)["NCCL_IB_TC"] == "114"
 
 
 def test_the_kernels_mlx5_says_that_nobody_knows_whether_dcqcn_runs(bench, rdma):
