@@ -41,6 +41,8 @@ def leftovers():
 def test_one_profile_sets_everything_and_moves_it_there_and_back(vendor, realnic, rdma, switch_on, daemon):
     model, rdma_model, keys, expected = VENDORS[vendor]
     card, switch, device = realnic(model), switch_on("sw0"), rdma(rdma_model)
+    # realnic has no ECN files.
+    unknown = {"ecn-unverified"} if model == "mlx5" else set()
     switch.offer(*offer(3))
     host = daemon('port "nic0" { %s }' % (PROFILE % keys))
     for priority, dscp in ((3, 26), (4, 34), (3, 26)):
@@ -49,7 +51,7 @@ def test_one_profile_sets_everything_and_moves_it_there_and_back(vendor, realnic
         becomes(lambda: ({name: device.hw()[name] for name in wanted}, tos("roce0"), card.pfc(),
                          card.priority_of(dscp), host.state(),
                          {*host.findings()} - {"bounces-stopped"}),
-                (wanted, dscp * 4 + 2, [priority], priority, "agreed", set()), timeout=60)
+                (wanted, dscp * 4 + 2, [priority], priority, "agreed", unknown), timeout=60)
     writes = device.writes(), card.writes()
     host.restart(signal.SIGUSR2)
     stays(lambda: (device.writes(), card.writes()), writes, 1.5)
