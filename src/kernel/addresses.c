@@ -15,7 +15,7 @@ bool address_event_matters(struct nlmsghdr *event)
 const struct ip_address *address_of(const struct address_list *list, uint32_t index)
 {
 	for (size_t i = 0; i < list->count; i++) {
-		if (list->address[i].index == index)
+		if (list->address[i].index == index && !list->address[i].duplicate)
 			return &list->address[i];
 	}
 	return NULL;
@@ -49,11 +49,12 @@ static void on_address(void *context, struct nlmsghdr *message)
 	bool v4;
 
 	if (!address_event_matters(message) || list->count == ADDRESSES_MAX ||
-	    header->ifa_flags & (IFA_F_SECONDARY | IFA_F_DEPRECATED | IFA_F_DADFAILED))
+	    header->ifa_flags & (IFA_F_SECONDARY | IFA_F_DEPRECATED))
 		return;
 	v4 = header->ifa_family == AF_INET;
 	address.family = v4 ? IANA_FAMILY_IPV4 : IANA_FAMILY_IPV6;
 	address.prefix_length = header->ifa_prefixlen;
+	address.duplicate = (header->ifa_flags & IFA_F_DADFAILED) != 0;
 	address.index = header->ifa_index;
 	local = nlmsg_find_attr(message, sizeof(*header), IFA_LOCAL);
 	if (has_enough(list, &address) ||
@@ -79,7 +80,7 @@ struct ip_address address_for(const struct address_list *list, const struct link
 
 	if (!found)
 		found = address_of(list, link->master);
-	if (!found && list->count > 0)
-		found = &list->address[0];
+	for (size_t i = 0; !found && i < list->count; i++)
+		found = list->address[i].duplicate ? NULL : &list->address[i];
 	return found ? *found : (struct ip_address){ 0 };
 }

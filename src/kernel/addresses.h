@@ -21,7 +21,7 @@ bool address_event_matters(struct nlmsghdr *event);
 /* `list` must be zeroed; free() its array afterwards. */
 unsigned addresses_read(struct nl_sock *sock, struct address_list *list);
 struct prefix address_prefix(const struct ip_address *address);
-/* NULL if the interface has none. */
+/* NULL if the interface has none that it can use. */
 const struct ip_address *address_of(const struct address_list *list, uint32_t index);
 /* Returns the link's own address, else its master's, else the host's first. */
 struct ip_address address_for(const struct address_list *list, const struct link_info *link);

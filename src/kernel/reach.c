@@ -308,7 +308,12 @@ static struct lookup *find_addresses(const struct inquiry *q, size_t *count)
 
 		if (!layer || !(layer->reach & REACH_TRAFFIC))
 			continue;
-		if (layer->open) {
+		if (each->duplicate) {
+			struct lookup duplicate = lookup_from(q, each, layer);
+
+			duplicate.outcome = LOOKUP_DUPLICATE;
+			note_fault(q, &duplicate);
+		} else if (layer->open) {
 			list = grow(list, *count, sizeof(*list));
 			list[(*count)++] = lookup_from(q, each, layer);
 		} else {
@@ -335,13 +340,14 @@ void reach_read(const struct device *port, struct inventory *inventory,
 	state->reach_delicate = false;
 	state->reach_asked = far_addresses_fingerprint(expected);
 	own = find_addresses(&q, &count);
-	for (size_t i = 0; i < count; i++) {
-		if (!is_spare(own, count, i))
-			judge_address(&q, &own[i], state->reach_asked);
-	}
+	/* Of two faults alike the first is kept, and the fix for a far one mends the subnet too. */
 	for_each_far_address(address, expected) {
 		if (count)
 			judge_far_address(&q, own, count, address);
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (!is_spare(own, count, i))
+			judge_address(&q, &own[i], state->reach_asked);
 	}
 	free(own);
 }

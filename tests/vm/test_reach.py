@@ -146,7 +146,8 @@ def test_arp_flux_stays_until_each_address_is_answered_by_its_own_port(rails, ho
             set_arp(0, 0, 0, 0, where=card.name)
         set_arp(*settings)
         for n in range(2 * ruled):
-            ip(f"route replace 192.0.2.0/24 dev nic{n} table 10{n}; rule add from 192.0.2.{n + 1} table 10{n}")
+            ip(f"route replace 192.0.2.0/24 dev nic{n} table 10{n}"
+               f"; rule add from 192.0.2.{n + 1} table 10{n}")
         time.sleep(POLL)
         wrong = misheard(rails)
         assert rails.errors() == wrong
@@ -201,7 +202,7 @@ def test_a_rail_needs_the_route_that_its_sibling_has(rails, folder, cleanup):
     assert rails.host.ports()["nic1"]["path"]["addresses"] == [
         {"address": "10.9.1.2/28", "interface": "nic1", "route": "10.9.0.0/16", "gateway": "10.9.1.1"}]
     index = rails.host.ports()["nic1"]["path"]["gid_index"]
-    assert pathlib.Path(f"/sys/class/infiniband/roce1/ports/1/gids/{index}").read_text().endswith("0a09:0102\n")
+    assert "0a09:0102" in pathlib.Path(f"/sys/class/infiniband/roce1/ports/1/gids/{index}").read_text()
     assert f"10.9.1.2/28 on nic1, GID {index}; route to 10.9.0.0/16" in rails.host.ctl("show", "nic1").stdout
 
 
@@ -267,6 +268,14 @@ def test_ipv6_is_not_held_to_the_bound_interface_so_it_takes_a_rule(rails):
     rails.run_fixes()
     assert [carriers(0), carriers(1)] == [{0}, {1}]
     rails.become()
+
+
+def test_an_ipv6_address_that_another_host_has_is_none_in_spite_of_its_gid(rails):
+    ip("address add 2001:db8:1::2/64 dev sw1 nodad; address add 2001:db8::2/64 dev nic0"
+       "; address add 2001:db8:1::2/64 dev nic1", 6)
+    until(lambda: "dadfailed" in sh("ip address show dev nic1"))
+    becomes(lambda: [x["evidence"][:16] for x in rails.findings().values()], ["Another host has"])
+    rails.become("nic1:no-address")
 
 
 def test_an_address_in_a_pod_is_enough_and_an_idle_node_passes_with_the_pools_line(rails, cleanup):

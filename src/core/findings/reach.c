@@ -32,8 +32,18 @@ static bool address_is_down(const struct port_view *port, struct finding *f)
 	return finding_command(f, "ip link set dev %s up", finding_word(vlan).s);
 }
 
+static bool address_is_taken(const struct lookup *fault, struct finding *f)
+{
+	text_add(&f->evidence, "Another host has %s too, so the kernel does not use it on %s.",
+		 describe_host(&fault->source).s, text_escaped(fault->interface).s);
+	return finding_fix(f, "Give one of the two another address, and add this one again.");
+}
+
 static bool no_address(const struct port_view *port, msec_t now, struct finding *f)
 {
+	if (port->self.nic->route_fault.outcome == LOOKUP_DUPLICATE &&
+	    findings_meant_for_roce(port))
+		return address_is_taken(&port->self.nic->route_fault, f);
 	if (port->self.nic->vlan_down && !port->self.nic->direct_mtu && port->self.link->up &&
 	    port_carries_roce(port))
 		return address_is_down(port, f);

@@ -203,7 +203,8 @@ static bool lacks_siblings_route(const struct port_view *port, struct finding *f
 static bool no_route(const struct port_view *port, msec_t now, struct finding *f)
 {
 	const struct nic_state *nic = port->self.nic;
-	bool faulty = nic->route_fault.outcome && !is_of_shared_subnet(&nic->route_fault);
+	bool faulty = nic->route_fault.outcome && nic->route_fault.outcome != LOOKUP_DUPLICATE &&
+		      !is_of_shared_subnet(&nic->route_fault);
 
 	if (faulty && !is_mild(&nic->route_fault, nic))
 		return tell_route_fault(f, nic);

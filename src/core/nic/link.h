@@ -42,7 +42,8 @@ struct ip_address {
 	uint8_t family; /* IANA's number; 0 for none */
 	uint8_t octet[16];
 	uint8_t prefix_length;
-	uint32_t index; /* of the interface that has it */
+	uint8_t duplicate; /* IPv6 has found that another host has it, and does not use it */
+	uint32_t index;	   /* of the interface that has it */
 };
 
 struct host_info {

@@ -38,7 +38,7 @@ const char *lookup_outcome_name(enum lookup_outcome outcome)
 {
 	static const char *const names[LOOKUP_OUTCOME_COUNT] = {
 		"none",	      "subnet", "routed",   "filtered",	 "announced", "contested",
-		"unanswered", "astray", "no-route", "no-source", "down",
+		"unanswered", "astray", "no-route", "no-source", "down",      "duplicate",
 	};
 
 	return outcome < COUNT_OF(names) ? names[outcome] : NULL;

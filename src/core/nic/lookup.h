@@ -28,6 +28,7 @@ enum lookup_outcome {
 	LOOKUP_NO_ROUTE,   /* to `destination` */
 	LOOKUP_NO_SOURCE,  /* the port has no address of `destination`'s family */
 	LOOKUP_DOWN,	   /* the address's interface is set down */
+	LOOKUP_DUPLICATE,  /* another host has the address; it keeps its GID all the same */
 	LOOKUP_OUTCOME_COUNT
 };
 
