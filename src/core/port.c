@@ -111,6 +111,7 @@ static void link_down(struct port *port, uint32_t losses, msec_t now)
 static void link_up(struct port *port, msec_t now)
 {
 	port->link.up = true;
+	port->count_at = now;
 	port->up_since = now;
 	neighbors_remove_stale(&port->neighbors, now);
 	reconcile_link_up(&port->reconcile, now);

@@ -9,6 +9,11 @@ def example(name):
     return (ROOT / "conf/examples" / f"{name}.conf").read_text()
 
 
+def give_address(port="nic0", rail=0):
+    """A RoCE port passes the gate only with one. It goes away with the port."""
+    sh(f"ip address add 10.9.{rail}.2/24 dev {port}")
+
+
 def ecn(card):
     return [[p for p in range(8) if card.number(f"ecn/{side}/enable/{p}")] for side in ("roce_np", "roce_rp")]
 

@@ -25,11 +25,13 @@ def follow(cleanup):
     return start
 
 
-def test_a_healthy_port_says_so_in_one_line(switch, daemon):
+def test_a_healthy_veth_says_so_and_what_it_cannot_show(switch, daemon):
     host = daemon('port "h0" { profile = roce }')
     switch.offer(*f.roce_offer())
     host.ctl("wait")
-    assert host.ctl("check").stdout == "h0: ok, no findings\n"
+    assert host.ctl("check").stdout == (
+        "h0: ok, no findings\n  unknown nic, rdma, marks, address, bond, route\n"
+        "    The port is virtual, and has no NIC.\n")
 
 
 def test_check_does_not_pass_with_no_port(daemon):

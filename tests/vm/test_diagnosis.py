@@ -27,7 +27,7 @@ def test_counters_have_one_name_on_every_driver_and_show_a_storm(bench, model, k
     rows = counters(host)
     assert rows["pauses_sent", 3]["total"] > 0 and 500 < rows["pauses_sent", 3]["rate"] < 1500
     assert rows["pauses_sent", 0]["total"] == 0
-    assert (("discards", 3) in rows, "lossless-discards" in host.findings()) == (has_discards,) * 2
+    becomes(lambda: (("discards", 3) in rows, "lossless-discards" in host.findings()), (has_discards,) * 2)
     assert ("cnp_sent", None) not in rows and "pauses_sent" in host.ctl("counters").stdout
     metrics = host.ctl("metrics").stdout
     assert 'dcbxd_pauses_sent_total{port="nic0",priority="3"}' in metrics

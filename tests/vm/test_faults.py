@@ -2,6 +2,7 @@
 import os
 import signal
 import socket
+import time
 from typing import Callable, NamedTuple
 
 import pytest
@@ -48,8 +49,13 @@ def pcie(port, name, bad):
 
 
 def past(event):
-    """What has happened is remembered for some minutes, or until a reload."""
-    return Change(event, lambda h: h.daemon.ctl("reload"))
+    """What has happened is remembered for a minute."""
+    return Change(event, lambda h: time.sleep(60))
+
+
+def broken(port, event):
+    """Hardware that has failed stays so until the operator says otherwise."""
+    return Change(event, lambda h: h.daemon.ctl("clear", port, status=None))
 
 
 def burst(port, raise_counter):
@@ -59,17 +65,17 @@ def burst(port, raise_counter):
         until(counted)
         h.bursts = getattr(h, "bursts", 0) + 1000
         raise_counter(h, h.bursts)
-    return past(event)
+    return event
 
 
 def nic_burst(port, name):
     """simnic shows the total on whichever priority is lossless, so it must not outlast the fault."""
-    return both(burst(port, lambda h, total: h.nic[port].set(**{name: total})),
+    return both(broken(port, burst(port, lambda h, total: h.nic[port].set(**{name: total}))),
                 Change(lambda h: None, lambda h: h.nic[port].set(**{name: 0})))
 
 
 def rdma_burst(port, name):
-    return burst(port, lambda h, total: h.rdma[port].set("sim/count", f"{name} {total}"))
+    return past(burst(port, lambda h, total: h.rdma[port].set("sim/count", f"{name} {total}")))
 
 
 def vlan(port, state, mtu):
@@ -125,7 +131,8 @@ FAULTS = [
     ("a pulled cable", "rail0:link-down", knob("rail0", "cable", 0, 1)),
     ("a pulled storage cable", "stor1:link-down", knob("stor1", "cable", 0, 1)),
     ("a rail set down", "rail1:link-down", shell("ip link set rail1 down", "ip link set rail1 up")),
-    ("a flapping link", "rail2:link-flapping", past(lambda h: [h.nic["rail2"].replug() for _ in range(4)])),
+    ("a flapping link", "rail2:link-flapping",
+     broken("rail2", lambda h: [h.nic["rail2"].replug() for _ in range(4)])),
     ("a vanished NIC", "rail2:port-missing", Change(lambda h: h.unplug("rail2"), lambda h: h.plug("rail2"))),
     ("a renamed rail", "rail2:port-missing", shell("ip link set rail2 down; ip link set rail2 name eth9",
                                                    "ip link set eth9 name rail2; ip link set rail2 up")),
@@ -168,6 +175,8 @@ FAULTS = [
     ("discards on the lossless priority", "rail2:lossless-discards", nic_burst("rail2", "discards")),
     ("CRC errors", "rail0:link-errors", nic_burst("rail0", "crc_errors_phy")),
     ("uncorrectable FEC blocks", "rail1:link-errors", nic_burst("rail1", "fec_uncorrectable")),
+    ("discards for want of the host's buffer", "rail0:lossless-discards", nic_burst("rail0", "buf_discards")),
+    ("discards for congestion in the host", "rail1:lossless-discards", nic_burst("rail1", "cong_discards")),
     ("RDMA sequence errors", "rail2:retransmissions", rdma_burst("rail2", "packet_seq_err")),
     ("RDMA timeouts", "rail0:retransmissions", rdma_burst("rail0", "local_ack_timeout_err")),
     ("a switch with PFC off", "rail0:offer-refused", offer("rail0", f.pfc(), ETS_CONFIG, ETS_RECO, APP)),

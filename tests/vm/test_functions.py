@@ -38,6 +38,7 @@ def test_a_named_function_follows_its_port_and_is_no_loss_in_a_pod(nic, rdma, sw
     nic("mlx5")
     switch = switch_on("sw0")
     sh("simnic functions nic0 2; ip link set nic0v0 up")
+    rdma("plain")
     rdma("plain", "nic0v0", "vf0")
     switch.offer(*offer(4))
     host = daemon("""port "nic*" { profile = roce  mtu = 9000  functions = true }
@@ -64,6 +65,7 @@ def test_a_named_function_follows_its_port_and_is_no_loss_in_a_pod(nic, rdma, sw
 def test_the_first_set_up_of_a_function_on_a_port_at_rest_is_reproduced(bench, rdma, folder):
     _, _, host = bench("mlx5", "profile = roce  mtu = 9000", offer(4))
     host.reload('port "nic0" { profile = roce  mtu = 9000 }  port "nic0v0" { mtu = 4200  roce {} }')
+    rdma("plain")
     sh("simnic functions nic0 1; ip link set nic0v0 up")
     rdma("plain", "nic0v0", "vf0")
     becomes(lambda: (tos("vf0"), mtu_of("nic0v0")), (138, 4200))

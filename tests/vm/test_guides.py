@@ -3,7 +3,7 @@ import pytest
 
 import frames as f
 from harness import becomes, sh, stays, until
-from host import ecn, egress_map, example, pause, rdma_cm, tos
+from host import ecn, egress_map, example, give_address, pause, rdma_cm, tos
 from importing import SAMPLES, imported
 
 
@@ -80,11 +80,13 @@ def test_esxi_modes_on_linux_and_as_exported(nic, rxe, daemon, sample, port, dsc
 def test_a_host_on_an_onyx_fabric_and_its_switch_port(nic, switch_on, rxe, daemon):
     card = nic("mlx5", "rail0")
     switch_on("sw0").offer(f.pfc(3), port="Eth1/10")
+    give_address("rail0")
     host = daemon(example("follow-switch"), "rail0")
-    host.ctl("wait")
+    becomes(lambda: (host.state(), host.findings()), ("agreed", []))
+    assert "error rdma-missing" in host.ctl("wait", "--timeout", 1, status=1).stdout
     assert (card.pfc(), card.apps(), ecn(card)) == ([3], [("dscp", 26, 3), ("dscp", 48, 6)], [[3], [3]])
     assert [card.number(f"ecn/roce_np/{name}") for name in ("cnp_dscp", "cnp_802p_prio")] == [48, 6]
-    assert host.findings() == [] and "dcbxd.lossless=false" in host.ctl("export", "nfd").stdout
+    assert "dcbxd.lossless=false" in host.ctl("export", "nfd").stdout
     rxe("rxe0", "rail0")
     until(lambda: "dcbxd.lossless=true" in host.ctl("export", "nfd").stdout)
     assert "interface ethernet 1/10 qos trust L3\n" in host.ctl("export", "onyx").stdout

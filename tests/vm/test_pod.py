@@ -3,7 +3,7 @@ import urllib.request
 
 import frames as f
 from harness import becomes, sh, status_of, stays, until
-from host import ecn, tos
+from host import ecn, give_address, tos
 from pod import Pod
 
 NET_ADMIN_AND_RAW = f"{1 << 12 | 1 << 13:016x}"
@@ -12,6 +12,7 @@ NET_ADMIN_AND_RAW = f"{1 << 12 | 1 << 13:016x}"
 def test_the_pod_sets_a_node_up_labels_it_and_is_replaced_unnoticed(nic, switch_on, rxe, folder, cleanup):
     card, switch = nic("mlx5"), switch_on("sw0")
     rxe("rxe0", "nic0")
+    give_address()
     switch.offer(f.pfc(4), f.app((f.UDP, 4791, 4)))
     pod = Pod(folder)
     cleanup.callback(sh, "rm -rf /run/dcbxd")

@@ -35,7 +35,7 @@ def test_neither_a_readback_nor_a_poll_walks_an_empty_gid_table(bench, rxe, pod)
     slots = len([*pathlib.Path("/sys/class/infiniband/rxe0/ports/1/gids").iterdir()])
 
     def set_up():
-        host.reload('port "nic0" { profile = roce  willing = false }')
+        host.reload('port "nic0" { profile = roce  willing = false  ignore = no-address }')
         becomes(lambda: (tos("rxe0"), card.pfc(), card.carrier()), (106, [3], 1))
         host.ctl("wait")
 

@@ -10,7 +10,7 @@ import pytest
 import frames as f
 import systemd
 from harness import BUILD, DCBCTL, DCBXD, becomes, run, stays, until
-from host import tos
+from host import give_address, tos
 from systemd import UNITS
 
 POLICY = pathlib.Path("/etc/dcbxd-under-test.conf")
@@ -34,6 +34,7 @@ def systemctl(cleanup):
 def test_the_service_programs_reloads_and_restarts_unnoticed_in_its_sandbox(nic, switch_on, rxe, systemctl):
     card, switch = nic("mlx5"), switch_on("sw0")
     rxe("rxe0", "nic0")
+    give_address()
     POLICY.write_text('port "nic0" { profile = roce }')
     switch.offer(f.pfc(4), f.app((f.UDP, 4791, 4)))
     assert run("systemd-analyze", "verify", "--man=no", *UNITS.glob("*.service")).stderr == ""
@@ -63,6 +64,7 @@ def test_the_service_reaches_the_vendors_files_in_debugfs_and_configfs(realnic, 
     for n, (card, model) in enumerate([("mlx5", "mlx5"), ("bnxt", "bnxt"), ("bnxt", "brcm")]):
         realnic(card, f"nic{n}", f"sw{n}")
         devices.append(rdma(model, f"nic{n}", f"roce{n}"))
+        give_address(f"nic{n}", n)
     POLICY.write_text('port "nic*" { profile = roce  willing = false  roce { cnp-dscp = 50 } }')
     request.getfixturevalue("systemctl")("start", "dcbxd-wait-online")
     names = ("np_cnp_dscp", "alt_vlan_dscp", "cnp_dscp")

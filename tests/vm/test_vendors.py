@@ -7,7 +7,7 @@ import pytest
 
 import frames as f
 from harness import assert_recording_reproduces, becomes, sh, stays, until
-from host import ecn, egress_map, job_variables, labels, rdma_cm, tos
+from host import ecn, egress_map, give_address, job_variables, labels, rdma_cm, tos
 
 PROFILE = "profile = roce  roce { cnp-dscp = 50  cnp-priority = 5 %s }"
 
@@ -63,6 +63,7 @@ def test_one_profile_sets_everything_and_moves_it_there_and_back(vendor, realnic
 def test_a_forced_class_that_a_script_left_is_an_error_until_a_roce_section_keeps_it(bench, rdma):
     card, _, host = bench("mlx5", "profile = roce", offer(3))
     device = rdma("ofed")
+    give_address()
     becomes(lambda: tos("roce0"), 106)
     assert device.hw()["traffic_class"] == -1
     host.reload('port "nic0" { observe = true }')
@@ -135,6 +136,7 @@ def test_intel_on_a_vlan_is_lossless_only_with_the_egress_map(bench, rdma):
 def test_what_no_write_can_mend_is_one_finding(nic, rdma, switch_on, daemon, card, model, finding, words):
     nic(card)
     rdma(model)
+    give_address()
     switch_on("sw0").offer(*offer(3))
     host = daemon('port "nic0" { profile = roce }')
     becomes(lambda: (host.state(), host.findings()), ("agreed", [finding]))
@@ -153,6 +155,7 @@ def test_pollara_gets_its_marks_and_is_never_called_lossless(nic, rdma, switch_o
     switch.offer(*offer(3))
     host = daemon('port "nic*" { profile = roce-training  mtu = 4200  pfc { global-pause = off } }')
     assert host.names() == []
+    give_address()
     rdma("ionic").set("sim/count", "rx_rdma_cnp_pkts 5")
     for priority, dscp in ((3, 26), (4, 34), (3, 26)):
         switch.offer(*offer(priority))
@@ -186,6 +189,7 @@ def test_each_member_of_a_bond_keeps_its_own_rdma_device(nic, rdma, daemon, clea
 
 def test_lossy_roce_is_ready_counted_and_checked_for_ecn(nic, rdma, switch_on, daemon):
     card = nic("mlx5")
+    give_address()
     rdma("mlx5").set("sim/count", "np_cnp_sent 9")
     switch_on("sw0").offer()
     host = daemon('port "nic0" { profile = roce-lossy  pfc { global-pause = rx } }')

@@ -46,10 +46,10 @@ static void suspect(struct burst *burst, uint64_t count, msec_t since, msec_t no
 	burst->doubtful += count;
 }
 
-static void excuse(struct burst *burst, msec_t now)
+static void excuse(struct burst *burst, msec_t until)
 {
 	burst->doubtful = 0;
-	burst->excused_until = now + SETTLING_TIME;
+	burst->excused_until = until;
 }
 
 void faults_note_link(struct fault_watch *watch, const struct link_info *before,
@@ -59,11 +59,11 @@ void faults_note_link(struct fault_watch *watch, const struct link_info *before,
 			    link->disabled != before->disabled;
 
 	if (reconfigured || link->up != before->up || link->carrier_downs > before->carrier_downs) {
-		excuse(&watch->burst[FAULT_LINK_ERRORS], now);
+		excuse(&watch->burst[FAULT_LINK_ERRORS], now + SETTLING_TIME);
 		excuse(&watch->burst[FAULT_DISCARDS], now);
 	}
 	if (reconfigured)
-		excuse(&watch->burst[FAULT_FLAPS], now);
+		excuse(&watch->burst[FAULT_FLAPS], now + SETTLING_TIME);
 	suspect(&watch->burst[FAULT_FLAPS], flaps, now, now);
 }
 

@@ -186,7 +186,7 @@ PATH_FAULT(mode_v1, settings.number[ITEM_ROCE_MODE], 1, 2)
 static void no_ecn_files(struct bench *b, bool on)
 {
 	b->nic.settings.has ^= ITEM_BIT(ITEM_ECN_NP) | ITEM_BIT(ITEM_ECN_RP);
-	bench_restart(b, PROFILE);
+	bench_restart(b, b->keys.s);
 }
 
 static void tos_0(struct bench *b, bool on)
@@ -344,7 +344,7 @@ static void shares_drop_the_link(struct bench *b, bool on)
 	}
 	free(b->saved);
 	b->saved = NULL;
-	bench_restart(b, PROFILE);
+	bench_restart(b, b->keys.s);
 }
 
 static void entry_fails_under_a_job(struct bench *b, bool on)

@@ -1,5 +1,7 @@
 /* Every finding is raised by its cause on a healthy port, and cleared by its cure. */
-#include "core/findings/findings.h"
+#include <stdlib.h>
+
+#include "core/findings/chain.h"
 #include "core/status/qos_path.h"
 #include "support/stories.h"
 #include "support/unit.h"
@@ -39,18 +41,25 @@ static struct bench *healthy(void)
 	return b;
 }
 
+static struct bench *played(const struct story *s, const char *more_keys)
+{
+	struct bench *b = healthy();
+	struct lldpdu *offer = good_offer(FROM(SWITCH));
+
+	bench_reload(b, text_of("%s %s", s->keys, more_keys).s);
+	if (s->frame)
+		s->frame(offer);
+	if (s->cause)
+		s->cause(b, true);
+	bench_hear_for(b, offer, SECONDS(10));
+	return b;
+}
+
 TEST(each_finding_is_raised_and_cleared)
 {
 	for (const struct story *s = stories; s < stories + story_count; s++) {
-		struct bench *b = healthy();
-		struct lldpdu *offer = good_offer(FROM(SWITCH));
+		struct bench *b = played(s, "");
 
-		bench_reload(b, s->keys);
-		if (s->frame)
-			s->frame(offer);
-		if (s->cause)
-			s->cause(b, true);
-		bench_hear_for(b, offer, SECONDS(10));
 		if (!bench_finds(b, s->id))
 			fail_msg("%s is not raised", s->id);
 		if (s->cause)
@@ -60,6 +69,64 @@ TEST(each_finding_is_raised_and_cleared)
 		assert_healthy(b, s->id);
 		bench_free(b);
 	}
+}
+
+/* Frees the bench. `raised` gets its findings. */
+static struct chain judged(struct bench *b, struct finding_set *raised)
+{
+	struct finding_list findings = findings_by_cause(VIEW(b), b->now);
+	struct chain chain;
+
+	chain_judge(&chain, VIEW(b), &findings, b->now);
+	for (size_t i = 0; i < findings.count; i++)
+		finding_set_put(raised, findings.finding[i].id, true);
+	free(findings.finding);
+	bench_free(b);
+	return chain;
+}
+
+TEST(a_healthy_port_has_evidence_for_every_link)
+{
+	struct chain chain = judged(healthy(), &(struct finding_set){ 0 });
+
+	for (enum chain_link link = 0; link < CHAIN_LENGTH; link++) {
+		if (chain.link[link].state != STATE_PROVEN || !chain.link[link].evidence.len)
+			fail_msg("%s: %s", chain_link_name(link), chain.link[link].evidence.s);
+	}
+	assert_true(chain.ready);
+}
+
+TEST(the_policy_has_the_last_word_on_each_finding_and_expect_has_none)
+{
+	for (const struct story *s = stories; s < stories + story_count; s++) {
+		struct finding_set raised = { 0 };
+		bool ready = judged(played(s, ""), &raised).ready;
+		struct text all = describe_finding_set(raised);
+
+		if (judged(played(s, text_of("fail = %s", s->id).s), &raised).ready)
+			fail_msg("%s passes although it is to fail", s->id);
+		if (!judged(played(s, text_of("warn = %s", all.s).s), &raised).ready ||
+		    !judged(played(s, text_of("ignore = %s", all.s).s), &raised).ready)
+			fail_msg("%s: %s cannot be lived with", s->id, all.s);
+		if (strstr(s->keys, PROFILE) && !strstr(s->keys, "expect") &&
+		    judged(played(s, "expect {}"), &raised).ready != ready)
+			fail_msg("'expect' changes the verdict of %s", s->id);
+	}
+}
+
+TEST(a_link_without_evidence_blocks_although_no_finding_is_raised)
+{
+	struct finding_set raised = { 0 };
+	struct bench *b = healthy();
+	struct chain chain;
+
+	bench_link(b, false);
+	bench_reload(b, PROFILE "expect { peer-port = \"swp*\" }");
+	bench_link(b, true);
+	bench_wait(b, SECONDS(5));
+	chain = judged(b, &raised);
+	assert_text(describe_finding_set(raised), "{}");
+	assert_true(!chain.ready && chain.link[CHAIN_NEIGHBOR].state == STATE_UNKNOWN);
 }
 
 /* The daemon tells a new port these from its own files and from the other ports. */
@@ -284,6 +351,9 @@ RUN_TESTS(CASE(a_mismatch_and_the_neighbours_name_outlive_the_neighbour_and_a_re
 	  CASE(a_fix_does_not_lead_to_the_next_finding),
 	  CASE(untagged_roce_under_pcp_trust_is_not_lossless),
 	  CASE(each_finding_is_raised_and_cleared),
+	  CASE(a_healthy_port_has_evidence_for_every_link),
+	  CASE(the_policy_has_the_last_word_on_each_finding_and_expect_has_none),
+	  CASE(a_link_without_evidence_blocks_although_no_finding_is_raised),
 	  CASE(neither_a_restart_nor_a_reload_changes_the_verdict_of_any_story),
 	  CASE(hearing_nothing_and_hearing_rubbish_are_told_apart), CASE(no_finding_lacks_a_story),
 	  CASE(a_switch_that_was_heard_before_is_given_its_interval),
