@@ -1,6 +1,4 @@
 /* A verdict: each finding with its evidence, its fix and its consequences, and the chain. */
-#include <stdlib.h>
-
 #include "render/render.h"
 
 static void render_severity(struct page *page, const json_t *finding)
@@ -37,7 +35,8 @@ static void render_fix(struct page *page, const json_t *finding)
 	page_newline(page);
 }
 
-static void render_findings(struct page *page, const json_t *findings)
+/* With `briefly`, an accepted finding is only named. */
+static void render_findings(struct page *page, const json_t *findings, bool briefly)
 {
 	const json_t *finding;
 	size_t i;
@@ -49,6 +48,8 @@ static void render_findings(struct page *page, const json_t *findings)
 		if (follows)
 			page_print(page, STYLE_PLAIN, "This causes ");
 		render_severity(page, finding);
+		if (briefly && flag_of(finding, "accepted"))
+			continue;
 		page_paragraph(page, follows ? 6 : 4, STYLE_PLAIN, string_of(finding, "evidence"));
 		if (!follows)
 			render_fix(page, finding);
@@ -103,8 +104,26 @@ static json_t *unknown_links(const json_t *port)
 	return unknown;
 }
 
+/* What all ports of the group, which may be NULL, have as the evidence of this link. */
+static const char *shared_evidence(const json_t *link, const json_t *group)
+{
+	const json_t *port;
+	size_t i;
+
+	json_array_foreach(group, i, port) {
+		const json_t *chain = member(port, "chain");
+		bool has = false;
+
+		for (size_t at = 0; at < json_array_size(chain); at++)
+			has |= json_equal(json_array_get(chain, at), link);
+		if (link && !has)
+			return "'dcbctl check --explain' gives each port's reason.";
+	}
+	return string_of(link, "evidence");
+}
+
 /* Links that are unknown for one reason, as all are that a dead link hides, share a line. */
-static void render_unknown_links(struct page *page, const json_t *port)
+static void render_unknown_links(struct page *page, const json_t *port, const json_t *group)
 {
 	json_t *unknown = unknown_links(port);
 	struct text names = { 0 };
@@ -112,10 +131,10 @@ static void render_unknown_links(struct page *page, const json_t *port)
 	size_t i;
 
 	json_array_foreach(unknown, i, link) {
-		const char *why = string_of(link, "evidence");
+		const char *why = shared_evidence(link, group);
 
 		text_add(&names, "%s%s", names.len ? ", " : "", string_of(link, "link"));
-		if (strcmp(why, string_of(json_array_get(unknown, i + 1), "evidence")) == 0)
+		if (strcmp(why, shared_evidence(json_array_get(unknown, i + 1), group)) == 0)
 			continue;
 		page_tab(page, 2);
 		page_print(page, STYLE_WARNING, "unknown");
@@ -143,8 +162,7 @@ static void render_chain(struct page *page, const json_t *port)
 }
 
 /* The port's name has been printed. */
-static void render_judgement(struct page *page, const json_t *port,
-			     void (*render_links)(struct page *page, const json_t *port))
+static void render_judgement(struct page *page, const json_t *port, bool briefly)
 {
 	const json_t *dscp = member(port, "dscp");
 
@@ -156,20 +174,21 @@ static void render_judgement(struct page *page, const json_t *port,
 			       text_of("It waits for %s.", string_of(port, "waits_for")).s);
 	if (flag_of(dscp, "lossless"))
 		page_paragraph(page, 2, STYLE_PLAIN, string_of(dscp, "path"));
-	render_findings(page, member(port, "findings"));
-	render_links(page, port);
+	render_findings(page, member(port, "findings"), briefly);
 }
 
 void render_verdict(struct page *page, const json_t *port)
 {
 	page_print(page, STYLE_HEADING, "%s: ", string_of(port, "name"));
-	render_judgement(page, port, render_unknown_links);
+	render_judgement(page, port, false);
+	render_unknown_links(page, port, NULL);
 }
 
 static void render_explained_verdict(struct page *page, const json_t *port)
 {
 	page_print(page, STYLE_HEADING, "%s: ", string_of(port, "name"));
-	render_judgement(page, port, render_chain);
+	render_judgement(page, port, false);
+	render_chain(page, port);
 }
 
 void render_explained(struct page *page, const json_t *ports)
@@ -185,16 +204,28 @@ void render_host_findings(struct page *page, const json_t *reply)
 	if (!render_counts(page, reply))
 		page_print(page, STYLE_GOOD, "ok, only findings that the policy accepts");
 	page_newline(page);
-	render_findings(page, member(reply, "findings"));
+	render_findings(page, member(reply, "findings"), false);
 }
 
-static bool is_all_clear(const json_t *port)
+/* Healthy ports are alike if they accept the same findings and lack the same evidence. */
+static struct text likeness_of(const json_t *port)
 {
-	return flag_of(port, "ready") && flag_of(port, "settled") && !member(port, "dscp") &&
-	       json_array_size(member(port, "findings")) == 0;
+	struct text likeness = { 0 };
+	const json_t *json;
+	size_t i;
+
+	if (!flag_of(port, "ready") || !flag_of(port, "settled") || member(port, "dscp") ||
+	    count_findings(port, LEVEL_WARNING) > 0)
+		return text_of("port %s", string_of(port, "name"));
+	json_array_foreach(member(port, "findings"), i, json)
+		text_add(&likeness, "%s ", string_of(json, "id"));
+	json_array_foreach(member(port, "chain"), i, json) {
+		if (is_unknown(json))
+			text_add(&likeness, "%s ", string_of(json, "link"));
+	}
+	return likeness;
 }
 
-/* Ports about which there is nothing to say but the same unknown links are one group. */
 static json_t *group_ports(const json_t *ports)
 {
 	json_t *groups = json_object();
@@ -202,32 +233,29 @@ static json_t *group_ports(const json_t *ports)
 	size_t i;
 
 	json_array_foreach(ports, i, port) {
-		json_t *likeness =
-			is_all_clear(port) ? unknown_links(port) : json_integer((json_int_t)i);
-		char *key = json_dumps(likeness, JSON_ENCODE_ANY);
+		struct text likeness = likeness_of(port);
 
-		if (!member(groups, key))
-			put(groups, key, json_array());
-		json_array_append(member(groups, key), port);
-		free(key);
-		json_decref(likeness);
+		if (!member(groups, likeness.s))
+			put(groups, likeness.s, json_array());
+		json_array_append(member(groups, likeness.s), port);
 	}
 	return groups;
 }
 
 static void render_names(struct page *page, const json_t *group)
 {
-	const size_t verdict = strlen(": ok, no findings");
+	const size_t verdict = strlen(": ok, only findings that the policy accepts");
 	const json_t *port;
 	size_t i;
 
 	json_array_foreach(group, i, port) {
 		const char *name = string_of(port, "name");
+		bool last = i + 1 == json_array_size(group);
 
-		if (i > 0 && page->column + 1 + strlen(name) + verdict > PAGE_WIDTH)
+		if (i > 0 && page->column + 1 + strlen(name) + (last ? verdict : 1) > PAGE_WIDTH)
 			page_newline(page);
 		page_print(page, STYLE_HEADING, "%s%s%s", page->column ? " " : "", name,
-			   i + 1 < json_array_size(group) ? "," : ": ");
+			   last ? ": " : ",");
 	}
 }
 
@@ -239,7 +267,8 @@ void render_check(struct page *page, const json_t *ports)
 
 	json_object_foreach(groups, key, group) {
 		render_names(page, group);
-		render_judgement(page, json_array_get(group, 0), render_unknown_links);
+		render_judgement(page, json_array_get(group, 0), true);
+		render_unknown_links(page, json_array_get(group, 0), group);
 	}
 	json_decref(groups);
 }

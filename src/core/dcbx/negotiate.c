@@ -29,6 +29,12 @@ bool negotiation_has_reason(const struct negotiation *n, enum reason reason)
 	return false;
 }
 
+bool negotiation_awaits_priorities(const struct negotiation *n)
+{
+	return n->feature[FEATURE_PFC].reason == REASON_WAITING ||
+	       n->feature[FEATURE_APP].reason == REASON_WAITING;
+}
+
 void negotiation_stop_waiting(struct negotiation *n)
 {
 	for_each_feature(f)

@@ -90,6 +90,8 @@ bool negotiate(struct negotiation *n, const struct negotiation_inputs *in, msec_
 msec_t negotiation_deadline(const struct negotiation *n, const struct endpoint *self, msec_t now);
 /* Whether some feature has this reason. */
 bool negotiation_has_reason(const struct negotiation *n, enum reason reason);
+/* Whether an offer that decides if RoCE is lossless is awaited. The shares of ETS do not. */
+bool negotiation_awaits_priorities(const struct negotiation *n);
 /* Gives a negotiation that was copied by assignment entries of its own. */
 void negotiation_unshare(struct negotiation *n);
 void negotiation_clear(struct negotiation *n);

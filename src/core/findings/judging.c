@@ -7,8 +7,7 @@
 
 bool findings_at_rest(const struct port_view *port)
 {
-	return !port_in_transition(port) &&
-	       !negotiation_has_reason(port->negotiation, REASON_WAITING) &&
+	return !port_in_transition(port) && !negotiation_awaits_priorities(port->negotiation) &&
 	       !negotiation_has_reason(port->negotiation, REASON_UNACKNOWLEDGED) &&
 	       (!port->self.parent || port->self.parent->told);
 }

@@ -226,7 +226,7 @@ enum proof prove_switch(const struct port_view *port, msec_t now, struct text *e
 	if (port->self.parent)
 		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
 				  "Only the function's physical port hears the switch.");
-	if (negotiation_has_reason(port->negotiation, REASON_WAITING))
+	if (negotiation_awaits_priorities(port->negotiation))
 		return proof_says(PROOF_LACKING, evidence, "The switch's first offer is awaited.");
 	if (port->symptoms->pfc_differs_since != NEVER && !spare_priorities_differ(port))
 		return proof_says(PROOF_LACKING, evidence,

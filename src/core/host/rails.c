@@ -12,8 +12,7 @@
 static bool is_comparable(const struct port_view *port)
 {
 	return port->self.policy->dcbx && port->self.link->up && !port->self.parent &&
-	       !port_in_transition(port) &&
-	       !negotiation_has_reason(port->negotiation, REASON_WAITING);
+	       !port_in_transition(port) && !negotiation_awaits_priorities(port->negotiation);
 }
 
 static uint32_t role_or(const struct port_policy *policy, struct bytes kind)

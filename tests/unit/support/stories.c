@@ -326,7 +326,7 @@ static void pfc_on_one_class(struct bench *b, bool on)
 static void irdma_on_a_vlan(struct bench *b, bool on)
 {
 	b->nic.addressed_vlans.count = b->nic.vlan_count = on;
-	reload_driver(b, on ? "ice" : "mlx5_core", on ? "" : PROFILE);
+	reload_driver(b, on ? "ice" : "mlx5_core", on ? b->keys.s : PROFILE);
 }
 
 static void udev_rule(struct bench *b, bool on)

@@ -87,8 +87,13 @@ static struct chain judged(struct bench *b, struct finding_set *raised)
 
 TEST(a_healthy_port_has_evidence_for_every_link)
 {
-	struct chain chain = judged(healthy(), &(struct finding_set){ 0 });
+	struct bench *b = healthy();
+	struct chain chain;
 
+	b->nic.reach_known = true;
+	b->nic.way_ipv4.outcome = LOOKUP_SUBNET;
+	bench_read(b, false);
+	chain = judged(b, &(struct finding_set){ 0 });
 	for (enum chain_link link = 0; link < CHAIN_LENGTH; link++) {
 		if (chain.link[link].state != STATE_PROVEN || !chain.link[link].evidence.len)
 			fail_msg("%s: %s", chain_link_name(link), chain.link[link].evidence.s);
