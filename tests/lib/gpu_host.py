@@ -14,6 +14,7 @@ port "rail0" { expect { peer = "leaf-r0-*"  peer-port = "swp1" } }
 port "rail1" { expect { peer = "leaf-r1-*" } }
 port "rail2" { expect { peer = "leaf-r2-*" } }
 port "bond0" { profile = roce  role = storage  mtu = 9000  expect { peer = "leaf-s*" } }
+port "bond0" { ignore = {ecn-unverified} }
 port "eno1" { observe = true  role = management  ignore = {no-dcb, peer-without-dcbx} }
 """
 # Each port's model of NIC, its model of RDMA device, its address, and its switch's name.

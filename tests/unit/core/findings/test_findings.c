@@ -46,12 +46,14 @@ static struct bench *played(const struct story *s, const char *more_keys)
 	struct bench *b = healthy();
 	struct lldpdu *offer = good_offer(FROM(SWITCH));
 
-	bench_reload(b, text_of("%s %s", s->keys, more_keys).s);
+	bench_reload(b, s->keys);
 	if (s->frame)
 		s->frame(offer);
 	if (s->cause)
 		s->cause(b, true);
 	bench_hear_for(b, offer, SECONDS(10));
+	if (*more_keys)
+		bench_reload(b, text_of("%s %s", b->keys.s, more_keys).s);
 	return b;
 }
 
