@@ -102,6 +102,6 @@ def test_an_observer_writes_nothing(bench):
     """
     card, switch, host = bench("mlx5", "observe = true pfc { priorities = {4} }")
     switch.offer(*f.roce_offer())
-    becomes(host.findings, ["ecn-off", "nic-drift", "pcp-without-vlan", "pfc-mismatch", "roce-lossy"])
+    becomes(host.findings, ["ecn-off", "nic-drift", "pfc-mismatch", "roce-lossy"])
     host.ctl("apply", "nic0")
     stays(lambda: (card.writes(), switch.heard), (0, []), 1.2)

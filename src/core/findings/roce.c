@@ -72,7 +72,8 @@ static bool dscp_mismatch(const struct port_view *port, msec_t now, struct findi
 
 		if (ours == PRIORITY_COUNT)
 			continue;
-		if (e->selector != SELECTOR_DSCP || e->protocol == port_roce(port).dscp)
+		if ((e->selector != SELECTOR_DSCP || e->protocol == port_roce(port).dscp) &&
+		    !policy_is_lossy(port->self.policy))
 			f->severity = LEVEL_ERROR;
 		if (count++ < 3)
 			text_add(&f->evidence, "%s%s is on priority %u here and %u at the peer",

@@ -183,7 +183,7 @@ struct text describe_roce_basis(const struct endpoint *self, struct roce roce)
 		[BASIS_ONLY_LOSSLESS] = { "that is the only lossless one", "" },
 		[BASIS_NONE_LOSSLESS] = { "that is the policy's choice",
 					  ", but it is not lossless" },
-		[BASIS_HOST_MARK] = { "the host marks it with a DSCP that goes there", "" },
+		[BASIS_HOST_MARK] = { "the host's own marks lead there", "" },
 		[BASIS_PARENT] = { "the function's physical port has it there", "" },
 	};
 

@@ -377,6 +377,22 @@ static struct roce_path best_path(const struct port_view *port, struct roce roce
 	return path;
 }
 
+/* Without PFC nothing tells a right mark from a wrong one, so whatever is set counts. */
+static struct roce marked_without_pfc(const struct port_view *port, struct roce located,
+				      const struct roce_path *path, bool has_mark)
+{
+	struct roce marked = { located.priority, has_mark ? path->dscp : located.dscp,
+			       located.cnp_priority, BASIS_HOST_MARK };
+
+	if (path->step == STEP_EGRESS_MAP && path->priority > 0 && path->priority < PRIORITY_COUNT)
+		marked.priority = path->priority;
+	else if (marked.dscp != located.dscp && port_trusts_dscp(port))
+		marked.priority = path->key;
+	else if (marked.dscp != located.dscp && link_lacks_dcb(port->self.link))
+		marked.priority = marked.dscp / 8;
+	return roce_same_place(marked, located) ? located : marked;
+}
+
 /*
  * A mark that misses every lossless priority is a fault, and not RoCE's place. The lack of any mark
  * is a place only if that is lossless and the located one is not.
@@ -390,16 +406,11 @@ struct roce roce_as_marked(const struct port_view *port, struct roce located)
 	bool misplaced = nic_number(nic, ITEM_TOS) != UNSET &&
 			 !(nic->values.pfc & BIT(priority_of_place(port, located)));
 
-	if (nic->values.pfc)
-		return path.lossless && (has_mark || misplaced) && !roce_same_place(marked, located)
-			       ? marked
-			       : located;
-	if (port_trusts_dscp(port))
-		marked.priority = path.key;
-	else
-		marked.priority =
-			link_lacks_dcb(port->self.link) ? path.dscp / 8 : located.priority;
-	return has_mark && marked.dscp != located.dscp ? marked : located;
+	if (!nic->values.pfc)
+		return marked_without_pfc(port, located, &path, has_mark);
+	if (!path.lossless || !(has_mark || misplaced) || roce_same_place(marked, located))
+		return located;
+	return marked;
 }
 
 bool port_dscp_lossless(const struct port_view *port, uint8_t dscp)

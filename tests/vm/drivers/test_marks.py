@@ -119,9 +119,8 @@ def test_untagged_roce_on_a_lossless_priority_0_is_healthy(nic, switch_on, daemo
     set_up(card, cleanup, 0, 0, [None])
     switch_on("sw0", interval=1).offer(f.pfc(0))
     host = daemon(OBSERVE)
-    host.ctl("wait")
-    assert is_lossless(card, 0) and host.findings() == ["ecn-unverified"]
-    assert labels(host)["lossless"] == "true"
+    becomes(lambda: (host.findings(), labels(host)["lossless"]), (["ecn-unverified"], "true"))
+    assert is_lossless(card, 0)
 
 
 def test_the_gate_fails_exactly_when_no_one_mark_serves_all_rails(nic, rdma, switch_on, daemon):

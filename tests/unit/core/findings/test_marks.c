@@ -220,6 +220,21 @@ TEST(a_tos_that_is_lossless_only_at_this_end_is_an_error)
 	}
 }
 
+TEST(lossy_roce_is_where_the_map_puts_it_and_passes_wherever_that_is)
+{
+	for (uint8_t mapped = 4; mapped <= 5; mapped++) {
+		struct bench *b =
+			running((struct host_set_up){ "mlx5_core", OBSERVE "profile = roce-lossy",
+						      0, false, 170, TAGGED, MAP(2, mapped) });
+
+		bench_hear_for(b, with_app(with_pfc(FROM(SWITCH), 0), UDP(4791, 5)), SECONDS(10));
+		assert_int_equal(port_roce_priority(VIEW(b)), mapped);
+		assert_int_equal(bench_finds(b, "dscp-mismatch"), mapped != 5);
+		assert_false(link_of(b, CHAIN_SWITCH).blocks);
+		bench_free(b);
+	}
+}
+
 TEST(a_mark_that_the_policy_fixes_is_corrected_in_the_policy)
 {
 	struct bench *b = running((struct host_set_up){
@@ -298,6 +313,7 @@ RUN_TESTS(CASE(the_step_that_leads_to_a_lossy_priority_is_the_error),
 	  CASE(the_chain_says_the_path_and_what_it_could_not_read),
 	  CASE(a_lossy_tos_is_an_error_while_its_write_is_held),
 	  CASE(a_tos_that_is_lossless_only_at_this_end_is_an_error),
+	  CASE(lossy_roce_is_where_the_map_puts_it_and_passes_wherever_that_is),
 	  CASE(a_mark_that_the_policy_fixes_is_corrected_in_the_policy),
 	  CASE(vlans_beyond_the_list_are_judged_and_mended_too),
 	  CASE(an_untagged_address_that_carries_no_rdma_can_be_accepted),
