@@ -170,12 +170,14 @@ static msec_t answered_by(const struct port_view *port)
 	       (policy_read_only(port->self.policy) ? START_WAIT_LONG : START_WAIT);
 }
 
-/* A switch that has not noticed our restart or our link's bounce may take a whole interval. */
+/* A switch that does not hear us, or has not noticed our restart or bounce, may take a whole
+ * interval. */
 msec_t port_heard_by(const struct port_view *port)
 {
 	const struct expectation *expect = &port->self.policy->expect;
 
-	return port->neighbors->awaited || *expect->peer || *expect->peer_port
+	return port->neighbors->awaited || !port->self.policy->transmit || *expect->peer ||
+			       *expect->peer_port
 		       ? port->self.up_since + START_WAIT_LONG
 		       : answered_by(port);
 }
