@@ -90,13 +90,15 @@ class Job:
         run("tc", "qdisc", "replace", "dev", self.card.far, "root", "netem", "delay", f"{DELAY_MS}ms")
         self.tap = cleanup.enter_context(socket.socket(socket.AF_PACKET, socket.SOCK_DGRAM, 0))
         self.tap.bind((self.card.far, ETH_P_ALL))
-        self.output = cleanup.enter_context(tempfile.TemporaryFile())
+        self.output = cleanup.enter_context(tempfile.NamedTemporaryFile())
         self.server = spawn(cleanup, "rping", "-s", "-a", cable.far, stderr=subprocess.DEVNULL)
         until(lambda: "LISTEN" in run("rdma", "resource", "show", "cm_id", "link", cable.far_device).stdout)
-        self.client = spawn(cleanup, "stdbuf", "-oL", "rping", "-c", "-v", "-I", cable.near, "-a", cable.far,
-                            stdout=self.output, stderr=subprocess.DEVNULL)
-        self.user = {"kind": "process", "name": "rping", "pid": self.client.pid}
+        self.start("stdbuf", "-oL", "rping", "-c", "-v", "-I", cable.near, "-a", cable.far)
         until(self.progress)
+
+    def start(self, *command):
+        self.client = spawn(self.cable.cleanup, *command, stdout=self.output, stderr=subprocess.DEVNULL)
+        self.user = {"kind": "process", "name": "rping", "pid": self.client.pid}
 
     def progress(self):
         """It prints a line for each round trip whose data has come back."""

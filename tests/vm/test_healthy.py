@@ -1,5 +1,7 @@
 """Hosts that are as their policy says pass check --fail-on error, however they are set up."""
 import json
+import shutil
+import signal
 
 import pytest
 
@@ -43,6 +45,70 @@ def test_a_healthy_host_passes(nic, rdma, switch_on, daemon, model, device, poli
         rdma(device)
     switch_on("sw0").offer(*tlvs)
     assert_passes(daemon(f'port "nic0" {{ {policy}  {EXPECT} }}'))
+
+
+@pytest.mark.parametrize("name", [
+    "NVIDIA with OFED", pytest.param("lossy on purpose", marks=pytest.mark.slow),
+    pytest.param("a leaf without DCBX", marks=pytest.mark.slow)])
+def test_planned_work_leaves_no_fault_behind(nic, rdma, switch_on, daemon, name):
+    def plug():
+        sh(commands)
+        switch = switch_on("sw0", interval=30)
+        switch.offer(*tlvs)
+        return rdma(device), switch
+
+    model, device, policy, tlvs, commands = SET_UPS[name]
+    card = nic(model)
+    roce, switch = plug()
+    host = daemon(f'port "nic0" {{ {policy}  {EXPECT} }}')
+    assert_passes(host)
+
+    # A switch that reboots says goodbye, and speaks plain LLDP before it has loaded its settings.
+    switch.send(f.lldp(ttl=0))
+    switch.say(None)
+    card.set(cable=0)
+    until(lambda: "nic0:link-down" in brief(host, "--fail-on", "error"))
+    card.set(cable=1)
+    until(lambda: host.port()["link"] == "up")
+    switch.offer()
+    until(lambda: host.port()["neighbors"])
+    switch.offer(*tlvs)
+    assert_passes(host)
+
+    switch.close()
+    roce.remove()
+    card.unload()
+    until(lambda: "port-missing" in brief(host, "--fail-on", "error"))
+    card.load()
+    plug()
+    assert_passes(host)
+    host.restart(signal.SIGKILL)
+    assert brief(host, "--fail-on", "error") == "ok"
+
+
+@pytest.mark.parametrize("policy", ["profile = roce", "observe = true"])
+def test_a_switch_that_has_withdrawn_pfc_fails_a_host_through_its_reboots(nic, switch_on, daemon, policy):
+    def reboot():
+        host.stop()
+        shutil.rmtree(host.state_dir)
+        host.start()
+        until(lambda: host.port()["neighbors"])
+
+    card, switch = nic("mlx5"), switch_on("sw0")
+    sh(BY_HAND)
+    until(card.carrier)
+    switch.offer(*OFFER)
+    host = daemon(f'port "nic0" {{ {policy} }}')
+    until(lambda: host.port()["pfc"]["peer"] and host.port()["settled"])
+    switch.offer()
+    until(lambda: "pfc-withdrawn" in host.findings())
+    reboot()
+    until(lambda: "nic0:pfc-withdrawn" in brief(host, "--fail-on", "error"))
+    host.ctl("clear", "nic0")
+    assert "pfc-withdrawn" not in host.findings()
+    until(lambda: host.port()["settled"], 40)
+    reboot()
+    stays(lambda: "pfc-withdrawn" in host.findings(), False, 7)
 
 
 def test_a_healthy_host_on_a_cee_switch_passes(nic, rdma, switch_on, daemon):
