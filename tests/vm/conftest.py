@@ -1,6 +1,7 @@
 """Virtual DCB NICs, and the peers that they talk to."""
 import json
 import os
+import pathlib
 import re
 import subprocess
 
@@ -15,6 +16,13 @@ if not os.path.exists("/sys/module/simnic"):
 
 # Active, aggregated, in step, collecting and distributing.
 LACP_CARRYING = f"{0b111101}\n"
+
+
+@pytest.fixture(autouse=True)
+def another_host():
+    """A daemon with the usual paths would miss the NICs of the test before."""
+    for folder in ("/var/lib/dcbxd", "/usr/local/var/lib/dcbxd"):
+        pathlib.Path(folder, "ports.json").unlink(missing_ok=True)
 
 
 @pytest.fixture

@@ -26,8 +26,7 @@ def cards(nic, switch_on, cleanup):
     made = [nic("mlx5", f"nic{i}", f"sw{i}") for i in range(2)]
     for card in made:
         equip(card)
-        card.switch = switch_on(card.far)
-        card.switch.offer(*f.roce_offer())
+        switch_on(card.far).offer(*f.roce_offer())
     sh("ip netns add pod")
     cleanup.callback(sh, "ip netns del pod")
     return made
@@ -72,13 +71,13 @@ def test_a_lent_nic_counts_until_it_dies(cards, daemon, cleanup):
 
 
 def test_lending_hides_no_error_and_a_nic_that_left_in_an_earlier_boot_is_not_vouched_for(cards, daemon):
-    cards[1].switch.offer(*f.roce_offer(), f.frame_size(1518))
-    host = daemon(RAILS)
-    becomes(lambda: gate(host), "nic1:mtu-mismatch")
+    host = daemon(RAILS + 'port "nic1" { expect { peer = "leaf2" } }')
+    until(lambda: all(port["settled"] and port["mtu"] == 9000 for port in host.ports().values()))
+    becomes(lambda: gate(host), "nic1:wrong-peer")
     lend(cards[1])
     try:
         becomes(lambda: (host.names(), gate(host), labels(host)["lossless-ports"]),
-                (["nic0"], "nic1:mtu-mismatch", "1"))
+                (["nic0"], "nic1:wrong-peer", "1"))
         host.stop()
         path = host.kept_dir / "ports.json"
         path.write_text(path.read_text().replace('"boot":"', '"boot":"1'))

@@ -6,7 +6,7 @@ import pytest
 
 import frames as f
 from harness import assert_recording_reproduces, becomes, sanitized, sh, status_of, stays, until
-from host import job_variables, mtu_of, tos
+from host import give_address, job_variables, mtu_of, tos
 
 STATIC = "profile = roce  willing = false"
 IN_POD = ("ip", "netns", "exec", "pod")
@@ -31,6 +31,8 @@ def test_a_nic_without_dcb_that_is_named_gets_its_mtu_and_marks(bench, rxe):
     card, _, host = bench("nodcb", "willing = false  mtu = 4200  roce {}")
     rxe("rxe0", "nic0")
     becomes(lambda: (tos("rxe0"), card.number("mtu")), (106, 4200))
+    give_address()
+    host.ctl("wait")
     assert job_variables(host)["NCCL_IB_HCA"] == "=rxe0:1"
 
 
@@ -127,7 +129,8 @@ def test_a_pod_gets_its_own_gid(bench, rxe, pod):
     rxe("rxe0", "nic0")
     sh("modprobe macvlan; ip addr add 192.0.2.1/24 dev nic0"
        "; ip link add link nic0 name net1 netns pod type macvlan mode bridge; ip -n pod link set net1 up")
-    until(lambda: "NCCL_IB_GID_INDEX" in job_variables(host))
+    host.ctl("wait")
+    assert "NCCL_IB_GID_INDEX" in job_variables(host)
     assert "NCCL_IB_GID_INDEX" not in job_variables(host, prefix=IN_POD)
     sh("ip -n pod addr add 203.0.113.5/24 dev net1")
     until(lambda: "NCCL_IB_GID_INDEX" in job_variables(host, prefix=IN_POD))
@@ -140,7 +143,8 @@ def test_a_link_local_gid_is_the_last_choice(bench, rxe):
     _, _, host = bench("mlx5", STATIC)
     rxe("rxe0", "nic0")
     sh("ip addr add 169.254.7.7/16 dev nic0 scope link")
-    until(lambda: "NCCL_IB_GID_INDEX" in job_variables(host))
+    host.ctl("wait")
+    assert gid("rxe0", job_variables(host)).endswith("a9fe:0707")
     sh("ip addr add 2001:db8::1/64 dev nic0 nodad")
     becomes(lambda: gid("rxe0", job_variables(host))[:9], "2001:0db8")
 
@@ -150,7 +154,12 @@ def test_whatever_the_jobs_are_not_given_is_named(nic, rdma, daemon):
         nic("mlx5", f"nic{i}", f"sw{i}")
     for i in (0, 2, 3):
         rdma("plain", f"nic{i}", f"roce{i}")
-    host = daemon('port "nic0 nic1" { %s }  port "nic2" { observe = true }' % STATIC)
+    give_address()
+    policy = 'port "nic0 nic1" { %s }  port "nic2" { observe = true }' % STATIC
+    host = daemon(policy)
+    assert "nic1:rdma-missing" in host.ctl("export", "nccl", status=1).stderr
+    host.reload(policy + 'port "nic1 nic2" { ignore = {rdma-missing, roce-lossy, tos-lossy, no-address} }')
+    host.ctl("wait")
     exported = host.ctl("export", "nccl")
     assert "NCCL_IB_HCA==roce0:1\n" in exported.stdout
     assert all(f"{name} is left out" in exported.stderr for name in ("nic1", "nic2", "roce3"))

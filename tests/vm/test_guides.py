@@ -37,7 +37,7 @@ def test_training_script_holds_against_a_switch_that_differs(nic, switch_on, dae
     becomes(lambda: (card.pfc(), ecn(card)), ([3], [[3], [3]]))
     assert ets(card) == ([0, 0, 0, 3, 0, 0, 0, 0], [20, 0, 0, 80, 0, 0, 0, 0])
     assert card.dcb("ets")["tc_tsa"][:4] == ["ets", "strict", "strict", "ets"]
-    assert ("dscp", 26, 3) in card.apps() and "NCCL_IB_TC=106" in host.ctl("export", "nccl").stdout
+    assert ("dscp", 26, 3) in card.apps() and host.port()["roce"]["tos"] == 106
 
 
 def test_nmstate_rails(nic, daemon):

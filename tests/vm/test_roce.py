@@ -6,7 +6,7 @@ import subprocess
 
 import frames as f
 from harness import assert_recording_reproduces, becomes, sh, stays, until
-from host import ecn, egress_map, example, job_variables, mtu_of, pause, tos
+from host import ecn, egress_map, example, give_address, job_variables, mtu_of, pause, tos
 
 ON_4 = [f.pfc(4), f.app((f.UDP, 4791, 4))]
 ON_3 = [f.pfc(3), f.app((f.UDP, 4791, 3))]
@@ -54,6 +54,7 @@ def test_roce_follows_the_switch_there_and_back_and_rping_carries_it(bench, rxe,
     assert (card.pfc(), card.apps()) == ([4], [("dscp", 34, 4), ("dscp", 48, 6)])
     assert (card.classes(), ecn(card)) == ([0, 0, 0, 0, 1, 0, 2, 0], [[4], [4]])
     assert card.dcb("buffer")["prio_buffer"] == [0, 0, 0, 0, 1, 0, 0, 0]
+    host.ctl("wait")
     variables = job_variables(host)
     gid = pathlib.Path("/sys/class/infiniband/rxe0/ports/1/gids", variables.pop("NCCL_IB_GID_INDEX"))
     assert gid.read_text().endswith("ffff:c000:0201\n")
@@ -137,6 +138,8 @@ def test_a_bond_gets_the_mtu_and_its_rdma_device_the_tos(nic, switch_on, daemon,
     host = daemon(example("lacp-bond"))
     becomes(lambda: (tos("rxe7"), [card.pfc() for card in cards]), (106, [[3], [3]]))
     becomes(lambda: [mtu_of(name) for name in ("nic0", "nic1", "bond0")], [9000] * 3)
+    give_address("bond0")
+    host.ctl("wait")
     assert job_variables(host)["NCCL_IB_HCA"] == "=rxe7:1"
 
 

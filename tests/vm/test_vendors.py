@@ -80,7 +80,10 @@ def test_an_observed_hosts_jobs_get_the_dscp_that_the_host_uses(nic, rdma, daemo
     nic("mlx5")
     rdma("ofed").set("tc/1/traffic_class", 98)
     sh("dcb pfc set dev nic0 prio-pfc 3:on; dcb app add dev nic0 dscp-prio 48:6")
-    variables = job_variables(daemon('port "nic0" { observe = true }'))
+    give_address()
+    host = daemon('port "nic0" { observe = true }')
+    host.ctl("wait")
+    variables = job_variables(host)
     assert (variables["NCCL_IB_TC"], variables["NCCL_IB_SL"]) == ("98", "3")
 
 
@@ -182,6 +185,8 @@ def test_each_member_of_a_bond_keeps_its_own_rdma_device(nic, rdma, daemon, clea
     cleanup.callback(sh, "ip link del bond0")
     host = daemon('port "bond0" { profile = roce  willing = false }')
     becomes(lambda: (tos("roce0"), tos("roce1")), (106, 106))
+    give_address("bond0")
+    host.ctl("wait")
     assert job_variables(host)["NCCL_IB_HCA"] == "=roce0:1,roce1:1"
     sh("simrdma del roce1")
     becomes(lambda: host.ports()["nic1"]["roce"]["rdma_device"], "roce0")
