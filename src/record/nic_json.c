@@ -85,9 +85,9 @@ struct lookup lookup_from_json(const json_t *json)
 				 .destination = prefix_parse(string_of(json, "destination")),
 				 .gateway = prefix_parse(string_of(json, "gateway")) };
 
-	for (uint8_t outcome = 0; outcome < LOOKUP_OUTCOME_COUNT; outcome++) {
+	for (enum lookup_outcome outcome = 0; outcome < LOOKUP_OUTCOME_COUNT; outcome++) {
 		if (strcmp(string_of(json, "outcome"), lookup_outcome_name(outcome)) == 0)
-			lookup.outcome = outcome;
+			lookup.outcome = (uint8_t)outcome;
 	}
 	set_string(lookup.interface, sizeof(lookup.interface), string_of(json, "interface"));
 	set_string(lookup.other, sizeof(lookup.other), string_of(json, "other"));
