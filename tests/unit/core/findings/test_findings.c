@@ -46,13 +46,14 @@ static struct bench *played(const struct story *s, const char *more_keys)
 	struct bench *b = healthy();
 	struct lldpdu *offer = good_offer(FROM(SWITCH));
 
-	bench_reload(b, s->keys);
+	bench_reload(b, text_of("%s %s", s->keys, more_keys).s);
 	if (s->frame)
 		s->frame(offer);
 	if (s->cause)
 		s->cause(b, true);
 	bench_hear_for(b, offer, SECONDS(10));
-	if (*more_keys)
+	/* Some stories load a policy of their own. */
+	if (!strstr(b->keys.s, more_keys))
 		bench_reload(b, text_of("%s %s", b->keys.s, more_keys).s);
 	return b;
 }
