@@ -18,18 +18,24 @@ static struct text describe_absence(const char *name, const char *now_named)
 		       text_escaped(now_named).s);
 }
 
-struct finding finding_port_missing(const char *name, const char *now_named)
+struct finding finding_port_missing(const char *name, const char *now_named, bool required)
 {
 	struct finding f =
 		finding_of(FINDING_PORT_MISSING, text_of("The port %s %s.", text_escaped(name).s,
 							 describe_absence(name, now_named).s));
+	struct text clear = text_of("dcbctl clear %s", finding_word(name).s);
 
-	finding_fix(&f,
-		    "%s. If it is meant to be gone, take it out of the policy's names and "
-		    "'expect', or say so:",
+	finding_fix(&f, "%s. If it is meant to be gone, ",
 		    now_named ? "Put it back"
 			      : "Look in the kernel's log for a failed NIC or an unloaded driver");
-	finding_command(&f, "dcbctl clear %s", finding_word(name).s);
+	if (required) {
+		finding_fix(&f,
+			    "run '%s', take it out of the policy's names and 'expect', and reload.",
+			    clear.s);
+	} else {
+		finding_fix(&f, "say so:");
+		finding_command(&f, "%s", clear.s);
+	}
 	return f;
 }
 

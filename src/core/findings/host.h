@@ -10,8 +10,11 @@
 /* How the policy's files differ from the policy that runs. */
 enum staleness { STALE_NOT, STALE_EDITED, STALE_REFUSED, STALE_UNTIL_RESTART };
 
-/* Names are escaped here. `now_named` is NULL unless the interface is still there. */
-struct finding finding_port_missing(const char *name, const char *now_named);
+/*
+ * Names are escaped here. `now_named` is NULL unless the interface is still there. A port is
+ * `required` if the policy names it or counts it, so that `dcbctl clear` alone is no fix.
+ */
+struct finding finding_port_missing(const char *name, const char *now_named, bool required);
 /* It is accepted unless the policy gives it a level, or the port left before it was `set_up`. */
 struct finding finding_port_lent(const char *name, bool set_up);
 struct finding finding_lent_with(const char *name, enum finding_id id);

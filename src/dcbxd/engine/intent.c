@@ -134,8 +134,7 @@ static void add_for_name(const struct engine *engine, json_t *list, struct findi
 /* One glob of several may well match nothing, as in "ens* enp*". An exact name is meant. */
 static void judge_names(const struct engine *engine, size_t section, json_t *list)
 {
-	for_each_name(name, &engine->config, section)
-	{
+	for_each_name(name, &engine->config, section) {
 		if (!strpbrk(name, "*?[") && !is_known_name(engine, name))
 			add_for_name(engine, list, finding_never_matched(name), section, name,
 				     name);
@@ -210,8 +209,7 @@ static bool section_demands_roce(const struct engine *engine, size_t section, js
 		if (demand_roce(engine, section, options->ports[i], list))
 			return true;
 	}
-	for_each_name(name, &engine->config, section)
-	{
+	for_each_name(name, &engine->config, section) {
 		if (for_roce && options->port_count == 0 &&
 		    demand_roce(engine, section, name, list))
 			return true;
@@ -285,6 +283,29 @@ static void add_lent(json_t *list, const struct roster_entry *entry,
 	}
 }
 
+static bool policy_names(const struct config *config, const char *port)
+{
+	for (size_t i = 0; i < config->section_count; i++) {
+		for_each_name(name, config, i) {
+			if (strcmp(name, port) == 0)
+				return true;
+		}
+	}
+	return false;
+}
+
+static void add_missing(const struct engine *engine, json_t *list, const struct roster_entry *entry,
+			const struct port_policy *policy)
+{
+	const char *name = entry->known.link.name;
+	bool required = policy->expect.ports > 0 || policy_names(&engine->config, name);
+
+	add_for_entry(
+		list,
+		finding_port_missing(name, entry->link ? entry->link->info.name : NULL, required),
+		&entry->known, policy);
+}
+
 static void add_absent(const struct engine *engine, json_t *list)
 {
 	for (size_t i = 0; i < engine->roster.count; i++) {
@@ -297,11 +318,7 @@ static void add_absent(const struct engine *engine, json_t *list)
 		if (entry->presence == PORT_LENT)
 			add_lent(list, entry, &policy);
 		else
-			add_for_entry(
-				list,
-				finding_port_missing(entry->known.link.name,
-						     entry->link ? entry->link->info.name : NULL),
-				&entry->known, &policy);
+			add_missing(engine, list, entry, &policy);
 		policy_clear(&policy);
 	}
 }
