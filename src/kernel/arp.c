@@ -36,13 +36,6 @@ static struct prefix prefix_at(const struct address_list *list, size_t i)
 	return address_prefix(&list->address[i]);
 }
 
-static uint32_t vrf_of(const struct stack *stack, const struct layer *layer)
-{
-	const struct layer *master = stack_layer(stack, layer->master);
-
-	return master && master->is_vrf ? master->index : 0;
-}
-
 /* The interface of the i-th address, if it is another one in the subnet. VRFs may reuse an address.
  */
 static const struct layer *rival_at(const struct device *port, const struct stack *stack,
@@ -56,7 +49,7 @@ static const struct layer *rival_at(const struct device *port, const struct stac
 	    !prefix_contains(&own->source, &address))
 		return NULL;
 	if (prefix_same_address(&address, &own->source) &&
-	    vrf_of(stack, layer) != vrf_of(stack, stack_layer(stack, own->index)))
+	    stack_vrf(stack, layer->index) != stack_vrf(stack, own->index))
 		return NULL;
 	return layer;
 }
@@ -82,7 +75,7 @@ static uint32_t unbound_route(const struct request *request, const struct layer 
 			      const struct prefix *destination)
 {
 	return fib_route(request->sock, request->address, destination,
-			 vrf_of(request->stack, layer))
+			 stack_vrf(request->stack, layer->index))
 		.index;
 }
 

@@ -18,13 +18,22 @@ struct inquiry {
 	struct nic_state *state;
 };
 
-/* `one_host`: only an address of this host is in the way, and not the rest of its subnet. */
-static bool is_here(const struct inquiry *q, const struct prefix *address, bool one_host)
+/*
+ * `one_host`: only an address of this host is in the way, and not the rest of its subnet. An
+ * address in another VRF than that of `from` is as far away as another host's.
+ */
+static bool is_here(const struct inquiry *q, const struct lookup *from,
+		    const struct prefix *address, bool one_host)
 {
-	for (size_t i = 0; i < q->port->addresses->count; i++) {
-		struct prefix own = address_prefix(&q->port->addresses->address[i]);
+	const struct stack *stack = &q->inventory->stack;
 
-		if (one_host ? prefix_same_address(&own, address) : prefix_contains(&own, address))
+	for (size_t i = 0; i < q->port->addresses->count; i++) {
+		const struct ip_address *each = &q->port->addresses->address[i];
+		struct prefix own = address_prefix(each);
+
+		if ((one_host ? prefix_same_address(&own, address)
+			      : prefix_contains(&own, address)) &&
+		    stack_vrf(stack, each->index) == stack_vrf(stack, from->index))
 			return true;
 	}
 	return false;
@@ -55,8 +64,9 @@ static struct prefix sample_of(const struct prefix *destination, const struct pr
 
 /* Another host's address in the subnet, which is neither its first nor its last unless it has two.
  */
-static struct prefix neighbor_of(const struct inquiry *q, const struct prefix *source)
+static struct prefix neighbor_of(const struct inquiry *q, const struct lookup *own)
 {
+	const struct prefix *source = &own->source;
 	unsigned open = (unsigned)(prefix_bits(source) - source->length);
 	unsigned last = open >= 8 ? UINT8_MAX : BIT(open) - 1;
 	uint8_t filler[sizeof(source->octet)] = { 0 };
@@ -66,7 +76,7 @@ static struct prefix neighbor_of(const struct inquiry *q, const struct prefix *s
 
 		filler[prefix_bits(source) / 8 - 1] = (uint8_t)host;
 		neighbor = prefix_fill(source, filler);
-		if (!is_here(q, &neighbor, true))
+		if (!is_here(q, own, &neighbor, true))
 			return neighbor;
 	}
 	return (struct prefix){ 0 };
@@ -132,7 +142,7 @@ static struct lookup try_landmark(const struct inquiry *q, struct lookup own,
 	     n++) {
 		struct prefix sample = sample_of(&mark->destination, &own.source, n);
 
-		if (!prefix_is_routable(&sample) || is_here(q, &sample, false))
+		if (!prefix_is_routable(&sample) || is_here(q, &own, &sample, false))
 			continue;
 		tried = there_and_back(q, aimed_at(own, mark), &sample);
 		asked++;
@@ -202,7 +212,7 @@ static void note_fault(const struct inquiry *q, const struct lookup *lookup)
 
 static void judge_subnet(const struct inquiry *q, struct lookup own, const struct lookup *way)
 {
-	struct prefix neighbor = neighbor_of(q, &own.source);
+	struct prefix neighbor = neighbor_of(q, &own);
 	struct lookup subnet = own;
 
 	subnet.destination = own.source;
@@ -211,7 +221,7 @@ static void judge_subnet(const struct inquiry *q, struct lookup own, const struc
 	else if (own.source.length == prefix_bits(&own.source) && way->outcome == LOOKUP_SUBNET)
 		subnet.outcome = LOOKUP_NO_ROUTE;
 	note_fault(q, &subnet);
-	if (lookup_leads_out(way) && way->gateway.family && !is_here(q, &way->gateway, true))
+	if (lookup_leads_out(way) && way->gateway.family && !is_here(q, &own, &way->gateway, true))
 		neighbor = way->gateway;
 	if (prefix_is_ipv4(&neighbor)) {
 		struct prefix far = lookup_leads_out(way) ? sample_of(&way->destination,
@@ -276,7 +286,7 @@ static void judge_far_address(const struct inquiry *q, const struct lookup *own,
 
 		best = tried.outcome < best.outcome ? tried : best;
 	}
-	if (!is_here(q, address, true))
+	if (!is_here(q, own, address, true))
 		note_fault(q, &best);
 }
 

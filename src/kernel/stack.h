@@ -36,6 +36,16 @@ static inline struct layer *stack_layer(const struct stack *stack, uint32_t inde
 	return u64map_find(&stack->layers, index);
 }
 
+/* The index of the VRF that the device is or belongs to, or 0. */
+static inline uint32_t stack_vrf(const struct stack *stack, uint32_t index)
+{
+	const struct layer *layer = stack_layer(stack, index);
+
+	if (layer && !layer->is_vrf)
+		layer = stack_layer(stack, layer->master);
+	return layer && layer->is_vrf ? layer->index : 0;
+}
+
 /* Replaces all that is known. */
 unsigned stack_read(struct stack *stack, struct nl_sock *sock);
 /*
