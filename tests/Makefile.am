@@ -13,7 +13,7 @@ FULL_LAYERS = tests/layers/sanitized-vm.layer tests/layers/sanitized-offers.laye
 else
 FULL_LAYERS = tests/layers/packages.layer tests/layers/drivers-6.12.layer tests/layers/slow-vm.layer \
 	tests/layers/slow-netns.layer tests/layers/slow-replay.layer tests/layers/mutations.layer \
-	tests/layers/gate.layer
+	tests/layers/gate.layer tests/layers/hosts-1.layer tests/layers/hosts-2.layer
 endif
 
 TESTS = $(VM_LAYERS) $(HOST_LAYERS) $(check_PROGRAMS)
