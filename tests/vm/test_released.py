@@ -6,7 +6,7 @@ import signal
 import pytest
 
 import released
-from harness import DCBXD, becomes, replay, run, sh, stays
+from harness import DCBXD, becomes, replay, run, sh, stays, until
 from released import RELEASES, SAMPLES
 
 each_release = pytest.mark.parametrize("samples", [SAMPLES / name for name in RELEASES], ids=RELEASES)
@@ -85,7 +85,9 @@ def test_a_move_that_was_held_stays_held_until_apply(scene):
 def test_a_move_that_was_begun_is_finished_without_another_apply(scene):
     card, _, host = scene
     upgrade(scene, SAMPLES / "0.2.0/state-begun.json", "dcb app add dev nic0 dscp-prio 26:3")
-    becomes(lambda: (card.pfc(), ("dscp", 26, 3) in card.apps(), host.port()["settled"]), ([3], True, True))
+    becomes(lambda: (card.pfc(), ("dscp", 26, 3) in card.apps()), ([3], True))
+    # The switch is silent, and has 35 s to speak once the link is back.
+    until(lambda: host.port()["settled"], 45)
     assert card.dcb("buffer")["prio_buffer"] == [0, 0, 0, 1, 0, 0, 0, 0]
     assert "change-pending" not in host.findings()
 

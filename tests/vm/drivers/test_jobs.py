@@ -328,7 +328,8 @@ def test_a_reboot_costs_no_bounce_and_no_route(nic, switch_on, daemon):
     reboot(host, cards)
     host.start()
     becomes(lambda: [card.pfc() for card in cards], [[4]] * 3, 15)
-    until(lambda: all(port["settled"] for port in host.ports().values()))
+    # ice has opened its port for the writes, so it gives the absent switch 35 s to speak.
+    becomes(lambda: [port["waits_for"] for port in host.ports().values()], [None] * 3, 45)
     flaps = [card.flaps() for card in cards]
     jobs.batch(*(f"link set {card.name} up" for card in cards), "address add 192.0.2.2/24 dev rail1",
                "route add 198.51.100.0/24 via 192.0.2.1")
