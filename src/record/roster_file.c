@@ -78,6 +78,15 @@ static bool is_plain_text(const char *text)
 	return !*text;
 }
 
+static bool lists_only_numbers(const json_t *value)
+{
+	for (size_t i = 0; i < json_array_size(value); i++) {
+		if (!json_is_integer(json_array_get(value, i)))
+			return false;
+	}
+	return true;
+}
+
 /* Clients get this object as it is. */
 static bool is_flat_and_printable(json_t *object)
 {
@@ -85,7 +94,7 @@ static bool is_flat_and_printable(json_t *object)
 	json_t *value;
 
 	json_object_foreach(object, key, value) {
-		if (!is_plain_text(key) || json_is_object(value) || json_is_array(value) ||
+		if (!is_plain_text(key) || json_is_object(value) || !lists_only_numbers(value) ||
 		    (json_is_string(value) && !is_plain_text(json_string_value(value))))
 			return false;
 	}

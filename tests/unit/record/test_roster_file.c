@@ -1,5 +1,7 @@
 /* The file that lists a host's ports. */
 #include "record/roster_file.h"
+#include "report/json.h"
+#include "support/bench.h"
 #include "support/unit.h"
 
 static const struct machine machine = { 7, 9 };
@@ -54,6 +56,19 @@ TEST(a_port_reads_back_whatever_its_name)
 	known_ports_clear(&read);
 }
 
+TEST(what_a_running_port_says_of_roce_reads_back)
+{
+	struct bench *b = bench_up("mlx5_core", "profile = roce  willing = false");
+	struct known_port port = lent_port();
+	struct known_ports read;
+
+	json_decref(port.roce);
+	port.roce = report_roce(VIEW(b));
+	assert_null(read_back(port, machine, &read));
+	known_ports_clear(&read);
+	bench_free(b);
+}
+
 TEST(only_the_port_and_its_faults_outlive_a_reboot)
 {
 	struct known_ports read;
@@ -76,5 +91,6 @@ TEST(text_that_would_reach_a_terminal_is_refused)
 }
 
 RUN_TESTS(CASE(a_port_reads_back_whatever_its_name),
+	  CASE(what_a_running_port_says_of_roce_reads_back),
 	  CASE(only_the_port_and_its_faults_outlive_a_reboot),
 	  CASE(text_that_would_reach_a_terminal_is_refused))
