@@ -15,15 +15,22 @@ static const struct library {
 	{ "NVSHMEM_HCA_LIST=", "NVSHMEM_IB_TRAFFIC_CLASS", "NVSHMEM" },
 };
 
-/* The first port whose DSCP serves them all, or else the first. */
+static bool serves(struct roce marks, const struct reported_port *port)
+{
+	return port->roce.dscps >> marks.dscp & 1 && port->roce.levels & BIT(marks.priority);
+}
+
+/* The first port whose marks serve them all, or else the first. */
 static const struct reported_port *leading_port(const struct reported_ports *rails)
 {
-	uint64_t serving = UINT64_MAX;
+	struct reported_port all = { .roce = { .dscps = UINT64_MAX, .levels = UINT8_MAX } };
 
-	for_each_port(port, rails)
-		serving &= port->roce.dscps;
 	for_each_port(port, rails) {
-		if (serving >> port->roce.place.dscp & 1)
+		all.roce.dscps &= port->roce.dscps;
+		all.roce.levels &= port->roce.levels;
+	}
+	for_each_port(port, rails) {
+		if (serves(port->roce.place, &all))
 			return port;
 	}
 	return rails->list;
@@ -33,8 +40,7 @@ static enum status check_port(const struct reported_port *first, const struct re
 {
 	const struct reported_roce *roce = &port->roce;
 
-	if (first->roce.place.priority != roce->place.priority ||
-	    !(roce->dscps >> first->roce.place.dscp & 1))
+	if (!serves(first->roce.place, port))
 		return cli_fail(STATUS_FAILED,
 				"one setting cannot serve both %s (DSCP %u, priority %u) and %s "
 				"(DSCP %u, priority %u); name the ports",

@@ -199,6 +199,7 @@ json_t *report_roce(const struct port_view *port)
 	put(json, "priority", json_integer(roce.priority));
 	put(json, "dscp", json_integer(roce.dscp));
 	put(json, "dscps", dscp_list(port_roce_dscps(port)));
+	put(json, "levels", report_priorities(port_roce_levels(port)));
 	put(json, "tos", json_integer(roce_tos(roce.dscp)));
 	put(json, "trust", json_string(link_lacks_dcb(port->self.link) ? policy_trust : trust));
 	put(json, "policy_trust", report_string(policy_manages_roce(policy) ? policy_trust : NULL));

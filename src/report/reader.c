@@ -40,6 +40,14 @@ static uint64_t read_dscps(const json_t *json)
 	return dscps;
 }
 
+static uint8_t read_levels(const json_t *json)
+{
+	uint8_t levels = 0;
+
+	read_priorities(member(json, "levels"), &levels);
+	return (uint8_t)(levels | BIT((uint8_t)number_of(json, "priority") % PRIORITY_COUNT));
+}
+
 static struct reported_roce read_roce(const json_t *json, const struct nic_settings *managed)
 {
 	/* The first release does not give the policy's trust, but has this row just under PCP. */
@@ -52,6 +60,7 @@ static struct reported_roce read_roce(const json_t *json, const struct nic_setti
 			   (uint8_t)number_of(json, "dscp") % DSCP_COUNT },
 		.meant = flag_of(json, "meant"),
 		.dscps = read_dscps(json),
+		.levels = read_levels(json),
 		.managed = flag_of(json, "managed"),
 		.lossless = flag_of(json, "lossless"),
 		.lossy_on_purpose = flag_of(json, "lossy_on_purpose"),

@@ -11,6 +11,7 @@
 struct reported_roce {
 	struct roce place;
 	uint64_t dscps; /* those that serve as well as the place's own, which is among them */
+	uint8_t levels; /* the same for service levels */
 	bool meant;	/* the port is judged for all that a job needs */
 	bool managed, lossless, lossy_on_purpose, pfc_unverified;
 	bool nic_trusts_dscp;

@@ -227,7 +227,7 @@ static bool ports_disagree(const struct port_view *port, msec_t now, struct find
 	ours = port_as_sibling(port);
 	name = text_escaped(other->name);
 	if (ours.priority != other->priority || ours.dscp != other->dscp) {
-		if (other->same_jobs || port->self.link->bonded)
+		if (other->same_jobs)
 			f->severity = LEVEL_ERROR;
 		text_add(&f->evidence,
 			 "RoCE is on priority %u with DSCP %u here, and on priority %u with DSCP "

@@ -106,27 +106,32 @@ static bool is_outvoted(struct vote vote)
 	return vote.different && vote.lead <= 0;
 }
 
-/* Whether the DSCP of one of the ports that share jobs with this one serves them all. */
-static bool one_dscp_serves(const struct host *host, struct rail own, enum rail_rank top)
+/* Whether the marks of one of the ports that share jobs with this one serve them all. */
+static bool one_mark_serves(const struct host *host, struct rail own, enum rail_rank top)
 {
-	uint64_t serving = UINT64_MAX;
-	uint64_t in_use = 0;
+	uint64_t in_use[PRIORITY_COUNT] = { 0 };
+	struct rail all = own;
 
 	for (size_t i = 0; own.jobs && i < host->ports.count; i++) {
 		const struct rail *other = &member_at(host, i)->rail;
 
 		if (rails_share_jobs(own, *other, top)) {
-			serving &= other->dscps;
-			in_use |= (uint64_t)1 << other->dscp;
+			all.dscps &= other->dscps;
+			all.levels &= other->levels;
+			in_use[other->priority % PRIORITY_COUNT] |= (uint64_t)1 << other->dscp;
 		}
 	}
-	return serving & in_use;
+	for_each_priority(p) {
+		if (all.levels & BIT(p) && all.dscps & in_use[p])
+			return true;
+	}
+	return false;
 }
 
 static struct sibling compare_with_others(const struct host *host, struct rail own,
 					  enum rail_rank top)
 {
-	bool served = one_dscp_serves(host, own, top);
+	bool served = one_mark_serves(host, own, top);
 	struct sibling sibling = { 0 };
 	struct vote group = { 0 };
 	struct vote jobs = { 0 };
@@ -137,8 +142,8 @@ static struct sibling compare_with_others(const struct host *host, struct rail o
 
 		if (rails_share_jobs(own, other->rail, top))
 			cast_vote(&jobs, other,
-				  other->rail.priority == own.priority &&
-					  (served || other->rail.dscp == own.dscp));
+				  served || (other->rail.priority == own.priority &&
+					     other->rail.dscp == own.dscp));
 		if (other->rail.group != own.group)
 			continue;
 		cast_vote(&group, other, other->rail.values == own.values);

@@ -103,6 +103,7 @@ struct rail rail_of(const struct port *port)
 	rail.jobs = rail.rank ? jobs_of(view.self.policy) : 0;
 	rail.priority = values.priority;
 	rail.dscp = values.dscp;
+	rail.levels = port_roce_levels(&view);
 	rail.dscps = rail.jobs ? port_roce_dscps(&view) : 0;
 	rail.values = (unsigned)values.share << 24 | (unsigned)values.pfc << 16 |
 		      (unsigned)values.priority << 8 | values.dscp;

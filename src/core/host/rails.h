@@ -14,8 +14,9 @@ struct rail {
 	uint32_t speed, mtu;
 	uint32_t rank; /* enum rail_rank */
 	uint32_t jobs; /* the ports that one job would use together have the same; 0 for none */
-	uint32_t priority, dscp;
-	uint64_t dscps;	 /* those that serve as well as its own */
+	uint16_t priority, dscp;
+	uint32_t levels; /* the service levels that serve as well as its priority */
+	uint64_t dscps;	 /* the DSCPs that serve as well as its own */
 	uint32_t fabric; /* rails that have the same ought to have routes alike; 0 for none */
 	uint32_t ways;	 /* a fingerprint of its own */
 };

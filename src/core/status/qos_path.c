@@ -447,6 +447,15 @@ uint64_t port_roce_dscps(const struct port_view *port)
 	return dscps;
 }
 
+uint8_t port_roce_levels(const struct port_view *port)
+{
+	const struct dcb_values *theirs = peer_known_values(port->peer);
+	unsigned lossless =
+		port->self.nic->values.pfc & (theirs->has[FEATURE_PFC] ? theirs->pfc : UINT8_MAX);
+
+	return (uint8_t)(lossless | BIT(port_roce(port).priority));
+}
+
 static bool is_excused(const struct port_policy *policy, enum finding_id id)
 {
 	return policy_treats(policy, id, TREAT_IGNORE) || policy_treats(policy, id, TREAT_WARN);

@@ -38,6 +38,9 @@ bool port_dscp_lossless(const struct port_view *port, uint8_t dscp);
 
 /* The DSCPs with which a job would go the same way as with RoCE's own, which is among them. */
 uint64_t port_roce_dscps(const struct port_view *port);
+/* The service levels that a job may name: RoCE's priority, and any that is lossless at both ends.
+ */
+uint8_t port_roce_levels(const struct port_view *port);
 
 /* An interface from which RDMA traffic can start. */
 struct egress {

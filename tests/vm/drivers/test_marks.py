@@ -147,6 +147,10 @@ def test_the_gate_fails_exactly_when_no_one_mark_serves_all_rails(nic, rdma, swi
     switches["rail0"].offer(f.pfc(3), f.app((f.DSCP, 26, 3), (f.DSCP, 28, 3)))
     becomes(verdicts, (False, True, 0), timeout=60)
     assert job_variables(host)["NCCL_IB_TC"] == "114"
+    switches["rail1"].offer(f.pfc(3, 4), f.app((f.DSCP, 26, 4)))
+    until(lambda: host.ports()["rail1"]["roce"]["priority"] == 4, timeout=60)
+    becomes(verdicts, (False, True, 0), timeout=60)
+    assert [job_variables(host)[name] for name in ("NCCL_IB_TC", "NCCL_IB_SL")] == ["106", "3"]
 
 
 def test_the_kernels_mlx5_says_that_nobody_knows_whether_dcqcn_runs(bench, rdma):
