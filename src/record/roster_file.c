@@ -71,34 +71,16 @@ json_t *known_port_to_json(const struct known_port *port)
 			 report_finding_set(&port->errors), "roce", port->roce);
 }
 
-static bool is_plain_text(const char *text)
+/* Clients get it as it is. In ASCII JSON, only what is unprintable is escaped by a letter. */
+static bool is_printable_object(const json_t *json)
 {
-	while (is_printable(*text))
-		text++;
-	return !*text;
-}
+	char *text = json_is_object(json) ? json_dumps(json, JSON_ENSURE_ASCII) : NULL;
+	bool printable = text;
 
-static bool lists_only_numbers(const json_t *value)
-{
-	for (size_t i = 0; i < json_array_size(value); i++) {
-		if (!json_is_integer(json_array_get(value, i)))
-			return false;
-	}
-	return true;
-}
-
-/* Clients get this object as it is. */
-static bool is_flat_and_printable(json_t *object)
-{
-	const char *key;
-	json_t *value;
-
-	json_object_foreach(object, key, value) {
-		if (!is_plain_text(key) || json_is_object(value) || !lists_only_numbers(value) ||
-		    (json_is_string(value) && !is_plain_text(json_string_value(value))))
-			return false;
-	}
-	return json_is_object(object);
+	for (const char *at = text; printable && *at; at += *at == '\\' ? 2 : 1)
+		printable = *at == '\\' ? !isalpha((uint8_t)at[1]) : is_printable(*at);
+	free(text);
+	return printable;
 }
 
 static bool read_link(const json_t *json, struct link_info *link)
@@ -122,7 +104,7 @@ static bool read_port(const json_t *json, struct known_port *port)
 	       read_name(json, "bond", port->bond, sizeof(port->bond)) &&
 	       faults_from_json(member(json, "faults"), 0, &port->faults) &&
 	       read_errors(member(json, "errors"), &port->errors) &&
-	       (!port->roce || is_flat_and_printable(port->roce));
+	       (!port->roce || is_printable_object(port->roce));
 }
 
 void known_port_forget_state(struct known_port *port)

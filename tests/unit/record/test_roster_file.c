@@ -16,7 +16,8 @@ static struct known_port lent_port(void)
 				     .has_roce = true },
 				   "bond0",
 				   .lent = true,
-				   .roce = json_pack("{si ss}", "dscp", 26, "trust", "dscp") };
+				   .roce = json_pack("{si s[i] ss}", "dscp", 26, "dscps", 26,
+						     "rdma_device", "a\\x1b") };
 
 	port.faults.fault[FAULT_DISCARDS] = (struct raised_fault){ 12, 1700000000000, 8 };
 	finding_set_put(&port.errors, FINDING_MTU_MISMATCH, true);
