@@ -80,7 +80,7 @@ def test_the_printed_fix_clears_it_for_good_and_says_so(bereft):
     assert gate(bereft) == "ok"
     assert [(event["port"], event["cause"]) for event in bereft.ask(command="history")["events"][-2:]] == [
         ("r1", "link"), ("r1", "clear")]
-    assert "r1" not in bereft.ctl("history", "r0").stdout
+    assert {event["port"] for event in bereft.ask(command="history", ports=["r0"])["events"]} == {"r0"}
     bereft.restart(signal.SIGTERM)
     becomes(lambda: brief(bereft), "ok")
 
