@@ -221,14 +221,16 @@ static bool ports_disagree(const struct port_view *port, msec_t now, struct find
 	const struct sibling *other = port->sibling;
 	struct sibling ours;
 	struct text name;
+	bool marks_differ;
 
 	if (!other->name[0])
 		return false;
 	ours = port_as_sibling(port);
 	name = text_escaped(other->name);
-	if (ours.priority != other->priority || ours.dscp != other->dscp) {
-		if (other->same_jobs)
-			f->severity = LEVEL_ERROR;
+	marks_differ = ours.priority != other->priority || ours.dscp != other->dscp;
+	if (!marks_differ || !other->same_jobs)
+		f->severity = LEVEL_WARNING;
+	if (marks_differ) {
 		text_add(&f->evidence,
 			 "RoCE is on priority %u with DSCP %u here, and on priority %u with DSCP "
 			 "%u on %s.",
@@ -252,7 +254,7 @@ static const struct finding_rule rules[] = {
 	{ FINDING_DSCP_MISMATCH, LEVEL_ERROR, CHAIN_SWITCH, dscp_mismatch },
 	{ FINDING_ROCE_NO_BANDWIDTH, LEVEL_ERROR, CHAIN_NIC, roce_no_bandwidth },
 	{ FINDING_MTU_MISMATCH, LEVEL_ERROR, CHAIN_SWITCH, mtu_mismatch },
-	{ FINDING_PORTS_DISAGREE, LEVEL_WARNING, CHAIN_MARKS, ports_disagree },
+	{ FINDING_PORTS_DISAGREE, LEVEL_ERROR, CHAIN_MARKS, ports_disagree },
 	{ FINDING_OTHERS_STARVED, LEVEL_WARNING, CHAIN_NIC, others_starved },
 	{ FINDING_EXTRA_LOSSLESS, LEVEL_WARNING, CHAIN_NIC, extra_lossless },
 	{ FINDING_GLOBAL_PAUSE, LEVEL_WARNING, CHAIN_NIC, global_pause },
