@@ -34,7 +34,7 @@ static void add(struct landmarks *list, const struct landmark *mark)
 		return;
 	}
 	list->more = true;
-	for (struct landmark *each = list->mark; each < list->mark + list->count; each++)
+	for (struct landmark *each = list->mark; each && each < list->mark + list->count; each++)
 		longest = each->destination.length > longest->destination.length ? each : longest;
 	if (mark->destination.length < longest->destination.length)
 		*longest = *mark;

@@ -188,7 +188,8 @@ static struct lookup find_way(const struct inquiry *q, struct lookup own)
 	struct landmarks list = landmarks_for(q, own);
 	struct lookup way = own;
 
-	for (const struct landmark *mark = list.mark; mark < list.mark + list.count; mark++) {
+	for (const struct landmark *mark = list.mark; mark && mark < list.mark + list.count;
+	     mark++) {
 		struct lookup tried = try_landmark(q, own, mark);
 
 		if (lookup_leads_out(&tried))
@@ -266,7 +267,8 @@ static struct lookup try_far_address(const struct inquiry *q, struct lookup own,
 	struct landmarks list = landmarks_for(q, own);
 
 	own.destination = *address;
-	for (const struct landmark *mark = list.mark; mark < list.mark + list.count; mark++) {
+	for (const struct landmark *mark = list.mark; mark && mark < list.mark + list.count;
+	     mark++) {
 		if (!own.gateway.family && prefix_contains(&mark->destination, address))
 			own.gateway = mark->gateway;
 	}
@@ -312,8 +314,8 @@ static struct lookup *find_addresses(const struct inquiry *q, size_t *count)
 	struct lookup *list = NULL;
 
 	stack_trace(&q->inventory->stack, q->port);
-	for (const struct ip_address *each = all->address; each != all->address + all->count;
-	     each++) {
+	for (size_t i = 0; i < all->count; i++) {
+		const struct ip_address *each = &all->address[i];
 		const struct layer *layer = stack_layer(&q->inventory->stack, each->index);
 
 		if (!layer || !(layer->reach & REACH_TRAFFIC))

@@ -9,6 +9,7 @@ import pytest
 import frames as f
 from fleets import named
 from harness import BUILD, DCBCTL, ROOT, becomes, run, sh, until
+from host import brief
 
 HOSTS, PER_LEAF = 50, 10
 POLICY = 'port "rail*" { virtual = true  profile = roce  role = compute  tx-interval = 3600 %s }'
@@ -46,8 +47,10 @@ def test_exactly_the_planted_faults_are_found_among_real_daemons(start, switch_o
               4 if n >= 40 and rail == 1 else 3)
     run("nsenter", "-n", "-t", hosts[3].process.pid, "ip", "link", "set", "rail1", "mtu", "1500")
     becomes(lambda: hosts[3].ports()["rail1"]["mtu"], 1500)
-    for host in hosts:
+    for host in hosts[:40]:
         host.ctl("wait")
+    for host in hosts[40:]:
+        becomes(lambda: brief(host, "--fail-on", "error"), "rail0:ports-disagree rail1:ports-disagree")
     text = "".join(host.ctl("-j", "show").stdout for host in hosts)
     assert named(json.loads(run(DCBCTL, "-j", "compare", "-", input=text, status=1).stdout)) == [
         ("dscp-map", "", [("gpu7", "rail0"), ("gpu7", "rail1")]),

@@ -37,9 +37,10 @@ def await_counters(host, port):
 
 def test_a_healthy_host_takes_a_few_lines_and_explains_each_link(host):
     lines = host.daemon.ctl("check", "@compute", "@storage").stdout.splitlines()
-    assert lines[:3] == ["rail0, rail1, rail2: ok, no findings",
-                         "stor0, stor1: ok, only findings that the policy accepts", "  accepted ecn-unverified"]
-    assert lines[3] == "  unknown rdma" and len(lines) <= 7
+    assert lines[:4] == ["rail0, rail1, rail2: ok, no findings",
+                         "stor0, stor1: ok, only findings that the policy accepts",
+                         "  accepted ecn-unverified", "  unknown rdma"]
+    assert len(lines) <= 7
     port, = json.loads(host.daemon.ctl("check", "--explain", "--json", "rail1").stdout)["ports"]
     assert [(link["link"], link["state"]) for link in port["chain"]] == [(name, "proven") for name in LINKS]
     text = host.daemon.ctl("check", "--explain", "rail1").stdout
