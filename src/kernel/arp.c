@@ -71,12 +71,11 @@ struct request {
 };
 
 /* The interface by which a packet from the address leaves if nothing binds it to one. */
-static uint32_t unbound_route(const struct request *request, const struct layer *layer,
-			      const struct prefix *destination)
+static struct fib_answer unbound_route(const struct request *request, const struct layer *layer,
+				       const struct prefix *destination)
 {
 	return fib_route(request->sock, request->address, destination,
-			 stack_vrf(request->stack, layer->index))
-		.index;
+			 stack_vrf(request->stack, layer->index));
 }
 
 static bool ignores(const struct request *request, const struct layer *layer, bool has_address)
@@ -97,7 +96,7 @@ static bool ignores(const struct request *request, const struct layer *layer, bo
 static bool answers(const struct request *request, const struct layer *layer, bool has_address)
 {
 	return !layer->no_arp && !ignores(request, layer, has_address) &&
-	       (unbound_route(request, layer, request->neighbor) == layer->index ||
+	       (unbound_route(request, layer, request->neighbor).index == layer->index ||
 		!setting(layer->name.s, "arp_filter")) &&
 	       fib_accepts(request->sock, request->neighbor, request->address, layer->index);
 }
@@ -112,12 +111,43 @@ static struct lookup blame(struct lookup own, enum lookup_outcome outcome,
 	return own;
 }
 
+/* The interfaces by which the address's ordinary packets leave. */
+struct exits {
+	uint32_t index[1 + ARP_FAR_HOSTS];
+	size_t count;
+};
+
+static struct exits find_exits(const struct request *request, const struct layer *layer,
+			       uint32_t usual)
+{
+	struct exits exits = { { usual }, 1 };
+	bool spread = false;
+
+	for (size_t i = 0; i < ARP_FAR_HOSTS; i++) {
+		struct fib_answer answer = unbound_route(request, layer, &request->far[i]);
+
+		exits.index[exits.count++] = answer.index;
+		spread |= answer.multipath;
+		if (answer.index && !spread)
+			break;
+	}
+	return exits;
+}
+
+static bool is_exit(const struct exits *exits, const struct layer *layer)
+{
+	for (size_t i = 0; i < exits->count; i++) {
+		if (exits->index[i] == layer->index)
+			return true;
+	}
+	return false;
+}
+
 /* A neighbour also learns an address from the requests that are sent for its ordinary packets. */
 static struct lookup judge_rivals(const struct device *port, const struct request *request,
 				  struct lookup own, uint32_t usual)
 {
-	uint32_t onward =
-		unbound_route(request, stack_layer(request->stack, own.index), request->far);
+	struct exits exits = find_exits(request, stack_layer(request->stack, own.index), usual);
 	struct lookup verdict = own;
 
 	for (size_t i = 0; i < port->addresses->count; i++) {
@@ -129,7 +159,7 @@ static struct lookup judge_rivals(const struct device *port, const struct reques
 			own.traits |= twin ? TRAIT_TWIN : 0;
 			return blame(own, LOOKUP_CONTESTED, rival);
 		}
-		if (rival && (rival->index == usual || rival->index == onward) && !rival->no_arp &&
+		if (rival && is_exit(&exits, rival) && !rival->no_arp &&
 		    setting(rival->name.s, "arp_announce") != ANNOUNCE_OWN)
 			verdict = blame(own, LOOKUP_ANNOUNCED, rival);
 	}
@@ -137,13 +167,13 @@ static struct lookup judge_rivals(const struct device *port, const struct reques
 }
 
 struct lookup arp_judge(const struct device *port, const struct stack *stack, struct lookup own,
-			const struct prefix *far, bool *delicate)
+			const struct prefix far[ARP_FAR_HOSTS], bool *delicate)
 {
 	const struct prefix address = own.source;
 	const struct prefix neighbor = own.destination;
 	const struct request request = { port->sock, stack, &address, &neighbor, far };
 	const struct layer *layer = stack_layer(stack, own.index);
-	uint32_t usual = unbound_route(&request, layer, &neighbor);
+	uint32_t usual = unbound_route(&request, layer, &neighbor).index;
 
 	*delicate |= own.traits & TRAIT_SHARED || usual != own.index ||
 		     !prefix_contains(&address, &neighbor);

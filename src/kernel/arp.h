@@ -9,6 +9,8 @@
 #include "core/nic/lookup.h"
 #include "kernel/stack.h"
 
+#define ARP_FAR_HOSTS 16
+
 /* Whether another interface with a link is in the subnet of `own`, and so taken to share its
  * segment. */
 bool arp_subnet_is_shared(const struct device *port, const struct stack *stack,
@@ -18,10 +20,11 @@ bool arp_is_strict(const char *interface);
 bool arp_may_ignore(const char *interface);
 /*
  * Returns `own`, with the outcome of a fault unless the neighbour own.destination learns the
- * address from its own interface and from no other, even when the address sends to `far`. Sets
- * *delicate if that rests on a setting whose change no event tells.
+ * address from its own interface and from no other, even when the address sends to `far`: some
+ * hosts behind one route, which may hash them to different interfaces. Sets *delicate if that rests
+ * on a setting whose change no event tells.
  */
 struct lookup arp_judge(const struct device *port, const struct stack *stack, struct lookup own,
-			const struct prefix *far, bool *delicate);
+			const struct prefix far[ARP_FAR_HOSTS], bool *delicate);
 
 #endif

@@ -59,7 +59,7 @@ struct fib_answer fib_route(struct nl_sock *sock, const struct prefix *source,
 
 	if (reply.type == RTN_UNICAST && reply.answer.multipath) {
 		reply = ask(sock, question, 0);
-		reply.answer.multipath = !prefix_is_ipv4(source);
+		reply.answer.multipath = true;
 	}
 	return reply.type == RTN_UNICAST ? reply.answer : (struct fib_answer){ 0 };
 }

@@ -9,7 +9,7 @@
 struct fib_answer {
 	uint32_t index; /* of the interface by which the packet leaves; 0 if there is no route */
 	struct prefix gateway;
-	bool multipath; /* IPv6 has chosen among several next hops, by a hash of the addresses */
+	bool multipath; /* a hash may have chosen among several next hops */
 };
 
 /*

@@ -103,6 +103,7 @@ static struct lookup follow(const struct inquiry *q, struct lookup own,
 {
 	struct fib_answer answer = fib_route(q->port->sock, &own.source, address, own.index);
 
+	answer.multipath &= !prefix_is_ipv4(address);
 	for (uint8_t n = 0; answer.multipath && answer.index == own.index && n < SAMPLES_MAX; n++) {
 		struct prefix more = scattered_in(&own.destination, n);
 		struct fib_answer next = fib_route(q->port->sock, &own.source, &more, own.index);
@@ -225,13 +226,14 @@ static void judge_subnet(const struct inquiry *q, struct lookup own, const struc
 	if (lookup_leads_out(way) && way->gateway.family && !is_here(q, &own, &way->gateway, true))
 		neighbor = way->gateway;
 	if (prefix_is_ipv4(&neighbor)) {
-		struct prefix far = lookup_leads_out(way) ? sample_of(&way->destination,
-								      &own.source, SAMPLES_NEAR)
-							  : neighbor;
+		struct prefix far[ARP_FAR_HOSTS];
 
+		for (uint8_t n = 0; n < ARP_FAR_HOSTS; n++)
+			far[n] = lookup_leads_out(way)
+					 ? scattered_in(&way->destination, SAMPLES_NEAR + n)
+					 : neighbor;
 		own.destination = neighbor;
-		own = arp_judge(q->port, &q->inventory->stack, own, &far,
-				&q->state->reach_delicate);
+		own = arp_judge(q->port, &q->inventory->stack, own, far, &q->state->reach_delicate);
 		note_fault(q, &own);
 	}
 }

@@ -158,6 +158,21 @@ def test_arp_flux_stays_until_each_address_is_answered_by_its_own_port(rails, ho
     assert verdicts == {0, 1, 2}
 
 
+def test_a_multipath_route_lets_each_rail_announce_the_others_address(rails):
+    def announcers(address):
+        sent = rails.frames(lambda: [send(address, f"10.0.0.{host}") for host in range(1, 33)])
+        return {n for n, frame in sent if frame[12:14] == ARP and frame[28:32] == socket.inet_aton(address)}
+
+    set_arp(1, 0)
+    ip("address add 192.0.2.1/24 dev nic0; address add 192.0.2.2/24 dev nic1"
+       "; route add 10.0.0.0/8 nexthop via 192.0.2.9 dev nic0 nexthop via 192.0.2.9 dev nic1")
+    assert announcers("192.0.2.1") == {0, 1}
+    rails.become("nic0:arp-flux", "nic1:arp-flux")
+    rails.run_fixes()
+    assert announcers("192.0.2.1") == {0}
+    rails.become()
+
+
 def test_an_arp_setting_of_one_interface_counts_and_a_vrf_keeps_rails_apart(rails, cleanup):
     ip("address add 192.0.2.1/24 dev nic0; address add 198.51.100.2/24 dev nic1")
     rails.become()
