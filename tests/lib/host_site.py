@@ -9,6 +9,7 @@ import contextlib
 import ctypes
 import os
 import pathlib
+import time
 
 import frames as f
 from harness import Switch, run, sh, until
@@ -246,6 +247,9 @@ class Site:
             folder.rmdir()
 
     def add_network(self):
+        """IPv6 sends one probe for a duplicate address. No link may be coming up or bouncing meanwhile."""
+        probe_seconds = 5 * any(path.duplicate for rail in self.plan.rails for path in rail.paths)
+        time.sleep(probe_seconds)
         for family in self.plan.families:
             commands = [*network_commands(self.plan, family)]
             batch(f"ip -{family}", commands)
@@ -255,6 +259,7 @@ class Site:
             path = pathlib.Path("/proc/sys/net/ipv4/conf", place, name)
             self.cleanup.callback(write, path, path.read_text())
             write(path, value)
+        time.sleep(probe_seconds)
 
     def firmware_commands(self):
         return [card.number("sim/commands") for card in self.cards.values()]
