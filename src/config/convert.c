@@ -99,7 +99,10 @@ static bool convert_rate(struct reader *reader, const struct key *key, cfg_opt_t
 
 	return parse_quantity(word_at(opt, 0)->text, units, field) ||
 	       fail_value(reader, key, word_at(opt, 0),
-			  "a rate such as 90G or 500M, or 0 for no limit", NULL);
+			  key->scope == SCOPE_EXPECT
+				  ? "a speed such as 400G or 2500M"
+				  : "a rate such as 90G or 500M, or 0 for no limit",
+			  NULL);
 }
 
 static bool convert_size(struct reader *reader, const struct key *key, cfg_opt_t *opt, void *field)

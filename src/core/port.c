@@ -309,6 +309,7 @@ void port_clear_faults(struct port *port)
 	faults_set(&port->faults, &(struct faults){ 0 });
 	if (!port->peer.offer.values.pfc)
 		port->peer.pfc_offered_by = 0;
+	port->peer.pfc_dropped = false;
 	port->events.cause = CAUSE_CLEAR;
 	port->updated = true;
 }

@@ -83,7 +83,8 @@ uint64_t saved_state_fingerprint(const struct saved_state *saved)
 		saved->peer.has_pfc,	     saved->peer.pfc,
 		reconcile->frame_size,	     reconcile->roce.priority,
 		reconcile->roce.dscp,	     saved->peer.pfc_offered_by,
-		reconcile->headroom_unknown, evidence_fingerprint(&saved->evidence)
+		reconcile->headroom_unknown, evidence_fingerprint(&saved->evidence),
+		saved->peer.pfc_dropped
 	};
 	uint64_t hash = mix(fingerprint_numbers(saved->peer.id, numbers, COUNT_OF(numbers)),
 			    &saved->chassis, MAC_LEN);

@@ -86,8 +86,7 @@ static struct peer_news update_peer(struct port *port, msec_t now)
 	struct peer_news news = peer_update(&port->peer, &in, now);
 
 	cee_follow_peer(&port->cee, &port->peer, &news);
-	symptoms_miss_pfc(&port->symptoms, peer_without_its_pfc(&port->peer, &port->neighbors),
-			  now);
+	symptoms_miss_pfc(&port->symptoms, port->peer.pfc_dropped, now);
 	return news;
 }
 

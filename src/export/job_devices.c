@@ -3,6 +3,7 @@
 #include <glob.h>
 #include <net/if.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "kernel/files.h"
 #include "kernel/gids.h"
@@ -107,6 +108,10 @@ enum status job_devices_add(struct job_devices *devices, const struct reported_p
 		status = add_functions(devices, port);
 	if (status != STATUS_DONE || !rdma.device[0] || json_object_size(devices->names) > before)
 		return status;
+	if (port->lent && access(text_of(RDMA_CLASS "/%s", rdma.device).s, F_OK) != 0)
+		return cli_fail(STATUS_FAILED,
+				"%s is lent to this namespace, but its RDMA device %s is not here",
+				text_escaped(port->name).s, text_escaped(rdma.device).s);
 	return add_device(devices, port, &rdma, gid_index);
 }
 

@@ -28,8 +28,9 @@ static void on_link(void *context, struct nlmsghdr *message)
 		if (search->found[i] || mac_compare(port->mac, link.mac) != 0 ||
 		    !port->has_nic != !link_has_nic(&link))
 			continue;
-		port->whereabouts =
-			link.up || link.disabled ? IS_ELSEWHERE : IS_ELSEWHERE_WITHOUT_CARRIER;
+		port->whereabouts = link.up	    ? IS_ELSEWHERE_WITH_CARRIER
+				    : link.disabled ? IS_ELSEWHERE
+						    : IS_ELSEWHERE_WITHOUT_CARRIER;
 		port->namespace = search->namespace;
 		search->found[i] = true;
 		search->found_count++;

@@ -8,7 +8,12 @@
 
 struct nl_sock;
 
-enum whereabouts { IS_NOWHERE, IS_ELSEWHERE, IS_ELSEWHERE_WITHOUT_CARRIER };
+enum whereabouts {
+	IS_NOWHERE,
+	IS_ELSEWHERE, /* and out of sight or set down, so that its carrier is not known */
+	IS_ELSEWHERE_WITH_CARRIER,
+	IS_ELSEWHERE_WITHOUT_CARRIER,
+};
 
 /* It crosses between the processes as it is, so any bit pattern is a value. */
 struct sought_port {

@@ -63,12 +63,14 @@ json_t *known_port_to_json(const struct known_port *port)
 {
 	const struct link_info *link = &port->link;
 
-	return json_pack("{so ss so so so ss sb sb so sb so sO?}", "name", name_to_json(link->name),
-			 "address", describe_mac(link->mac).s, "driver", name_to_json(link->driver),
-			 "bus", name_to_json(link->bus), "bond", name_to_json(port->bond), "kind",
-			 kinds[link->kind], "can_dcb", link->can_dcb, "has_roce", link->has_roce,
-			 "faults", faults_to_json(&port->faults, 0), "lent", port->lent, "errors",
-			 report_finding_set(&port->errors), "roce", port->roce);
+	return json_pack("{so ss so so so ss sb sb so sb so sI sO?}", "name",
+			 name_to_json(link->name), "address", describe_mac(link->mac).s, "driver",
+			 name_to_json(link->driver), "bus", name_to_json(link->bus), "bond",
+			 name_to_json(port->bond), "kind", kinds[link->kind], "can_dcb",
+			 link->can_dcb, "has_roce", link->has_roce, "faults",
+			 faults_to_json(&port->faults, 0), "lent", port->lent, "errors",
+			 report_finding_set(&port->errors), "dark_at", (json_int_t)port->dark_at,
+			 "roce", port->roce);
 }
 
 /* Clients get it as it is. In ASCII JSON, only what is unprintable is escaped by a letter. */
@@ -99,6 +101,7 @@ static bool read_link(const json_t *json, struct link_info *link)
 static bool read_port(const json_t *json, struct known_port *port)
 {
 	*port = (struct known_port){ .lent = flag_of(json, "lent"),
+				     .dark_at = (msec_t)number_of(json, "dark_at"),
 				     .roce = json_incref(member(json, "roce")) };
 	return read_link(json, &port->link) &&
 	       read_name(json, "bond", port->bond, sizeof(port->bond)) &&
@@ -111,6 +114,7 @@ void known_port_forget_state(struct known_port *port)
 {
 	json_decref(port->roce);
 	port->roce = NULL;
+	port->dark_at = 0;
 	port->errors = (struct finding_set){ 0 };
 }
 

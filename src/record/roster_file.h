@@ -22,7 +22,9 @@ struct known_port {
 	 * stands. */
 	bool lent;
 	struct finding_set errors;
-	json_t *roce; /* from report_roce(), or NULL */
+	msec_t dark_at; /* on the wall clock: from then on its lack of a carrier is an error; or 0
+			 */
+	json_t *roce;	/* from report_roce(), or NULL */
 };
 
 /* Fingerprints that tell this host from others, and this boot from others. 0 if it is not known. */
@@ -35,7 +37,7 @@ struct known_ports {
 	size_t count;
 };
 
-/* Its `errors` and its `roce`. */
+/* Its `errors`, `dark_at` and `roce`. */
 void known_port_forget_state(struct known_port *port);
 json_t *known_port_to_json(const struct known_port *port);
 /* Takes over `ports`, a list of the above. */

@@ -13,6 +13,7 @@ void put_saved_peer(json_t *json, const struct saved_peer *peer)
 	put(json, "contested", json_boolean(peer->contested));
 	put(json, "peer_pfc", peer->has_pfc ? report_priorities(peer->pfc) : json_null());
 	put(json, "pfc_offered_by", json_sprintf("%016" PRIx64, peer->pfc_offered_by));
+	put(json, "pfc_dropped", json_boolean(peer->pfc_dropped));
 }
 
 struct saved_peer read_saved_peer(const json_t *json)
@@ -27,6 +28,7 @@ struct saved_peer read_saved_peer(const json_t *json)
 	peer.contested = flag_of(json, "contested");
 	peer.has_pfc = read_priorities(member(json, "peer_pfc"), &peer.pfc);
 	peer.pfc_offered_by = strtoull(string_of(json, "pfc_offered_by"), NULL, 16);
+	peer.pfc_dropped = flag_of(json, "pfc_dropped");
 	/* Up to 0.2.0, only the present offer was noted. */
 	if (!member(json, "pfc_offered_by") && peer.pfc)
 		peer.pfc_offered_by = peer.id;

@@ -61,6 +61,8 @@ def test_a_lent_nic_counts_until_it_dies(cards, daemon, cleanup):
         assert "nic1 is left out, as it is lent" in outside.stderr
         run(*IN_POD, "sh", "-c", "echo 0 > /sys/class/net/nic0/sim/cable")
         becomes(lambda: gate(host), "nic1:link-down", timeout=60)
+        host.restart(signal.SIGKILL)
+        assert gate(host) == "nic1:link-down"
     finally:
         name_back(cards[1])
     cards[1].unload()
@@ -89,6 +91,26 @@ def test_lending_hides_no_error_and_a_nic_that_left_in_an_earlier_boot_is_not_vo
     becomes(lambda: host.ask(command="check")["findings"], [])
 
 
+def test_lending_hides_no_dead_link_and_a_pod_is_not_told_of_a_device_that_is_gone(cards, daemon):
+    host = daemon(RAILS)
+    becomes(lambda: brief(host), "ok")
+    cards[1].set(cable=0)
+    until(lambda: "nic1:link-down" in gate(host))
+    lend(cards[1])
+    try:
+        becomes(host.names, ["nic0"])
+        assert "nic1:link-down" in gate(host)
+        host.ctl("clear", "--all")
+        run(*IN_POD, "sh", "-c", "echo 1 > /sys/class/net/nic0/sim/cable")
+        becomes(lambda: "link-down" in gate(host), False)
+        sh("simrdma del mlx5_1")
+        refusal = run(*IN_POD, DCBCTL, "-S", host.socket, "export", "nccl", status=1)
+        assert "mlx5_1 is not here" in refusal.stderr
+    finally:
+        name_back(cards[1])
+        sh("ip -n pod link set nic1 netns 1")
+
+
 def test_a_fault_outlives_a_drivers_reload_and_a_reboot_on_an_observed_port(nic, daemon):
     def faulty():
         return [port["name"] for port in host.ask(command="check")["ports"]
@@ -106,6 +128,10 @@ def test_a_fault_outlives_a_drivers_reload_and_a_reboot_on_an_observed_port(nic,
     host.stop(signal.SIGKILL)
     shutil.rmtree(host.state_dir, ignore_errors=True)
     assert host.start() and faulty() == ["nic0"]
+    host.reload('port "nix*" { observe = true }')
+    host.restart(signal.SIGTERM)
+    host.reload('port "nic*" { observe = true }')
+    assert faulty() == ["nic0"]
     assert host.ctl("clear", "nic0").stdout == "nic0: cleared link-errors\n" and faulty() == []
     assert "clear" in [event["cause"] for event in host.ask(command="history")["events"]]
     host.restart(signal.SIGTERM)

@@ -68,6 +68,13 @@ def test_a_dead_rail_fails_every_reader_without_any_expectation(host):
         assert passes(host.daemon)
 
 
+def test_a_port_may_be_allowed_to_lack_its_rdma_device(host):
+    host.rdma["rail1"].remove()
+    becomes(lambda: brief(host.daemon, "--fail-on", "error"), "rail1:rdma-missing", 60)
+    host.add_policy('port "rail1" { warn = {rdma-missing} }')
+    assert brief(host.daemon, "--fail-on", "error") == "ok"
+
+
 def test_other_nodes_troubles_drain_this_one_only_if_the_policy_says_so(host):
     await_counters(host, "rail0")
     host.nic["rail1"].set(pause_us_rate=120000)

@@ -142,6 +142,22 @@ static bool starts_afresh(const struct peer *peer, const struct peer_inputs *in,
 	return chosen->id != peer->id || (!peer->present && !in->values_kept);
 }
 
+/* Silence says nothing new, so then the last answer stands. */
+static bool has_dropped_pfc(const struct peer *peer, const struct neighbors *neighbors)
+{
+	const struct neighbor *known = neighbors_best_known(neighbors, peer->pfc_offered_by);
+	struct lldpdu pdu;
+
+	if (!known)
+		return peer->pfc_dropped;
+	if (known->id != peer->pfc_offered_by || peer->offer.values.has[FEATURE_PFC])
+		return false;
+	neighbor_decode(known, &pdu);
+	return !lldpdu_has(&pdu, TLV_PFC) &&
+	       !(lldpdu_has(&pdu, TLV_CEE) && pdu.cee.pfc.flags.present &&
+		 pdu.cee.pfc.flags.enable);
+}
+
 struct peer_news peer_update(struct peer *peer, const struct peer_inputs *in, msec_t now)
 {
 	struct peer before = *peer;
@@ -174,6 +190,7 @@ struct peer_news peer_update(struct peer *peer, const struct peer_inputs *in, ms
 	else if (news.gone && !peer->offer.pfc_willing && !peer->link_lost)
 		values_copy(&peer->last_offer, &peer->offer.values);
 	news.offer_changed = replace_offer(peer, in, &offer);
+	peer->pfc_dropped = has_dropped_pfc(peer, in->neighbors);
 	before.offer.values = peer->offer.values;
 	news.none = !peer->cee && !news.offer_changed && memcmp(&before, peer, sizeof(before)) == 0;
 	return news;
@@ -195,21 +212,6 @@ const struct dcb_values *peer_known_values(const struct peer *peer)
 	return peer->present ? &peer->offer.values : &peer->last_offer;
 }
 
-const struct neighbor *peer_without_its_pfc(const struct peer *peer,
-					    const struct neighbors *neighbors)
-{
-	const struct neighbor *known = neighbors_best_known(neighbors, peer->pfc_offered_by);
-	struct lldpdu pdu;
-
-	if (!known || known->id != peer->pfc_offered_by || peer->offer.values.has[FEATURE_PFC])
-		return NULL;
-	neighbor_decode(known, &pdu);
-	if (lldpdu_has(&pdu, TLV_PFC) ||
-	    (lldpdu_has(&pdu, TLV_CEE) && pdu.cee.pfc.flags.present && pdu.cee.pfc.flags.enable))
-		return NULL;
-	return known;
-}
-
 struct frame_size peer_frame_size(const struct peer *peer, const struct neighbors *neighbors)
 {
 	struct frame_size size = { 0 };
@@ -229,9 +231,10 @@ struct saved_peer peer_save(const struct peer *peer)
 	const struct dcb_values *known = peer_known_values(peer);
 
 	return (struct saved_peer){
-		peer->id,	 peer->dialect,
-		peer->contested, known->has[FEATURE_PFC] && !peer->offer.pfc_willing,
-		known->pfc,	 peer->pfc_offered_by
+		peer->id,	  peer->dialect,
+		peer->contested,  known->has[FEATURE_PFC] && !peer->offer.pfc_willing,
+		known->pfc,	  peer->pfc_offered_by,
+		peer->pfc_dropped
 	};
 }
 
@@ -244,6 +247,7 @@ void peer_recall(struct peer *peer, struct saved_peer saved)
 	peer->ieee_until = saved.dialect == DIALECT_IEEE ? NEVER : 0;
 	peer->contested = saved.contested;
 	peer->pfc_offered_by = saved.pfc_offered_by;
+	peer->pfc_dropped = saved.pfc_dropped;
 	peer->last_offer.has[FEATURE_PFC] = saved.has_pfc;
 	peer->last_offer.pfc = saved.pfc;
 }

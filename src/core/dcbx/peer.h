@@ -25,6 +25,7 @@ struct peer {
 	struct dcb_values last_offer; /* of an unwilling peer that has fallen silent on this link */
 	/* The neighbour that last had a lossless priority. It outlives the link, and a reboot. */
 	uint64_t pfc_offered_by;
+	bool pfc_dropped; /* that neighbour's last frame had no PFC */
 	/* A peer that has dropped all its TLVs still counts as a speaker until then. */
 	msec_t plain_until;
 	/* Since the peer was last heard: */
@@ -66,6 +67,7 @@ struct saved_peer {
 	bool has_pfc; /* an unwilling peer's lossless priorities are known */
 	uint8_t pfc;
 	uint64_t pfc_offered_by;
+	bool pfc_dropped;
 };
 
 struct peer_news peer_update(struct peer *peer, const struct peer_inputs *in, msec_t now);
@@ -76,9 +78,6 @@ msec_t peer_deadline(const struct peer *peer, const struct endpoint *self, msec_
 struct frame_size peer_frame_size(const struct peer *peer, const struct neighbors *neighbors);
 /* What the peer offers, or failing that what it was last known to run. */
 const struct dcb_values *peer_known_values(const struct peer *peer);
-/* The neighbour that used to offer PFC, if its last frame on this link has none. Otherwise NULL. */
-const struct neighbor *peer_without_its_pfc(const struct peer *peer,
-					    const struct neighbors *neighbors);
 /* How long a value stays after a peer that still speaks has stopped offering it. */
 msec_t withdrawn_grace(const struct port_policy *policy);
 

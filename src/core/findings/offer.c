@@ -163,25 +163,26 @@ static bool pfc_mismatch(const struct port_view *port, msec_t now, struct findin
 	return fix_pfc(port, theirs, f);
 }
 
-/* The switch port that has dropped a PFC on which this port relies, or NULL. */
-static const struct neighbor *former_pfc_peer(const struct port_view *port)
+/* The switch port has dropped a PFC on which this port relies. */
+static bool misses_pfc(const struct port_view *port)
 {
-	if (port->symptoms->pfc_missing_since == NEVER || policy_is_lossy(port->self.policy) ||
-	    !(port->self.nic->values.pfc || port_carries_roce(port)))
-		return NULL;
-	return peer_without_its_pfc(port->peer, port->neighbors);
+	return port->peer->pfc_dropped && port->symptoms->pfc_missing_since != NEVER &&
+	       !policy_is_lossy(port->self.policy) &&
+	       (port->self.nic->values.pfc || port_carries_roce(port));
 }
 
 static bool pfc_withdrawn(const struct port_view *port, msec_t now, struct finding *f)
 {
-	const struct neighbor *former = former_pfc_peer(port);
+	const struct neighbor *former =
+		neighbors_best_known(port->neighbors, port->peer->pfc_offered_by);
 
-	if (!former || finding_before(f, now, port->symptoms->pfc_missing_since + PFC_GAP_MAX))
+	if (!misses_pfc(port) ||
+	    finding_before(f, now, port->symptoms->pfc_missing_since + PFC_GAP_MAX))
 		return false;
 	text_add(&f->evidence,
 		 "%s used to offer PFC and no longer does, so the switch port has probably lost "
 		 "its QoS settings.",
-		 describe_neighbor(former).s);
+		 former ? describe_neighbor(former).s : "The neighbour");
 	finding_fix(f, "Restore PFC and its DCBX TLV at the switch port. If only the TLV was "
 		       "turned off, and on purpose, say so:");
 	return finding_dcbctl(f, port, LINE_COMMAND, "clear");
@@ -231,7 +232,7 @@ enum proof prove_switch(const struct port_view *port, msec_t now, struct text *e
 	if (port->symptoms->pfc_differs_since != NEVER && !spare_priorities_differ(port))
 		return proof_says(PROOF_LACKING, evidence,
 				  "The two ends have not agreed on the lossless priorities yet.");
-	if (former_pfc_peer(port) &&
+	if (misses_pfc(port) &&
 	    port->symptoms->pfc_missing_since < port->self.up_since + START_WAIT_LONG)
 		return proof_says(PROOF_LACKING, evidence,
 				  "The switch's usual offer of PFC is awaited.");

@@ -184,6 +184,9 @@ static enum proof prove_own_address(const struct nic_state *nic, struct text *ev
 	if (nic->standby)
 		return proof_says(PROOF_SEEN, evidence,
 				  ", and gets its GID when the port takes over.");
+	if (!*nic->rdma.device)
+		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
+				  ", and has no GID, as there is no RDMA device.");
 	return proof_says(PROOF_LACKING, evidence, ", but has no RoCEv2 GID.");
 }
 

@@ -6,8 +6,6 @@
 
 /* A policy that is shared by many kinds of host may have thousands of sections for the others. */
 #define UNMATCHED_LISTED_MAX 32
-/* Longer than a link takes to come up once its borrower has set it up. */
-#define CARRIER_PATIENCE SECONDS(30)
 
 #define for_each_name(name, config, section) \
 	for (const char *name = config_section_names(config, section); *(name); \
@@ -275,7 +273,7 @@ static void add_lent(json_t *list, const struct roster_entry *entry,
 					    known->roce || !policy_manages_roce(policy)),
 			  known, policy),
 	    "lent", report_lent(known, policy));
-	if (entry->dark_since && engine_now() >= entry->dark_since + CARRIER_PATIENCE)
+	if (roster_is_dark(entry))
 		add_for_entry(list, finding_lent_without_carrier(known->link.name), known, policy);
 	for_each_finding_id(id) {
 		if (finding_set_has(&standing, id))

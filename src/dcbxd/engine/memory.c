@@ -59,6 +59,7 @@ static void take_kept(struct memory *memory, struct saved_state *kept, const str
 	memory->remembered =
 		!link->up || kept->reconcile.ledger.interrupting || kept->peer.pfc_offered_by;
 	memory->saved.peer.pfc_offered_by = kept->peer.pfc_offered_by;
+	memory->saved.peer.pfc_dropped = kept->peer.pfc_dropped;
 	if (link->up)
 		return;
 	memory->saved.peer = kept->peer;

@@ -15,6 +15,8 @@
 #define PART_SIZE 65536
 #define SOUGHT_PER_MESSAGE 1024
 #define SEEK_INTERVAL_MIN SECONDS(1)
+/* A pod has just set its NIC up, and the link may take this long to follow. */
+#define CARRIER_PATIENCE SECONDS(30)
 
 static bool worth_saving(const struct roster_entry *entry)
 {
@@ -177,9 +179,32 @@ static void set_needed(struct engine *engine, struct roster_entry *entry, bool n
 	entry->needed = needed;
 }
 
+/* A slip in the policy must not send a bad cable back into service, so a fault stays listed. */
+static void release(struct engine *engine, struct roster_entry *entry)
+{
+	if (faults_any(&entry->known.faults))
+		set_needed(engine, entry, false);
+	else
+		remove_entry(engine, entry);
+}
+
 static const struct port *port_of(const struct link *link)
 {
 	return link && link->managed && link->managed->running ? link->managed->port : NULL;
+}
+
+/* Returns whether that is news. */
+static bool note_carrier(struct roster_entry *entry, bool carrier)
+{
+	if (carrier == !entry->known.dark_at)
+		return false;
+	entry->known.dark_at = carrier ? 0 : engine_wall_clock() + CARRIER_PATIENCE;
+	return true;
+}
+
+bool roster_is_dark(const struct roster_entry *entry)
+{
+	return entry->known.dark_at && engine_wall_clock() >= entry->known.dark_at;
 }
 
 /*
@@ -194,6 +219,7 @@ static void keep_errors(struct roster_entry *entry, const struct port *port)
 	if (view.self.link->disabled)
 		return;
 	entry->known.errors = (struct finding_set){ 0 };
+	entry->known.dark_at = view.self.link->up ? 0 : engine_wall_clock();
 	for (size_t at = 0;
 	     view.self.link->up && findings_next(&view, engine_now(), &at, &finding);)
 		finding_set_put(&entry->known.errors, finding.id,
@@ -261,7 +287,6 @@ void roster_note_link(struct engine *engine, struct link *link)
 		return;
 	entry->link = link;
 	entry->sought = false;
-	entry->dark_since = 0;
 	known_port_forget_state(&entry->known);
 	set_presence(engine, entry, PORT_HERE);
 }
@@ -302,7 +327,8 @@ void roster_review_link(struct engine *engine, struct link *link)
 	if (was.needed && (!is.is_port || (was.for_roce && !is.for_roce))) {
 		set_presence(engine, entry, PORT_STRAYED);
 	} else if (!is.is_port) {
-		remove_entry(engine, entry);
+		set_presence(engine, entry, PORT_HERE);
+		release(engine, entry);
 	} else {
 		set_needed(engine, entry, is.needed);
 		set_presence(engine, entry, PORT_HERE);
@@ -329,8 +355,10 @@ static void review_absent(struct engine *engine, struct roster_entry *entry)
 	struct purpose purpose = purpose_of(engine, roster_query(engine, entry));
 
 	set_needed(engine, entry, purpose.needed);
-	if (!purpose.is_port || (entry->presence == PORT_GONE && !entry->sought &&
-				 (!purpose.needed || is_replaced(&engine->roster, entry))))
+	if (!purpose.is_port)
+		release(engine, entry);
+	else if (entry->presence == PORT_GONE && !entry->sought &&
+		 (!purpose.needed || is_replaced(&engine->roster, entry)))
 		remove_entry(engine, entry);
 }
 
@@ -451,10 +479,9 @@ static void take_whereabouts(struct engine *engine, struct roster_entry *entry,
 
 	entry->sought = false;
 	entry->namespace = port->namespace;
-	if (port->whereabouts != IS_ELSEWHERE_WITHOUT_CARRIER)
-		entry->dark_since = 0;
-	else if (!entry->dark_since)
-		entry->dark_since = engine_now();
+	if (port->whereabouts >= IS_ELSEWHERE_WITH_CARRIER &&
+	    note_carrier(entry, port->whereabouts == IS_ELSEWHERE_WITH_CARRIER))
+		note_change(engine);
 	set_presence(engine, entry, port->whereabouts == IS_NOWHERE ? PORT_GONE : PORT_LENT);
 	if (entry->presence != before)
 		tell_absence(engine, entry);

@@ -1,7 +1,8 @@
 /*
  * The ports that this host has had, and where each is now. A port stays listed until it is cleared
  * or the policy no longer takes it, so that its absence and its hardware faults outlive reloads,
- * restarts and reboots. It is known by its permanent address.
+ * restarts and reboots. A fault also waits for a port that has left the policy. A port is known by
+ * its permanent address.
  */
 #ifndef DCBXD_ENGINE_ROSTER_H
 #define DCBXD_ENGINE_ROSTER_H
@@ -28,7 +29,6 @@ struct roster_entry {
 	bool served; /* it has been set up, so its name is not one that udev has yet to replace */
 	bool sought; /* the NIC process has yet to say where it is */
 	uint32_t namespace;
-	msec_t dark_since;	   /* it has been lent, set up and without carrier; or 0 */
 	uint64_t came_at, left_at; /* on the roster's own count; 0 is before this start */
 };
 
@@ -75,6 +75,8 @@ struct port_query roster_query(const struct engine *engine, const struct roster_
 /* False if the policy does not take it. Otherwise policy_clear() the result. */
 bool roster_policy(const struct engine *engine, const struct roster_entry *entry,
 		   struct port_policy *policy);
+/* It is lent, and was last seen without a carrier, longer ago than a link needs to come up. */
+bool roster_is_dark(const struct roster_entry *entry);
 /* The findings that stay raised for it until they are cleared. */
 struct finding_set roster_standing(const struct roster_entry *entry);
 /* Returns the findings that this has ended. It may remove entries, and move the last into a gap. */

@@ -227,9 +227,11 @@ TEST(withdrawn_pfc_stays_an_error_until_it_returns_or_is_cleared)
 		bench_hear_for(b, FROM(SWITCH), SECONDS(300));
 		assert_verdict(b, "blocked pfc-withdrawn! peer-without-dcbx");
 		link_losses[i](b);
+		bench_wait(b, SECONDS(300));
+		assert_true(bench_finds(b, "pfc-withdrawn"));
+		bench_restart(b, FOLLOW);
+		assert_true(bench_finds(b, "pfc-withdrawn"));
 		bench_hear(b, FROM(SWITCH));
-		assert_verdict(b, "blocked peer-without-dcbx");
-		bench_wait(b, SECONDS(5));
 		assert_verdict(b, "blocked pfc-withdrawn! peer-without-dcbx");
 		bench_hear(b, ROCE_ON(BIT(3)));
 		assert_verdict(b, "ready");
