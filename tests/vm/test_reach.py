@@ -173,6 +173,19 @@ def test_a_multipath_route_lets_each_rail_announce_the_others_address(rails):
     rails.become()
 
 
+def test_the_fix_overrules_an_interface_that_ignores_nothing_and_a_twin_gets_advice(rails):
+    ip("address add 192.0.2.1/24 dev nic0; address add 192.0.2.2/24 dev nic1")
+    set_arp(1, 2)
+    set_arp(5, where="nic1")
+    time.sleep(POLL)
+    assert "nic0:arp-flux" in misheard(rails) and rails.errors() == misheard(rails)
+    rails.run_fixes()
+    assert misheard(rails) == []
+    rails.become()
+    ip("address del 192.0.2.2/24 dev nic1; address add 192.0.2.1/24 dev nic1")
+    until(lambda: "Both have that address" in rails.host.ctl("check", status=None).stdout)
+
+
 def test_an_arp_setting_of_one_interface_counts_and_a_vrf_keeps_rails_apart(rails, cleanup):
     ip("address add 192.0.2.1/24 dev nic0; address add 198.51.100.2/24 dev nic1")
     rails.become()

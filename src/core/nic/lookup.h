@@ -33,13 +33,12 @@ enum lookup_outcome {
 };
 
 enum lookup_trait {
-	TRAIT_SHARED = BIT(0),	/* another interface is in the address's subnet */
-	TRAIT_STRICT = BIT(1),	/* the interface has a strict rp_filter */
-	TRAIT_NO_ARP = BIT(2),	/* ARP is turned off on it */
-	TRAIT_IGNORES = BIT(3), /* its arp_ignore keeps it from answering */
-	TRAIT_OTHER_ANSWERS =
-		BIT(5),	     /* `other` has an arp_ignore of its own that ignores nothing */
-	TRAIT_TWIN = BIT(5), /* `other` has the very same address */
+	TRAIT_SHARED = BIT(0),	      /* another interface is in the address's subnet */
+	TRAIT_STRICT = BIT(1),	      /* the interface has a strict rp_filter */
+	TRAIT_NO_ARP = BIT(2),	      /* ARP is turned off on it */
+	TRAIT_IGNORES = BIT(3),	      /* its arp_ignore keeps it from answering */
+	TRAIT_OTHER_ANSWERS = BIT(4), /* `other` has its own arp_ignore, which ignores nothing */
+	TRAIT_TWIN = BIT(5),	      /* `other` has the very same address */
 };
 
 /* It has no padding, as it is compared as memory. */
