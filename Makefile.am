@@ -10,7 +10,7 @@ AM_LDFLAGS = $(HARDEN_LDFLAGS)
 ARFLAGS = cr
 
 EXTRA_DIST = COPYING bootstrap pcaps .ci .dockerignore .clang-format .clang-tidy .flake8 \
-	src/import/.clang-tidy
+	src/tools/import/.clang-tidy
 CLEANFILES =
 
 include src/Makefile.am

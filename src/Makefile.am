@@ -1,17 +1,16 @@
 sbin_PROGRAMS = dcbxd dcbctl
 
 # Each folder is a library, and may use only those that follow it here. The linker reads each once.
-noinst_LIBRARIES = libdaemon.a libprobe.a libfleet.a libimport.a libexport.a libreplay.a librecord.a \
-	librender.a libreport.a libconfig.a libkernel.a libcore.a libwire.a libutil.a
-DCBX_LIBS = librecord.a librender.a libreport.a libconfig.a libkernel.a libcore.a libwire.a \
-	libutil.a $(CONFUSE_LIBS) $(JANSSON_LIBS)
+noinst_LIBRARIES = libtools.a libdaemon.a librecord.a libreport.a libconfig.a libkernel.a libcore.a \
+	libwire.a libutil.a
+DCBX_LIBS = librecord.a libreport.a libconfig.a libkernel.a libcore.a libwire.a libutil.a \
+	$(CONFUSE_LIBS) $(JANSSON_LIBS)
 DAEMON_LIBS = libdaemon.a $(DCBX_LIBS) $(EVENT_LIBS) $(NL_LIBS) $(CAPNG_LIBS) $(SECCOMP_LIBS)
 
 dcbxd_SOURCES = src/dcbxd/main.c
 dcbxd_LDADD = $(DAEMON_LIBS)
 
-dcbctl_LDADD = libprobe.a libfleet.a libimport.a libexport.a libreplay.a $(DCBX_LIBS) \
-	$(PCAP_LIBS) $(ZLIB_LIBS) $(YAML_LIBS)
+dcbctl_LDADD = libtools.a $(DCBX_LIBS) $(PCAP_LIBS) $(ZLIB_LIBS) $(YAML_LIBS)
 dcbctl_SOURCES = \
 	src/dcbctl/capture.c \
 	src/dcbctl/check.c \
@@ -30,8 +29,93 @@ dcbctl_SOURCES = \
 	src/dcbctl/suggest.c \
 	src/dcbctl/watch.c
 
+libtools_a_SOURCES = \
+	src/tools/compare/blame.c \
+	src/tools/compare/cabling.c \
+	src/tools/compare/census.c \
+	src/tools/compare/compare.c src/tools/compare/compare.h \
+	src/tools/compare/comparison.h \
+	src/tools/compare/findings.c \
+	src/tools/compare/fleet.c src/tools/compare/fleet.h \
+	src/tools/compare/input.c src/tools/compare/input.h \
+	src/tools/compare/majority.c \
+	src/tools/compare/ports.c \
+	src/tools/compare/stream.c src/tools/compare/stream.h \
+	src/tools/compare/traits.c src/tools/compare/traits.h \
+	src/tools/export/advice.c \
+	src/tools/export/conf.c \
+	src/tools/export/esxi.c \
+	src/tools/export/export.h \
+	src/tools/export/in_force.c src/tools/export/in_force.h \
+	src/tools/export/job_devices.c src/tools/export/job_devices.h \
+	src/tools/export/lldpd.c \
+	src/tools/export/mlnx_qos.c \
+	src/tools/export/nccl.c \
+	src/tools/export/nfd.c \
+	src/tools/export/nicctl.c \
+	src/tools/export/rails.c \
+	src/tools/export/suggest.c src/tools/export/suggest.h \
+	src/tools/export/switch/cumulus.c \
+	src/tools/export/switch/eos.c \
+	src/tools/export/switch/nxos.c \
+	src/tools/export/switch/onyx.c \
+	src/tools/export/switch/sonic.c \
+	src/tools/export/switch/switch.c src/tools/export/switch/switch.h \
+	src/tools/import/dcb.c \
+	src/tools/import/derive.c \
+	src/tools/import/derive_tables.c \
+	src/tools/import/draft.c src/tools/import/draft.h \
+	src/tools/import/import.c src/tools/import/import.h \
+	src/tools/import/lldptool.c \
+	src/tools/import/mlnx_qos.c \
+	src/tools/import/nmstate.c src/tools/import/nmstate.h \
+	src/tools/import/nmstate_qaz.c \
+	src/tools/import/nodes.c src/tools/import/nodes.h \
+	src/tools/import/shell.h \
+	src/tools/import/shell_builtins.c \
+	src/tools/import/shell_case.c \
+	src/tools/import/shell_choice.c \
+	src/tools/import/shell_flow.c src/tools/import/shell_flow.h \
+	src/tools/import/shell_loops.c \
+	src/tools/import/shell_simple.c src/tools/import/shell_simple.h \
+	src/tools/import/shell_test.c \
+	src/tools/import/shell_tokens.c \
+	src/tools/import/shell_variables.c \
+	src/tools/import/shell_words.c \
+	src/tools/import/tools.c \
+	src/tools/import/tools_link.c \
+	src/tools/import/tools_roce.c \
+	src/tools/import/trace.c \
+	src/tools/probe/icmp.c src/tools/probe/icmp.h \
+	src/tools/probe/prober.c src/tools/probe/prober.h \
+	src/tools/probe/render.c \
+	src/tools/probe/route.c src/tools/probe/route.h \
+	src/tools/probe/sweep.c src/tools/probe/sweep.h \
+	src/tools/probe/walk.c src/tools/probe/walk.h \
+	src/tools/render/counters.c \
+	src/tools/render/details.c \
+	src/tools/render/events.c \
+	src/tools/render/failure.c src/tools/render/failure.h \
+	src/tools/render/findings.c \
+	src/tools/render/functions.c \
+	src/tools/render/page.c src/tools/render/page.h \
+	src/tools/render/peers.c \
+	src/tools/render/render.h \
+	src/tools/render/summary.c \
+	src/tools/render/verdict.c src/tools/render/verdict.h \
+	src/tools/render/writes.c \
+	src/tools/replay/capture_file.c src/tools/replay/capture_file.h \
+	src/tools/replay/formats.c src/tools/replay/formats.h \
+	src/tools/replay/pauses.c src/tools/replay/pauses.h \
+	src/tools/replay/pcapng.c src/tools/replay/pcapng.h \
+	src/tools/replay/simulator.c src/tools/replay/simulator.h \
+	src/tools/replay/simulator_notes.c \
+	src/tools/replay/timeline.c src/tools/replay/timeline.h \
+	src/tools/replay/traffic.c src/tools/replay/traffic.h
+
 # All of the daemon but its main(), so that tests can reach it.
 libdaemon_a_SOURCES = \
+	src/dcbxd/listen.c src/dcbxd/listen.h \
 	src/dcbxd/common/log.c src/dcbxd/common/log.h \
 	src/dcbxd/common/notify.c src/dcbxd/common/notify.h \
 	src/dcbxd/common/options.c src/dcbxd/common/options.h \
@@ -62,114 +146,28 @@ libdaemon_a_SOURCES = \
 	src/dcbxd/ipc/channel.c src/dcbxd/ipc/channel.h \
 	src/dcbxd/ipc/message.c src/dcbxd/ipc/message.h \
 	src/dcbxd/ipc/outbox.c src/dcbxd/ipc/outbox.h \
-	src/dcbxd/listen.c src/dcbxd/listen.h
-include src/dcbxd/privileged/Makefile.am
-
-libprobe_a_SOURCES = \
-	src/probe/icmp.c src/probe/icmp.h \
-	src/probe/prober.c src/probe/prober.h \
-	src/probe/render.c \
-	src/probe/route.c src/probe/route.h \
-	src/probe/sweep.c src/probe/sweep.h \
-	src/probe/walk.c src/probe/walk.h
-
-libfleet_a_SOURCES = \
-	src/fleet/blame.c \
-	src/fleet/cabling.c \
-	src/fleet/census.c \
-	src/fleet/compare.c src/fleet/compare.h \
-	src/fleet/comparison.h \
-	src/fleet/findings.c \
-	src/fleet/fleet.c src/fleet/fleet.h \
-	src/fleet/input.c src/fleet/input.h \
-	src/fleet/majority.c \
-	src/fleet/ports.c \
-	src/fleet/stream.c src/fleet/stream.h \
-	src/fleet/traits.c src/fleet/traits.h
-
-libimport_a_SOURCES = \
-	src/import/dcb.c \
-	src/import/derive.c \
-	src/import/derive_tables.c \
-	src/import/draft.c src/import/draft.h \
-	src/import/import.c src/import/import.h \
-	src/import/lldptool.c \
-	src/import/mlnx_qos.c \
-	src/import/nmstate.c src/import/nmstate.h \
-	src/import/nmstate_qaz.c \
-	src/import/nodes.c src/import/nodes.h \
-	src/import/shell.h \
-	src/import/shell_builtins.c \
-	src/import/shell_case.c \
-	src/import/shell_choice.c \
-	src/import/shell_flow.c src/import/shell_flow.h \
-	src/import/shell_loops.c \
-	src/import/shell_simple.c src/import/shell_simple.h \
-	src/import/shell_test.c \
-	src/import/shell_tokens.c \
-	src/import/shell_variables.c \
-	src/import/shell_words.c \
-	src/import/tools.c \
-	src/import/tools_link.c \
-	src/import/tools_roce.c \
-	src/import/trace.c
-
-libexport_a_SOURCES = \
-	src/export/advice.c \
-	src/export/conf.c \
-	src/export/esxi.c \
-	src/export/export.h \
-	src/export/in_force.c src/export/in_force.h \
-	src/export/job_devices.c src/export/job_devices.h \
-	src/export/lldpd.c \
-	src/export/mlnx_qos.c \
-	src/export/nccl.c \
-	src/export/nfd.c \
-	src/export/nicctl.c \
-	src/export/rails.c \
-	src/export/suggest.c src/export/suggest.h \
-	src/export/switch/cumulus.c \
-	src/export/switch/eos.c \
-	src/export/switch/nxos.c \
-	src/export/switch/onyx.c \
-	src/export/switch/sonic.c \
-	src/export/switch/switch.c src/export/switch/switch.h
-
-libreplay_a_SOURCES = \
-	src/replay/capture_file.c src/replay/capture_file.h \
-	src/replay/formats.c src/replay/formats.h \
-	src/replay/pauses.c src/replay/pauses.h \
-	src/replay/pcapng.c src/replay/pcapng.h \
-	src/replay/simulator.c src/replay/simulator.h \
-	src/replay/simulator_notes.c \
-	src/replay/timeline.c src/replay/timeline.h \
-	src/replay/traffic.c src/replay/traffic.h
+	src/dcbxd/privileged/lost_routes.c src/dcbxd/privileged/lost_routes.h \
+	src/dcbxd/privileged/nic_process.c src/dcbxd/privileged/nic_process.h \
+	src/dcbxd/privileged/policy_opener.c src/dcbxd/privileged/policy_opener.h \
+	src/dcbxd/privileged/policy_watch.c src/dcbxd/privileged/policy_watch.h \
+	src/dcbxd/privileged/readings.c \
+	src/dcbxd/privileged/requests.c \
+	src/dcbxd/privileged/roster_store.c src/dcbxd/privileged/roster_store.h \
+	src/dcbxd/privileged/route_watch.c \
+	src/dcbxd/privileged/state_store.c \
+	src/dcbxd/privileged/watch.c
 
 librecord_a_SOURCES = \
 	src/record/faults_json.c src/record/faults_json.h \
 	src/record/kept_file.c src/record/kept_file.h \
-	src/record/roster_file.c src/record/roster_file.h \
 	src/record/nic_json.c src/record/nic_json.h \
 	src/record/notes.c src/record/notes.h \
 	src/record/recorder.c src/record/recorder.h \
+	src/record/roster_file.c src/record/roster_file.h \
 	src/record/state_commitment.c \
 	src/record/state_evidence.c \
 	src/record/state_file.c src/record/state_file.h \
 	src/record/state_gate.c
-
-librender_a_SOURCES = \
-	src/render/counters.c \
-	src/render/details.c \
-	src/render/events.c \
-	src/render/failure.c src/render/failure.h \
-	src/render/findings.c \
-	src/render/functions.c \
-	src/render/page.c src/render/page.h \
-	src/render/peers.c \
-	src/render/render.h \
-	src/render/summary.c \
-	src/render/verdict.c src/render/verdict.h \
-	src/render/writes.c
 
 libreport_a_SOURCES = \
 	src/report/json.h \
@@ -201,24 +199,51 @@ libconfig_a_SOURCES = \
 	src/config/source.c src/config/source.h \
 	src/config/tree.c
 
-include src/kernel/Makefile.am
+libkernel_a_SOURCES = \
+	src/kernel/addresses.c src/kernel/addresses.h \
+	src/kernel/arp.c src/kernel/arp.h \
+	src/kernel/asset.c src/kernel/asset.h \
+	src/kernel/clock.h \
+	src/kernel/dcbnl.c src/kernel/dcbnl.h \
+	src/kernel/device.c src/kernel/device.h \
+	src/kernel/ethtool.c src/kernel/ethtool.h \
+	src/kernel/fib.c src/kernel/fib.h \
+	src/kernel/files.c src/kernel/files.h \
+	src/kernel/functions.c src/kernel/functions.h \
+	src/kernel/gids.c src/kernel/gids.h \
+	src/kernel/hotplug.c src/kernel/hotplug.h \
+	src/kernel/inventory.c src/kernel/inventory.h \
+	src/kernel/ip_command.c src/kernel/ip_command.h \
+	src/kernel/knobs.c src/kernel/knobs.h \
+	src/kernel/landmarks.c src/kernel/landmarks.h \
+	src/kernel/links.c src/kernel/links.h \
+	src/kernel/membership.c src/kernel/membership.h \
+	src/kernel/namespaces.c src/kernel/namespaces.h \
+	src/kernel/netlink.c src/kernel/netlink.h \
+	src/kernel/nic_io.c src/kernel/nic_io.h \
+	src/kernel/packet.c src/kernel/packet.h \
+	src/kernel/path.c src/kernel/path.h \
+	src/kernel/rdma.c src/kernel/rdma.h \
+	src/kernel/rdma_cm.c src/kernel/rdma_cm.h \
+	src/kernel/reach.c src/kernel/reach.h \
+	src/kernel/routes.c src/kernel/routes.h \
+	src/kernel/stack.c src/kernel/stack.h \
+	src/kernel/statistics.c src/kernel/statistics.h \
+	src/kernel/survey.c src/kernel/survey.h \
+	src/kernel/users.c src/kernel/users.h \
+	src/kernel/vendor_script.c src/kernel/vendor_script.h \
+	src/kernel/vlans.c src/kernel/vlans.h \
+	src/kernel/whereabouts.c src/kernel/whereabouts.h
 
 libcore_a_SOURCES = \
-	src/core/dcb/apps.c src/core/dcb/apps.h \
-	src/core/dcb/dcb_values.c src/core/dcb/dcb_values.h \
-	src/core/dcb/describe.c src/core/dcb/describe.h \
-	src/core/dcb/ets.c src/core/dcb/ets.h \
-	src/core/dcb/objection.c src/core/dcb/objection.h \
-	src/core/dcbx/advert.c src/core/dcbx/advert.h \
-	src/core/dcbx/cee.c src/core/dcbx/cee.h \
-	src/core/dcbx/cee_convert.c \
-	src/core/dcbx/grace.h \
-	src/core/dcbx/guard.c src/core/dcbx/guard.h \
-	src/core/dcbx/negotiate.c src/core/dcbx/negotiate.h \
-	src/core/dcbx/offer.c src/core/dcbx/offer.h \
-	src/core/dcbx/peer.c src/core/dcbx/peer.h \
-	src/core/dcbx/reason.c \
-	src/core/dcbx/saved.c \
+	src/core/evidence.c src/core/evidence.h \
+	src/core/poll.c \
+	src/core/port.c src/core/port.h \
+	src/core/port_private.h \
+	src/core/receive.c \
+	src/core/saved_state.c src/core/saved_state.h \
+	src/core/simulated.c \
+	src/core/update.c \
 	src/core/drivers/bnxt.c \
 	src/core/drivers/driver.c src/core/drivers/driver.h \
 	src/core/drivers/fit.c src/core/drivers/fit.h \
@@ -232,8 +257,6 @@ libcore_a_SOURCES = \
 	src/core/drivers/mlx4.c \
 	src/core/drivers/mlx5.c \
 	src/core/drivers/qede.c \
-	src/core/events/event.c src/core/events/event.h \
-	src/core/evidence.c src/core/evidence.h \
 	src/core/findings/buffers.c \
 	src/core/findings/causes.c \
 	src/core/findings/chain.c src/core/findings/chain.h \
@@ -248,65 +271,74 @@ libcore_a_SOURCES = \
 	src/core/findings/offer.c \
 	src/core/findings/path.c \
 	src/core/findings/peer.c \
+	src/core/findings/qos_path.c src/core/findings/qos_path.h \
 	src/core/findings/rdma.c \
 	src/core/findings/reach.c \
 	src/core/findings/roce.c \
 	src/core/findings/routes.c \
+	src/core/findings/status.c src/core/findings/status.h \
+	src/core/findings/symptoms.c src/core/findings/symptoms.h \
+	src/core/findings/view.h \
 	src/core/host/bond.c src/core/host/bond.h \
 	src/core/host/host.c src/core/host/host.h \
 	src/core/host/parents.c \
 	src/core/host/rails.c src/core/host/rails.h \
 	src/core/host/turns.c src/core/host/turns.h \
-	src/core/lldp/basic_tlvs.c src/core/lldp/basic_tlvs.h \
-	src/core/lldp/lldp_text.c src/core/lldp/lldp_text.h \
-	src/core/lldp/neighbors.c src/core/lldp/neighbors.h \
-	src/core/lldp/txtimer.c src/core/lldp/txtimer.h \
-	src/core/nic/counters.c src/core/nic/counters.h \
-	src/core/nic/item_text.c \
-	src/core/nic/items.c src/core/nic/items.h \
-	src/core/nic/link.h \
-	src/core/nic/lookup.c src/core/nic/lookup.h \
-	src/core/nic/nic_state.c src/core/nic/nic_state.h \
-	src/core/nic/prefix.c src/core/nic/prefix.h \
-	src/core/nic/ranges.c src/core/nic/ranges.h \
-	src/core/nic/routes.c src/core/nic/routes.h \
-	src/core/nic/survey.c src/core/nic/survey.h \
-	src/core/nic/use.c src/core/nic/use.h \
-	src/core/plan/goal.c src/core/plan/goal.h \
-	src/core/plan/harm.c src/core/plan/harm.h \
-	src/core/plan/plan.c src/core/plan/plan.h \
-	src/core/plan/plan_app.c \
-	src/core/plan/plan_ets.c \
-	src/core/plan/plan_next.c src/core/plan/plan_next.h \
-	src/core/plan/round.c src/core/plan/round.h \
-	src/core/plan/settings.c src/core/plan/settings.h \
-	src/core/policy/endpoint.h \
-	src/core/policy/finding_id.c src/core/policy/finding_id.h \
-	src/core/policy/policy.c src/core/policy/policy.h \
-	src/core/poll.c \
-	src/core/port.c src/core/port.h \
-	src/core/port_private.h \
-	src/core/receive.c \
+	src/core/model/apps.c src/core/model/apps.h \
+	src/core/model/counters.c src/core/model/counters.h \
+	src/core/model/dcb_values.c src/core/model/dcb_values.h \
+	src/core/model/describe.c src/core/model/describe.h \
+	src/core/model/ets.c src/core/model/ets.h \
+	src/core/model/event.c src/core/model/event.h \
+	src/core/model/item_text.c \
+	src/core/model/items.c src/core/model/items.h \
+	src/core/model/link.h \
+	src/core/model/lookup.c src/core/model/lookup.h \
+	src/core/model/nic_state.c src/core/model/nic_state.h \
+	src/core/model/objection.c src/core/model/objection.h \
+	src/core/model/prefix.c src/core/model/prefix.h \
+	src/core/model/ranges.c src/core/model/ranges.h \
+	src/core/model/routes.c src/core/model/routes.h \
+	src/core/model/survey.c src/core/model/survey.h \
+	src/core/model/use.c src/core/model/use.h \
+	src/core/protocol/advert.c src/core/protocol/advert.h \
+	src/core/protocol/basic_tlvs.c src/core/protocol/basic_tlvs.h \
+	src/core/protocol/buffers.c src/core/protocol/buffers.h \
+	src/core/protocol/cee.c src/core/protocol/cee.h \
+	src/core/protocol/cee_convert.c \
+	src/core/protocol/endpoint.h \
+	src/core/protocol/finding_id.c src/core/protocol/finding_id.h \
+	src/core/protocol/grace.h \
+	src/core/protocol/guard.c src/core/protocol/guard.h \
+	src/core/protocol/lldp_text.c src/core/protocol/lldp_text.h \
+	src/core/protocol/negotiate.c src/core/protocol/negotiate.h \
+	src/core/protocol/neighbors.c src/core/protocol/neighbors.h \
+	src/core/protocol/offer.c src/core/protocol/offer.h \
+	src/core/protocol/peer.c src/core/protocol/peer.h \
+	src/core/protocol/policy.c src/core/protocol/policy.h \
+	src/core/protocol/reason.c \
+	src/core/protocol/roce.c src/core/protocol/roce.h \
+	src/core/protocol/saved.c \
+	src/core/protocol/txtimer.c src/core/protocol/txtimer.h \
 	src/core/reconcile/bounces.c src/core/reconcile/bounces.h \
 	src/core/reconcile/commitment.c src/core/reconcile/commitment.h \
 	src/core/reconcile/drift.c \
 	src/core/reconcile/gate.c src/core/reconcile/gate.h \
+	src/core/reconcile/goal.c src/core/reconcile/goal.h \
+	src/core/reconcile/harm.c src/core/reconcile/harm.h \
 	src/core/reconcile/pace.c src/core/reconcile/pace.h \
+	src/core/reconcile/plan.c src/core/reconcile/plan.h \
+	src/core/reconcile/plan_app.c \
+	src/core/reconcile/plan_ets.c \
+	src/core/reconcile/plan_next.c src/core/reconcile/plan_next.h \
 	src/core/reconcile/reconcile.c src/core/reconcile/reconcile.h \
 	src/core/reconcile/review.c \
+	src/core/reconcile/round.c src/core/reconcile/round.h \
 	src/core/reconcile/saved.c src/core/reconcile/saved.h \
+	src/core/reconcile/settings.c src/core/reconcile/settings.h \
 	src/core/reconcile/verdict.c src/core/reconcile/verdict.h \
 	src/core/reconcile/wanted.c src/core/reconcile/wanted.h \
-	src/core/reconcile/writes.c \
-	src/core/roce/buffers.c src/core/roce/buffers.h \
-	src/core/roce/roce.c src/core/roce/roce.h \
-	src/core/saved_state.c src/core/saved_state.h \
-	src/core/simulated.c \
-	src/core/status/qos_path.c src/core/status/qos_path.h \
-	src/core/status/status.c src/core/status/status.h \
-	src/core/status/symptoms.c src/core/status/symptoms.h \
-	src/core/status/view.h \
-	src/core/update.c
+	src/core/reconcile/writes.c
 
 libwire_a_SOURCES = \
 	src/wire/cee.h \

@@ -33,12 +33,12 @@ if FUZZERS
 noinst_PROGRAMS = fuzz-frames fuzz-import fuzz-message fuzz-policy fuzz-request fuzz-state
 noinst_LIBRARIES += tests/libfuzz.a
 tests_libfuzz_a_SOURCES = tests/fuzz/fuzz.c tests/fuzz/fuzz.h
-FUZZ_LIBS = tests/libfuzz.a $(DAEMON_LIBS)
+FUZZ_LIBS = tests/libfuzz.a libtools.a $(DAEMON_LIBS)
 fuzz_frames_SOURCES = tests/fuzz/frames.c
 fuzz_frames_LDADD = $(FUZZ_LIBS)
 fuzz_frames_LDFLAGS = -fsanitize=fuzzer
 fuzz_import_SOURCES = tests/fuzz/import.c
-fuzz_import_LDADD = libimport.a $(DCBX_LIBS) $(YAML_LIBS)
+fuzz_import_LDADD = libtools.a $(DCBX_LIBS) $(YAML_LIBS)
 fuzz_import_LDFLAGS = -fsanitize=fuzzer
 fuzz_message_SOURCES = tests/fuzz/message.c
 fuzz_message_LDADD = $(FUZZ_LIBS)

@@ -1,6 +1,6 @@
 /* Converts the `priority` sections of `app` to application entries. */
 #include "config/keys.h"
-#include "core/dcb/describe.h"
+#include "core/model/describe.h"
 
 static bool add_entry(struct reader *reader, int line, struct app_entry entry,
 		      struct section_values *section)

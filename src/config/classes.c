@@ -1,6 +1,6 @@
 /* Converts the `class` sections of `ets` to one table. */
 #include "config/keys.h"
-#include "core/dcb/ets.h"
+#include "core/model/ets.h"
 
 struct table {
 	struct ets_tables ets;

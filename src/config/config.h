@@ -7,8 +7,8 @@
 
 #include <sys/socket.h>
 
-#include "core/nic/link.h"
-#include "core/policy/policy.h"
+#include "core/model/link.h"
+#include "core/protocol/policy.h"
 #include "util/text.h"
 
 #define CONFIG_FILE_MAX (1024 * 1024)

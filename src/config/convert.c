@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #include "config/keys.h"
-#include "core/dcb/describe.h"
+#include "core/model/describe.h"
 #include "util/suggest.h"
 
 static const struct word *word_at(cfg_opt_t *opt, unsigned index)

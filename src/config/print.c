@@ -1,10 +1,10 @@
 #include "config/print.h"
 
 #include "config/keys.h"
-#include "core/dcb/describe.h"
-#include "core/dcb/ets.h"
 #include "core/findings/findings.h"
-#include "core/roce/roce.h"
+#include "core/model/describe.h"
+#include "core/model/ets.h"
+#include "core/protocol/roce.h"
 
 #define COMMENT_WIDTH 78
 

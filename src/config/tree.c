@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "config/keys.h"
-#include "core/dcb/describe.h"
+#include "core/model/describe.h"
 #include "util/alloc.h"
 
 #define SEPARATORS " \t,"

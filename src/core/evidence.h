@@ -6,9 +6,9 @@
 #ifndef CORE_EVIDENCE_H
 #define CORE_EVIDENCE_H
 
-#include "core/dcbx/cee.h"
 #include "core/findings/faults.h"
-#include "core/status/symptoms.h"
+#include "core/findings/symptoms.h"
+#include "core/protocol/cee.h"
 
 struct evidence {
 	bool given; /* releases up to 0.2.0 kept none */

@@ -1,8 +1,8 @@
 /* What a port asks its owner to do: send a frame, save, survey, read, count or write. */
 #include <stdlib.h>
 
-#include "core/dcbx/advert.h"
 #include "core/port_private.h"
+#include "core/protocol/advert.h"
 #include "util/hash.h"
 
 /* A peer that keeps changing must not keep the disk busy. */

@@ -8,8 +8,8 @@
 #define CORE_PORT_H
 
 #include "core/findings/faults.h"
+#include "core/findings/view.h"
 #include "core/saved_state.h"
-#include "core/status/view.h"
 
 struct port;
 

@@ -6,9 +6,9 @@
 #define CORE_PORT_PRIVATE_H
 
 #include "core/findings/findings.h"
-#include "core/lldp/basic_tlvs.h"
-#include "core/lldp/txtimer.h"
 #include "core/port.h"
+#include "core/protocol/basic_tlvs.h"
+#include "core/protocol/txtimer.h"
 
 /* When the state file is written. */
 struct saver {

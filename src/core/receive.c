@@ -1,6 +1,6 @@
 /* What a frame, or the lack of one, does to a port's neighbours. */
-#include "core/lldp/lldp_text.h"
 #include "core/port_private.h"
+#include "core/protocol/lldp_text.h"
 
 static void tell_neighbor(const struct port *port, const char *who, const char *what)
 {

@@ -1,7 +1,7 @@
 /* The commands that give a verdict: `check`, in each caller's format, and `wait`. */
 #include "dcbctl/client.h"
 #include "kernel/clock.h"
-#include "render/verdict.h"
+#include "tools/render/verdict.h"
 
 #define WAIT_SECONDS_DEFAULT 60
 #define WAIT_STEP_MS 100

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "core/dcb/describe.h"
+#include "core/model/describe.h"
 #include "report/reader.h"
 
 void cli_print_json(const json_t *json)

@@ -2,8 +2,8 @@
 #ifndef DCBCTL_CLI_H
 #define DCBCTL_CLI_H
 
-#include "render/failure.h"
-#include "render/render.h"
+#include "tools/render/failure.h"
+#include "tools/render/render.h"
 #include "util/time.h"
 
 enum flag {

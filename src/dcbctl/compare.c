@@ -1,8 +1,8 @@
 /* `dcbctl compare`: many hosts' reports in, and what stands out among them. */
-#include "fleet/compare.h"
+#include "tools/compare/compare.h"
 
 #include "dcbctl/cli.h"
-#include "fleet/input.h"
+#include "tools/compare/input.h"
 
 enum status run_compare(struct cli *cli)
 {

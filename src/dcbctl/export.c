@@ -1,4 +1,4 @@
-#include "export/export.h"
+#include "tools/export/export.h"
 
 #include <signal.h>
 #include <stdlib.h>

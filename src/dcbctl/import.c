@@ -1,7 +1,7 @@
 /*
  * `dcbctl import`: prints the policy on standard output, and repeats its notes on standard error.
  */
-#include "import/import.h"
+#include "tools/import/import.h"
 
 #include <errno.h>
 #include <fcntl.h>

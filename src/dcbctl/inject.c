@@ -7,10 +7,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "core/dcb/describe.h"
+#include "core/model/describe.h"
 #include "dcbctl/cli.h"
 #include "record/notes.h"
-#include "replay/capture_file.h"
+#include "tools/replay/capture_file.h"
 
 /* The longest gap between frames. It lets each offer settle and be written. */
 #define GAP_MAX SECONDS(1)

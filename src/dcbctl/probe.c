@@ -3,8 +3,8 @@
 
 #include "config/source.h"
 #include "dcbctl/client.h"
-#include "probe/sweep.h"
 #include "report/reader.h"
+#include "tools/probe/sweep.h"
 
 #define FLOWS_DEFAULT 16
 #define SECONDS_BASE 60

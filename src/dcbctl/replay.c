@@ -2,11 +2,11 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "core/dcb/describe.h"
+#include "core/model/describe.h"
 #include "dcbctl/cli.h"
-#include "replay/capture_file.h"
-#include "replay/pauses.h"
-#include "replay/simulator.h"
+#include "tools/replay/capture_file.h"
+#include "tools/replay/pauses.h"
+#include "tools/replay/simulator.h"
 #include "util/suggest.h"
 
 #define PROGRESS_EVERY 262144

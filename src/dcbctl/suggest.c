@@ -1,5 +1,5 @@
 /* `dcbctl suggest`: asks for the ports, and then for what the suggested policy would write. */
-#include "export/suggest.h"
+#include "tools/export/suggest.h"
 
 #include <stdlib.h>
 

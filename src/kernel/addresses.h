@@ -2,8 +2,8 @@
 #ifndef KERNEL_ADDRESSES_H
 #define KERNEL_ADDRESSES_H
 
-#include "core/nic/link.h"
-#include "core/nic/prefix.h"
+#include "core/model/link.h"
+#include "core/model/prefix.h"
 #include "kernel/netlink.h"
 
 #define ADDRESSES_MAX 1024

@@ -6,7 +6,7 @@
 #ifndef KERNEL_ARP_H
 #define KERNEL_ARP_H
 
-#include "core/nic/lookup.h"
+#include "core/model/lookup.h"
 #include "kernel/stack.h"
 
 #define ARP_FAR_HOSTS 16

@@ -2,7 +2,7 @@
 #ifndef KERNEL_DCBNL_H
 #define KERNEL_DCBNL_H
 
-#include "core/nic/nic_state.h"
+#include "core/model/nic_state.h"
 #include "kernel/device.h"
 
 /* Adds to a state that has no DCB values. EOPNOTSUPP means that the device has no DCB. */

@@ -2,7 +2,7 @@
 #ifndef KERNEL_ETHTOOL_H
 #define KERNEL_ETHTOOL_H
 
-#include "core/nic/nic_state.h"
+#include "core/model/nic_state.h"
 #include "kernel/device.h"
 
 /* Adds those that the driver has. */

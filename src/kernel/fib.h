@@ -3,7 +3,7 @@
 #ifndef KERNEL_FIB_H
 #define KERNEL_FIB_H
 
-#include "core/nic/prefix.h"
+#include "core/model/prefix.h"
 #include "kernel/netlink.h"
 
 struct fib_answer {

@@ -2,8 +2,8 @@
 #ifndef KERNEL_GIDS_H
 #define KERNEL_GIDS_H
 
-#include "core/nic/link.h"
-#include "core/nic/nic_state.h"
+#include "core/model/link.h"
+#include "core/model/nic_state.h"
 
 #define RDMA_CLASS "/sys/class/infiniband"
 

@@ -6,7 +6,7 @@
 #ifndef KERNEL_LANDMARKS_H
 #define KERNEL_LANDMARKS_H
 
-#include "core/nic/prefix.h"
+#include "core/model/prefix.h"
 #include "kernel/asset.h"
 
 /* For each family of each device. */

@@ -2,7 +2,7 @@
 #ifndef KERNEL_MEMBERSHIP_H
 #define KERNEL_MEMBERSHIP_H
 
-#include "core/nic/nic_state.h"
+#include "core/model/nic_state.h"
 #include "kernel/device.h"
 
 /* Replaces `membership` and `standby`. */

@@ -2,7 +2,7 @@
 #ifndef KERNEL_RDMA_CM_H
 #define KERNEL_RDMA_CM_H
 
-#include "core/nic/nic_state.h"
+#include "core/model/nic_state.h"
 
 bool rdma_cm_available(void);
 /* Adds the mode and the ToS, if the state has a RoCE device. */

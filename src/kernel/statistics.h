@@ -5,8 +5,8 @@
 #ifndef KERNEL_STATISTICS_H
 #define KERNEL_STATISTICS_H
 
-#include "core/nic/counters.h"
-#include "core/nic/nic_state.h"
+#include "core/model/counters.h"
+#include "core/model/nic_state.h"
 #include "kernel/ethtool.h"
 
 /* Zeroed, it knows nothing. */

@@ -3,7 +3,7 @@
 #ifndef KERNEL_SURVEY_H
 #define KERNEL_SURVEY_H
 
-#include "core/nic/survey.h"
+#include "core/model/survey.h"
 #include "kernel/device.h"
 
 /* Fills in all but `link_up`. What cannot be asked is listed as a user of the unknown kind. */

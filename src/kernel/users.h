@@ -6,7 +6,7 @@
 #ifndef KERNEL_USERS_H
 #define KERNEL_USERS_H
 
-#include "core/nic/survey.h"
+#include "core/model/survey.h"
 #include "kernel/device.h"
 
 void users_find(struct device *port, struct users *users);

@@ -2,7 +2,7 @@
 #ifndef KERNEL_VLANS_H
 #define KERNEL_VLANS_H
 
-#include "core/nic/nic_state.h"
+#include "core/model/nic_state.h"
 #include "kernel/device.h"
 
 void vlans_read(struct device *device, struct nic_state *state);

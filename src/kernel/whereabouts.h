@@ -2,7 +2,7 @@
 #ifndef KERNEL_WHEREABOUTS_H
 #define KERNEL_WHEREABOUTS_H
 
-#include "core/nic/link.h"
+#include "core/model/link.h"
 
 #define NAMESPACE_UNKNOWN UINT32_MAX
 

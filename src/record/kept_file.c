@@ -1,6 +1,6 @@
 #include "record/kept_file.h"
 
-#include "core/dcb/describe.h"
+#include "core/model/describe.h"
 #include "record/nic_json.h"
 #include "record/state_file.h"
 #include "report/json.h"

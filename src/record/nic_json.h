@@ -1,4 +1,4 @@
-/* A reading of a NIC as JSON and back, field by field as core/nic/nic_state.h lists them. */
+/* A reading of a NIC as JSON and back, field by field as core/model/nic_state.h lists them. */
 #ifndef RECORD_NIC_JSON_H
 #define RECORD_NIC_JSON_H
 

@@ -1,6 +1,6 @@
 #include "record/notes.h"
 
-#include "core/dcb/describe.h"
+#include "core/model/describe.h"
 #include "record/nic_json.h"
 #include "record/state_file.h"
 #include "util/alloc.h"

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "core/dcb/describe.h"
+#include "core/model/describe.h"
 #include "record/faults_json.h"
 #include "report/json.h"
 #include "util/alloc.h"

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "core/dcb/describe.h"
+#include "core/model/describe.h"
 #include "report/json.h"
 
 void put_saved_peer(json_t *json, const struct saved_peer *peer)

@@ -1,6 +1,6 @@
 /* The NIC's counters as totals and rates, and the answer to "is this DSCP lossless here?". */
-#include "core/status/qos_path.h"
-#include "core/status/status.h"
+#include "core/findings/qos_path.h"
+#include "core/findings/status.h"
 #include "report/json.h"
 
 json_t *report_counters(const struct port_view *port)

@@ -1,6 +1,6 @@
 /* All that a neighbour's frame says, TLV by TLV, valid or not. */
-#include "core/dcb/describe.h"
-#include "core/lldp/lldp_text.h"
+#include "core/model/describe.h"
+#include "core/protocol/lldp_text.h"
 #include "report/json.h"
 
 static json_t *label(struct label printable)

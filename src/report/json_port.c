@@ -1,8 +1,8 @@
 /* A port's four views of each value, and its counters. */
-#include "core/dcb/describe.h"
 #include "core/drivers/fit.h"
-#include "core/status/qos_path.h"
-#include "core/status/status.h"
+#include "core/findings/qos_path.h"
+#include "core/findings/status.h"
+#include "core/model/describe.h"
 #include "report/json.h"
 
 static json_t *pfc_or_null(const struct dcb_values *values, bool willing)

@@ -1,8 +1,8 @@
 /* RoCE's place, and the NIC's settings beyond DCBX. */
-#include "core/plan/settings.h"
-#include "core/roce/buffers.h"
-#include "core/status/qos_path.h"
-#include "core/status/status.h"
+#include "core/findings/qos_path.h"
+#include "core/findings/status.h"
+#include "core/protocol/buffers.h"
+#include "core/reconcile/settings.h"
 #include "report/json.h"
 
 static json_t *eight_numbers(const uint32_t *n)

@@ -1,5 +1,5 @@
 /* Who uses a port, and the writes that it lacks. */
-#include "core/status/status.h"
+#include "core/findings/status.h"
 #include "report/json.h"
 
 /* A survey that is older says nothing of the present. */

@@ -1,5 +1,5 @@
 /* PFC, ETS and application entries to JSON and back. */
-#include "core/dcb/describe.h"
+#include "core/model/describe.h"
 #include "report/json.h"
 #include "util/alloc.h"
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "core/findings/chain.h"
-#include "core/status/status.h"
+#include "core/findings/status.h"
 #include "report/json.h"
 
 /* `fix` is whole, for programs that know no other field. */

@@ -4,7 +4,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "render/render.h"
+#include "tools/render/render.h"
 #include "util/alloc.h"
 
 static const struct link_info eth0 = { .index = FUZZ_PORT_INDEX,

@@ -1,5 +1,5 @@
 /* The same text through every reader. None may come to a policy that dcbxd would refuse. */
-#include "import/import.h"
+#include "tools/import/import.h"
 
 #include <stdlib.h>
 

@@ -7,7 +7,7 @@ from harness import ROOT
 SOURCE = ROOT / "src"
 LISTED = re.findall(r"^\| `([\w/]+)/` \|", (ROOT / "docs/architecture.md").read_text(), re.M)
 TOP = [folder for folder in LISTED if "/" not in folder]
-CORE = [folder for folder in LISTED if "/" in folder]
+CORE = [folder for folder in LISTED if folder.startswith("core/")]
 CORE.insert(CORE.index("core/host"), "core")
 
 
@@ -23,7 +23,8 @@ def folder_of(name):
 
 def test_the_page_lists_every_folder():
     folders = {str(path.parent.relative_to(SOURCE)) for path in SOURCE.rglob("*.c")}
-    assert sorted(TOP) == sorted(folder for folder in folders if "/" not in folder)
+    assert sorted(TOP) == sorted({folder.partition("/")[0] for folder in folders})
+    assert {folder for folder in folders if re.fullmatch(r"tools/\w+", folder)} <= {*LISTED}
     assert sorted(CORE) == sorted(folder for folder in folders if folder.startswith("core"))
 
 

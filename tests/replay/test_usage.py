@@ -95,7 +95,7 @@ def test_every_command_has_help_with_examples_and_a_place_in_the_manual():
 
 def test_the_manual_lists_every_finding():
     manual = (ROOT / "man/dcbctl.8.in").read_text()
-    names = dict(re.findall(r'ID\((\w+), "(.*)"', (ROOT / "src/core/policy/finding_id.h").read_text()))
+    names = dict(re.findall(r'ID\((\w+), "(.*)"', (ROOT / "src/core/protocol/finding_id.h").read_text()))
     rules = [(names[constant], level) for path in ROOT.glob("src/core/findings/*.c")
              for constant, level in re.findall(r"{ FINDING_(\w+), LEVEL_(.)", path.read_text())]
     assert len(rules) > 30

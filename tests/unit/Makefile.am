@@ -1,9 +1,6 @@
 # Each program is built from the .c file of its name.
 UNIT_TESTS = \
 	tests/unit/config/test_config \
-	tests/unit/core/dcbx/test_cee \
-	tests/unit/core/dcbx/test_grace \
-	tests/unit/core/dcbx/test_negotiate \
 	tests/unit/core/drivers/test_drivers \
 	tests/unit/core/findings/test_faults \
 	tests/unit/core/findings/test_findings \
@@ -11,15 +8,18 @@ UNIT_TESTS = \
 	tests/unit/core/findings/test_routes \
 	tests/unit/core/host/test_gate_simulation \
 	tests/unit/core/host/test_host \
-	tests/unit/core/lldp/test_lldp \
-	tests/unit/core/nic/test_items \
+	tests/unit/core/model/test_items \
+	tests/unit/core/protocol/test_cee \
+	tests/unit/core/protocol/test_grace \
+	tests/unit/core/protocol/test_lldp \
+	tests/unit/core/protocol/test_negotiate \
+	tests/unit/core/protocol/test_roce \
+	tests/unit/core/protocol/test_without_pfc \
 	tests/unit/core/reconcile/test_gate \
 	tests/unit/core/reconcile/test_held_move \
 	tests/unit/core/reconcile/test_pace \
 	tests/unit/core/reconcile/test_properties \
 	tests/unit/core/reconcile/test_use \
-	tests/unit/core/roce/test_roce \
-	tests/unit/core/roce/test_without_pfc \
 	tests/unit/core/test_restart \
 	tests/unit/core/test_simulation \
 	tests/unit/dcbxd/common/test_access \

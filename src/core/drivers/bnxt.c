@@ -6,8 +6,8 @@
  * on bnxt_hwrm_queue_cos2bw_cfg() gives the shares to the wrong queues. So the lossless classes get
  * the numbers that need no move. With one of them that is class 1, as Broadcom asks for RoCE.
  */
-#include "core/dcb/ets.h"
 #include "core/drivers/driver.h"
+#include "core/model/ets.h"
 
 #define UNMOVED_CLASSES (BIT(0) | BIT(1))
 

@@ -7,8 +7,8 @@
 #define CORE_DRIVERS_DRIVER_H
 
 #include "core/drivers/ledger.h"
-#include "core/nic/counters.h"
-#include "core/nic/link.h"
+#include "core/model/counters.h"
+#include "core/model/link.h"
 
 enum quirk {
 	/* ETS */

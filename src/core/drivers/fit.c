@@ -1,6 +1,6 @@
 #include "core/drivers/fit.h"
 
-#include "core/dcb/ets.h"
+#include "core/model/ets.h"
 
 /* With some 370 entries the kernel can no longer list the table, for anyone. */
 #define APP_PROGRAMMED_MAX 256

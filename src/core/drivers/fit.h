@@ -2,8 +2,8 @@
 #ifndef CORE_DRIVERS_FIT_H
 #define CORE_DRIVERS_FIT_H
 
-#include "core/dcb/objection.h"
 #include "core/drivers/driver.h"
+#include "core/model/objection.h"
 
 struct objection check_ets_fits(const struct ets_tables *ets, const struct nic_state *nic,
 				const struct driver *driver);

@@ -6,8 +6,8 @@
  */
 #include <errno.h>
 
-#include "core/dcb/ets.h"
 #include "core/drivers/driver.h"
+#include "core/model/ets.h"
 
 #define TABLES \
 	(CHANGES_PFC | CHANGES_CLASS_MAP | CHANGES_TSA | CHANGES_SHARES | CHANGES_APP | \

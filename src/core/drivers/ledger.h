@@ -6,7 +6,7 @@
 #ifndef CORE_DRIVERS_LEDGER_H
 #define CORE_DRIVERS_LEDGER_H
 
-#include "core/nic/nic_state.h"
+#include "core/model/nic_state.h"
 
 struct driver;
 

@@ -1,10 +1,10 @@
 /* Findings about the receive buffers. They go by the readback, since firmware may rearrange them.
  */
-#include "core/roce/buffers.h"
-#include "core/dcb/describe.h"
+#include "core/protocol/buffers.h"
 #include "core/findings/judging.h"
-#include "core/status/qos_path.h"
-#include "core/status/status.h"
+#include "core/findings/qos_path.h"
+#include "core/findings/status.h"
+#include "core/model/describe.h"
 
 /* A NIC that shows no size at all keeps its buffers to itself. */
 static bool shows_buffers(const struct port_view *port)

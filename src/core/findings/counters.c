@@ -1,6 +1,6 @@
 /* Findings from the NIC's counters. They are read every few seconds, so a short storm is missed. */
-#include "core/dcb/describe.h"
 #include "core/findings/judging.h"
+#include "core/model/describe.h"
 
 /* A condition has lasted once this many readings in a row have shown it. */
 #define READINGS_LASTING 3

@@ -1,7 +1,7 @@
 #include "core/findings/faults.h"
 
-#include "core/dcb/describe.h"
 #include "core/findings/judging.h"
+#include "core/model/describe.h"
 
 /* A link makes errors while it trains, and some NICs drop it this long after a new MTU. */
 #define SETTLING_TIME SECONDS(3)

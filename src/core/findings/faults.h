@@ -6,8 +6,8 @@
 #ifndef CORE_FINDINGS_FAULTS_H
 #define CORE_FINDINGS_FAULTS_H
 
-#include "core/nic/link.h"
-#include "core/policy/policy.h"
+#include "core/model/link.h"
+#include "core/protocol/policy.h"
 
 enum fault { FAULT_LINK_ERRORS, FAULT_FLAPS, FAULT_DISCARDS, FAULT_COUNT };
 

@@ -8,7 +8,7 @@
 #ifndef CORE_FINDINGS_FINDINGS_H
 #define CORE_FINDINGS_FINDINGS_H
 
-#include "core/status/view.h"
+#include "core/findings/view.h"
 #include "util/time.h"
 
 /* The things that a job needs, in order. Each finding is about one of them; see chain.h. */

@@ -1,6 +1,6 @@
 /* Findings about writes that the gate keeps back, and about what a write has cost. */
 #include "core/findings/judging.h"
-#include "core/status/status.h"
+#include "core/findings/status.h"
 
 static item_set held_for(const struct port_view *port, enum hindrance hindrance)
 {

@@ -2,8 +2,8 @@
 
 #include <fnmatch.h>
 
-#include "core/status/qos_path.h"
-#include "core/status/status.h"
+#include "core/findings/qos_path.h"
+#include "core/findings/status.h"
 
 bool findings_at_rest(const struct port_view *port)
 {

@@ -1,8 +1,8 @@
 /* Findings about the way from a sender's marks to a priority. Each names one step of qos_path.h. */
-#include "core/dcb/describe.h"
 #include "core/findings/judging.h"
-#include "core/status/qos_path.h"
-#include "core/status/status.h"
+#include "core/findings/qos_path.h"
+#include "core/findings/status.h"
+#include "core/model/describe.h"
 
 #define RDMA_CM_FOLDER "/sys/kernel/config/rdma_cm/"
 

@@ -1,8 +1,8 @@
 /* Findings about the NIC and our writes to it. */
-#include "core/dcb/describe.h"
 #include "core/findings/judging.h"
-#include "core/status/qos_path.h"
-#include "core/status/status.h"
+#include "core/findings/qos_path.h"
+#include "core/findings/status.h"
+#include "core/model/describe.h"
 
 /* How long a repaired drift is still reported. */
 #define DRIFT_MEMORY SECONDS(60)

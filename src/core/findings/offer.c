@@ -1,8 +1,8 @@
 /* Findings about what the peer offers. */
-#include "core/dcb/describe.h"
 #include "core/findings/judging.h"
-#include "core/status/qos_path.h"
-#include "core/status/status.h"
+#include "core/findings/qos_path.h"
+#include "core/findings/status.h"
+#include "core/model/describe.h"
 
 /* A willing peer gets this long to follow us before a difference counts. */
 #define PFC_CONVERGE_TIME SECONDS(5)

@@ -1,6 +1,6 @@
 /* Findings about the hardware on the host's path: the card, PCIe, the link and the RDMA port. */
 #include "core/findings/judging.h"
-#include "core/status/status.h"
+#include "core/findings/status.h"
 
 static bool link_down(const struct port_view *port, msec_t now, struct finding *f)
 {

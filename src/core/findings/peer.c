@@ -1,8 +1,8 @@
 /* Findings about what is at the other end of the link. */
-#include "core/dcb/describe.h"
 #include "core/findings/judging.h"
-#include "core/lldp/lldp_text.h"
-#include "core/status/status.h"
+#include "core/findings/status.h"
+#include "core/model/describe.h"
+#include "core/protocol/lldp_text.h"
 
 static bool hears_nobody(const struct port_view *port)
 {

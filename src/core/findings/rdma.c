@@ -1,8 +1,8 @@
 /* Findings about what the RDMA device speaks, and about its congestion control. */
-#include "core/dcb/describe.h"
 #include "core/findings/judging.h"
-#include "core/status/qos_path.h"
-#include "core/status/status.h"
+#include "core/findings/qos_path.h"
+#include "core/findings/status.h"
+#include "core/model/describe.h"
 
 static bool iwarp_device(const struct port_view *port, msec_t now, struct finding *f)
 {

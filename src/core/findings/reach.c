@@ -1,7 +1,7 @@
 /* Findings about a port's addresses and its bond. */
 #include "core/findings/judging.h"
-#include "core/status/qos_path.h"
-#include "core/status/status.h"
+#include "core/findings/qos_path.h"
+#include "core/findings/status.h"
 
 /* A bond needs a few seconds to take a link back, and LACP to agree on it. */
 #define BOND_JOIN_TIME SECONDS(10)

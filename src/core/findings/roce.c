@@ -1,9 +1,9 @@
 /* Findings about RoCE's class and PFC, and about a switch or a rail that has RoCE otherwise. */
-#include "core/dcb/describe.h"
-#include "core/dcb/ets.h"
 #include "core/findings/judging.h"
-#include "core/status/qos_path.h"
-#include "core/status/status.h"
+#include "core/findings/qos_path.h"
+#include "core/findings/status.h"
+#include "core/model/describe.h"
+#include "core/model/ets.h"
 
 #define ETHER_MTU 1500
 /* The header and the checksum, which some switches count in their frame size. */

@@ -1,7 +1,7 @@
 #include "core/host/host.h"
 
+#include "core/findings/status.h"
 #include "core/host/bond.h"
-#include "core/status/status.h"
 
 /* A switch's ports are not all changed in the same instant. */
 #define COMPARE_DELAY SECONDS(1)

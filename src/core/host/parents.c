@@ -1,7 +1,7 @@
 /* A VF has no DCB of its own: its traffic is as lossless as its physical port makes it. */
+#include "core/findings/qos_path.h"
+#include "core/findings/status.h"
 #include "core/host/host.h"
-#include "core/status/qos_path.h"
-#include "core/status/status.h"
 
 static void describe_parent(const struct port *port, struct parent_port *parent)
 {

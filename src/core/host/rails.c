@@ -1,7 +1,7 @@
 #include "core/host/rails.h"
 
-#include "core/status/qos_path.h"
-#include "core/status/status.h"
+#include "core/findings/qos_path.h"
+#include "core/findings/status.h"
 #include "util/hash.h"
 
 #define NO_GROUP 0

@@ -6,7 +6,7 @@
 #ifndef CORE_RECONCILE_BOUNCES_H
 #define CORE_RECONCILE_BOUNCES_H
 
-#include "core/nic/items.h"
+#include "core/model/items.h"
 #include "util/time.h"
 
 #define BOUNCE_LIMIT 5

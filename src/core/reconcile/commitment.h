@@ -6,8 +6,8 @@
 #ifndef CORE_RECONCILE_COMMITMENT_H
 #define CORE_RECONCILE_COMMITMENT_H
 
-#include "core/plan/plan.h"
 #include "core/reconcile/gate.h"
+#include "core/reconcile/plan.h"
 
 /* Neither the end of the window under `hold` nor the limit leaves a change half made. */
 #define WAIVED_ONCE_BEGUN (BIT(HELD_BY_POLICY) | BIT(HELD_BY_LIMIT))

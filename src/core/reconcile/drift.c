@@ -1,8 +1,8 @@
 /* Reading the NIC again, and telling another tool's write from a silent reset. */
-#include "core/dcb/describe.h"
-#include "core/dcb/ets.h"
+#include "core/model/describe.h"
+#include "core/model/ets.h"
+#include "core/protocol/buffers.h"
 #include "core/reconcile/reconcile.h"
-#include "core/roce/buffers.h"
 
 /* Not every kernel announces that a bond's member carries traffic again. */
 static msec_t read_interval(const struct reconcile *r, const struct endpoint *self, msec_t now)

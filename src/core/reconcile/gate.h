@@ -5,8 +5,8 @@
 #ifndef CORE_RECONCILE_GATE_H
 #define CORE_RECONCILE_GATE_H
 
-#include "core/nic/use.h"
-#include "core/plan/harm.h"
+#include "core/model/use.h"
+#include "core/reconcile/harm.h"
 
 /* Why writes do not go now. Sets of these are bit masks. */
 enum hindrance {

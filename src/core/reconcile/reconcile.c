@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "core/roce/buffers.h"
+#include "core/protocol/buffers.h"
 #include "util/alloc.h"
 
 /* How long the switch gets to speak after one of our own bounces. */

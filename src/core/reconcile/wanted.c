@@ -1,7 +1,7 @@
 #include "core/reconcile/wanted.h"
 
-#include "core/dcb/ets.h"
-#include "core/roce/buffers.h"
+#include "core/model/ets.h"
+#include "core/protocol/buffers.h"
 
 static void want_bits(struct nic_want *want, enum nic_item item, uint32_t value, uint32_t care)
 {

@@ -2,7 +2,7 @@
 #ifndef CORE_RECONCILE_WANTED_H
 #define CORE_RECONCILE_WANTED_H
 
-#include "core/dcbx/negotiate.h"
+#include "core/protocol/negotiate.h"
 #include "core/reconcile/commitment.h"
 
 /* The marks that a bond's members have in common if they have one RDMA device. */

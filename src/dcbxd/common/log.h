@@ -5,7 +5,7 @@
 #ifndef DCBXD_COMMON_LOG_H
 #define DCBXD_COMMON_LOG_H
 
-#include "core/events/event.h"
+#include "core/model/event.h"
 
 struct log {
 	bool verbose, journal;

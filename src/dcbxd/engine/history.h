@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "core/events/event.h"
+#include "core/model/event.h"
 #include "util/time.h"
 #include "util/token_bucket.h"
 

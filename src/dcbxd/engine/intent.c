@@ -1,6 +1,6 @@
 #include "dcbxd/engine/intent.h"
 
-#include "core/dcb/describe.h"
+#include "core/model/describe.h"
 #include "dcbxd/engine/engine.h"
 #include "report/json.h"
 

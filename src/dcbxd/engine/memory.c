@@ -1,7 +1,7 @@
 /* A port's two files: its state, which outlives a restart, and what it keeps across reboots. */
 #include <stdlib.h>
 
-#include "core/dcb/describe.h"
+#include "core/model/describe.h"
 #include "dcbxd/engine/engine.h"
 #include "record/kept_file.h"
 #include "record/state_file.h"

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "core/nic/ranges.h"
+#include "core/model/ranges.h"
 #include "dcbxd/privileged/nic_process.h"
 #include "kernel/clock.h"
 #include "kernel/packet.h"

@@ -2,7 +2,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "core/dcb/describe.h"
+#include "core/model/describe.h"
 #include "dcbxd/privileged/nic_process.h"
 #include "kernel/clock.h"
 #include "kernel/files.h"

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/dcb/describe.h"
+#include "core/model/describe.h"
 #include "dcbxd/privileged/nic_process.h"
 #include "kernel/files.h"
 #include "record/state_file.h"

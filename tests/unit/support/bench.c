@@ -5,7 +5,7 @@
 
 #include "config/config.h"
 #include "core/findings/chain.h"
-#include "core/nic/ranges.h"
+#include "core/model/ranges.h"
 #include "record/state_file.h"
 #include "support/unit.h"
 #include "util/alloc.h"

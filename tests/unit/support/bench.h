@@ -2,8 +2,8 @@
 #ifndef TESTS_BENCH_H
 #define TESTS_BENCH_H
 
+#include "core/findings/status.h"
 #include "core/port.h"
-#include "core/status/status.h"
 #include "support/card.h"
 #include "util/time.h"
 

@@ -7,7 +7,7 @@
 #ifndef TESTS_CARD_H
 #define TESTS_CARD_H
 
-#include "core/nic/nic_state.h"
+#include "core/model/nic_state.h"
 
 #define CARD_MTU_MAX 9978
 

@@ -3,8 +3,8 @@
  * the cards, by what the world did, and by what `dcbctl` would print; never by the state of the
  * gate itself. Where a rule leaves room, the judge allows all of it.
  */
-#include "core/dcb/ets.h"
-#include "core/status/qos_path.h"
+#include "core/findings/qos_path.h"
+#include "core/model/ets.h"
 #include "report/json.h"
 #include "support/unit.h"
 #include "support/world.h"

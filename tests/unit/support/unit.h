@@ -10,7 +10,7 @@
 
 #include <cmocka.h>
 
-#include "core/dcb/describe.h"
+#include "core/model/describe.h"
 
 #define TEST(name) static void name(void **state)
 #define CASE(name) cmocka_unit_test(name)

@@ -1,5 +1,5 @@
 /* wire/ against literal octets. */
-#include "core/lldp/lldp_text.h"
+#include "core/protocol/lldp_text.h"
 #include "support/unit.h"
 #include "util/alloc.h"
 

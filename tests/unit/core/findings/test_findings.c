@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "core/findings/chain.h"
-#include "core/status/qos_path.h"
+#include "core/findings/qos_path.h"
 #include "support/stories.h"
 #include "support/unit.h"
 

@@ -1,6 +1,6 @@
 /* RDMA's default marks are followed to the wire, and the step that loses them is named. */
 #include "core/findings/chain.h"
-#include "core/status/qos_path.h"
+#include "core/findings/qos_path.h"
 #include "support/bench.h"
 #include "support/unit.h"
 

@@ -2,7 +2,7 @@
 #include <errno.h>
 
 #include "core/host/bond.h"
-#include "core/nic/ranges.h"
+#include "core/model/ranges.h"
 #include "support/bench.h"
 #include "support/unit.h"
 

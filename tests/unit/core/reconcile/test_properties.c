@@ -1,6 +1,6 @@
 /* What must hold for any value, tried on seeded random ones. */
-#include "core/dcb/ets.h"
-#include "core/plan/plan.h"
+#include "core/model/ets.h"
+#include "core/reconcile/plan.h"
 #include "support/bench.h"
 #include "support/unit.h"
 

@@ -1,0 +1,142 @@
+/*
+ * Cabling, judged without a plan. In a rail-optimised fabric a leaf attaches the same port of every
+ * host, so a port whose name is rare on its leaf has strayed. Fabrics in which a leaf attaches
+ * several of each host's ports must not look like that when one of those is missing.
+ */
+#include <stdlib.h>
+
+#include "tools/compare/comparison.h"
+#include "util/alloc.h"
+
+struct stray {
+	const struct fleet_port *port;
+	const char *usual;
+	size_t others;
+};
+
+struct wiring {
+	json_t *at_home;  /* by name: ports on a leaf where it is common, less those on others */
+	json_t *together; /* "a b" where both names are common on one leaf, and a is the commonest
+			   */
+	struct stray *strays;
+	size_t stray_count;
+};
+
+static struct text pair_of(const char *a, const char *b)
+{
+	return strcmp(a, b) < 0 ? text_of("%s %s", a, b) : text_of("%s %s", b, a);
+}
+
+static void survey_name(struct wiring *wiring, struct ports named, struct ports commonest)
+{
+	const char *name = named.at[0]->name;
+	const char *usual = commonest.at[0]->name;
+	bool common = 2 * named.count > commonest.count;
+
+	put(wiring->at_home, name,
+	    json_integer(number_of(wiring->at_home, name) +
+			 (common ? 1 : -1) * (long long)named.count));
+	if (common && named.count > 1)
+		put(wiring->together, pair_of(name, usual).s, json_true());
+	for (size_t i = 0; !common && i < named.count; i++) {
+		wiring->strays = grow(wiring->strays, wiring->stray_count, sizeof(struct stray));
+		wiring->strays[wiring->stray_count++] =
+			(struct stray){ named.at[i], usual, commonest.count };
+	}
+}
+
+static void survey_leaf(struct wiring *wiring, struct ports leaf)
+{
+	struct ports by_name = ports_sorted(leaf, PORT_KEY(name));
+	struct ports commonest = { by_name.at, 1 };
+	struct ports named;
+
+	for (struct ports rest = by_name; ports_take_run(&rest, PORT_KEY(name), &named);)
+		commonest = named.count > commonest.count ? named : commonest;
+	for (struct ports rest = by_name; ports_take_run(&rest, PORT_KEY(name), &named);)
+		survey_name(wiring, named, commonest);
+	free(by_name.at);
+}
+
+static void judge_stray(struct comparison *c, const struct wiring *wiring, struct stray stray)
+{
+	const struct fleet_port *port = stray.port;
+	json_t *difference;
+
+	if (number_of(wiring->at_home, port->name) <= 0 ||
+	    member(wiring->together, pair_of(port->name, stray.usual).s))
+		return;
+	difference = comparison_add(
+		c, "wrong-leaf",
+		text_of("%s %s: on the wrong leaf: it leads to %s %s, where %s others attach %s",
+			port->host->name, port->name, port->leaf_name,
+			port->leaf_port ? port->leaf_port : "", describe_count(stray.others).s,
+			stray.usual)
+			.s);
+	difference_add_port(difference, port->host, port->name);
+	json_object_update_new(difference,
+			       json_pack("{ss ss ss ss sI}", "switch", port->leaf_name, "group",
+					 port->group, "value", port->name, "usual", stray.usual,
+					 "others", (json_int_t)stray.others));
+}
+
+/* Two reports of one host, as before and after a change, do not contend. */
+static bool is_rival(const struct fleet_port *a, const struct fleet_port *b)
+{
+	return a->host != b->host && a->heard && b->heard &&
+	       (a->address != b->address || a->host->own_name != b->host->own_name);
+}
+
+static void judge_claims(struct comparison *c, struct ports claims)
+{
+	const struct fleet_port *first = NULL;
+	json_t *difference = NULL;
+
+	for (size_t i = 0; i < claims.count; i++) {
+		const struct fleet_port *port = claims.at[i];
+
+		first = first && first->heard ? first : port;
+		if (!is_rival(first, port))
+			continue;
+		if (!difference) {
+			difference = comparison_add(
+				c, "shared-switch-port",
+				text_of("%s %s and %s %s: both claim port %s of switch %s",
+					first->host->name, first->name, port->host->name,
+					port->name, port->leaf_port, port->leaf_name)
+					.s);
+			put(difference, "switch", json_string(port->leaf_name));
+			put(difference, "value", json_string(port->leaf_port));
+			difference_add_port(difference, first->host, first->name);
+		}
+		difference_add_port(difference, port->host, port->name);
+	}
+	if (json_array_size(member(difference, "ports")) > 2)
+		put(difference, "message",
+		    json_sprintf("%s, and so do %zu more", string_of(difference, "message"),
+				 json_array_size(member(difference, "ports")) - 2));
+}
+
+static void find_shared_ports(struct comparison *c, struct ports leaf)
+{
+	struct ports by_port = ports_sorted(leaf, PORT_KEY(leaf_port));
+
+	for (struct ports rest = by_port, run; ports_take_run(&rest, PORT_KEY(leaf_port), &run);)
+		judge_claims(c, run);
+	free(by_port.at);
+}
+
+void compare_cabling(struct comparison *c)
+{
+	struct wiring wiring = { json_object(), json_object() };
+
+	for (struct ports rest = c->by_leaf, leaf; ports_take_run(&rest, PORT_KEY(leaf), &leaf);) {
+		survey_leaf(&wiring, leaf);
+		find_shared_ports(c, leaf);
+	}
+	for (size_t i = 0; i < wiring.stray_count; i++)
+		judge_stray(c, &wiring, wiring.strays[i]);
+	json_decref(wiring.at_home);
+	json_decref(wiring.together);
+	free(wiring.strays);
+}

@@ -1,0 +1,207 @@
+#include "tools/compare/fleet.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+#include "util/alloc.h"
+#include "util/hash.h"
+
+static int compare_words(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+const char *fleet_word(struct fleet *fleet, const char *printable)
+{
+	char **found = tfind(printable, &fleet->words, compare_words);
+
+	if (!found)
+		found = tsearch(copy_string(printable), &fleet->words, compare_words);
+	if (!found)
+		abort();
+	return *found;
+}
+
+/* Our own reports are escaped already, but a file may come from anywhere. NULL for no text. */
+static const char *word_of(struct fleet *fleet, const char *text)
+{
+	for (const char *c = text; *c; c++) {
+		if (*c < ' ' || *c > '~')
+			return fleet_word(fleet, text_escaped(text).s);
+	}
+	return *text ? fleet_word(fleet, text) : NULL;
+}
+
+/* A consequence is left to its cause, but makes that as grave as itself. */
+static const char *severity_of(const json_t *findings, size_t index)
+{
+	do {
+		if (strcmp(string_of(json_array_get(findings, index), "severity"), "error") == 0)
+			return "error";
+	} while (member(json_array_get(findings, ++index), "caused_by"));
+	return "warning";
+}
+
+static const char *list_findings(struct fleet *fleet, const json_t *findings)
+{
+	struct text lines = { 0 };
+	const json_t *finding;
+	size_t i;
+
+	json_array_foreach(findings, i, finding) {
+		if (flag_of(finding, "accepted") || member(finding, "caused_by"))
+			continue;
+		text_add(&lines, "%s %s", severity_of(findings, i),
+			 text_escaped(string_of(finding, "id")).s);
+		if (member(finding, "port"))
+			text_add(&lines, " (%s)", text_escaped(string_of(finding, "port")).s);
+		text_add(&lines, "\n");
+	}
+	return fleet_word(fleet, lines.s);
+}
+
+static void read_leaf(struct fleet *fleet, const json_t *json, struct fleet_port *port)
+{
+	const json_t *heard = json_array_get(member(json, "neighbors"), 0);
+	const json_t *neighbor = heard ? heard : member(json, "last_neighbor");
+	const char *chassis = string_of(neighbor, "chassis_id");
+	const char *name = string_of(neighbor, "system_name");
+
+	if (!*chassis)
+		return;
+	port->heard = heard && strcmp(string_of(json, "link"), "up") == 0;
+	port->leaf = word_of(fleet, text_of("%s %s", name, chassis).s);
+	port->leaf_name = word_of(fleet, *name ? name : chassis);
+	port->leaf_port = word_of(fleet, string_of(neighbor, "port_id"));
+}
+
+static void add_port(struct fleet *fleet, struct fleet_host *host, const json_t *json)
+{
+	struct reported_port reported = reported_port_read(json);
+	struct fleet_port *port = allocate(sizeof(*port));
+
+	port->host = host;
+	port->name = word_of(fleet, reported.name);
+	port->group = *reported.role ? word_of(fleet, text_of("@%s", reported.role).s) : NULL;
+	port->address = fingerprint(bytes_of_string(string_of(json, "mac")));
+	port->findings = list_findings(fleet, member(json, "findings"));
+	read_leaf(fleet, json, port);
+	for (enum trait trait = 0; trait < TRAIT_COUNT; trait++)
+		port->trait[trait] = word_of(fleet, trait_read(trait, &reported).s);
+	for (enum tally tally = 0; tally < TALLY_COUNT; tally++)
+		port->tally[tally] = tally_read(tally, member(json, "counters"));
+	fleet->ports.at = grow(fleet->ports.at, fleet->ports.count, sizeof(struct fleet_port *));
+	fleet->ports.at[fleet->ports.count++] = port;
+	reported_port_clear(&reported);
+}
+
+static struct text why_no_report(const json_t *report)
+{
+	const json_t *port;
+	size_t i;
+
+	if (member(report, "error"))
+		return text_of("dcbxd answered with an error: %s",
+			       text_escaped(string_of(member(report, "error"), "message")).s);
+	if (!json_is_array(member(report, "ports")))
+		return text_of("it is JSON, but not the output of 'dcbctl --json show'");
+	json_array_foreach(member(report, "ports"), i, port) {
+		if (!*string_of(port, "name") || !member(port, "mtu"))
+			return text_of("it is the output of another command than 'dcbctl --json "
+				       "show'");
+	}
+	return text_of("%s", "");
+}
+
+void fleet_add(struct fleet *fleet, const json_t *report, const char *prefix, const char *source,
+	       const char *place)
+{
+	const char *reported = string_of(member(report, "host"), "name");
+	/* srun labels its lines with the task's number. */
+	bool named = prefix[strspn(prefix, "0123456789")] || !*reported;
+	struct text problem = why_no_report(report);
+	struct fleet_host *host;
+	const json_t *port;
+	size_t i;
+
+	if (problem.len) {
+		fleet_add_unreadable(fleet, place, problem.s);
+		return;
+	}
+	host = allocate(sizeof(*host));
+	host->own_name = word_of(fleet, named && *prefix ? prefix : reported);
+	host->source = fleet_word(fleet, source);
+	host->findings = list_findings(fleet, member(report, "findings"));
+	host->number = fleet->host_count;
+	fleet->hosts = grow(fleet->hosts, fleet->host_count, sizeof(struct fleet_host *));
+	fleet->hosts[fleet->host_count++] = host;
+	json_array_foreach(member(report, "ports"), i, port)
+		add_port(fleet, host, port);
+}
+
+void fleet_add_unreadable(struct fleet *fleet, const char *place, const char *problem)
+{
+	if (!fleet->unreadable)
+		fleet->unreadable = json_array();
+	json_array_append_new(fleet->unreadable,
+			      json_pack("{ss ss}", "source", place, "problem", problem));
+}
+
+static void name_hosts(struct fleet *fleet)
+{
+	json_t *shared = json_object();
+
+	for (size_t i = 0; i < fleet->host_count; i++) {
+		const char *name = fleet->hosts[i]->own_name;
+
+		if (name)
+			put(shared, name, json_boolean(member(shared, name)));
+	}
+	for (size_t i = 0; i < fleet->host_count; i++) {
+		struct fleet_host *host = fleet->hosts[i];
+
+		host->name = host->own_name && !flag_of(shared, host->own_name) ? host->own_name
+										: host->source;
+	}
+	json_decref(shared);
+}
+
+/*
+ * A host with an older dcbxd or policy has no roles, or others, and still belongs with the rest. So
+ * ports of one name go by the role that most of those with a role have.
+ */
+static void group_ports(struct ports named)
+{
+	struct ports by_role = ports_sorted(named, PORT_KEY(group));
+	const char *usual = NULL;
+
+	for (struct ports rest = by_role, run; ports_take_run(&rest, PORT_KEY(group), &run);)
+		usual = 2 * run.count > by_role.count ? run.at[0]->group : usual;
+	for (size_t i = 0; i < named.count; i++) {
+		if (usual || !named.at[i]->group)
+			named.at[i]->group = usual ? usual : named.at[i]->name;
+	}
+	free(by_role.at);
+}
+
+void fleet_finish(struct fleet *fleet)
+{
+	struct ports by_name = ports_sorted(fleet->ports, PORT_KEY(name));
+
+	name_hosts(fleet);
+	for (struct ports rest = by_name, run; ports_take_run(&rest, PORT_KEY(name), &run);)
+		group_ports(run);
+	free(by_name.at);
+}
+
+void fleet_clear(struct fleet *fleet)
+{
+	for (size_t i = 0; i < fleet->ports.count; i++)
+		free(fleet->ports.at[i]);
+	for (size_t i = 0; i < fleet->host_count; i++)
+		free(fleet->hosts[i]);
+	free(fleet->ports.at);
+	free(fleet->hosts);
+	json_decref(fleet->unreadable);
+	tdestroy(fleet->words, free);
+}

@@ -1,0 +1,76 @@
+/*
+ * What is kept of many hosts' reports in order to compare them: a few words for each port, and
+ * none of the JSON. Every string is printable ASCII and is stored once, so that equal strings are
+ * equal pointers.
+ */
+#ifndef TOOLS_COMPARE_FLEET_H
+#define TOOLS_COMPARE_FLEET_H
+
+#include "tools/compare/traits.h"
+
+struct fleet_host {
+	const char *name;
+	const char *own_name; /* what the report or its line prefix calls it; may be shared */
+	const char *source;   /* the file's name without its ending, and a line if need be */
+	const char *findings; /* as a port's, of those that belong to no port */
+	size_t number;
+	bool differs; /* a setting or a port of it stands out */
+};
+
+struct fleet_port {
+	struct fleet_host *host;
+	const char *name;
+	const char *group; /* "@role", or else the name */
+	/* The neighbour's chassis ID with its name, its name, and its port. NULL if not known. */
+	const char *leaf, *leaf_name, *leaf_port;
+	bool heard; /* that neighbour is heard now, and not just remembered */
+	uint64_t address;
+	const char *trait[TRAIT_COUNT]; /* NULL where the report does not say */
+	long long tally[TALLY_COUNT];	/* -1 where the driver does not count */
+	const char *findings;		/* a line for each: "error port-missing" */
+};
+
+/* A run of a list of ports. */
+struct ports {
+	struct fleet_port **at;
+	size_t count;
+};
+
+/* A zeroed fleet is empty. */
+struct fleet {
+	struct fleet_host **hosts;
+	size_t host_count;
+	struct ports ports;
+	json_t *unreadable; /* `source` and `problem` of each input that is no report; or NULL */
+	void *words;
+};
+
+const char *fleet_word(struct fleet *fleet, const char *printable);
+/*
+ * Takes one output of `dcbctl --json show`, or counts it as unreadable. `prefix` is the host's
+ * name as pdsh gave it, or empty; `place` is where a person finds the input.
+ */
+void fleet_add(struct fleet *fleet, const json_t *report, const char *prefix, const char *source,
+	       const char *place);
+void fleet_add_unreadable(struct fleet *fleet, const char *place, const char *problem);
+/* After the last report: gives each host a name of its own, and each port its group. */
+void fleet_finish(struct fleet *fleet);
+void fleet_clear(struct fleet *fleet);
+
+/* One of a port's strings, by which lists of ports are sorted and cut into runs. */
+typedef size_t port_key;
+#define PORT_KEY(field) offsetof(struct fleet_port, field)
+
+static inline const char *port_word(const struct fleet_port *port, port_key key)
+{
+	return *(const char *const *)(const void *)((const char *)port + key);
+}
+
+/* A copy of the ports that have such a string, sorted by it and then by host. free() its `at`. */
+struct ports ports_sorted(struct ports ports, port_key key);
+/* Takes the first run of equal strings off a sorted list. False once the list is empty. */
+bool ports_take_run(struct ports *rest, port_key key, struct ports *run);
+/* The run that has this string in a sorted list; it may be empty. */
+struct ports ports_find_run(struct ports sorted, port_key key, const char *word);
+
+#endif

@@ -1,0 +1,177 @@
+/* Within one group of ports: the settings that are unlike the majority's, and counters far above.
+ */
+#include <stdlib.h>
+
+#include "tools/compare/comparison.h"
+#include "util/alloc.h"
+
+#define SPLIT_VALUES_SHOWN 4
+#define OUTLIER_FACTOR 10
+
+struct vote {
+	const char *winner; /* NULL unless more than half have it */
+	size_t votes, voters;
+};
+
+/* Boyer and Moore's vote: one pass finds the only candidate, and a second counts it. */
+static struct vote vote_on(struct ports group, enum trait trait)
+{
+	struct vote vote = { 0 };
+	size_t lead = 0;
+
+	for (size_t i = 0; i < group.count; i++) {
+		const char *value = group.at[i]->trait[trait];
+
+		if (!value)
+			continue;
+		vote.winner = lead ? vote.winner : value;
+		lead = value == vote.winner ? lead + 1 : lead - 1;
+		vote.voters++;
+	}
+	for (size_t i = 0; vote.winner && i < group.count; i++)
+		vote.votes += group.at[i]->trait[trait] == vote.winner;
+	if (2 * vote.votes <= vote.voters)
+		vote.winner = NULL;
+	return vote;
+}
+
+/* Takes the first trait out of `left`, and with it those that it explains. */
+static enum trait take_cause(trait_set *left, trait_set *consequences)
+{
+	enum trait trait = (enum trait)__builtin_ctzll(*left);
+
+	*consequences = *left & trait_consequences(trait);
+	*left &= ~(TRAIT_BIT(trait) | *consequences);
+	return trait;
+}
+
+static struct text describe_side(struct ports run, enum trait trait)
+{
+	const struct fleet_port *first = run.at[0];
+	bool one_leaf = first->leaf && run.count > 1;
+
+	for (size_t i = 1; one_leaf && i < run.count; i++)
+		one_leaf = run.at[i]->leaf == first->leaf;
+	if (run.count == 1)
+		return text_of("%s on %s %s", first->trait[trait], first->host->name, first->name);
+	return text_of("%s on %s ports, such as %s %s%s%s", first->trait[trait],
+		       describe_count(run.count).s, first->host->name, first->name,
+		       one_leaf ? ", all on switch " : "", one_leaf ? first->leaf_name : "");
+}
+
+static void add_split(struct comparison *c, struct ports group, enum trait trait,
+		      trait_set consequences)
+{
+	port_key key = PORT_KEY(trait) + trait * sizeof(const char *);
+	struct ports sorted = ports_sorted(group, key);
+	json_t *difference = comparison_add(c, trait_subject(trait).key, "");
+	json_t *split = member(difference, "split");
+	char *message;
+	size_t len;
+	FILE *out = open_text(&message, &len);
+
+	fprintf(out, "%s: no majority on %s: ", group.at[0]->group, trait_subject(trait).title);
+	for (struct ports rest = sorted, run; ports_take_run(&rest, key, &run);) {
+		json_t *side = json_pack("{ss s[]}", "value", run.at[0]->trait[trait], "ports");
+
+		if (json_array_size(split) < SPLIT_VALUES_SHOWN)
+			fprintf(out, "%s%s", json_array_size(split) ? "; " : "",
+				describe_side(run, trait).s);
+		for (size_t i = 0; i < run.count; i++)
+			difference_add_port(side, run.at[i]->host, run.at[i]->name);
+		json_array_append_new(split, side);
+	}
+	if (json_array_size(split) > SPLIT_VALUES_SHOWN)
+		fprintf(out, "; and %zu more", json_array_size(split) - SPLIT_VALUES_SHOWN);
+	fputs(describe_consequences(consequences, member(difference, "consequences")).s, out);
+	fclose(out);
+	put(difference, "message", json_string(message));
+	put(difference, "group", json_string(group.at[0]->group));
+	free(message);
+	free(sorted.at);
+}
+
+static void judge_port(struct comparison *c, struct fleet_port *port, const struct vote *votes)
+{
+	trait_set odd = 0;
+
+	for (enum trait trait = 0; trait < TRAIT_COUNT; trait++) {
+		if (port->trait[trait] && votes[trait].winner &&
+		    port->trait[trait] != votes[trait].winner)
+			odd |= TRAIT_BIT(trait);
+	}
+	port->host->differs |= odd != 0;
+	while (odd) {
+		trait_set consequences;
+		enum trait trait = take_cause(&odd, &consequences);
+
+		comparison_add_oddity(c, (struct oddity){ trait_subject(trait), .port = port,
+							  .value = port->trait[trait],
+							  .usual = votes[trait].winner,
+							  .others = votes[trait].votes,
+							  .consequences = consequences });
+	}
+}
+
+void compare_traits(struct comparison *c, struct ports group)
+{
+	struct vote votes[TRAIT_COUNT];
+	trait_set split = 0;
+
+	for (enum trait trait = 0; trait < TRAIT_COUNT; trait++) {
+		votes[trait] = vote_on(group, trait);
+		split |= votes[trait].voters && !votes[trait].winner ? TRAIT_BIT(trait) : 0;
+	}
+	for (size_t i = 0; i < group.count; i++)
+		judge_port(c, group.at[i], votes);
+	while (split) {
+		trait_set consequences;
+		enum trait trait = take_cause(&split, &consequences);
+
+		add_split(c, group, trait, consequences);
+	}
+}
+
+static int compare_totals(const void *a, const void *b)
+{
+	long long x = *(const long long *)a;
+	long long y = *(const long long *)b;
+
+	return (x > y) - (x < y);
+}
+
+static void judge_tally(struct comparison *c, struct ports group, enum tally tally,
+			long long *totals)
+{
+	size_t count = 0;
+	long long median;
+
+	for (size_t i = 0; i < group.count; i++) {
+		if (group.at[i]->tally[tally] >= 0)
+			totals[count++] = group.at[i]->tally[tally];
+	}
+	if (count == 0)
+		return;
+	qsort(totals, count, sizeof(*totals), compare_totals);
+	median = totals[(count - 1) / 2];
+	for (size_t i = 0; i < group.count; i++) {
+		long long total = group.at[i]->tally[tally];
+
+		if (total < tally_floor(tally) || total / OUTLIER_FACTOR < median)
+			continue;
+		comparison_add_oddity(
+			c, (struct oddity){ tally_subject(tally), .port = group.at[i],
+					    .value = fleet_word(c->fleet, describe_count(total).s),
+					    .usual = fleet_word(c->fleet, describe_count(median).s),
+					    .others = count, .is_tally = true });
+	}
+}
+
+void compare_tallies(struct comparison *c, struct ports group)
+{
+	long long *totals = allocate(group.count * sizeof(*totals));
+
+	for (enum tally tally = 0; tally < TALLY_COUNT; tally++)
+		judge_tally(c, group, tally, totals);
+	free(totals);
+}

@@ -1,0 +1,131 @@
+/* A feature file for Node Feature Discovery, which turns each line into a label of the node. */
+#include <stdlib.h>
+#include <time.h>
+
+#include "tools/export/export.h"
+#include "util/alloc.h"
+
+#define LABEL "feature.node.kubernetes.io/dcbxd."
+/* Longer than a restart of the pod takes. Whole minutes keep the file the same in between. */
+#define LIFETIME_MINUTES 5
+
+/* Without this, a label would outlive the daemon that vouched for it. */
+static void print_expiry(FILE *out)
+{
+	time_t expiry = (time(NULL) / 60 + LIFETIME_MINUTES) * 60;
+	char stamp[sizeof("2000-01-01T00:00:00Z")];
+	struct tm utc;
+
+	strftime(stamp, sizeof(stamp), "%FT%TZ", gmtime_r(&expiry, &utc));
+	fprintf(out, "# +expiry-time=%s\n", stamp);
+}
+
+struct tally {
+	size_t counted, lossless, lossy, unverified;
+};
+
+static bool has_role(const struct reported_port *port, const char *role)
+{
+	return !role || strcmp(port->role, role) == 0;
+}
+
+/* A port that is ready without a link is a spare, whose `link-down` the policy accepts. */
+static struct tally tally_of(const struct reported_ports *rails, const char *role)
+{
+	struct tally tally = { 0 };
+
+	for_each_port(port, rails) {
+		if (!has_role(port, role) || !port->ready || !(port->link_up || port->lent))
+			continue;
+		tally.counted++;
+		tally.lossless += port->roce.lossless;
+		tally.lossy += port->roce.lossy_on_purpose && !port->roce.lossless;
+		tally.unverified += port->roce.pfc_unverified && !port->roce.lossy_on_purpose;
+	}
+	return tally;
+}
+
+/* A finding that names no port concerns every role. */
+static bool concerns(const json_t *finding, const struct reported_ports *ports, const char *role)
+{
+	if (!role || !member(finding, "port") || strcmp(string_of(finding, "role"), role) == 0)
+		return true;
+	for_each_port(port, ports) {
+		if (has_role(port, role) && reported_finding_covers(finding, port->name))
+			return true;
+	}
+	return false;
+}
+
+/* What `check @ROLE` would say. */
+static bool is_ready(const struct reported_ports *all, const char *role)
+{
+	struct reported_ports some = { allocate(all->count * sizeof(*all->list)) };
+	json_t *findings = json_array();
+	json_t *finding;
+	bool ready;
+	size_t i;
+
+	for_each_port(port, all) {
+		if (has_role(port, role))
+			some.list[some.count++] = *port;
+	}
+	json_array_foreach(all->findings, i, finding) {
+		if (concerns(finding, all, role))
+			json_array_append(findings, finding);
+	}
+	some.findings = findings;
+	ready = reported_ports_ready(&some);
+	json_decref(findings);
+	free(some.list);
+	return ready;
+}
+
+static bool is_stalled(const json_t *findings)
+{
+	const json_t *first = json_array_get(findings, 0);
+
+	return finding_named(string_of(first, "id")) == FINDING_AGENT_STALLED &&
+	       reported_finding_fails(first);
+}
+
+/* `role` is NULL for the labels of the whole node. */
+static void print_labels(FILE *out, const struct reported_ports *all,
+			 const struct reported_ports *rails, const char *role)
+{
+	struct text prefix = text_of(LABEL "%s%s", role ? role : "", role ? "." : "");
+	struct tally tally =
+		is_stalled(all->findings) ? (struct tally){ 0 } : tally_of(rails, role);
+	bool lossless = is_ready(all, role) && tally.counted > 0 && tally.lossless == tally.counted;
+
+	fprintf(out, "%slossless=%s\n", prefix.s, lossless ? "true" : "false");
+	fprintf(out, "%slossless-ports=%zu\n", prefix.s, tally.lossless);
+	if (tally.lossy)
+		fprintf(out, "%slossy-ports=%zu\n", prefix.s, tally.lossy);
+	if (tally.unverified)
+		fprintf(out, "%sunverified-ports=%zu\n", prefix.s, tally.unverified);
+}
+
+enum status export_nfd(FILE *out, const struct export_request *request)
+{
+	const json_t *findings = request->ports->findings;
+	struct reported_ports rails = rails_among(request->ports);
+	json_t *roles = json_object();
+	const char *role;
+	json_t *value;
+	size_t i;
+
+	for_each_port(port, &rails)
+		put(roles, port->role, json_true());
+	json_array_foreach(findings, i, value)
+		put(roles, string_of(value, "role"), json_true());
+	print_expiry(out);
+	print_labels(out, request->ports, &rails, NULL);
+	json_object_foreach(roles, role, value) {
+		if (*role)
+			print_labels(out, request->ports, &rails, role);
+	}
+	json_decref(roles);
+	free(rails.list);
+	return STATUS_DONE;
+}

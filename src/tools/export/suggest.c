@@ -1,0 +1,137 @@
+#include "tools/export/suggest.h"
+
+#include <stdlib.h>
+
+#include "config/print.h"
+#include "core/model/describe.h"
+#include "util/alloc.h"
+
+static const json_t *writes_of(const json_t *preview, const char *name)
+{
+	const json_t *port;
+	size_t i;
+
+	json_array_foreach(preview, i, port) {
+		if (strcmp(string_of(port, "name"), name) == 0)
+			return member(port, "writes");
+	}
+	return NULL;
+}
+
+static struct text describe_cost(const json_t *writes, const char *name)
+{
+	struct text text = { 0 };
+	size_t interruptions = 0;
+	const char *loses = NULL;
+	bool held = false;
+	const json_t *write;
+	size_t i;
+
+	json_array_foreach(writes, i, write) {
+		interruptions += flag_of(write, "bounces");
+		held |= flag_of(write, "held");
+		loses = loses ? loses : json_string_value(member(write, "loses"));
+	}
+	if (i == 0)
+		return text_of("Loading it writes nothing to %s.", name);
+	text_add(&text, "Loading it makes %zu write%s to %s, of which %s may interrupt traffic.", i,
+		 i == 1 ? "" : "s", name, interruptions ? text_of("%zu", interruptions).s : "none");
+	if (held)
+		text_add(&text, " Some wait until the port is idle, or for 'dcbctl apply'.");
+	if (loses)
+		text_add(&text, " They delete %s.", loses);
+	return text;
+}
+
+static void print_roce_keys(FILE *out, const struct unit *unit, const struct advice *advice)
+{
+	struct text lossless = describe_priority_list(advice->lossless);
+
+	fprintf(out, "    profile = %s\n", advice->profile);
+	if (advice->mtu)
+		fprintf(out, "    mtu = %u\n", advice->mtu);
+	if (advice->lossless)
+		fprintf(out, "    pfc { %srequire = {%s}  allow = {%s} }\n",
+			count_bits(advice->lossless) > 1
+				? text_of("priorities = {%s}  ", lossless.s).s
+				: "",
+			lossless.s, lossless.s);
+	if (advice->priority != policy_default().roce.priority || advice->dscp)
+		fprintf(out, "    roce { priority = %u%s }\n", advice->priority,
+			advice->dscp ? text_of("  dscp = %u", advice->dscp).s : "");
+	fprintf(out, "    expect { ports = %zu%s%s }\n", unit->members.count,
+		advice->speed ? text_of("  speed = %s", describe_rate(advice->speed).s).s : "",
+		advice->peers.len ? text_of("  peer = \"%s\"", advice->peers.s).s : "");
+}
+
+static void print_unit(FILE *out, const struct unit *unit, const struct suggest_request *request)
+{
+	struct advice advice = advise(unit, request);
+
+	fputc('\n', out);
+	for (size_t i = 0; i < COUNT_OF(advice.why); i++)
+		policy_print_comment(out, i ? advice.why[i].s
+					    : text_of("%s: %s", unit->name, advice.why[i].s).s);
+	if (advice.purpose == PURPOSE_UNKNOWN)
+		return;
+	for_each_port(port, &unit->members) {
+		if (request->preview && advice.purpose == PURPOSE_ROCE)
+			policy_print_comment(
+				out,
+				describe_cost(writes_of(request->preview, port->name), port->name)
+					.s);
+	}
+	fprintf(out, "port \"%s\" {\n", policy_title(unit->name).s);
+	if (advice.role)
+		fprintf(out, "    role = %s\n", advice.role);
+	if (advice.purpose == PURPOSE_ROCE)
+		print_roce_keys(out, unit, &advice);
+	else
+		fputs("    dcbx = false\n", out);
+	fputs("}\n", out);
+}
+
+static const char *unit_name(const struct reported_port *port)
+{
+	return *port->bond ? port->bond : port->name;
+}
+
+/* It has no member if an earlier port has stood for it. free() the members' list. */
+static struct unit unit_from(const struct reported_port *first, const struct reported_ports *ports)
+{
+	struct unit unit = { unit_name(first), { allocate(ports->count * sizeof(*first)) } };
+
+	for_each_port(port, ports) {
+		if (strcmp(unit_name(port), unit.name) != 0)
+			continue;
+		if (port < first)
+			break;
+		unit.members.list[unit.members.count++] = *port;
+	}
+	return unit;
+}
+
+char *suggest_policy(const struct suggest_request *request)
+{
+	char *text;
+	size_t len;
+	FILE *out = open_text(&text, &len);
+
+	policy_print_comment(
+		out, "Suggested by dcbctl from what dcbxd sees now. Read it, put it in place "
+		     "of the policy, and run 'dcbctl reload --dry-run' before you reload.");
+	policy_print_comment(out, "A port that no section names is left alone. A change that could "
+				  "hurt a job waits until its port is idle.");
+	policy_print_comment(out,
+			     "If lldpd runs here, 'dcbctl export lldpd' makes it only listen on "
+			     "these ports.");
+	for_each_port(port, request->ports) {
+		struct unit unit = unit_from(port, request->ports);
+
+		if (unit.members.count > 0 && !port->is_function)
+			print_unit(out, &unit, request);
+		free(unit.members.list);
+	}
+	fclose(out);
+	return text;
+}

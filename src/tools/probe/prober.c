@@ -1,0 +1,273 @@
+#include "tools/probe/prober.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "core/protocol/roce.h"
+#include "kernel/clock.h"
+#include "tools/probe/icmp.h"
+#include "util/alloc.h"
+
+/* RoCE's source ports start here. Its own destination port never reaches a host's sockets. */
+#define SOURCE_PORT_FIRST 49152
+#define TRACEROUTE_PORT 33434
+/* The base and the extended transport header of an RDMA write, and the checksum. */
+#define ROCE_OVERHEAD (12 + 16 + 4)
+#define SMALL_PAYLOAD 16
+#define SMALL_SIZES 32
+
+/* Linux sends each host one error a second. */
+#define ANSWER_WAIT 1100
+/* The control must not overtake the probe, and take the one answer that a limit allows. */
+#define CONTROL_DELAY 10
+#define AFTER_CONTROL_WAIT 100
+#define LOSSES_NEEDED 2
+
+struct sent {
+	size_t flow;
+	uint16_t udp_length;
+	struct answer answer;
+};
+
+struct prober {
+	struct route route;
+	int icmp, udp[FLOWS_MAX];
+	uint16_t source_port[FLOWS_MAX];
+	size_t flows, sent_count;
+	struct sent *sent;
+	msec_t deadline;
+	struct text stopped;
+};
+
+static bool is_v4(const struct route *route)
+{
+	return route->destination.any.sa_family == AF_INET;
+}
+
+static uint32_t headers_len(const struct route *route)
+{
+	return (is_v4(route) ? IPV4_HEADER_LEN : IPV6_HEADER_LEN) + UDP_HEADER_LEN;
+}
+
+uint32_t probe_large_size(const struct route *route)
+{
+	return headers_len(route) + ROCE_OVERHEAD + rdma_mtu_for(route->mtu);
+}
+
+/* The port is at the same place in both families. */
+static union address with_port(union address address, uint16_t port)
+{
+	address.v4.sin_port = htons(port);
+	return address;
+}
+
+static bool set_option(const struct prober *p, int fd, int v4_name, int v6_name, int value)
+{
+	return setsockopt(fd, is_v4(&p->route) ? IPPROTO_IP : IPPROTO_IPV6,
+			  is_v4(&p->route) ? v4_name : v6_name, &value, sizeof(value)) == 0;
+}
+
+/* It stays unconnected: Linux gives a connected socket's packets a hash, and so a path, of chance.
+ */
+static bool open_flow(struct prober *p, uint32_t *port)
+{
+	int fd = socket(p->route.source.any.sa_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+
+	if (fd < 0)
+		return false;
+	p->udp[p->flows++] = fd;
+	if (setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, p->route.interface.s,
+		       (socklen_t)p->route.interface.len) < 0 ||
+	    !set_option(p, fd, IP_MTU_DISCOVER, IPV6_MTU_DISCOVER, IP_PMTUDISC_PROBE))
+		return false;
+	for (errno = EADDRINUSE; errno == EADDRINUSE && *port <= UINT16_MAX;) {
+		union address source = with_port(p->route.source, (uint16_t)*port);
+
+		p->source_port[p->flows - 1] = (uint16_t)(*port)++;
+		if (bind(fd, &source.any, sizeof(source)) == 0)
+			return true;
+	}
+	return false;
+}
+
+struct prober *prober_open(const struct route *route, size_t flows, msec_t time_limit,
+			   struct text *problem)
+{
+	struct prober *p = allocate(sizeof(*p));
+	uint32_t port = SOURCE_PORT_FIRST;
+
+	p->route = *route;
+	p->deadline = clock_now() + time_limit;
+	p->sent = allocate((flows * PACKETS_PER_FLOW_MAX + 1) * sizeof(*p->sent));
+	p->icmp = socket(route->source.any.sa_family, SOCK_RAW | SOCK_CLOEXEC | SOCK_NONBLOCK,
+			 is_v4(route) ? IPPROTO_ICMP : IPPROTO_ICMPV6);
+	if (p->icmp < 0)
+		text_add(problem, "cannot read ICMP: %s",
+			 errno == EPERM ? "that needs CAP_NET_RAW, so run it as root"
+					: strerror(errno));
+	while (!problem->len && p->flows < flows) {
+		if (!open_flow(p, &port))
+			text_add(problem, "cannot send from %s: %s",
+				 describe_address(&route->source).s, strerror(errno));
+	}
+	if (!problem->len)
+		return p;
+	prober_close(p);
+	return NULL;
+}
+
+void prober_close(struct prober *p)
+{
+	for (size_t i = 0; i < p->flows; i++)
+		close(p->udp[i]);
+	if (p->icmp >= 0)
+		close(p->icmp);
+	free(p->sent);
+	free(p);
+}
+
+static bool may_send(struct prober *p)
+{
+	if (!p->stopped.len && clock_now() >= p->deadline)
+		p->stopped = text_of("its time was up");
+	if (!p->stopped.len && p->sent_count == p->flows * PACKETS_PER_FLOW_MAX)
+		p->stopped = text_of("it had sent all the packets that it may");
+	return !p->stopped.len;
+}
+
+/* Where the answer will be. A probe that is not sent gets a slot that stays silent. */
+static const struct answer *send_probe(struct prober *p, struct probe probe)
+{
+	uint8_t payload[RDMA_MTU_MAX + ROCE_OVERHEAD] = { 0 };
+	struct writer serial = writer_into(payload, sizeof(payload));
+	union address to = with_port(p->route.destination, TRACEROUTE_PORT);
+	struct sent *sent = &p->sent[p->sent_count];
+	size_t len = probe.large ? probe_large_size(&p->route) - headers_len(&p->route)
+				 : SMALL_PAYLOAD + p->sent_count % SMALL_SIZES;
+	int tos = roce_tos(probe.dscp);
+	int fd = p->udp[probe.flow];
+
+	if (!may_send(p))
+		return &sent->answer;
+	put_u32(&serial, (uint32_t)p->sent_count++);
+	*sent = (struct sent){ probe.flow, (uint16_t)(UDP_HEADER_LEN + len) };
+	/* IP_TOS also sets the socket's priority, from which a VLAN's map takes the PCP. */
+	if (setsockopt(fd, IPPROTO_IP, IP_TOS, &tos, sizeof(tos)) < 0 ||
+	    !set_option(p, fd, IP_TOS, IPV6_TCLASS, tos) ||
+	    !set_option(p, fd, IP_TTL, IPV6_UNICAST_HOPS, probe.ttl) ||
+	    sendto(fd, payload, len, MSG_DONTWAIT, &to.any, sizeof(to)) < 0)
+		p->stopped = text_of("sending failed: %s", strerror(errno));
+	return &sent->answer;
+}
+
+/* Without the serial number in the payload, it is the last probe of that flow and length. */
+static struct sent *quoted_probe(struct prober *p, struct icmp_error *error)
+{
+	uint32_t serial = take_u32(&error->payload);
+
+	if (error->quoted.destination_port != TRACEROUTE_PORT ||
+	    !bytes_equal(error->quoted.destination, address_octets(&p->route.destination)))
+		return NULL;
+	for (size_t i = p->sent_count; i-- > 0;) {
+		if (p->source_port[p->sent[i].flow] == error->quoted.source_port &&
+		    p->sent[i].udp_length == error->quoted.length &&
+		    (error->payload.overrun || serial == i))
+			return &p->sent[i];
+	}
+	return NULL;
+}
+
+static void receive(struct prober *p)
+{
+	uint8_t message[256];
+	union address from = { 0 };
+	socklen_t from_len = sizeof(from);
+	ssize_t len = recvfrom(p->icmp, message, sizeof(message), 0, &from.any, &from_len);
+	struct icmp_error error;
+	struct sent *sent;
+
+	if (len <= 0 ||
+	    !icmp_decode(from.any.sa_family, (struct bytes){ message, (size_t)len }, &error) ||
+	    !(sent = quoted_probe(p, &error)))
+		return;
+	/* Whatever the far host says, from a closed port or its firewall, it has got the probe. */
+	if (error.outcome == OUTCOME_REFUSED &&
+	    bytes_equal(address_octets(&from), address_octets(&p->route.destination)))
+		error.outcome = OUTCOME_ARRIVED;
+	sent->answer = (struct answer){ error.outcome, from, error.quoted.dscp, error.quoted.ecn,
+					error.mtu };
+}
+
+/* Until either has its answer; `other` may be NULL. */
+static void await(struct prober *p, const struct answer *one, const struct answer *other,
+		  msec_t duration)
+{
+	msec_t until = clock_now() + (p->stopped.len ? 0 : duration);
+
+	for (msec_t now;
+	     !one->outcome && !(other && other->outcome) && (now = clock_now()) < until;) {
+		if (poll(&(struct pollfd){ p->icmp, POLLIN }, 1, (int)(until - now)) > 0)
+			receive(p);
+	}
+}
+
+static struct answer try_once(struct prober *p, struct probe probe, const struct probe *control)
+{
+	const struct answer *answer = send_probe(p, probe);
+	const struct answer *witness;
+
+	await(p, answer, NULL, CONTROL_DELAY);
+	witness = control && !answer->outcome ? send_probe(p, *control) : NULL;
+	await(p, answer, witness, ANSWER_WAIT);
+	await(p, answer, NULL, witness && witness->outcome ? AFTER_CONTROL_WAIT : 0);
+	if (answer->outcome || !witness || !witness->outcome)
+		return *answer;
+	return (struct answer){ OUTCOME_LOST, witness->from };
+}
+
+struct answer prober_ask(struct prober *p, struct probe probe, const struct probe *control,
+			 unsigned patience)
+{
+	for (unsigned silences = 0, losses = 0; silences < patience && may_send(p);) {
+		struct answer answer = try_once(p, probe, control);
+
+		silences = answer.outcome == OUTCOME_SILENT ? silences + 1 : 0;
+		losses += answer.outcome == OUTCOME_LOST;
+		if (answer.outcome > OUTCOME_LOST || losses == LOSSES_NEEDED)
+			return answer;
+	}
+	return (struct answer){ OUTCOME_SILENT };
+}
+
+bool prober_ask_all(struct prober *p, struct probe *probe)
+{
+	size_t first = p->sent_count;
+
+	for (size_t flow = 0; flow < p->flows; flow++)
+		send_probe(p, (struct probe){ flow, probe->dscp, probe->ttl, probe->large });
+	await(p, &(struct answer){ 0 }, NULL, ANSWER_WAIT);
+	for (size_t i = first; i < p->sent_count; i++) {
+		if (p->sent[i].answer.outcome != OUTCOME_ARRIVED)
+			continue;
+		probe->flow = p->sent[i].flow;
+		return true;
+	}
+	return false;
+}
+
+uint16_t prober_source_port(const struct prober *p, size_t flow)
+{
+	return p->source_port[flow];
+}
+
+size_t prober_sent(const struct prober *p)
+{
+	return p->sent_count;
+}
+
+const char *prober_stopped(const struct prober *p)
+{
+	return p->stopped.s;
+}

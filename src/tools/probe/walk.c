@@ -1,0 +1,62 @@
+#include "tools/probe/walk.h"
+
+#include "wire/ip.h"
+
+#define HOPS_MAX 16
+#define SILENT_HOPS_MAX 3
+/* The second try comes after a limit of one answer a second has passed. */
+#define HOP_PATIENCE 2
+
+bool is_harmed(enum damage harm, struct probe probe, struct answer answer)
+{
+	bool quotes = answer.outcome > OUTCOME_LOST;
+
+	switch (harm) {
+	case HARM_DSCP:
+		return quotes && answer.dscp != probe.dscp;
+	case HARM_ECN:
+		return quotes && answer.ecn == ECN_NOT_CAPABLE;
+	case HARM_SIZE:
+		return answer.outcome == OUTCOME_LOST || answer.outcome == OUTCOME_TOO_BIG;
+	default:
+		return answer.outcome == OUTCOME_REFUSED;
+	}
+}
+
+static struct answer ask_hop(struct prober *prober, struct probe probe)
+{
+	struct probe small = { probe.flow, probe.dscp, probe.ttl };
+	struct answer answer = prober_ask(prober, probe, probe.large ? &small : NULL, HOP_PATIENCE);
+
+	/* That comes from the hop before the narrow link, and only a small probe reaches the next.
+	 */
+	if (answer.outcome == OUTCOME_TOO_BIG)
+		answer.from = prober_ask(prober, small, NULL, HOP_PATIENCE).from;
+	return answer;
+}
+
+struct place walk(struct prober *prober, const struct route *route, struct probe probe,
+		  enum damage harm)
+{
+	struct place place = { route->source };
+
+	for (probe.ttl = 1; probe.ttl <= HOPS_MAX && place.silent < SILENT_HOPS_MAX; probe.ttl++) {
+		struct answer answer = ask_hop(prober, probe);
+
+		if (!answer.from.any.sa_family) {
+			place.silent++;
+			continue;
+		}
+		place.last = answer;
+		if (is_harmed(harm, probe, answer)) {
+			place.before = answer.from;
+			return place;
+		}
+		place.after = answer.from;
+		place.silent = 0;
+		if (answer.outcome != OUTCOME_EXPIRED)
+			break;
+	}
+	place.silent = 0;
+	return place;
+}

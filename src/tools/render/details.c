@@ -1,0 +1,456 @@
+/* `dcbctl show PORT`: four columns for each value, and a mark where one differs. */
+#include "core/model/describe.h"
+#include "core/model/ets.h"
+#include "tools/render/render.h"
+
+#define LABEL_WIDTH 28
+#define CELL_WIDTH 13
+
+enum column { POLICY, PEER, IN_FORCE, NIC, COLUMN_COUNT };
+
+static const char *const column_keys[COLUMN_COUNT] = { "local", "peer", "operational", "nic" };
+
+struct row {
+	struct text label;
+	struct text cell[COLUMN_COUNT]; /* empty: no value */
+	bool differs[COLUMN_COUNT];
+};
+
+struct table {
+	struct page *page;
+	bool marked, unwritten;
+};
+
+static void render_row(struct table *table, const struct row *row)
+{
+	page_cell(table->page, 2, LABEL_WIDTH - 3, STYLE_PLAIN, row->label.s);
+	for (enum column c = 0; c < COLUMN_COUNT; c++) {
+		struct text cell = text_of("%s%s", row->cell[c].len ? row->cell[c].s : "-",
+					   row->differs[c] ? " *" : "");
+
+		page_cell(table->page, LABEL_WIDTH + c * CELL_WIDTH, CELL_WIDTH - 1,
+			  row->differs[c] ? STYLE_WARNING : STYLE_PLAIN, cell.s);
+		table->marked |= row->differs[c];
+	}
+	page_newline(table->page);
+}
+
+static void mark_differences(struct row *row)
+{
+	for (enum column c = 0; c < COLUMN_COUNT; c++)
+		row->differs[c] = row->cell[c].len && row->cell[IN_FORCE].len &&
+				  strcmp(row->cell[c].s, row->cell[IN_FORCE].s) != 0;
+}
+
+/* A value that the NIC lacks is only wanted. */
+static struct text describe_users(const json_t *use)
+{
+	if (!member(use, "in_use"))
+		return text_of("not known yet");
+	if (!flag_of(use, "in_use"))
+		return text_of("idle");
+	return member(use, "by") ? text_of("in use by %s", string_of(use, "by"))
+				 : text_of("in use until less than 30 s ago");
+}
+
+static void render_heading(struct table *table, const char *title, const json_t *feature)
+{
+	const char *const titles[COLUMN_COUNT] = {
+		"POLICY", "PEER", flag_of(feature, "nic_differs") ? "WANTED" : "IN FORCE", "NIC"
+	};
+
+	table->unwritten |= flag_of(feature, "nic_differs");
+	page_newline(table->page);
+	page_print(table->page, STYLE_HEADING, "%s", title);
+	for (enum column c = 0; c < COLUMN_COUNT; c++)
+		page_cell(table->page, LABEL_WIDTH + c * CELL_WIDTH, CELL_WIDTH, STYLE_HEADING,
+			  titles[c]);
+	page_newline(table->page);
+}
+
+static void render_note(struct table *table, const char *note)
+{
+	page_paragraph(table->page, 2, STYLE_PLAIN, note);
+}
+
+static void render_reason(struct table *table, const json_t *feature)
+{
+	render_note(table, string_of(feature, "reason"));
+	if (member(feature, "error"))
+		page_paragraph(table->page, 2, STYLE_BAD,
+			       text_of("The write failed: %s.", string_of(feature, "error")).s);
+}
+
+static void render_pfc(struct table *table, const json_t *pfc)
+{
+	struct row lossless = { .label = text_of("lossless priorities") };
+	struct row willing = { .label = text_of("willing") };
+
+	for (enum column c = 0; c < COLUMN_COUNT; c++) {
+		if (member(pfc, column_keys[c]))
+			lossless.cell[c] = render_priorities(
+				member(member(pfc, column_keys[c]), "priorities"));
+	}
+	mark_differences(&lossless);
+	willing.cell[POLICY] = text_of("%s", flag_of(pfc, "willing") ? "yes" : "no");
+	if (member(pfc, "peer"))
+		willing.cell[PEER] =
+			text_of("%s", flag_of(member(pfc, "peer"), "willing") ? "yes" : "no");
+	render_heading(table, "PFC", pfc);
+	render_row(table, &lossless);
+	render_row(table, &willing);
+	render_reason(table, pfc);
+}
+
+struct ets_columns {
+	bool has[COLUMN_COUNT];
+	struct ets_tables ets[COLUMN_COUNT];
+};
+
+/* The priorities that share a class with `priority` in every column. */
+static unsigned travel_together(const struct ets_columns *columns, uint8_t priority)
+{
+	unsigned together = UINT8_MAX;
+
+	for (enum column c = 0; c < COLUMN_COUNT; c++) {
+		if (columns->has[c])
+			together &= ets_priorities_in(&columns->ets[c],
+						      columns->ets[c].prio_tc[priority]);
+	}
+	return together;
+}
+
+static void render_ets_row(struct table *table, const struct ets_columns *columns, unsigned group,
+			   bool nic_differs)
+{
+	struct row row = { .label = text_of("priority %s", describe_priorities(group).s) };
+
+	for (enum column c = 0; c < COLUMN_COUNT; c++) {
+		uint8_t tc = columns->ets[c].prio_tc[lowest_bit(group)];
+
+		if (columns->has[c])
+			row.cell[c] =
+				text_of("tc%u %s", tc, describe_service(&columns->ets[c], tc).s);
+	}
+	mark_differences(&row);
+	row.differs[NIC] &= nic_differs;
+	render_row(table, &row);
+}
+
+/* Shows a class that has a share but no priority, so that the listed shares total 100. */
+static void render_idle_class(struct table *table, const struct ets_columns *columns, uint8_t tc)
+{
+	struct row row = { .label = text_of("no priority") };
+	bool any = false;
+
+	for (enum column c = 0; c < COLUMN_COUNT; c++) {
+		const struct ets_tables *ets = &columns->ets[c];
+
+		if (!columns->has[c] || ets_priorities_in(ets, tc) || ets->tc_tsa[tc] != TSA_ETS ||
+		    !ets->tc_bw[tc])
+			continue;
+		row.cell[c] = text_of("tc%u %s", tc, describe_service(ets, tc).s);
+		any = true;
+	}
+	if (any)
+		render_row(table, &row);
+}
+
+static void render_ets(struct table *table, const json_t *ets)
+{
+	const json_t *offered = member(ets, "recommended");
+	struct ets_columns columns = { 0 };
+
+	for (enum column c = 0; c < COLUMN_COUNT; c++)
+		columns.has[c] =
+			read_ets(c == PEER && offered ? offered : member(ets, column_keys[c]),
+				 &columns.ets[c]);
+	render_heading(table, "ETS", ets);
+	for (unsigned left = UINT8_MAX; left;) {
+		unsigned group = travel_together(&columns, lowest_bit(left));
+
+		render_ets_row(table, &columns, group, flag_of(ets, "nic_differs"));
+		left &= ~group;
+	}
+	for_each_class(tc)
+		render_idle_class(table, &columns, tc);
+	render_reason(table, ets);
+	if (columns.has[NIC] && !flag_of(ets, "nic_differs") &&
+	    !json_equal(member(ets, "nic"), member(ets, "operational")))
+		render_note(table, "The NIC has the table in the form that its driver takes.");
+}
+
+static struct text priorities_of(const struct app_set *set, struct app_entry protocol)
+{
+	unsigned mask = 0;
+
+	for_each_app(e, set) {
+		if (e->selector == protocol.selector && e->protocol == protocol.protocol &&
+		    e->priority < PRIORITY_COUNT)
+			mask |= BIT(e->priority);
+	}
+	return mask ? describe_priorities(mask) : (struct text){ 0 };
+}
+
+struct app_columns {
+	struct app_set set[COLUMN_COUNT], unsupported, protocols;
+	bool nic_differs;
+};
+
+static void fill_app_row(struct row *row, const struct app_columns *columns,
+			 struct app_entry protocol)
+{
+	row->label = describe_protocol(protocol.selector, protocol.protocol);
+	for (enum column c = 0; c < COLUMN_COUNT; c++)
+		row->cell[c] = priorities_of(&columns->set[c], protocol);
+	mark_differences(row);
+	if (!row->cell[NIC].len && priorities_of(&columns->unsupported, protocol).len)
+		row->cell[NIC] = text_of("unsupported");
+	else if (!row->cell[NIC].len)
+		row->differs[NIC] = columns->nic_differs && row->cell[IN_FORCE].len;
+}
+
+static bool same_cells(const struct row *a, const struct row *b)
+{
+	for (enum column c = 0; c < COLUMN_COUNT; c++) {
+		if (strcmp(a->cell[c].s, b->cell[c].s) != 0)
+			return false;
+	}
+	return true;
+}
+
+/* Neighbouring DSCPs with the same values share a row: DSCP trust lists all 64 on mlx5. */
+static void render_app_rows(struct table *table, const struct app_columns *columns)
+{
+	const struct app_entry *all = columns->protocols.entry;
+	struct row row = { 0 };
+	struct row next = { 0 };
+
+	for (size_t i = 0, end; i < columns->protocols.count; i = end) {
+		fill_app_row(&row, columns, all[i]);
+		for (end = i + 1; end < columns->protocols.count; end++) {
+			fill_app_row(&next, columns, all[end]);
+			if (all[i].selector != SELECTOR_DSCP ||
+			    all[end].selector != SELECTOR_DSCP ||
+			    all[end].protocol != all[end - 1].protocol + 1 ||
+			    !same_cells(&row, &next))
+				break;
+		}
+		if (end > i + 1)
+			row.label = text_of("dscp %u-%u", all[i].protocol, all[end - 1].protocol);
+		render_row(table, &row);
+	}
+}
+
+static void render_app(struct table *table, const json_t *app)
+{
+	struct app_columns columns = { .nic_differs = flag_of(app, "nic_differs") };
+
+	read_apps(member(app, "unsupported"), &columns.unsupported);
+	for (enum column c = 0; c < COLUMN_COUNT; c++) {
+		read_apps(member(app, column_keys[c]), &columns.set[c]);
+		for_each_app(e, &columns.set[c])
+			app_set_add(&columns.protocols,
+				    (struct app_entry){ e->selector, 0, e->protocol });
+	}
+	render_heading(table, "Application priority", app);
+	render_app_rows(table, &columns);
+	render_reason(table, app);
+	for (enum column c = 0; c < COLUMN_COUNT; c++)
+		app_set_clear(&columns.set[c]);
+	app_set_clear(&columns.unsupported);
+	app_set_clear(&columns.protocols);
+}
+
+static void render_roce(struct page *page, const json_t *roce)
+{
+	struct text text =
+		text_of("%s, ToS %lld; the NIC %s %s",
+			describe_protocol(SELECTOR_DSCP, (uint16_t)number_of(roce, "dscp")).s,
+			number_of(roce, "tos"),
+			flag_of(roce, "pfc_unverified") ? "is meant to trust" : "trusts",
+			strcmp(string_of(roce, "trust"), "dscp") == 0 ? "DSCP" : "PCP");
+
+	if (!flag_of(roce, "managed"))
+		return;
+	if (member(roce, "rdma_device"))
+		text_add(&text, "; RDMA device %s", string_of(roce, "rdma_device"));
+	page_newline(page);
+	page_paragraph(page, 0, STYLE_HEADING, "RoCE");
+	page_paragraph(page, 2, STYLE_PLAIN, string_of(roce, "reason"));
+	page_paragraph(page, 2, STYLE_PLAIN, text_of("It is marked with %s.", text.s).s);
+}
+
+/* The two values stand side by side where they fit, and otherwise one under the other. */
+static void render_setting(struct table *table, const json_t *setting)
+{
+	const size_t width = 2 * (size_t)CELL_WIDTH;
+	struct page *page = table->page;
+	const char *wanted = string_of(setting, "operational");
+	bool differs =
+		member(setting, "nic") && strcmp(string_of(setting, "state"), "applied") != 0;
+	struct text nic = text_of("%s%s", member(setting, "nic") ? string_of(setting, "nic") : "-",
+				  differs ? " *" : "");
+
+	page_cell(page, 2, LABEL_WIDTH - 3, STYLE_PLAIN, string_of(setting, "title"));
+	if (strlen(wanted) < width && nic.len <= width) {
+		page_cell(page, LABEL_WIDTH, width, STYLE_PLAIN, wanted);
+		page_cell(page, LABEL_WIDTH + width, width, differs ? STYLE_WARNING : STYLE_PLAIN,
+			  nic.s);
+		page_newline(page);
+	} else {
+		page_paragraph(page, LABEL_WIDTH, STYLE_PLAIN, wanted);
+		page_paragraph(page, LABEL_WIDTH, differs ? STYLE_WARNING : STYLE_PLAIN,
+			       text_of("NIC: %s", nic.s).s);
+	}
+	page_paragraph(page, 4, STYLE_PLAIN, string_of(setting, "reason"));
+	table->marked |= differs;
+	table->unwritten |= differs;
+}
+
+static void render_settings(struct table *table, const json_t *settings)
+{
+	if (json_array_size(settings) == 0)
+		return;
+	page_newline(table->page);
+	page_print(table->page, STYLE_HEADING, "%-*s%-*sNIC", LABEL_WIDTH, "Other settings",
+		   2 * CELL_WIDTH, "WANTED");
+	page_newline(table->page);
+	for (size_t i = 0; i < json_array_size(settings); i++)
+		render_setting(table, json_array_get(settings, i));
+}
+
+static void render_fact(struct page *page, const char *label, const char *text)
+{
+	page_cell(page, 2, 6, STYLE_PLAIN, label);
+	page_paragraph(page, 9, STYLE_PLAIN, text);
+}
+
+static struct text describe_nic(const json_t *port)
+{
+	const json_t *nic = member(port, "nic");
+	struct text text =
+		text_of("%s", member(port, "driver") ? string_of(port, "driver") : "unknown");
+
+	if (!nic)
+		text_add(&text, ": no NIC to program");
+	else if (!flag_of(nic, "dcb"))
+		text_add(&text, ": cannot do DCB");
+	else
+		text_add(&text, ", DCBX owner: %s, %lld writes%s", string_of(nic, "owner"),
+			 number_of(nic, "writes"),
+			 flag_of(nic, "software_readback")
+				 ? "; readbacks are the driver's copy, not the hardware's"
+				 : "");
+	return text;
+}
+
+static struct text describe_hardware(const json_t *path)
+{
+	const json_t *pcie = member(path, "pcie");
+	struct text text = text_of(
+		"firmware %s, driver %s",
+		member(path, "firmware_version") ? string_of(path, "firmware_version") : "unknown",
+		member(path, "driver_version") ? string_of(path, "driver_version") : "unknown");
+
+	if (member(path, "speed_mbit"))
+		text_add(&text, ", link %s",
+			 describe_rate((uint32_t)number_of(path, "speed_mbit")).s);
+	if (pcie)
+		text_add(&text, ", PCIe x%lld at %g GT/s", number_of(pcie, "width"),
+			 json_number_value(member(pcie, "gt_per_second")));
+	return text;
+}
+
+static void render_addresses(struct page *page, const json_t *path)
+{
+	const json_t *way;
+	size_t i;
+
+	if (member(path, "bond_state"))
+		render_fact(page, "Bond", string_of(path, "bond_state"));
+	json_array_foreach(member(path, "addresses"), i, way) {
+		struct text text =
+			text_of("%s on %s", string_of(way, "address"), string_of(way, "interface"));
+
+		if (i == 0 && member(path, "gid_index"))
+			text_add(&text, ", GID %lld", number_of(path, "gid_index"));
+		text_add(&text, "; %s%s",
+			 member(way, "route") ? "route to " : "no route beyond its subnet",
+			 string_of(way, "route"));
+		if (member(way, "gateway"))
+			text_add(&text, " via %s", string_of(way, "gateway"));
+		render_fact(page, "IP", text.s);
+	}
+}
+
+static void render_head(struct page *page, const json_t *port)
+{
+	const json_t *lldp = member(port, "lldp");
+	const json_t *neighbor;
+	size_t i;
+
+	page_print(page, STYLE_HEADING, "%s: ", string_of(port, "name"));
+	page_print(page, state_style(string_of(port, "state")), "%s", string_of(port, "state"));
+	page_print(page, STYLE_PLAIN, ", link %s", string_of(port, "link"));
+	if (member(port, "role"))
+		page_print(page, STYLE_PLAIN, ", role %s", string_of(port, "role"));
+	if (member(port, "dialect"))
+		page_print(page, STYLE_PLAIN, ", dialect %s", string_of(port, "dialect"));
+	page_newline(page);
+	json_array_foreach(member(port, "neighbors"), i, neighbor) {
+		struct text text = text_of("%s (%s)", string_of(neighbor, "label"),
+					   string_of(neighbor, "source"));
+
+		if (member(neighbor, "vlan_tag"))
+			text_add(&text, ", tagged with VLAN %lld",
+				 number_of(member(neighbor, "vlan_tag"), "id"));
+		render_fact(page, "Peer", text.s);
+	}
+	if (member(port, "last_neighbor"))
+		render_fact(page, "Peer",
+			    text_of("none now; the last was %s",
+				    string_of(member(port, "last_neighbor"), "label"))
+				    .s);
+	render_fact(page, "LLDP",
+		    text_of("%s, %lld sent; %s, %lld received, %lld discarded",
+			    flag_of(lldp, "transmitting") ? "sending" : "not sending",
+			    number_of(lldp, "frames_out"),
+			    flag_of(lldp, "receiving") ? "listening" : "not listening",
+			    number_of(lldp, "frames_in"), number_of(lldp, "frames_discarded"))
+			    .s);
+	render_fact(page, "Driver", describe_nic(port).s);
+	if (member(port, "path"))
+		render_fact(page, "NIC", describe_hardware(member(port, "path")).s);
+	render_addresses(page, member(port, "path"));
+	if (member(port, "path") && member(port, "use"))
+		render_fact(page, "Use", describe_users(member(port, "use")).s);
+	if (member(port, "function_of"))
+		render_fact(page, "Port",
+			    text_of("a function of %s", string_of(port, "function_of")).s);
+}
+
+static void render_port(struct page *page, const json_t *port)
+{
+	struct table table = { .page = page };
+
+	render_head(page, port);
+	render_pfc(&table, member(port, "pfc"));
+	render_ets(&table, member(port, "ets"));
+	render_app(&table, member(port, "app"));
+	render_roce(page, member(port, "roce"));
+	if (member(port, "nic"))
+		render_settings(&table, member(port, "settings"));
+	render_functions(page, member(port, "functions"));
+	page_newline(page);
+	if (table.marked)
+		page_paragraph(page, 0, STYLE_PLAIN,
+			       table.unwritten ? "* differs from the wanted value"
+					       : "* differs from the value in force");
+	render_verdict(page, port);
+}
+
+void render_details(struct page *page, const json_t *ports)
+{
+	render_each(page, ports, render_port);
+}

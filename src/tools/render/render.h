@@ -1,0 +1,39 @@
+/* Our JSON as text for a person. Each takes the list of ports, as report/json.h shapes it. */
+#ifndef TOOLS_RENDER_RENDER_H
+#define TOOLS_RENDER_RENDER_H
+
+#include "report/json.h"
+#include "tools/render/page.h"
+
+/* A line per port, and one for each of the host's own findings. It takes the whole reply. */
+void render_summary(struct page *page, const json_t *reply);
+/* Policy, peer, in force and NIC side by side, with the reasons and the findings. */
+void render_details(struct page *page, const json_t *ports);
+void render_peers(struct page *page, const json_t *ports);
+/* The writes that each port will get. */
+void render_writes(struct page *page, const json_t *ports);
+/* Each port's verdict, findings and unknown links. Healthy ports share a line. */
+void render_check(struct page *page, const json_t *ports);
+/* Each port's verdict, findings and whole chain. */
+void render_explained(struct page *page, const json_t *ports);
+/* The findings of a whole reply that belong to no port. Nothing if there are none. */
+void render_host_findings(struct page *page, const json_t *reply);
+void render_counters(struct page *page, const json_t *ports);
+/* Only those whose `delta` is not 0. */
+void render_counters_since(struct page *page, const json_t *ports);
+void render_history(struct page *page, const json_t *events);
+void render_event(struct page *page, const json_t *event);
+
+/* Inside render/. */
+/* Renders each element, with an empty line between them. */
+void render_each(struct page *page, const json_t *list,
+		 void (*render)(struct page *page, const json_t *element));
+void render_verdict(struct page *page, const json_t *port);
+/* A port's SR-IOV functions as a table, which may be absent; and in a few words. */
+void render_functions(struct page *page, const json_t *functions);
+struct text describe_functions(const json_t *functions);
+enum style state_style(const char *state);
+/* "3,4" from a JSON list. */
+struct text render_priorities(const json_t *list);
+
+#endif

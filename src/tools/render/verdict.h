@@ -1,0 +1,21 @@
+/* The outcome of `check` in one line, for the programs that gate jobs on it. */
+#ifndef TOOLS_RENDER_VERDICT_H
+#define TOOLS_RENDER_VERDICT_H
+
+#include "report/reader.h"
+
+struct verdict_counts {
+	size_t ports, errors, warnings, unsettled;
+	bool ready;
+};
+
+struct verdict_counts verdict_count(const json_t *reply);
+bool verdict_passes(struct verdict_counts counts, enum level fail_on);
+/*
+ * "rail0:link-down,peer-silent rail1:wrong-peer", errors and causes first, or "ok". It has only
+ * ids and port names, in characters that mean nothing to a shell, and no newline.
+ */
+void verdict_print(FILE *out, const json_t *reply, enum level fail_on);
+struct text verdict_text(const json_t *reply, enum level fail_on);
+
+#endif
