@@ -34,7 +34,7 @@ libtools_a_SOURCES = \
 	src/tools/compare/cabling.c \
 	src/tools/compare/census.c \
 	src/tools/compare/compare.c src/tools/compare/compare.h \
-	src/tools/compare/comparison.h \
+	src/tools/compare/comparison.c src/tools/compare/comparison.h \
 	src/tools/compare/findings.c \
 	src/tools/compare/fleet.c src/tools/compare/fleet.h \
 	src/tools/compare/input.c src/tools/compare/input.h \
@@ -66,6 +66,7 @@ libtools_a_SOURCES = \
 	src/tools/import/derive_tables.c \
 	src/tools/import/draft.c src/tools/import/draft.h \
 	src/tools/import/import.c src/tools/import/import.h \
+	src/tools/import/invocation.c \
 	src/tools/import/lldptool.c \
 	src/tools/import/mlnx_qos.c \
 	src/tools/import/nmstate.c src/tools/import/nmstate.h \
@@ -73,10 +74,8 @@ libtools_a_SOURCES = \
 	src/tools/import/nodes.c src/tools/import/nodes.h \
 	src/tools/import/shell.h \
 	src/tools/import/shell_builtins.c \
-	src/tools/import/shell_case.c \
-	src/tools/import/shell_choice.c \
-	src/tools/import/shell_flow.c src/tools/import/shell_flow.h \
-	src/tools/import/shell_loops.c \
+	src/tools/import/shell_choice.c src/tools/import/shell_choice.h \
+	src/tools/import/shell_flow.c \
 	src/tools/import/shell_simple.c src/tools/import/shell_simple.h \
 	src/tools/import/shell_test.c \
 	src/tools/import/shell_tokens.c \
@@ -122,21 +121,21 @@ libdaemon_a_SOURCES = \
 	src/dcbxd/common/privileges.c src/dcbxd/common/privileges.h \
 	src/dcbxd/common/selection.c src/dcbxd/common/selection.h \
 	src/dcbxd/engine/acceptor.c src/dcbxd/engine/acceptor.h \
-	src/dcbxd/engine/arbiter.c \
-	src/dcbxd/engine/choice.c \
-	src/dcbxd/engine/commands.c \
+	src/dcbxd/engine/choice.c src/dcbxd/engine/choice.h \
+	src/dcbxd/engine/commands.c src/dcbxd/engine/commands.h \
 	src/dcbxd/engine/control.c src/dcbxd/engine/control.h \
-	src/dcbxd/engine/dry_run.c \
+	src/dcbxd/engine/dry_run.c src/dcbxd/engine/dry_run.h \
 	src/dcbxd/engine/engine.c src/dcbxd/engine/engine.h \
-	src/dcbxd/engine/engine_port.c \
+	src/dcbxd/engine/engine_port.c src/dcbxd/engine/engine_port.h \
 	src/dcbxd/engine/heartbeat.c src/dcbxd/engine/heartbeat.h \
 	src/dcbxd/engine/history.c src/dcbxd/engine/history.h \
-	src/dcbxd/engine/host_news.c \
 	src/dcbxd/engine/http.c src/dcbxd/engine/http.h \
 	src/dcbxd/engine/intent.c src/dcbxd/engine/intent.h \
-	src/dcbxd/engine/links.c \
-	src/dcbxd/engine/memory.c \
-	src/dcbxd/engine/recording.c \
+	src/dcbxd/engine/links.c src/dcbxd/engine/links.h \
+	src/dcbxd/engine/memory.c src/dcbxd/engine/memory.h \
+	src/dcbxd/engine/poll.c src/dcbxd/engine/poll.h \
+	src/dcbxd/engine/ports.c src/dcbxd/engine/ports.h \
+	src/dcbxd/engine/recording.c src/dcbxd/engine/recording.h \
 	src/dcbxd/engine/reload.c src/dcbxd/engine/reload.h \
 	src/dcbxd/engine/request.c src/dcbxd/engine/request.h \
 	src/dcbxd/engine/roster.c src/dcbxd/engine/roster.h \

@@ -5,100 +5,29 @@
 
 #include "config/keys.h"
 #include "util/alloc.h"
-#include "util/suggest.h"
 
 /*
  * libconfuse passes no context to callbacks, so every section gets one more option that carries
  * the reader. No file can name it: a key cannot be quoted.
  */
 #define CONTEXT_OPTION " reader"
-#define DUPLICATE_TITLE "the section titled '%.60s' is given twice"
 
 struct grammar {
 	cfg_opt_t options[SCOPE_COUNT][KEYS_MAX];
 	size_t count[SCOPE_COUNT];
 };
 
-bool reader_fail(struct reader *reader, int line, const char *format, ...)
-{
-	struct text cause = { 0 };
-	va_list args;
-
-	if (reader->failed)
-		return false;
-	va_start(args, format);
-	text_addv(&cause, format, args);
-	va_end(args);
-	source_blame(reader->error, reader->name, line, cause.s);
-	reader->failed = true;
-	return false;
-}
-
-void reader_warn(struct reader *reader, int line, const char *cause)
-{
-	struct config *config = reader->config;
-
-	if (config->warning_count == CONFIG_WARNINGS_MAX)
-		return;
-	config->warnings =
-		resize(config->warnings, config->warning_count + 1, sizeof(*config->warnings));
-	source_blame(&config->warnings[config->warning_count++], reader->name, line, cause);
-}
-
 static struct reader *reader_of(cfg_t *cfg)
 {
 	return (struct reader *)cfg->opts[0].simple_value.ptr;
-}
-
-static const char *home_of(const char *name)
-{
-	struct key_walk walk = { 0 };
-
-	for (enum scope scope = SCOPE_PORT; scope < SCOPE_COUNT; scope++) {
-		if (strcmp(scope_info(scope)->name, name) == 0)
-			return scope_info(scope_info(scope)->parent)->name;
-	}
-	for_each_key(key, &walk) {
-		if (strcmp(key->name, name) == 0)
-			return scope_info(key->scope)->name;
-	}
-	return NULL;
-}
-
-static struct text describe_place(const char *section)
-{
-	return strcmp(section, scope_info(SCOPE_TOP)->name) == 0 ? text_of("outside any section")
-								 : text_of("in '%s'", section);
-}
-
-static void fail_unknown(cfg_t *cfg, const char *name)
-{
-	struct suggestion likely = { .typed = name };
-	struct text hint = { 0 };
-
-	for (const cfg_opt_t *opt = cfg->opts + 1; opt->name; opt++)
-		suggest(&likely, opt->name);
-	if (likely.best)
-		text_add(&hint, "; did you mean '%s'?", likely.best);
-	else if (home_of(name))
-		text_add(&hint, "; it belongs %s", describe_place(home_of(name)).s);
-	reader_fail(reader_of(cfg), cfg->line, "unknown key '%.60s' %s%s", text_escaped(name).s,
-		    describe_place(cfg_name(cfg)).s, hint.s);
 }
 
 PRINTF_LIKE(2, 0) static void on_error(cfg_t *cfg, const char *format, va_list args)
 {
 	struct text cause = { 0 };
 
-	if (strcmp(format, "no such option '%s'") == 0) {
-		fail_unknown(cfg, va_arg(args, const char *));
-	} else if (strcmp(format, "found duplicate title '%s'") == 0) {
-		reader_fail(reader_of(cfg), cfg->line, DUPLICATE_TITLE,
-			    text_escaped(va_arg(args, const char *)).s);
-	} else {
-		text_addv(&cause, format, args);
-		reader_fail(reader_of(cfg), cfg->line, "%s", text_escaped(cause.s).s);
-	}
+	text_addv(&cause, format, args);
+	reader_fail(reader_of(cfg), cfg->line, "%s", text_escaped(cause.s).s);
 }
 
 static int on_value(cfg_t *cfg, cfg_opt_t *opt, const char *value, void *result)
@@ -236,4 +165,14 @@ bool config_parse(struct config *config, const char *name, struct bytes content,
 	free(reader.section_lines);
 	tdestroy(reader.titles, free);
 	return ok;
+}
+
+void config_finish_observing(struct config *config)
+{
+	struct config_error unused;
+
+	if (config->file_count > 0)
+		return;
+	config_parse(config, "", bytes_of_string("port \"*\" { observe = true }"), &unused);
+	config->file_count = 0;
 }

@@ -6,6 +6,8 @@
 
 #include "config/section.h"
 
+#define DUPLICATE_TITLE "the section titled '%.60s' is given twice"
+
 struct reader {
 	const char *name;
 	struct config_error *error;

@@ -1,12 +1,16 @@
 /*
  * One quote-aware pass ahead of libconfuse 3.3, whose lexer miscounts lines after a comment,
  * rejects comments inside lists, expands ${VARIABLES}, drops an unquoted '*', lets a repeated key
- * win, and accepts a file that ends inside a section, a comment or a string.
+ * win, and accepts a file that ends inside a section, a comment or a string. Version 3.4 treats
+ * comments differently, so neither version sees one. Names and titles are checked here too, because
+ * libconfuse reports those faults only as sentences, which change with its version and the locale.
  */
 #include <stdlib.h>
 
-#include "config/reader.h"
+#include "config/keys.h"
+#include "config/section.h"
 #include "util/alloc.h"
+#include "util/suggest.h"
 
 #define DEPTH_MAX 8
 #define NAMES_MAX KEYS_MAX
@@ -19,6 +23,7 @@ struct token {
 struct block {
 	struct token opener;
 	bool is_list;
+	enum scope scope; /* SCOPE_COUNT in a list, and in a section that a policy does not have */
 	size_t key_count;
 	struct token keys[NAMES_MAX];
 };
@@ -31,6 +36,8 @@ struct scanner {
 	int line;
 	enum position position;
 	struct token name, word; /* the statement's first word, and the latest */
+	struct token unknown;	 /* the first name that its section does not have */
+	enum scope unknown_in;
 	size_t depth;
 	struct block blocks[DEPTH_MAX];
 };
@@ -129,22 +136,109 @@ static bool scan_bare_word(struct scanner *s)
 	return take_word(s, len);
 }
 
-static bool note_key(struct scanner *s)
+static bool token_is(struct token token, const char *word, size_t len)
 {
-	struct block *block = &s->blocks[s->depth];
+	return (size_t)token.len == len && memcmp(token.text, word, len) == 0;
+}
 
+/* Returns the line on which the section has had this key or title before, or 0. */
+static int note_once(struct block *block, struct token token)
+{
 	for (size_t i = 0; i < block->key_count; i++) {
-		const struct token *seen = &block->keys[i];
-
-		if (seen->len == s->name.len &&
-		    memcmp(seen->text, s->name.text, (size_t)seen->len) == 0)
-			return reader_fail(s->reader, s->name.line,
-					   "'%s' is given twice in this section; first on line %d",
-					   quoted(s->name).s, seen->line);
+		if (token_is(token, block->keys[i].text, (size_t)block->keys[i].len))
+			return block->keys[i].line;
 	}
 	if (block->key_count < NAMES_MAX)
-		block->keys[block->key_count++] = s->name;
-	return true;
+		block->keys[block->key_count++] = token;
+	return 0;
+}
+
+/* Notes a name that its section does not have. Returns the section that the name opens, if any. */
+static enum scope look_up(struct scanner *s)
+{
+	enum scope within = s->blocks[s->depth].scope;
+	struct key_walk walk = { 0 };
+
+	for (enum scope scope = SCOPE_PORT; scope < SCOPE_COUNT; scope++) {
+		const struct scope_info *info = scope_info(scope);
+
+		if (info->parent == within && token_is(s->name, info->name, strlen(info->name)))
+			return scope;
+	}
+	for_each_key(key, &walk) {
+		if (key->scope == within && token_is(s->name, key->name, strlen(key->name)))
+			return SCOPE_COUNT;
+	}
+	if (!s->unknown.text && within != SCOPE_COUNT) {
+		s->unknown = s->name;
+		s->unknown_in = within;
+	}
+	return SCOPE_COUNT;
+}
+
+static bool note_key(struct scanner *s)
+{
+	int first = note_once(&s->blocks[s->depth], s->name);
+
+	look_up(s);
+	return !first || reader_fail(s->reader, s->name.line,
+				     "'%s' is given twice in this section; first on line %d",
+				     quoted(s->name).s, first);
+}
+
+/* Sections for ports may repeat a title. */
+static bool note_title(struct scanner *s, enum scope scope)
+{
+	int quotes = *s->word.text == '"' || *s->word.text == '\'';
+	struct token title = { s->word.text + quotes, s->word.len - 2 * quotes, s->line };
+
+	return scope == SCOPE_COUNT || scope == SCOPE_PORT || s->word.text == s->name.text ||
+	       !note_once(&s->blocks[s->depth], title) ||
+	       reader_fail(s->reader, s->line, DUPLICATE_TITLE, quoted(title).s);
+}
+
+static const char *home_of(const char *name)
+{
+	struct key_walk walk = { 0 };
+
+	for (enum scope scope = SCOPE_PORT; scope < SCOPE_COUNT; scope++) {
+		if (strcmp(scope_info(scope)->name, name) == 0)
+			return scope_info(scope_info(scope)->parent)->name;
+	}
+	for_each_key(key, &walk) {
+		if (strcmp(key->name, name) == 0)
+			return scope_info(key->scope)->name;
+	}
+	return NULL;
+}
+
+static struct text describe_place(const char *section)
+{
+	return strcmp(section, scope_info(SCOPE_TOP)->name) == 0 ? text_of("outside any section")
+								 : text_of("in '%s'", section);
+}
+
+static bool fail_unknown(const struct scanner *s)
+{
+	const struct text name = quoted(s->unknown);
+	struct suggestion likely = { .typed = name.s };
+	struct key_walk walk = { 0 };
+	struct text hint = { 0 };
+
+	for (enum scope scope = SCOPE_PORT; scope < SCOPE_COUNT; scope++) {
+		if (scope_info(scope)->parent == s->unknown_in)
+			suggest(&likely, scope_info(scope)->name);
+	}
+	for_each_key(key, &walk) {
+		if (key->scope == s->unknown_in)
+			suggest(&likely, key->name);
+	}
+	if (likely.best)
+		text_add(&hint, "; did you mean '%s'?", likely.best);
+	else if (home_of(name.s))
+		text_add(&hint, "; it belongs %s", describe_place(home_of(name.s)).s);
+	return reader_fail(s->reader, s->unknown.line, "unknown key '%.60s' %s%s", name.s,
+			   describe_place(scope_info(s->unknown_in)->name).s, hint.s);
 }
 
 static bool fail_unclosed(const struct scanner *s)
@@ -178,7 +272,7 @@ static bool scan_equals(struct scanner *s)
 
 static bool scan_open(struct scanner *s)
 {
-	struct block *block;
+	enum scope scope;
 
 	s->at++;
 	if (s->blocks[s->depth].is_list)
@@ -189,10 +283,10 @@ static bool scan_open(struct scanner *s)
 		return fail(s, "unexpected '{'");
 	if (s->depth == DEPTH_MAX - 1)
 		return fail(s, "sections are nested too deeply");
-	block = &s->blocks[++s->depth];
-	block->opener = s->name;
-	block->is_list = s->position == AFTER_EQUALS;
-	block->key_count = 0;
+	scope = s->position == AFTER_EQUALS ? SCOPE_COUNT : look_up(s);
+	if (!note_title(s, scope))
+		return false;
+	s->blocks[++s->depth] = (struct block){ s->name, s->position == AFTER_EQUALS, scope };
 	s->position = BETWEEN;
 	return check_name(s);
 }
@@ -276,7 +370,8 @@ bool scan_source(struct reader *reader, char *text)
 	s->line = 1;
 	while (ok && *s->at)
 		ok = scan_token(s);
-	ok = ok && check_complete(s) && (s->depth == 0 || fail_unclosed(s));
+	ok = ok && check_complete(s) && (s->depth == 0 || fail_unclosed(s)) &&
+	     (!s->unknown.text || fail_unknown(s));
 	free(s);
 	return ok;
 }

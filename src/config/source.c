@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "config/reader.h"
 #include "util/alloc.h"
 
 #define LOOKALIKE(from, to) \
@@ -154,4 +155,30 @@ bool parse_switch(const char *text, bool *value)
 		}
 	}
 	return false;
+}
+
+bool reader_fail(struct reader *reader, int line, const char *format, ...)
+{
+	struct text cause = { 0 };
+	va_list args;
+
+	if (reader->failed)
+		return false;
+	va_start(args, format);
+	text_addv(&cause, format, args);
+	va_end(args);
+	source_blame(reader->error, reader->name, line, cause.s);
+	reader->failed = true;
+	return false;
+}
+
+void reader_warn(struct reader *reader, int line, const char *cause)
+{
+	struct config *config = reader->config;
+
+	if (config->warning_count == CONFIG_WARNINGS_MAX)
+		return;
+	config->warnings =
+		resize(config->warnings, config->warning_count + 1, sizeof(*config->warnings));
+	source_blame(&config->warnings[config->warning_count++], reader->name, line, cause);
 }

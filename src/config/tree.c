@@ -148,16 +148,6 @@ void config_finish(struct config *config)
 		add_section(config, "*");
 }
 
-void config_finish_observing(struct config *config)
-{
-	struct config_error unused;
-
-	if (config->file_count > 0)
-		return;
-	config_parse(config, "", bytes_of_string("port \"*\" { observe = true }"), &unused);
-	config->file_count = 0;
-}
-
 void config_clear(struct config *config)
 {
 	for (size_t i = 0; i < config->section_count; i++)

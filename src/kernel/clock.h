@@ -2,6 +2,7 @@
 #ifndef KERNEL_CLOCK_H
 #define KERNEL_CLOCK_H
 
+#include <sys/time.h>
 #include <time.h>
 
 #include "util/time.h"
@@ -17,6 +18,17 @@ static inline msec_t clock_read(clockid_t clock)
 static inline msec_t clock_now(void)
 {
 	return clock_read(CLOCK_MONOTONIC);
+}
+
+/* Milliseconds since 1970, for what people read; never for a timer. */
+static inline msec_t clock_wall(void)
+{
+	return clock_read(CLOCK_REALTIME);
+}
+
+static inline struct timeval timeval_of(msec_t wait)
+{
+	return (struct timeval){ (time_t)(wait / 1000), (suseconds_t)(wait % 1000 * 1000) };
 }
 
 #endif

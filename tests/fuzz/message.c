@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "dcbxd/engine/links.h"
 #include "dcbxd/privileged/nic_process.h"
 #include "fuzz.h"
 #include "util/alloc.h"
@@ -79,7 +80,7 @@ static void as_engine(struct delivery *delivery)
 	engine_take_message(&rig.engine, delivery);
 	for (size_t i = 0; i < rig.engine.links.count; i++) {
 		if (engine_port_at(&rig.engine, i))
-			port_show(engine_port_at(&rig.engine, i)->port, engine_now());
+			port_show(engine_port_at(&rig.engine, i)->port, clock_now());
 	}
 	rig_stop(&rig);
 }

@@ -1,6 +1,7 @@
 /* Each file that the daemon stores, and a port or an engine that starts from it. */
 #include <stdlib.h>
 
+#include "dcbxd/engine/commands.h"
 #include "fuzz.h"
 #include "record/kept_file.h"
 #include "record/state_file.h"

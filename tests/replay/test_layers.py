@@ -2,7 +2,7 @@
 import graphlib
 import re
 
-from harness import ROOT
+from harness import BUILD, ROOT, run
 
 SOURCE = ROOT / "src"
 LISTED = re.findall(r"^\| `([\w/]+)/` \|", (ROOT / "docs/architecture.md").read_text(), re.M)
@@ -51,3 +51,15 @@ def test_only_the_ports_own_files_see_inside_it():
 def test_the_sandboxed_and_the_privileged_side_share_no_header():
     sides = {"dcbxd/engine", "dcbxd/privileged"}
     assert [pair for pair in includes() if {*map(folder_of, pair)} == sides] == []
+
+
+def test_no_objects_form_a_cycle():
+    objects = [BUILD / path.relative_to(ROOT).with_suffix(".o") for path in SOURCE.rglob("*.c")]
+    symbols = [line.split()[:3] for line in run("nm", "-APg", *objects).stdout.splitlines()]
+    homes = {name: file for file, name, kind in symbols if kind != "U"}
+    uses = {(file, homes[name]) for file, name, kind in symbols if kind == "U" and name in homes}
+    assert len(uses) > len(objects)
+    graph = graphlib.TopologicalSorter()
+    for user, used in uses:
+        graph.add(user, used)
+    graph.prepare()

@@ -95,11 +95,6 @@ uint8_t nic_priority_of_dscp(const struct nic_state *nic, const struct driver *d
 		     : driver_default_priority(driver, nic, dscp);
 }
 
-uint8_t default_priority_zero(uint8_t dscp, unsigned classes)
-{
-	return 0;
-}
-
 bool driver_runs_table(const struct driver *driver, const struct nic_state *nic, uint8_t pfc)
 {
 	return !driver->runs_table || driver->runs_table(&nic->values.ets, pfc, nic);

@@ -158,8 +158,6 @@ uint8_t driver_default_priority(const struct driver *driver, const struct nic_st
 /* Where a NIC that trusts DSCP puts this one. */
 uint8_t nic_priority_of_dscp(const struct nic_state *nic, const struct driver *driver,
 			     uint8_t dscp);
-/* The default of a driver that leaves every DSCP without an entry on priority 0. */
-uint8_t default_priority_zero(uint8_t dscp, unsigned classes);
 bool driver_runs_table(const struct driver *driver, const struct nic_state *nic, uint8_t pfc);
 /* Whose counter names to look for, in turn, then NULL. An unknown driver may use anyone's. */
 const struct driver *driver_counted_as(const struct driver *driver, size_t index);
@@ -167,6 +165,12 @@ const struct driver *driver_counted_as(const struct driver *driver, size_t index
 static inline bool has_quirk(const struct driver *driver, unsigned any_of)
 {
 	return driver->quirks & any_of;
+}
+
+/* The hook of a driver that leaves every DSCP without an entry on priority 0. */
+static inline uint8_t default_priority_zero(uint8_t dscp, unsigned classes)
+{
+	return 0;
 }
 
 #endif

@@ -1,8 +1,12 @@
 #include "core/findings/qos_path.h"
 
-#include "core/findings/status.h"
 #include "core/model/describe.h"
 #include "core/model/ets.h"
+
+bool port_trusts_dscp(const struct port_view *port)
+{
+	return ledger_trusts_dscp(&port->reconcile->ledger, port->self.nic);
+}
 
 uint8_t priority_of_dscp(const struct port_view *port, uint8_t dscp)
 {
@@ -397,7 +401,7 @@ static struct roce marked_without_pfc(const struct port_view *port, struct roce 
  * A mark that misses every lossless priority is a fault, and not RoCE's place. The lack of any mark
  * is a place only if that is lossless and the located one is not.
  */
-struct roce roce_as_marked(const struct port_view *port, struct roce located)
+static struct roce roce_as_marked(const struct port_view *port, struct roce located)
 {
 	const struct nic_state *nic = port->self.nic;
 	struct roce_path path = best_path(port, located, true);
@@ -411,6 +415,17 @@ struct roce roce_as_marked(const struct port_view *port, struct roce located)
 	if (!path.lossless || !(has_mark || misplaced) || roce_same_place(marked, located))
 		return located;
 	return marked;
+}
+
+struct roce port_roce(const struct port_view *port)
+{
+	const struct dcb_values *nic = &port->self.nic->values;
+
+	/* What we only observe is where the NIC's own values put it. */
+	if (policy_read_only(port->self.policy) || endpoint_firmware_owned(&port->self))
+		return roce_as_marked(port, roce_locate_on(&port->self, &nic->app, nic->pfc));
+	return policy_manages_roce(port->self.policy) ? port->reconcile->roce
+						      : roce_as_marked(port, port->reconcile->roce);
 }
 
 bool port_dscp_lossless(const struct port_view *port, uint8_t dscp)

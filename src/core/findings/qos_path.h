@@ -20,6 +20,11 @@ struct path {
 		peer_lossless; /* the switch's PFC for the priority that it gives this DSCP */
 };
 
+/* Where RoCE's traffic belongs now: during a pending move, still the old place. */
+struct roce port_roce(const struct port_view *port);
+/* Whether the NIC classifies by DSCP, which its first DSCP entry makes it do. */
+bool port_trusts_dscp(const struct port_view *port);
+
 /* In a NIC that trusts DSCP. */
 uint8_t priority_of_dscp(const struct port_view *port, uint8_t dscp);
 struct path path_of_dscp(const struct port_view *port, uint8_t dscp);
@@ -91,8 +96,6 @@ void roce_paths_follow(struct roce_paths *paths, const struct port_view *port);
 const struct roce_path *roce_path_with(const struct roce_paths *paths, enum finding_id fault);
 /* "rdma_cm's ToS 106 is DSCP 26, which the NIC puts on the lossless priority 3", without a stop. */
 struct text describe_roce_path(const struct port_view *port, const struct roce_path *path);
-/* Where the marks of a host that we do not set up have RoCE, if it was `located` elsewhere. */
-struct roce roce_as_marked(const struct port_view *port, struct roce located);
 /* Whether all paths are lossless but those that the policy excuses. False if that is not known. */
 bool port_roce_lossless(const struct port_view *port);
 

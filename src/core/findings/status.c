@@ -226,11 +226,6 @@ const char *port_waits_for(const struct port_view *port, msec_t now)
 								  : NULL;
 }
 
-bool port_settled(const struct port_view *port, msec_t now)
-{
-	return !port_waits_for(port, now);
-}
-
 const struct dcb_values *port_operational(const struct port_view *port, enum feature feature)
 {
 	const struct dcb_values *oper = &port->negotiation->oper;
@@ -254,22 +249,6 @@ const char *port_source(const struct port_view *port, enum feature feature)
 const char *port_dialect(const struct port_view *port)
 {
 	return has_peer(port) || is_in_grace(port) ? dialect_name(port->peer->dialect) : NULL;
-}
-
-struct roce port_roce(const struct port_view *port)
-{
-	const struct dcb_values *nic = &port->self.nic->values;
-
-	/* What we only observe is where the NIC's own values put it. */
-	if (policy_read_only(port->self.policy) || endpoint_firmware_owned(&port->self))
-		return roce_as_marked(port, roce_locate_on(&port->self, &nic->app, nic->pfc));
-	return policy_manages_roce(port->self.policy) ? port->reconcile->roce
-						      : roce_as_marked(port, port->reconcile->roce);
-}
-
-bool port_trusts_dscp(const struct port_view *port)
-{
-	return ledger_trusts_dscp(&port->reconcile->ledger, port->self.nic);
 }
 
 struct sibling port_as_sibling(const struct port_view *port)

@@ -2,7 +2,7 @@
 #ifndef CORE_FINDINGS_STATUS_H
 #define CORE_FINDINGS_STATUS_H
 
-#include "core/findings/view.h"
+#include "core/findings/qos_path.h"
 #include "util/time.h"
 
 /* "agreed", "local", "held" and so on; dcbctl(8) lists them. */
@@ -12,9 +12,6 @@ msec_t port_heard_by(const struct port_view *port);
 bool port_awaits_neighbor(const struct port_view *port, msec_t now);
 /* What keeps the port from being settled, to follow "it waits for"; NULL if nothing does. */
 const char *port_waits_for(const struct port_view *port, msec_t now);
-/* No write is due and no first offer is awaited. */
-bool port_settled(const struct port_view *port, msec_t now);
-
 /* Where to read a feature's value in force: ours if we manage it, otherwise the NIC's. */
 const struct dcb_values *port_operational(const struct port_view *port, enum feature feature);
 /* "peer", "local", "nic", "previous", or NULL if there is no value. */
@@ -22,12 +19,7 @@ const char *port_source(const struct port_view *port, enum feature feature);
 /* The dialect of the peer or of what is held from it, or NULL. */
 const char *port_dialect(const struct port_view *port);
 
-/* Where RoCE's traffic belongs now: during a pending move, still the old place. */
-struct roce port_roce(const struct port_view *port);
 struct sibling port_as_sibling(const struct port_view *port);
-/* Whether the NIC classifies by DSCP, which its first DSCP entry makes it do. */
-bool port_trusts_dscp(const struct port_view *port);
-
 /* All that is wanted of the NIC, held or not. It borrows from the port. */
 struct nic_want port_want(const struct port_view *port);
 /* The writes that lead there. Call plan_clear() afterwards. */

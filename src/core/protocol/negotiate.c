@@ -93,15 +93,6 @@ struct objection judge_value(const struct negotiation *n, const struct endpoint 
 	return objects(objection) ? objection : check_fit(n, self, values, f);
 }
 
-msec_t grace_limit(const struct negotiation *n, const struct endpoint *self, enum grace_kind kind)
-{
-	msec_t grace = policy_peer_grace(self->policy);
-
-	if (kind == GRACE_WITHDRAWN)
-		return withdrawn_grace(self->policy);
-	return n->patient ? later(grace, START_WAIT_LONG) : grace;
-}
-
 static enum reason explain_absence(const struct negotiation *n, const struct negotiation_inputs *in,
 				   enum feature f, msec_t now)
 {

@@ -107,11 +107,20 @@ struct objection check_guards(const struct port_policy *policy, uint8_t pfc);
 /* Validity, guards and limits. May normalise the value. */
 struct objection judge_value(const struct negotiation *n, const struct endpoint *self,
 			     struct dcb_values *values, enum feature f);
-/* How long a feature's present grace may last, or NEVER. */
-msec_t grace_limit(const struct negotiation *n, const struct endpoint *self, enum grace_kind kind);
 
 /* One sentence on why the value in force is what it is. */
 struct text describe_reason(const struct negotiation *n, const struct endpoint *self,
 			    enum feature feature);
+
+/* How long a feature's present grace may last, or NEVER. */
+static inline msec_t grace_limit(const struct negotiation *n, const struct endpoint *self,
+				 enum grace_kind kind)
+{
+	msec_t grace = policy_peer_grace(self->policy);
+
+	if (kind == GRACE_WITHDRAWN)
+		return withdrawn_grace(self->policy);
+	return n->patient ? later(grace, START_WAIT_LONG) : grace;
+}
 
 #endif

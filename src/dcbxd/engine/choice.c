@@ -1,8 +1,8 @@
-/* The ports that a request means: by name, by their bond's, by a glob, or by @role. */
+#include "dcbxd/engine/choice.h"
+
 #include <fnmatch.h>
 #include <stdlib.h>
 
-#include "dcbxd/engine/engine.h"
 #include "report/reader.h"
 #include "util/alloc.h"
 #include "util/suggest.h"

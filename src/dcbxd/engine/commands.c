@@ -1,8 +1,11 @@
-/* What each control request does. */
+#include "dcbxd/engine/commands.h"
+
 #include <stdlib.h>
 
-#include "dcbxd/engine/control.h"
-#include "dcbxd/engine/engine.h"
+#include "dcbxd/engine/choice.h"
+#include "dcbxd/engine/dry_run.h"
+#include "dcbxd/engine/poll.h"
+#include "dcbxd/engine/recording.h"
 #include "dcbxd/engine/request.h"
 #include "record/notes.h"
 #include "report/metrics.h"
@@ -21,8 +24,7 @@ static json_t *host_fields(const struct call *call)
 	engine_read_host(call->engine);
 	return json_pack("{s{so ss} sI sO}", "host", "name",
 			 report_string(call->engine->host_info.name), "version", PACKAGE_VERSION,
-			 "time_ms", (json_int_t)engine_wall_clock(), "findings",
-			 call->chosen.findings);
+			 "time_ms", (json_int_t)clock_wall(), "findings", call->chosen.findings);
 }
 
 static json_t *with_ready(json_t *fields, const struct call *call, size_t ready_ports)
@@ -35,7 +37,7 @@ static json_t *with_ready(json_t *fields, const struct call *call, size_t ready_
 static void list_ports(const struct call *call, json_t *(*report)(const struct port_view *, msec_t),
 		       bool with_functions)
 {
-	msec_t now = engine_now();
+	msec_t now = clock_now();
 	size_t ready = 0;
 
 	client_begin_list(call->client, "ports");
@@ -81,7 +83,7 @@ static void check(const struct call *call)
 	client_begin_list(call->client, "ports");
 	for (size_t i = 0; i < call->chosen.count; i++) {
 		const struct port_view port = port_view(call->chosen.ports[i]->port);
-		json_t *json = report_check(&port, engine_now());
+		json_t *json = report_check(&port, clock_now());
 
 		if (dscp)
 			report_add_dscp(json, &port, (uint8_t)number);
@@ -141,8 +143,9 @@ static void monitor(const struct call *call)
 	free(indices);
 }
 
-char *engine_metrics(struct engine *engine)
+char *engine_metrics(void *context)
 {
+	struct engine *engine = context;
 	json_t *host = json_pack("{so}", "findings", intent_findings(engine));
 	struct metrics *metrics = metrics_new();
 	char *text;
@@ -154,7 +157,7 @@ char *engine_metrics(struct engine *engine)
 		if (!engine_port_at(engine, i))
 			continue;
 		view = port_view(engine_port_at(engine, i)->port);
-		port = report_port(&view, engine_now());
+		port = report_port(&view, clock_now());
 		metrics_add(metrics, port);
 		json_decref(port);
 	}
@@ -204,14 +207,14 @@ static void list_writes(const struct call *call, bool release)
 
 		if (release && chosen) {
 			recording_note(managed, note_new("apply"));
-			port_apply(managed->port, engine_now());
+			port_apply(managed->port, clock_now());
 			view = port_view(managed->port);
 		}
 		client_add(call->client,
 			   json_pack("{so so so}", "name", report_string(view.self.link->name),
-				     "use", report_use(&view, engine_now()), "writes",
+				     "use", report_use(&view, clock_now()), "writes",
 				     report_pending_writes(&view)));
-		engine_port_poll(managed);
+		engine_port_touch(managed);
 	}
 	client_end_list(call->client, NULL);
 }
@@ -307,17 +310,33 @@ static const struct command {
 	{ "clear", true, clear },
 };
 
+/* A request that has waited for the answer must not ask again. */
+static bool refresh_host(struct engine *engine)
+{
+	if (engine->surveys.answering)
+		return false;
+	reload_compare(engine);
+	return surveys_refresh_lent(engine);
+}
+
+bool metrics_must_wait(void *engine)
+{
+	surveys_refresh(engine, NULL, 0);
+	return refresh_host(engine);
+}
+
 static void run(const struct command *command, const struct call *call)
 {
 	bool waits;
 
+	poll_ports(call->engine);
 	/* Compare ports now; otherwise `wait` could succeed before a mismatch is found. */
 	if (command->tells & TELLS_HOST)
-		host_news_compare(call->engine);
+		poll_compare(call->engine);
 	waits = command->tells & TELLS_USE && !flag_of(call->request->json, "brief") &&
 		surveys_refresh(call->engine, call->chosen.ports, call->chosen.count);
 
-	waits |= command->tells & TELLS_HOST && surveys_refresh_host(call->engine);
+	waits |= command->tells & TELLS_HOST && refresh_host(call->engine);
 	if (!waits || !client_postpone(call->client))
 		command->run(call);
 }
@@ -344,7 +363,7 @@ static void dispatch(struct call *call)
 		    text_escaped(name).s);
 }
 
-void command_run(struct engine *engine, struct client *client, struct bytes line)
+void command_run(void *engine, struct client *client, struct bytes line)
 {
 	struct request request;
 

@@ -4,12 +4,13 @@
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
 #include <stdlib.h>
+#include <sys/queue.h>
 #include <sys/socket.h>
 
 #include "dcbxd/engine/acceptor.h"
-#include "dcbxd/engine/engine.h"
 #include "report/json.h"
 #include "util/alloc.h"
+#include "util/u64map.h"
 
 #define GROUPS_MAX 1024
 #define STRING(number) #number
@@ -30,7 +31,7 @@ struct client {
 };
 
 struct control {
-	struct engine *engine;
+	struct control_setup setup;
 	struct acceptor acceptor;
 	size_t monitors;
 	LIST_HEAD(, client) clients;
@@ -179,8 +180,9 @@ static bool answer_line(struct client *client)
 	}
 	if (end.pos < 0 && !(client->input_ended && len > 0))
 		return false;
-	command_run(client->control->engine, client,
-		    (struct bytes){ evbuffer_pullup(input, (ev_ssize_t)len), len });
+	client->control->setup.answer(
+		client->control->setup.context, client,
+		(struct bytes){ evbuffer_pullup(input, (ev_ssize_t)len), len });
 	if (!client->postponed)
 		evbuffer_drain(input, len);
 	client->was_postponed = client->postponed;
@@ -319,9 +321,9 @@ void control_adopt(struct control *control, int fd)
 	struct client *client = allocate(sizeof(*client));
 
 	client->control = control;
-	identify(client, fd, &control->engine->accounts);
+	identify(client, fd, control->setup.accounts);
 	make_room(control, client);
-	client->stream = bufferevent_socket_new(control->engine->base, fd, BEV_OPT_CLOSE_ON_FREE);
+	client->stream = bufferevent_socket_new(control->setup.base, fd, BEV_OPT_CLOSE_ON_FREE);
 	if (!client->stream)
 		abort();
 	bufferevent_setcb(client->stream, advance, advance, on_stream_event, client);
@@ -335,12 +337,12 @@ static void on_client(void *control, int fd)
 	control_adopt(control, fd);
 }
 
-struct control *control_new(struct engine *engine, int listen_fd)
+struct control *control_new(struct control_setup setup, int listen_fd)
 {
 	struct control *control = allocate(sizeof(*control));
 
-	control->engine = engine;
-	acceptor_init(&control->acceptor, engine->base, listen_fd, on_client, control);
+	control->setup = setup;
+	acceptor_init(&control->acceptor, setup.base, listen_fd, on_client, control);
 	return control;
 }
 

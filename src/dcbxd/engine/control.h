@@ -7,6 +7,7 @@
 
 #include <jansson.h>
 
+#include "dcbxd/common/privileges.h"
 #include "util/text.h"
 #include "util/time.h"
 
@@ -18,11 +19,17 @@
 #define CLIENT_OUTPUT_MAX ((size_t)16 * 1024 * 1024)
 #define MONITOR_BACKLOG_MAX ((size_t)256 * 1024)
 
-struct engine;
 struct control;
 struct client;
 
-struct control *control_new(struct engine *engine, int listen_fd);
+struct control_setup {
+	struct event_base *base;
+	const struct accounts *accounts;
+	void (*answer)(void *context, struct client *client, struct bytes line);
+	void *context;
+};
+
+struct control *control_new(struct control_setup setup, int listen_fd);
 /* Starts accepting. Earlier clients wait in the backlog, so none sees a half-started daemon. */
 void control_open(struct control *control);
 /* Serves a connected socket that does not block. */
@@ -59,8 +66,5 @@ void client_monitor(struct client *client, const uint32_t *indices, size_t count
 bool control_has_monitors(const struct control *control);
 /* Takes over `event`. A monitor that falls too far behind is dropped. */
 void control_broadcast(struct control *control, uint32_t index, json_t *event);
-
-/* commands.c: answers one line. */
-void command_run(struct engine *engine, struct client *client, struct bytes line);
 
 #endif

@@ -1,22 +1,13 @@
-/* What a reload would do, worked out on copies of the ports. */
+#include "dcbxd/engine/dry_run.h"
+
 #include <stdlib.h>
 
-#include "dcbxd/engine/engine.h"
+#include "dcbxd/engine/memory.h"
 #include "report/json.h"
 #include "util/alloc.h"
 
 /* What the clients wait for while NICs are read. No reading of the policy has this token. */
 #define NICS_READ UINT64_MAX
-
-void dry_run_forget(struct link *link)
-{
-	if (link->reading) {
-		nic_clear(&link->reading->state);
-		saved_state_clear(&link->reading->memory.saved);
-	}
-	free(link->reading);
-	link->reading = NULL;
-}
 
 /* Asks for each NIC that the policy would newly take. True once all of them have been read. */
 static bool read_new_nics(struct engine *engine)
@@ -55,8 +46,8 @@ static json_t *with_writes(json_t *json, struct port *copy)
 	json_t *writes = pending_writes(copy);
 	json_t *later;
 
-	put(json, "use", report_use(&view, engine_now()));
-	later = port_preview_take_over(copy, engine_now()) ? pending_writes(copy) : NULL;
+	put(json, "use", report_use(&view, clock_now()));
+	later = port_preview_take_over(copy, clock_now()) ? pending_writes(copy) : NULL;
 	json_array_extend(writes, later);
 	json_decref(later);
 	port_free(copy);
@@ -77,16 +68,16 @@ static struct port *preview_new(const struct engine *engine, const struct link *
 								? &reading->memory.saved
 								: NULL,
 					       .simulated = true },
-			 engine_now());
+			 clock_now());
 
 	if (link_is_vf(&link->info)) {
 		struct parent_port parent = host_parent_of(&engine->host, &link->info);
 
-		port_set_parent(port, &parent, engine_now());
+		port_set_parent(port, &parent, clock_now());
 	}
 	if (reading)
-		port_set_survey(port, &reading->survey, engine_now());
-	port_conclude(port, engine_now());
+		port_set_survey(port, &reading->survey, clock_now());
+	port_conclude(port, clock_now());
 	return port;
 }
 
@@ -114,7 +105,7 @@ static json_t *preview(struct engine *engine, const struct config *config, size_
 	if (!link_policy(engine, config, link, &policy))
 		return managed ? port_json(link, "dropped") : NULL;
 	json = with_writes(port_json(link, change_of(managed, &policy)),
-			   managed ? port_preview(managed->port, &policy, engine_now())
+			   managed ? port_preview(managed->port, &policy, clock_now())
 				   : preview_new(engine, link, &policy));
 	policy_clear(&policy);
 	return json;
@@ -150,12 +141,12 @@ static void answer_if_ready(struct engine *engine)
 	ports = json_array();
 	for (size_t i = 0; i < engine->links.count; i++) {
 		json_array_append_new(ports, preview(engine, &engine->dry_run, i));
-		dry_run_forget(engine->links.slot[i].value);
+		link_forget_reading(engine->links.slot[i].value);
 	}
 	while ((client = control_resume(engine->control, NICS_READ)))
 		client_reply(client, json_pack("{sb sb sO so}", "reloaded", false, "changed",
 					       any_changes(ports), "ports", ports, "warnings",
-					       reload_warnings(&engine->dry_run)));
+					       intent_warnings(&engine->dry_run)));
 	json_decref(ports);
 	config_clear(&engine->dry_run);
 	engine->dry_running = false;
@@ -172,7 +163,7 @@ static void read_managed_nics(struct engine *engine)
 
 		if (!managed || !link_has_nic(port_link(managed->port)))
 			continue;
-		engine_port_read(managed);
+		engine_port_ask(managed, MESSAGE_READ);
 		any = true;
 	}
 	if (!any)

@@ -2,47 +2,22 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
-#include <sys/utsname.h>
-#include <time.h>
 
 #include "dcbxd/common/notify.h"
+#include "dcbxd/engine/commands.h"
+#include "dcbxd/engine/dry_run.h"
+#include "dcbxd/engine/engine_port.h"
 #include "dcbxd/engine/http.h"
+#include "dcbxd/engine/poll.h"
+#include "dcbxd/engine/ports.h"
 #include "dcbxd/engine/sandbox.h"
-#include "kernel/clock.h"
 #include "kernel/packet.h"
 #include "util/alloc.h"
 
 /* So that a storm of link events cannot starve frames and clients. */
 #define MESSAGES_PER_TURN 64
-
-msec_t engine_now(void)
-{
-	return clock_now();
-}
-
-msec_t engine_wall_clock(void)
-{
-	return clock_read(CLOCK_REALTIME);
-}
-
-struct timeval engine_timeout(msec_t wait)
-{
-	return (struct timeval){ (time_t)(wait / 1000), (suseconds_t)(wait % 1000 * 1000) };
-}
-
-void engine_read_host(struct engine *engine)
-{
-	struct host_info *host = &engine->host_info;
-	struct utsname system;
-
-	uname(&system);
-	set_string(host->name, sizeof(host->name), system.nodename);
-	snprintf(host->description, sizeof(host->description), "%s %s %s, " PACKAGE_STRING,
-		 system.sysname, system.release, system.machine);
-}
 
 static void stop(struct engine *engine, int status, bool say_goodbye)
 {
@@ -128,19 +103,19 @@ void engine_take_message(struct engine *engine, struct delivery *delivery)
 
 	switch (message->type) {
 	case MESSAGE_LINK:
-		links_update(engine, &message->link);
+		ports_take_link(engine, &message->link);
 		break;
 	case MESSAGE_LINK_GONE:
-		links_remove(engine, message->index, message->error == EXDEV);
+		ports_take_link_gone(engine, message->index, message->error == EXDEV);
 		break;
 	case MESSAGE_DUMP_BEGIN:
-		links_begin_dump(engine);
+		ports_begin_dump(engine);
 		break;
 	case MESSAGE_DUMP_END:
-		links_end_dump(engine, !message->error);
+		ports_end_dump(engine, !message->error);
 		break;
 	case MESSAGE_ADDRESSES:
-		links_set_addresses(engine, message->data);
+		ports_take_addresses(engine, message->data);
 		break;
 	case MESSAGE_POLICY_CHANGED:
 		reload_request(engine, READ_FOR_RELOAD, NULL);
@@ -152,7 +127,7 @@ void engine_take_message(struct engine *engine, struct delivery *delivery)
 		roster_take_whereabouts(engine, message->data);
 		break;
 	case MESSAGE_WRITE_DONE:
-		arbiter_write_done(engine, &message->result);
+		poll_take_write_done(engine, &message->result);
 		break;
 	case MESSAGE_SYNC:
 		take_sync(engine, message->serial);
@@ -172,6 +147,7 @@ static void on_channel(evutil_socket_t fd, short what, void *context)
 	for (int i = 0; i < MESSAGES_PER_TURN && !(error = channel_receive(fd, &delivery)); i++) {
 		engine_take_message(engine, &delivery);
 		delivery_clear(&delivery);
+		poll_ports(engine);
 	}
 	if (!error || error == EAGAIN)
 		return;
@@ -239,13 +215,12 @@ void engine_finish(struct engine *engine)
 	control_free(engine->control);
 	if (engine->http)
 		http_free(engine->http);
-	links_clear(engine);
-	event_free(engine->compare_timer);
+	ports_clear(engine);
+	poll_clear(engine);
 	heartbeat_clear(&engine->heartbeat);
 	roster_finish(engine);
 	intent_note_links(&engine->intent);
 	host_clear(&engine->host);
-	arbiter_clear(&engine->arbiter);
 	surveys_clear(&engine->surveys);
 	reload_clear(&engine->reload);
 	config_clear(&engine->dry_run);
@@ -268,6 +243,7 @@ bool engine_init(struct engine *engine, const struct engine_start *start)
 		.accounts = start->accounts,
 		.notify_fd = start->notify_fd,
 		.base = new_base(),
+		.writing.wanted = start->wanted_write,
 		.status = EXIT_FAILURE,
 	};
 	if (!engine->base) {
@@ -282,14 +258,18 @@ bool engine_init(struct engine *engine, const struct engine_start *start)
 	engine_read_host(engine);
 	evutil_make_socket_nonblocking(start->channel);
 	outbox_init(&engine->outbox, engine->base, start->channel);
-	arbiter_init(engine, start->wanted_write);
+	poll_init(engine);
 	reload_init(engine, start->opener_channel);
-	engine->control = control_new(engine, start->control_fd);
-	engine->http = start->metrics_fd >= 0 ? http_new(engine, start->metrics_fd) : NULL;
+	engine->control = control_new(
+		(struct control_setup){ engine->base, &engine->accounts, command_run, engine },
+		start->control_fd);
+	if (start->metrics_fd >= 0)
+		engine->http = http_new((struct http_setup){ engine->base, metrics_must_wait,
+							     engine_metrics, engine },
+					start->metrics_fd);
 	roster_init(engine, start->roster, start->machine);
 	free((void *)start->roster.data);
 	surveys_init(engine);
-	host_news_init(engine);
 	heartbeat_start(engine);
 	return true;
 }

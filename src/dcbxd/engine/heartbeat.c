@@ -4,7 +4,7 @@
 
 #include "core/findings/host.h"
 #include "dcbxd/common/notify.h"
-#include "dcbxd/engine/engine.h"
+#include "dcbxd/engine/ports.h"
 
 #define HEARTBEAT_INTERVAL SECONDS(10)
 
@@ -19,7 +19,7 @@ static void on_beat(evutil_socket_t fd, short what, void *context)
 {
 	struct engine *engine = context;
 	struct heartbeat *heartbeat = &engine->heartbeat;
-	msec_t stall = heartbeat_stall(heartbeat, engine_now());
+	msec_t stall = heartbeat_stall(heartbeat, clock_now());
 
 	notify(engine->notify_fd, "WATCHDOG=1");
 	if (stall && !heartbeat->stall_logged)
@@ -28,9 +28,9 @@ static void on_beat(evutil_socket_t fd, short what, void *context)
 	heartbeat->stall_logged |= stall > 0;
 	if (heartbeat->asked_at)
 		return;
-	links_retry(engine);
+	ports_retry(engine);
 	roster_tend(engine);
-	heartbeat->asked_at = engine_now();
+	heartbeat->asked_at = clock_now();
 	outbox_send(&engine->outbox, (struct message){ .type = MESSAGE_SYNC, .serial = SYNC_PING });
 }
 
@@ -40,7 +40,7 @@ void heartbeat_take_answer(struct engine *engine)
 
 	if (heartbeat->stall_logged)
 		log_line(engine->log, LEVEL_INFO, "agent-stalled: cleared");
-	*heartbeat = (struct heartbeat){ heartbeat->timer, .fresh_at = engine_now() };
+	*heartbeat = (struct heartbeat){ heartbeat->timer, .fresh_at = clock_now() };
 }
 
 /* systemd asks for a sign of life twice within its limit. */
@@ -54,9 +54,9 @@ static msec_t interval(void)
 
 void heartbeat_start(struct engine *engine)
 {
-	struct timeval period = engine_timeout(interval());
+	struct timeval period = timeval_of(interval());
 
-	engine->heartbeat.fresh_at = engine_now();
+	engine->heartbeat.fresh_at = clock_now();
 	engine->heartbeat.timer = event_new(engine->base, -1, EV_PERSIST, on_beat, engine);
 	event_add(engine->heartbeat.timer, &period);
 }

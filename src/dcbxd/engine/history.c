@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "dcbxd/engine/engine.h"
+#include "dcbxd/engine/links.h"
 #include "report/json.h"
 #include "util/alloc.h"
 
@@ -20,7 +20,7 @@ static const enum history_lane lanes[] = {
 static bool admit(const struct engine *engine, struct history *history, enum history_lane lane,
 		  const char *name)
 {
-	msec_t now = engine_now();
+	msec_t now = clock_now();
 
 	if (now < bucket_ready_at(history->bucket[lane], LANE_BURST, LANE_REFILL)) {
 		if (history->dropped[lane]++ == 0)
@@ -119,7 +119,7 @@ static void add(struct engine *engine, struct history *history, const struct eng
 		return;
 	past = remember(history, managed ? NULL : name, event);
 	past->serial = ++engine->last_event;
-	past->wall_time = engine_wall_clock();
+	past->wall_time = clock_wall();
 	past->frame =
 		managed && managed->port ? port_view(managed->port).neighbors->stats.frames_in : 0;
 	if (control_has_monitors(engine->control))

@@ -3,9 +3,9 @@
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "dcbxd/engine/acceptor.h"
-#include "dcbxd/engine/engine.h"
 #include "util/alloc.h"
 
 struct http_client {
@@ -16,7 +16,7 @@ struct http_client {
 };
 
 struct http {
-	struct engine *engine;
+	struct http_setup setup;
 	struct acceptor acceptor;
 	struct http_client visitors[HTTP_CLIENTS_MAX];
 	size_t next; /* the slot to take if none is free */
@@ -60,7 +60,7 @@ static void answer(struct http_client *http_client, const char *status, const ch
 
 static void answer_metrics(struct http_client *http_client)
 {
-	char *metrics = engine_metrics(http_client->http->engine);
+	char *metrics = http_client->http->setup.metrics(http_client->http->setup.context);
 
 	http_client->postponed = false;
 	answer(http_client, "200 OK", metrics);
@@ -80,12 +80,6 @@ static bool holds(struct evbuffer *input, const char *text)
 	return evbuffer_search(input, text, strlen(text), NULL).pos >= 0;
 }
 
-static bool must_wait(struct engine *engine)
-{
-	surveys_refresh(engine, NULL, 0);
-	return surveys_refresh_host(engine);
-}
-
 static void on_request(struct bufferevent *stream, void *context)
 {
 	struct evbuffer *input = bufferevent_get_input(stream);
@@ -102,7 +96,7 @@ static void on_request(struct bufferevent *stream, void *context)
 		answer(http_client, "405 Method Not Allowed", "Only GET is served.\n");
 	} else if (strcmp(start, "GET /metrics ") != 0 && strcmp(start, "GET /metrics?") != 0) {
 		answer(http_client, "404 Not Found", "The metrics are at /metrics.\n");
-	} else if (must_wait(http_client->http->engine)) {
+	} else if (http_client->http->setup.must_wait(http_client->http->setup.context)) {
 		http_client->postponed = true;
 		bufferevent_disable(stream, EV_READ);
 	} else {
@@ -122,8 +116,8 @@ static void on_visitor(void *context, int fd)
 		http_client = &http->visitors[http->next++ % HTTP_CLIENTS_MAX];
 	dismiss(http_client);
 	http_client->http = http;
-	http_client->stream = bufferevent_socket_new(http->engine->base, fd, BEV_OPT_CLOSE_ON_FREE);
-	http_client->deadline = evtimer_new(http->engine->base, on_deadline, http_client);
+	http_client->stream = bufferevent_socket_new(http->setup.base, fd, BEV_OPT_CLOSE_ON_FREE);
+	http_client->deadline = evtimer_new(http->setup.base, on_deadline, http_client);
 	if (!http_client->stream || !http_client->deadline)
 		abort();
 	bufferevent_setcb(http_client->stream, on_request, NULL, on_trouble, http_client);
@@ -131,12 +125,12 @@ static void on_visitor(void *context, int fd)
 	evtimer_add(http_client->deadline, &((struct timeval){ HTTP_SECONDS, 0 }));
 }
 
-struct http *http_new(struct engine *engine, int listen_fd)
+struct http *http_new(struct http_setup setup, int listen_fd)
 {
 	struct http *http = allocate(sizeof(*http));
 
-	http->engine = engine;
-	acceptor_init(&http->acceptor, engine->base, listen_fd, on_visitor, http);
+	http->setup = setup;
+	acceptor_init(&http->acceptor, http->setup.base, listen_fd, on_visitor, http);
 	acceptor_open(&http->acceptor);
 	return http;
 }

@@ -5,16 +5,22 @@
 #ifndef DCBXD_ENGINE_HTTP_H
 #define DCBXD_ENGINE_HTTP_H
 
-#include "util/time.h"
+#include <stdbool.h>
 
 #define HTTP_CLIENTS_MAX 16
 #define HTTP_HEADERS_MAX 8192
 #define HTTP_SECONDS 10
 
-struct engine;
 struct http;
 
-struct http *http_new(struct engine *engine, int listen_fd);
+struct http_setup {
+	struct event_base *base;
+	bool (*must_wait)(void *context); /* for http_answer_postponed() */
+	char *(*metrics)(void *context);  /* the text is freed after use */
+	void *context;
+};
+
+struct http *http_new(struct http_setup setup, int listen_fd);
 /* Answers the scrapes that wait for surveys. */
 void http_answer_postponed(struct http *http);
 void http_free(struct http *http);

@@ -1,7 +1,7 @@
 #include "dcbxd/engine/intent.h"
 
 #include "core/model/describe.h"
-#include "dcbxd/engine/engine.h"
+#include "dcbxd/engine/links.h"
 #include "report/json.h"
 
 /* A policy that is shared by many kinds of host may have thousands of sections for the others. */
@@ -10,12 +10,6 @@
 #define for_each_name(name, config, section) \
 	for (const char *name = config_section_names(config, section); *(name); \
 	     (name) += strlen(name) + 1)
-
-void intent_note_links(struct intent *intent)
-{
-	json_decref(intent->of_sections);
-	intent->of_sections = NULL;
-}
 
 static json_t *add_finding(json_t *list, struct finding finding, const char *about,
 			   const struct port_policy *policy)
@@ -324,7 +318,7 @@ static void add_absent(const struct engine *engine, json_t *list)
 json_t *intent_findings(struct engine *engine)
 {
 	const struct reload *reload = &engine->reload;
-	msec_t stall = heartbeat_stall(&engine->heartbeat, engine_now());
+	msec_t stall = heartbeat_stall(&engine->heartbeat, clock_now());
 	json_t *list = json_array();
 
 	if (stall)
@@ -337,5 +331,14 @@ json_t *intent_findings(struct engine *engine)
 	if (reload->stale)
 		add_daemons_finding(engine, list,
 				    finding_policy_stale(reload->stale, reload->stale_detail.s));
+	return list;
+}
+
+json_t *intent_warnings(const struct config *config)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < config->warning_count; i++)
+		json_array_append_new(list, json_string(config->warnings[i].message));
 	return list;
 }

@@ -7,6 +7,7 @@
 
 #include "core/findings/host.h"
 
+struct config;
 struct engine;
 
 /* Zeroed, it is ready. */
@@ -15,11 +16,18 @@ struct intent {
 };
 
 /* A link or the roster has changed in a way that sections match on. */
-void intent_note_links(struct intent *intent);
+static inline void intent_note_links(struct intent *intent)
+{
+	json_decref(intent->of_sections);
+	intent->of_sections = NULL;
+}
+
 /*
  * A new list. Each finding also has the `port` or the title that it is about, and its `role`. One
  * about a port of the roster has its `mac` and `bond`, and `port-lent` has what is known as `lent`.
  */
 json_t *intent_findings(struct engine *engine);
+/* A new list of the warnings about a policy that is valid, but probably not meant. */
+json_t *intent_warnings(const struct config *config);
 
 #endif

@@ -1,17 +1,22 @@
-/* The table of links, and which of them the policy makes ports. */
+#include "dcbxd/engine/links.h"
+
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/utsname.h>
 
 #include "core/host/bond.h"
 #include "dcbxd/common/selection.h"
-#include "dcbxd/engine/engine.h"
-#include "record/notes.h"
-#include "util/alloc.h"
+#include "report/json.h"
 
-#define UNMATCHED "no longer matches the policy; the NIC is left as it is"
-
-static struct link *link_at(const struct engine *engine, size_t position)
+void engine_read_host(struct engine *engine)
 {
-	return engine->links.slot[position].value;
+	struct host_info *host = &engine->host_info;
+	struct utsname system;
+
+	uname(&system);
+	set_string(host->name, sizeof(host->name), system.nodename);
+	snprintf(host->description, sizeof(host->description), "%s %s %s, " PACKAGE_STRING,
+		 system.sysname, system.release, system.machine);
 }
 
 struct engine_port *engine_port_at(const struct engine *engine, size_t position)
@@ -39,8 +44,8 @@ json_t *link_functions(const struct engine *engine, const struct link_info *port
 	return list;
 }
 
-static bool own_policy(const struct engine *engine, const struct config *config,
-		       const struct link *link, struct port_policy *policy)
+bool link_own_policy(const struct engine *engine, const struct config *config,
+		     const struct link *link, struct port_policy *policy)
 {
 	struct port_query query = link_query(engine, &link->info);
 
@@ -58,7 +63,7 @@ uint32_t link_bond_mtu(const struct engine *engine, const struct config *config,
 
 		if (other->info.index == info->index || !other->info.bonded ||
 		    other->info.master != info->master ||
-		    !own_policy(engine, config, other, &policy))
+		    !link_own_policy(engine, config, other, &policy))
 			continue;
 		largest = bond_mtu_add(largest, &policy);
 		policy_clear(&policy);
@@ -69,88 +74,10 @@ uint32_t link_bond_mtu(const struct engine *engine, const struct config *config,
 bool link_policy(const struct engine *engine, const struct config *config, const struct link *link,
 		 struct port_policy *policy)
 {
-	if (!own_policy(engine, config, link, policy))
+	if (!link_own_policy(engine, config, link, policy))
 		return false;
 	bond_share_mtu(policy, link_bond_mtu(engine, config, &link->info));
 	return true;
-}
-
-static void release(struct link *link, bool say_goodbye, const char *why)
-{
-	if (!link->managed)
-		return;
-	if (why && link->managed->running)
-		log_line(link->managed->engine->log, LEVEL_INFO, "%s: %s",
-			 text_escaped(link->info.name).s, why);
-	engine_port_free(link->managed, say_goodbye);
-	link->managed = NULL;
-}
-
-static bool give_policy(struct engine *engine, struct link *link, const struct port_policy *policy,
-			bool reloaded)
-{
-	struct engine_port *managed = link->managed;
-	bool changed = !policy_equal(policy, port_policy(managed->port));
-
-	if (!changed && !reloaded)
-		return false;
-	recording_note(managed, note_reload(changed, policy->observe,
-					    link_bond_mtu(engine, &engine->config, &link->info)));
-	port_set_policy(managed->port, policy, engine_now());
-	engine_port_poll(managed);
-	return changed;
-}
-
-/* Called when the policy changed, or something that it matches on. Returns whether the port's did.
- */
-static bool reconsider(struct engine *engine, struct link *link, bool reloaded)
-{
-	struct port_policy policy;
-	bool changed = !link->managed;
-
-	if (!link_policy(engine, &engine->config, link, &policy)) {
-		release(link, true, UNMATCHED);
-		roster_review_link(engine, link);
-		return !changed;
-	}
-	if (!link->managed) {
-		link->managed = engine_port_new(engine, link->info.index);
-		intent_note_links(&engine->intent);
-	} else if (link->managed->running) {
-		changed = give_policy(engine, link, &policy, reloaded);
-	}
-	policy_clear(&policy);
-	roster_review_link(engine, link);
-	return changed;
-}
-
-static bool reconsider_all(struct engine *engine, bool reloaded)
-{
-	bool changed = false;
-
-	for (size_t i = 0; i < engine->links.count; i++)
-		changed |= reconsider(engine, link_at(engine, i), reloaded);
-	roster_review_absent(engine);
-	intent_note_links(&engine->intent);
-	return changed;
-}
-
-void links_retry(struct engine *engine)
-{
-	for (size_t i = 0; i < engine->links.count; i++) {
-		struct engine_port *managed = link_at(engine, i)->managed;
-
-		if (managed && managed->attach_error)
-			engine_port_retry(managed);
-	}
-}
-
-bool links_reconsider(struct engine *engine)
-{
-	bool changed = reconsider_all(engine, true);
-
-	links_retry(engine);
-	return changed;
 }
 
 bool links_attaching(const struct engine *engine)
@@ -164,154 +91,34 @@ bool links_attaching(const struct engine *engine)
 	return false;
 }
 
-static void tell_port(struct engine *engine, struct link *link)
+void link_forget_reading(struct link *link)
 {
-	struct engine_port *managed = link->managed;
-	const struct link_info *before =
-		managed && managed->running ? port_link(managed->port) : NULL;
-
-	if (!before)
-		return;
-	/* Its address is its identity. Only a veth's can change, or an index be used again. */
-	if (mac_compare(before->mac, link->info.mac) != 0 ||
-	    before->can_dcb != link->info.can_dcb ||
-	    link_is_vf(before) != link_is_vf(&link->info)) {
-		release(link, true, "its address or driver has changed; starting afresh");
-		return;
+	if (link->reading) {
+		nic_clear(&link->reading->state);
+		saved_state_clear(&link->reading->memory.saved);
 	}
-	if (before->up != link->info.up || before->mtu != link->info.mtu ||
-	    before->disabled != link->info.disabled ||
-	    before->carrier_downs != link->info.carrier_downs)
-		recording_note(managed, note_link(&link->info, port_loses_link_by_own_write(
-								       managed->port, &link->info,
-								       engine_now())));
-	port_set_link(managed->port, &link->info, engine_now());
-	port_set_address(managed->port, address_for(&engine->addresses, &link->info));
-	engine_port_poll(managed);
+	free(link->reading);
+	link->reading = NULL;
 }
 
-static bool is_selected(const struct engine *engine, const struct link *link)
+/* A port tells its first events while it is still being made. */
+const char *engine_port_name(const struct engine_port *managed)
 {
-	struct port_policy policy;
-	bool selected = own_policy(engine, &engine->config, link, &policy);
+	const struct link *link = u64map_find(&managed->engine->links, managed->index);
 
-	if (selected)
-		policy_clear(&policy);
-	return selected;
+	return link->info.name;
 }
 
-void links_update(struct engine *engine, const struct link_info *info)
+void engine_port_ask(const struct engine_port *managed, enum message_type type)
 {
-	struct link *link = u64map_find(&engine->links, info->index);
-	bool renamed = !link || strcmp(link->info.name, info->name) != 0;
-	bool joined_or_left = (link && link->info.bonded) != info->bonded;
-
-	if (!link) {
-		link = allocate(sizeof(*link));
-		u64map_insert(&engine->links, info->index, link);
-	}
-	link->info = *info;
-	link->in_dump = true;
-	if (renamed || joined_or_left)
-		intent_note_links(&engine->intent);
-	roster_note_link(engine, link);
-	/* A port that is about to leave says goodbye under the name that it had. */
-	if ((renamed || joined_or_left) && !engine->dumping && !is_selected(engine, link))
-		release(link, true, UNMATCHED);
-	tell_port(engine, link);
-	/* In a dump a member may come before its bond. */
-	if (engine->dumping)
-		return;
-	if (joined_or_left || (renamed && (info->kind == LINK_BOND || info->bonded)))
-		reconsider_all(engine, false);
-	else
-		reconsider(engine, link, false);
+	outbox_send(&managed->engine->outbox,
+		    (struct message){ (uint8_t)type, managed->index, managed->serial });
 }
 
-static void forget(struct engine *engine, struct link *link)
+void engine_port_touch(struct engine_port *managed)
 {
-	u64map_remove(&engine->links, link->info.index);
-	dry_run_forget(link);
-	free(link);
-}
-
-void links_remove(struct engine *engine, uint32_t index, bool moved)
-{
-	struct link *link = u64map_find(&engine->links, index);
-
-	if (!link)
-		return;
-	roster_keep_state(link);
-	release(link, false, NULL);
-	roster_note_departure(engine, link, moved);
-	intent_note_links(&engine->intent);
-	forget(engine, link);
-}
-
-void links_begin_dump(struct engine *engine)
-{
-	engine->dumping = true;
-	for (size_t i = 0; i < engine->links.count; i++)
-		link_at(engine, i)->in_dump = false;
-}
-
-static void warn_of_unused_names(const struct engine *engine)
-{
-	for (size_t n = 0; n < engine->options->port_count; n++) {
-		const char *name = engine->options->ports[n];
-		const struct link *link = NULL;
-
-		for (size_t i = 0; !link && i < engine->links.count; i++) {
-			if (strcmp(link_at(engine, i)->info.name, name) == 0)
-				link = link_at(engine, i);
-		}
-		if (!link || (!link->managed && link->info.kind != LINK_BOND))
-			log_line(engine->log, LEVEL_WARNING, "%s: %s", text_escaped(name).s,
-				 link ? "no section of the policy enables this port"
-				      : "there is no such Ethernet interface yet");
-	}
-}
-
-void links_end_dump(struct engine *engine, bool complete)
-{
-	engine->dumping = false;
-	for (size_t i = engine->links.count; complete && i-- > 0;) {
-		if (!link_at(engine, i)->in_dump)
-			links_remove(engine, link_at(engine, i)->info.index, false);
-	}
-	reconsider_all(engine, false);
-	roster_seek_absent(engine);
-	if (engine->dumped)
-		return;
-	engine->dumped = true;
-	warn_of_unused_names(engine);
-	outbox_send(&engine->outbox, (struct message){ .type = MESSAGE_SYNC });
-}
-
-void links_set_addresses(struct engine *engine, struct bytes addresses)
-{
-	struct address_list *list = &engine->addresses;
-
-	list->count = addresses.len / sizeof(*list->address);
-	list->address = resize(list->address, list->count, sizeof(*list->address));
-	memcpy(list->address, addresses.data, list->count * sizeof(*list->address));
-	for (size_t i = 0; i < engine->links.count; i++) {
-		struct engine_port *managed = engine_port_at(engine, i);
-
-		if (!managed)
-			continue;
-		port_set_address(managed->port, address_for(list, port_link(managed->port)));
-		engine_port_poll(managed);
-	}
-}
-
-void links_clear(struct engine *engine)
-{
-	for (size_t i = 0; i < engine->links.count; i++) {
-		roster_keep_state(link_at(engine, i));
-		release(link_at(engine, i), engine->say_goodbye, NULL);
-		dry_run_forget(link_at(engine, i));
-		free(link_at(engine, i));
-	}
-	u64map_clear(&engine->links);
+	if (!managed->dirty)
+		TAILQ_INSERT_TAIL(&managed->engine->dirty, managed, next_dirty);
+	managed->dirty = true;
+	event_active(managed->engine->after_input, EV_TIMEOUT, 0);
 }

@@ -1,8 +1,8 @@
-/* A port's two files: its state, which outlives a restart, and what it keeps across reboots. */
+#include "dcbxd/engine/memory.h"
+
 #include <stdlib.h>
 
 #include "core/model/describe.h"
-#include "dcbxd/engine/engine.h"
 #include "record/kept_file.h"
 #include "record/state_file.h"
 #include "util/hash.h"
@@ -30,7 +30,7 @@ static bool send_file(struct engine_port *managed, enum message_type type, json_
 
 void memory_save(struct engine_port *managed)
 {
-	struct saved_state saved = port_saved_state(managed->port, engine_now());
+	struct saved_state saved = port_saved_state(managed->port, clock_now());
 	const struct port_view port = port_view(managed->port);
 	bool worth_keeping = managed->kept || values_any(&saved.negotiation.learned) ||
 			     saved.reconcile.ledger.interrupting || saved.peer.pfc_offered_by;

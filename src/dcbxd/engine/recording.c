@@ -1,8 +1,7 @@
-/* Feeding a port's flight recorder, and handing over what it holds. */
+#include "dcbxd/engine/recording.h"
+
 #include <stdlib.h>
 
-#include "dcbxd/engine/control.h"
-#include "dcbxd/engine/engine.h"
 #include "record/notes.h"
 #include "util/alloc.h"
 #include "util/hash.h"
@@ -71,7 +70,7 @@ static void turn_over(struct engine_port *managed, msec_t now)
 
 void recording_note(struct engine_port *managed, json_t *note)
 {
-	msec_t now = engine_now();
+	msec_t now = clock_now();
 
 	turn_over(managed, now);
 	add_note(managed, RECORD_NOTE, note, now);
@@ -89,7 +88,7 @@ void recording_use(struct engine_port *managed, bool surveyed)
 	seen = fingerprint(bytes_of_string(describe_use(use).s)) + 2 * use->unsure_until +
 	       use->last_member;
 	if (seen != managed->use_noted || (surveyed && reconcile->round.phase == ROUND_READING))
-		recording_note(managed, note_use(use, engine_now()));
+		recording_note(managed, note_use(use, clock_now()));
 	managed->use_noted = seen;
 }
 
@@ -185,9 +184,9 @@ static void export_playing(const struct export *e, const struct playing *p)
 
 void recording_export(const struct engine_port *managed, struct client *client)
 {
-	msec_t now = engine_now();
+	msec_t now = clock_now();
 	struct export e = { client, port_link(managed->port)->mac,
-			    (json_int_t)(engine_wall_clock() - now) };
+			    (json_int_t)(clock_wall() - now) };
 	struct playing *list = NULL;
 	size_t count = schedule(&managed->recorder, &list);
 

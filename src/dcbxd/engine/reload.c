@@ -6,7 +6,8 @@
 
 #include "config/source.h"
 #include "dcbxd/common/selection.h"
-#include "dcbxd/engine/engine.h"
+#include "dcbxd/engine/dry_run.h"
+#include "dcbxd/engine/ports.h"
 #include "report/json.h"
 
 /* What clients wait for while new ports are attached. No reading of the policy has this token. */
@@ -58,15 +59,6 @@ static void judge_files(struct engine *engine)
 		set_stale(engine, key ? STALE_UNTIL_RESTART : STALE_NOT, key ? key : "");
 }
 
-json_t *reload_warnings(const struct config *config)
-{
-	json_t *list = json_array();
-
-	for (size_t i = 0; i < config->warning_count; i++)
-		json_array_append_new(list, json_string(config->warnings[i].message));
-	return list;
-}
-
 static json_t *absent_ports(struct engine *engine)
 {
 	json_t *findings = intent_findings(engine);
@@ -103,7 +95,7 @@ static void put_in_force(struct engine *engine, struct config config)
 	config_clear(&engine->config);
 	engine->config = config;
 	log_line(engine->log, LEVEL_INFO, "the policy was reloaded");
-	engine->reload.changed |= links_reconsider(engine);
+	engine->reload.changed |= ports_reconsider(engine);
 	for (size_t i = 0; i < config.warning_count; i++)
 		log_line(engine->log, LEVEL_WARNING, "%s", config.warnings[i].message);
 	reload_log_warnings(engine);
@@ -127,7 +119,7 @@ static void reply_reloaded(struct engine *engine, uint64_t token)
 	struct client *client;
 
 	while ((client = control_resume(engine->control, token))) {
-		json_t *warnings = reload_warnings(&engine->config);
+		json_t *warnings = intent_warnings(&engine->config);
 		json_t *unmatched = absent_ports(engine);
 
 		json_array_extend(warnings, unmatched);
@@ -289,12 +281,6 @@ void reload_request(struct engine *engine, enum read_purpose purpose, struct cli
 	if (client)
 		client_wait_for(client, reload->next[purpose]);
 	start_next(engine);
-}
-
-bool reload_is_comparing(const struct reload *reload)
-{
-	return reload->next[READ_TO_COMPARE] ||
-	       (reload->token && reload->purpose == READ_TO_COMPARE);
 }
 
 /* Under --auto-reload a change is loaded within moments, and judged then. */

@@ -40,13 +40,16 @@ void reload_init(struct engine *engine, int channel);
 void reload_request(struct engine *engine, enum read_purpose purpose, struct client *client);
 /* Brings `stale` up to date. surveys_take_news() is called when that is done. */
 void reload_compare(struct engine *engine);
-bool reload_is_comparing(const struct reload *reload);
 /* The NIC process has done all that it was asked before the last MESSAGE_SYNC. */
 void reload_take_sync(struct engine *engine);
 /* Logs the sections that match no port. */
 void reload_log_warnings(struct engine *engine);
-/* A new list of what is valid in a policy, but hardly meant. */
-json_t *reload_warnings(const struct config *config);
 void reload_clear(struct reload *reload);
+
+static inline bool reload_is_comparing(const struct reload *reload)
+{
+	return reload->next[READ_TO_COMPARE] ||
+	       (reload->token && reload->purpose == READ_TO_COMPARE);
+}
 
 #endif

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "dcbxd/common/selection.h"
-#include "dcbxd/engine/engine.h"
+#include "dcbxd/engine/links.h"
 #include "kernel/whereabouts.h"
 #include "report/json.h"
 #include "util/alloc.h"
@@ -64,7 +64,7 @@ static void on_save_timer(evutil_socket_t fd, short what, void *engine)
 
 static void note_change(struct engine *engine)
 {
-	struct timeval delay = engine_timeout(SAVE_DELAY);
+	struct timeval delay = timeval_of(SAVE_DELAY);
 
 	intent_note_links(&engine->intent);
 	if (!evtimer_pending(engine->roster.save_timer, NULL))
@@ -198,13 +198,13 @@ static bool note_carrier(struct roster_entry *entry, bool carrier)
 {
 	if (carrier == !entry->known.dark_at)
 		return false;
-	entry->known.dark_at = carrier ? 0 : engine_wall_clock() + CARRIER_PATIENCE;
+	entry->known.dark_at = carrier ? 0 : clock_wall() + CARRIER_PATIENCE;
 	return true;
 }
 
 bool roster_is_dark(const struct roster_entry *entry)
 {
-	return entry->known.dark_at && engine_wall_clock() >= entry->known.dark_at;
+	return entry->known.dark_at && clock_wall() >= entry->known.dark_at;
 }
 
 /*
@@ -219,9 +219,8 @@ static void keep_errors(struct roster_entry *entry, const struct port *port)
 	if (view.self.link->disabled)
 		return;
 	entry->known.errors = (struct finding_set){ 0 };
-	entry->known.dark_at = view.self.link->up ? 0 : engine_wall_clock();
-	for (size_t at = 0;
-	     view.self.link->up && findings_next(&view, engine_now(), &at, &finding);)
+	entry->known.dark_at = view.self.link->up ? 0 : clock_wall();
+	for (size_t at = 0; view.self.link->up && findings_next(&view, clock_now(), &at, &finding);)
 		finding_set_put(&entry->known.errors, finding.id,
 				finding.breaks && finding.link <= CHAIN_MARKS);
 }
@@ -411,7 +410,7 @@ static struct faults shifted(struct faults faults, int64_t by)
 
 static int64_t wall_clock_ahead(void)
 {
-	return (int64_t)engine_wall_clock() - (int64_t)engine_now();
+	return (int64_t)clock_wall() - (int64_t)clock_now();
 }
 
 void roster_note_faults(struct engine *engine, const struct link *link)
@@ -466,9 +465,9 @@ bool roster_seek_lent(struct engine *engine)
 {
 	struct roster *roster = &engine->roster;
 
-	if (engine_now() < roster->sought_at + SEEK_INTERVAL_MIN || !seek(engine, true))
+	if (clock_now() < roster->sought_at + SEEK_INTERVAL_MIN || !seek(engine, true))
 		return false;
-	roster->sought_at = engine_now();
+	roster->sought_at = clock_now();
 	return true;
 }
 
@@ -529,7 +528,7 @@ static void mark_raised(struct finding_set *set, const struct port *port, bool m
 	const struct port_view view = port_view(port);
 	struct finding finding;
 
-	for (size_t at = 0; findings_next(&view, engine_now(), &at, &finding);)
+	for (size_t at = 0; findings_next(&view, clock_now(), &at, &finding);)
 		finding_set_put(set, finding.id, member);
 }
 
@@ -544,7 +543,7 @@ struct finding_set roster_clear(struct engine *engine, struct roster_entry *entr
 		mark_raised(&cleared, port_of(link), true);
 		port_clear_faults(link->managed->port);
 		mark_raised(&cleared, port_of(link), false);
-		engine_port_poll(link->managed);
+		engine_port_touch(link->managed);
 	}
 	if (!finding_set_empty(&cleared))
 		tell(engine, entry,

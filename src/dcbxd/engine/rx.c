@@ -1,5 +1,6 @@
 #include "dcbxd/engine/rx.h"
 
+#include "dcbxd/engine/recording.h"
 #include "kernel/packet.h"
 
 #define TURN_FRAMES 64
@@ -39,7 +40,7 @@ static void on_turn(evutil_socket_t fd, short what, void *context)
 {
 	struct engine_port *managed = context;
 	struct packet_batch *batch = managed->engine->batch;
-	msec_t now = engine_now();
+	msec_t now = clock_now();
 	bool fast = what & EV_TIMEOUT || now <= managed->read_at + 1;
 	bool changed;
 	size_t taken = 0;
@@ -55,7 +56,7 @@ static void on_turn(evutil_socket_t fd, short what, void *context)
 	else if (what & EV_TIMEOUT)
 		event_add(managed->readable, NULL);
 	if (changed)
-		engine_port_poll(managed);
+		engine_port_touch(managed);
 }
 
 void rx_start(struct engine_port *managed)

@@ -6,7 +6,7 @@
 #ifndef DCBXD_ENGINE_RX_H
 #define DCBXD_ENGINE_RX_H
 
-#include "dcbxd/engine/engine.h"
+#include "dcbxd/engine/links.h"
 
 /* Between these, frames on `packet_fd` reach the port. The socket stays the caller's. */
 void rx_start(struct engine_port *managed);

@@ -1,7 +1,7 @@
 #include "dcbxd/engine/surveys.h"
 
-#include "dcbxd/engine/engine.h"
 #include "dcbxd/engine/http.h"
+#include "dcbxd/engine/poll.h"
 
 #define PATIENCE 500
 
@@ -31,14 +31,14 @@ static bool should_wait(const struct engine *engine)
 {
 	const struct surveys *surveys = &engine->surveys;
 
-	return !surveys->overdue && ((surveys->syncs > 0 && !engine->arbiter.busy) ||
+	return !surveys->overdue && ((surveys->syncs > 0 && !engine->writing.busy) ||
 				     reload_is_comparing(&engine->reload));
 }
 
 static bool begin_to_wait(struct engine *engine, bool asked)
 {
 	struct surveys *surveys = &engine->surveys;
-	struct timeval patience = engine_timeout(PATIENCE);
+	struct timeval patience = timeval_of(PATIENCE);
 
 	if (asked) {
 		surveys->syncs++;
@@ -58,19 +58,17 @@ bool surveys_refresh(struct engine *engine, struct engine_port *const *ports, si
 	     i++) {
 		struct engine_port *managed = ports ? ports[i] : engine_port_at(engine, i);
 
-		if (managed && port_want_survey(managed->port, engine_now())) {
-			engine_port_poll(managed);
+		if (managed && port_want_survey(managed->port, clock_now())) {
+			engine_port_touch(managed);
 			asked = true;
 		}
 	}
+	poll_ports(engine);
 	return begin_to_wait(engine, asked);
 }
 
-bool surveys_refresh_host(struct engine *engine)
+bool surveys_refresh_lent(struct engine *engine)
 {
-	if (engine->surveys.answering)
-		return false;
-	reload_compare(engine);
 	return begin_to_wait(engine, roster_seek_lent(engine));
 }
 

@@ -22,8 +22,8 @@ struct surveys {
 void surveys_init(struct engine *engine);
 /* Surveys those of the ports that need it; NULL stands for all. True if an answer should wait. */
 bool surveys_refresh(struct engine *engine, struct engine_port *const *ports, size_t count);
-/* The same for what the host's own findings rest on. */
-bool surveys_refresh_host(struct engine *engine);
+/* The same for the NICs that are lent. */
+bool surveys_refresh_lent(struct engine *engine);
 void surveys_take_sync(struct engine *engine);
 /* Answers those who need wait no longer. */
 void surveys_take_news(struct engine *engine);

@@ -50,6 +50,10 @@ enum leaving { LEFT_NOTHING, LEFT_BY_CONTINUE, LEFT_BY_BREAK, LEFT_FUNCTION, LEF
 
 struct shell {
 	struct draft *draft;
+	/* A word or a simple command may hold a script, or call a function; false if there is none.
+	 */
+	void (*run_script)(struct shell *outer, const char *text, int line, json_t *arguments);
+	bool (*call)(struct shell *shell, const char *name, json_t *arguments);
 	struct token *tokens;
 	const struct token *at;
 	json_t *variables; /* lists of strings by name; "@" holds the arguments */
@@ -83,16 +87,16 @@ struct token *shell_tokens(struct draft *draft, const char *text, int line);
 const char *shell_skip(const char *at);
 /* The length of a backslash and newline, or 0. */
 size_t shell_continuation(const char *at);
+size_t shell_name_length(const char *text);
 bool token_is(const struct token *token, const char *word);
 
 /* shell_words.c. Appends the word's fields; without `split` there is exactly one. */
 void shell_expand(struct shell *shell, const struct token *word, bool split, json_t *fields);
-size_t shell_name_length(const char *text);
+/* False if the word is no assignment. */
+bool shell_assign(struct shell *shell, struct token word, enum mode mode, json_t *saved);
 
 /* shell_variables.c. `saved`, unless NULL, gets the old values for shell_restore(). */
 void shell_set(struct shell *shell, int line, const char *name, json_t *values, json_t *saved);
-/* False if the word is no assignment. */
-bool shell_assign(struct shell *shell, struct token word, enum mode mode, json_t *saved);
 void shell_declare_local(struct shell *shell, const char *name);
 void shell_restore(struct shell *shell, json_t *saved);
 
@@ -115,17 +119,14 @@ enum truth truth_not(enum truth truth);
 /* An init or dispatcher script is read as at boot, so its argument is "start" or "up". */
 enum truth shell_is_boot_word(const char *word);
 
-/* shell_flow.c */
-void shell_run_script(struct shell *outer, const char *text, int line, json_t *arguments);
-/* False if there is no such function. */
-bool shell_call(struct shell *shell, const char *name, json_t *arguments);
-
 /* shell_simple.c */
 void shell_run_simple(struct shell *shell, enum mode mode);
 
 /* tools.c: what the commands mean. */
 void tool_run(const struct invocation *call);
 void tool_write(const struct invocation *call, const char *path, const char *value);
+
+/* invocation.c */
 /* Notes that the command is left out. Without `why` it has nothing to do with DCB. */
 void tool_leave(const struct invocation *call, const char *why);
 /* Fails the import, since a policy without this command would be wrong. */

@@ -107,7 +107,7 @@ static enum truth run_text(const struct simple *simple)
 	own = simple->shell->variables;
 	simple->shell->variables =
 		evaluates ? json_incref(own) : shell_environment(simple->shell, simple->given);
-	shell_run_script(simple->shell, text, call->line, json_object_get(own, "@"));
+	simple->shell->run_script(simple->shell, text, call->line, json_object_get(own, "@"));
 	json_decref(simple->shell->variables);
 	simple->shell->variables = own;
 	free(text);

@@ -4,7 +4,7 @@
  * different things, or one changes what was set before. A variable that the choice decides fails
  * the import only once a setting uses it.
  */
-#include "tools/import/shell_flow.h"
+#include "tools/import/shell_choice.h"
 
 static void replace_variables(struct shell *shell, json_t *variables)
 {

@@ -240,7 +240,7 @@ static bool run_here_script(const struct simple *simple)
 		unescape(text);
 	none = json_array();
 	draft_note(simple->call.draft, here->line, "the here-document is read as a script");
-	shell_run_script(simple->shell, text, here->body_line, none);
+	simple->shell->run_script(simple->shell, text, here->body_line, none);
 	json_decref(none);
 	free(text);
 	return true;
@@ -279,7 +279,7 @@ static void take(struct simple *simple)
 	struct shell *shell = simple->shell;
 	char *echoed = echoed_by(&simple->call);
 
-	if (shell_call(shell, simple->call.name, simple->words) || run_here_script(simple)) {
+	if (shell->call(shell, simple->call.name, simple->words) || run_here_script(simple)) {
 		free(echoed);
 		return;
 	}

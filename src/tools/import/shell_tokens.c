@@ -3,6 +3,7 @@
 
 #include "tools/import/shell.h"
 #include "util/alloc.h"
+#include <ctype.h>
 
 #define DIGITS "0123456789"
 
@@ -193,4 +194,14 @@ struct token *shell_tokens(struct draft *draft, const char *text, int line)
 	}
 	add(&lexer, TOKEN_END, lexer.at);
 	return lexer.tokens;
+}
+
+size_t shell_name_length(const char *text)
+{
+	size_t len = 0;
+
+	while (text[len] == '_' || isalpha((unsigned char)text[len]) ||
+	       (len > 0 && isdigit((unsigned char)text[len])))
+		len++;
+	return len;
 }

@@ -1,4 +1,4 @@
-/* Assignments, and how long they last. */
+/* Variables, and how long their values last. */
 #include <stdlib.h>
 
 #include "tools/import/shell.h"
@@ -89,67 +89,6 @@ void shell_restore(struct shell *shell, json_t *saved)
 		else
 			json_object_set_nocheck(shell->variables, name, values);
 	}
-}
-
-/* What stands between an array's brackets. */
-static void expand_elements(struct shell *shell, struct token array, json_t *values)
-{
-	char *text = memcpy(allocate(array.len), array.text + 1, array.len - 2);
-	struct token *tokens = shell_tokens(shell->draft, text, array.line);
-
-	for (const struct token *token = tokens; token->kind != TOKEN_END; token++) {
-		if (token->kind == TOKEN_WORD)
-			shell_expand(shell, token, true, values);
-	}
-	free(tokens);
-	free(text);
-}
-
-static json_t *value_of(struct shell *shell, struct token word, json_t *before)
-{
-	json_t *values = json_array();
-	const char *start = json_string_value(json_array_get(before, 0));
-
-	if (word.len >= 2 && *word.text == '(') {
-		json_array_extend(values, before);
-		expand_elements(shell, word, values);
-		return values;
-	}
-	shell_expand(shell, &word, false, values);
-	if (start && json_array_size(values)) {
-		struct text joined =
-			text_of("%s%s", start, json_string_value(json_array_get(values, 0)));
-
-		if (joined.len == sizeof(joined.s) - 1)
-			draft_fail(shell->draft, word.line,
-				   "the result of += has at most %zu characters", joined.len - 1);
-		json_array_set_new(values, 0, json_string_nocheck(joined.s));
-	}
-	return values;
-}
-
-bool shell_assign(struct shell *shell, struct token word, enum mode mode, json_t *saved)
-{
-	size_t len = shell_name_length(word.text);
-	struct text name = text_of("%.*s", (int)len, word.text);
-	bool appends = len && word.text[len] == '+';
-	json_t *before;
-
-	if (len && word.text[len] == '[' && memmem(word.text, word.len, "]=", 2)) {
-		if (mode == MODE_TAKE)
-			shell_forget_names(shell, word.line, word.text, len);
-		return true;
-	}
-	if (len == 0 || word.text[len + appends] != '=')
-		return false;
-	if (mode != MODE_TAKE)
-		return true;
-	word.text += len + appends + 1;
-	word.len -= len + appends + 1;
-	before = json_incref(appends ? json_object_get(shell->variables, name.s) : NULL);
-	shell_set(shell, word.line, name.s, value_of(shell, word, before), saved);
-	json_decref(before);
-	return true;
 }
 
 void shell_declare_local(struct shell *shell, const char *name)

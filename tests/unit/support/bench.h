@@ -100,4 +100,9 @@ bool bench_finds(const struct bench *b, const char *id);
 /* "ready" or "blocked", and then each finding; those that are errors end in "!". */
 struct text bench_verdict(const struct bench *b);
 
+static inline bool port_settled(const struct port_view *port, msec_t now)
+{
+	return !port_waits_for(port, now);
+}
+
 #endif

@@ -1,7 +1,6 @@
-/* Inside the shell: stepping through its tokens, and running branches whose condition is not known.
- */
-#ifndef TOOLS_IMPORT_SHELL_FLOW_H
-#define TOOLS_IMPORT_SHELL_FLOW_H
+/* Inside the shell: running branches whose condition is not known. */
+#ifndef TOOLS_IMPORT_SHELL_CHOICE_H
+#define TOOLS_IMPORT_SHELL_CHOICE_H
 
 #include "tools/import/shell.h"
 
@@ -26,33 +25,5 @@ void choice_end(struct shell *shell, struct choice *choice, bool exhaustive);
  * script knows now. `first` is the size that `deferred` had where this loop or function began.
  */
 void choice_rejoin(struct shell *shell, size_t first, enum leaving way);
-
-void run_list(struct shell *shell, enum mode mode);
-void run_case(struct shell *shell, const struct token *opener, enum mode mode);
-void run_for(struct shell *shell, const struct token *opener, enum mode mode);
-void run_while(struct shell *shell, const struct token *opener, enum mode mode);
-void expect(struct shell *shell, const struct token *opener, const char *word);
-
-static inline bool take_word(struct shell *shell, const char *word)
-{
-	bool found = token_is(shell->at, word);
-
-	shell->at += found;
-	return found;
-}
-
-static inline bool take_kind(struct shell *shell, enum token_kind kind)
-{
-	bool found = shell->at->kind == kind;
-
-	shell->at += found;
-	return found;
-}
-
-static inline void skip_breaks(struct shell *shell)
-{
-	while (take_kind(shell, TOKEN_BREAK))
-		continue;
-}
 
 #endif
