@@ -314,6 +314,8 @@ def test_the_limit_counts_each_write_that_interrupts_and_not_each_round(bench, m
     until(lambda: "bounces-stopped" in host.findings() or card.flaps() > 6)
     stays(card.flaps, 6, 1.5)
     host.ctl("reload")
+    stays(card.flaps, 6, 1.5)
+    host.ctl("apply", "nic0")
     becomes(lambda: len(card.apps()), 10)
 
 

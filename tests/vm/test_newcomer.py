@@ -64,14 +64,16 @@ def cabled(nic, rdma, switch_on, cleanup):
     stations = itertools.count(0x10)
     sh("modprobe 8021q; modprobe bonding max_bonds=0; ip link add bond0 up type bond mode active-backup"
        " miimon 100; ip address add 10.1.0.2/24 dev bond0; ip netns add switches")
-    cleanup.callback(sh, "ip link del bond0; ip netns del switches")
+    cleanup.callback(sh, "ip link del bond0; ip netns del switches"
+                     "; ip rule flush table 100; ip rule flush table 101")
     return make
 
 
 def rail(cabled, n):
     """With a routing table of its own, as rails often have."""
     return cabled(f"rail{n}", "mlx5", "mlx5", f.roce_offer(), f"ip address add 10.0.{n + 1}.2/24 dev PORT"
-                  f"; ip route add default via 10.0.{n + 1}.1 dev PORT table {100 + n}")
+                  f"; ip route add default via 10.0.{n + 1}.1 dev PORT table {100 + n}"
+                  f"; ip rule add from 10.0.{n + 1}.2 table {100 + n} priority {100 + n}")
 
 
 def member(cabled, name):

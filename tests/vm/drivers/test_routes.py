@@ -351,7 +351,7 @@ def add_unrelated_routes(count):
         f"route add 10.{n >> 8}.{n & 255}.0/24 dev other\n" for n in range(count)))
 
 
-def test_a_move_reads_no_routes(other, bench, folder):
+def test_a_move_looks_routes_up_and_dumps_none(other, bench, folder):
     card, switch, host = bench("mlx5", "profile = roce  disruptive = allow", f.roce_offer())
     add_unrelated_routes(100)
     sh(f"{ADDRESS}; {ROUTE}")
@@ -364,4 +364,5 @@ def test_a_move_reads_no_routes(other, bench, folder):
         finally:
             strace.terminate()
     calls = (folder / "calls").read_text()
-    assert "RTM_GETDCB" in calls and calls.count("RTM_GETROUTE") == 0
+    assert "RTM_GETDCB" in calls
+    assert set(re.findall(r"RTM_GETROUTE, nlmsg_flags=([^,]*)", calls)) == {"NLM_F_REQUEST|NLM_F_ACK"}
