@@ -321,6 +321,7 @@ libcore_a_SOURCES = \
 	src/core/protocol/txtimer.c src/core/protocol/txtimer.h \
 	src/core/reconcile/bounces.c src/core/reconcile/bounces.h \
 	src/core/reconcile/commitment.c src/core/reconcile/commitment.h \
+	src/core/reconcile/decision.c src/core/reconcile/decision.h \
 	src/core/reconcile/drift.c \
 	src/core/reconcile/gate.c src/core/reconcile/gate.h \
 	src/core/reconcile/goal.c src/core/reconcile/goal.h \
@@ -335,7 +336,7 @@ libcore_a_SOURCES = \
 	src/core/reconcile/round.c src/core/reconcile/round.h \
 	src/core/reconcile/saved.c src/core/reconcile/saved.h \
 	src/core/reconcile/settings.c src/core/reconcile/settings.h \
-	src/core/reconcile/verdict.c src/core/reconcile/verdict.h \
+	src/core/reconcile/upkeep.h \
 	src/core/reconcile/wanted.c src/core/reconcile/wanted.h \
 	src/core/reconcile/writes.c
 

@@ -23,7 +23,7 @@ struct evidence port_evidence(const struct port *port)
 		.cee = { .seq_no = port->cee.seq_no, .sent = port->cee.sent },
 		.symptoms = port->symptoms,
 		.speaking = port->speaking,
-		.read_error = reconcile->read_error,
+		.read_error = reconcile->errors.read,
 		.drifted = reconcile->drifted,
 		.drifted_at = reconcile->drifted_at,
 		.drifts = reconcile->stats.drifts,
@@ -37,7 +37,7 @@ struct evidence port_evidence(const struct port *port)
 		evidence.wait_until[f] = port->negotiation.feature[f].wait_until;
 		evidence.kept[f] = port->negotiation.feature[f].kept;
 	}
-	memcpy(evidence.error, reconcile->error, sizeof(evidence.error));
+	memcpy(evidence.error, reconcile->errors.write, sizeof(evidence.error));
 	return evidence;
 }
 
@@ -91,7 +91,6 @@ static void recall_hearing(struct port *port, const struct evidence *evidence, b
 	else
 		resume(port, evidence, now);
 	port_age(port, now);
-	port->events.cause = CAUSE_START;
 }
 
 static void recall_nic(struct port *port, const struct evidence *evidence, msec_t now)
@@ -100,9 +99,9 @@ static void recall_nic(struct port *port, const struct evidence *evidence, msec_
 	struct link_info before = port->link;
 
 	if (port->speaking)
-		memcpy(reconcile->error, evidence->error, sizeof(reconcile->error));
+		memcpy(reconcile->errors.write, evidence->error, sizeof(reconcile->errors.write));
 	if (!values_any(&reconcile->nic.values))
-		reconcile->read_error = evidence->read_error;
+		reconcile->errors.read = evidence->read_error;
 	reconcile->drifted = evidence->drifted;
 	reconcile->drifted_at = evidence->drifted_at;
 	reconcile->stats.drifts = evidence->drifts;
@@ -192,15 +191,6 @@ uint64_t evidence_fingerprint(const struct evidence *evidence)
 	for_each_item(item)
 		hash = hash * 31 + evidence->error[item];
 	return mix_counts(hash, evidence);
-}
-
-void evidence_unshare(struct evidence *evidence)
-{
-	neighbors_unshare(&evidence->neighbors);
-	peer_unshare(&evidence->peer);
-	cee_unshare(&evidence->cee);
-	if (evidence->counters)
-		evidence->counters = copy_block(evidence->counters, sizeof(*evidence->counters));
 }
 
 void evidence_clear(struct evidence *evidence)

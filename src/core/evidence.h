@@ -36,8 +36,6 @@ struct evidence {
 
 /* Changes when the evidence does, but not with time or traffic alone. */
 uint64_t evidence_fingerprint(const struct evidence *evidence);
-/* Gives evidence that borrows from a port memory of its own. */
-void evidence_unshare(struct evidence *evidence);
 void evidence_clear(struct evidence *evidence);
 
 #endif

@@ -177,7 +177,7 @@ void port_poll(struct port *port, msec_t now, struct port_actions *actions)
 	begin_actions(actions);
 	if (now >= earlier(port->update_at, neighbors_deadline(&port->neighbors))) {
 		port_age(port, now);
-		port_update(port, now);
+		port_update(port, CAUSE_TIMER, now);
 	}
 	view = port_view(port);
 	reconcile_poll(&port->reconcile, &view.self, now);
@@ -189,7 +189,8 @@ void port_poll(struct port *port, msec_t now, struct port_actions *actions)
 	deadline = earlier(deadline, poll_faults(port, actions, now));
 	view = port_view(port);
 	if (port->updated)
-		port->findings = findings_update(port->findings, &view, &port->events, now);
+		port->findings = findings_update(port->findings, &view,
+						 port_events(port, port->updated_by), now);
 	port->update_at = earlier(port->update_at, port->findings.review_at);
 	port->updated = false;
 	actions->deadline =

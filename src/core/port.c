@@ -6,7 +6,7 @@
 
 static void recall(struct port *port, const struct saved_state *saved, msec_t now)
 {
-	const struct reconcile_inputs in = port_reconcile_inputs(port);
+	const struct reconcile_inputs in = port_reconcile_inputs(port, CAUSE_START);
 
 	port->system.chassis = saved->chassis;
 	port->saver.has_file = saved->reconcile.index;
@@ -33,7 +33,7 @@ struct port *port_new(const struct port_setup *setup, msec_t now)
 		.link = *setup->link,
 		.driver = driver_for(setup->link->driver),
 		.system = { setup->host, setup->address, setup->chassis },
-		.events = { setup->observer, CAUSE_START },
+		.observer = setup->observer,
 		.simulated = setup->simulated,
 		.recorded_use = setup->recorded_use,
 		.cee.seq_recorded = setup->own_recording,
@@ -50,7 +50,7 @@ struct port *port_new(const struct port_setup *setup, msec_t now)
 	start(port, now);
 	if (setup->saved)
 		recall(port, setup->saved, now);
-	port_update(port, now);
+	port_update(port, CAUSE_START, now);
 	return port;
 }
 
@@ -104,8 +104,9 @@ static void link_down(struct port *port, uint32_t losses, msec_t now)
 		port->symptoms.flaps += losses;
 	port_lose_neighbors(port);
 	tx_stop(&port->tx);
-	event_tell(&port->events, (struct port_event){ EVENT_LINK, LEVEL_INFO, .to = "down" },
-		   "link down%s", own ? ", by our own write" : "");
+	event_tell(port_events(port, CAUSE_LINK),
+		   (struct port_event){ EVENT_LINK, LEVEL_INFO, .to = "down" }, "link down%s",
+		   own ? ", by our own write" : "");
 }
 
 static void link_up(struct port *port, msec_t now)
@@ -115,8 +116,8 @@ static void link_up(struct port *port, msec_t now)
 	port->up_since = now;
 	neighbors_remove_stale(&port->neighbors, now);
 	reconcile_link_up(&port->reconcile, now);
-	event_tell(&port->events, (struct port_event){ EVENT_LINK, LEVEL_INFO, .to = "up" },
-		   "link up");
+	event_tell(port_events(port, CAUSE_LINK),
+		   (struct port_event){ EVENT_LINK, LEVEL_INFO, .to = "up" }, "link up");
 }
 
 static bool loses_link(const struct port *port, const struct link_info *link)
@@ -136,7 +137,6 @@ void port_set_link(struct port *port, const struct link_info *link, msec_t now)
 	uint32_t flaps = port->symptoms.flaps;
 	bool was_up;
 
-	port->events.cause = CAUSE_LINK;
 	if (loses_link(port, link))
 		link_down(port, flapped ? link->carrier_downs - port->link.carrier_downs : 1, now);
 	faults_note_link(&port->faults, &before, link, port->symptoms.flaps - flaps, now);
@@ -146,7 +146,7 @@ void port_set_link(struct port *port, const struct link_info *link, msec_t now)
 	port->link = *link;
 	if (link->up && !was_up)
 		link_up(port, now);
-	port_update(port, now);
+	port_update(port, CAUSE_LINK, now);
 }
 
 void port_set_address(struct port *port, struct ip_address address)
@@ -160,56 +160,50 @@ void port_set_policy(struct port *port, const struct port_policy *policy, msec_t
 	bool changed = !policy_equal(&port->policy, policy);
 	struct reconcile_inputs in;
 
-	port->events.cause = CAUSE_RELOAD;
 	policy_copy(&port->policy, policy);
-	in = port_reconcile_inputs(port);
+	in = port_reconcile_inputs(port, CAUSE_RELOAD);
 	negotiation_reload(&port->negotiation, &in.self);
 	reconcile_reload(&port->reconcile, &in, changed, now);
-	port_update(port, now);
+	port_update(port, CAUSE_RELOAD, now);
 }
 
 void port_set_nic(struct port *port, const struct nic_state *state, bool announced, msec_t now)
 {
-	const struct reconcile_inputs in = port_reconcile_inputs(port);
-	unsigned error = reconcile_check_readback(&port->reconcile, &in.self, state);
+	const struct endpoint self = port_endpoint(port);
+	unsigned error = reconcile_check_readback(&port->reconcile, &self, state);
+	const struct reconcile_inputs in = port_reconcile_inputs(
+		port, reconcile_cause_of_readback(&port->reconcile, &self, state, announced));
 
 	if (error) {
 		port_read_failed(port, error, now);
 		return;
 	}
-	port->events.cause =
-		reconcile_cause_of_readback(&port->reconcile, &in.self, state, announced);
 	reconcile_readback(&port->reconcile, &in, state, now);
-	port_update(port, now);
+	port_update(port, in.events.cause, now);
 }
 
 void port_read_failed(struct port *port, unsigned error, msec_t now)
 {
-	port->events.cause = CAUSE_READBACK;
 	reconcile_read_failed(&port->reconcile, error, now);
-	port_update(port, now);
+	port_update(port, CAUSE_READBACK, now);
 }
 
 void port_set_bond(struct port *port, struct bond_view bond, msec_t now)
 {
-	port->events.cause = CAUSE_LINK;
 	port->reconcile.bond = bond;
-	port_update(port, now);
+	port_update(port, CAUSE_LINK, now);
 }
 
 bool port_take_turn(struct port *port, struct nic_write *write, msec_t now)
 {
 	struct reconcile_inputs in;
 
-	if (now >= port->update_at) {
-		port->events.cause = CAUSE_TIMER;
-		port_update(port, now);
-	}
-	port->events.cause = port->reconcile.cause;
-	in = port_reconcile_inputs(port);
+	if (now >= port->update_at)
+		port_update(port, CAUSE_TIMER, now);
+	in = port_reconcile_inputs(port, port->reconcile.cause);
 	if (reconcile_take_turn(&port->reconcile, &in, write, now))
 		return true;
-	port_update(port, now);
+	port_update(port, in.events.cause, now);
 	return false;
 }
 
@@ -220,13 +214,12 @@ bool port_write_withdrawn(const struct port *port)
 
 void port_write_done(struct port *port, const struct write_result *result, msec_t now)
 {
-	const struct reconcile_inputs in = port_reconcile_inputs(port);
+	const struct reconcile_inputs in = port_reconcile_inputs(port, port->reconcile.cause);
 
 	if (port->reconcile.round.phase != ROUND_WRITING)
 		return;
-	port->events.cause = port->reconcile.cause;
 	reconcile_write_done(&port->reconcile, &in, result, now);
-	port_update(port, now);
+	port_update(port, in.events.cause, now);
 }
 
 /* Where the switch runs another PFC, discards are the mismatch's doing and not the hardware's. */
@@ -251,18 +244,16 @@ void port_set_counters(struct port *port, const struct counter_sample *sample, m
 	faults_note_counters(&port->faults, port->counters, port->link.up,
 			     lossless_at_both_ends(port), now);
 	use_note_octets(&port->reconcile.use, sample->octets, now);
-	port->events.cause = CAUSE_READBACK;
-	port->updated = true;
-	if (port->reconcile.verdict.differences && port->speaking)
-		port_update(port, now);
+	port_touch(port, CAUSE_READBACK);
+	if (port->reconcile.decision.differences && port->speaking)
+		port_update(port, CAUSE_READBACK, now);
 }
 
 void port_set_survey(struct port *port, const struct survey *survey, msec_t now)
 {
 	reconcile_take_survey(&port->reconcile, survey, now);
-	port->events.cause = CAUSE_READBACK;
-	if (port->reconcile.verdict.differences || port->reconcile.round.admitted)
-		port_update(port, now);
+	if (port->reconcile.decision.differences || port->reconcile.round.admitted)
+		port_update(port, CAUSE_READBACK, now);
 }
 
 bool port_want_survey(struct port *port, msec_t now)
@@ -276,31 +267,27 @@ void port_set_lost_routes(struct port *port, const char *line)
 	port->restore_routes = *line ? copy_string(line) : NULL;
 	for (char *c = port->restore_routes; c && *c; c++)
 		*c = *c < ' ' || *c > '~' ? '?' : *c;
-	port->events.cause = CAUSE_READBACK;
-	port->updated = true;
+	port_touch(port, CAUSE_READBACK);
 }
 
 void port_set_sibling(struct port *port, struct sibling sibling)
 {
 	port->sibling = sibling;
-	port->events.cause = CAUSE_TIMER;
-	port->updated = true;
+	port_touch(port, CAUSE_TIMER);
 }
 
 void port_set_parent(struct port *port, const struct parent_port *parent, msec_t now)
 {
 	*port->parent = *parent;
-	port->events.cause = CAUSE_TIMER;
-	port_update(port, now);
+	port_update(port, CAUSE_TIMER, now);
 }
 
 void port_apply(struct port *port, msec_t now)
 {
-	const struct reconcile_inputs in = port_reconcile_inputs(port);
+	const struct reconcile_inputs in = port_reconcile_inputs(port, CAUSE_APPLY);
 
-	port->events.cause = CAUSE_APPLY;
 	reconcile_apply(&port->reconcile, &in, now);
-	port_update(port, now);
+	port_update(port, CAUSE_APPLY, now);
 }
 
 void port_clear_faults(struct port *port)
@@ -310,6 +297,5 @@ void port_clear_faults(struct port *port)
 	if (!port->peer.offer.values.pfc)
 		port->peer.pfc_offered_by = 0;
 	port->peer.pfc_dropped = false;
-	port->events.cause = CAUSE_CLEAR;
-	port->updated = true;
+	port_touch(port, CAUSE_CLEAR);
 }

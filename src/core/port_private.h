@@ -9,6 +9,7 @@
 #include "core/port.h"
 #include "core/protocol/basic_tlvs.h"
 #include "core/protocol/txtimer.h"
+#include "core/reconcile/reconcile.h"
 
 /* When the state file is written. */
 struct saver {
@@ -24,7 +25,7 @@ struct port {
 	const struct driver *driver;
 	struct local_system system;
 	struct port_policy policy;
-	struct event_sink events;
+	struct observer observer;
 	struct sibling sibling;
 	struct parent_port *parent; /* NULL unless it is a VF */
 	char *restore_routes;
@@ -43,7 +44,8 @@ struct port {
 
 	/* What is kept between the calls of this folder. */
 	bool speaking, shutdown_due;
-	bool updated; /* since the last poll */
+	bool updated;	       /* since the last poll */
+	enum cause updated_by; /* the next poll puts new findings down to this */
 	uint32_t speed;
 	msec_t up_since;
 	msec_t update_at; /* when time alone will next change something */
@@ -54,15 +56,26 @@ struct port {
 	struct saver saver;
 };
 
-/* update.c. An endpoint and inputs are good for one call, since a call may change what they hold.
- */
+static inline struct event_sink port_events(const struct port *port, enum cause cause)
+{
+	return (struct event_sink){ port->observer, cause };
+}
+
+/* Has the next poll judge the findings again, after an input on which nothing else depends. */
+static inline void port_touch(struct port *port, enum cause cause)
+{
+	port->updated = true;
+	port->updated_by = cause;
+}
+
+/* update.c. The first two results are out of date once the port has changed. */
 struct endpoint port_endpoint(const struct port *port);
-struct reconcile_inputs port_reconcile_inputs(const struct port *port);
+struct reconcile_inputs port_reconcile_inputs(const struct port *port, enum cause cause);
 /* Starts or stops sending, as the policy and the NIC's firmware demand. */
 void port_update_speaking(struct port *port, msec_t now);
 /* Works out everything again after a change of the inputs. */
-void port_update(struct port *port, msec_t now);
-/* The same, and cheaper, when only the neighbour table has changed. */
+void port_update(struct port *port, enum cause cause, msec_t now);
+/* The same, and cheaper, after a frame that has changed only the neighbour table. */
 void port_update_neighbors(struct port *port, msec_t now);
 
 /* receive.c: deletes the neighbours whose time has run out. */

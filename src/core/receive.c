@@ -2,9 +2,10 @@
 #include "core/port_private.h"
 #include "core/protocol/lldp_text.h"
 
-static void tell_neighbor(const struct port *port, const char *who, const char *what)
+static void tell_neighbor(const struct port *port, enum cause cause, const char *who,
+			  const char *what)
 {
-	event_tell(&port->events,
+	event_tell(port_events(port, cause),
 		   (struct port_event){ EVENT_NEIGHBOR, LEVEL_INFO, .subject = what },
 		   "neighbour %s: %s", what, who);
 }
@@ -13,9 +14,8 @@ void port_age(struct port *port, msec_t now)
 {
 	struct neighbor *expired;
 
-	port->events.cause = CAUSE_TIMER;
 	while ((expired = neighbors_expired(&port->neighbors, now))) {
-		tell_neighbor(port, describe_neighbor(expired).s, "aged out");
+		tell_neighbor(port, CAUSE_TIMER, describe_neighbor(expired).s, "aged out");
 		neighbors_age_out(&port->neighbors, expired, now);
 	}
 }
@@ -31,10 +31,11 @@ static bool discard(struct port *port, enum lldp_verdict verdict)
 {
 	neighbors_count_discard(&port->neighbors);
 	symptoms_note_frame(&port->symptoms, verdict);
-	event_tell(&port->events,
+	event_tell(port_events(port, CAUSE_FRAME),
 		   (struct port_event){ EVENT_DISCARD, LEVEL_DEBUG, .subject = "frame" },
 		   "frame discarded: %s", lldp_verdict_text(verdict));
-	port->updated |= port->neighbors.count == 0;
+	if (port->neighbors.count == 0)
+		port_touch(port, CAUSE_FRAME);
 	return port->neighbors.count == 0;
 }
 
@@ -44,7 +45,7 @@ static bool take_goodbye(struct port *port, const struct lldpdu *pdu, msec_t now
 
 	if (!leaving)
 		return false;
-	tell_neighbor(port, describe_neighbor(leaving).s, "said goodbye");
+	tell_neighbor(port, CAUSE_FRAME, describe_neighbor(leaving).s, "said goodbye");
 	neighbors_remove(&port->neighbors, leaving, now);
 	return true;
 }
@@ -54,7 +55,7 @@ static bool take_frame(struct port *port, const struct lldpdu *pdu, struct bytes
 	enum arrival arrival = neighbors_store(&port->neighbors, pdu, frame, port->peer.id, now);
 
 	if (arrival == ARRIVAL_NEW) {
-		tell_neighbor(port, describe_sender(pdu).s, "appeared");
+		tell_neighbor(port, CAUSE_FRAME, describe_sender(pdu).s, "appeared");
 		tx_new_neighbor(&port->tx, now);
 	}
 	return arrival != ARRIVAL_DROPPED;
@@ -92,14 +93,13 @@ bool port_receive(struct port *port, struct bytes frame, msec_t now)
 
 	if (aged) {
 		port_age(port, now);
-		port_update(port, now);
+		port_update(port, CAUSE_TIMER, now);
 	}
 	if (neighbors_refresh(&port->neighbors, frame, now)) {
 		changed = port->saver.has_file && port->neighbors.changes != changes;
 		port->saver.due |= changed;
 		return remind_peer(port) || changed || aged;
 	}
-	port->events.cause = CAUSE_FRAME;
 	verdict = lldpdu_decode(frame, &pdu);
 	if (verdict == LLDP_OK)
 		changed = accept_frame(port, &pdu, frame, now);
@@ -118,9 +118,8 @@ void port_overhear(struct port *port, struct bytes frame, msec_t now)
 
 	if (lldpdu_decode(frame, &pdu) != LLDP_OK)
 		return;
-	port->events.cause = CAUSE_FRAME;
 	symptoms_note_other_agent(&port->symptoms, &pdu, now);
 	/* Under the same identifiers, that frame has replaced ours at the switch, or deleted it. */
 	tx_local_change(&port->tx);
-	port_update(port, now);
+	port_update(port, CAUSE_FRAME, now);
 }

@@ -19,13 +19,15 @@ struct endpoint port_endpoint(const struct port *port)
 
 struct port_view port_view(const struct port *port)
 {
+	const struct endpoint self = port_endpoint(port);
+
 	return (struct port_view){
-		.self = port_endpoint(port),
+		.self = self,
 		.neighbors = &port->neighbors,
 		.peer = &port->peer,
 		.cee = &port->cee,
 		.negotiation = &port->negotiation,
-		.reconcile = &port->reconcile,
+		.upkeep = reconcile_upkeep(&port->reconcile, &self),
 		.symptoms = &port->symptoms,
 		.faults = &port->faults.raised,
 		.counters = port->counters,
@@ -36,14 +38,14 @@ struct port_view port_view(const struct port *port)
 	};
 }
 
-struct reconcile_inputs port_reconcile_inputs(const struct port *port)
+struct reconcile_inputs port_reconcile_inputs(const struct port *port, enum cause cause)
 {
 	const struct endpoint self = port_endpoint(port);
 
 	return (struct reconcile_inputs){
 		.self = self,
 		.negotiation = &port->negotiation,
-		.events = &port->events,
+		.events = port_events(port, cause),
 		.frame_size = peer_frame_size(&port->peer, &port->neighbors),
 		.carries_roce = roce_is_carried(&self, &port->negotiation.oper.app,
 						&port->peer.offer.values.app),
@@ -79,9 +81,10 @@ void port_update_speaking(struct port *port, msec_t now)
 	port->speaking = speaking;
 }
 
-static struct peer_news update_peer(struct port *port, msec_t now)
+static struct peer_news update_peer(struct port *port, enum cause cause, msec_t now)
 {
-	const struct peer_inputs in = { port_endpoint(port), &port->neighbors, &port->events,
+	const struct peer_inputs in = { port_endpoint(port), &port->neighbors,
+					port_events(port, cause),
 					values_any(&port->negotiation.learned) };
 	struct peer_news news = peer_update(&port->peer, &in, now);
 
@@ -95,36 +98,37 @@ static void update_cee(struct port *port)
 	struct cee_inputs in = { port_endpoint(port), &port->peer, &port->negotiation };
 
 	for_each_feature(f)
-		in.write_failed[f] = port->reconcile.error[item_of_feature(f)];
+		in.write_failed[f] = port->reconcile.errors.write[item_of_feature(f)];
 	cee_update(&port->cee, &in);
 }
 
-static bool update_negotiation(struct port *port, msec_t now)
+static bool update_negotiation(struct port *port, enum cause cause, msec_t now)
 {
 	const struct endpoint self = port_endpoint(port);
 	/* Such a port sends nothing that a CEE peer could acknowledge. */
 	bool acknowledged = link_lacks_dcb(&port->link) || !port->policy.transmit ||
 			    cee_acknowledged(&port->cee, &self);
-	const struct negotiation_inputs in = { self, &port->peer, &port->events, acknowledged,
+	const struct negotiation_inputs in = { self, &port->peer, port_events(port, cause),
+					       acknowledged,
 					       bounces_stopped(&port->reconcile.bounces, now) };
 
 	return negotiate(&port->negotiation, &in, now);
 }
 
-static void update_nic(struct port *port, bool changed, msec_t now)
+static void update_nic(struct port *port, enum cause cause, bool changed, msec_t now)
 {
-	const struct reconcile_inputs in = port_reconcile_inputs(port);
+	const struct reconcile_inputs in = port_reconcile_inputs(port, cause);
 
 	reconcile_update(&port->reconcile, &in, changed, now);
 	symptoms_compare_pfc(&port->symptoms, &in.self, &port->peer, now);
 }
 
-static void decide(struct port *port, struct peer_news news, msec_t now)
+static void decide(struct port *port, enum cause cause, struct peer_news news, msec_t now)
 {
 	bool changed;
 
 	/* An offer that changes as the link comes up says nothing about the peer's stability. */
-	if (news.offer_changed && port->peer.present && port->events.cause != CAUSE_START &&
+	if (news.offer_changed && port->peer.present && cause != CAUSE_START &&
 	    now >= port->up_since + START_WAIT)
 		symptoms_note_offer_change(&port->symptoms, now);
 	for_each_feature(f) {
@@ -136,38 +140,39 @@ static void decide(struct port *port, struct peer_news news, msec_t now)
 	 * acknowledge sequence number 1.
 	 */
 	update_cee(port);
-	changed = update_negotiation(port, now);
-	update_nic(port, changed || (news.offer_changed && port->reconcile.pace.paid_due), now);
+	changed = update_negotiation(port, cause, now);
+	update_nic(port, cause, changed || (news.offer_changed && port->reconcile.pace.paid_due),
+		   now);
 	update_cee(port);
 }
 
-static void finish_update(struct port *port, msec_t now)
+static void finish_update(struct port *port, enum cause cause, msec_t now)
 {
 	const struct port_view view = port_view(port);
 
-	port->updated = true;
+	port_touch(port, cause);
 	port->update_at = earlier(earlier(negotiation_deadline(&port->negotiation, &view.self, now),
 					  peer_deadline(&port->peer, &view.self, now)),
 				  reconcile_update_at(&port->reconcile, &view.self, now));
 }
 
-void port_update(struct port *port, msec_t now)
+void port_update(struct port *port, enum cause cause, msec_t now)
 {
 	if (port->reconcile.nic.speed)
 		port->speed = port->reconcile.nic.speed;
 	port_update_speaking(port, now);
-	decide(port, update_peer(port, now), now);
-	finish_update(port, now);
+	decide(port, cause, update_peer(port, cause, now), now);
+	finish_update(port, cause, now);
 }
 
 void port_update_neighbors(struct port *port, msec_t now)
 {
 	const struct endpoint self = port_endpoint(port);
-	struct peer_news news = update_peer(port, now);
+	struct peer_news news = update_peer(port, CAUSE_FRAME, now);
 	struct frame_size size = peer_frame_size(&port->peer, &port->neighbors);
 
 	if (!news.none || now >= port->update_at ||
 	    reconcile_frame_size_is_news(&port->reconcile, &self, size))
-		decide(port, news, now);
-	finish_update(port, now);
+		decide(port, CAUSE_FRAME, news, now);
+	finish_update(port, CAUSE_FRAME, now);
 }

@@ -31,14 +31,13 @@ static const struct dcb_values *nic_values(const struct port_view *port)
 static json_t *with_reason(json_t *json, const struct port_view *port, enum feature f,
 			   enum nic_item item)
 {
-	const struct reconcile *reconcile = port->reconcile;
-
 	put(json, "willing", json_boolean(port->self.policy->willing[f]));
 	put(json, "source", report_string(port_source(port, f)));
 	put(json, "reason", json_string(describe_reason(port->negotiation, &port->self, f).s));
-	put(json, "nic_differs", json_boolean(reconcile->verdict.differences & ITEM_BIT(item)));
+	put(json, "nic_differs", json_boolean(port->upkeep.decision->differences & ITEM_BIT(item)));
 	put(json, "error",
-	    report_string(reconcile->error[item] ? describe_write_error(reconcile, item).s : NULL));
+	    report_string(port->upkeep.errors->write[item] ? port_write_error(port, item).s
+							   : NULL));
 	return json;
 }
 
@@ -77,8 +76,7 @@ static json_t *unsupported_apps(const struct port_view *port)
 	struct app_set left = { 0 };
 	json_t *json;
 
-	fit_apps(&fitted, &want, &port->reconcile->ledger.rejected, port->self.nic,
-		 port->self.driver);
+	fit_apps(&fitted, &want, &port->upkeep.ledger->rejected, port->self.nic, port->self.driver);
 	for_each_app(e, &want.values.app) {
 		if (port->self.link->can_dcb && !app_set_has(&fitted, *e))
 			app_set_add(&left, *e);
@@ -142,7 +140,7 @@ static json_t *port_lldp(const struct port_view *port, msec_t now)
 
 static json_t *port_nic(const struct port_view *port)
 {
-	const struct nic_stats *stats = &port->reconcile->stats;
+	const struct nic_stats *stats = port->upkeep.stats;
 	const struct count counters[] = {
 		{ "ets_cap", port->self.nic->ets_cap },
 		{ "pfc_cap", port->self.nic->pfc_cap },
@@ -231,7 +229,7 @@ json_t *report_port_counters(const struct port_view *port, msec_t now)
 json_t *report_port(const struct port_view *port, msec_t now)
 {
 	json_t *json = port_head(port, DETAIL_IDENTITY, now);
-	msec_t held_since = port->reconcile->held_since;
+	msec_t held_since = port->upkeep.held_since;
 
 	put(json, "observe", json_boolean(port->self.policy->observe));
 	put(json, "dcbx", json_boolean(port->self.policy->dcbx));

@@ -76,7 +76,7 @@ static const char *why_unavailable(const struct port_view *port, enum nic_item i
 	if (port->self.parent && item_at(item)->via != VIA_VLANS &&
 	    item_at(item)->via != VIA_RDMA_CM)
 		return "Not available: it belongs to the function's physical port.";
-	if (port->reconcile->ledger.unavailable & ITEM_BIT(item) && item_at(item)->via == VIA_KNOB)
+	if (port->upkeep.ledger->unavailable & ITEM_BIT(item) && item_at(item)->via == VIA_KNOB)
 		return "Not available: this firmware takes it from the DCB tables instead.";
 	if (item_at(item)->via == VIA_VLANS)
 		return "Not available: the port has no VLAN device yet.";
@@ -105,27 +105,26 @@ static struct text settings_reason(const struct endpoint *self, enum nic_item it
 static json_t *setting_row(const struct port_view *port, const struct nic_want *want,
 			   enum nic_item item)
 {
-	const struct reconcile *reconcile = port->reconcile;
 	struct nic_write wanted = setting_write(want, port->self.nic, port->self.driver, item);
 	struct nic_write present = setting_of(&port->self.nic->settings, item);
 	bool available = setting_available(port->self.nic, port->self.driver, item) &&
-			 !(reconcile->ledger.unavailable & ITEM_BIT(item));
+			 !(port->upkeep.ledger->unavailable & ITEM_BIT(item));
 	struct text reason = available ? settings_reason(&port->self, item)
 				       : text_of("%s", why_unavailable(port, item));
-	const char *state = reconcile->verdict.differences & ITEM_BIT(item) ? "differs" : "applied";
+	const char *state =
+		port->upkeep.decision->differences & ITEM_BIT(item) ? "differs" : "applied";
 
 	if (item == ITEM_BOND_MTU && wanted.number != present.number)
 		state = "differs";
 	if (available && item == ITEM_CABLE && port->self.driver->headroom &&
 	    buffer_mode_of(&port->self) == BUFFERS_KEEP) {
-		state = reconcile->verdict.differences & ITEM_BIT(item) ? state : "unavailable";
+		state = port->upkeep.decision->differences & ITEM_BIT(item) ? state : "unavailable";
 		reason = text_of("It has no effect while the firmware sizes the buffers. Set "
 				 "'buffers = auto'.");
 	}
-	if (reconcile->error[item]) {
+	if (port->upkeep.errors->write[item]) {
 		state = "failed";
-		text_add(&reason, " The write failed: %s.",
-			 describe_write_error(reconcile, item).s);
+		text_add(&reason, " The write failed: %s.", port_write_error(port, item).s);
 	}
 	return json_pack("{ss ss ss so so ss ss}", "name", nic_item_name(item), "title",
 			 nic_item_title(item), "operational", describe_write_value(&wanted).s,

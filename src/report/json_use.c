@@ -35,7 +35,7 @@ json_t *report_users(const struct use *use)
 json_t *report_use(const struct port_view *port, msec_t now)
 {
 	static const struct use unknown;
-	const struct use *use = &port->reconcile->use;
+	const struct use *use = port->upkeep.use;
 	enum use_state state = use_state(use, port->self.link->up, now);
 	bool known = state == USE_BUSY ||
 		     (state == USE_IDLE && use->surveyed_at &&
@@ -59,7 +59,7 @@ static json_t *pending_write(const struct port_view *port, const struct step *st
 
 	for (enum hindrance h = 0; h < HINDRANCE_COUNT; h++) {
 		if (BIT(h) & HELD_FOR_LONG &&
-		    port->reconcile->verdict.held[h] & ITEM_BIT(write->item))
+		    port->upkeep.decision->held[h] & ITEM_BIT(write->item))
 			json_array_append_new(held_for, json_string(hindrance_name(h)));
 	}
 	return json_pack("{ss ss sb sb sb sb so so}", "item", nic_item_name(write->item), "write",

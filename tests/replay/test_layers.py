@@ -63,3 +63,9 @@ def test_no_objects_form_a_cycle():
     for user, used in uses:
         graph.add(user, used)
     graph.prepare()
+
+
+def test_only_the_port_sees_the_reconciler():
+    users = {file for file, header in includes() if header == "core/reconcile/reconcile.h"}
+    assert {file for file in users if folder_of(file) != "core/reconcile"} == {"core/port_private.h"}
+    assert [file for file in users if file.endswith(".h")] == ["core/port_private.h"]

@@ -25,8 +25,8 @@ BREAKS = [
     ("G2", "reconcile/commitment.c", "change->waived |= WAIVED_ONCE_BEGUN;", ""),
     ("G2", "protocol/guard.c", "bool fixed_table =", "return false;\n\tbool fixed_table ="),
     ("G2", "reconcile/saved.c", "*r->commitment = saved->commitment;", ""),
-    ("G2, an overtaken move", "reconcile/verdict.c", "if (hindrances)\n",
-     "if (hindrances || verdict_held(verdict) & group_items(group))\n"),
+    ("G2, an overtaken move", "reconcile/decision.c", "if (hindrances)\n",
+     "if (hindrances || decision_held(decision) & group_items(group))\n"),
     ("G2, marks with their tables", "reconcile/goal.c", "item_at(item)->roce != ROCE_APART",
      "item_at(item)->roce == ROCE_TABLE"),
     ("G2, ECN", "reconcile/wanted.c", "policy->ecn ? BIT(roce.priority) : 0", "UNSET"),
@@ -58,7 +58,7 @@ BREAKS = [
     ("G7", "reconcile/gate.c", "c->bond_busy && (", "false && ("),
     ("G7, the last member", "reconcile/gate.c", "harm.interrupts && c->last_member", "false"),
     ("G8", "reconcile/gate.c", "routes_cost(c->routes, harm.effects)", "routes_cost(c->routes, 0)"),
-    ("G8, asking again", "reconcile/gate.c", "? 0 : petition.harm.effects", "? 0 : 0"),
+    ("G8, asking again", "reconcile/gate.c", "? 0 : proposal.harm.effects", "? 0 : 0"),
     ("G9", "reconcile/gate.c", "c->mtu_max && harm.larger_mtu > c->mtu_max", "false"),
 ]
 
@@ -69,7 +69,7 @@ def make_variable(build, name):
     return done.stdout.split()
 
 
-def verdict(build, folder, file, old, new, judge=SIMULATION):
+def decision(build, folder, file, old, new, judge=SIMULATION):
     """What the judge says of the broken file, whose object goes before the library's own."""
     text = (SOURCE / "src/core" / file).read_text()
     if text.count(old) != 1:
@@ -88,7 +88,7 @@ def main(build):
     missed = 0
     with tempfile.TemporaryDirectory() as folder:
         for rule, *change in BREAKS:
-            said = verdict(build, pathlib.Path(folder), *change)
+            said = decision(build, pathlib.Path(folder), *change)
             print(f"{rule} broken in {change[0]}: {said or 'NOTHING NOTICED'}", flush=True)
             missed += not said
     return missed > 0

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "core/findings/judging.h"
+#include "core/findings/status.h"
 #include "util/alloc.h"
 
 /* What follows when RoCE's values are not on the NIC. */
@@ -15,16 +16,12 @@
 
 static bool roce_failed(const struct port_view *port)
 {
-	item_set failed = 0;
-
-	for_each_item(item)
-		failed |= port->reconcile->error[item] ? ITEM_BIT(item) : 0;
-	return failed & items_of_roce();
+	return port_failed_items(port) & items_of_roce();
 }
 
 static bool mtu_held(const struct port_view *port)
 {
-	return verdict_held_for(&port->reconcile->verdict, HELD_FOR_FRAME_SIZE) &&
+	return decision_held_for(port->upkeep.decision, HELD_FOR_FRAME_SIZE) &&
 	       !findings_roce_held(port);
 }
 

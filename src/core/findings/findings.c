@@ -53,7 +53,7 @@ bool findings_next(const struct port_view *port, msec_t now, size_t *index, stru
 	return false;
 }
 
-static void tell(const struct event_sink *events, enum finding_id id, const struct finding *raised)
+static void tell(struct event_sink events, enum finding_id id, const struct finding *raised)
 {
 	struct port_event event = { EVENT_CLEARED, LEVEL_INFO, .subject = finding_name(id) };
 
@@ -65,7 +65,7 @@ static void tell(const struct event_sink *events, enum finding_id id, const stru
 }
 
 struct raised findings_update(struct raised before, const struct port_view *port,
-			      const struct event_sink *events, msec_t now)
+			      struct event_sink events, msec_t now)
 {
 	struct raised raised = { .review_at = NEVER };
 	struct finding finding = { .review_at = NEVER };

@@ -87,7 +87,7 @@ struct finding_list findings_by_cause(const struct port_view *port, msec_t now);
 
 /* Inside core/: tells how those that are raised differ from `before`. */
 struct raised findings_update(struct raised before, const struct port_view *port,
-			      const struct event_sink *events, msec_t now);
+			      struct event_sink events, msec_t now);
 
 /* Applies the policy's `ignore`, `warn` and `fail` to a finding that has its own level. */
 void finding_treat(struct finding *finding, const struct port_policy *policy);

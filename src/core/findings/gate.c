@@ -1,20 +1,21 @@
 /* Findings about writes that the gate keeps back, and about what a write has cost. */
 #include "core/findings/judging.h"
 #include "core/findings/status.h"
+#include "core/reconcile/bounces.h"
 
 static item_set held_for(const struct port_view *port, enum hindrance hindrance)
 {
-	return verdict_held_for(&port->reconcile->verdict, hindrance);
+	return decision_held_for(port->upkeep.decision, hindrance);
 }
 
 static bool writes_limited(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (!port->reconcile->pace.starved)
+	if (!port->upkeep.rate_limited)
 		return false;
 	text_add(&f->evidence,
 		 "The peer keeps changing, or a tool keeps undoing our writes, so they are slowed"
 		 " to one round in 30 s. Waiting: %s.",
-		 describe_items(port->reconcile->verdict.differences).s);
+		 describe_items(port->upkeep.decision->differences).s);
 	finding_fix(f, "Find the cause in 'dcbctl history', and stop it. This then writes at once, "
 		       "and may bounce the link:");
 	return finding_dcbctl(f, port, LINE_COMMAND, "apply");
@@ -22,7 +23,7 @@ static bool writes_limited(const struct port_view *port, msec_t now, struct find
 
 static bool too_many_bounces(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (!bounces_stopped(&port->reconcile->bounces, now))
+	if (now >= port->upkeep.stopped_until)
 		return false;
 	text_add(&f->evidence,
 		 "Our writes interrupted traffic at least %u times in ten minutes, so new changes "
@@ -40,7 +41,7 @@ static bool too_many_bounces(const struct port_view *port, msec_t now, struct fi
 
 static struct text explain_use(const struct port_view *port)
 {
-	const struct use *use = &port->reconcile->use;
+	const struct use *use = port->upkeep.use;
 
 	return use_has_sign(use) ? text_of("The port is in use by %s.", describe_use(use).s)
 				 : text_of("The port was in use until less than 30 s ago.");
@@ -49,7 +50,7 @@ static struct text explain_use(const struct port_view *port)
 static struct text explain_routes(const struct port_view *port)
 {
 	return text_of("The kernel would delete %s.",
-		       describe_losses(&port->self.nic->routes, port->reconcile->verdict.costly).s);
+		       describe_losses(&port->self.nic->routes, port->upkeep.decision->costly).s);
 }
 
 static struct text explain_bond(const struct port_view *port)
@@ -61,7 +62,7 @@ static struct text explain_frame_size(const struct port_view *port)
 {
 	return text_of(
 		"MTU %u is more than the frames of at most %u octets that the peer advertises.",
-		port->self.policy->setting[ITEM_MTU], port->reconcile->frame_size);
+		port->self.policy->setting[ITEM_MTU], port->upkeep.frame_size);
 }
 
 static struct text explain_policy(const struct port_view *port)
@@ -113,25 +114,21 @@ static bool change_pending(const struct port_view *port, msec_t now, struct find
 	return finding_dcbctl(f, port, LINE_COMMAND, "apply");
 }
 
-static bool has_lost_pfc(const struct reconcile *reconcile)
+static bool has_lost_pfc(const struct port_view *port)
 {
-	const struct commitment *commitment = reconcile->commitment;
-
-	return commitment->change[GROUP_ROCE].stage == STAGE_NONE &&
-	       commitment->goal.want.values.pfc & ~reconcile->nic.values.pfc;
+	return !port->upkeep.admitted &&
+	       port->upkeep.committed->want.values.pfc & ~port->self.nic->values.pfc;
 }
 
 static bool repair_pending(const struct port_view *port, msec_t now, struct finding *f)
 {
-	const struct reconcile *reconcile = port->reconcile;
-
-	if (!(reconcile->verdict.withheld & ITEM_BIT(ITEM_PFC)) || port_applying(port))
+	if (!(port->upkeep.decision->withheld & ITEM_BIT(ITEM_PFC)) || port_applying(port))
 		return false;
-	if (ledger_needs_repair(&reconcile->ledger) ||
-	    reconcile->ledger.stale & items_tied(ROCE_TABLE))
+	if (ledger_needs_repair(port->upkeep.ledger) ||
+	    port->upkeep.ledger->stale & items_tied(ROCE_TABLE))
 		text_add(&f->evidence, "After a failed write or a reset, the hardware may not run "
 				       "what the driver shows.");
-	else if (has_lost_pfc(reconcile))
+	else if (has_lost_pfc(port))
 		text_add(&f->evidence, "The NIC has lost its PFC to a reset or to another tool, "
 				       "and putting it back is held.");
 	else
@@ -142,13 +139,13 @@ static bool repair_pending(const struct port_view *port, msec_t now, struct find
 
 static bool unforeseen_bounce(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (!port->reconcile->ledger.interrupting)
+	if (!port->upkeep.ledger->interrupting)
 		return false;
 	text_add(&f->evidence,
 		 "The link dropped at a write that dcbxd did not expect to interrupt driver %s. On "
 		 "this NIC such writes now count as interruptions: %s.",
 		 text_escaped(port->self.link->driver).s,
-		 describe_items(port->reconcile->ledger.interrupting).s);
+		 describe_items(port->upkeep.ledger->interrupting).s);
 	finding_fix(f,
 		    "Report the driver and its firmware to dcbxd's maintainers, and accept this:");
 	return finding_accept(f, port);

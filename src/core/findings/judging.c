@@ -29,7 +29,7 @@ bool findings_meant_for_roce(const struct port_view *port)
 
 bool findings_roce_held(const struct port_view *port)
 {
-	return verdict_held(&port->reconcile->verdict) & port->reconcile->verdict.differences &
+	return decision_held(port->upkeep.decision) & port->upkeep.decision->differences &
 		       items_of_roce() & ~ITEM_BIT(ITEM_ETS) &&
 	       !port->self.policy->observe;
 }

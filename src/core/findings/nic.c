@@ -83,19 +83,17 @@ static bool policy_unfit(const struct port_view *port, msec_t now, struct findin
 
 static bool write_failed(const struct port_view *port, msec_t now, struct finding *f)
 {
-	const struct reconcile *reconcile = port->reconcile;
-
 	if (!port_write_failed(port))
 		return false;
-	if (reconcile->read_error)
+	if (port->upkeep.errors->read)
 		text_add(&f->evidence, "Reading the NIC failed: %s.",
-			 nic_error_text(reconcile->read_error));
+			 nic_error_text(port->upkeep.errors->read));
 	for_each_item(item) {
-		if (!reconcile->error[item])
+		if (!port->upkeep.errors->write[item])
 			continue;
 		text_separate(&f->evidence, " ");
 		text_add(&f->evidence, "The NIC did not take %s: %s.", nic_item_name(item),
-			 describe_write_error(reconcile, item).s);
+			 port_write_error(port, item).s);
 	}
 	finding_fix(f, "dcbxd will retry. The kernel's log, which dmesg prints, may have the "
 		       "driver's reason.");
@@ -122,20 +120,18 @@ static bool fix_mtu_fight(const struct port_view *port, struct finding *f)
 
 static bool nic_drift(const struct port_view *port, msec_t now, struct finding *f)
 {
-	const struct reconcile *reconcile = port->reconcile;
-
-	if (port->self.policy->observe && reconcile->verdict.differences) {
+	if (port->self.policy->observe && port->upkeep.decision->differences) {
 		text_add(&f->evidence,
 			 "The NIC differs from the values that dcbxd would write: %s.",
-			 describe_items(reconcile->verdict.differences).s);
+			 describe_items(port->upkeep.decision->differences).s);
 		return finding_fix_by_writing(f, port, "");
 	}
-	if (port->self.policy->observe || !reconcile->drifted ||
-	    !finding_before(f, now, reconcile->drifted_at + DRIFT_MEMORY))
+	if (port->self.policy->observe || !port->upkeep.drifted ||
+	    !finding_before(f, now, port->upkeep.drifted_at + DRIFT_MEMORY))
 		return false;
 	text_add(&f->evidence, "Something else has changed what we manage (%u times so far): %s.",
-		 reconcile->stats.drifts, describe_items(reconcile->drifted).s);
-	if (reconcile->drifted & ITEM_BIT(ITEM_MTU))
+		 port->upkeep.stats->drifts, describe_items(port->upkeep.drifted).s);
+	if (port->upkeep.drifted & ITEM_BIT(ITEM_MTU))
 		return fix_mtu_fight(port, f);
 	finding_fix(f, "Stop the boot script, mlnx_qos or lldpad that writes to this port. This "
 		       "shows what it changed:");
@@ -144,7 +140,7 @@ static bool nic_drift(const struct port_view *port, msec_t now, struct finding *
 
 static bool trust_unknown(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (port->reconcile->ledger.trust != TRUST_UNKNOWN)
+	if (port->upkeep.ledger->trust != TRUST_UNKNOWN)
 		return false;
 	if (!app_set_has_dscp(&port->self.nic->values.app))
 		f->severity = LEVEL_WARNING;
@@ -185,7 +181,7 @@ static bool is_about_to_change(const struct port_view *port)
 	struct plan plan;
 	bool harmful = false;
 
-	if (!port_in_transition(port) || !port->reconcile->verdict.differences)
+	if (!port_in_transition(port) || !port->upkeep.decision->differences)
 		return false;
 	plan = port_plan(port);
 	for_each_group(group)
@@ -200,8 +196,8 @@ enum proof prove_nic(const struct port_view *port, msec_t now, struct text *evid
 
 	if (is_about_to_change(port))
 		return proof_says(PROOF_LACKING, evidence, "The NIC is being given new values: %s.",
-				  describe_items(port->reconcile->verdict.differences).s);
-	if (parent ? !parent->told : port->reconcile->reset_suspected && port_applying(port))
+				  describe_items(port->upkeep.decision->differences).s);
+	if (parent ? !parent->told : port->upkeep.reset_suspected && port_applying(port))
 		return proof_says(PROOF_LACKING, evidence, "The NIC is still to be read.");
 	if (!port_shows_pfc(port))
 		return proof_says(PROOF_OUT_OF_SIGHT, evidence,

@@ -72,7 +72,7 @@ static bool offer_refused(const struct port_view *port, msec_t now, struct findi
 		text_separate(&f->evidence, " ");
 		text_add(&f->evidence, "The peer's %s is refused because %s; %s %s.",
 			 feature_title(feature), describe_objection(state->refusal).s,
-			 port->reconcile->verdict.differences & ITEM_BIT(item_of_feature(feature))
+			 port->upkeep.decision->differences & ITEM_BIT(item_of_feature(feature))
 				 ? "the port wants"
 				 : "in force is",
 			 describe_value(port_operational(port, feature), feature).s);
@@ -95,7 +95,7 @@ static bool fix_unwritten_pfc(const struct port_view *port, struct finding *f)
 		return finding_fix_by_writing(f, port, "");
 	if (findings_roce_held(port))
 		return finding_fix_by_releasing(f, port);
-	if (verdict_held_for(&port->reconcile->verdict, WAITS_FOR_BOND))
+	if (decision_held_for(port->upkeep.decision, WAITS_FOR_BOND))
 		return finding_fix(f, "None is needed: the write waits for another "
 				      "member of the bond.");
 	finding_fix(f, "The peer's value is adopted but not yet in the NIC. See why:");
@@ -191,8 +191,7 @@ static bool pfc_withdrawn(const struct port_view *port, msec_t now, struct findi
 /* Where its changes cost writes, writes-limited says so. */
 static bool peer_unstable(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (!finding_before(f, now, port->symptoms->unstable_until) ||
-	    port->reconcile->pace.starved)
+	if (!finding_before(f, now, port->symptoms->unstable_until) || port->upkeep.rate_limited)
 		return false;
 	text_add(&f->evidence,
 		 "The peer has changed its offer more than %u times, on average less than 30 s "

@@ -5,12 +5,12 @@
 
 bool port_trusts_dscp(const struct port_view *port)
 {
-	return ledger_trusts_dscp(&port->reconcile->ledger, port->self.nic);
+	return ledger_trusts_dscp(port->upkeep.ledger, port->self.nic);
 }
 
 uint8_t priority_of_dscp(const struct port_view *port, uint8_t dscp)
 {
-	return ledger_priority_of_dscp(&port->reconcile->ledger, port->self.driver, port->self.nic,
+	return ledger_priority_of_dscp(port->upkeep.ledger, port->self.driver, port->self.nic,
 				       dscp);
 }
 
@@ -424,8 +424,8 @@ struct roce port_roce(const struct port_view *port)
 	/* What we only observe is where the NIC's own values put it. */
 	if (policy_read_only(port->self.policy) || endpoint_firmware_owned(&port->self))
 		return roce_as_marked(port, roce_locate_on(&port->self, &nic->app, nic->pfc));
-	return policy_manages_roce(port->self.policy) ? port->reconcile->roce
-						      : roce_as_marked(port, port->reconcile->roce);
+	return policy_manages_roce(port->self.policy) ? port->upkeep.roce
+						      : roce_as_marked(port, port->upkeep.roce);
 }
 
 bool port_dscp_lossless(const struct port_view *port, uint8_t dscp)

@@ -202,12 +202,12 @@ static bool mtu_mismatch(const struct port_view *port, msec_t now, struct findin
 		(!link_has_nic(port->self.link) || port->self.simulated) && wanted != UNSET;
 	uint32_t mtu = (uint32_t)larger(port->self.link->mtu, unwritten ? wanted : 0);
 
-	if (verdict_held_for(&port->reconcile->verdict, HELD_FOR_FRAME_SIZE) &&
+	if (decision_held_for(port->upkeep.decision, HELD_FOR_FRAME_SIZE) &&
 	    !port->self.policy->observe && neighbors_best_known(port->neighbors, 0)) {
 		text_add(&f->evidence,
 			 "The policy's MTU is %u, but the peer takes frames of at most %u octets.",
-			 port->self.policy->setting[ITEM_MTU], port->reconcile->frame_size);
-		return fix_mtu(port, f, wanted, port->reconcile->frame_size);
+			 port->self.policy->setting[ITEM_MTU], port->upkeep.frame_size);
+		return fix_mtu(port, f, wanted, port->upkeep.frame_size);
 	}
 	for_each_neighbor(n, port->neighbors) {
 		if (is_too_small(port, n, mtu, f))

@@ -2,10 +2,21 @@
 
 #include "core/findings/qos_path.h"
 
+static struct planning planning_of(const struct port_view *port)
+{
+	return (struct planning){ .driver = port->self.driver,
+				  .have = port->self.nic,
+				  .ledger = port->upkeep.ledger,
+				  .link_steady =
+					  port->self.link->up && !port->upkeep.bounce_expected,
+				  .bond_mtu_differs = port->upkeep.bond->mtu_differs };
+}
+
 static struct goal wanted_goal(const struct port_view *port)
 {
-	return reconcile_wanted(port->reconcile,
-				&(const struct reconcile_inputs){ port->self, port->negotiation });
+	return goal_wanted(&(struct goal_inputs){ port->self, port->negotiation,
+						  port->upkeep.committed, port->upkeep.moving,
+						  planning_of(port), port->upkeep.bond->places });
 }
 
 struct nic_want port_want(const struct port_view *port)
@@ -17,46 +28,53 @@ struct plan port_plan(const struct port_view *port)
 {
 	struct goal wanted = wanted_goal(port);
 
-	return plan_make(reconcile_planning(port->reconcile, &port->self), &wanted);
+	return plan_make(planning_of(port), &wanted);
+}
+
+item_set port_failed_items(const struct port_view *port)
+{
+	item_set failed = 0;
+
+	for_each_item(item)
+		failed |= port->upkeep.errors->write[item] ? ITEM_BIT(item) : 0;
+	return failed;
 }
 
 bool port_write_failed(const struct port_view *port)
 {
-	for_each_item(item) {
-		if (port->reconcile->error[item])
-			return true;
-	}
-	return port->reconcile->read_error;
+	return port_failed_items(port) || port->upkeep.errors->read;
+}
+
+struct text port_write_error(const struct port_view *port, enum nic_item item)
+{
+	return describe_write_error(port->upkeep.errors, item, port->upkeep.errors->write[item]);
 }
 
 bool port_applying(const struct port_view *port)
 {
-	const struct reconcile *reconcile = port->reconcile;
-	const struct verdict *verdict = &reconcile->verdict;
-	item_set soon = (verdict->held[WAITS_FOR_TRAFFIC] | verdict->held[WAITS_FOR_NEIGHBOR] |
-			 verdict->held[WAITS_FOR_BOND]) &
-			verdict->differences & ~verdict_held(verdict);
+	const struct decision *decision = port->upkeep.decision;
+	item_set soon = (decision->held[WAITS_FOR_TRAFFIC] | decision->held[WAITS_FOR_NEIGHBOR] |
+			 decision->held[WAITS_FOR_BOND]) &
+			decision->differences & ~decision_held(decision);
 	/* The headroom is written once it is sure that the link stays up. */
-	bool headroom_due = reconcile->ledger.stale & ITEM_BIT(ITEM_HEADROOM) &&
-			    reconcile->bounces.expected_until;
+	bool headroom_due = port->upkeep.ledger->stale & ITEM_BIT(ITEM_HEADROOM) &&
+			    port->upkeep.bounce_expected;
 	/* A link that has just come back may have come back from a reset. */
-	bool unread = reconcile->reset_suspected && port->self.link->up &&
+	bool unread = port->upkeep.reset_suspected && port->self.link->up &&
 		      link_has_nic(port->self.link) && !port->self.simulated &&
-		      !reconcile->read_error;
+		      !port->upkeep.errors->read;
 
-	return reconcile->round.phase != ROUND_NONE || unread ||
-	       ((reconcile->verdict.ready || soon || headroom_due) &&
-		!policy_read_only(port->self.policy) && !reconcile->pace.starved &&
+	return port->upkeep.in_round || unread ||
+	       ((port->upkeep.decision->ready || soon || headroom_due) &&
+		!policy_read_only(port->self.policy) && !port->upkeep.rate_limited &&
 		!port_write_failed(port));
 }
 
 bool port_in_transition(const struct port_view *port)
 {
-	item_set failed = 0;
+	item_set failed = port_failed_items(port);
 
-	for_each_item(item)
-		failed |= port->reconcile->error[item] ? ITEM_BIT(item) : 0;
-	return port_applying(port) && !(failed && failed == port->reconcile->verdict.ready);
+	return port_applying(port) && !(failed && failed == port->upkeep.decision->ready);
 }
 
 static bool is_plain(const struct port_view *port)
@@ -81,7 +99,7 @@ static bool is_observing(const struct port_view *port)
 
 static bool is_pending(const struct port_view *port)
 {
-	return port->reconcile->verdict.differences;
+	return port->upkeep.decision->differences;
 }
 
 /* Its MTU and marks are still written, and those writes have states of their own. */
@@ -190,11 +208,11 @@ bool port_awaits_neighbor(const struct port_view *port, msec_t now)
 
 static const char *what_writes_wait_for(const struct port_view *port)
 {
-	if (verdict_held_for(&port->reconcile->verdict, WAITS_FOR_BOND))
+	if (decision_held_for(port->upkeep.decision, WAITS_FOR_BOND))
 		return "another member of its bond to carry traffic again";
-	if (verdict_held_for(&port->reconcile->verdict, WAITS_FOR_NEIGHBOR))
+	if (decision_held_for(port->upkeep.decision, WAITS_FOR_NEIGHBOR))
 		return "the switch to say what frame size it takes, for up to 35 s";
-	if (verdict_held_for(&port->reconcile->verdict, WAITS_FOR_TRAFFIC))
+	if (decision_held_for(port->upkeep.decision, WAITS_FOR_TRAFFIC))
 		return "its traffic to be measured";
 	return "the NIC to be read and written";
 }
@@ -268,5 +286,5 @@ struct sibling port_as_sibling(const struct port_view *port)
 
 bool port_bouncing(const struct port_view *port)
 {
-	return !port->self.link->up && port->reconcile->bounces.link_down;
+	return !port->self.link->up && port->upkeep.bouncing;
 }

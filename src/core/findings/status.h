@@ -27,7 +27,10 @@ struct plan port_plan(const struct port_view *port);
 
 /* The link is down by our own write, and for no longer than that may take. */
 bool port_bouncing(const struct port_view *port);
+item_set port_failed_items(const struct port_view *port);
 bool port_write_failed(const struct port_view *port);
+/* Why the last write of this item failed. */
+struct text port_write_error(const struct port_view *port, enum nic_item item);
 /* Whether a write is under way or about to be. */
 bool port_applying(const struct port_view *port);
 /* As port_applying(), but findings stand through the mere retry of what has failed. */

@@ -7,7 +7,7 @@
 
 #include "core/findings/symptoms.h"
 #include "core/protocol/cee.h"
-#include "core/reconcile/reconcile.h"
+#include "core/reconcile/upkeep.h"
 
 /* A port that ought to be set like this one: in the same bond, or another RoCE rail. */
 struct sibling {
@@ -25,7 +25,7 @@ struct port_view {
 	const struct peer *peer;
 	const struct cee_machine *cee;
 	const struct negotiation *negotiation;
-	const struct reconcile *reconcile;
+	struct upkeep upkeep;
 	const struct symptoms *symptoms;
 	const struct faults *faults;
 	const struct counters *counters; /* NULL until they have been read */

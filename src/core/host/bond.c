@@ -2,38 +2,27 @@
 
 #include "util/hash.h"
 
-/* The bond may take this long to notice that the link had gone, and so that it is not back. */
-#define BOND_MONITOR_TIME SECONDS(1)
-
 /* Until when this member keeps the others from being interrupted; 0 if it does not. */
 static msec_t busy_until(const struct port *member, msec_t now)
 {
-	const struct port_view view = port_view(member);
-	const struct reconcile *reconcile = view.reconcile;
-	msec_t until = reconcile->bounces.recovering_until;
+	msec_t until = port_view(member).upkeep.bond_waits_until;
 
-	if (reconcile->round.claims_bond)
-		return NEVER;
-	if (view.self.link->up && (view.self.link->carrying || !reconcile->bounces.was_carrying))
-		until = earlier(until, view.self.up_since + BOND_MONITOR_TIME);
-	until = later(until, reconcile->bounces.expected_until);
 	return until > now ? until : 0;
 }
 
 /* Where RoCE is on a member that has its link, or is about to have it again. */
 static struct places places_of(const struct port *member)
 {
-	const struct reconcile *reconcile = port_view(member).reconcile;
+	const struct upkeep upkeep = port_view(member).upkeep;
 
-	if (!port_link(member)->up && !reconcile->bounces.link_down)
+	if (!port_link(member)->up && !upkeep.bouncing)
 		return (struct places){ 0 };
-	return (struct places){ 1ULL << reconcile->roce.dscp,
-				(uint8_t)BIT(reconcile->roce.priority) };
+	return (struct places){ 1ULL << upkeep.roce.dscp, (uint8_t)BIT(upkeep.roce.priority) };
 }
 
 static const char *rdma_device_of(const struct port *member)
 {
-	return port_view(member).reconcile->nic.rdma.device;
+	return port_view(member).self.nic->rdma.device;
 }
 
 void bond_view_add(struct bond_view *view, const struct port *member, const struct port *other,

@@ -78,7 +78,7 @@ void host_share_bonds(struct host *host, bond_news *tell, msec_t now)
 	host->bonds_changed = false;
 	for (size_t i = 0; i < host->ports.count; i++) {
 		const struct host_port *member = member_at(host, i);
-		struct bond_view had = port_view(member->port).reconcile->bond;
+		struct bond_view had = *port_view(member->port).upkeep.bond;
 		struct bond_view view = view_from(host, member->port, now);
 
 		if (view.busy_until != had.busy_until || view.mtu_differs != had.mtu_differs ||

@@ -31,17 +31,17 @@ const char *cause_name(enum cause cause)
 	return names[cause];
 }
 
-void event_tell(const struct event_sink *sink, struct port_event event, const char *format, ...)
+void event_tell(struct event_sink sink, struct port_event event, const char *format, ...)
 {
 	struct text message = { 0 };
 	va_list args;
 
-	if (!sink->observer.event)
+	if (!sink.observer.event)
 		return;
 	va_start(args, format);
 	text_addv(&message, format, args);
 	va_end(args);
-	event.cause = sink->cause;
+	event.cause = sink.cause;
 	event.message = message.s;
-	sink->observer.event(sink->observer.context, &event);
+	sink.observer.event(sink.observer.context, &event);
 }

@@ -58,7 +58,7 @@ const char *event_kind_name(enum event_kind kind);
 const char *cause_name(enum cause cause);
 
 /* Fills in the cause and the message, and tells the observer. */
-void event_tell(const struct event_sink *sink, struct port_event event, const char *format, ...)
+void event_tell(struct event_sink sink, struct port_event event, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 
 #endif

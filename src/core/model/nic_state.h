@@ -224,6 +224,13 @@ struct nic_write {
 	};
 };
 
+/* The answer to a write. */
+struct write_result {
+	uint16_t error, read_error;
+	struct nic_state state; /* read back afterwards; counts only without a read error */
+	char reason[KERNEL_REASON_SIZE]; /* the kernel's own for the error; may be empty */
+};
+
 /* A plain NIC with eight classes and nothing set. */
 struct nic_state nic_blank(void);
 void nic_copy(struct nic_state *to, const struct nic_state *from);

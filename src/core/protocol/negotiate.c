@@ -13,13 +13,6 @@ void negotiation_clear(struct negotiation *n)
 	values_clear(&n->oper);
 }
 
-void negotiation_unshare(struct negotiation *n)
-{
-	app_set_unshare(&n->local.app);
-	app_set_unshare(&n->learned.app);
-	app_set_unshare(&n->oper.app);
-}
-
 bool negotiation_has_reason(const struct negotiation *n, enum reason reason)
 {
 	for_each_feature(f) {

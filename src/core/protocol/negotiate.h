@@ -64,7 +64,7 @@ struct negotiation {
 struct negotiation_inputs {
 	struct endpoint self;
 	const struct peer *peer;
-	const struct event_sink *events;
+	struct event_sink events;
 	bool acknowledged; /* a CEE peer has seen what we want, so its offer may be acted on */
 	bool limited;	   /* the limit on bounces holds back new changes */
 };
@@ -92,8 +92,6 @@ msec_t negotiation_deadline(const struct negotiation *n, const struct endpoint *
 bool negotiation_has_reason(const struct negotiation *n, enum reason reason);
 /* Whether an offer that decides if RoCE is lossless is awaited. The shares of ETS do not. */
 bool negotiation_awaits_priorities(const struct negotiation *n);
-/* Gives a negotiation that was copied by assignment entries of its own. */
-void negotiation_unshare(struct negotiation *n);
 void negotiation_clear(struct negotiation *n);
 
 /* The result borrows from the negotiation. */

@@ -252,12 +252,6 @@ void peer_recall(struct peer *peer, struct saved_peer saved)
 	peer->last_offer.pfc = saved.pfc;
 }
 
-void peer_unshare(struct peer *peer)
-{
-	app_set_unshare(&peer->offer.values.app);
-	app_set_unshare(&peer->last_offer.app);
-}
-
 void peer_clear(struct peer *peer)
 {
 	offer_clear(&peer->offer);

@@ -50,7 +50,7 @@ struct peer_news {
 struct peer_inputs {
 	struct endpoint self;
 	const struct neighbors *neighbors;
-	const struct event_sink *events;
+	struct event_sink events;
 	bool values_kept; /* something that was learned from the peer is still in use */
 };
 
@@ -83,8 +83,6 @@ msec_t withdrawn_grace(const struct port_policy *policy);
 
 struct saved_peer peer_save(const struct peer *peer);
 void peer_recall(struct peer *peer, struct saved_peer saved);
-/* Gives a peer that was copied by assignment entries of its own. */
-void peer_unshare(struct peer *peer);
 void peer_clear(struct peer *peer);
 
 #endif

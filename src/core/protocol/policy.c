@@ -63,11 +63,6 @@ bool policy_equal(const struct port_policy *a, const struct port_policy *b)
 	       values_equal(&a->local, &b->local);
 }
 
-void policy_unshare(struct port_policy *policy)
-{
-	app_set_unshare(&policy->local.app);
-}
-
 void policy_clear(struct port_policy *policy)
 {
 	values_clear(&policy->local);

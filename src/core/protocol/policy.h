@@ -149,8 +149,6 @@ struct text policy_title(const char *name);
 struct port_policy policy_default(void);
 void policy_copy(struct port_policy *to, const struct port_policy *from);
 bool policy_equal(const struct port_policy *a, const struct port_policy *b);
-/* Gives a policy that was copied by assignment entries of its own. */
-void policy_unshare(struct port_policy *policy);
 void policy_clear(struct port_policy *policy);
 
 #endif

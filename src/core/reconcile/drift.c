@@ -37,8 +37,8 @@ unsigned reconcile_check_readback(struct reconcile *r, const struct endpoint *se
 /* Drivers refuse reads during a reset, which is just when one matters. */
 void reconcile_read_failed(struct reconcile *r, unsigned error, msec_t now)
 {
-	r->read_at = now + (r->read_error ? READ_INTERVAL_FIRMWARE : SECONDS(1));
-	r->read_error = (uint16_t)error;
+	r->read_at = now + (r->errors.read ? READ_INTERVAL_FIRMWARE : SECONDS(1));
+	r->errors.read = (uint16_t)error;
 	if (r->round.phase != ROUND_NONE && r->round.phase != ROUND_WRITING)
 		reconcile_end_round(r, now);
 }
@@ -51,7 +51,7 @@ static void tell_drift(const struct reconcile_inputs *in, const char *name, cons
 
 	if (strcmp(from.s, to.s) != 0)
 		event_tell(in->events, event, "%s changed the NIC's %s to %s, from %s",
-			   in->events->cause == CAUSE_RESET ? "a reset" : "something else", title,
+			   in->events.cause == CAUSE_RESET ? "a reset" : "something else", title,
 			   to.s, from.s);
 }
 
@@ -128,7 +128,7 @@ static void restore_after_reset(struct reconcile *r, const struct reconcile_inpu
 static void note_drift(struct reconcile *r, const struct reconcile_inputs *in, item_set arrived,
 		       msec_t now)
 {
-	const struct verdict *before = &r->verdict;
+	const struct decision *before = &r->decision;
 	struct planning nic = reconcile_planning(r, &in->self);
 	struct goal wanted = reconcile_wanted(r, in);
 	item_set lost = plan_differences(nic, &r->commitment->goal.want) & ~before->ready &
@@ -142,7 +142,7 @@ static void note_drift(struct reconcile *r, const struct reconcile_inputs *in, i
 	r->drifted = fresh;
 	bounces_end_setup(&r->bounces, false);
 	reconcile_overtake(r, in, now);
-	r->cause = (uint8_t)in->events->cause;
+	r->cause = (uint8_t)in->events.cause;
 }
 
 /* The driver works out the headroom of buffers that we have sized only when it is written to. */
@@ -187,14 +187,14 @@ void reconcile_readback(struct reconcile *r, const struct reconcile_inputs *in,
 	nic_copy(&r->nic, state);
 	if (r->round.phase == ROUND_READING)
 		r->round.phase = ROUND_READY;
-	r->read_error = 0;
+	r->errors.read = 0;
 	r->read_at = earlier(r->read_at, now + read_interval(r, &in->self, now));
-	if (in->events->cause != CAUSE_TOOL && in->self.link->up)
+	if (in->events.cause != CAUSE_TOOL && in->self.link->up)
 		r->reset_suspected = false;
 	/* This reading may have taken the place of the one that a link-up calls for. */
 	if (r->reset_suspected && in->self.link->up)
 		r->read_at = now;
-	if (in->events->cause == CAUSE_RESET)
+	if (in->events.cause == CAUSE_RESET)
 		restore_after_reset(r, in, now);
 	else if (changed)
 		note_drift(r, in, arrived, now);

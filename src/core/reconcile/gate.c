@@ -1,9 +1,9 @@
 #include "core/reconcile/gate.h"
 
-unsigned gate_judge(const struct conditions *c, struct petition petition)
+unsigned gate_judge(const struct conditions *c, struct proposal proposal)
 {
-	struct harm harm = petition.harm;
-	bool is_change = petition.is_new && (harm.disturbs || harm.interrupts);
+	struct harm harm = proposal.harm;
+	bool is_change = proposal.is_new && (harm.disturbs || harm.interrupts);
 	/* Putting back what the NIC has lost is free if it interrupts nothing, or the link is down.
 	 */
 	bool may_hurt = is_change || (harm.interrupts && c->link_up);
@@ -24,23 +24,23 @@ unsigned gate_judge(const struct conditions *c, struct petition petition)
 
 	for (enum hindrance h = 0; h < HINDRANCE_COUNT; h++)
 		hindrances |= applies[h] ? BIT(h) : 0;
-	return hindrances & ~petition.waived;
+	return hindrances & ~proposal.waived;
 }
 
 /* The proviso rules out whatever would hinder the write, had it come about since the last survey.
  */
-struct proviso gate_proviso(struct conditions conditions, struct petition petition)
+struct proviso gate_proviso(struct conditions conditions, struct proposal proposal)
 {
 	unsigned feared;
 
 	conditions.use = USE_BUSY;
 	conditions.link_up = conditions.last_member = true;
-	feared = gate_judge(&conditions, petition);
+	feared = gate_judge(&conditions, proposal);
 	return (struct proviso){
 		.unused = feared & BIT(HELD_FOR_USE),
-		.unless_down = !petition.is_new,
+		.unless_down = !proposal.is_new,
 		.spares_bond = feared & BIT(HELD_FOR_BOND),
-		.effects = petition.waived & BIT(HELD_FOR_ROUTES) ? 0 : petition.harm.effects,
+		.effects = proposal.waived & BIT(HELD_FOR_ROUTES) ? 0 : proposal.harm.effects,
 	};
 }
 

@@ -38,7 +38,7 @@ struct conditions {
 	bool limited;	/* the port has had too many interruptions */
 };
 
-struct petition {
+struct proposal {
 	struct harm harm;
 	bool is_new;	 /* the writes lead to a new goal, and do not only put the committed one in
 			    place */
@@ -46,9 +46,9 @@ struct petition {
 };
 
 /* Returns the hindrances. */
-unsigned gate_judge(const struct conditions *conditions, struct petition petition);
+unsigned gate_judge(const struct conditions *conditions, struct proposal proposal);
 /* What must still be true when a write that the gate has let through is made. */
-struct proviso gate_proviso(struct conditions conditions, struct petition petition);
+struct proviso gate_proviso(struct conditions conditions, struct proposal proposal);
 
 const char *hindrance_name(enum hindrance hindrance);
 

@@ -29,23 +29,7 @@ void reconcile_clear(struct reconcile *r)
 	use_clear(&r->use);
 	round_clear(&r->round);
 	nic_clear(&r->nic);
-	free(r->reason);
-}
-
-void reconcile_unshare(struct reconcile *r)
-{
-	const struct reconcile borrowed = *r;
-
-	ledger_copy(&r->ledger, &borrowed.ledger);
-	r->use.users = NULL;
-	use_copy(&r->use, &borrowed.use);
-	app_set_unshare(&r->nic.values.app);
-	if (r->commitment) {
-		r->commitment = copy_block(r->commitment, sizeof(*r->commitment));
-		commitment_unshare(r->commitment);
-	}
-	r->round = (struct round){ 0 };
-	r->reason = NULL;
+	free(r->errors.reason);
 }
 
 /* A port with something to lose waits long enough for a switch that speaks every 30 s. */
@@ -130,13 +114,13 @@ void reconcile_end_round(struct reconcile *r, msec_t now)
 	struct round *round = &r->round;
 	bool complete = round->admitted && !round->overtaken;
 	bool unfinished =
-		round->failed || r->read_error ||
-		(complete && (round->skipped & r->verdict.differences ||
-			      (!round->write_count && r->verdict.ready & ~round->withheld)));
+		round->failed || r->errors.read ||
+		(complete && (round->skipped & r->decision.differences ||
+			      (!round->write_count && r->decision.ready & ~round->withheld)));
 
 	for_each_item(item) {
 		if (complete && round->written & ~round->failed & ~round->skipped & ITEM_BIT(item))
-			r->error[item] = 0;
+			r->errors.write[item] = 0;
 	}
 	if (unfinished || (round->write_count && complete))
 		pace_end_round(&r->pace, unfinished, now);
@@ -156,7 +140,7 @@ void reconcile_overtake(struct reconcile *r, const struct reconcile_inputs *in, 
 	bool interrupted = r->round.phase != ROUND_NONE;
 
 	if (!pace_is_due(&r->pace) && !interrupted)
-		r->cause = (uint8_t)in->events->cause;
+		r->cause = (uint8_t)in->events.cause;
 	reconcile_drop_round(r, now);
 	pace_change(&r->pace, now);
 	bounces_prolong_stop(&r->bounces, now);
@@ -175,7 +159,7 @@ static void check_round(struct reconcile *r, const struct reconcile_inputs *in, 
 		round->overtaken |= !reconcile_may_write(r, in, &round->write, now);
 	if (round->phase != ROUND_READY ||
 	    (!round->overtaken &&
-	     (round->admitted ? reconcile_next_write(r, in, &next, now) : r->verdict.ready)))
+	     (round->admitted ? reconcile_next_write(r, in, &next, now) : r->decision.ready)))
 		return;
 	reconcile_end_round(r, now);
 	reconcile_review(r, in, now);
@@ -185,24 +169,24 @@ static void check_round(struct reconcile *r, const struct reconcile_inputs *in, 
  * The back-off and the limit on rounds outlast a short wait. Otherwise two failing members of a
  * bond would take turns for ever.
  */
-static bool only_waits(const struct verdict *verdict)
+static bool only_waits(const struct decision *decision)
 {
-	return !verdict->ready &&
-	       (verdict->held[WAITS_FOR_BOND] | verdict->held[WAITS_FOR_TRAFFIC]) &
-		       verdict->differences;
+	return !decision->ready &&
+	       (decision->held[WAITS_FOR_BOND] | decision->held[WAITS_FOR_TRAFFIC]) &
+		       decision->differences;
 }
 
 static msec_t round_due(const struct reconcile *r)
 {
-	return only_waits(&r->verdict) ? NEVER : pace_round_due(&r->pace);
+	return only_waits(&r->decision) ? NEVER : pace_round_due(&r->pace);
 }
 
 static void schedule(struct reconcile *r, const struct reconcile_inputs *in, msec_t now)
 {
-	bool at_rest =
-		!negotiation_has_reason(in->negotiation, REASON_WAITING) && !r->verdict.differences;
+	bool at_rest = !negotiation_has_reason(in->negotiation, REASON_WAITING) &&
+		       !r->decision.differences;
 
-	if (verdict_held(&r->verdict) & r->verdict.differences)
+	if (decision_held(&r->decision) & r->decision.differences)
 		r->held_since = r->held_since ? r->held_since : later(now, 1);
 	else if (at_rest || policy_read_only(in->self.policy))
 		r->held_since = 0;
@@ -211,12 +195,12 @@ static void schedule(struct reconcile *r, const struct reconcile_inputs *in, mse
 	ledger_follow(&r->ledger, &r->nic);
 	if (at_rest && now >= r->window_until && in->self.speaking)
 		bounces_end_setup(&r->bounces, true);
-	if (only_waits(&r->verdict))
+	if (only_waits(&r->decision))
 		return;
-	if (!r->verdict.ready) {
+	if (!r->decision.ready) {
 		pace_idle(&r->pace);
 	} else if (!pace_is_due(&r->pace)) {
-		r->cause = (uint8_t)in->events->cause;
+		r->cause = (uint8_t)in->events.cause;
 		pace_free_round(&r->pace, now);
 	}
 }
@@ -224,7 +208,7 @@ static void schedule(struct reconcile *r, const struct reconcile_inputs *in, mse
 void reconcile_update(struct reconcile *r, const struct reconcile_inputs *in, bool changed,
 		      msec_t now)
 {
-	bool by_operator = in->events->cause == CAUSE_START || in->events->cause == CAUSE_RELOAD;
+	bool by_operator = in->events.cause == CAUSE_START || in->events.cause == CAUSE_RELOAD;
 
 	if (!r->commitment) {
 		mirror(r, in);
@@ -241,8 +225,8 @@ void reconcile_update(struct reconcile *r, const struct reconcile_inputs *in, bo
 	reconcile_review(r, in, now);
 	check_round(r, in, now);
 	for_each_item(item) {
-		if (!((r->verdict.differences | r->verdict.ready) & ITEM_BIT(item)))
-			r->error[item] = 0;
+		if (!((r->decision.differences | r->decision.ready) & ITEM_BIT(item)))
+			r->errors.write[item] = 0;
 	}
 	schedule(r, in, now);
 }
@@ -256,7 +240,7 @@ void reconcile_poll(struct reconcile *r, const struct endpoint *self, msec_t now
 		pace_start_round(&r->pace, now);
 		round->phase = ROUND_READING;
 		r->read_at = now;
-		r->survey_due = verdict_needs_survey(&r->verdict);
+		r->survey_due = decision_needs_survey(&r->decision);
 		if (r->survey_due && self->recorded_use && r->use.surveyed_at < now)
 			round->ready_at = now + RECORDED_SURVEY_WAIT;
 	}
@@ -271,7 +255,7 @@ static void start_afresh(struct reconcile *r, const struct reconcile_inputs *in,
 	pace_reset(&r->pace);
 	pace_free_round(&r->pace, now);
 	bounces_lift_limit(&r->bounces);
-	r->cause = (uint8_t)in->events->cause;
+	r->cause = (uint8_t)in->events.cause;
 	r->reported = 0;
 }
 
@@ -315,7 +299,7 @@ void reconcile_apply(struct reconcile *r, const struct reconcile_inputs *in, mse
 		if (plan.items & group_items(group))
 			commitment_force(r->commitment, group,
 					 gate_judge(&conditions,
-						    (struct petition){ plan.harm[group], true }),
+						    (struct proposal){ plan.harm[group], true }),
 					 now);
 	}
 	plan_clear(&plan);
@@ -342,7 +326,7 @@ static msec_t survey_due(const struct reconcile *r, const struct endpoint *self)
 		return NEVER;
 	if (r->survey_due)
 		return 0;
-	return verdict_held(&r->verdict) & r->verdict.differences
+	return decision_held(&r->decision) & r->decision.differences
 		       ? r->use.surveyed_at + SURVEY_INTERVAL
 		       : NEVER;
 }
@@ -427,7 +411,7 @@ msec_t reconcile_deadline(const struct reconcile *r, const struct endpoint *self
 msec_t reconcile_update_at(const struct reconcile *r, const struct endpoint *self, msec_t now)
 {
 	const struct bounces *bounces = &r->bounces;
-	bool differs = r->verdict.differences;
+	bool differs = r->decision.differences;
 	const msec_t moments[] = {
 		r->window_until,
 		bounces->expected_until,

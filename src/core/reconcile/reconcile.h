@@ -1,7 +1,7 @@
 /*
  * Keeping the NIC at the wanted goal without hurting a job. To learn how it decides, read
- * plan/goal.h, plan/harm.c, gate.c, verdict.c and commitment.h, in that order. The files below
- * carry that out, and each calls only those above it: review.c     asks for a verdict after each
+ * plan/goal.h, plan/harm.c, gate.c, decision.c and commitment.h, in that order. The files below
+ * carry that out, and each calls only those above it: review.c     asks for a decision after each
  * input reconcile.c  takes the inputs, and starts and ends the rounds of writes drift.c      reads
  * the NIC again writes.c     the executor: commits, makes one write, reads it back, and starts
  * again saved.c      what outlives a restart
@@ -9,33 +9,21 @@
 #ifndef CORE_RECONCILE_RECONCILE_H
 #define CORE_RECONCILE_RECONCILE_H
 
-#include "core/reconcile/bounces.h"
 #include "core/reconcile/pace.h"
-#include "core/reconcile/verdict.h"
-#include "core/reconcile/wanted.h"
+#include "core/reconcile/saved.h"
+#include "core/reconcile/upkeep.h"
 
 #define READ_INTERVAL SECONDS(60)
 #define READ_INTERVAL_FIRMWARE SECONDS(10)
 /* A switch that speaks every 30 s, or that loads its settings late, is heard within this time. */
 #define FIRST_OFFER_TIME SECONDS(35)
 
-struct nic_stats {
-	uint32_t rounds, writes, failures, bounces, drifts, resets;
-};
-
-/* The other managed members of its bond, as one member sees them. Zeroed, they are no hindrance. */
-struct bond_view {
-	msec_t busy_until;    /* one is being interrupted, or does not carry traffic again yet */
-	struct places places; /* of RoCE on those that work, and share this member's RDMA device */
-	bool mtu_differs;     /* another one has an MTU that is not this member's */
-};
-
 struct reconcile {
 	struct nic_state nic; /* as last read; without a NIC, a stand-in that takes everything */
 	struct ledger ledger;
 	struct use use;
 	struct commitment *commitment; /* NULL without a NIC */
-	struct verdict verdict;
+	struct decision decision;
 	struct round round;
 	struct pace pace;
 	struct bounces bounces;
@@ -43,9 +31,7 @@ struct reconcile {
 	struct nic_stats stats;
 	struct roce roce; /* where the NIC has RoCE, which lags while a move is pending */
 
-	uint16_t error[ITEM_COUNT], read_error;
-	char *reason; /* the last that the kernel gave for an error, made printable; or NULL */
-	uint8_t reason_item;
+	struct nic_errors errors;
 	item_set reported; /* what every readback must go on showing */
 	uint8_t cause;	   /* enum cause: what called for the round that is due or under way */
 
@@ -63,29 +49,22 @@ struct reconcile {
 	item_set drifted; /* what was changed then; none once a new policy has forgiven it */
 };
 
-/* What only describes the wanted goal needs no more than the first two of these. */
 struct reconcile_inputs {
 	struct endpoint self;
 	const struct negotiation *negotiation;
-	const struct event_sink *events;
+	struct event_sink events;
 	struct frame_size frame_size;
 	bool carries_roce;
 	bool accepts_oversize; /* the policy accepts an MTU above the peer's frame size */
 };
 
-/* The answer to a write. */
-struct write_result {
-	uint16_t error, read_error;
-	struct nic_state state; /* read back afterwards; counts only without a read error */
-	char reason[KERNEL_REASON_SIZE]; /* the kernel's own for the error; may be empty */
-};
-
 /* review.c. The results borrow from the port until it is next told anything. */
+struct upkeep reconcile_upkeep(const struct reconcile *r, const struct endpoint *self);
 struct planning reconcile_planning(const struct reconcile *r, const struct endpoint *self);
 struct goal reconcile_wanted(const struct reconcile *r, const struct reconcile_inputs *in);
 struct conditions reconcile_conditions(const struct reconcile *r, const struct reconcile_inputs *in,
 				       msec_t now);
-/* Brings the commitment and the verdict up to date. An admitted round keeps its verdict. */
+/* Brings the commitment and the decision up to date. An admitted round keeps its decision. */
 void reconcile_review(struct reconcile *r, const struct reconcile_inputs *in, msec_t now);
 /* Gives the admitted round's next write, with its proviso. False if there is none that may go. */
 bool reconcile_next_write(const struct reconcile *r, const struct reconcile_inputs *in,
@@ -132,8 +111,6 @@ void reconcile_link_up(struct reconcile *r, msec_t now);
 /* When a round, a read or a survey is due, and when time alone next calls for an update. */
 msec_t reconcile_deadline(const struct reconcile *r, const struct endpoint *self);
 msec_t reconcile_update_at(const struct reconcile *r, const struct endpoint *self, msec_t now);
-/* Gives a copy that was made by assignment memory of its own, and no round. */
-void reconcile_unshare(struct reconcile *r);
 void reconcile_clear(struct reconcile *r);
 
 /* Whether another tool has lately undone a write of ours. */
@@ -169,7 +146,11 @@ bool reconcile_take_over_as_forecast(struct reconcile *r, const struct reconcile
 /* Takes note of a write that was under way when an earlier daemon stopped. */
 void reconcile_recall_write(struct reconcile *r, const struct endpoint *self,
 			    struct nic_write write);
-/* Why the last write of this item failed, with the kernel's own reason if it gave one. */
-struct text describe_write_error(const struct reconcile *r, enum nic_item item);
+
+/* saved.c. The result borrows from `r`. */
+struct saved_reconcile reconcile_save(const struct reconcile *r, const struct endpoint *self,
+				      msec_t now);
+void reconcile_recall(struct reconcile *r, const struct reconcile_inputs *in,
+		      const struct saved_reconcile *file, msec_t now);
 
 #endif

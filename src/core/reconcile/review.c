@@ -1,6 +1,9 @@
 /* Putting a port's present state to the planner and the gate. */
 #include "core/reconcile/reconcile.h"
 
+/* The bond may take this long to notice that the link had gone, and so that it is not back. */
+#define BOND_MONITOR_TIME SECONDS(1)
+
 struct planning reconcile_planning(const struct reconcile *r, const struct endpoint *self)
 {
 	return (struct planning){ .driver = self->driver,
@@ -10,13 +13,60 @@ struct planning reconcile_planning(const struct reconcile *r, const struct endpo
 				  .bond_mtu_differs = r->bond.mtu_differs };
 }
 
-struct goal reconcile_wanted(const struct reconcile *r, const struct reconcile_inputs *in)
+static const struct commitment *commitment_of(const struct reconcile *r)
 {
 	static const struct commitment none;
 
-	return goal_wanted(&(struct goal_inputs){
-		in->self, in->negotiation, r->commitment ? r->commitment : &none,
-		reconcile_planning(r, &in->self), r->bond.places });
+	return r->commitment ? r->commitment : &none;
+}
+
+struct goal reconcile_wanted(const struct reconcile *r, const struct reconcile_inputs *in)
+{
+	const struct commitment *commitment = commitment_of(r);
+
+	return goal_wanted(
+		&(struct goal_inputs){ in->self, in->negotiation, &commitment->goal,
+				       commitment->change[GROUP_ROCE].stage == STAGE_BEGUN,
+				       reconcile_planning(r, &in->self), r->bond.places });
+}
+
+static msec_t bond_waits_until(const struct reconcile *r, const struct endpoint *self)
+{
+	msec_t until = r->bounces.recovering_until;
+
+	if (r->round.claims_bond)
+		return NEVER;
+	if (self->link->up && (self->link->carrying || !r->bounces.was_carrying))
+		until = earlier(until, self->up_since + BOND_MONITOR_TIME);
+	return later(until, r->bounces.expected_until);
+}
+
+struct upkeep reconcile_upkeep(const struct reconcile *r, const struct endpoint *self)
+{
+	const struct commitment *commitment = commitment_of(r);
+
+	return (struct upkeep){ &r->ledger,
+				&r->use,
+				&r->decision,
+				&commitment->goal,
+				&r->stats,
+				&r->bond,
+				&r->errors,
+				r->roce,
+				r->frame_size,
+				.in_round = r->round.phase != ROUND_NONE,
+				.reading = r->round.phase == ROUND_READING,
+				.admitted = commitment->change[GROUP_ROCE].stage != STAGE_NONE,
+				.moving = commitment->change[GROUP_ROCE].stage == STAGE_BEGUN,
+				.rate_limited = r->pace.starved,
+				.bounce_expected = r->bounces.expected_until,
+				.bouncing = r->bounces.link_down,
+				.reset_suspected = r->reset_suspected,
+				.held_since = r->held_since,
+				.stopped_until = r->bounces.stopped_until,
+				.bond_waits_until = bond_waits_until(r, self),
+				.drifted_at = r->drifted_at,
+				.drifted = r->drifted };
 }
 
 /* A link that is down for another reason has no traffic to interrupt, unless a tool keeps it so. */
@@ -85,22 +135,23 @@ static void judge(struct reconcile *r, const struct reconcile_inputs *in, const 
 {
 	struct commitment *commitment = r->commitment;
 	bool moves = in->carries_roce && moves_roce(r, wanted);
-	struct hearing hearing = { commitment,
-				   wanted,
-				   reconcile_planning(r, &in->self),
-				   reconcile_conditions(r, in, now),
-				   .moves_roce = moves,
-				   .follows_port = moves && wanted->roce.basis == BASIS_PARENT };
+	struct decision_inputs question = { commitment,
+					    wanted,
+					    reconcile_planning(r, &in->self),
+					    reconcile_conditions(r, in, now),
+					    .moves_roce = moves,
+					    .follows_port =
+						    moves && wanted->roce.basis == BASIS_PARENT };
 
-	commitment_follow(commitment, wanted, hearing.nic, now);
+	commitment_follow(commitment, wanted, question.nic, now);
 	vet_commitment(r, in->self.policy);
-	hearing.frozen = r->pace.starved ? commitment_items_at(commitment, STAGE_BEGUN) : 0;
-	r->verdict = verdict_make(&hearing);
-	if ((r->verdict.stuck & group_items(GROUP_ROCE) ||
+	question.frozen = r->pace.starved ? commitment_items_at(commitment, STAGE_BEGUN) : 0;
+	r->decision = decision_make(&question);
+	if ((r->decision.stuck & group_items(GROUP_ROCE) ||
 	     move_meets(r, &in->self, USE_BUSY, now)) &&
-	    commitment_can_retreat(commitment, hearing.nic)) {
+	    commitment_can_retreat(commitment, question.nic)) {
 		commitment_retreat(commitment);
-		r->verdict = verdict_make(&hearing);
+		r->decision = decision_make(&question);
 	}
 }
 
@@ -116,7 +167,7 @@ static void locate_roce(struct reconcile *r, const struct reconcile_inputs *in)
 	    committed->want.values.has[FEATURE_APP] &&
 	    !(plan_differences(reconcile_planning(r, &in->self), &committed->want) & place))
 		r->roce = committed->roce;
-	if (!(r->verdict.differences & place) &&
+	if (!(r->decision.differences & place) &&
 	    (in->negotiation->oper.has[FEATURE_APP] || in->self.parent))
 		r->roce = in->negotiation->roce;
 }
@@ -128,10 +179,10 @@ void reconcile_review(struct reconcile *r, const struct reconcile_inputs *in, ms
 	app_set_unshare(&wanted.want.values.app);
 	if (policy_read_only(in->self.policy)) {
 		commitment_clear(r->commitment);
-		r->verdict = (struct verdict){ .withheld = ALL_ITEMS };
+		r->decision = (struct decision){ .withheld = ALL_ITEMS };
 	}
 	if (policy_read_only(in->self.policy) || r->round.admitted)
-		r->verdict.differences =
+		r->decision.differences =
 			plan_differences(reconcile_planning(r, &in->self), &wanted.want);
 	else
 		judge(r, in, &wanted, now);
@@ -140,14 +191,14 @@ void reconcile_review(struct reconcile *r, const struct reconcile_inputs *in, ms
 }
 
 /* A write answers for all the harm that is left in its group's plan. */
-static struct petition petition_for(const struct reconcile *r, const struct nic_write *write)
+static struct proposal proposal_for(const struct reconcile *r, const struct nic_write *write)
 {
 	enum group group = item_group(write->item);
 	const struct progress *change = &r->commitment->change[group];
 
-	return (struct petition){ harm_sum(harm_of_write(write, &r->nic), r->verdict.harm[group]),
+	return (struct proposal){ harm_sum(harm_of_write(write, &r->nic), r->decision.harm[group]),
 				  change->stage == STAGE_ADMITTED &&
-					  r->verdict.judged_new & group_items(group),
+					  r->decision.judged_new & group_items(group),
 				  change->waived };
 }
 
@@ -156,14 +207,14 @@ bool reconcile_may_write(const struct reconcile *r, const struct reconcile_input
 {
 	const struct conditions conditions = reconcile_conditions(r, in, now);
 
-	return !gate_judge(&conditions, petition_for(r, write));
+	return !gate_judge(&conditions, proposal_for(r, write));
 }
 
 bool reconcile_next_write(const struct reconcile *r, const struct reconcile_inputs *in,
 			  struct nic_write *write, msec_t now)
 {
 	struct planning nic = reconcile_planning(r, &in->self);
-	struct petition petition;
+	struct proposal proposal;
 
 	if (move_meets(r, &in->self, USE_BUSY, now) && commitment_can_retreat(r->commitment, nic))
 		return false;
@@ -172,11 +223,11 @@ bool reconcile_next_write(const struct reconcile *r, const struct reconcile_inpu
 	nic.round = &r->round;
 	if (!plan_next(&nic, write) || !reconcile_may_write(r, in, write, now))
 		return false;
-	petition = petition_for(r, write);
+	proposal = proposal_for(r, write);
 	/* Once a change has begun, only an interruption or a move is worth another survey. */
 	if (r->round.written & group_items(item_group(write->item)) && !r->round.failed)
-		petition.harm = harm_of_write(write, &r->nic);
-	write->proviso = gate_proviso(reconcile_conditions(r, in, now), petition);
+		proposal.harm = harm_of_write(write, &r->nic);
+	write->proviso = gate_proviso(reconcile_conditions(r, in, now), proposal);
 	write->proviso.unused |= move_meets(r, &in->self, USE_IDLE, now);
 	write->proviso.octets_max = use_octets_max(&r->use, now);
 	return true;

@@ -1,4 +1,4 @@
-#include "core/reconcile/saved.h"
+#include "core/reconcile/reconcile.h"
 
 /* Each entry costs a save. It is needed to tell whether a change has begun, or a write has failed.
  */
@@ -103,8 +103,9 @@ static void recall_commitment(struct reconcile *r, const struct reconcile_inputs
 
 	*r->commitment = saved->commitment;
 	commitment_unshare(r->commitment);
-	goal_add_settings(&derived, &(struct goal_inputs){ in->self, in->negotiation, r->commitment,
-							   reconcile_planning(r, &in->self) });
+	goal_add_settings(&derived,
+			  &(struct goal_inputs){ in->self, in->negotiation, &r->commitment->goal,
+						 false, reconcile_planning(r, &in->self) });
 	goal_take(&r->commitment->goal, &derived, saved->to_derive);
 }
 

@@ -2,7 +2,9 @@
 #ifndef CORE_RECONCILE_SAVED_H
 #define CORE_RECONCILE_SAVED_H
 
-#include "core/reconcile/reconcile.h"
+#include "core/reconcile/bounces.h"
+#include "core/reconcile/commitment.h"
+#include "util/token_bucket.h"
 
 struct saved_reconcile {
 	/* Of the interface. Another one means that the driver was loaded again, and 0 a reboot. */
@@ -26,11 +28,6 @@ struct saved_reconcile {
 	struct bucket bucket; /* only while it keeps a round waiting */
 };
 
-/* The result borrows from `r`. */
-struct saved_reconcile reconcile_save(const struct reconcile *r, const struct endpoint *self,
-				      msec_t now);
-void reconcile_recall(struct reconcile *r, const struct reconcile_inputs *in,
-		      const struct saved_reconcile *file, msec_t now);
 /* Moves the deadlines to a clock on which the state was saved at `now`, as in a replay. */
 void saved_reconcile_move_clock(struct saved_reconcile *saved, msec_t now);
 

@@ -174,13 +174,13 @@ static void protect_unmanaged(struct goal *goal, struct planning nic)
 struct goal goal_wanted(const struct goal_inputs *in)
 {
 	const struct negotiation *negotiation = in->negotiation;
-	const struct goal *committed = &in->commitment->goal;
+	const struct goal *committed = in->committed;
 	struct goal goal = { { negotiation->oper, .pcp_trust = policy_trusts_pcp(in->self.policy) },
 			     negotiation->roce };
 	bool unknown = negotiation_has_reason(negotiation, REASON_WAITING) ||
 		       (in->self.parent && !in->self.parent->told);
 
-	if (in->commitment->change[GROUP_ROCE].stage == STAGE_BEGUN)
+	if (in->moving)
 		goal_borrow(&goal, committed,
 			    items_of_values(&committed->want.values) & ~goal_items(&goal));
 	protect_unmanaged(&goal, in->nic);

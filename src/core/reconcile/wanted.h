@@ -17,7 +17,8 @@ struct places {
 struct goal_inputs {
 	struct endpoint self;
 	const struct negotiation *negotiation;
-	const struct commitment *commitment;
+	const struct goal *committed;
+	bool moving; /* a change of RoCE's group has begun */
 	struct planning nic;
 	struct places others; /* the members that SHARED_MARKS also apply to */
 };

@@ -17,7 +17,7 @@ static bool plan_round(struct reconcile *r, const struct endpoint *self)
 
 	nic.withheld = r->round.withheld;
 	plan = plan_make(nic, &r->commitment->goal);
-	memcpy(r->verdict.harm, plan.harm, sizeof(plan.harm));
+	memcpy(r->decision.harm, plan.harm, sizeof(plan.harm));
 	for (size_t i = 0; i < plan.count; i++) {
 		ledger_claim(&r->ledger, &plan.steps[i].write, &r->nic);
 		r->round.claims_bond |= plan.steps[i].harm.interrupts;
@@ -39,12 +39,12 @@ static void commit(struct reconcile *r, const struct reconcile_inputs *in)
 
 	round->admitted = true;
 	round->withheld =
-		r->verdict.withheld | (r->pace.starved ? ~(begun | ITEM_BIT(ITEM_HEADROOM)) : 0);
-	commitment_admit(r->commitment, &wanted, nic, r->pace.starved ? 0 : r->verdict.fresh,
-			 r->verdict.ready & ~round->withheld);
+		r->decision.withheld | (r->pace.starved ? ~(begun | ITEM_BIT(ITEM_HEADROOM)) : 0);
+	commitment_admit(r->commitment, &wanted, nic, r->pace.starved ? 0 : r->decision.fresh,
+			 r->decision.ready & ~round->withheld);
 	round->moves_roce = plan_round(r, &in->self);
 	round->starts_change = (round->claims_bond || round->moves_roce) &&
-			       (r->verdict.ready & ~begun || r->verdict.judged_new);
+			       (r->decision.ready & ~begun || r->decision.judged_new);
 	round->offer_is_whole = in->negotiation->learned.has[FEATURE_PFC] &&
 				!negotiation_has_reason(in->negotiation, REASON_WAITING);
 	if (round->starts_change)
@@ -80,25 +80,21 @@ bool reconcile_take_turn(struct reconcile *r, const struct reconcile_inputs *in,
 
 static void keep_reason(struct reconcile *r, enum nic_item item, const char *reason)
 {
-	if (!*reason && item != r->reason_item)
+	if (!*reason && item != r->errors.reason_item)
 		return;
-	free(r->reason);
-	r->reason = *reason ? copy_string(text_escaped(reason).s) : NULL;
-	r->reason_item = (uint8_t)item;
+	free(r->errors.reason);
+	r->errors.reason = *reason ? copy_string(text_escaped(reason).s) : NULL;
+	r->errors.reason_item = (uint8_t)item;
 }
 
-static struct text describe_error(const struct reconcile *r, enum nic_item item, unsigned error)
+struct text describe_write_error(const struct nic_errors *errors, enum nic_item item,
+				 unsigned error)
 {
 	struct text text = text_of("%s", nic_error_text(error));
 
-	if (r->reason && r->reason_item == item)
-		text_add(&text, " (the kernel says: %s)", r->reason);
+	if (errors->reason && errors->reason_item == item)
+		text_add(&text, " (the kernel says: %s)", errors->reason);
 	return text;
-}
-
-struct text describe_write_error(const struct reconcile *r, enum nic_item item)
-{
-	return describe_error(r, item, r->error[item]);
 }
 
 static void tell_write(const struct reconcile *r, const struct reconcile_inputs *in,
@@ -119,11 +115,11 @@ static void tell_write(const struct reconcile *r, const struct reconcile_inputs 
 			   in->self.simulated ? "would write" : "wrote", what.s, effect);
 	} else if (write_was_declined(write)) {
 		event_tell(in->events, event, "the driver does not take %s: %s", what.s,
-			   describe_error(r, write->item, write->error).s);
+			   describe_write_error(&r->errors, write->item, write->error).s);
 	} else {
 		event.level = LEVEL_ERROR;
 		event_tell(in->events, event, "could not write %s: %s", what.s,
-			   describe_error(r, write->item, write->error).s);
+			   describe_write_error(&r->errors, write->item, write->error).s);
 	}
 }
 
@@ -194,7 +190,7 @@ static void learn(struct reconcile *r, const struct endpoint *self, const struct
 		return;
 	if (r->round.link_losses)
 		r->ledger.interrupting |= ITEM_BIT(write->item);
-	else if (!verdict_needs_survey(&r->verdict) && now >= self->up_since + START_WAIT)
+	else if (!decision_needs_survey(&r->decision) && now >= self->up_since + START_WAIT)
 		bounces_suspect(&r->bounces, write->item, now);
 }
 
@@ -233,7 +229,7 @@ static void note_outcome(struct reconcile *r, const struct attempt *attempt)
 		bounces_pfc_restored(&r->bounces);
 	if (!write->error || write_was_declined(write))
 		return;
-	r->error[write->item] = write->error;
+	r->errors.write[write->item] = write->error;
 	r->stats.failures++;
 	/* While nothing of it has moved, RoCE is best left whole where it is. */
 	if (round->moves_roce && item_group(write->item) == GROUP_ROCE &&
@@ -247,11 +243,11 @@ static void read_back(struct reconcile *r, const struct endpoint *self,
 {
 	const struct nic_write *write = &r->round.write;
 
-	r->read_error = result->read_error
-				? result->read_error
-				: (uint16_t)reconcile_check_readback(r, self, &result->state);
-	nic_copy(after, r->read_error ? &r->nic : &result->state);
-	if (r->read_error && !result->error && write->item == ITEM_APP)
+	r->errors.read = result->read_error
+				 ? result->read_error
+				 : (uint16_t)reconcile_check_readback(r, self, &result->state);
+	nic_copy(after, r->errors.read ? &r->nic : &result->state);
+	if (r->errors.read && !result->error && write->item == ITEM_APP)
 		forecast_write(after, write, self->driver);
 }
 
@@ -295,8 +291,8 @@ void reconcile_write_done(struct reconcile *r, const struct reconcile_inputs *in
 	 */
 	if (write.error || write.bounce != BOUNCE_NONE)
 		plan_round(r, &in->self);
-	if (r->read_error)
-		reconcile_read_failed(r, r->read_error, now);
+	if (r->errors.read)
+		reconcile_read_failed(r, r->errors.read, now);
 }
 
 void reconcile_write_as_forecast(struct reconcile *r, const struct reconcile_inputs *in,

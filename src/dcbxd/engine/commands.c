@@ -203,7 +203,7 @@ static void list_writes(const struct call *call, bool release)
 		struct engine_port *managed = call->chosen.ports[i];
 		struct port_view view = port_view(managed->port);
 		bool chosen = json_array_size(call->request->ports) > 0 ||
-			      view.reconcile->verdict.differences;
+			      view.upkeep.decision->differences;
 
 		if (release && chosen) {
 			recording_note(managed, note_new("apply"));

@@ -41,8 +41,8 @@ void recording_begin(struct engine_port *managed, const struct saved_state *save
 		add_note(managed, RECORD_NOTE, note_sibling(port.sibling), now);
 	if (port.self.parent && port.self.parent->told)
 		add_note(managed, RECORD_NOTE, note_parent(port.self.parent), now);
-	if (port.reconcile->use.surveyed_at)
-		add_note(managed, RECORD_NOTE, note_use(&port.reconcile->use, now), now);
+	if (port.upkeep.use->surveyed_at)
+		add_note(managed, RECORD_NOTE, note_use(port.upkeep.use, now), now);
 	if (faults_any(port.faults))
 		add_note(managed, RECORD_NOTE, note_faults(port.faults, now), now);
 	if (port.restore_routes)
@@ -79,15 +79,15 @@ void recording_note(struct engine_port *managed, json_t *note)
 /* A replay needs the use only while a change is due, and waits for it at the start of a round. */
 void recording_use(struct engine_port *managed, bool surveyed)
 {
-	const struct reconcile *reconcile = port_view(managed->port).reconcile;
-	const struct use *use = &reconcile->use;
+	const struct upkeep upkeep = port_view(managed->port).upkeep;
+	const struct use *use = upkeep.use;
 	uint64_t seen;
 
-	if (!reconcile->verdict.differences || port_policy(managed->port)->observe)
+	if (!upkeep.decision->differences || port_policy(managed->port)->observe)
 		return;
 	seen = fingerprint(bytes_of_string(describe_use(use).s)) + 2 * use->unsure_until +
 	       use->last_member;
-	if (seen != managed->use_noted || (surveyed && reconcile->round.phase == ROUND_READING))
+	if (seen != managed->use_noted || (surveyed && upkeep.reading))
 		recording_note(managed, note_use(use, clock_now()));
 	managed->use_noted = seen;
 }

@@ -6,7 +6,8 @@
 #ifndef DCBXD_IPC_MESSAGE_H
 #define DCBXD_IPC_MESSAGE_H
 
-#include "core/reconcile/reconcile.h"
+#include "core/model/link.h"
+#include "core/model/nic_state.h"
 
 #define MESSAGE_MAX 98304
 

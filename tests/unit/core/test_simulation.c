@@ -225,7 +225,7 @@ static void come_to_rest(struct world *w)
 		EXPECT(w, b->writes == writes[i]);
 		EXPECT(w, b->frames - frames[i] == REST / SECONDS(30));
 		EXPECT(w, b->writes <= WRITES_MAX && b->forbidden == 0);
-		EXPECT(w, VIEW(b)->reconcile->verdict.differences == 0);
+		EXPECT(w, VIEW(b)->upkeep.decision->differences == 0);
 	}
 }
 

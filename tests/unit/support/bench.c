@@ -225,7 +225,12 @@ static void save(struct bench *b)
 	*b->unflushed = saved;
 	app_set_unshare(&b->unflushed->negotiation.learned.app);
 	app_set_unshare(&b->unflushed->negotiation.local.app);
-	evidence_unshare(&b->unflushed->evidence);
+	neighbors_unshare(&b->unflushed->evidence.neighbors);
+	app_set_unshare(&b->unflushed->evidence.peer.last_offer.app);
+	cee_unshare(&b->unflushed->evidence.cee);
+	if (saved.evidence.counters)
+		b->unflushed->evidence.counters =
+			copy_block(saved.evidence.counters, sizeof(struct counters));
 	commitment_unshare(&b->unflushed->reconcile.commitment);
 	ledger_copy(&b->unflushed->reconcile.ledger, &saved.reconcile.ledger);
 	if (!b->driven)

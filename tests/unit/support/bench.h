@@ -4,6 +4,7 @@
 
 #include "core/findings/status.h"
 #include "core/port.h"
+#include "core/reconcile/reconcile.h"
 #include "support/card.h"
 #include "util/time.h"
 

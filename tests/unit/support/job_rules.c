@@ -100,14 +100,14 @@ void job_rules_after_write(struct world *w, struct member *m, const struct befor
 
 void job_rules_step(struct world *w, struct member *m, bool at_rest)
 {
-	const struct verdict *verdict = &VIEW(m->bench)->reconcile->verdict;
+	const struct decision *decision = VIEW(m->bench)->upkeep.decision;
 	struct record *r = &m->record;
-	bool held = verdict_held(verdict) & verdict->differences;
+	bool held = decision_held(decision) & decision->differences;
 
 	r->held_since = !held ? 0 : r->held_since ? r->held_since : w->now;
 	r->changing &= !at_rest;
 	r->damaged &= !at_rest;
 	if (m->job.kind == JOB_NONE &&
 	    w->now > later(m->job.until, r->listening_since) + PROMPT_TIME && !w->writer)
-		RULE(w, m, "job: over", !verdict_held_for(verdict, HELD_FOR_USE));
+		RULE(w, m, "job: over", !decision_held_for(decision, HELD_FOR_USE));
 }

@@ -426,14 +426,12 @@ static void note_coverage(struct world *w, const struct member *m)
 {
 	const struct port_view *port = VIEW(m->bench);
 
-	w->coverage->held += verdict_held_for(&port->reconcile->verdict, HELD_BY_POLICY) != 0;
-	w->coverage->stopped += verdict_held_for(&port->reconcile->verdict, HELD_BY_LIMIT) != 0;
-	w->coverage->routes_kept +=
-		verdict_held_for(&port->reconcile->verdict, HELD_FOR_ROUTES) != 0;
-	w->coverage->bond_waits += verdict_held_for(&port->reconcile->verdict, WAITS_FOR_BOND) != 0;
-	w->coverage->held_for_job += verdict_held_for(&port->reconcile->verdict, HELD_FOR_USE) != 0;
-	w->coverage->last_members +=
-		verdict_held_for(&port->reconcile->verdict, HELD_FOR_BOND) != 0;
+	w->coverage->held += decision_held_for(port->upkeep.decision, HELD_BY_POLICY) != 0;
+	w->coverage->stopped += decision_held_for(port->upkeep.decision, HELD_BY_LIMIT) != 0;
+	w->coverage->routes_kept += decision_held_for(port->upkeep.decision, HELD_FOR_ROUTES) != 0;
+	w->coverage->bond_waits += decision_held_for(port->upkeep.decision, WAITS_FOR_BOND) != 0;
+	w->coverage->held_for_job += decision_held_for(port->upkeep.decision, HELD_FOR_USE) != 0;
+	w->coverage->last_members += decision_held_for(port->upkeep.decision, HELD_FOR_BOND) != 0;
 	w->coverage->refusals += negotiation_has_reason(port->negotiation, REASON_REFUSED);
 }
 

@@ -158,7 +158,7 @@ TEST(g2_a_setting_that_is_missing_from_the_readback_is_not_written)
 	b->nic.settings.has &= ~ITEM_BIT(ITEM_MTU);
 	bench_answer_write(b, 0);
 	assert_string_equal(port_state(VIEW(b)), "failed");
-	assert_int_equal(VIEW(b)->reconcile->stats.failures, 1);
+	assert_int_equal(VIEW(b)->upkeep.stats->failures, 1);
 	b->nic.settings.has |= ITEM_BIT(ITEM_MTU);
 	b->driven = false;
 	bench_wait(b, LONG_AFTER);

@@ -1,14 +1,14 @@
 /*
- * The gate's verdict on a whole port. Each group goes towards the wanted goal if the gate accepts
+ * The gate's decision on a whole port. Each group goes towards the wanted goal if the gate accepts
  * all the harm of that plan. Otherwise it goes towards the committed goal if the gate accepts that,
  * and otherwise it waits. This is pure.
  */
-#ifndef CORE_RECONCILE_VERDICT_H
-#define CORE_RECONCILE_VERDICT_H
+#ifndef CORE_RECONCILE_DECISION_H
+#define CORE_RECONCILE_DECISION_H
 
 #include "core/reconcile/commitment.h"
 
-struct verdict {
+struct decision {
 	item_set differences;		/* between the NIC and the wanted goal */
 	item_set held[HINDRANCE_COUNT]; /* whole groups */
 	item_set fresh;			/* these may be committed with their wanted values */
@@ -20,7 +20,7 @@ struct verdict {
 	struct harm harm[GROUP_COUNT];	/* of what is to be written */
 };
 
-struct hearing {
+struct decision_inputs {
 	const struct commitment *commitment;
 	const struct goal *wanted;
 	struct planning nic;
@@ -30,24 +30,24 @@ struct hearing {
 	item_set frozen;   /* these stay with the committed goal, whatever the gate says */
 };
 
-struct verdict verdict_make(const struct hearing *hearing);
+struct decision decision_make(const struct decision_inputs *in);
 /* Whether what is to be written depends on who uses the port. */
-bool verdict_needs_survey(const struct verdict *verdict);
+bool decision_needs_survey(const struct decision *decision);
 
 /* The groups that wait for more than a few seconds. */
-static inline item_set verdict_held(const struct verdict *verdict)
+static inline item_set decision_held(const struct decision *decision)
 {
 	item_set held = 0;
 
 	for (enum hindrance h = 0; h < WAITS_FOR_TRAFFIC; h++)
-		held |= verdict->held[h];
+		held |= decision->held[h];
 	return held;
 }
 
 /* The differences that this hindrance keeps back. */
-static inline item_set verdict_held_for(const struct verdict *verdict, enum hindrance hindrance)
+static inline item_set decision_held_for(const struct decision *decision, enum hindrance hindrance)
 {
-	return verdict->held[hindrance] & verdict->differences;
+	return decision->held[hindrance] & decision->differences;
 }
 
 #endif
