@@ -46,7 +46,6 @@ libtools_a_SOURCES = \
 	src/tools/export/conf.c \
 	src/tools/export/esxi.c \
 	src/tools/export/export.h \
-	src/tools/export/in_force.c src/tools/export/in_force.h \
 	src/tools/export/job_devices.c src/tools/export/job_devices.h \
 	src/tools/export/lldpd.c \
 	src/tools/export/mlnx_qos.c \

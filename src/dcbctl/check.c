@@ -114,38 +114,33 @@ static bool is_settled_and_ready(const json_t *reply)
 	return verdict_passes(counts, LEVEL_ERROR) && counts.unsettled == 0;
 }
 
-static const json_t *blocking_link(const json_t *port)
+static struct text describe_blocker(const struct reported_ports *ports)
 {
-	const json_t *link;
-	size_t i;
-
-	json_array_foreach(member(port, "chain"), i, link) {
-		if (flag_of(link, "blocks"))
-			return link;
+	for_each_port(port, ports) {
+		if (!port->settled)
+			return text_of("%s, which waits for %s", port->name, port->waits_for);
+		for_each_chain_link(link, port) {
+			if (link.blocks)
+				return text_of("evidence on %s: %s", port->name, link.evidence);
+		}
 	}
-	return NULL;
+	return text_of("a port that matches the policy");
 }
 
 static struct text describe_wait(enum status asked, const json_t *reply)
 {
-	const json_t *port;
-	size_t i;
+	struct reported_ports ports;
+	struct text text;
 
 	if (asked != STATUS_DONE)
 		return text_of(asked == STATUS_NO_DAEMON ? "dcbxd to answer"
 							 : "the named ports to appear");
 	if (verdict_count(reply).errors > 0)
 		return text_of("these errors to clear: %s", verdict_text(reply, LEVEL_ERROR).s);
-	json_array_foreach(member(reply, "ports"), i, port) {
-		if (!flag_of(port, "settled"))
-			return text_of("%s, which waits for %s", string_of(port, "name"),
-				       member(port, "waits_for") ? string_of(port, "waits_for")
-								 : "a write or an offer");
-		if (blocking_link(port))
-			return text_of("evidence on %s: %s", string_of(port, "name"),
-				       string_of(blocking_link(port), "evidence"));
-	}
-	return text_of("a port that matches the policy");
+	ports = reported_ports_read(reply);
+	text = describe_blocker(&ports);
+	reported_ports_clear(&ports);
+	return text;
 }
 
 static void tell_wait(struct text *told, struct text now)

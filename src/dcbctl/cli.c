@@ -48,7 +48,7 @@ void cli_print(struct cli *cli, const json_t *reply, const char *key,
 		render_host_findings(&cli->page, reply);
 	if (!no_port)
 		render(&cli->page, key ? member(reply, key) : reply);
-	else if (count_findings(reply, LEVEL_ERROR) == 0 &&
+	else if (count_findings(member(reply, "findings"), LEVEL_ERROR) == 0 &&
 		 reported_lent_count(member(reply, "findings")) == 0)
 		page_paragraph(&cli->page, 0, STYLE_PLAIN, "No port matches the policy.");
 	for (size_t i = 0; i < json_array_size(member(reply, "warnings")); i++)

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #define ANSWER_SECONDS 10
-#define AGAIN_MS 50
 
 json_t *client_request(const char *command, char *const *ports, size_t count)
 {
@@ -79,8 +78,6 @@ static enum status judge(const struct connection *c, const json_t *reply)
 			text_escaped(c->path).s, number_of(reply, "version"), PROTOCOL_VERSION);
 	if (!error)
 		return STATUS_DONE;
-	if (strcmp(string_of(error, "code"), "again") == 0)
-		return STATUS_AGAIN;
 	/* Editors and scripts look for FILE:LINE: at the start of the line. */
 	if (strcmp(string_of(error, "code"), "policy") == 0) {
 		fprintf(stderr, "%s\n", string_of(error, "message"));
@@ -115,15 +112,8 @@ static enum status exchange(const struct cli *cli, json_t *request, struct conne
 
 	*reply = NULL;
 	if (status == STATUS_DONE) {
-		/* dcbxd 0.1.0 answers a dry run with "again" until it has read the NICs. */
-		for (int tries = 0; tries == 0 || status == STATUS_AGAIN; tries++) {
-			if (tries > 0)
-				cli_pause(AGAIN_MS);
-			send_request(c, request);
-			status = client_next(c, reply);
-			if (status == STATUS_AGAIN && tries * AGAIN_MS >= ANSWER_SECONDS * 1000)
-				status = unreachable(c, EAGAIN);
-		}
+		send_request(c, request);
+		status = client_next(c, reply);
 	}
 	json_decref(request);
 	return status;

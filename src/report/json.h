@@ -72,8 +72,6 @@ bool read_apps(const json_t *json, struct app_set *set);
 void read_nic_settings(const json_t *json, struct nic_settings *settings);
 bool read_values(const json_t *json, struct dcb_values *values);
 
-/* Of a port, or of a whole reply. Those that the policy accepts are left out. */
-size_t count_findings(const json_t *port, enum level severity);
 /* open_memstream(), which cannot fail. */
 FILE *open_text(char **text, size_t *len);
 

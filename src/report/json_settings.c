@@ -191,12 +191,14 @@ json_t *report_roce(const struct port_view *port)
 	const char *policy_trust = policy_trusts_pcp(policy) ? "pcp" : "dscp";
 	const char *trust = port_trusts_dscp(port) ? "dscp" : "pcp";
 	struct roce roce = port_roce(port);
+	struct roce wanted = port_roce_wanted(port);
 	json_t *json = json_object();
 
 	put(json, "managed", json_boolean(policy_manages_roce(policy)));
 	put(json, "meant", json_boolean(findings_meant_for_roce(port)));
 	put(json, "priority", json_integer(roce.priority));
 	put(json, "dscp", json_integer(roce.dscp));
+	put(json, "wanted", json_pack("{si si}", "priority", wanted.priority, "dscp", wanted.dscp));
 	put(json, "dscps", dscp_list(port_roce_dscps(port)));
 	put(json, "levels", report_priorities(port_roce_levels(port)));
 	put(json, "tos", json_integer(roce_tos(roce.dscp)));

@@ -146,18 +146,6 @@ json_t *report_hex(struct bytes octets)
 	return json;
 }
 
-size_t count_findings(const json_t *port, enum level severity)
-{
-	const json_t *finding;
-	size_t count = 0;
-	size_t i;
-
-	json_array_foreach(member(port, "findings"), i, finding)
-		count += strcmp(string_of(finding, "severity"), level_name(severity)) == 0 &&
-			 !flag_of(finding, "accepted");
-	return count;
-}
-
 FILE *open_text(char **text, size_t *len)
 {
 	FILE *out = open_memstream(text, len);

@@ -134,30 +134,22 @@ static void finding_counts(const struct series *s)
 	sample(s, label("severity", level_name(LEVEL_WARNING)).s, "", (double)s->port->warnings);
 }
 
-static void one_finding(const struct series *s, const json_t *f)
+static void one_finding(const struct series *s, struct reported_finding f)
 {
-	if (!flag_of(f, "accepted"))
-		sample(s, label("id", string_of(f, "id")).s,
-		       label("severity", string_of(f, "severity")).s, 1);
+	if (!f.accepted)
+		sample(s, label("id", f.id).s, label("severity", level_name(f.severity)).s, 1);
 }
 
 static void finding(const struct series *s)
 {
-	const json_t *f;
-	size_t i;
-
-	json_array_foreach(member(s->json, "findings"), i, f)
+	for_each_finding(f, s->port->findings)
 		one_finding(s, f);
 }
 
 static void chain_link(const struct series *s)
 {
-	const json_t *link;
-	size_t i;
-
-	json_array_foreach(s->port->chain, i, link)
-		sample(s, label("link", string_of(link, "link")).s,
-		       label("state", string_of(link, "state")).s, 1);
+	for_each_chain_link(link, s->port)
+		sample(s, label("link", link.name).s, label("state", link.state).s, 1);
 }
 
 /* A pid would make a new series of every job, so users with one name share theirs. */
@@ -401,22 +393,20 @@ void metrics_add(struct metrics *metrics, const json_t *json)
 static void add_host_findings(struct metrics *metrics, const json_t *findings)
 {
 	size_t family = 0;
-	const json_t *f;
-	size_t i;
 
 	while (families[family].emit != finding)
 		family++;
-	json_array_foreach(findings, i, f) {
-		const struct reported_port port = { string_of(f, "port"), string_of(f, "role") };
+	for_each_finding(f, findings) {
+		const struct reported_port port = { f.port, f.role };
 
-		if (!member(f, "caused_by"))
+		if (!f.follows)
 			one_finding(&(struct series){ metrics->lines[family].out, &families[family],
 						      &port },
 				    f);
 	}
 }
 
-static void print_host_counts(FILE *out, const json_t *host)
+static void print_host_counts(FILE *out, const json_t *findings)
 {
 	fputs("# HELP dcbxd_host_findings How many findings belong to no port that exists.\n"
 	      "# TYPE dcbxd_host_findings gauge\n",
@@ -424,10 +414,10 @@ static void print_host_counts(FILE *out, const json_t *host)
 	fprintf(out,
 		"dcbxd_host_findings{severity=\"error\"} "
 		"%zu\ndcbxd_host_findings{severity=\"warning\"} %zu\n",
-		count_findings(host, LEVEL_ERROR), count_findings(host, LEVEL_WARNING));
+		count_findings(findings, LEVEL_ERROR), count_findings(findings, LEVEL_WARNING));
 }
 
-char *metrics_finish(struct metrics *metrics, const json_t *host, bool reload_failed)
+char *metrics_finish(struct metrics *metrics, const json_t *findings, bool reload_failed)
 {
 	char *text;
 	size_t len;
@@ -444,9 +434,9 @@ char *metrics_finish(struct metrics *metrics, const json_t *host, bool reload_fa
 	fprintf(out,
 		"# HELP dcbxd_ready Whether 'dcbctl check --fail-on error' passes.\n"
 		"# TYPE dcbxd_ready gauge\ndcbxd_ready %d\n",
-		host_is_ready(metrics->ports, metrics->ready_ports, member(host, "findings")));
-	print_host_counts(out, host);
-	add_host_findings(metrics, member(host, "findings"));
+		host_is_ready(metrics->ports, metrics->ready_ports, findings));
+	print_host_counts(out, findings);
+	add_host_findings(metrics, findings);
 	for (size_t i = 0; i < COUNT_OF(families); i++) {
 		const struct family *f = &families[i];
 

@@ -3,6 +3,8 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
+#include "core/model/ets.h"
+#include "core/model/objection.h"
 #include "util/alloc.h"
 
 /* `column` is one of the views of a value: "operational", "nic", "peer" or "recommended". */
@@ -15,6 +17,12 @@ static struct dcb_values read_column(const json_t *port, const char *column)
 	values.has[FEATURE_ETS] = read_ets(member(member(port, "ets"), column), &values.ets);
 	values.has[FEATURE_APP] = read_apps(member(member(port, "app"), column), &values.app);
 	return values;
+}
+
+static struct reported_feature read_feature(const json_t *json)
+{
+	return (struct reported_feature){ string_of(json, "reason"), string_of(json, "error"),
+					  flag_of(json, "willing"), flag_of(json, "nic_differs") };
 }
 
 static void read_managed(const json_t *rows, struct nic_settings *settings)
@@ -48,16 +56,16 @@ static uint8_t read_levels(const json_t *json)
 	return (uint8_t)(levels | BIT((uint8_t)number_of(json, "priority") % PRIORITY_COUNT));
 }
 
-static struct reported_roce read_roce(const json_t *json, const struct nic_settings *managed)
+static struct roce read_place(const json_t *json)
 {
-	/* The first release does not give the policy's trust, but has this row just under PCP. */
-	bool pcp = json_object_get(json, "policy_trust")
-			   ? strcmp(string_of(json, "policy_trust"), "pcp") == 0
-			   : managed->has & ITEM_BIT(ITEM_VLAN_MAP);
+	return (struct roce){ (uint8_t)number_of(json, "priority") % PRIORITY_COUNT,
+			      (uint8_t)number_of(json, "dscp") % DSCP_COUNT };
+}
 
+static struct reported_roce read_roce(const json_t *json)
+{
 	return (struct reported_roce){
-		.place = { (uint8_t)number_of(json, "priority") % PRIORITY_COUNT,
-			   (uint8_t)number_of(json, "dscp") % DSCP_COUNT },
+		.place = read_place(json),
 		.meant = flag_of(json, "meant"),
 		.dscps = read_dscps(json),
 		.levels = read_levels(json),
@@ -66,15 +74,57 @@ static struct reported_roce read_roce(const json_t *json, const struct nic_setti
 		.lossy_on_purpose = flag_of(json, "lossy_on_purpose"),
 		.pfc_unverified = flag_of(json, "pfc_unverified"),
 		.nic_trusts_dscp = strcmp(string_of(json, "trust"), "dscp") == 0,
-		.policy_trusts_pcp = pcp,
+		.reason = string_of(json, "reason"),
 		.rdma_device = string_of(json, "rdma_device"),
 		.rdma_port = (uint32_t)number_of(json, "rdma_port"),
 	};
 }
 
+/* A driver may have its classes under other numbers, and the rates go by those. */
+static struct rates rates_by_class(const struct reported_port *port, const struct dcb_values *goal)
+{
+	struct rates rates = { 0 };
+
+	if (!goal->has[FEATURE_ETS] || !port->nic.has[FEATURE_ETS])
+		return port->managed.rates;
+	for_each_priority(p)
+		rates.mbit[goal->ets.prio_tc[p]] =
+			port->managed.rates.mbit[port->nic.ets.prio_tc[p] % CLASS_COUNT];
+	return rates;
+}
+
+static struct reported_goal read_goal(const struct reported_port *port, const json_t *roce)
+{
+	const struct nic_settings *managed = &port->managed;
+	struct reported_goal goal = {
+		.roce = read_place(member(roce, "wanted") ? member(roce, "wanted") : roce)
+	};
+	struct dcb_values *values = &goal.values;
+
+	values_copy(values, &port->operational);
+	values->has[FEATURE_ETS] = values->has[FEATURE_ETS] &&
+				   ets_resolve_unlimited(&values->ets) && ets_is_plain(values->ets);
+	app_set_fill(&values->app, &port->nic.app);
+	goal.rates = rates_by_class(port, values);
+	/* PCP trust keeps a peer's DSCP entries off the NIC. */
+	goal.trusts_dscp = strcmp(string_of(roce, "policy_trust"), "pcp") != 0 &&
+			   app_set_has_dscp(&values->app);
+	goal.mtu = managed->has & ITEM_BIT(ITEM_MTU) ? managed->number[ITEM_MTU] : port->mtu;
+	goal.ecn = (managed->has & ITEM_BIT(ITEM_ECN_NP) ? managed->number[ITEM_ECN_NP]
+							 : values->pfc) &
+		   BIT(goal.roce.priority);
+	goal.pause = values->pfc && port->on_nic.number[ITEM_PAUSE]
+			     ? port->on_nic.number[ITEM_PAUSE]
+			     : UNSET;
+	if (managed->has & ITEM_BIT(ITEM_PAUSE))
+		goal.pause = managed->number[ITEM_PAUSE];
+	return goal;
+}
+
 static struct reported_neighbor read_neighbor(const json_t *json)
 {
 	return (struct reported_neighbor){ json != NULL,
+					   string_of(json, "label"),
 					   string_of(json, "chassis_id"),
 					   string_of(json, "system_name"),
 					   string_of(json, "port_id"),
@@ -101,12 +151,15 @@ struct reported_port reported_port_read(const json_t *json)
 		.name = string_of(json, "name"),
 		.role = string_of(json, "role"),
 		.waits_for = string_of(json, "waits_for"),
-		.expected = flag_of(json, "expected"),
+		.json = json,
+		.mac = string_of(json, "mac"),
+		.unproven = flag_of(json, "unproven"),
+		.unheard = flag_of(json, "unheard"),
+		.findings = member(json, "findings"),
 		.chain = member(json, "chain"),
 		.bond = string_of(json, "bond"),
 		.plain = json_is_false(json_object_get(json, "dcbx")),
-		.transmits = member(json, "transmit") ? flag_of(json, "transmit")
-						      : !flag_of(json, "observe"),
+		.transmits = flag_of(json, "transmit"),
 		.muted = json_is_false(json_object_get(member(json, "lldp_policy"), "transmit")),
 		.named_by_name =
 			strcmp(string_of(member(json, "lldp_policy"), "port_id"), "name") == 0,
@@ -121,14 +174,17 @@ struct reported_port reported_port_read(const json_t *json)
 		.settled = flag_of(json, "settled"),
 		.has_nic = member(json, "nic"),
 		.mtu = (uint32_t)number_of(json, "mtu"),
+		.local = read_column(json, "local"),
+		.peer_willing = flag_of(member(member(json, "pfc"), "peer"), "willing"),
 		.operational = read_column(json, "operational"),
 		.nic = read_column(json, "nic"),
 		.peer = read_column(json, "peer"),
 		.recommended = read_column(json, "recommended"),
 		.neighbor = read_neighbor(json_array_get(member(json, "neighbors"), 0)),
+		.last_neighbor = read_neighbor(member(json, "last_neighbor")),
 		.path = read_path(member(json, "path")),
-		.errors = count_findings(json, LEVEL_ERROR),
-		.warnings = count_findings(json, LEVEL_WARNING),
+		.errors = count_findings(member(json, "findings"), LEVEL_ERROR),
+		.warnings = count_findings(member(json, "findings"), LEVEL_WARNING),
 	};
 
 	/* A saved report of an earlier release has no chain. `check --dscp` adds an error to one.
@@ -136,7 +192,10 @@ struct reported_port reported_port_read(const json_t *json)
 	port.ready = !json_is_false(member(json, "ready")) && port.errors == 0;
 	read_managed(member(json, "settings"), &port.managed);
 	read_nic_settings(member(member(json, "nic"), "settings"), &port.on_nic);
-	port.roce = read_roce(member(json, "roce"), &port.managed);
+	port.roce = read_roce(member(json, "roce"));
+	port.goal = read_goal(&port, member(json, "roce"));
+	for_each_feature(f)
+		port.feature[f] = read_feature(member(json, feature_key(f)));
 	return port;
 }
 
@@ -145,30 +204,74 @@ struct reported_ports reported_ports_read(const json_t *reply)
 	const json_t *list = member(reply, "ports");
 	struct reported_ports ports = { allocate(json_array_size(list) * sizeof(*ports.list)),
 					json_array_size(list), member(reply, "findings"),
-					count_findings(reply, LEVEL_ERROR),
-					count_findings(reply, LEVEL_WARNING) };
+					count_findings(member(reply, "findings"), LEVEL_ERROR),
+					count_findings(member(reply, "findings"), LEVEL_WARNING) };
 
 	for (size_t i = 0; i < ports.count; i++)
 		ports.list[i] = reported_port_read(json_array_get(list, i));
 	return ports;
 }
 
-bool reported_finding_fails(const json_t *finding)
+static enum level severity_of(const json_t *finding)
 {
-	return !flag_of(finding, "accepted") &&
-	       strcmp(string_of(finding, "severity"), level_name(LEVEL_ERROR)) == 0;
+	return strcmp(string_of(finding, "severity"), level_name(LEVEL_ERROR)) == 0 ? LEVEL_ERROR
+										    : LEVEL_WARNING;
 }
 
-/* With `port` NULL, whatever they are about. */
-static bool any_fails(const json_t *findings, const char *port)
+struct reported_finding reported_finding_at(const json_t *list, size_t index)
 {
-	const json_t *finding;
-	size_t i;
+	static const char *const line_keys[] = { "policy", "command", "look" };
+	const json_t *json = json_array_get(list, index);
+	struct reported_finding f = { json ? string_of(json, "id") : NULL,
+				      string_of(json, "evidence"),
+				      string_of(json, "fix"),
+				      "",
+				      string_of(json, "port"),
+				      string_of(json, "role"),
+				      string_of(json, "bond"),
+				      member(json, "lent"),
+				      severity_of(json),
+				      severity_of(json),
+				      flag_of(json, "accepted"),
+				      member(json, "caused_by"),
+				      member(json, "mac"),
+				      index };
 
-	json_array_foreach(findings, i, finding) {
-		if (reported_finding_fails(finding) &&
-		    (!port ||
-		     (member(finding, "mac") && strcmp(string_of(finding, "port"), port) == 0)))
+	for (size_t i = 0; !*f.line && i < COUNT_OF(line_keys); i++)
+		f.line = string_of(json, line_keys[i]);
+	while (!f.follows && member(json = json_array_get(list, ++index), "caused_by"))
+		f.worst = severity_of(json) == LEVEL_ERROR ? LEVEL_ERROR : f.worst;
+	return f;
+}
+
+struct reported_link reported_link_at(const struct reported_port *port, size_t index)
+{
+	const json_t *json = json_array_get(port->chain, index);
+
+	return (struct reported_link){ json ? string_of(json, "link") : NULL,
+				       string_of(json, "state"), string_of(json, "evidence"),
+				       flag_of(json, "blocks"), index };
+}
+
+size_t count_findings(const json_t *findings, enum level severity)
+{
+	size_t count = 0;
+
+	for_each_finding(f, findings)
+		count += f.severity == severity && !f.accepted;
+	return count;
+}
+
+bool reported_as_stalled(const json_t *findings)
+{
+	return finding_named(string_of(json_array_get(findings, 0), "id")) == FINDING_AGENT_STALLED;
+}
+
+static bool has_error_about(const json_t *findings, const char *port)
+{
+	for_each_finding(f, findings) {
+		if (f.severity == LEVEL_ERROR && !f.accepted && f.of_known_port &&
+		    strcmp(f.port, port) == 0)
 			return true;
 	}
 	return false;
@@ -186,20 +289,18 @@ size_t reported_lent_count(const json_t *findings)
 struct reported_ports reported_ports_with_lent(const struct reported_ports *ports)
 {
 	struct reported_ports all = *ports;
-	const json_t *finding;
-	size_t i;
 
 	all.list = allocate((all.count + reported_lent_count(all.findings)) * sizeof(*all.list));
 	memcpy(all.list, ports->list, all.count * sizeof(*all.list));
-	json_array_foreach(all.findings, i, finding) {
+	for_each_finding(f, all.findings) {
 		struct reported_port *port = &all.list[all.count];
 
-		if (!member(finding, "lent"))
+		if (!f.lent)
 			continue;
-		*port = reported_port_read(member(finding, "lent"));
+		*port = reported_port_read(f.lent);
 		reported_port_clear(port);
 		port->lent = true;
-		port->ready = !any_fails(all.findings, port->name);
+		port->ready = !has_error_about(all.findings, port->name);
 		all.count++;
 	}
 	return all;
@@ -208,7 +309,7 @@ struct reported_ports reported_ports_with_lent(const struct reported_ports *port
 bool host_is_ready(size_t ports, size_t ready_ports, const json_t *findings)
 {
 	return ports + reported_lent_count(findings) > 0 && ready_ports == ports &&
-	       !any_fails(findings, NULL);
+	       count_findings(findings, LEVEL_ERROR) == 0;
 }
 
 bool reported_ports_ready(const struct reported_ports *ports)
@@ -220,9 +321,9 @@ bool reported_ports_ready(const struct reported_ports *ports)
 	return host_is_ready(ports->count, ready, ports->findings);
 }
 
-bool reported_finding_covers(const json_t *finding, const char *port)
+bool reported_finding_covers(struct reported_finding finding, const char *port)
 {
-	for (const char *title = string_of(finding, "port"); *title; title += strspn(title, " ")) {
+	for (const char *title = finding.port; *title; title += strspn(title, " ")) {
 		size_t len = strcspn(title, " ");
 
 		if (fnmatch(text_of("%.*s", (int)len, title).s, port, 0) == 0)
@@ -234,6 +335,8 @@ bool reported_finding_covers(const json_t *finding, const char *port)
 
 void reported_port_clear(struct reported_port *port)
 {
+	values_clear(&port->local);
+	values_clear(&port->goal.values);
 	values_clear(&port->operational);
 	values_clear(&port->nic);
 	values_clear(&port->peer);

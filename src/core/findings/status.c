@@ -269,6 +269,18 @@ const char *port_dialect(const struct port_view *port)
 	return has_peer(port) || is_in_grace(port) ? dialect_name(port->peer->dialect) : NULL;
 }
 
+/* Where the host's own settings place RoCE, it moves only if its priority is to become lossy. */
+struct roce port_roce_wanted(const struct port_view *port)
+{
+	uint8_t pfc = port_operational(port, FEATURE_PFC)->pfc;
+	struct roce roce = port_roce(port);
+	bool follows = port->self.speaking && policy_manages_roce(port->self.policy);
+
+	return follows || (pfc && port->self.nic->values.pfc & ~pfc & BIT(roce.priority))
+		       ? port->negotiation->roce
+		       : roce;
+}
+
 struct sibling port_as_sibling(const struct port_view *port)
 {
 	struct roce roce = port_roce(port);

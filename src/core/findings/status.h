@@ -19,6 +19,8 @@ const char *port_source(const struct port_view *port, enum feature feature);
 /* The dialect of the peer or of what is held from it, or NULL. */
 const char *port_dialect(const struct port_view *port);
 
+/* Where RoCE will be once the NIC has the values in force. */
+struct roce port_roce_wanted(const struct port_view *port);
 struct sibling port_as_sibling(const struct port_view *port);
 /* All that is wanted of the NIC, held or not. It borrows from the port. */
 struct nic_want port_want(const struct port_view *port);

@@ -71,3 +71,14 @@ struct objection ets_validate(struct ets_tables *ets)
 	return objection(ets_resolve_unlimited(ets) ? OBJECTION_NONE : OBJECTION_NO_FREE_CLASS, 0,
 			 0);
 }
+
+bool ets_is_plain(struct ets_tables ets)
+{
+	unsigned used = ets_used_classes(&ets);
+
+	for_each_class(tc) {
+		if (used & BIT(tc) && ets.tc_tsa[tc] != TSA_STRICT && ets.tc_tsa[tc] != TSA_ETS)
+			return false;
+	}
+	return !ets_priorities_in(&ets, CLASS_UNLIMITED) && !objects(ets_validate(&ets));
+}

@@ -51,5 +51,7 @@ struct text describe_objection(struct objection objection);
 
 /* Checks a table as it was received, and turns class 15 into a real one. */
 struct objection ets_validate(struct ets_tables *ets);
+/* Whether a policy, and so most other tools, can express this table. */
+bool ets_is_plain(struct ets_tables ets);
 
 #endif

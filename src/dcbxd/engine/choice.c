@@ -29,10 +29,9 @@ static bool port_fits(const char *word, const struct engine_port *managed)
 		    port_policy(managed->port)->role);
 }
 
-static bool finding_fits(const char *word, const json_t *finding)
+static bool finding_fits(const char *word, struct reported_finding f)
 {
-	return fits(word, string_of(finding, "port"), string_of(finding, "bond"),
-		    string_of(finding, "role"));
+	return fits(word, f.port, f.bond, f.role);
 }
 
 static void fail_unknown(const struct engine *engine, const char *word, struct client *client)
@@ -55,17 +54,12 @@ static void fail_unknown(const struct engine *engine, const char *word, struct c
 /* A name that has never matched is no port, but one that has disappeared still has its finding. */
 static bool is_known(const struct engine *engine, const json_t *findings, const char *word)
 {
-	const json_t *finding;
-	size_t i;
-
-	for (i = 0; i < engine->links.count; i++) {
+	for (size_t i = 0; i < engine->links.count; i++) {
 		if (engine_port_at(engine, i) && port_fits(word, engine_port_at(engine, i)))
 			return true;
 	}
-	json_array_foreach(findings, i, finding) {
-		if (finding_fits(word, finding) &&
-		    (member(finding, "mac") ||
-		     strcmp(string_of(finding, "severity"), level_name(LEVEL_ERROR)) == 0))
+	for_each_finding(f, findings) {
+		if (finding_fits(word, f) && (f.of_known_port || f.severity == LEVEL_ERROR))
 			return true;
 	}
 	return false;
@@ -112,8 +106,8 @@ static void keep_findings(const struct choice *choice, const json_t *names)
 	json_t *findings = choice->findings;
 
 	for (size_t i = json_array_size(findings); json_array_size(names) > 0 && i-- > 0;) {
-		const json_t *finding = json_array_get(findings, i);
-		bool chosen = !member(finding, "port");
+		struct reported_finding finding = reported_finding_at(findings, i);
+		bool chosen = !*finding.port;
 
 		for (size_t n = 0; !chosen && n < json_array_size(names); n++)
 			chosen = finding_fits(word_at(names, n), finding);

@@ -87,7 +87,8 @@ static void check(const struct call *call)
 
 		if (dscp)
 			report_add_dscp(json, &port, (uint8_t)number);
-		ready += flag_of(json, "ready") && count_findings(json, LEVEL_ERROR) == 0;
+		ready += flag_of(json, "ready") &&
+			 count_findings(member(json, "findings"), LEVEL_ERROR) == 0;
 		client_add(call->client, json);
 	}
 	client_end_list(call->client, with_ready(host_fields(call), call, ready));
@@ -146,7 +147,7 @@ static void monitor(const struct call *call)
 char *engine_metrics(void *context)
 {
 	struct engine *engine = context;
-	json_t *host = json_pack("{so}", "findings", intent_findings(engine));
+	json_t *findings = intent_findings(engine);
 	struct metrics *metrics = metrics_new();
 	char *text;
 
@@ -161,8 +162,8 @@ char *engine_metrics(void *context)
 		metrics_add(metrics, port);
 		json_decref(port);
 	}
-	text = metrics_finish(metrics, host, engine->reload_failed);
-	json_decref(host);
+	text = metrics_finish(metrics, findings, engine->reload_failed);
+	json_decref(findings);
 	return text;
 }
 

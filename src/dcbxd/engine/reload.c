@@ -8,7 +8,7 @@
 #include "dcbxd/common/selection.h"
 #include "dcbxd/engine/dry_run.h"
 #include "dcbxd/engine/ports.h"
-#include "report/json.h"
+#include "report/reader.h"
 
 /* What clients wait for while new ports are attached. No reading of the policy has this token. */
 #define PORTS_ATTACHED (UINT64_MAX - 1)
@@ -63,16 +63,12 @@ static json_t *absent_ports(struct engine *engine)
 {
 	json_t *findings = intent_findings(engine);
 	json_t *list = json_array();
-	const json_t *f;
-	size_t i;
 
-	json_array_foreach(findings, i, f) {
-		enum finding_id id = finding_named(string_of(f, "id"));
+	for_each_finding(f, findings) {
+		enum finding_id id = finding_named(f.id);
 
-		if ((id == FINDING_PORT_MISSING || id == FINDING_NO_ROCE_PORT) &&
-		    !flag_of(f, "accepted"))
-			json_array_append_new(list, json_sprintf("%s: %s", finding_name(id),
-								 string_of(f, "evidence")));
+		if ((id == FINDING_PORT_MISSING || id == FINDING_NO_ROCE_PORT) && !f.accepted)
+			json_array_append_new(list, json_sprintf("%s: %s", f.id, f.evidence));
 	}
 	json_decref(findings);
 	return list;

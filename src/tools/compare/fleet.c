@@ -33,46 +33,31 @@ static const char *word_of(struct fleet *fleet, const char *text)
 }
 
 /* A consequence is left to its cause, but makes that as grave as itself. */
-static const char *severity_of(const json_t *findings, size_t index)
-{
-	do {
-		if (strcmp(string_of(json_array_get(findings, index), "severity"), "error") == 0)
-			return "error";
-	} while (member(json_array_get(findings, ++index), "caused_by"));
-	return "warning";
-}
-
 static const char *list_findings(struct fleet *fleet, const json_t *findings)
 {
 	struct text lines = { 0 };
-	const json_t *finding;
-	size_t i;
 
-	json_array_foreach(findings, i, finding) {
-		if (flag_of(finding, "accepted") || member(finding, "caused_by"))
+	for_each_finding(f, findings) {
+		if (f.accepted || f.follows)
 			continue;
-		text_add(&lines, "%s %s", severity_of(findings, i),
-			 text_escaped(string_of(finding, "id")).s);
-		if (member(finding, "port"))
-			text_add(&lines, " (%s)", text_escaped(string_of(finding, "port")).s);
-		text_add(&lines, "\n");
+		text_add(&lines, "%s %s", level_name(f.worst), text_escaped(f.id).s);
+		text_add(&lines, *f.port ? " (%s)\n" : "%s\n", text_escaped(f.port).s);
 	}
 	return fleet_word(fleet, lines.s);
 }
 
-static void read_leaf(struct fleet *fleet, const json_t *json, struct fleet_port *port)
+static void read_leaf(struct fleet *fleet, const struct reported_port *reported,
+		      struct fleet_port *port)
 {
-	const json_t *heard = json_array_get(member(json, "neighbors"), 0);
-	const json_t *neighbor = heard ? heard : member(json, "last_neighbor");
-	const char *chassis = string_of(neighbor, "chassis_id");
-	const char *name = string_of(neighbor, "system_name");
+	const struct reported_neighbor *leaf =
+		reported->neighbor.present ? &reported->neighbor : &reported->last_neighbor;
 
-	if (!*chassis)
+	if (!*leaf->chassis_id)
 		return;
-	port->heard = heard && strcmp(string_of(json, "link"), "up") == 0;
-	port->leaf = word_of(fleet, text_of("%s %s", name, chassis).s);
-	port->leaf_name = word_of(fleet, *name ? name : chassis);
-	port->leaf_port = word_of(fleet, string_of(neighbor, "port_id"));
+	port->heard = reported->neighbor.present && reported->link_up;
+	port->leaf = word_of(fleet, text_of("%s %s", leaf->system_name, leaf->chassis_id).s);
+	port->leaf_name = word_of(fleet, *leaf->system_name ? leaf->system_name : leaf->chassis_id);
+	port->leaf_port = word_of(fleet, leaf->port_id);
 }
 
 static void add_port(struct fleet *fleet, struct fleet_host *host, const json_t *json)
@@ -83,9 +68,9 @@ static void add_port(struct fleet *fleet, struct fleet_host *host, const json_t 
 	port->host = host;
 	port->name = word_of(fleet, reported.name);
 	port->group = *reported.role ? word_of(fleet, text_of("@%s", reported.role).s) : NULL;
-	port->address = fingerprint(bytes_of_string(string_of(json, "mac")));
-	port->findings = list_findings(fleet, member(json, "findings"));
-	read_leaf(fleet, json, port);
+	port->address = fingerprint(bytes_of_string(reported.mac));
+	port->findings = list_findings(fleet, reported.findings);
+	read_leaf(fleet, &reported, port);
 	for (enum trait trait = 0; trait < TRAIT_COUNT; trait++)
 		port->trait[trait] = word_of(fleet, trait_read(trait, &reported).s);
 	for (enum tally tally = 0; tally < TALLY_COUNT; tally++)

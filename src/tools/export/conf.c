@@ -4,9 +4,9 @@
  */
 #include "config/print.h"
 #include "core/model/describe.h"
+#include "core/model/objection.h"
 #include "core/model/ranges.h"
 #include "tools/export/export.h"
-#include "tools/export/in_force.h"
 
 static bool is_expressible(struct ets_tables ets)
 {

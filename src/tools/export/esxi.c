@@ -3,13 +3,12 @@
 
 #include "core/model/describe.h"
 #include "tools/export/export.h"
-#include "tools/export/in_force.h"
 
 #define SET "esxcli system module parameters set"
 
 enum { TRUST_STATE_PCP = 1, TRUST_STATE_DSCP };
 
-static void print_marking(FILE *out, const struct in_force *port, const char *module)
+static void print_marking(FILE *out, const struct reported_goal *port, const char *module)
 {
 	struct roce roce = port->roce;
 
@@ -27,9 +26,9 @@ static void print_marking(FILE *out, const struct in_force *port, const char *mo
 			roce.priority * 8 + 7);
 }
 
-static void print_host(FILE *out, const struct in_force *port)
+static void print_host(FILE *out, const struct reported_goal *port, const char *driver)
 {
-	bool mlx4 = strncmp(port->driver, "mlx4", strlen("mlx4")) == 0;
+	bool mlx4 = strncmp(driver, "mlx4", strlen("mlx4")) == 0;
 
 	print_caution(out, '#', "ESXi");
 	fprintf(out, "# %s mode. Reboot after the two parameter lines.\n",
@@ -51,14 +50,12 @@ static void print_host(FILE *out, const struct in_force *port)
 
 static char *commands_for(const struct reported_port *reported)
 {
-	struct in_force port = in_force_of(reported);
 	char *text = NULL;
 	size_t len = 0;
 	FILE *out = open_text(&text, &len);
 
-	print_host(out, &port);
+	print_host(out, &reported->goal, reported->driver);
 	fclose(out);
-	values_clear(&port.values);
 	return text;
 }
 

@@ -36,4 +36,11 @@ struct reported_ports rails_among(const struct reported_ports *ports);
 void ports_keep(struct reported_ports *ports, bool (*holds)(const struct reported_port *port));
 bool ports_prefer(struct reported_ports *ports, bool (*holds)(const struct reported_port *port));
 
+/* The comment that opens every export for equipment that it was never tried on. */
+static inline void print_caution(FILE *out, char comment, const char *equipment)
+{
+	fprintf(out, "%c From dcbctl. Review before use: this was not tried on %s.\n", comment,
+		equipment);
+}
+
 #endif

@@ -1,25 +1,24 @@
 /* A script that does to a host without the agent what the agent does here. `import` reads it. */
 #include "core/model/describe.h"
 #include "tools/export/export.h"
-#include "tools/export/in_force.h"
 
 #define GBIT 1000
 
 struct script {
 	FILE *out;
-	const struct in_force *port;
+	const struct reported_port *port;
 	struct text name; /* quoted for the shell */
 };
 
 static bool manages(const struct script *script, enum nic_item item)
 {
-	return script->port->settings.has & ITEM_BIT(item);
+	return script->port->managed.has & ITEM_BIT(item);
 }
 
 static void print_link(const struct script *script)
 {
-	const uint32_t *number = script->port->settings.number;
-	uint32_t pause = script->port->pause;
+	const uint32_t *number = script->port->managed.number;
+	uint32_t pause = script->port->goal.pause;
 
 	if (manages(script, ITEM_MTU))
 		fprintf(script->out, "ip link set dev %s mtu %u\n", script->name.s,
@@ -33,9 +32,9 @@ static void print_link(const struct script *script)
 }
 
 /* These only tell a peer where RoCE is, and the rest of the script implies them. */
-static bool names_roce(const struct in_force *port, struct app_entry entry)
+static bool names_roce(const struct reported_port *port, struct app_entry entry)
 {
-	return port->manages_roce && entry.priority == port->roce.priority &&
+	return port->roce.managed && entry.priority == port->goal.roce.priority &&
 	       ((entry.selector == SELECTOR_UDP && entry.protocol == ROCE_V2_PORT) ||
 		(entry.selector == SELECTOR_ETHERTYPE && entry.protocol == ROCE_V1_ETHERTYPE));
 }
@@ -60,13 +59,13 @@ static void print_other_entry(const struct script *script, struct app_entry entr
 
 static void print_entries(const struct script *script)
 {
-	const struct in_force *port = script->port;
+	const struct reported_port *port = script->port;
 
-	if (port->trusts_dscp || port->manages_roce)
+	if (port->goal.trusts_dscp || port->roce.managed)
 		fprintf(script->out, "mlnx_qos -i %s --trust %s\n", script->name.s,
-			port->trusts_dscp ? "dscp" : "pcp");
-	for_each_app(e, &port->values.app) {
-		if (e->selector == SELECTOR_DSCP && port->trusts_dscp)
+			port->goal.trusts_dscp ? "dscp" : "pcp");
+	for_each_app(e, &port->goal.values.app) {
+		if (e->selector == SELECTOR_DSCP && port->goal.trusts_dscp)
 			fprintf(script->out, "mlnx_qos -i %s --dscp2prio set,%u,%u\n",
 				script->name.s, e->protocol, e->priority);
 		else if (e->selector != SELECTOR_DSCP && app_entry_valid(*e) &&
@@ -83,7 +82,7 @@ static void add_cell(struct text *row, unsigned value)
 
 static void print_classes(const struct script *script)
 {
-	const struct ets_tables *ets = &script->port->values.ets;
+	const struct ets_tables *ets = &script->port->goal.values.ets;
 	struct text map = { 0 };
 	struct text algorithms = { 0 };
 	struct text shares = { 0 };
@@ -100,7 +99,7 @@ static void print_classes(const struct script *script)
 
 static void print_rates(const struct script *script)
 {
-	const uint32_t *mbit = script->port->settings.rates.mbit;
+	const uint32_t *mbit = script->port->goal.rates.mbit;
 	struct text gbit = { 0 };
 
 	for_each_class(tc) {
@@ -116,20 +115,20 @@ static void print_rates(const struct script *script)
 /* In one call, since in some versions either flag clears the other's value. */
 static void print_pfc(const struct script *script)
 {
-	const struct in_force *port = script->port;
+	const struct reported_port *port = script->port;
 	struct text flags = { 0 };
 
 	for_each_priority(p)
-		add_cell(&flags, port->values.pfc >> p & 1);
+		add_cell(&flags, port->goal.values.pfc >> p & 1);
 	if (manages(script, ITEM_CABLE))
-		text_add(&flags, " --cable_len %u", port->settings.number[ITEM_CABLE]);
+		text_add(&flags, " --cable_len %u", port->managed.number[ITEM_CABLE]);
 	fprintf(script->out, "mlnx_qos -i %s --pfc %s\n", script->name.s, flags.s);
 }
 
 /* In two calls, since with NVIDIA's own driver mlnx_qos ignores the map beside the sizes. */
 static void print_buffers(const struct script *script)
 {
-	const struct buffers *buffers = &script->port->settings.buffers;
+	const struct buffers *buffers = &script->port->managed.buffers;
 	struct text map = { 0 };
 	struct text sizes = { 0 };
 
@@ -143,12 +142,12 @@ static void print_buffers(const struct script *script)
 
 static void print_knobs(const struct script *script)
 {
-	const struct in_force *port = script->port;
-	const struct knob_folder *ecn = driver_mlx5.folders;
+	const struct reported_port *port = script->port;
+	const struct knob_folder *ecn = driver_for("mlx5_core")->folders;
 	bool first = true;
 
 	for_each_knob(knob, ecn) {
-		uint32_t number = port->settings.number[knob->item];
+		uint32_t number = port->managed.number[knob->item];
 		struct text path =
 			driver_expand(ecn->path, (struct driver_names){ script->name.s, "" });
 
@@ -159,8 +158,8 @@ static void print_knobs(const struct script *script)
 		first = false;
 		text_add(&path, "/%s", knob->file);
 		if (knob->per_priority) {
-			text_add(&path, "/%u", port->roce.priority);
-			number = number >> port->roce.priority & 1;
+			text_add(&path, "/%u", port->goal.roce.priority);
+			number = number >> port->goal.roce.priority & 1;
 		}
 		fprintf(script->out, "echo %u > %s\n", number, path.s);
 	}
@@ -169,8 +168,8 @@ static void print_knobs(const struct script *script)
 /* The RDMA device is looked up by the port, as another host may number its own otherwise. */
 static void print_roce(const struct script *script)
 {
-	const struct in_force *port = script->port;
-	const uint32_t *number = port->settings.number;
+	const struct reported_port *port = script->port;
+	const uint32_t *number = port->managed.number;
 	FILE *out = script->out;
 
 	fprintf(out, "device=$(ls /sys/class/net/%s/device/infiniband)\n", script->name.s);
@@ -181,21 +180,22 @@ static void print_roce(const struct script *script)
 			number[ITEM_FORCED_CLASS]);
 	if (manages(script, ITEM_VLAN_MAP))
 		fprintf(out, "# Give each of its VLAN devices 'egress-qos-map %u:%u' too.\n",
-			roce_vlan_map_key(port->roce, port->trusts_dscp), port->roce.priority);
+			roce_vlan_map_key(port->goal.roce, port->goal.trusts_dscp),
+			port->goal.roce.priority);
 }
 
-static void print_port(FILE *out, const struct in_force *port)
+static void print_port(FILE *out, const struct reported_port *port)
 {
 	struct script script = { out, port, text_quoted(port->name) };
 
 	fputc('\n', out);
 	print_link(&script);
 	print_entries(&script);
-	if (port->values.has[FEATURE_ETS])
+	if (port->goal.values.has[FEATURE_ETS])
 		print_classes(&script);
 	if (manages(&script, ITEM_RATES))
 		print_rates(&script);
-	if (port->values.has[FEATURE_PFC])
+	if (port->goal.values.has[FEATURE_PFC])
 		print_pfc(&script);
 	if (manages(&script, ITEM_BUFFERS))
 		print_buffers(&script);
@@ -209,16 +209,12 @@ enum status export_mlnx_qos(FILE *out, const struct export_request *request)
 	fputs("#!/bin/sh\n", out);
 	print_caution(out, '#', "a ConnectX NIC");
 	for_each_port(reported, request->ports) {
-		struct in_force port;
-
 		/* A name with a backslash is our escaped form, and not the real name. */
 		if (strchr(reported->name, '\\'))
 			return cli_fail(STATUS_FAILED,
 					"a script cannot name the port '%s'; rename it",
 					reported->name);
-		port = in_force_of(reported);
-		print_port(out, &port);
-		values_clear(&port.values);
+		print_port(out, reported);
 	}
 	return STATUS_DONE;
 }

@@ -135,9 +135,6 @@ static const char *why_left_out(const struct reported_port *port, const char *ro
 static void name_ports_left_out(const struct reported_ports *all,
 				const struct reported_ports *rails, const char *role)
 {
-	const json_t *finding;
-	size_t i;
-
 	for_each_port(port, all) {
 		bool taken = false;
 
@@ -147,12 +144,9 @@ static void name_ports_left_out(const struct reported_ports *all,
 			cli_fail(STATUS_DONE, "note: %s is left out, as %s", port->name,
 				 why_left_out(port, role));
 	}
-	json_array_foreach(all->findings, i, finding) {
-		bool gone = member(finding, "mac") &&
-			    finding_named(string_of(finding, "id")) == FINDING_PORT_MISSING;
-
-		if (gone || !flag_of(finding, "accepted"))
-			cli_fail(STATUS_DONE, "warning: %s", string_of(finding, "evidence"));
+	for_each_finding(f, all->findings) {
+		if (!f.accepted || (f.of_known_port && finding_named(f.id) == FINDING_PORT_MISSING))
+			cli_fail(STATUS_DONE, "warning: %s", f.evidence);
 	}
 }
 

@@ -46,9 +46,10 @@ static struct tally tally_of(const struct reported_ports *rails, const char *rol
 }
 
 /* A finding that names no port concerns every role. */
-static bool concerns(const json_t *finding, const struct reported_ports *ports, const char *role)
+static bool concerns(struct reported_finding finding, const struct reported_ports *ports,
+		     const char *role)
 {
-	if (!role || !member(finding, "port") || strcmp(string_of(finding, "role"), role) == 0)
+	if (!role || !*finding.port || strcmp(finding.role, role) == 0)
 		return true;
 	for_each_port(port, ports) {
 		if (has_role(port, role) && reported_finding_covers(finding, port->name))
@@ -62,17 +63,15 @@ static bool is_ready(const struct reported_ports *all, const char *role)
 {
 	struct reported_ports some = { allocate(all->count * sizeof(*all->list)) };
 	json_t *findings = json_array();
-	json_t *finding;
 	bool ready;
-	size_t i;
 
 	for_each_port(port, all) {
 		if (has_role(port, role))
 			some.list[some.count++] = *port;
 	}
-	json_array_foreach(all->findings, i, finding) {
-		if (concerns(finding, all, role))
-			json_array_append(findings, finding);
+	for_each_finding(f, all->findings) {
+		if (concerns(f, all, role))
+			json_array_append(findings, json_array_get(all->findings, f.index));
 	}
 	some.findings = findings;
 	ready = reported_ports_ready(&some);
@@ -83,10 +82,9 @@ static bool is_ready(const struct reported_ports *all, const char *role)
 
 static bool is_stalled(const json_t *findings)
 {
-	const json_t *first = json_array_get(findings, 0);
+	struct reported_finding first = reported_finding_at(findings, 0);
 
-	return finding_named(string_of(first, "id")) == FINDING_AGENT_STALLED &&
-	       reported_finding_fails(first);
+	return reported_as_stalled(findings) && first.severity == LEVEL_ERROR && !first.accepted;
 }
 
 /* `role` is NULL for the labels of the whole node. */
@@ -113,12 +111,11 @@ enum status export_nfd(FILE *out, const struct export_request *request)
 	json_t *roles = json_object();
 	const char *role;
 	json_t *value;
-	size_t i;
 
 	for_each_port(port, &rails)
 		put(roles, port->role, json_true());
-	json_array_foreach(findings, i, value)
-		put(roles, string_of(value, "role"), json_true());
+	for_each_finding(f, findings)
+		put(roles, f.role, json_true());
 	print_expiry(out);
 	print_labels(out, request->ports, &rails, NULL);
 	json_object_foreach(roles, role, value) {

@@ -2,13 +2,12 @@
  */
 #include "core/model/ets.h"
 #include "tools/export/export.h"
-#include "tools/export/in_force.h"
 
 #define DRIVER "ionic"
 /* A strict queue needs a rate limit, in Gbit/s. */
 #define CNP_RATE_LIMIT 10
 
-static void print_scheduling(FILE *out, const struct in_force *port, uint8_t cnp_priority)
+static void print_scheduling(FILE *out, const struct reported_goal *port, uint8_t cnp_priority)
 {
 	const struct ets_tables *ets = &port->values.ets;
 	uint8_t tc = ets->prio_tc[port->roce.priority];
@@ -21,10 +20,12 @@ static void print_scheduling(FILE *out, const struct in_force *port, uint8_t cnp
 			ETS_TOTAL - ets->tc_bw[tc], CNP_RATE_LIMIT);
 }
 
-static void print_qos(FILE *out, const struct in_force *port, bool lossy)
+static void print_qos(FILE *out, const struct reported_port *reported)
 {
-	uint32_t cnp_dscp = port->settings.number[ITEM_CNP_DSCP];
-	unsigned pfc = port->values.pfc | (lossy ? 0 : BIT(port->roce.priority));
+	const struct reported_goal *port = &reported->goal;
+	uint32_t cnp_dscp = reported->managed.number[ITEM_CNP_DSCP];
+	unsigned pfc =
+		port->values.pfc | (reported->roce.lossy_on_purpose ? 0 : BIT(port->roce.priority));
 
 	if (pfc)
 		fputs("nicctl update port --all --pause-type pfc --rx-pause enable --tx-pause "
@@ -41,7 +42,7 @@ static void print_qos(FILE *out, const struct in_force *port, bool lossy)
 		if (pfc & BIT(p))
 			fprintf(out, "nicctl update qos pfc --priority %u --no-drop enable\n", p);
 	}
-	print_scheduling(out, port, in_force_priority(port, (uint8_t)cnp_dscp));
+	print_scheduling(out, port, reported_goal_priority(port, (uint8_t)cnp_dscp));
 	fprintf(out, "nicctl update qos dscp-to-purpose --dscp %u --purpose rdma-ack\n", cnp_dscp);
 }
 
@@ -63,7 +64,6 @@ static bool is_pollara(const struct reported_port *port)
 enum status export_nicctl(FILE *out, const struct export_request *request)
 {
 	const struct reported_port *first = NULL;
-	struct in_force values;
 
 	for_each_port(port, request->ports) {
 		if (!is_pollara(port))
@@ -81,9 +81,7 @@ enum status export_nicctl(FILE *out, const struct export_request *request)
 	print_caution(out, '#', "a Pollara NIC");
 	fputs("# The syntax varies by release, and the lines apply to all of the host's cards.\n",
 	      out);
-	values = in_force_of(first);
-	print_qos(out, &values, first->roce.lossy_on_purpose);
-	values_clear(&values.values);
+	print_qos(out, first);
 	fputs("# Add AMD's DCQCN parameters for your fabric to the following lines.\n", out);
 	for_each_port(port, request->ports) {
 		if (is_pollara(port))

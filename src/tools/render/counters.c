@@ -17,21 +17,20 @@ static struct text priority_cell(const json_t *row)
 				       : text_of("all");
 }
 
-static void render_port(struct page *page, const json_t *port)
+static void render_port(struct page *page, const struct reported_port *port)
 {
 	static const char *const lldp[] = { "frames_out",	"frames_in",
 					    "frames_discarded", "frames_in_errors",
 					    "tlvs_discarded",	"tlvs_unrecognized",
 					    "ageouts" };
 	const json_t *row;
-	uint8_t lossless;
+	uint8_t lossless = port->nic.pfc;
 	size_t i;
 
-	read_priorities(member(member(member(port, "pfc"), "nic"), "priorities"), &lossless);
-	page_print(page, STYLE_HEADING, "%-28.28s %8s %22s %18s", string_of(port, "name"),
-		   "PRIORITY", "TOTAL", "PER SECOND");
+	page_print(page, STYLE_HEADING, "%-28.28s %8s %22s %18s", port->name, "PRIORITY", "TOTAL",
+		   "PER SECOND");
 	page_newline(page);
-	json_array_foreach(member(port, "counters"), i, row) {
+	json_array_foreach(member(port->json, "counters"), i, row) {
 		const json_t *priority = member(row, "priority");
 
 		if (!priority || number_of(row, "total") > 0 ||
@@ -41,11 +40,11 @@ static void render_port(struct page *page, const json_t *port)
 	}
 	for (i = 0; i < COUNT_OF(lldp); i++)
 		render_row(page, text_of("lldp_%s", lldp[i]).s, "-",
-			   member(member(port, "lldp"), lldp[i]), NULL);
-	if (json_array_size(member(port, "counters")) == 0 && !lossless)
+			   member(member(port->json, "lldp"), lldp[i]), NULL);
+	if (json_array_size(member(port->json, "counters")) == 0 && !lossless)
 		page_paragraph(
 			page, 2, STYLE_PLAIN,
-			member(port, "nic")
+			port->has_nic
 				? "The NIC's counters are read only where PFC is on or RoCE runs."
 				: "There is no NIC.");
 }
@@ -55,18 +54,19 @@ void render_counters(struct page *page, const json_t *ports)
 	render_each(page, ports, render_port);
 }
 
-static void render_port_since(struct page *page, const json_t *port)
+static void render_port_since(struct page *page, const struct reported_port *port)
 {
 	const json_t *row;
 	size_t shown = 0;
 	size_t i;
 
-	page_print(page, STYLE_HEADING, "%-28.28s %8s %22s", string_of(port, "name"), "PRIORITY",
-		   member(port, "seconds")
-			   ? text_of("IN %.0f S", json_number_value(member(port, "seconds"))).s
-			   : "SINCE THEN");
+	page_print(
+		page, STYLE_HEADING, "%-28.28s %8s %22s", port->name, "PRIORITY",
+		member(port->json, "seconds")
+			? text_of("IN %.0f S", json_number_value(member(port->json, "seconds"))).s
+			: "SINCE THEN");
 	page_newline(page);
-	json_array_foreach(member(port, "counters"), i, row) {
+	json_array_foreach(member(port->json, "counters"), i, row) {
 		bool unknown = !member(row, "delta") && number_of(row, "total") > 0;
 
 		if (!unknown && number_of(row, "delta") == 0 && !flag_of(row, "reset"))
@@ -81,7 +81,7 @@ static void render_port_since(struct page *page, const json_t *port)
 	}
 	if (shown == 0)
 		page_paragraph(page, 2, STYLE_PLAIN,
-			       json_array_size(member(port, "counters"))
+			       json_array_size(member(port->json, "counters"))
 				       ? "No counter has grown."
 				       : "The port has no counters.");
 }

@@ -8,8 +8,6 @@
 
 enum column { POLICY, PEER, IN_FORCE, NIC, COLUMN_COUNT };
 
-static const char *const column_keys[COLUMN_COUNT] = { "local", "peer", "operational", "nic" };
-
 struct row {
 	struct text label;
 	struct text cell[COLUMN_COUNT]; /* empty: no value */
@@ -18,6 +16,8 @@ struct row {
 
 struct table {
 	struct page *page;
+	const struct reported_port *port;
+	const struct dcb_values *column[COLUMN_COUNT];
 	bool marked, unwritten;
 };
 
@@ -42,7 +42,6 @@ static void mark_differences(struct row *row)
 				  strcmp(row->cell[c].s, row->cell[IN_FORCE].s) != 0;
 }
 
-/* A value that the NIC lacks is only wanted. */
 static struct text describe_users(const json_t *use)
 {
 	if (!member(use, "in_use"))
@@ -53,13 +52,14 @@ static struct text describe_users(const json_t *use)
 				 : text_of("in use until less than 30 s ago");
 }
 
-static void render_heading(struct table *table, const char *title, const json_t *feature)
+/* A value that the NIC lacks is only wanted. */
+static void render_heading(struct table *table, const char *title, enum feature f)
 {
-	const char *const titles[COLUMN_COUNT] = {
-		"POLICY", "PEER", flag_of(feature, "nic_differs") ? "WANTED" : "IN FORCE", "NIC"
-	};
+	bool differs = table->port->feature[f].nic_differs;
+	const char *const titles[COLUMN_COUNT] = { "POLICY", "PEER",
+						   differs ? "WANTED" : "IN FORCE", "NIC" };
 
-	table->unwritten |= flag_of(feature, "nic_differs");
+	table->unwritten |= differs;
 	page_newline(table->page);
 	page_print(table->page, STYLE_HEADING, "%s", title);
 	for (enum column c = 0; c < COLUMN_COUNT; c++)
@@ -68,86 +68,76 @@ static void render_heading(struct table *table, const char *title, const json_t 
 	page_newline(table->page);
 }
 
-static void render_note(struct table *table, const char *note)
+static void render_reason(struct table *table, enum feature f)
 {
-	page_paragraph(table->page, 2, STYLE_PLAIN, note);
-}
+	const struct reported_feature *feature = &table->port->feature[f];
 
-static void render_reason(struct table *table, const json_t *feature)
-{
-	render_note(table, string_of(feature, "reason"));
-	if (member(feature, "error"))
+	page_paragraph(table->page, 2, STYLE_PLAIN, feature->reason);
+	if (*feature->error)
 		page_paragraph(table->page, 2, STYLE_BAD,
-			       text_of("The write failed: %s.", string_of(feature, "error")).s);
+			       text_of("The write failed: %s.", feature->error).s);
 }
 
-static void render_pfc(struct table *table, const json_t *pfc)
+static void render_pfc(struct table *table)
 {
+	const struct reported_port *port = table->port;
 	struct row lossless = { .label = text_of("lossless priorities") };
 	struct row willing = { .label = text_of("willing") };
 
 	for (enum column c = 0; c < COLUMN_COUNT; c++) {
-		if (member(pfc, column_keys[c]))
-			lossless.cell[c] = render_priorities(
-				member(member(pfc, column_keys[c]), "priorities"));
+		if (table->column[c]->has[FEATURE_PFC])
+			lossless.cell[c] = describe_priorities(table->column[c]->pfc);
 	}
 	mark_differences(&lossless);
-	willing.cell[POLICY] = text_of("%s", flag_of(pfc, "willing") ? "yes" : "no");
-	if (member(pfc, "peer"))
-		willing.cell[PEER] =
-			text_of("%s", flag_of(member(pfc, "peer"), "willing") ? "yes" : "no");
-	render_heading(table, "PFC", pfc);
+	willing.cell[POLICY] = text_of("%s", port->feature[FEATURE_PFC].willing ? "yes" : "no");
+	if (port->peer.has[FEATURE_PFC])
+		willing.cell[PEER] = text_of("%s", port->peer_willing ? "yes" : "no");
+	render_heading(table, "PFC", FEATURE_PFC);
 	render_row(table, &lossless);
 	render_row(table, &willing);
-	render_reason(table, pfc);
+	render_reason(table, FEATURE_PFC);
 }
 
-struct ets_columns {
-	bool has[COLUMN_COUNT];
-	struct ets_tables ets[COLUMN_COUNT];
-};
-
 /* The priorities that share a class with `priority` in every column. */
-static unsigned travel_together(const struct ets_columns *columns, uint8_t priority)
+static unsigned travel_together(const struct table *table, uint8_t priority)
 {
 	unsigned together = UINT8_MAX;
 
 	for (enum column c = 0; c < COLUMN_COUNT; c++) {
-		if (columns->has[c])
-			together &= ets_priorities_in(&columns->ets[c],
-						      columns->ets[c].prio_tc[priority]);
+		if (table->column[c]->has[FEATURE_ETS])
+			together &= ets_priorities_in(&table->column[c]->ets,
+						      table->column[c]->ets.prio_tc[priority]);
 	}
 	return together;
 }
 
-static void render_ets_row(struct table *table, const struct ets_columns *columns, unsigned group,
-			   bool nic_differs)
+static void render_ets_row(struct table *table, unsigned group)
 {
 	struct row row = { .label = text_of("priority %s", describe_priorities(group).s) };
 
 	for (enum column c = 0; c < COLUMN_COUNT; c++) {
-		uint8_t tc = columns->ets[c].prio_tc[lowest_bit(group)];
+		uint8_t tc = table->column[c]->ets.prio_tc[lowest_bit(group)];
 
-		if (columns->has[c])
-			row.cell[c] =
-				text_of("tc%u %s", tc, describe_service(&columns->ets[c], tc).s);
+		if (table->column[c]->has[FEATURE_ETS])
+			row.cell[c] = text_of("tc%u %s", tc,
+					      describe_service(&table->column[c]->ets, tc).s);
 	}
 	mark_differences(&row);
-	row.differs[NIC] &= nic_differs;
+	row.differs[NIC] &= table->port->feature[FEATURE_ETS].nic_differs;
 	render_row(table, &row);
 }
 
 /* Shows a class that has a share but no priority, so that the listed shares total 100. */
-static void render_idle_class(struct table *table, const struct ets_columns *columns, uint8_t tc)
+static void render_idle_class(struct table *table, uint8_t tc)
 {
 	struct row row = { .label = text_of("no priority") };
 	bool any = false;
 
 	for (enum column c = 0; c < COLUMN_COUNT; c++) {
-		const struct ets_tables *ets = &columns->ets[c];
+		const struct ets_tables *ets = &table->column[c]->ets;
 
-		if (!columns->has[c] || ets_priorities_in(ets, tc) || ets->tc_tsa[tc] != TSA_ETS ||
-		    !ets->tc_bw[tc])
+		if (!table->column[c]->has[FEATURE_ETS] || ets_priorities_in(ets, tc) ||
+		    ets->tc_tsa[tc] != TSA_ETS || !ets->tc_bw[tc])
 			continue;
 		row.cell[c] = text_of("tc%u %s", tc, describe_service(ets, tc).s);
 		any = true;
@@ -156,28 +146,27 @@ static void render_idle_class(struct table *table, const struct ets_columns *col
 		render_row(table, &row);
 }
 
-static void render_ets(struct table *table, const json_t *ets)
+/* The peer's column has its Recommendation, if it sends one. */
+static void render_ets(struct table *table)
 {
-	const json_t *offered = member(ets, "recommended");
-	struct ets_columns columns = { 0 };
+	const struct reported_port *port = table->port;
 
-	for (enum column c = 0; c < COLUMN_COUNT; c++)
-		columns.has[c] =
-			read_ets(c == PEER && offered ? offered : member(ets, column_keys[c]),
-				 &columns.ets[c]);
-	render_heading(table, "ETS", ets);
+	table->column[PEER] = port->recommended.has[FEATURE_ETS] ? &port->recommended : &port->peer;
+	render_heading(table, "ETS", FEATURE_ETS);
 	for (unsigned left = UINT8_MAX; left;) {
-		unsigned group = travel_together(&columns, lowest_bit(left));
+		unsigned group = travel_together(table, lowest_bit(left));
 
-		render_ets_row(table, &columns, group, flag_of(ets, "nic_differs"));
+		render_ets_row(table, group);
 		left &= ~group;
 	}
 	for_each_class(tc)
-		render_idle_class(table, &columns, tc);
-	render_reason(table, ets);
-	if (columns.has[NIC] && !flag_of(ets, "nic_differs") &&
-	    !json_equal(member(ets, "nic"), member(ets, "operational")))
-		render_note(table, "The NIC has the table in the form that its driver takes.");
+		render_idle_class(table, tc);
+	table->column[PEER] = &port->peer;
+	render_reason(table, FEATURE_ETS);
+	if (port->nic.has[FEATURE_ETS] && !port->feature[FEATURE_ETS].nic_differs &&
+	    memcmp(&port->nic.ets, &port->operational.ets, sizeof(port->nic.ets)) != 0)
+		page_paragraph(table->page, 2, STYLE_PLAIN,
+			       "The NIC has the table in the form that its driver takes.");
 }
 
 static struct text priorities_of(const struct app_set *set, struct app_entry protocol)
@@ -193,8 +182,8 @@ static struct text priorities_of(const struct app_set *set, struct app_entry pro
 }
 
 struct app_columns {
-	struct app_set set[COLUMN_COUNT], unsupported, protocols;
-	bool nic_differs;
+	const struct table *table;
+	struct app_set unsupported, protocols;
 };
 
 static void fill_app_row(struct row *row, const struct app_columns *columns,
@@ -202,12 +191,13 @@ static void fill_app_row(struct row *row, const struct app_columns *columns,
 {
 	row->label = describe_protocol(protocol.selector, protocol.protocol);
 	for (enum column c = 0; c < COLUMN_COUNT; c++)
-		row->cell[c] = priorities_of(&columns->set[c], protocol);
+		row->cell[c] = priorities_of(&columns->table->column[c]->app, protocol);
 	mark_differences(row);
 	if (!row->cell[NIC].len && priorities_of(&columns->unsupported, protocol).len)
 		row->cell[NIC] = text_of("unsupported");
 	else if (!row->cell[NIC].len)
-		row->differs[NIC] = columns->nic_differs && row->cell[IN_FORCE].len;
+		row->differs[NIC] = columns->table->port->feature[FEATURE_APP].nic_differs &&
+				    row->cell[IN_FORCE].len;
 }
 
 static bool same_cells(const struct row *a, const struct row *b)
@@ -242,42 +232,37 @@ static void render_app_rows(struct table *table, const struct app_columns *colum
 	}
 }
 
-static void render_app(struct table *table, const json_t *app)
+static void render_app(struct table *table)
 {
-	struct app_columns columns = { .nic_differs = flag_of(app, "nic_differs") };
+	struct app_columns columns = { table };
 
-	read_apps(member(app, "unsupported"), &columns.unsupported);
+	read_apps(member(member(table->port->json, "app"), "unsupported"), &columns.unsupported);
 	for (enum column c = 0; c < COLUMN_COUNT; c++) {
-		read_apps(member(app, column_keys[c]), &columns.set[c]);
-		for_each_app(e, &columns.set[c])
+		for_each_app(e, &table->column[c]->app)
 			app_set_add(&columns.protocols,
 				    (struct app_entry){ e->selector, 0, e->protocol });
 	}
-	render_heading(table, "Application priority", app);
+	render_heading(table, "Application priority", FEATURE_APP);
 	render_app_rows(table, &columns);
-	render_reason(table, app);
-	for (enum column c = 0; c < COLUMN_COUNT; c++)
-		app_set_clear(&columns.set[c]);
+	render_reason(table, FEATURE_APP);
 	app_set_clear(&columns.unsupported);
 	app_set_clear(&columns.protocols);
 }
 
-static void render_roce(struct page *page, const json_t *roce)
+static void render_roce(struct page *page, const struct reported_roce *roce)
 {
-	struct text text =
-		text_of("%s, ToS %lld; the NIC %s %s",
-			describe_protocol(SELECTOR_DSCP, (uint16_t)number_of(roce, "dscp")).s,
-			number_of(roce, "tos"),
-			flag_of(roce, "pfc_unverified") ? "is meant to trust" : "trusts",
-			strcmp(string_of(roce, "trust"), "dscp") == 0 ? "DSCP" : "PCP");
+	struct text text = text_of(
+		"%s, ToS %u; the NIC %s %s", describe_protocol(SELECTOR_DSCP, roce->place.dscp).s,
+		roce_tos(roce->place.dscp), roce->pfc_unverified ? "is meant to trust" : "trusts",
+		roce->nic_trusts_dscp ? "DSCP" : "PCP");
 
-	if (!flag_of(roce, "managed"))
+	if (!roce->managed)
 		return;
-	if (member(roce, "rdma_device"))
-		text_add(&text, "; RDMA device %s", string_of(roce, "rdma_device"));
+	if (*roce->rdma_device)
+		text_add(&text, "; RDMA device %s", roce->rdma_device);
 	page_newline(page);
 	page_paragraph(page, 0, STYLE_HEADING, "RoCE");
-	page_paragraph(page, 2, STYLE_PLAIN, string_of(roce, "reason"));
+	page_paragraph(page, 2, STYLE_PLAIN, roce->reason);
 	page_paragraph(page, 2, STYLE_PLAIN, text_of("It is marked with %s.", text.s).s);
 }
 
@@ -326,11 +311,10 @@ static void render_fact(struct page *page, const char *label, const char *text)
 	page_paragraph(page, 9, STYLE_PLAIN, text);
 }
 
-static struct text describe_nic(const json_t *port)
+static struct text describe_nic(const struct reported_port *port)
 {
-	const json_t *nic = member(port, "nic");
-	struct text text =
-		text_of("%s", member(port, "driver") ? string_of(port, "driver") : "unknown");
+	const json_t *nic = member(port->json, "nic");
+	struct text text = text_of("%s", *port->driver ? port->driver : "unknown");
 
 	if (!nic)
 		text_add(&text, ": no NIC to program");
@@ -345,20 +329,16 @@ static struct text describe_nic(const json_t *port)
 	return text;
 }
 
-static struct text describe_hardware(const json_t *path)
+static struct text describe_hardware(const struct reported_path *path)
 {
-	const json_t *pcie = member(path, "pcie");
-	struct text text = text_of(
-		"firmware %s, driver %s",
-		member(path, "firmware_version") ? string_of(path, "firmware_version") : "unknown",
-		member(path, "driver_version") ? string_of(path, "driver_version") : "unknown");
+	struct text text = text_of("firmware %s, driver %s",
+				   *path->firmware_version ? path->firmware_version : "unknown",
+				   *path->driver_version ? path->driver_version : "unknown");
 
-	if (member(path, "speed_mbit"))
-		text_add(&text, ", link %s",
-			 describe_rate((uint32_t)number_of(path, "speed_mbit")).s);
-	if (pcie)
-		text_add(&text, ", PCIe x%lld at %g GT/s", number_of(pcie, "width"),
-			 json_number_value(member(pcie, "gt_per_second")));
+	if (path->speed)
+		text_add(&text, ", link %s", describe_rate(path->speed).s);
+	if (path->pcie_width)
+		text_add(&text, ", PCIe x%u at %g GT/s", path->pcie_width, path->pcie_speed);
 	return text;
 }
 
@@ -384,21 +364,21 @@ static void render_addresses(struct page *page, const json_t *path)
 	}
 }
 
-static void render_head(struct page *page, const json_t *port)
+static void render_head(struct page *page, const struct reported_port *port)
 {
-	const json_t *lldp = member(port, "lldp");
+	const json_t *lldp = member(port->json, "lldp");
 	const json_t *neighbor;
 	size_t i;
 
-	page_print(page, STYLE_HEADING, "%s: ", string_of(port, "name"));
-	page_print(page, state_style(string_of(port, "state")), "%s", string_of(port, "state"));
-	page_print(page, STYLE_PLAIN, ", link %s", string_of(port, "link"));
-	if (member(port, "role"))
-		page_print(page, STYLE_PLAIN, ", role %s", string_of(port, "role"));
-	if (member(port, "dialect"))
-		page_print(page, STYLE_PLAIN, ", dialect %s", string_of(port, "dialect"));
+	page_print(page, STYLE_HEADING, "%s: ", port->name);
+	page_print(page, state_style(port->state), "%s", port->state);
+	page_print(page, STYLE_PLAIN, ", link %s", port->link_up ? "up" : "down");
+	if (*port->role)
+		page_print(page, STYLE_PLAIN, ", role %s", port->role);
+	if (*port->dialect)
+		page_print(page, STYLE_PLAIN, ", dialect %s", port->dialect);
 	page_newline(page);
-	json_array_foreach(member(port, "neighbors"), i, neighbor) {
+	json_array_foreach(member(port->json, "neighbors"), i, neighbor) {
 		struct text text = text_of("%s (%s)", string_of(neighbor, "label"),
 					   string_of(neighbor, "source"));
 
@@ -407,11 +387,9 @@ static void render_head(struct page *page, const json_t *port)
 				 number_of(member(neighbor, "vlan_tag"), "id"));
 		render_fact(page, "Peer", text.s);
 	}
-	if (member(port, "last_neighbor"))
+	if (port->last_neighbor.present)
 		render_fact(page, "Peer",
-			    text_of("none now; the last was %s",
-				    string_of(member(port, "last_neighbor"), "label"))
-				    .s);
+			    text_of("none now; the last was %s", port->last_neighbor.label).s);
 	render_fact(page, "LLDP",
 		    text_of("%s, %lld sent; %s, %lld received, %lld discarded",
 			    flag_of(lldp, "transmitting") ? "sending" : "not sending",
@@ -420,28 +398,30 @@ static void render_head(struct page *page, const json_t *port)
 			    number_of(lldp, "frames_in"), number_of(lldp, "frames_discarded"))
 			    .s);
 	render_fact(page, "Driver", describe_nic(port).s);
-	if (member(port, "path"))
-		render_fact(page, "NIC", describe_hardware(member(port, "path")).s);
-	render_addresses(page, member(port, "path"));
-	if (member(port, "path") && member(port, "use"))
-		render_fact(page, "Use", describe_users(member(port, "use")).s);
-	if (member(port, "function_of"))
+	if (member(port->json, "path"))
+		render_fact(page, "NIC", describe_hardware(&port->path).s);
+	render_addresses(page, member(port->json, "path"));
+	if (member(port->json, "path") && member(port->json, "use"))
+		render_fact(page, "Use", describe_users(member(port->json, "use")).s);
+	if (member(port->json, "function_of"))
 		render_fact(page, "Port",
-			    text_of("a function of %s", string_of(port, "function_of")).s);
+			    text_of("a function of %s", string_of(port->json, "function_of")).s);
 }
 
-static void render_port(struct page *page, const json_t *port)
+static void render_port(struct page *page, const struct reported_port *port)
 {
-	struct table table = { .page = page };
+	struct table table = { page,
+			       port,
+			       { &port->local, &port->peer, &port->operational, &port->nic } };
 
 	render_head(page, port);
-	render_pfc(&table, member(port, "pfc"));
-	render_ets(&table, member(port, "ets"));
-	render_app(&table, member(port, "app"));
-	render_roce(page, member(port, "roce"));
-	if (member(port, "nic"))
-		render_settings(&table, member(port, "settings"));
-	render_functions(page, member(port, "functions"));
+	render_pfc(&table);
+	render_ets(&table);
+	render_app(&table);
+	render_roce(page, &port->roce);
+	if (port->has_nic)
+		render_settings(&table, member(port->json, "settings"));
+	render_functions(page, member(port->json, "functions"));
 	page_newline(page);
 	if (table.marked)
 		page_paragraph(page, 0, STYLE_PLAIN,

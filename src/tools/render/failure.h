@@ -4,8 +4,8 @@
 
 #include "util/text.h"
 
-/* The exit status. STATUS_AGAIN never leaves client.c. */
-enum status { STATUS_DONE, STATUS_FAILED, STATUS_USAGE, STATUS_NO_DAEMON, STATUS_AGAIN };
+/* The exit status. */
+enum status { STATUS_DONE, STATUS_FAILED, STATUS_USAGE, STATUS_NO_DAEMON };
 
 /* Prints "dcbctl: ..." on standard error and returns `status`. The arguments must be printable. */
 enum status cli_fail(enum status status, const char *format, ...) PRINTF_LIKE(2, 3);

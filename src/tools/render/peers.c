@@ -27,6 +27,13 @@ static struct text joined(const json_t *strings)
 	return text.len ? text : text_of("none");
 }
 
+static struct text render_priorities(const json_t *list)
+{
+	uint8_t mask;
+
+	return read_priorities(list, &mask) ? describe_priorities(mask) : text_of("-");
+}
+
 static void plain(struct page *page, const json_t *json)
 {
 	line(page, json_is_string(json) ? json_string_value(json)
@@ -228,21 +235,19 @@ static void render_neighbor(struct page *page, const json_t *neighbor)
 	}
 }
 
-static void render_port(struct page *page, const json_t *port)
+static void render_port(struct page *page, const struct reported_port *port)
 {
-	const json_t *neighbors = member(port, "neighbors");
+	const json_t *neighbors = member(port->json, "neighbors");
 	const json_t *neighbor;
 	size_t i;
 
 	if (json_array_size(neighbors) == 0)
-		page_paragraph(page, 0, STYLE_HEADING,
-			       text_of("%s: no neighbour", string_of(port, "name")).s);
+		page_paragraph(page, 0, STYLE_HEADING, text_of("%s: no neighbour", port->name).s);
 	json_array_foreach(neighbors, i, neighbor) {
 		if (i > 0)
 			page_newline(page);
-		page_paragraph(
-			page, 0, STYLE_HEADING,
-			text_of("%s: %s", string_of(port, "name"), string_of(neighbor, "label")).s);
+		page_paragraph(page, 0, STYLE_HEADING,
+			       text_of("%s: %s", port->name, string_of(neighbor, "label")).s);
 		render_neighbor(page, neighbor);
 	}
 }

@@ -2,7 +2,7 @@
 #ifndef TOOLS_RENDER_RENDER_H
 #define TOOLS_RENDER_RENDER_H
 
-#include "report/json.h"
+#include "report/reader.h"
 #include "tools/render/page.h"
 
 /* A line per port, and one for each of the host's own findings. It takes the whole reply. */
@@ -25,15 +25,13 @@ void render_history(struct page *page, const json_t *events);
 void render_event(struct page *page, const json_t *event);
 
 /* Inside render/. */
-/* Renders each element, with an empty line between them. */
-void render_each(struct page *page, const json_t *list,
-		 void (*render)(struct page *page, const json_t *element));
-void render_verdict(struct page *page, const json_t *port);
+/* Reads and renders each port, with an empty line between them. */
+void render_each(struct page *page, const json_t *ports,
+		 void (*render)(struct page *page, const struct reported_port *port));
+void render_verdict(struct page *page, const struct reported_port *port);
 /* A port's SR-IOV functions as a table, which may be absent; and in a few words. */
 void render_functions(struct page *page, const json_t *functions);
 struct text describe_functions(const json_t *functions);
 enum style state_style(const char *state);
-/* "3,4" from a JSON list. */
-struct text render_priorities(const json_t *list);
 
 #endif

@@ -23,87 +23,68 @@ enum style state_style(const char *state)
 	return STYLE_WARNING;
 }
 
-void render_each(struct page *page, const json_t *list,
-		 void (*render)(struct page *page, const json_t *element))
+void render_each(struct page *page, const json_t *ports,
+		 void (*render)(struct page *page, const struct reported_port *port))
 {
-	for (size_t i = 0; i < json_array_size(list); i++) {
+	for (size_t i = 0; i < json_array_size(ports); i++) {
+		struct reported_port port = reported_port_read(json_array_get(ports, i));
+
 		if (i > 0)
 			page_newline(page);
-		render(page, json_array_get(list, i));
+		render(page, &port);
+		reported_port_clear(&port);
 	}
 }
 
-struct text render_priorities(const json_t *list)
+static struct text peer_cell(const struct reported_port *port)
 {
-	uint8_t mask;
-
-	return read_priorities(list, &mask) ? describe_priorities(mask) : text_of("-");
-}
-
-static struct text peer_cell(const json_t *port)
-{
-	const json_t *neighbors = member(port, "neighbors");
-	size_t count = json_array_size(neighbors);
-	const char *first = string_of(json_array_get(neighbors, 0), "label");
+	size_t count = json_array_size(member(port->json, "neighbors"));
 
 	if (count > 1)
-		return text_of("(%zu) %s", count, first);
-	if (member(port, "last_neighbor"))
-		return text_of("(was) %s", string_of(member(port, "last_neighbor"), "label"));
-	return text_of("%s", count ? first : "-");
+		return text_of("(%zu) %s", count, port->neighbor.label);
+	if (port->last_neighbor.present)
+		return text_of("(was) %s", port->last_neighbor.label);
+	return text_of("%s", count ? port->neighbor.label : "-");
 }
 
-/* A state that may pass for health gives way to an error, and any state to not being known. */
-static const char *state_cell(const json_t *port, bool stalled)
+/* An error replaces a state that looks healthy, and "stale" replaces any state. */
+static const char *state_cell(const struct reported_port *port, bool stalled)
 {
-	const char *state = string_of(port, "state");
-
 	if (stalled)
 		return "stale";
-	return number_of(port, "errors") > 0 && state_style(state) != STYLE_BAD ? "error" : state;
-}
-
-static bool is_stalled(const json_t *reply)
-{
-	return strcmp(string_of(json_array_get(member(reply, "findings"), 0), "id"),
-		      "agent-stalled") == 0;
+	return number_of(port->json, "errors") > 0 && state_style(port->state) != STYLE_BAD
+		       ? "error"
+		       : port->state;
 }
 
 /* Below an empty line, so that the table is still all that a script gets before that. */
 static void render_host_lines(struct page *page, const json_t *findings)
 {
-	const json_t *finding;
 	bool first = true;
-	size_t i;
 
-	json_array_foreach(findings, i, finding) {
-		if ((flag_of(finding, "accepted") && !member(finding, "lent")) ||
-		    member(finding, "caused_by"))
+	for_each_finding(f, findings) {
+		if ((f.accepted && !f.lent) || f.follows)
 			continue;
 		if (first)
 			page_newline(page);
 		first = false;
-		page_paragraph(page, 0,
-			       strcmp(string_of(finding, "severity"), "error") == 0 ? STYLE_BAD
-										    : STYLE_WARNING,
+		page_paragraph(page, 0, f.severity == LEVEL_ERROR ? STYLE_BAD : STYLE_WARNING,
 			       text_of("%s %s: %s",
-				       flag_of(finding, "accepted")
-					       ? "accepted"
-					       : string_of(finding, "severity"),
-				       string_of(finding, "id"), string_of(finding, "evidence"))
+				       f.accepted ? "accepted" : level_name(f.severity), f.id,
+				       f.evidence)
 				       .s);
 	}
 }
 
 /* What the NIC really runs, where there is one. */
-static struct text lossless_cell(const json_t *port)
+static struct text lossless_cell(const struct reported_port *port)
 {
-	const json_t *pfc = member(port, "pfc");
-	const json_t *nic = member(pfc, "nic");
+	const struct dcb_values *values =
+		port->nic.has[FEATURE_PFC] ? &port->nic : &port->operational;
 
-	if (flag_of(pfc, "unverified") && member(pfc, "operational"))
+	if (flag_of(member(port->json, "pfc"), "unverified") && port->operational.has[FEATURE_PFC])
 		return text_of("unknown");
-	return render_priorities(member(nic ? nic : member(pfc, "operational"), "priorities"));
+	return values->has[FEATURE_PFC] ? describe_priorities(values->pfc) : text_of("-");
 }
 
 static void render_row(struct page *page, size_t name_width, const char *const cells[6],
@@ -119,35 +100,27 @@ static void render_row(struct page *page, size_t name_width, const char *const c
 
 void render_summary(struct page *page, const json_t *reply)
 {
-	const json_t *ports = member(reply, "ports");
 	static const char *const headings[] = { "PORT",	   "LINK",     "PEER",
 						"DIALECT", "LOSSLESS", "STATE" };
+	struct reported_ports ports = reported_ports_read(reply);
+	bool stalled = reported_as_stalled(ports.findings);
 	size_t name_width = strlen(headings[0]);
-	const json_t *port;
-	size_t i;
 
-	json_array_foreach(ports, i, port) {
-		size_t len = strnlen(string_of(port, "name"), NAME_WIDTH_MAX);
-
-		name_width = len > name_width ? len : name_width;
-	}
+	for_each_port(port, &ports)
+		name_width = larger(name_width, strnlen(port->name, NAME_WIDTH_MAX));
 	render_row(page, name_width, headings, STYLE_HEADING, STYLE_HEADING);
-	json_array_foreach(ports, i, port) {
+	for_each_port(port, &ports) {
+		const json_t *functions = member(port->json, "functions");
 		struct text peer = peer_cell(port);
 		struct text lossless = lossless_cell(port);
-		const char *const cells[] = {
-			string_of(port, "name"),
-			string_of(port, "link"),
-			peer.s,
-			member(port, "dialect") ? string_of(port, "dialect") : "-",
-			lossless.s,
-			state_cell(port, is_stalled(reply)),
-		};
+		const char *const cells[] = { port->name, port->link_up ? "up" : "down",
+					      peer.s,	  *port->dialect ? port->dialect : "-",
+					      lossless.s, state_cell(port, stalled) };
 
 		render_row(page, name_width, cells, STYLE_PLAIN, state_style(cells[5]));
-		if (flag_of(member(port, "functions"), "managed"))
-			page_paragraph(page, 2, STYLE_PLAIN,
-				       describe_functions(member(port, "functions")).s);
+		if (flag_of(functions, "managed"))
+			page_paragraph(page, 2, STYLE_PLAIN, describe_functions(functions).s);
 	}
-	render_host_lines(page, member(reply, "findings"));
+	render_host_lines(page, ports.findings);
+	reported_ports_clear(&ports);
 }

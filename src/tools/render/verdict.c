@@ -37,84 +37,53 @@ static void print_name(struct line *line, const char *name)
 		fputc(strchr(PLAIN_CHARACTERS, *name) ? *name : '_', line->out);
 }
 
-static bool has_level(const json_t *finding, enum level level)
+/* A cause is listed at the level of the worst of its consequences, and they follow it. */
+static void print_port(struct line *line, const struct reported_port *port)
 {
-	return strcmp(string_of(finding, "severity"), level_name(level)) == 0;
-}
-
-/* A cause is listed with the worst of its consequences, which follow it in the list. */
-static size_t measure_group(const json_t *findings, size_t first, enum level *worst)
-{
-	size_t end = first;
-
-	*worst = LEVEL_WARNING;
-	do {
-		if (has_level(json_array_get(findings, end), LEVEL_ERROR))
-			*worst = LEVEL_ERROR;
-	} while (member(json_array_get(findings, ++end), "caused_by"));
-	return end;
-}
-
-static void print_port(struct line *line, const json_t *port)
-{
-	const json_t *findings = member(port, "findings");
 	char separator = ':';
-	enum level worst;
+	bool listed = false;
 
-	for (size_t i = 0, end; i < json_array_size(findings); i = end) {
-		end = measure_group(findings, i, &worst);
-		if (worst != line->level || flag_of(json_array_get(findings, i), "accepted"))
+	for_each_finding(f, port->findings) {
+		listed = f.follows ? listed : f.worst == line->level && !f.accepted;
+		if (!listed)
 			continue;
 		if (separator == ':')
-			print_name(line, string_of(port, "name"));
-		for (; i < end; i++, separator = ',')
-			fprintf(line->out, "%c%s", separator,
-				string_of(json_array_get(findings, i), "id"));
+			print_name(line, port->name);
+		fprintf(line->out, "%c%s", separator, f.id);
+		separator = ',';
 	}
 }
 
-static void print_host(struct line *line, const json_t *findings)
+static void print_level(struct line *line, const struct reported_ports *ports, enum level level)
 {
-	const json_t *finding;
-	size_t i;
-
-	json_array_foreach(findings, i, finding) {
-		if (!has_level(finding, line->level) || flag_of(finding, "accepted") ||
-		    member(finding, "caused_by"))
-			continue;
-		print_name(line, member(finding, "port") ? string_of(finding, "port") : "dcbxd");
-		fprintf(line->out, ":%s", string_of(finding, "id"));
-	}
-}
-
-static void print_level(struct line *line, const json_t *reply, enum level level)
-{
-	const json_t *port;
-	size_t i;
-
 	line->level = level;
-	print_host(line, member(reply, "findings"));
-	json_array_foreach(member(reply, "ports"), i, port)
+	for_each_finding(f, ports->findings) {
+		if (f.severity != level || f.accepted || f.follows)
+			continue;
+		print_name(line, *f.port ? f.port : "dcbxd");
+		fprintf(line->out, ":%s", f.id);
+	}
+	for_each_port(port, ports)
 		print_port(line, port);
 }
 
 void verdict_print(FILE *out, const json_t *reply, enum level fail_on)
 {
+	struct reported_ports ports = reported_ports_read(reply);
 	struct line line = { out };
-	const json_t *port;
-	size_t i;
 
-	print_level(&line, reply, LEVEL_ERROR);
-	json_array_foreach(member(reply, "ports"), i, port) {
-		if (!flag_of(port, "unproven") && !flag_of(port, "unheard"))
+	print_level(&line, &ports, LEVEL_ERROR);
+	for_each_port(port, &ports) {
+		if (!port->unproven && !port->unheard)
 			continue;
-		print_name(&line, string_of(port, "name"));
-		fputs(flag_of(port, "unproven") ? ":not-settled" : ":not-heard", out);
+		print_name(&line, port->name);
+		fputs(port->unproven ? ":not-settled" : ":not-heard", out);
 	}
 	if (fail_on != LEVEL_ERROR)
-		print_level(&line, reply, LEVEL_WARNING);
+		print_level(&line, &ports, LEVEL_WARNING);
 	if (!line.started)
 		fputs(verdict_count(reply).ports > 0 ? "ok" : "dcbxd:no-port", out);
+	reported_ports_clear(&ports);
 }
 
 struct text verdict_text(const json_t *reply, enum level fail_on)

@@ -1,12 +1,6 @@
 /* `dcbctl apply` and `reload --dry-run`: each port's writes, and whether its link bounces. */
 #include "tools/render/render.h"
 
-/* dcbxd 0.1.0 omits "certain", and reports only the bounces that are certain. */
-static bool is_certain(const json_t *write)
-{
-	return !json_is_false(json_object_get(write, "certain"));
-}
-
 static void render_summary_of(struct page *page, const json_t *writes)
 {
 	bool possible = false;
@@ -18,7 +12,7 @@ static void render_summary_of(struct page *page, const json_t *writes)
 		bool bounces = flag_of(write, "bounces") && !flag_of(write, "held");
 
 		possible |= bounces;
-		certain |= bounces && is_certain(write);
+		certain |= bounces && flag_of(write, "certain");
 	}
 	if (possible)
 		page_print(page, STYLE_WARNING, "; the link bounces%s",
@@ -39,7 +33,8 @@ static void render_write(struct page *page, const json_t *write)
 	struct text line = text_of("%s", string_of(write, "write"));
 
 	if (bounces)
-		text_add(&line, is_certain(write) ? " (bounces)" : " (bounces on some NICs)");
+		text_add(&line,
+			 flag_of(write, "certain") ? " (bounces)" : " (bounces on some NICs)");
 	if (flag_of(write, "held"))
 		text_add(&line, " (held until %s)",
 			 waits_only_for_idle(write) ? "the port is idle" : "'dcbctl apply'");

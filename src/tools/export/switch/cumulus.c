@@ -11,7 +11,7 @@ static void attach(FILE *out, const struct switch_port *port, const char *kind)
 
 static void print_mapping(FILE *out, const struct switch_port *port)
 {
-	const struct in_force *host = port->host;
+	const struct reported_goal *host = port->host;
 
 	fprintf(out, "nv set qos mapping dcbxd trust %s\n", host->trusts_dscp ? "l3" : "l2");
 	for_each_app(e, &host->values.app) {
@@ -69,7 +69,7 @@ static void print_ecn(FILE *out, const struct switch_port *port)
 	attach(out, port, "congestion-control");
 }
 
-static bool has_usual_entries(const struct in_force *host)
+static bool has_usual_entries(const struct reported_goal *host)
 {
 	for_each_app(e, &host->values.app) {
 		if (e->selector == SELECTOR_DSCP && e->priority != e->protocol / 8)
@@ -84,7 +84,7 @@ static bool fits_roce_mode(const struct switch_port *port)
 	static const struct ets_tables usual = { .prio_tc = { [3] = 3, [6] = 6 },
 						 .tc_bw = { [0] = 50, [3] = 50 },
 						 .tc_tsa = { [0] = TSA_ETS, [3] = TSA_ETS } };
-	const struct in_force *host = port->host;
+	const struct reported_goal *host = port->host;
 
 	return host->roce.priority == 3 && !(host->values.pfc & ~BIT(3)) && host->ecn &&
 	       has_usual_entries(host) &&

@@ -15,7 +15,7 @@ static unsigned traffic_class(uint8_t priority)
 
 static void print_maps(FILE *out, const struct switch_port *port)
 {
-	const struct in_force *host = port->host;
+	const struct reported_goal *host = port->host;
 
 	for_each_app(e, &host->values.app) {
 		if (host->trusts_dscp && e->selector == SELECTOR_DSCP)
@@ -25,7 +25,7 @@ static void print_maps(FILE *out, const struct switch_port *port)
 }
 
 /* EOS advertises only what these lines say, whatever its queues do. */
-static void print_dcbx(FILE *out, const struct in_force *host)
+static void print_dcbx(FILE *out, const struct reported_goal *host)
 {
 	const struct ets_tables *ets = &host->values.ets;
 
@@ -60,7 +60,7 @@ static void print_queue(FILE *out, const struct switch_port *port, uint8_t queue
 
 static void print_port(FILE *out, const struct switch_port *port)
 {
-	const struct in_force *host = port->host;
+	const struct reported_goal *host = port->host;
 
 	fputs("! Maps apply to the whole switch. Each share goes to the queue of one priority in\n"
 	      "! its class. Some platforms say tx-queue for uc-tx-queue.\n",

@@ -12,7 +12,7 @@ static struct text queue_name(const char *prefix, uint8_t queue)
 static bool goes_to(const struct switch_port *port, unsigned dscp, uint8_t queue)
 {
 	return dscp < DSCP_COUNT &&
-	       port->queues.prio_tc[in_force_priority(port->host, (uint8_t)dscp)] == queue;
+	       port->queues.prio_tc[reported_goal_priority(port->host, (uint8_t)dscp)] == queue;
 }
 
 /* NX-OS has no default map, so every DSCP is listed. Empty if nothing maps to the queue. */

@@ -50,7 +50,7 @@ static void print_scheduler(FILE *out, const struct switch_port *port, const cha
 
 static void print_port(FILE *out, const struct switch_port *port)
 {
-	const struct in_force *host = port->host;
+	const struct reported_goal *host = port->host;
 	struct text interface = interface_of(port);
 
 	if (host->values.pfc)

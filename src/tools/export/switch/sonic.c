@@ -25,11 +25,11 @@ static void put_number_at(json_t *map, unsigned key, unsigned value)
 
 static void add_maps(json_t *db, const struct switch_port *port)
 {
-	const struct in_force *host = port->host;
+	const struct reported_goal *host = port->host;
 
 	for (uint8_t dscp = 0; host->trusts_dscp && dscp < DSCP_COUNT; dscp++)
 		put_number_at(entry(db, "DSCP_TO_TC_MAP", NAME), dscp,
-			      in_force_priority(host, dscp));
+			      reported_goal_priority(host, dscp));
 	for_each_priority(p) {
 		if (!host->trusts_dscp)
 			put_number_at(entry(db, "DOT1P_TO_TC_MAP", NAME), p, p);
@@ -104,15 +104,13 @@ static void add_port(json_t *db, const struct switch_port *port)
 static void export_port(json_t *db, const struct reported_port *reported)
 {
 	struct reported_port named = *reported;
-	struct in_force host = in_force_of(reported);
 	struct switch_port port;
 
 	if (strncmp(named.neighbor.port_description, "Ethernet", strlen("Ethernet")) == 0 &&
 	    !strchr(named.neighbor.port_description, ' '))
 		named.neighbor.port_id = named.neighbor.port_description;
-	port = switch_port_of(&named, &host, false);
+	port = switch_port_of(&named, false);
 	add_port(db, &port);
-	values_clear(&host.values);
 }
 
 enum status export_sonic(FILE *out, const struct export_request *request)

@@ -61,7 +61,7 @@ static void print_whereabouts(FILE *out, const struct vendor *vendor, const char
 }
 
 /* Switches have priority n on queue n, so a class takes the number of a priority in it. */
-static uint8_t usual_queue(const struct in_force *host, unsigned members)
+static uint8_t usual_queue(const struct reported_goal *host, unsigned members)
 {
 	unsigned lossless = members & host->values.pfc;
 
@@ -84,7 +84,7 @@ static void assign(struct switch_port *port, const struct ets_tables *ets, uint8
 
 static void assign_queues(struct switch_port *port, bool strict_on_top)
 {
-	const struct in_force *host = port->host;
+	const struct reported_goal *host = port->host;
 	struct ets_tables ets = host->values.ets;
 	uint8_t top = CLASS_COUNT - 1;
 	unsigned left;
@@ -109,12 +109,11 @@ static void assign_queues(struct switch_port *port, bool strict_on_top)
 	port->roce_queue = port->queues.prio_tc[host->roce.priority];
 }
 
-struct switch_port switch_port_of(const struct reported_port *reported, const struct in_force *host,
-				  bool strict_on_top)
+struct switch_port switch_port_of(const struct reported_port *reported, bool strict_on_top)
 {
 	const char *name = port_name_of(&reported->neighbor);
-	struct switch_port port = { host, name ? name : PLACEHOLDER,
-				    .jumbo = host->mtu > STANDARD_MTU };
+	struct switch_port port = { &reported->goal, name ? name : PLACEHOLDER,
+				    .jumbo = reported->goal.mtu > STANDARD_MTU };
 
 	assign_queues(&port, strict_on_top);
 	return port;
@@ -124,42 +123,35 @@ static void export_port(FILE *out, const struct reported_port *reported,
 			const struct vendor *vendor)
 {
 	const struct reported_neighbor *peer = &reported->neighbor;
-	struct in_force host = in_force_of(reported);
-	struct switch_port port = switch_port_of(reported, &host, vendor->strict_on_top);
+	const struct reported_goal *host = &reported->goal;
+	struct switch_port port = switch_port_of(reported, vendor->strict_on_top);
 
-	print_whereabouts(out, vendor, host.name, peer, port_name_of(peer));
-	if (!host.values.pfc)
+	print_whereabouts(out, vendor, reported->name, peer, port_name_of(peer));
+	if (!host->values.pfc)
 		fprintf(out, "%c No priority is lossless on the host.\n", vendor->comment);
-	if (host.mtu > JUMBO_MTU)
+	if (host->mtu > JUMBO_MTU)
 		fprintf(out,
 			"%c WARNING: the host's MTU of %u may be more than the switch takes.\n",
-			vendor->comment, host.mtu);
-	if (host.ecn)
+			vendor->comment, host->mtu);
+	if (host->ecn)
 		fprintf(out,
 			"%c The ECN thresholds are only a start: tune them to the switch's "
 			"buffers.\n",
 			vendor->comment);
 	vendor->print(out, &port);
-	values_clear(&host.values);
 }
 
 /* Many lines hold for the whole switch, so the second port's would undo the first's. */
 static bool clash(const struct reported_port *first, const struct reported_port *second)
 {
-	struct in_force a;
-	struct in_force b;
-	bool same;
+	const struct reported_goal *a = &first->goal;
+	const struct reported_goal *b = &second->goal;
 
 	if (first->plain || second->plain || !*first->neighbor.chassis_id ||
 	    strcmp(first->neighbor.chassis_id, second->neighbor.chassis_id) != 0)
 		return false;
-	a = in_force_of(first);
-	b = in_force_of(second);
-	same = values_equal(&a.values, &b.values) && a.trusts_dscp == b.trusts_dscp &&
-	       a.ecn == b.ecn && a.mtu == b.mtu && a.roce.priority == b.roce.priority;
-	values_clear(&a.values);
-	values_clear(&b.values);
-	return !same;
+	return !values_equal(&a->values, &b->values) || a->trusts_dscp != b->trusts_dscp ||
+	       a->ecn != b->ecn || a->mtu != b->mtu || a->roce.priority != b->roce.priority;
 }
 
 enum status switch_ports_agree(const struct reported_ports *ports)

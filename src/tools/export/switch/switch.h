@@ -3,7 +3,6 @@
 #define TOOLS_EXPORT_SWITCH_SWITCH_H
 
 #include "tools/export/export.h"
-#include "tools/export/in_force.h"
 
 /* A place to start from: they depend on the switch's buffers and speed. */
 #define ECN_MIN_KB 150
@@ -11,7 +10,7 @@
 #define PLACEHOLDER "SWITCH_PORT"
 
 struct switch_port {
-	const struct in_force *host;
+	const struct reported_goal *host;
 	const char *name;	  /* plainly a port's name, or a placeholder */
 	struct ets_tables queues; /* the host's classes under the switch's numbers */
 	unsigned used;		  /* the queues that have a priority */
@@ -30,9 +29,8 @@ struct vendor {
 
 enum status export_switch(FILE *out, const struct reported_ports *ports,
 			  const struct vendor *vendor);
-/* For a format that is one document. The port borrows from both arguments. */
-struct switch_port switch_port_of(const struct reported_port *reported, const struct in_force *host,
-				  bool strict_on_top);
+/* For a format that is one document. The result borrows from the port. */
+struct switch_port switch_port_of(const struct reported_port *reported, bool strict_on_top);
 /* Fails if two ports face one switch and differ. */
 enum status switch_ports_agree(const struct reported_ports *ports);
 /* "3,5". */
