@@ -281,7 +281,6 @@ libcore_a_SOURCES = \
 	src/core/host/host.c src/core/host/host.h \
 	src/core/host/parents.c \
 	src/core/host/rails.c src/core/host/rails.h \
-	src/core/host/turns.c src/core/host/turns.h \
 	src/core/model/apps.c src/core/model/apps.h \
 	src/core/model/counters.c src/core/model/counters.h \
 	src/core/model/dcb_values.c src/core/model/dcb_values.h \

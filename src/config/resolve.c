@@ -47,8 +47,7 @@ static bool matches(const struct section *section, const struct port_query *quer
 	return (own == MATCH_GLOB || bond == MATCH_GLOB) && glob_takes(section, query);
 }
 
-/* The packaged main file only observes all ports, which is a default and not the operator's word.
- */
+/* The packaged main file only observes, which is a default and not the operator's choice. */
 static bool main_file_is_default(const struct config *config)
 {
 	return config->has_main_file && config->first_file_sections == 1 &&

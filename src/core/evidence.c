@@ -56,7 +56,7 @@ static void recall_neighbors(struct port *port, const struct evidence *evidence)
 		port->negotiation.feature[f].kept = evidence->kept[f];
 }
 
-/* The port goes on where it left off, as if it had only missed some repeats. */
+/* The link stayed up, so the port goes on as if it had only missed some repeated frames. */
 static void resume(struct port *port, const struct evidence *evidence, msec_t now)
 {
 	port->up_since = earlier(evidence->up_since, now);
@@ -72,20 +72,20 @@ static void resume(struct port *port, const struct evidence *evidence, msec_t no
 	}
 }
 
-static void recall_hearing(struct port *port, const struct evidence *evidence, bool link_held,
+static void recall_hearing(struct port *port, const struct evidence *evidence, bool link_stayed,
 			   msec_t now)
 {
 	const struct neighbor *known;
 
 	recall_neighbors(port, evidence);
-	if (!link_held) {
+	if (!link_stayed) {
 		port_lose_neighbors(port);
 		neighbors_remove_stale(&port->neighbors, now);
 		return;
 	}
 	port->symptoms = evidence->symptoms;
 	known = neighbors_best_known(&port->neighbors, port->peer.id);
-	/* Nobody was listening, so its silence says nothing, and it gets its interval anew. */
+	/* No daemon was listening, so the neighbour gets another interval in which to speak. */
 	if (port->neighbors.count > 0 && now >= known->expires_at)
 		neighbors_await(&port->neighbors, known->id, now);
 	else
@@ -107,14 +107,14 @@ static void recall_nic(struct port *port, const struct evidence *evidence, msec_
 	reconcile->stats.drifts = evidence->drifts;
 	memcpy(port->faults.burst, evidence->faults.burst, sizeof(port->faults.burst));
 	port->faults.lossless = evidence->faults.lossless;
-	/* Nothing tells who took the link down meanwhile, so that only excuses its errors. */
+	/* A link loss while dcbxd was stopped excuses errors, and counts as no flap. */
 	before.up = evidence->link_up;
 	before.carrier_downs = evidence->carrier_downs;
 	faults_note_link(&port->faults, &before, &port->link, 0, now);
 	if (!evidence->counters || evidence->counters->latest_at > now)
 		return;
 	port->counters = copy_block(evidence->counters, sizeof(*port->counters));
-	/* Over a shorter time, a driver that counts once a second would show no rate. */
+	/* Wait a whole interval, or a driver that counts once a second would show no rate. */
 	port->count_at = port->counters->latest_at + COUNTER_INTERVAL;
 }
 

@@ -13,7 +13,7 @@
 struct evidence {
 	bool given; /* releases up to 0.2.0 kept none */
 
-	/* What was heard holds only while the link has not gone down. */
+	/* What was heard is valid only while the link has not gone down. */
 	bool link_up;
 	uint32_t carrier_downs;
 	msec_t up_since;
@@ -25,7 +25,7 @@ struct evidence {
 	bool kept[FEATURE_COUNT];
 	bool speaking;
 
-	/* The rest holds while the driver stays loaded. */
+	/* The rest is valid while the driver stays loaded. */
 	uint16_t error[ITEM_COUNT], read_error;
 	item_set drifted;
 	msec_t drifted_at;

@@ -77,7 +77,7 @@ static msec_t poll_transmit(struct port *port, struct port_actions *actions, mse
 		send_shutdown(port, actions);
 		return tx_deadline(&port->tx);
 	}
-	/* A willing peer would adopt what the NIC had before our first round. */
+	/* The first frame waits for the first writes, or a willing peer would adopt old values. */
 	if (!port->tx.running ||
 	    (port->neighbors.stats.frames_out == 0 && port->reconcile.round.phase != ROUND_NONE))
 		return NEVER;
@@ -153,7 +153,7 @@ static msec_t poll_counters(struct port *port, struct port_actions *actions, mse
 	actions->count = now >= port->count_at;
 	if (actions->count)
 		port->count_at = now + COUNTER_INTERVAL;
-	/* A reading at that moment keeps what is excused as short as it can be. */
+	/* Read as soon as the link has settled, so that no later error is excused. */
 	if (port->link.up)
 		port->count_at = earlier(port->count_at, faults_settled_at(&port->faults, now));
 	return port->count_at;

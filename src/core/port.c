@@ -222,7 +222,7 @@ void port_write_done(struct port *port, const struct write_result *result, msec_
 	port_update(port, in.events.cause, now);
 }
 
-/* Where the switch runs another PFC, discards are the mismatch's doing and not the hardware's. */
+/* Discards on a priority that the switch does not pause are no fault of the hardware. */
 static uint8_t lossless_at_both_ends(const struct port *port)
 {
 	const struct dcb_values *peer = peer_known_values(&port->peer);

@@ -73,12 +73,12 @@ void port_set_lost_routes(struct port *port, const char *line);
 void port_set_sibling(struct port *port, struct sibling sibling);
 /* Only for a VF. */
 void port_set_parent(struct port *port, const struct parent_port *parent, msec_t now);
-/* Lets through the writes that are held back. */
+/* Lets through the writes that the gate holds. */
 void port_apply(struct port *port, msec_t now);
 /* The operator says that the hardware has been repaired, and that the switch is meant to be as it
  * is. */
 void port_clear_faults(struct port *port);
-/* In a replay: a neighbour's last frame is known to have been repeated until then. */
+/* In a replay: a neighbour is known to have repeated this frame until `until`. */
 void port_vouch(struct port *port, struct bytes frame, msec_t until);
 /* In a replay of our own recording: a frame that we sent, which is what CEE's peer answers. */
 void port_recall_sent(struct port *port, struct bytes frame, msec_t now);
@@ -109,7 +109,7 @@ void port_finish(struct port *port, bool say_goodbye, struct port_actions *actio
 
 /* What the port would come to under another policy. port_free() the result. */
 struct port *port_preview(const struct port *port, const struct port_policy *policy, msec_t now);
-/* Moves such a copy past the round that takes DCBX from the firmware. False if there is none. */
+/* Skips the round in which such a copy takes DCBX from the firmware. False if there is none. */
 bool port_preview_take_over(struct port *copy, msec_t now);
 
 #endif

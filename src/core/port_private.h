@@ -42,7 +42,7 @@ struct port {
 	struct counters *counters;
 	struct tx_timer tx;
 
-	/* What is kept between the calls of this folder. */
+	/* What the files of this folder keep between calls. */
 	bool speaking, shutdown_due;
 	bool updated;	       /* since the last poll */
 	enum cause updated_by; /* the next poll puts new findings down to this */

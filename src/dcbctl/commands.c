@@ -82,7 +82,7 @@ static const struct command commands[] = {
 	  "Examples:\n"
 	  "  dcbctl reload --dry-run\n"
 	  "  dcbctl reload\n" },
-	{ "apply", "PORT...", "make the writes that are held back", 0, ANY,
+	{ "apply", "PORT...", "make the writes that are held", 0, ANY,
 	  BIT(FLAG_ALL) | BIT(FLAG_DRY_RUN), run_apply,
 	  "The link may bounce, and the port's users may be hurt; it lists them. It also\n"
 	  "lifts the limits on writes and bounces.\n"

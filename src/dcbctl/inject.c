@@ -7,7 +7,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "core/model/describe.h"
 #include "dcbctl/cli.h"
 #include "record/notes.h"
 #include "tools/replay/capture_file.h"

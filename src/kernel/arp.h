@@ -11,8 +11,7 @@
 
 #define ARP_FAR_HOSTS 16
 
-/* Whether another interface with a link is in the subnet of `own`, and so taken to share its
- * segment. */
+/* Whether another live interface is in the subnet of `own`, and so on the same segment. */
 bool arp_subnet_is_shared(const struct device *port, const struct stack *stack,
 			  const struct lookup *own);
 /* Whether an interface's rp_filter is strict, and whether its arp_ignore can keep it silent. */

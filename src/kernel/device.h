@@ -18,8 +18,7 @@ struct device {
 	uint32_t master; /* of its bond, bridge or VRF, or 0 */
 	char bus[LINK_BUS_SIZE];
 	char name[LINK_NAME_SIZE];	 /* as of the last device_look_up() */
-	char reason[KERNEL_REASON_SIZE]; /* the kernel's own, for the last request that it refused
-					  */
+	char reason[KERNEL_REASON_SIZE]; /* the kernel's, for the last refusal */
 };
 
 /* A stale name can reach another NIC, so look it up just before each use. */

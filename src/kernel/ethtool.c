@@ -1,6 +1,5 @@
 #include "kernel/ethtool.h"
 
-#include <errno.h>
 #include <linux/ethtool.h>
 #include <linux/ethtool_netlink.h>
 #include <linux/if.h>
@@ -55,8 +54,7 @@ void ethtool_read(struct device *device, struct nic_state *state)
 	struct storm_tunable guard = storm_tunable(ETHTOOL_GTUNABLE, 0);
 	struct device bond = { .sock = device->sock, .index = device->bond };
 
-	/* Where the vendor's tool owns PFC, a write of pause may replace it, so pause is not shown.
-	 */
+	/* A write of pause could replace the PFC of the vendor's tool, so pause is hidden. */
 	if (device->can_dcb && !has_quirk(device->driver, QUIRK_PAUSE_ENDS_PFC) &&
 	    !device_ethtool(device, &pause))
 		setting_store_number(&state->settings, ITEM_PAUSE,

@@ -1,5 +1,4 @@
-/* Single questions to the kernel's routing tables. They cost the same however many routes it has.
- */
+/* Single route lookups in the kernel. Their cost does not grow with the number of routes. */
 #ifndef KERNEL_FIB_H
 #define KERNEL_FIB_H
 

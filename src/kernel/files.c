@@ -68,8 +68,7 @@ static unsigned write_file(const char *path, int flags, struct bytes content)
 	return error;
 }
 
-/* The temporary file's name starts with a dot, so that programs that read the whole folder skip it.
- */
+/* The temporary name starts with a dot, so that readers of the whole folder skip it. */
 static unsigned replace(const char *path, int flags, struct bytes content)
 {
 	const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
@@ -198,8 +197,7 @@ bool interface_rests_on(const char *interface, const char *port)
 	return on;
 }
 
-/* The folder `net` exists while the device has an interface anywhere, but lists only sysfs's own.
- */
+/* The folder `net` exists if the device has an interface anywhere, but lists only ours. */
 enum device_place device_place(const char *bus)
 {
 	struct text folder = text_of("/sys/bus/*/devices/%s/{,virtio*/}net", bus);

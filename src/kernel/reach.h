@@ -14,8 +14,7 @@
  */
 void reach_read(const struct device *port, struct inventory *inventory,
 		const struct far_addresses *expected, struct nic_state *state);
-/* Whether the last reading holds for as long as no event tells of a link, address, route or rule.
- */
+/* Whether the last reading stays true until an event about a link, address, route or rule. */
 bool reach_is_steady(const struct nic_state *state);
 
 #endif

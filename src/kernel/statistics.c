@@ -88,8 +88,7 @@ static void fetch_values(struct device *device, const struct statistics_layout *
 	for (size_t i = 0; fits && i < layout->place_count; i++) {
 		const struct statistic_place *place = &layout->places[i];
 
-		/* A driver may count one thing in several parts, such as discards by their reason.
-		 */
+		/* A driver may count one thing in parts, such as discards by reason. */
 		counter_sample_set(sample, place->counter, place->slot,
 				   sample->value[place->counter][place->slot] +
 					   values->data[place->index]);

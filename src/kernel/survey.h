@@ -1,5 +1,4 @@
-/* Who uses a port, and what it carries. No call here sends the firmware a command for each queue
- * pair. */
+/* Who uses a port, and what it carries. No call costs a firmware command per queue pair. */
 #ifndef KERNEL_SURVEY_H
 #define KERNEL_SURVEY_H
 

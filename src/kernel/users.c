@@ -1,6 +1,5 @@
 #include "kernel/users.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 #include <glob.h>
 #include <limits.h>

@@ -18,12 +18,10 @@ struct known_port {
 	char bond[LINK_NAME_SIZE];
 	struct faults faults; /* their times are on the wall clock */
 
-	/* A port in another network namespace cannot be judged, so its last state in this boot
-	 * stands. */
+	/* A lent port cannot be judged, so its last state in this boot stands. */
 	bool lent;
 	struct finding_set errors;
-	msec_t dark_at; /* on the wall clock: from then on its lack of a carrier is an error; or 0
-			 */
+	msec_t dark_at; /* when its lack of a carrier becomes an error, or 0 */
 	json_t *roce;	/* from report_roce(), or NULL */
 };
 

@@ -14,8 +14,7 @@ json_t *state_to_json(const struct saved_state *saved);
 const char *state_from_json(const json_t *json, struct saved_state *saved);
 const char *state_parse(struct bytes text, struct saved_state *saved);
 
-/* Inside record/: the peer's members, the members "evidence" and "gate", and the commitment in
- * that. */
+/* Inside record/: the parts of the state file. */
 void put_saved_peer(json_t *json, const struct saved_peer *peer);
 struct saved_peer read_saved_peer(const json_t *json);
 json_t *evidence_to_json(const struct saved_state *saved);

@@ -1,5 +1,4 @@
-/* The part of the state file that keeps what the gate goes by, the write under way and the ledger's
- * doubts. */
+/* The state file's member "gate": the limits, the write under way and the ledger's doubts. */
 #include <inttypes.h>
 #include <stdlib.h>
 

@@ -129,7 +129,7 @@ SCENARIOS = [
     Scenario("two-peers", "a second DCBX neighbour changes nothing",
              [*once(f.pfc(3)), (5, f.lldp(f.pfc(5), source=f.OTHER))], [3], state="conflict",
              args=AS_HOST),
-    Scenario("ageout", "a peer ages out, and its values are held",
+    Scenario("ageout", "a peer ages out, and its values are kept",
              [*once(f.pfc(3), ttl=5), (60, f.lldp(source=f.HOST))], [3], state="held", args=AS_HOST),
     Scenario("changing-peer", "writes are limited and bounces stop, on mlx5",
              [(10 * n, leaf(f.pfc(n))) for n in range(8)], [7], state="pending",

@@ -1,7 +1,8 @@
 /*
  * How each driver departs from plain dcbnl, as read from its source in Linux 6.1 and 6.12. Each
- * driver has one file in this folder, and nothing outside the folder names a driver. Every hook
- * is optional.
+ * driver has one file in this folder, and the rest of core/ decides only by these quirks and hooks.
+ * Driver names also occur in kernel/, in advice, and in the tools that speak a vendor's language.
+ * Every hook is optional.
  */
 #ifndef CORE_DRIVERS_DRIVER_H
 #define CORE_DRIVERS_DRIVER_H

@@ -22,8 +22,7 @@ enum trust_state {
 struct ledger {
 	struct app_set owned;	 /* entries that we added, and so may remove */
 	struct app_set rejected; /* entries that the driver cannot take; they are not tried again */
-	/* Entries on which the hardware and the kernel's list may differ. Each is added if it is
-	 * not listed and removed if it is, after which the two agree. */
+	/* The hardware may disagree with the kernel's list about these. A repair settles each. */
 	struct app_set doubtful;
 	struct app_set displaced; /* other tools' entries that a repair removed and will put back */
 	uint64_t strayed;	  /* a bit for each DSCP that a removal left off its default */

@@ -139,8 +139,7 @@ const struct driver driver_mlx5 = {
 	.quirks = QUIRK_VENDOR_TSA | QUIRK_DSCP_ADD_REPLACES | QUIRK_FAILS_HALFWAY |
 		  QUIRK_CAN_TAKE_OVER | QUIRK_DELAY_IN_METRES,
 	.bounces = CHANGES_PFC,
-	/* mlx5e_set_trust_state() and mlx5e_change_mtu() restart the channels if their layout
-	   changes. */
+	/* A new trust or MTU restarts the channels if it changes their layout. */
 	.may_bounce = CHANGES_TRUST | CHANGES_MTU,
 	.selectors = ONLY_DSCP,
 	.firmware_off = "mlxconfig -d {bus} set LLDP_NB_DCBX_P{n}=0 LLDP_NB_RX_MODE_P{n}=0 "

@@ -1,5 +1,4 @@
-/* Findings about the receive buffers. They go by the readback, since firmware may rearrange them.
- */
+/* Findings about the receive buffers as they read back, since firmware may rearrange them. */
 #include "core/protocol/buffers.h"
 #include "core/findings/judging.h"
 #include "core/findings/qos_path.h"

@@ -5,7 +5,7 @@
 #include "core/findings/status.h"
 #include "util/alloc.h"
 
-/* What follows when RoCE's values are not on the NIC. */
+/* The findings that follow when RoCE's values have not reached the NIC. */
 #define UNWRITTEN \
 	FINDING_PFC_MISMATCH, FINDING_DSCP_MISMATCH, FINDING_ROCE_LOSSY, FINDING_PORTS_DISAGREE, \
 		FINDING_PCP_WITHOUT_VLAN, FINDING_HEADROOM_SHORT, FINDING_GLOBAL_PAUSE, \
@@ -25,7 +25,7 @@ static bool mtu_held(const struct port_view *port)
 	       !findings_roce_held(port);
 }
 
-/* A consequence never stands above its cause here, so there is no circle. The first row wins. */
+/* A cause's row comes before those of its consequences. The first row that fits wins. */
 static const struct {
 	enum finding_id cause;
 	const enum finding_id *consequences;

@@ -2,7 +2,7 @@
 
 #include "core/findings/judging.h"
 
-/* A link is not needed without the first two, and cannot be seen without the others. */
+/* A link is needed only FOR_ such a port, and can be seen only ON_ such a basis. */
 enum { FOR_DCBX = 1, FOR_ROCE = 2, ON_NIC = 4, ON_PATH = 8, ON_CARRIER = 16 };
 
 static const struct link_rule {

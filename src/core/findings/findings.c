@@ -75,14 +75,14 @@ struct raised findings_update(struct raised before, const struct port_view *port
 
 		for (size_t i = 0; i < topics[t]->count; i++) {
 			const struct finding_rule *rule = &topics[t]->rules[i];
-			bool holds = judged && check(rule, port, now, &finding);
+			bool found = judged && check(rule, port, now, &finding);
 
-			finding_set_put(&raised.set, rule->id, holds);
+			finding_set_put(&raised.set, rule->id, found);
 			raised.review_at = earlier(raised.review_at, finding.review_at);
-			if (holds && finding.severity == LEVEL_ERROR && !finding.accepted)
+			if (found && finding.severity == LEVEL_ERROR && !finding.accepted)
 				raised.errors++;
-			if (holds != finding_set_has(&before.set, rule->id))
-				tell(events, rule->id, holds ? &finding : NULL);
+			if (found != finding_set_has(&before.set, rule->id))
+				tell(events, rule->id, found ? &finding : NULL);
 		}
 	}
 	return raised;

@@ -17,8 +17,7 @@ bool findings_judge_roce(const struct port_view *port)
 	return findings_at_rest(port) && port_carries_roce(port);
 }
 
-/* A switch offers RoCE's entries to all its ports, so they count only where the policy says more.
- */
+/* A switch offers RoCE's entries on all its ports, so they alone do not make a RoCE port. */
 bool findings_meant_for_roce(const struct port_view *port)
 {
 	const struct port_policy *policy = port->self.policy;

@@ -8,7 +8,7 @@
 bool findings_at_rest(const struct port_view *port);
 /* The port is at rest, and carries RoCE. */
 bool findings_judge_roce(const struct port_view *port);
-/* Whether the writes that would mend RoCE are held. */
+/* Whether the gate holds the writes that would correct RoCE. */
 bool findings_roce_held(const struct port_view *port);
 /* Whether nothing on this host tells if the RoCE device runs congestion control. */
 bool findings_ecn_unverified(const struct port_view *port);

@@ -17,7 +17,7 @@ static const struct roce_path *faulty_path(const struct port_view *port, const s
 	return roce_path_with(paths, f->id);
 }
 
-/* An entry of ours against the switch's own would only trade this finding for another. */
+/* Overriding the switch's own entry would only trade this finding for another. */
 static bool fix_by_entry(const struct port_view *port, struct finding *f, uint8_t priority)
 {
 	bool by_dscp = port_trusts_dscp(port);
@@ -130,7 +130,7 @@ static bool fix_by_mark(const struct port_view *port, struct finding *f, enum ni
 	return finding_policy(f, port, "marks { %s = %u }", nic_item_name(item), value);
 }
 
-/* No event tells of such a write, but a reload has the NIC read again. */
+/* No event tells of a write to configfs, so the command ends in a reload, which reads the NIC. */
 static struct text rdma_cm_command(const struct port_view *port, const char *file,
 				   const char *value)
 {
@@ -142,7 +142,7 @@ static struct text rdma_cm_command(const struct port_view *port, const char *fil
 		       finding_word(rdma->device).s, value, rdma->port, file);
 }
 
-/* It mends each VLAN that RoCE's own ToS would leave lossy. False if one of them has no name. */
+/* Adds the command that corrects each lossy VLAN's map. False if such a VLAN has no name. */
 static bool add_map_command(struct text *command, const struct port_view *port,
 			    const struct roce_paths *paths)
 {

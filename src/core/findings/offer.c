@@ -188,7 +188,7 @@ static bool pfc_withdrawn(const struct port_view *port, msec_t now, struct findi
 	return finding_dcbctl(f, port, LINE_COMMAND, "clear");
 }
 
-/* Where its changes cost writes, writes-limited says so. */
+/* If the peer's changes cause writes, writes-limited reports them in place of this. */
 static bool peer_unstable(const struct port_view *port, msec_t now, struct finding *f)
 {
 	if (!finding_before(f, now, port->symptoms->unstable_until) || port->upkeep.rate_limited)

@@ -1,7 +1,6 @@
 /* Findings about what is at the other end of the link. */
 #include "core/findings/judging.h"
 #include "core/findings/status.h"
-#include "core/model/describe.h"
 #include "core/protocol/lldp_text.h"
 
 static bool hears_nobody(const struct port_view *port)
@@ -117,26 +116,26 @@ static bool list_in_grace(const struct port_view *port, enum reason reason, stru
 static bool peer_silent(const struct port_view *port, msec_t now, struct finding *f)
 {
 	const struct neighbor *last = port->neighbors->last;
-	struct text held = { 0 };
+	struct text kept = { 0 };
 
-	if (port_bouncing(port) || !list_in_grace(port, REASON_SILENT, &held) ||
+	if (port_bouncing(port) || !list_in_grace(port, REASON_SILENT, &kept) ||
 	    (port->self.link->up && port->neighbors->awaited &&
 	     finding_before(f, now, port_heard_by(port))))
 		return false;
-	text_add(&f->evidence, "The peer%s is not heard; its last values are held: %s.",
-		 last ? text_of(", %s,", describe_neighbor(last).s).s : "", held.s);
+	text_add(&f->evidence, "The peer%s is not heard; its last values are kept: %s.",
+		 last ? text_of(", %s,", describe_neighbor(last).s).s : "", kept.s);
 	return finding_fix(f, "Check that LLDP runs on the switch port.");
 }
 
 static bool offer_withdrawn(const struct port_view *port, msec_t now, struct finding *f)
 {
-	struct text held = { 0 };
+	struct text kept = { 0 };
 
-	if (!list_in_grace(port, REASON_WITHDRAWN, &held))
+	if (!list_in_grace(port, REASON_WITHDRAWN, &kept))
 		return false;
-	text_add(&f->evidence, "The peer no longer offers these, which are held for %u s: %s.",
+	text_add(&f->evidence, "The peer no longer offers these, which are kept for %u s: %s.",
 		 (unsigned)(grace_limit(port->negotiation, &port->self, GRACE_WITHDRAWN) / 1000),
-		 held.s);
+		 kept.s);
 	return finding_fix(f, "If that was not meant, turn the TLVs on again at the switch port.");
 }
 

@@ -99,7 +99,7 @@ bool port_shows_pfc(const struct port_view *port)
 	return port->self.parent ? port->self.parent->shows_pfc : !link_lacks_dcb(port->self.link);
 }
 
-/* The maps of all VLANs together are what a write changes, so they count wherever they agree. */
+/* A write changes only the merged map of all VLANs, so that is used wherever they agree. */
 static uint32_t map_of(const struct nic_state *nic, const struct vlan_egress *vlan)
 {
 	uint32_t all = nic->settings.number[ITEM_VLAN_MAP];
@@ -113,8 +113,7 @@ static uint32_t map_of(const struct nic_state *nic, const struct vlan_egress *vl
 	return map;
 }
 
-/* Where the host has no address on the port, the interfaces that are there must stand for a pod's.
- */
+/* If only pods have addresses on the port, the host's own interfaces stand in for theirs. */
 static struct egress egress_without_address(const struct port_view *port)
 {
 	const struct nic_state *nic = port->self.nic;
@@ -199,7 +198,7 @@ static uint8_t priority_after(const struct port_view *port, struct roce roce,
 	return priority_of_place(port, roce);
 }
 
-/* A switch without an entry for the DSCP is taken to give it the priority that we do. */
+/* If the switch advertises no entry for the DSCP, it is assumed to map it as we do. */
 static bool switch_protects(const struct port_view *port, uint8_t dscp, uint8_t priority)
 {
 	const struct dcb_values *theirs = peer_known_values(port->peer);
@@ -209,7 +208,7 @@ static bool switch_protects(const struct port_view *port, uint8_t dscp, uint8_t 
 	return theirs->pfc & BIT(entry ? entry->priority % PRIORITY_COUNT : priority);
 }
 
-/* A switch that does not protect RoCE's own place either has findings of its own. */
+/* Whether only this path is lossy at the switch. If all RoCE is, other findings say so. */
 static bool strays_at_switch(const struct port_view *port, struct roce roce,
 			     const struct roce_path *path)
 {
@@ -244,7 +243,7 @@ static struct roce_path follow_sender(const struct port_view *port, struct roce 
 	return follow(port, roce, (struct roce_path){ egress, by_cm, tos, dscp_on_wire(nic, tos) });
 }
 
-/* The same way, with RoCE's own ToS and nothing that overrides it. */
+/* Whether the path would be lossless if the sender had RoCE's own ToS. */
 static bool is_lossless_if_marked(const struct port_view *port, struct roce roce,
 				  struct roce_path path)
 {
@@ -381,7 +380,7 @@ static struct roce_path best_path(const struct port_view *port, struct roce roce
 	return path;
 }
 
-/* Without PFC nothing tells a right mark from a wrong one, so whatever is set counts. */
+/* Without PFC no mark is wrong, so RoCE is taken to be wherever the host marks it. */
 static struct roce marked_without_pfc(const struct port_view *port, struct roce located,
 				      const struct roce_path *path, bool has_mark)
 {
@@ -398,8 +397,9 @@ static struct roce marked_without_pfc(const struct port_view *port, struct roce 
 }
 
 /*
- * A mark that misses every lossless priority is a fault, and not RoCE's place. The lack of any mark
- * is a place only if that is lossless and the located one is not.
+ * Where the host's own marks put RoCE, for a port that dcbxd does not set up. A mark that leads to
+ * a lossy priority is a fault, so `located` stands then. Unmarked RoCE counts only if it is
+ * lossless and `located` is not.
  */
 static struct roce roce_as_marked(const struct port_view *port, struct roce located)
 {
@@ -437,7 +437,7 @@ bool port_dscp_lossless(const struct port_view *port, uint8_t dscp)
 	return best_path(port, port_roce(port), false).lossless;
 }
 
-/* A switch that lists DSCPs vouches only for those. */
+/* Whether this DSCP takes RoCE's path. A switch that lists DSCPs must list this one too. */
 static bool goes_alike(const struct port_view *port, struct roce roce, uint8_t dscp)
 {
 	const struct app_set *theirs = &peer_known_values(port->peer)->app;

@@ -69,8 +69,7 @@ enum path_step {
 /* The way of one sender's packets from one interface to the wire. */
 struct roce_path {
 	struct egress egress;
-	bool by_cm; /* the sender has rdma_cm's default ToS; otherwise a job's marks, which are
-		       RoCE's */
+	bool by_cm;		/* the sender has rdma_cm's default ToS, and not a job's marks */
 	uint8_t tos, dscp;	/* what the sender asks for, and what the packets get */
 	uint8_t key;		/* what is looked up in an egress map */
 	uint8_t step, priority; /* VLAN_MAP_MIXED in place of a priority on which VLANs differ */

@@ -21,7 +21,7 @@ static bool has_address(const struct nic_state *nic)
 	return nic->direct_mtu || nic->vlan_mtu || nic_main_way(nic)->outcome;
 }
 
-/* The kernel keeps the GID of such an address. */
+/* An address on an interface that is down keeps its GID, so the GID proves nothing. */
 static bool address_is_down(const struct port_view *port, struct finding *f)
 {
 	const char *vlan = port->self.nic->vlan_name.s;
@@ -152,7 +152,7 @@ static const struct standing *standing_of(const struct port_view *port)
 	return &standings[membership < MEMBERSHIP_COUNT ? membership : MEMBER_UNKNOWN];
 }
 
-/* While it waits the bond's proof is lacking, which must not block where the finding would not. */
+/* A member gets time to join its bond, unless the policy makes this finding harmless anyway. */
 static bool bond_inactive(const struct port_view *port, msec_t now, struct finding *f)
 {
 	const struct port_policy *policy = port->self.policy;

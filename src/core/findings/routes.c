@@ -49,8 +49,7 @@ static void add_setting(struct text *settings, const char *interface, const char
 	text_add(settings, " %s=%u", finding_word(name.s).s, value);
 }
 
-/* The kernel takes the larger of the values for all and for one, and for rp_filter that is loose.
- */
+/* The kernel takes the larger of the "all" and the interface's value; rp_filter 2 is loose. */
 static struct text settings_for(const struct lookup *fault)
 {
 	struct text settings = { 0 };
@@ -67,7 +66,7 @@ static struct text settings_for(const struct lookup *fault)
 	return settings;
 }
 
-/* The route to mend: for one far address, the whole route that the interface has around it. */
+/* The route for the fix. For one far address, it is the interface's whole route around it. */
 static struct text route_for(const struct lookup *fault, const struct nic_state *nic)
 {
 	const struct lookup *way = nic_way(nic, fault->source.family);
@@ -171,7 +170,7 @@ static bool tell_route_fault(struct finding *f, const struct nic_state *nic)
 	return fix_by_route(f, fault, nic);
 }
 
-/* Where rails share a subnet, packets that take the wrong one are part of that trouble. */
+/* If rails share a subnet, arp-flux and not no-route reports packets that take the wrong one. */
 static bool is_of_shared_subnet(const struct lookup *fault)
 {
 	return fault->traits & TRAIT_SHARED &&
@@ -249,7 +248,7 @@ static bool arp_flux(const struct port_view *port, msec_t now, struct finding *f
 	tell_arp_fault(&f->evidence, &fault);
 	if (fault.traits & TRAIT_TWIN)
 		return finding_fix(f, "Both have that address. Give each an address of its own.");
-	/* The one command must also mend the way to far hosts. */
+	/* The command must also correct the route to far hosts. */
 	if (nic->route_fault.outcome == LOOKUP_FILTERED && nic->route_fault.index == fault.index) {
 		fault.destination = nic->route_fault.destination;
 		fault.gateway = nic->route_fault.gateway;

@@ -102,7 +102,7 @@ static bool is_pending(const struct port_view *port)
 	return port->upkeep.decision->differences;
 }
 
-/* Its MTU and marks are still written, and those writes have states of their own. */
+/* A NIC without DCB still gets its MTU and marks, and those writes have their own states. */
 static bool lacks_dcb(const struct port_view *port)
 {
 	return link_lacks_dcb(port->self.link) &&
@@ -150,7 +150,7 @@ static bool has_peer(const struct port_view *port)
 	return port->peer->speaks_dcbx && port->peer->dialect != DIALECT_AUTO;
 }
 
-/* The first that applies. */
+/* A port is in the first of these states that applies. */
 static const struct {
 	bool (*applies)(const struct port_view *port);
 	const char *name;

@@ -5,7 +5,7 @@
 #include "core/findings/qos_path.h"
 #include "util/time.h"
 
-/* "agreed", "local", "held" and so on; dcbctl(8) lists them. */
+/* "agreed", "local" and so on; dcbctl(8) lists them. "held" is the released name of a grace. */
 const char *port_state(const struct port_view *port);
 /* When a switch should have spoken, and whether it is still too early to miss it. */
 msec_t port_heard_by(const struct port_view *port);
@@ -16,7 +16,7 @@ const char *port_waits_for(const struct port_view *port, msec_t now);
 const struct dcb_values *port_operational(const struct port_view *port, enum feature feature);
 /* "peer", "local", "nic", "previous", or NULL if there is no value. */
 const char *port_source(const struct port_view *port, enum feature feature);
-/* The dialect of the peer or of what is held from it, or NULL. */
+/* The dialect of the peer, or of the values that are kept from it; or NULL. */
 const char *port_dialect(const struct port_view *port);
 
 /* Where RoCE will be once the NIC has the values in force. */
@@ -35,7 +35,7 @@ bool port_write_failed(const struct port_view *port);
 struct text port_write_error(const struct port_view *port, enum nic_item item);
 /* Whether a write is under way or about to be. */
 bool port_applying(const struct port_view *port);
-/* As port_applying(), but findings stand through the mere retry of what has failed. */
+/* As port_applying(), but false while only failed writes are retried, so findings stay. */
 bool port_in_transition(const struct port_view *port);
 
 #endif

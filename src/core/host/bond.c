@@ -10,7 +10,7 @@ static msec_t busy_until(const struct port *member, msec_t now)
 	return until > now ? until : 0;
 }
 
-/* Where RoCE is on a member that has its link, or is about to have it again. */
+/* RoCE's place on a member whose link is up, or is down only for our own bounce. */
 static struct places places_of(const struct port *member)
 {
 	const struct upkeep upkeep = port_view(member).upkeep;

@@ -20,14 +20,14 @@ static void compare_soon(struct host *host, msec_t now)
 void host_add(struct host *host, struct host_port *member)
 {
 	member->rail = (struct rail){ 0 };
-	member->bond_signature = 0;
+	member->bond_signature = member->in_line_since = 0;
 	u64map_insert(&host->ports, port_link(member->port)->index, member);
 }
 
 void host_remove(struct host *host, struct host_port *member, msec_t now)
 {
 	u64map_remove(&host->ports, port_link(member->port)->index);
-	turns_leave(&host->turns, member);
+	host->in_line -= member->in_line_since != 0;
 	host->bonds_changed |= member->bond_signature != 0;
 	compare_soon(host, now);
 }
@@ -42,8 +42,10 @@ void host_note(struct host *host, struct host_port *member, bool has_write, msec
 	struct rail rail = rail_of(member->port);
 	uint64_t bond = bond_signature(member->port, now);
 
-	if (has_write)
-		turns_join(&host->turns, member);
+	if (has_write && !member->in_line_since) {
+		member->in_line_since = ++host->turns;
+		host->in_line++;
+	}
 	if (memcmp(&rail, &member->rail, sizeof(rail)) != 0 || awaits_parent(member->port))
 		compare_soon(host, now);
 	host->bonds_changed |= bond != member->bond_signature;
@@ -53,9 +55,20 @@ void host_note(struct host *host, struct host_port *member, bool has_write, msec
 
 void *host_next_turn(struct host *host)
 {
-	struct host_port *member = turns_next(&host->turns);
+	struct host_port *first = NULL;
 
-	return member ? member->owner : NULL;
+	for (size_t i = 0; host->in_line && i < host->ports.count; i++) {
+		struct host_port *member = member_at(host, i);
+
+		if (member->in_line_since &&
+		    (!first || member->in_line_since < first->in_line_since))
+			first = member;
+	}
+	if (!first)
+		return NULL;
+	first->in_line_since = 0;
+	host->in_line--;
+	return first->owner;
 }
 
 static struct bond_view view_from(const struct host *host, const struct port *port, msec_t now)
@@ -88,7 +101,7 @@ void host_share_bonds(struct host *host, bond_news *tell, msec_t now)
 	}
 }
 
-/* Where most ports agree, only the others are told that they differ. */
+/* If most ports agree, only the others are told that they differ. */
 struct vote {
 	long lead;
 	const struct port *different;
@@ -207,6 +220,5 @@ void host_compare(struct host *host, sibling_news *tell)
 void host_clear(struct host *host)
 {
 	u64map_clear(&host->ports);
-	turns_clear(&host->turns);
 	*host = (struct host){ 0 };
 }

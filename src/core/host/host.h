@@ -7,23 +7,23 @@
 #define CORE_HOST_HOST_H
 
 #include "core/host/rails.h"
-#include "core/host/turns.h"
 #include "core/port.h"
 #include "util/u64map.h"
 
-/* A port's place in the host. Its owner fills in the first two, and keeps it until host_remove().
- */
+/* The owner fills in `port` and `owner`, and keeps this struct until host_remove(). */
 struct host_port {
 	struct port *port;
 	void *owner;
 	struct rail rail;
 	uint64_t bond_signature;
+	uint64_t in_line_since; /* on the host's count of turns; 0 unless it has a write ready */
 };
 
 /* Zeroed, it has no ports. */
 struct host {
 	struct u64map ports; /* of struct host_port, by interface index */
-	struct turns turns;
+	size_t in_line;	     /* how many of them have a write ready */
+	uint64_t turns;
 	bool bonds_changed; /* host_share_bonds() is due now */
 	msec_t compare_at;  /* when host_compare() is due; 0 if it is not */
 };
@@ -37,7 +37,7 @@ void host_add(struct host *host, struct host_port *member);
 void host_remove(struct host *host, struct host_port *member, msec_t now);
 /* After each poll of a port. `has_write`: it has asked for a turn. */
 void host_note(struct host *host, struct host_port *member, bool has_write, msec_t now);
-/* The owner of the port whose write goes next, or NULL. */
+/* The owner of the port that has waited longest to write, or NULL. Ports thereby take turns. */
 void *host_next_turn(struct host *host);
 /* Tells each port whose view of its bond has changed. */
 void host_share_bonds(struct host *host, bond_news *tell, msec_t now);

@@ -8,7 +8,7 @@
 /* No interface index has this bit. */
 #define NOT_A_BOND BIT(31)
 
-/* A port that is down or still at work has nothing to compare yet. */
+/* A port that is down, or is still being set up, has nothing to compare yet. */
 static bool is_comparable(const struct port_view *port)
 {
 	return port->self.policy->dcbx && port->self.link->up && !port->self.parent &&
@@ -21,8 +21,8 @@ static uint32_t role_or(const struct port_policy *policy, struct bytes kind)
 }
 
 /*
- * Without roles, ports with another profile, or that only observe, are meant to differ. The PFC of
- * a NIC without DCB is not known.
+ * Ports are compared within a group: a bond, a role, or else the ports with one profile and the
+ * same `observe`. NICs without DCB form groups of their own, as their PFC is not known.
  */
 static uint32_t group_of(const struct port_view *port)
 {
@@ -67,8 +67,8 @@ bool rails_share_jobs(struct rail a, struct rail b, enum rail_rank top)
 }
 
 /*
- * Routes do not wait for DCBX. Without a role, the speed tells a management port with an RDMA
- * device from the rails, and without a profile so does its lack of PFC.
+ * Rails of one fabric ought to have routes alike. Without a role, the speed tells a management port
+ * with an RDMA device from the rails, and without a profile so does its lack of PFC.
  */
 static uint32_t fabric_of(const struct port_view *port)
 {

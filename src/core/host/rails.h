@@ -18,7 +18,7 @@ struct rail {
 	uint32_t levels; /* the service levels that serve as well as its priority */
 	uint64_t dscps;	 /* the DSCPs that serve as well as its own */
 	uint32_t fabric; /* rails that have the same ought to have routes alike; 0 for none */
-	uint32_t ways;	 /* a fingerprint of its own */
+	uint32_t ways;	 /* a fingerprint of this port's routes */
 };
 
 /* Whether a job would use the two together, on a host whose highest rank is `top`. */

@@ -147,7 +147,7 @@ const struct app_entry *app_set_find(const struct app_set *set, uint8_t selector
 
 bool app_set_has_dscp(const struct app_set *set)
 {
-	/* They sort last, but for the few with a selector outside the standard. */
+	/* DSCP entries sort last, except for entries with a selector outside the standard. */
 	for (size_t i = set->count; i > 0; i--) {
 		if (set->entry[i - 1].selector <= SELECTOR_DSCP)
 			return set->entry[i - 1].selector == SELECTOR_DSCP;

@@ -55,8 +55,6 @@ typedef uint64_t item_set;
 
 #define ITEM_BIT(item) ((item_set)1 << (item))
 #define ALL_ITEMS (~(item_set)0)
-/* These are writes of PFC that are made only for their effect on the driver. */
-#define ITEMS_OF_REPAIR (ITEM_BIT(ITEM_COMMIT) | ITEM_BIT(ITEM_QUEUES) | ITEM_BIT(ITEM_HEADROOM))
 
 _Static_assert(ITEM_COUNT < 64, "an item_set has a bit for each item");
 

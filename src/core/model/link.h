@@ -26,8 +26,7 @@ struct link_info {
 	uint8_t kind;
 	bool can_dcb;
 	bool has_roce; /* of a physical port without DCB: it has, or has had, a RoCE device */
-	/* Tells PCI functions apart: a port's own, and for a VF its port's. 0 if it is not known.
-	 */
+	/* Identifies the physical PCI function, also that of a VF. 0 if it is not known. */
 	uint32_t physfn;
 	bool up;		/* has carrier */
 	bool disabled;		/* it was set down */

@@ -15,7 +15,7 @@ struct far_addresses {
 	for (const struct prefix *each = (list)->address; \
 	     each < (list)->address + FAR_ADDRESSES_MAX && each->family; each++)
 
-/* Each fault is graver than the one before it. */
+/* From LOOKUP_FILTERED on these are faults, each graver than the one before it. */
 enum lookup_outcome {
 	LOOKUP_NONE,
 	LOOKUP_SUBNET,	   /* the address has no route beyond its own subnet */

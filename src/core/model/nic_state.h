@@ -251,7 +251,7 @@ static inline const struct lookup *nic_way(const struct nic_state *nic, uint8_t 
 	return family == IANA_FAMILY_IPV4 ? &nic->way_ipv4 : &nic->way_ipv6;
 }
 
-/* That of the address which stands for the port. Jobs prefer IPv4. */
+/* The lookup for the address that stands for the port. Jobs prefer IPv4. */
 static inline const struct lookup *nic_main_way(const struct nic_state *nic)
 {
 	return nic->way_ipv4.outcome ? &nic->way_ipv4 : &nic->way_ipv6;

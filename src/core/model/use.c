@@ -11,7 +11,7 @@
 /* The rest of a finding's evidence must still fit. */
 #define DESCRIPTION_MAX 100
 
-/* The use may have gone on until just before the next survey. */
+/* A user may have stayed until just before the next survey, so that interval is added. */
 static void note_sign(struct use *use, msec_t now)
 {
 	use->idle_at = now + SURVEY_INTERVAL + IDLE_TIME;

@@ -56,8 +56,7 @@ static struct terms terms_for(const struct endpoint *self)
 			       : self->link->mtu,
 	};
 
-	/* One frame that we had just begun to send, the pause, and one that the peer had just
-	 * begun. */
+	/* The frame that we had just begun, the pause, and the peer's frame in progress. */
 	t.frames = 2 * (t.mtu + WIRE_OVERHEAD) + PFC_FRAME_ON_WIRE;
 	/* Both ways, at 5 ns a metre. */
 	t.cable = t.metres * t.gbit * 5 / 4;
@@ -80,8 +79,7 @@ static uint32_t lossless_size(const struct endpoint *self)
 	return (2 * headroom_for(self) + SIZE_STEP - 1) / SIZE_STEP * SIZE_STEP;
 }
 
-/* A size that the card cannot hold would fail the whole write, and the map would not follow RoCE.
- */
+/* A size beyond the card's memory would fail the whole write, and the map would stay behind. */
 static uint32_t size_that_fits(const struct endpoint *self)
 {
 	const struct nic_state *nic = self->nic;

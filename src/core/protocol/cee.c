@@ -40,14 +40,14 @@ void cee_unshare(struct cee_machine *machine)
 
 bool cee_acknowledged(const struct cee_machine *machine, const struct endpoint *self)
 {
-	/* Neither a recorded peer nor one that we only listen to can answer us. */
+	/* A recorded peer cannot acknowledge us, and neither can one to which we send nothing. */
 	if (!self->speaking || (self->simulated && !machine->seq_recorded))
 		return true;
 	return machine->peer_agrees && machine->seq_no != 0 &&
 	       machine->my_ack_no == machine->seq_no;
 }
 
-/* A willing end without a wish of its own sends a constant, so that adopting is no new content. */
+/* A willing end with no local value sends a constant, so adopting needs no new sequence number. */
 static void desire(const struct cee_inputs *in, struct dcb_values *desired, enum feature f)
 {
 	static const struct dcb_values nothing = {

@@ -87,7 +87,7 @@ static struct refusal refusal(enum objection_kind kind, const struct comparison 
 	return (struct refusal){ { (uint8_t)kind, c->will.priority, 0 }, culprit };
 }
 
-/* Where RoCE was lossy already, only PFC that lacks RoCE's priority is the offer's fault. */
+/* If RoCE was lossy already, the offer is refused only if its PFC lacks RoCE's priority. */
 static struct refusal check_lossless(const struct comparison *c)
 {
 	bool pfc_lacks_it = !(c->will.values.pfc & BIT(c->will.roce.priority));
@@ -125,7 +125,7 @@ static bool policy_puts_roce_on(const struct guard_inputs *in, uint8_t priority)
 	       outcome_of(in, &nothing).priority == priority;
 }
 
-/* The other way to the same harm: unmarked traffic stays where it is, and RoCE joins it. */
+/* Refuses an offer that puts RoCE on the priority that unmarked traffic already has. */
 static struct refusal check_roce_apart(const struct comparison *c)
 {
 	const struct app_entry *unmarked =

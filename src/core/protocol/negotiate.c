@@ -225,7 +225,7 @@ static bool is_adopted(const struct feature_state *state)
 	return state->reason == REASON_ADOPTED || state->reason == REASON_TIE_LOST;
 }
 
-/* Takes back what was adopted since `fallback`, with the one reason for all of it. */
+/* Takes back what was adopted since `fallback`, and gives one reason for all of it. */
 static void refuse_since(struct negotiation *n, const struct dcb_values *fallback,
 			 struct refusal refusal)
 {
@@ -246,7 +246,7 @@ static void refuse_since(struct negotiation *n, const struct dcb_values *fallbac
 	}
 }
 
-/* The first refused feature without which the rest of the offer would be half a move. */
+/* Finds a refused feature without which the rest of the offer would move RoCE only halfway. */
 static struct refusal find_broken_move(const struct negotiation *n,
 				       const struct negotiation_inputs *in,
 				       const struct guard_inputs *guarded,
@@ -267,7 +267,7 @@ static struct refusal find_broken_move(const struct negotiation *n,
 	return (struct refusal){ 0 };
 }
 
-/* What is left must hold too: a reload may have brought a guard, or a part may have lapsed. */
+/* Checks the learned values as a whole, since a reload may add a guard or a part may lapse. */
 static void vet(struct negotiation *n, const struct negotiation_inputs *in,
 		const struct dcb_values *before)
 {
@@ -285,7 +285,7 @@ static void vet(struct negotiation *n, const struct negotiation_inputs *in,
 	if (!policy_manages_roce(in->self.policy) || !values_any(&n->learned))
 		return;
 	refusal = guard_change(&guarded, &nothing, &n->learned);
-	/* Only its arrival could tell from where DSCP 0 came. */
+	/* Whether the entries have crowded RoCE can be told only when they first arrive. */
 	if (!objects(refusal.objection) || (refusal.objection.kind == OBJECTION_ROCE_CROWDED &&
 					    values_agree(before, &n->learned, FEATURE_APP)))
 		return;
@@ -355,7 +355,7 @@ static enum source resolve(struct negotiation *n, const struct endpoint *self,
 	return SOURCE_LOCAL;
 }
 
-/* Such a value is not yet called in force. A plain capture shows no job that could hold one. */
+/* Whether the gate may hold a new value, which the log then calls "wanted" and not "in force". */
 static bool may_be_held(const struct endpoint *self)
 {
 	return link_has_nic(self->link) &&

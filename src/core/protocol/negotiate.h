@@ -54,7 +54,7 @@ struct negotiation {
 	struct dcb_values learned; /* the peer's last good values */
 	struct dcb_values oper;	   /* in force; absent where the NIC is left as it is */
 	struct feature_state feature[FEATURE_COUNT];
-	/* The silence may be our own doing, a restart or a write, so even no grace must wait. */
+	/* A restart or our bounce may explain the silence, so wait even if the grace is 0. */
 	bool patient;
 	bool vetted;	    /* the learned values have passed the guards of this policy */
 	uint8_t pfc_before; /* what we advertised until we last adopted */
@@ -66,7 +66,7 @@ struct negotiation_inputs {
 	const struct peer *peer;
 	struct event_sink events;
 	bool acknowledged; /* a CEE peer has seen what we want, so its offer may be acted on */
-	bool limited;	   /* the limit on bounces holds back new changes */
+	bool limited;	   /* the limit on bounces stops new changes */
 };
 
 struct saved_negotiation {

@@ -83,7 +83,7 @@ void neighbors_count_sent(struct neighbors *table, bool complete)
 	table->stats.length_errors += !complete;
 }
 
-/* After a crash, the time that is left of a saved frame must still cover the next repeat. */
+/* Has the frame saved again in time, so that after a crash it outlasts the next repeat. */
 static void renew(struct neighbors *table, struct neighbor *neighbor, msec_t now)
 {
 	neighbor->renew_at = now + SECONDS(neighbor->ttl) / 3;

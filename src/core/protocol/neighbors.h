@@ -15,7 +15,7 @@ struct neighbor {
 	uint8_t *frame;
 	uint64_t id; /* the fingerprint of its Chassis ID and Port ID; never 0 */
 	msec_t expires_at;
-	msec_t renew_at; /* a repeat from then on has put off its expiry by enough to be saved */
+	msec_t renew_at; /* a repeat after this time is worth saving, for its later expiry */
 	uint16_t frame_len, ttl;
 	uint16_t frame_size; /* the largest that it takes; 0 if it does not say */
 	uint16_t tlvs_discarded, tlvs_unrecognized;
@@ -49,7 +49,7 @@ uint64_t neighbor_id(const struct lldpdu *pdu);
 /* Pointers into the table last until it next changes. */
 struct neighbor *neighbors_find(const struct neighbors *table, uint64_t id);
 void neighbor_decode(const struct neighbor *neighbor, struct lldpdu *pdu);
-/* The one with this id, else the first, else the last. Only one heard since the link came up. */
+/* This neighbour, or else any other, or else the last to leave, if heard since link-up. */
 const struct neighbor *neighbors_best_known(const struct neighbors *table, uint64_t id);
 /* "leaf1 swp1", made printable. */
 struct text describe_neighbor(const struct neighbor *neighbor);
@@ -77,7 +77,7 @@ void neighbors_mark_stale(struct neighbors *table);
 void neighbors_remove_stale(struct neighbors *table, msec_t now);
 /* Ages all of them out, the one with this id last, and waits for any to speak again. */
 void neighbors_await(struct neighbors *table, uint64_t id, msec_t now);
-/* The neighbour whose last frame this is is known to have repeated it until then. */
+/* In a replay: the neighbour that sent this frame is known to have repeated it until `until`. */
 void neighbors_vouch(struct neighbors *table, struct bytes frame, msec_t until);
 void neighbors_clear(struct neighbors *table);
 

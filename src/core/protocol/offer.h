@@ -14,7 +14,7 @@ struct offer {
 	struct cee_flags cee[FEATURE_COUNT]; /* all false in an IEEE offer */
 };
 
-/* Replaces what `offer` held. */
+/* Replaces the content of `offer`. */
 void offer_from_ieee(struct offer *offer, const struct lldpdu *pdu);
 void offer_clear(struct offer *offer);
 

@@ -99,7 +99,7 @@ static bool replace_offer(struct peer *peer, const struct peer_inputs *in, struc
 	return changed;
 }
 
-/* A switch that alternates between the dialects must not have us swap with it. */
+/* A switch that alternates between the dialects must not make us alternate too. */
 static bool choose_cee(struct peer *peer, const struct endpoint *self, const struct lldpdu *pdu,
 		       msec_t now)
 {
@@ -135,14 +135,14 @@ static void read_offer(struct peer *peer, const struct endpoint *self, const str
 		peer->dialect = DIALECT_AUTO;
 }
 
-/* Someone else, or the same after a silence in which all that it had offered was let go. */
+/* Whether the peer is new, or has been silent for so long that none of its values is in use. */
 static bool starts_afresh(const struct peer *peer, const struct peer_inputs *in,
 			  const struct neighbor *chosen)
 {
 	return chosen->id != peer->id || (!peer->present && !in->values_kept);
 }
 
-/* Silence says nothing new, so then the last answer stands. */
+/* Whether the neighbour that used to offer PFC has stopped. While it is silent, nothing changes. */
 static bool has_dropped_pfc(const struct peer *peer, const struct neighbors *neighbors)
 {
 	const struct neighbor *known = neighbors_best_known(neighbors, peer->pfc_offered_by);

@@ -30,7 +30,7 @@ struct peer {
 	msec_t plain_until;
 	/* Since the peer was last heard: */
 	bool restarted, link_lost;
-	bool contested; /* it had a rival, which must not win by speaking first */
+	bool contested; /* another neighbour spoke DCBX too, and must not win by speaking first */
 	/*
 	 * A hashed set of the other neighbours at link-down, which tells a moved cable. A collision
 	 * only keeps the old values longer.
@@ -41,7 +41,7 @@ struct peer {
 struct peer_news {
 	bool none; /* an IEEE peer, or the lack of one, is exactly as it was */
 	bool offer_changed;
-	bool replaced; /* the cable now leads elsewhere, so nothing learned before holds */
+	bool replaced; /* the cable now leads elsewhere, so all that was learned is void */
 	bool gone;     /* the neighbour that was the peer no longer is */
 	bool has_control;
 	struct cee_control control; /* of a CEE peer's frame */

@@ -1,5 +1,4 @@
 /* The sentence beside each value: what the two ends said, then what follows from it. */
-#include "core/model/describe.h"
 #include "core/protocol/negotiate.h"
 
 static const char *const causes[] = {
@@ -42,9 +41,9 @@ static void add_consequence(struct text *text, const struct negotiation *n,
 	else if (state->grace.kind == GRACE_NONE)
 		text_add(text, "; the last good value stays");
 	else if (limit == NEVER)
-		text_add(text, "; its last value is held");
+		text_add(text, "; its last value is kept");
 	else
-		text_add(text, "; its last value is held for %u s", (unsigned)(limit / 1000));
+		text_add(text, "; its last value is kept for %u s", (unsigned)(limit / 1000));
 }
 
 struct text describe_reason(const struct negotiation *n, const struct endpoint *self,

@@ -1,7 +1,7 @@
 /* What a negotiation must remember across a restart, and how much of it is taken back. */
 #include "core/protocol/negotiate.h"
 
-/* A port that does not speak has not waited for an offer before it took the policy's values. */
+/* An observing port never waited for an offer, so its local values are not saved as in force. */
 struct saved_negotiation negotiation_save(const struct negotiation *n, const struct endpoint *self)
 {
 	struct saved_negotiation saved = { n->learned, n->oper };
@@ -11,7 +11,7 @@ struct saved_negotiation negotiation_save(const struct negotiation *n, const str
 	return saved;
 }
 
-/* With values from a peer, the policy's may have moved with RoCE, and cannot be compared. */
+/* Whether the earlier daemon had already stopped waiting for a first offer of this feature. */
 static bool wait_was_sat_out(const struct saved_negotiation *saved, const struct dcb_values *local,
 			     enum feature f)
 {

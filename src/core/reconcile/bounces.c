@@ -36,7 +36,7 @@ void bounces_link_lost(struct bounces *bounces, bool by_us, bool carrying)
 	bounces->link_down = bounces->lost_by_us = by_us;
 	bounces->was_carrying |= by_us && carrying;
 	bounces->may_restore |= !by_us;
-	/* The port had recovered from our last write, so its bond need not wait for it now. */
+	/* The port had recovered from our last write, so its bond need no longer wait for it. */
 	if (!by_us && carrying)
 		bounces->recovering_until = 0;
 }

@@ -60,8 +60,7 @@ static inline bool bounces_stopped(const struct bounces *bounces, msec_t now)
 	return now < bounces->stopped_until;
 }
 
-/* A change that is not harmless is about to be written, and it has begun. `last` ends the set-up.
- */
+/* Call these before and after the first write of a harmful change. `last` ends the set-up. */
 void bounces_admit_change(struct bounces *bounces);
 void bounces_begin_change(struct bounces *bounces, bool last);
 /* Ends a first set-up that has begun, or that a port `at_rest` has not needed. */

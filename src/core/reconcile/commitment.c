@@ -1,6 +1,6 @@
 #include "core/reconcile/commitment.h"
 
-/* `dcbctl apply` has listed whom it hurts, and a retry much later would hurt somebody else. */
+/* `dcbctl apply` lists whom a change hurts. A much later retry could hurt somebody else. */
 #define APPLY_TIME SECONDS(600)
 
 static const struct goal nothing;
@@ -14,7 +14,7 @@ item_set commitment_items_at(const struct commitment *c, enum stage stage)
 	return items;
 }
 
-/* The items that may be in effect although the reading says nothing of them. */
+/* The items that the NIC may be running although the last reading does not show them. */
 static item_set unseen_items(struct planning nic)
 {
 	const struct nic_state *have = nic.have;
@@ -26,7 +26,7 @@ static item_set unseen_items(struct planning nic)
 	return have->rdma.device[0] ? items_via(VIA_KNOB) & ~have->settings.has : 0;
 }
 
-/* A new value for an unseen item was never judged, and must not pass as one to be put back. */
+/* Commits to the wanted values, except new ones for unseen items, which the gate never judged. */
 static void take(struct commitment *c, const struct goal *wanted, struct planning nic,
 		 item_set items)
 {
@@ -42,7 +42,7 @@ static void end_change(struct commitment *c, enum group group)
 	goal_take(&c->before, &nothing, group_items(group));
 }
 
-/* A change that has not begun is judged anew each time, unless `dcbctl apply` has listed it. */
+/* Takes back a change that has not begun, to be judged anew, unless `dcbctl apply` forced it. */
 static void fall_back(struct commitment *c, enum group group, item_set overtaken, msec_t now)
 {
 	struct progress *change = &c->change[group];
@@ -56,7 +56,7 @@ static void fall_back(struct commitment *c, enum group group, item_set overtaken
 	end_change(c, group);
 }
 
-/* While a change waits, an item that somebody has given its wanted value is not put back. */
+/* Commits to the wanted values that need no write, even if the rest of their group is held. */
 static void take_what_is_free(struct commitment *c, const struct goal *wanted, struct planning nic,
 			      item_set differences)
 {
@@ -75,7 +75,7 @@ static void take_what_is_free(struct commitment *c, const struct goal *wanted, s
 		take(c, wanted, nic, free);
 }
 
-/* A setting that fails for good must not keep the right to interrupt alive. */
+/* Ends a finished change. If only a failing setting is left, the change may interrupt no more. */
 static void follow_progress(struct commitment *c, enum group group, struct planning nic)
 {
 	const item_set tables = ITEM_BIT(ITEM_APP) | ITEM_BIT(ITEM_ETS) | ITEM_BIT(ITEM_PFC);

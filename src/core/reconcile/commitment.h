@@ -16,7 +16,6 @@ enum stage {
 	STAGE_NONE,
 	STAGE_ADMITTED, /* the group is to be written, and can still fall back to where it was */
 	STAGE_BEGUN,	/* a write of it has reached the NIC */
-	STAGE_COUNT
 };
 
 /* Zeroed, it leaves the NIC as it is. */
@@ -39,11 +38,11 @@ void commitment_follow(struct commitment *c, const struct goal *wanted, struct p
 /* Takes `fresh` from the wanted goal, and starts a change for each group that has items `due`. */
 void commitment_admit(struct commitment *c, const struct goal *wanted, struct planning nic,
 		      item_set fresh, item_set due);
-/* Lets an admitted change pass these hindrances, and all that only pace it. */
+/* Lets an admitted change pass these hindrances, and also its users and the limit on bounces. */
 void commitment_force(struct commitment *c, enum group group, unsigned hindrances, msec_t now);
 /* A write of this item has reached the NIC, which was as `reading` says until then. */
 void commitment_begin(struct commitment *c, enum nic_item item, const struct goal *reading);
-/* Whether RoCE is being moved unforced, and a job that starts now still gets the old mark. */
+/* Whether RoCE is halfway through a move that nobody forced, and new jobs get the old mark. */
 bool commitment_strands_jobs(const struct commitment *c, struct planning nic);
 /* Whether RoCE's change has begun, and the way back interrupts nothing. */
 bool commitment_can_retreat(const struct commitment *c, struct planning nic);

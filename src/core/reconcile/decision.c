@@ -8,7 +8,7 @@ static void hold(struct decision *decision, unsigned hindrances, const struct pl
 		decision->held[h] |= hindrances & BIT(h) ? group_items(group) : 0;
 }
 
-/* `news`: the items that differ, and that are wanted otherwise than they are committed. */
+/* Judges the new changes: `news` are the items whose wanted value is not yet committed. */
 static void judge_news(const struct decision_inputs *in, const struct plan *plan, item_set news,
 		       struct decision *decision)
 {

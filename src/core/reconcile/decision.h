@@ -12,9 +12,9 @@ struct decision {
 	item_set differences;		/* between the NIC and the wanted goal */
 	item_set held[HINDRANCE_COUNT]; /* whole groups */
 	item_set fresh;			/* these may be committed with their wanted values */
-	item_set judged_new;		/* and the gate has taken these for a change */
+	item_set judged_new;		/* those of them that the gate has judged as a change */
 	item_set withheld;		/* these may not be written at all */
-	item_set stuck;			/* and these not for long */
+	item_set stuck;			/* those of them that wait for more than a few seconds */
 	item_set ready;			/* these are to be written now */
 	uint8_t costly;			/* enum effect: of what is held for routes */
 	struct harm harm[GROUP_COUNT];	/* of what is to be written */

@@ -101,7 +101,7 @@ static void remember_vanished_marks(struct reconcile *r, const struct nic_state 
 			   r->nic.settings.has & ~state->settings.has & items_tied(ROCE_MARK));
 }
 
-/* The restore waits for no bucket, unless it was our own bounce that made the NIC forget. */
+/* A reset is repaired at once. The rate limit applies only if our own bounce caused it. */
 static void restore_after_reset(struct reconcile *r, const struct reconcile_inputs *in, msec_t now)
 {
 	struct ledger *ledger = &r->ledger;

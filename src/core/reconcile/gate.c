@@ -4,8 +4,7 @@ unsigned gate_judge(const struct conditions *c, struct proposal proposal)
 {
 	struct harm harm = proposal.harm;
 	bool is_change = proposal.is_new && (harm.disturbs || harm.interrupts);
-	/* Putting back what the NIC has lost is free if it interrupts nothing, or the link is down.
-	 */
+	/* A lost value may be put back unless that interrupts a link that is up. */
 	bool may_hurt = is_change || (harm.interrupts && c->link_up);
 	bool needs_idle = may_hurt && c->disruptive != DISRUPTIVE_ALLOW;
 	const bool applies[HINDRANCE_COUNT] = {
@@ -27,8 +26,7 @@ unsigned gate_judge(const struct conditions *c, struct proposal proposal)
 	return hindrances & ~proposal.waived;
 }
 
-/* The proviso rules out whatever would hinder the write, had it come about since the last survey.
- */
+/* The proviso lists each condition that would have closed the gate, had it been known. */
 struct proviso gate_proviso(struct conditions conditions, struct proposal proposal)
 {
 	unsigned feared;

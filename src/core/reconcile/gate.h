@@ -40,8 +40,7 @@ struct conditions {
 
 struct proposal {
 	struct harm harm;
-	bool is_new;	 /* the writes lead to a new goal, and do not only put the committed one in
-			    place */
+	bool is_new;	 /* the writes are a change, and do not only restore the committed goal */
 	unsigned waived; /* these hindrances do not apply */
 };
 

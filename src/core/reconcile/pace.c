@@ -44,7 +44,7 @@ msec_t pace_round_due(const struct pace *pace)
 				  pace->first_change_at + DEBOUNCE_TIME_MAX);
 	msec_t paid = pace->paid_due ? later(quiet_at, token_at(pace)) : NEVER;
 
-	/* A retry must not carry out a change that has not settled yet. */
+	/* A free round must not carry out a change that is still settling. */
 	if (!pace->free_due || (pace->paid_due && !pace->starved))
 		return paid;
 	return earlier(pace->free_at, paid);

@@ -1,6 +1,7 @@
 /*
- * When a round of writes may go. Rounds that a peer or another tool can provoke wait for things
- * to settle and pay from a bucket; those that the operator or a reset causes are free.
+ * When a round of writes may go. A round that a peer or another tool has caused is "paid": it waits
+ * until things have settled, and takes a token from the rate limit's bucket. One that the operator,
+ * a reset or a retry causes is "free" of both.
  */
 #ifndef CORE_RECONCILE_PACE_H
 #define CORE_RECONCILE_PACE_H
@@ -17,17 +18,17 @@
 
 struct pace {
 	bool free_due, paid_due;
-	bool starved; /* a paid round is waiting for the bucket */
+	bool starved; /* a paid round is waiting for the rate limit */
 	uint8_t failures;
 	msec_t free_at;
 	msec_t first_change_at, last_change_at;
 	struct bucket bucket;
 };
 
-/* Something that a peer or a tool did calls for a round. */
+/* A peer or another tool has caused a change, so a round is due under the rate limit. */
 void pace_change(struct pace *pace, msec_t now);
 void pace_free_round(struct pace *pace, msec_t at);
-/* Whatever is due goes now, without waiting to settle or for the bucket. */
+/* Whatever is due goes now, without waiting for things to settle or for the rate limit. */
 void pace_hurry(struct pace *pace, msec_t now);
 /* Nothing is left to write. */
 void pace_idle(struct pace *pace);
@@ -35,7 +36,7 @@ void pace_idle(struct pace *pace);
 void pace_reset(struct pace *pace);
 
 msec_t pace_round_due(const struct pace *pace);
-/* A free round that starts while the bucket is empty leaves the paid one waiting. */
+/* If the rate limit allows no round, a free one starts and the paid one stays due. */
 void pace_start_round(struct pace *pace, msec_t now);
 /* After a failure, schedules a retry in 1, 2, 4 ... 60 s. */
 void pace_end_round(struct pace *pace, bool failed, msec_t now);

@@ -94,7 +94,7 @@ static bool dscp_trust_stays(const struct app_plan *a)
 	       (a->ledger->displaced.count > 0 && !a->plan->want->pcp_trust);
 }
 
-/* Before all else, since the other steps go by the kernel's list. */
+/* Repairs come first, since the other steps trust the kernel's list of entries. */
 static bool repair(const struct app_plan *a)
 {
 	for_each_app(e, &a->ledger->doubtful)
@@ -106,7 +106,7 @@ static bool repair(const struct app_plan *a)
 	return false;
 }
 
-/* Early, to make room: our entries for protocols that are no longer wanted at all. */
+/* Our entries for protocols that are no longer wanted go early, to make room. */
 static bool remove_obsolete(const struct app_plan *a)
 {
 	for_each_app(e, a->have) {
@@ -117,7 +117,7 @@ static bool remove_obsolete(const struct app_plan *a)
 	return false;
 }
 
-/* Where a first entry that fails is lost for good, it had better be one that changes nothing. */
+/* If ice fails the first DSCP entry, it can never be added again, so a harmless one goes first. */
 static bool add_safest_first(const struct app_plan *a)
 {
 	if (!has_quirk(a->driver, QUIRK_DSCP_OWNS_ETS) || app_set_has_dscp(a->have))
@@ -183,7 +183,7 @@ static bool remove_stale(const struct app_plan *a)
 	return false;
 }
 
-/* The DSCPs that a removal of ours has taken off their priority go back to it. */
+/* Gives back their priority to the DSCPs that one of our removals has left on another. */
 static bool put_back(const struct app_plan *a)
 {
 	if ((!a->ledger->strayed && a->ledger->displaced.count == 0) || !dscp_trust_stays(a))

@@ -24,7 +24,7 @@ static struct ets_tables present_table(const struct planning *plan)
 	return objects(ets_validate(&ets)) ? ets_single_class() : ets;
 }
 
-/* False if the table is not ours to touch. */
+/* False if dcbxd is to leave the NIC's ETS table alone. */
 static bool choose_table(const struct planning *plan, bool runs, struct ets_tables *ets)
 {
 	const struct dcb_values *want = &plan->want->values;

@@ -41,7 +41,7 @@ static bool next_headroom(const struct planning *plan, struct nic_write *write)
 	return plan->link_steady && next_commit(plan, write);
 }
 
-/* The driver gives the lossless classes the first queues, which here are their own again. */
+/* PFC on classes 0 and 1 makes bnxt_en put those classes back on their own queues. */
 static bool next_queue_order(const struct planning *plan, struct nic_write *write)
 {
 	const struct ets_tables *ets = &plan->have->values.ets;
@@ -68,8 +68,7 @@ static bool next_setting(const struct planning *plan, struct nic_write *write)
 	if (!(want->settings.has & ~plan->ledger->unavailable & ITEM_BIT(item)) ||
 	    !setting_available(plan->have, plan->driver, item))
 		return false;
-	/* This runs for every item at every input, and nearly always finds a number that is right.
-	 */
+	/* This shortcut matters, since the function runs for every item at every input. */
 	if (item_is_number(item) && !is_stale(plan, item) &&
 	    !((want->settings.number[item] ^ plan->have->settings.number[item]) & want->care[item]))
 		return false;
@@ -174,7 +173,7 @@ static bool next_for(const struct planning *plan, enum nic_item item, struct nic
 	return (rules[item].next ? rules[item].next : next_setting)(plan, write);
 }
 
-/* The items that would do harm on top of what this round has given up on. */
+/* The items that must not be written because one that they depend on has failed in this round. */
 static item_set blocked_items(const struct planning *plan)
 {
 	item_set skipped = plan->round ? plan->round->skipped : 0;

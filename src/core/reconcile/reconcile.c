@@ -32,7 +32,7 @@ void reconcile_clear(struct reconcile *r)
 	free(r->errors.reason);
 }
 
-/* A port with something to lose waits long enough for a switch that speaks every 30 s. */
+/* A port with PFC or a default route waits long enough for a switch that speaks every 30 s. */
 static void listen_for_neighbor(struct reconcile *r, msec_t now)
 {
 	bool valuable = r->nic.values.pfc || routes_have_default(&r->nic.routes);
@@ -72,8 +72,9 @@ static void follow_neighbors(struct reconcile *r, const struct reconcile_inputs 
 }
 
 /*
- * The window is open while the link is down or the NIC is lossy, and then until the switch has had
- * time to speak. In the middle of a move, a driver may have no PFC for a moment.
+ * `disruptive = hold` lets changes through in a window: while the link is down or the NIC is lossy,
+ * and then until the switch has had time to speak. A NIC that is without PFC only for a moment, in
+ * the middle of a move, does not open it.
  */
 static void follow_window(struct reconcile *r, const struct endpoint *self, msec_t now)
 {
@@ -95,7 +96,7 @@ static void doubt_headroom(struct reconcile *r, const struct endpoint *self)
 		r->ledger.stale |= ITEM_BIT(ITEM_HEADROOM);
 }
 
-/* A port without a NIC has nothing to wait for or to limit: its stand-in follows at once. */
+/* A port without a NIC has a stand-in for one, which takes the values in force at once. */
 static void mirror(struct reconcile *r, const struct reconcile_inputs *in)
 {
 	const struct dcb_values *oper = &in->negotiation->oper;
@@ -263,7 +264,7 @@ void reconcile_reload(struct reconcile *r, const struct reconcile_inputs *in, bo
 		      msec_t now)
 {
 	r->read_at = now;
-	/* The same policy lifts no limit and forgives nothing. It only retries what has failed. */
+	/* A reload of the same policy lifts no limit. It only retries failed writes. */
 	if (!policy_changed) {
 		if (r->pace.failures)
 			pace_free_round(&r->pace, now);
@@ -275,7 +276,7 @@ void reconcile_reload(struct reconcile *r, const struct reconcile_inputs *in, bo
 	bounces_end_setup(&r->bounces, false);
 	/* A record of the port's own buffers, as `export conf` prints it, must cause no write. */
 	r->headroom_unknown &= in->self.policy->buffer_mode != BUFFERS_BY_HAND;
-	/* The time is granted to the switch's first offer, and not to whatever a reload brings. */
+	/* The window is meant for the switch's first offer, so a new policy closes it. */
 	if (r->window_until != NEVER)
 		r->window_until = 0;
 }
@@ -340,7 +341,7 @@ bool reconcile_take_survey_request(struct reconcile *r, const struct endpoint *s
 	return due;
 }
 
-/* Any local user may ask, so an answer serves for a while. */
+/* Any local user may ask who uses the port, so a recent survey is used again. */
 bool reconcile_want_survey(struct reconcile *r, msec_t now)
 {
 	r->survey_due |=
@@ -372,7 +373,7 @@ void reconcile_link_down(struct reconcile *r, const struct endpoint *self, uint3
 	bounces_link_lost(&r->bounces, reconcile_expects_bounce(r, now), self->link->carrying);
 	if (!r->bounces.lost_by_us) {
 		r->window_until = NEVER;
-		/* What such a NIC has lost can be put back for free only while the link is down. */
+		/* Read now: while the link is down, putting values back hurts nobody. */
 		if (has_quirk(self->driver, QUIRK_LINK_LOSS_RESETS))
 			r->read_at = now;
 	} else if (r->round.phase == ROUND_WRITING) {

@@ -1,10 +1,7 @@
 /*
- * Keeping the NIC at the wanted goal without hurting a job. To learn how it decides, read
- * plan/goal.h, plan/harm.c, gate.c, decision.c and commitment.h, in that order. The files below
- * carry that out, and each calls only those above it: review.c     asks for a decision after each
- * input reconcile.c  takes the inputs, and starts and ends the rounds of writes drift.c      reads
- * the NIC again writes.c     the executor: commits, makes one write, reads it back, and starts
- * again saved.c      what outlives a restart
+ * Keeping the NIC at the wanted goal without hurting a job. To learn how that is decided, read
+ * goal.h, harm.c, gate.c, decision.c and commitment.h, in that order. Five files share the struct
+ * below and carry the decisions out; its declarations are grouped by file, lowest first.
  */
 #ifndef CORE_RECONCILE_RECONCILE_H
 #define CORE_RECONCILE_RECONCILE_H
@@ -58,7 +55,7 @@ struct reconcile_inputs {
 	bool accepts_oversize; /* the policy accepts an MTU above the peer's frame size */
 };
 
-/* review.c. The results borrow from the port until it is next told anything. */
+/* review.c asks the planner and the gate. Its results borrow from the reconciler. */
 struct upkeep reconcile_upkeep(const struct reconcile *r, const struct endpoint *self);
 struct planning reconcile_planning(const struct reconcile *r, const struct endpoint *self);
 struct goal reconcile_wanted(const struct reconcile *r, const struct reconcile_inputs *in);
@@ -72,7 +69,7 @@ bool reconcile_next_write(const struct reconcile *r, const struct reconcile_inpu
 bool reconcile_may_write(const struct reconcile *r, const struct reconcile_inputs *in,
 			 const struct nic_write *write, msec_t now);
 
-/* reconcile.c */
+/* reconcile.c takes the inputs, and starts and ends the rounds of writes. */
 /* `nic` is the first reading, or NULL. Call reconcile_start() next. */
 void reconcile_init(struct reconcile *r, const struct nic_state *nic);
 void reconcile_start(struct reconcile *r, const struct endpoint *self, msec_t now);
@@ -94,7 +91,7 @@ void reconcile_reload(struct reconcile *r, const struct reconcile_inputs *in, bo
 void reconcile_apply(struct reconcile *r, const struct reconcile_inputs *in, msec_t now);
 /* For the end of a replay: a round that is due goes now. */
 void reconcile_hurry(struct reconcile *r, msec_t now);
-/* Each of these two requests is answered only once. */
+/* Each of these two returns true only once for each request. */
 bool reconcile_take_save_request(struct reconcile *r);
 bool reconcile_take_survey_request(struct reconcile *r, const struct endpoint *self, msec_t now);
 /* Somebody wants to know who uses the port. Returns whether that takes a new survey. */
@@ -119,7 +116,7 @@ static inline bool reconcile_contested(const struct reconcile *r, msec_t now)
 	return r->stats.drifts && now < r->drifted_at + FIRST_OFFER_TIME;
 }
 
-/* drift.c */
+/* drift.c reads the NIC again. */
 bool reconcile_read_due(struct reconcile *r, const struct endpoint *self, msec_t now);
 /* ERROR_INCOMPLETE_READ if the state lacks what the driver has reported before, otherwise 0. */
 unsigned reconcile_check_readback(struct reconcile *r, const struct endpoint *self,
@@ -132,13 +129,12 @@ void reconcile_readback(struct reconcile *r, const struct reconcile_inputs *in,
 			const struct nic_state *state, msec_t now);
 void reconcile_read_failed(struct reconcile *r, unsigned error, msec_t now);
 
-/* writes.c */
+/* writes.c is the executor: it commits, makes one write, reads it back, and starts again. */
 bool reconcile_take_turn(struct reconcile *r, const struct reconcile_inputs *in,
 			 struct nic_write *write, msec_t now);
 void reconcile_write_done(struct reconcile *r, const struct reconcile_inputs *in,
 			  const struct write_result *result, msec_t now);
-/* Answers the write that was handed out as the planner foresees. `bounces`: with its loss of link.
- */
+/* Completes the write as the planner predicts. With `bounces`, it also loses the link. */
 void reconcile_write_as_forecast(struct reconcile *r, const struct reconcile_inputs *in,
 				 bool bounces, msec_t now);
 /* Skips to the end of the round that takes DCBX from the firmware. False if there is none. */
@@ -147,7 +143,7 @@ bool reconcile_take_over_as_forecast(struct reconcile *r, const struct reconcile
 void reconcile_recall_write(struct reconcile *r, const struct endpoint *self,
 			    struct nic_write write);
 
-/* saved.c. The result borrows from `r`. */
+/* saved.c has what outlives a restart. The saved state borrows from `r`. */
 struct saved_reconcile reconcile_save(const struct reconcile *r, const struct endpoint *self,
 				      msec_t now);
 void reconcile_recall(struct reconcile *r, const struct reconcile_inputs *in,

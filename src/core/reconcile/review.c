@@ -69,7 +69,7 @@ struct upkeep reconcile_upkeep(const struct reconcile *r, const struct endpoint 
 				.drifted = r->drifted };
 }
 
-/* A link that is down for another reason has no traffic to interrupt, unless a tool keeps it so. */
+/* Whether the limit on bounces applies. It spares a dead link, unless a tool fights our writes. */
 static bool is_limited(const struct reconcile *r, const struct reconcile_inputs *in, bool link_live,
 		       msec_t now)
 {
@@ -120,7 +120,7 @@ static bool moves_roce(const struct reconcile *r, const struct goal *wanted)
 			     (struct app_entry){ SELECTOR_UDP, r->roce.priority, ROCE_V2_PORT }));
 }
 
-/* Whether the port's use is this, and the rest of a move would leave a new job's mark lossy. */
+/* Whether the port's use is `use` while a half-done move would strand a job that starts. */
 static bool move_meets(const struct reconcile *r, const struct endpoint *self, enum use_state use,
 		       msec_t now)
 {
@@ -155,7 +155,7 @@ static void judge(struct reconcile *r, const struct reconcile_inputs *in, const 
 	}
 }
 
-/* RoCE is where a goal has it once the items that give it a place are written. */
+/* RoCE's place follows a goal once the items that define that place are written. */
 static void locate_roce(struct reconcile *r, const struct reconcile_inputs *in)
 {
 	const struct goal *committed = &r->commitment->goal;
@@ -190,7 +190,7 @@ void reconcile_review(struct reconcile *r, const struct reconcile_inputs *in, ms
 	values_clear(&wanted.want.values);
 }
 
-/* A write answers for all the harm that is left in its group's plan. */
+/* A write is judged by all the harm that is left in its group's plan, and not by its own. */
 static struct proposal proposal_for(const struct reconcile *r, const struct nic_write *write)
 {
 	enum group group = item_group(write->item);
@@ -224,7 +224,7 @@ bool reconcile_next_write(const struct reconcile *r, const struct reconcile_inpu
 	if (!plan_next(&nic, write) || !reconcile_may_write(r, in, write, now))
 		return false;
 	proposal = proposal_for(r, write);
-	/* Once a change has begun, only an interruption or a move is worth another survey. */
+	/* After a change's first write, only an interruption or a move needs another survey. */
 	if (r->round.written & group_items(item_group(write->item)) && !r->round.failed)
 		proposal.harm = harm_of_write(write, &r->nic);
 	write->proviso = gate_proviso(reconcile_conditions(r, in, now), proposal);

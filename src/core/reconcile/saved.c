@@ -1,7 +1,6 @@
 #include "core/reconcile/reconcile.h"
 
-/* Each entry costs a save. It is needed to tell whether a change has begun, or a write has failed.
- */
+/* Naming the entry costs a save for each, so it is named only where a restart needs it. */
 static struct nic_write write_to_remember(const struct reconcile *r, const struct endpoint *self)
 {
 	const struct nic_write *write = &r->round.write;
@@ -46,7 +45,7 @@ struct saved_reconcile reconcile_save(const struct reconcile *r, const struct en
 	return saved;
 }
 
-/* No deadline of ours lies further ahead than the window of the limit. */
+/* No deadline of ours is further ahead than BOUNCE_WINDOW, whatever a file says. */
 static void move_deadline(msec_t *deadline, msec_t from, msec_t to)
 {
 	if (*deadline != NEVER || from == NEVER)

@@ -25,7 +25,7 @@ struct saved_reconcile {
 	msec_t window_until, held_since;
 	msec_t idle_at; /* only while a change is held; NEVER while the port shows a sign of use */
 	struct bounces bounces;
-	struct bucket bucket; /* only while it keeps a round waiting */
+	struct bucket bucket; /* the rate limit, only while a round waits for it */
 };
 
 /* Moves the deadlines to a clock on which the state was saved at `now`, as in a replay. */

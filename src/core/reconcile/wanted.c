@@ -145,7 +145,7 @@ void goal_add_settings(struct goal *goal, const struct goal_inputs *in)
 	if (policy->functions)
 		want_functions(want);
 	want->settings.has &= ~unwanted_items(self->nic, policy);
-	/* They move with the last member, or they would be lossy on those that have not moved. */
+	/* The shared marks move with the bond's last member, or the others would go lossy. */
 	if (in->others.dscps & ~(1ULL << goal->roce.dscp) ||
 	    in->others.priorities & ~BIT(goal->roce.priority))
 		want->settings.has &= ~SHARED_MARKS;

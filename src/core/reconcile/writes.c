@@ -5,7 +5,7 @@
 #include "core/reconcile/reconcile.h"
 #include "util/alloc.h"
 
-/* The retries of about a minute. */
+/* So many failures in a row take about a minute of retries. */
 #define DECLINE_AFTER_FAILURES 6
 
 /* Works out what is left to do. Returns whether that takes lossless traffic off its place. */
@@ -29,7 +29,7 @@ static bool plan_round(struct reconcile *r, const struct endpoint *self)
 	return moves;
 }
 
-/* While the limit on rounds applies, a round only finishes what has begun. */
+/* Commits what the gate admits. Under the rate limit, a round only finishes begun changes. */
 static void commit(struct reconcile *r, const struct reconcile_inputs *in)
 {
 	struct planning nic = reconcile_planning(r, &in->self);
@@ -159,7 +159,7 @@ static uint16_t judge_error(const struct reconcile *r, const struct endpoint *se
 	return lacks_selector(r, self, &write) ? EOPNOTSUPP : write.error;
 }
 
-/* A write that finds the link down by our last one interrupts too, but no carrier tells of it. */
+/* A write while our last bounce still has the link down counts too, though no event shows it. */
 static void count_interruptions(struct reconcile *r, const struct endpoint *self,
 				const struct nic_write *write, msec_t now)
 {
@@ -231,7 +231,7 @@ static void note_outcome(struct reconcile *r, const struct attempt *attempt)
 		return;
 	r->errors.write[write->item] = write->error;
 	r->stats.failures++;
-	/* While nothing of it has moved, RoCE is best left whole where it is. */
+	/* If a move's first write fails, the round skips the rest, so that RoCE stays whole. */
 	if (round->moves_roce && item_group(write->item) == GROUP_ROCE &&
 	    r->commitment->change[GROUP_ROCE].stage != STAGE_BEGUN)
 		round->skipped |= group_items(GROUP_ROCE);
@@ -287,8 +287,7 @@ void reconcile_write_done(struct reconcile *r, const struct reconcile_inputs *in
 	note_outcome(r, &attempt);
 	nic_copy(&r->nic, &after);
 	nic_clear(&after);
-	/* A failure may call for repairs that do harm, and an interruption may have been the last.
-	 */
+	/* A failure may need harmful repairs, and after a bounce less harm may be left. */
 	if (write.error || write.bounce != BOUNCE_NONE)
 		plan_round(r, &in->self);
 	if (r->errors.read)
@@ -324,7 +323,7 @@ bool reconcile_take_over_as_forecast(struct reconcile *r, const struct reconcile
 	return taken;
 }
 
-/* Of the write only its item and its entry are known, so the readback stands in for its value. */
+/* The state file has only the write's item and entry, so the readback stands in for its value. */
 void reconcile_recall_write(struct reconcile *r, const struct endpoint *self,
 			    struct nic_write write)
 {

@@ -8,8 +8,7 @@ struct options {
 	const char *config_path;
 	bool config_optional; /* the default path need not exist */
 	const char *socket_path, *state_dir, *persist_dir;
-	/* It has a socket of its own, but the usual persist_dir, as one does that runs beside
-	 * another. */
+	/* It seems to run beside another dcbxd: it has its own socket but no own folder. */
 	bool shares_persist_dir;
 	bool check_only, observe, auto_reload;
 	struct log log;

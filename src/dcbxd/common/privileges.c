@@ -59,7 +59,7 @@ bool accounts_look_up(struct accounts *accounts, const struct daemon_settings *s
 	       look_up_group(accounts, settings->control_group, log);
 }
 
-static bool holds(unsigned capability)
+static bool has(unsigned capability)
 {
 	return capng_get_caps_process() == 0 &&
 	       capng_have_capability(CAPNG_EFFECTIVE, capability) == 1;
@@ -67,7 +67,7 @@ static bool holds(unsigned capability)
 
 bool privileges_suffice(const struct log *log)
 {
-	if (holds(CAP_NET_RAW))
+	if (has(CAP_NET_RAW))
 		return true;
 	log_line(log, LEVEL_ERROR, "dcbxd needs CAP_NET_RAW and CAP_NET_ADMIN: run it as root");
 	return false;
@@ -76,7 +76,7 @@ bool privileges_suffice(const struct log *log)
 /* Narrowing the bounding set itself takes a capability, which a container may withhold. */
 static bool keep_only(const unsigned *capabilities, size_t count, capng_select_t sets)
 {
-	bool may_bound = holds(CAP_SETPCAP);
+	bool may_bound = has(CAP_SETPCAP);
 
 	capng_clear(CAPNG_SELECT_BOTH);
 	for (size_t i = 0; i < count; i++)
@@ -97,7 +97,7 @@ bool become_nic_process(const struct log *log)
 {
 	static const unsigned needed[] = { CAP_NET_RAW, CAP_NET_ADMIN };
 
-	return keep_only(needed, holds(CAP_NET_ADMIN) ? 2 : 1, CAPNG_SELECT_BOTH) ||
+	return keep_only(needed, has(CAP_NET_ADMIN) ? 2 : 1, CAPNG_SELECT_BOTH) ||
 	       failed(log, "drop capabilities");
 }
 

@@ -7,7 +7,7 @@
 #include "util/alloc.h"
 #include "util/suggest.h"
 
-/* A request has the name as we print it. */
+/* A request may give a name in the escaped form in which we print it. */
 static bool name_fits(const char *word, const char *name)
 {
 	return name && *name &&
@@ -51,7 +51,7 @@ static void fail_unknown(const struct engine *engine, const char *word, struct c
 				: "");
 }
 
-/* A name that has never matched is no port, but one that has disappeared still has its finding. */
+/* A request may name a port that has vanished, but not a name that has never matched. */
 static bool is_known(const struct engine *engine, const json_t *findings, const char *word)
 {
 	for (size_t i = 0; i < engine->links.count; i++) {

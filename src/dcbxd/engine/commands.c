@@ -287,7 +287,7 @@ static void capture(const struct call *call)
 			    "a recording is of one port, and this names %zu", call->chosen.count);
 }
 
-/* What a command has looked up afresh before it answers. */
+/* What is looked up afresh before a command answers. */
 enum { TELLS_USE = 1, TELLS_HOST = 2 };
 
 static const struct command {

@@ -1,7 +1,5 @@
 #include "dcbxd/engine/dry_run.h"
 
-#include <stdlib.h>
-
 #include "dcbxd/engine/memory.h"
 #include "report/json.h"
 #include "util/alloc.h"
@@ -179,7 +177,7 @@ void dry_run_take_sync(struct engine *engine)
 	answer_if_ready(engine);
 }
 
-/* Those who still wait for an earlier dry run get this one's answer, which is of a newer policy. */
+/* Clients that still wait for an earlier dry run get this one's answer, for the newer policy. */
 void dry_run_begin(struct engine *engine, struct config config, uint64_t token)
 {
 	struct client *client;

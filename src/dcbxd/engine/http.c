@@ -75,7 +75,7 @@ void http_answer_postponed(struct http *http)
 	}
 }
 
-static bool holds(struct evbuffer *input, const char *text)
+static bool contains(struct evbuffer *input, const char *text)
 {
 	return evbuffer_search(input, text, strlen(text), NULL).pos >= 0;
 }
@@ -90,7 +90,7 @@ static void on_request(struct bufferevent *stream, void *context)
 	if (evbuffer_get_length(input) > HTTP_HEADERS_MAX) {
 		answer(http_client, "431 Request Header Fields Too Large",
 		       "Headers are at most 8192 bytes.\n");
-	} else if (!holds(input, "\n\r\n") && !holds(input, "\n\n")) {
+	} else if (!contains(input, "\n\r\n") && !contains(input, "\n\n")) {
 		return;
 	} else if (strncmp(start, "GET ", 4) != 0) {
 		answer(http_client, "405 Method Not Allowed", "Only GET is served.\n");

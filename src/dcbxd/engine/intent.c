@@ -27,7 +27,7 @@ static json_t *add_finding(json_t *list, struct finding finding, const char *abo
 	return json;
 }
 
-/* Of what the ports' policies say about it, `fail` beats `warn`, and that beats `ignore`. */
+/* Adds a finding about dcbxd itself. Among the ports' policies, the strictest treatment wins. */
 static void add_daemons_finding(const struct engine *engine, json_t *list, struct finding finding)
 {
 	struct port_policy strictest = { 0 };
@@ -112,7 +112,7 @@ static struct census take_census(const struct engine *engine, size_t section)
 	return census;
 }
 
-/* Other sections, such as one for "*", may give this one's names a role or treat its findings. */
+/* Adds a finding about a name, with the role and level that all sections give that name. */
 static void add_for_name(const struct engine *engine, json_t *list, struct finding finding,
 			 size_t section, const char *name, const char *about)
 {
@@ -123,7 +123,7 @@ static void add_for_name(const struct engine *engine, json_t *list, struct findi
 	policy_clear(&policy);
 }
 
-/* One glob of several may well match nothing, as in "ens* enp*". An exact name is meant. */
+/* Reports each exact name that matches no port. A glob, as in "ens* enp*", may match nothing. */
 static void judge_names(const struct engine *engine, size_t section, json_t *list)
 {
 	for_each_name(name, &engine->config, section) {

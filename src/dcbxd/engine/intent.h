@@ -1,5 +1,4 @@
-/* What the policy means the host to have and the host lacks: the findings that belong to no port.
- */
+/* The findings that belong to no port: what the policy expects and the host lacks. */
 #ifndef DCBXD_ENGINE_INTENT_H
 #define DCBXD_ENGINE_INTENT_H
 
@@ -10,7 +9,7 @@
 struct config;
 struct engine;
 
-/* Zeroed, it is ready. */
+/* Zeroed, it is ready for use. */
 struct intent {
 	json_t *of_sections; /* the sections' findings, kept until a link or the policy changes */
 };

@@ -164,7 +164,7 @@ static void on_after_input(evutil_socket_t fd, short what, void *context)
 	struct host *host = &engine->host;
 
 	poll_ports(engine);
-	while (host->bonds_changed || (!engine->writing.busy && host->turns.count > 0)) {
+	while (host->bonds_changed || (!engine->writing.busy && host->in_line > 0)) {
 		if (host->bonds_changed)
 			host_share_bonds(host, tell_bond, clock_now());
 		else

@@ -35,8 +35,7 @@ static bool give_policy(struct engine *engine, struct link *link, const struct p
 	return changed;
 }
 
-/* Called when the policy changed, or something that it matches on. Returns whether the port's did.
- */
+/* Applies the policy to the link again. Returns whether that has changed anything. */
 static bool reconsider(struct engine *engine, struct link *link, bool reloaded)
 {
 	struct port_policy policy;

@@ -33,7 +33,7 @@ void recording_begin(struct engine_port *managed, const struct saved_state *save
 					query.named };
 	struct saved_state noted = saved ? *saved : (struct saved_state){ 0 };
 
-	/* A replay gets the neighbours as frames, and only those that the port has taken back. */
+	/* A recording gives the neighbours as frames below, so the saved evidence is left out. */
 	noted.peer = peer_save(port.peer);
 	noted.evidence.given = false;
 	add_note(managed, RECORD_CHECKPOINT, note_start(&port, saved ? &noted : NULL, place), now);
@@ -76,7 +76,7 @@ void recording_note(struct engine_port *managed, json_t *note)
 	add_note(managed, RECORD_NOTE, note, now);
 }
 
-/* A replay needs the use only while a change is due, and waits for it at the start of a round. */
+/* A replay needs to know the port's use only while a change is due, and at each round's start. */
 void recording_use(struct engine_port *managed, bool surveyed)
 {
 	const struct upkeep upkeep = port_view(managed->port).upkeep;

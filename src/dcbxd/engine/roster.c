@@ -208,8 +208,8 @@ bool roster_is_dark(const struct roster_entry *entry)
 }
 
 /*
- * A port is set down before it is lent, and most findings end with its link. So they are taken
- * while it is still up, leaving out those that the borrower's own addresses and routes decide.
+ * Notes a port's errors while its link is still up, since it is set down before it is lent. Errors
+ * of addresses and routes are left out, as the borrower has its own.
  */
 static void keep_errors(struct roster_entry *entry, const struct port *port)
 {
@@ -242,7 +242,7 @@ void roster_keep_state(const struct link *link)
 		finding_set_put(&entry->known.errors, FINDING_ROCE_LOSSY, true);
 }
 
-/* Twins share an address, and are told apart by name. */
+/* Ports that share an address are told apart by name. */
 static struct roster_entry *find_absent(const struct roster *roster, const struct link_info *info)
 {
 	struct roster_entry *found = NULL;
@@ -306,7 +306,7 @@ static bool take_identity(struct engine *engine, struct roster_entry *entry)
 	return changed;
 }
 
-/* At boot a NIC passes through the kernel's name, so it takes a new one only once it is set up. */
+/* udev renames a NIC at boot, so the roster takes a new name only once the NIC is set up. */
 void roster_review_link(struct engine *engine, struct link *link)
 {
 	struct roster_entry *entry = link->enrolled;
@@ -336,7 +336,7 @@ void roster_review_link(struct engine *engine, struct link *link)
 	}
 }
 
-/* A new card replaces the one whose name it has. One that was here already only takes the name. */
+/* A new card replaces the missing one whose name it has. A renamed old card does not. */
 static bool is_replaced(const struct roster *roster, const struct roster_entry *entry)
 {
 	for (size_t i = 0; i < roster->count; i++) {

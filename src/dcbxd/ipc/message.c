@@ -215,7 +215,7 @@ static void proviso(struct codec *c, struct proviso *p)
 	RAW(c, p->effects);
 }
 
-/* Whether the value is in range is for the NIC process to say, which knows the NIC. */
+/* The NIC process checks the value's range later, since it knows the NIC. */
 static void write_part(struct codec *c, struct message *m)
 {
 	RAW(c, m->ticket);
@@ -267,8 +267,7 @@ struct bytes message_encode(const struct message *message)
 		whole(&c, &copy);
 		put_bytes(&datagram, message->data.data, message->data.len);
 	}
-	/* Hundreds of messages may wait in the outbox, so none keeps the room that it did not need.
-	 */
+	/* Hundreds of messages may wait in the outbox, so each is cut to its size. */
 	return (struct bytes){ resize(datagram.start, datagram.len, 1), datagram.len };
 }
 

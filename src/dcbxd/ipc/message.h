@@ -40,8 +40,7 @@ enum message_type {
 	MESSAGE_COUNTERS,   /* data: struct counter_sample */
 	MESSAGE_UNMANAGED_STATE, /* state, shared, kept, survey; data: the state file */
 	MESSAGE_SURVEY,	     /* survey; also comes before the answer to a write with a proviso */
-	MESSAGE_LOST_ROUTES, /* data: a shell line that restores what our writes deleted; may be
-				empty */
+	MESSAGE_LOST_ROUTES, /* data: the shell line that restores them, or nothing */
 	MESSAGE_POLICY_CHANGED,
 	MESSAGE_ROSTER_UNSAVED,
 	MESSAGE_WHEREABOUTS, /* data: struct sought_port[] */

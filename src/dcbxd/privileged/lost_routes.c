@@ -81,7 +81,7 @@ static bool is_waived(const struct lost_routes *lost)
 	return lost->saved && !file_exists(lost->path);
 }
 
-/* Keeps those that are missing, and if `patient` those that have not gone yet. */
+/* Keeps the assets that are missing and, if `patient`, those that may still go. */
 static bool prune(struct lost_routes *lost, const struct inventory *inventory, bool patient)
 {
 	bool waived = is_waived(lost);
@@ -106,7 +106,7 @@ static void add_asset(void *lost, const struct stack *stack, const struct asset 
 	add(lost, asset->key, ip_command(stack, asset));
 }
 
-/* Within a kind they keep their order, which qsort() would not promise. */
+/* The assets of one kind keep their order, which qsort() would not promise. */
 static void sort_by_kind(struct lost_routes *lost)
 {
 	struct lost_command *former;
@@ -145,7 +145,7 @@ static bool fits(const struct text *line, const char *text)
 	return line->len + strlen(line->len ? "; " : "") + strlen(text) <= LINE_LENGTH_MAX;
 }
 
-/* Without the file, the line has the first commands, and moves on as they are run. */
+/* If the file cannot be written, the line has the first commands, and later the next ones. */
 static struct text line_for(const struct lost_routes *lost)
 {
 	struct text line = { 0 };

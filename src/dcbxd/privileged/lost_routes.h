@@ -15,10 +15,10 @@ struct lost_routes {
 	struct lost_command {
 		uint64_t key;
 		char *text;
-		bool missing; /* as of the last review */
+		bool missing; /* some asset was missing at the last review */
 	} * command;
 	size_t count;
-	msec_t watch_until; /* until then, what is still there may yet go */
+	msec_t watch_until; /* until then, the kernel may still delete assets */
 	unsigned effects;   /* of the writes that are being watched */
 	bool saved;
 	struct text *line; /* what restores the missing ones; NULL if there are none */

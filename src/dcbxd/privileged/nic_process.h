@@ -32,11 +32,11 @@ struct attachment {
 	struct lost_routes lost;
 	struct statistics_layout statistics;
 	unsigned unread;	  /* enum nic_part: what may have changed since */
-	msec_t functions_read_at; /* when all of them last were */
-	bool function_changed;	  /* since the engine last asked for a reading */
-	bool functions_skipped;	  /* by that reading */
+	msec_t functions_read_at; /* when all functions were last read */
+	bool function_changed;	  /* since the engine's last request */
+	bool functions_skipped;	  /* by the reading that answered it */
 	uint32_t serial;
-	int packet_fd;	/* held so that the last close, which waits for the kernel, is ours */
+	int packet_fd;	/* kept open, so that the slow last close is not the engine's */
 	bool announced; /* someone wrote to it, and it has not been read since */
 	bool gone;
 };
@@ -61,7 +61,7 @@ struct nic_process {
 	struct u64map attachments; /* of struct attachment, by interface index */
 	struct u64map probed; /* of struct link_info: what was found out about physical links */
 	bool links_lost, addresses_changed, announcements;
-	bool save_failed, keep_failed; /* and that was logged */
+	bool save_failed, keep_failed; /* the last attempt failed, which was logged */
 	struct roster_store roster;
 };
 
@@ -112,7 +112,7 @@ struct routes nic_routes(struct nic_process *np, const struct link_info *link,
 /* Reads what is `unread`. The state must be zeroed, and is so after a failure. */
 unsigned nic_read_and_keep(struct nic_process *np, struct attachment *attachment,
 			   struct nic_state *state);
-/* Reads that and `parts`, and tells the engine. */
+/* Reads what is `unread` and `parts`, and tells the engine. */
 void nic_report_state(struct nic_process *np, struct attachment *attachment, unsigned parts);
 
 /* watch.c */
@@ -120,13 +120,11 @@ void nic_report_state(struct nic_process *np, struct attachment *attachment, uns
 void watch_drain(struct nic_process *np);
 void watch_ethtool(struct nic_process *np);
 void watch_hotplug(struct nic_process *np);
-/* Has every NIC read once a new RDMA device has settled, which may also make a port of a link. */
+/* Once a new RDMA device has settled, reads every NIC again. A link may then become a port. */
 void watch_rdma_settled(struct nic_process *np);
-/* Reports the state if the path has changed, which takes less than to read it all. `rerouted`: an
- * event has told of a change that may bear on its routes. */
+/* Reads only the host's path, and reports a change. `rerouted`: routes may have changed too. */
 void watch_path(struct nic_process *np, struct attachment *attachment, bool rerouted);
-/* Does that for all ports soon after such events. Returns the milliseconds until it is due, or -1.
- */
+/* Calls watch_path() for all ports after route events. Returns the milliseconds to wait, or -1. */
 int watch_ways(struct nic_process *np);
 void watch_catch_up(struct nic_process *np);
 /* Reports one link as it is now. */
@@ -145,8 +143,7 @@ void route_watch_before_write(struct nic_process *np, struct attachment *attachm
 void route_watch_review(struct nic_process *np, struct attachment *attachment);
 /* Reports the state if its routes have changed. */
 void route_watch_check(struct nic_process *np, struct attachment *attachment);
-/* Does those two for all ports where it is due. Returns the milliseconds until it next is, or -1.
- */
+/* Runs the two functions above where they are due. Returns the milliseconds to wait, or -1. */
 int route_watch_catch_up(struct nic_process *np);
 
 /* state_store.c */

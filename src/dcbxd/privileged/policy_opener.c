@@ -105,7 +105,7 @@ static uint16_t serve(struct policy_opener *opener, enum message_type request)
 	if (request == MESSAGE_COMPARE_POLICY && before == opener->compared)
 		return EALREADY;
 	read_policy(opener, request == MESSAGE_LOAD_POLICY);
-	/* If the files changed meanwhile, nobody knows which of them the engine got. */
+	/* If the files changed meanwhile, it is not known which version the engine got. */
 	if (request != MESSAGE_OPEN_POLICY)
 		opener->compared = before == policy_fingerprint(opener->options) ? before : ~before;
 	/* libc would otherwise keep the old policy's memory, which may be megabytes. */

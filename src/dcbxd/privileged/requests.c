@@ -197,7 +197,7 @@ static void save_roster(struct nic_process *np, const struct message *request)
 		nic_tell(np, (struct message){ .type = MESSAGE_ROSTER_UNSAVED });
 }
 
-/* A port that has just come back must be reported before the answer that it is nowhere else. */
+/* Link events go first, or a port that has just come back would be reported as gone. */
 static void seek(struct nic_process *np, struct bytes data)
 {
 	size_t count = data.len / sizeof(struct sought_port);
@@ -218,7 +218,7 @@ static bool engine_is_gone(const struct nic_process *np)
 	return poll(&channel, 1, 0) > 0 && channel.revents & POLLHUP;
 }
 
-/* The engine hears what has made a proviso fail before it hears that the write was not made. */
+/* If the proviso fails, the engine gets the survey before it hears that no write was made. */
 static bool check_proviso(struct nic_process *np, struct attachment *attachment,
 			  const struct proviso *proviso)
 {
@@ -256,7 +256,7 @@ static unsigned check_write(struct nic_process *np, struct attachment *attachmen
 	return check_proviso(np, attachment, &request->write.proviso) ? 0 : ERROR_WITHDRAWN;
 }
 
-/* A bounce that the engine hears of before the answer is known to be our own. */
+/* Link events go out before the answer, so that the engine knows the bounce for our own. */
 static void make_write(struct nic_process *np, struct attachment *attachment,
 		       const struct message *request, struct write_result *result)
 {
@@ -272,7 +272,7 @@ static void make_write(struct nic_process *np, struct attachment *attachment,
 						    attachment->nic);
 	}
 	attachment->unread |= nic_parts_written(&request->write);
-	/* This round is about more than a function, so it may not rest on old readings of them. */
+	/* A write to the port itself must not rest on old readings of its functions. */
 	if (attachment->functions_skipped && item_at(request->write.item)->via != VIA_FUNCTIONS)
 		attachment->unread |= PART_FUNCTIONS;
 	memcpy(result->reason, device.reason, sizeof(result->reason));

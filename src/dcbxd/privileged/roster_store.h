@@ -6,11 +6,11 @@
 #include "dcbxd/ipc/message.h"
 #include "record/roster_file.h"
 
-/* Zeroed, it is ready. */
+/* Zeroed, it is ready for use. */
 struct roster_store {
 	uint8_t *parts; /* of the file that is arriving */
 	size_t len;
-	bool failed; /* the last attempt to write it, and that was logged */
+	bool failed; /* the last write failed, which was logged */
 };
 
 struct machine roster_store_machine(void);

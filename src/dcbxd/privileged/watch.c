@@ -109,7 +109,7 @@ static void announce_to(struct nic_process *np, struct attachment *attachment, u
 	attachment->unread |= parts;
 }
 
-/* An event names the device and not the writer, so it only prompts a look. */
+/* An event names the device and not the writer, so it only causes a reading. */
 static void announce(struct nic_process *np, const char *name, uint32_t index, unsigned parts)
 {
 	for (size_t i = 0; i < np->attachments.count; i++) {
@@ -128,7 +128,7 @@ static void announce_all(struct nic_process *np)
 	announce(np, NULL, ALL_LINKS, ALL_PARTS);
 }
 
-/* A link that has been a port for its RoCE device stays one, so that the device is missed. */
+/* A port that was chosen for its RoCE device stays a port, so that a lost device is reported. */
 static void probe_for_roce(struct nic_process *np, uint32_t index)
 {
 	const struct link_info *known = u64map_find(&np->probed, index);
@@ -347,7 +347,7 @@ void watch_path(struct nic_process *np, struct attachment *attachment, bool rero
 	path_read(&device, &attachment->memory.gids, &now);
 	if (nic_identical(&now, attachment->nic))
 		return;
-	/* A lost carrier shows here before its event does. The NIC is read anyway at link-up. */
+	/* A reading shows a lost carrier before its event arrives. Link-up reads the NIC anyway. */
 	if (!watch_refresh(np, device.index, &link) && link.up)
 		nic_report_state(np, attachment, ALL_PARTS & ~PART_FUNCTIONS);
 }

@@ -6,7 +6,6 @@
 
 #include "config/source.h"
 #include "tools/compare/stream.h"
-#include "util/alloc.h"
 
 /* "gpu7" for "out/gpu7.json". A host's name may have dots of its own. */
 static struct text name_of_file(const char *path)

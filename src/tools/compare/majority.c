@@ -1,5 +1,4 @@
-/* Within one group of ports: the settings that are unlike the majority's, and counters far above.
- */
+/* Finds, within a group of ports, settings unlike the majority's and counters far above it. */
 #include <stdlib.h>
 
 #include "tools/compare/comparison.h"

@@ -145,8 +145,7 @@ static bool is_on_a_port(const char *device, const struct reported_ports *ports)
 	return false;
 }
 
-/* Only RoCE has GIDs with a type of "RoCE v2", and a default one is in one of the first two slots.
- */
+/* Only a RoCE device has a "RoCE v2" GID, and has one in one of its first two slots. */
 static bool speaks_roce(const char *folder)
 {
 	return strstr(file_line(text_of("%s/ports/1/gid_attrs/types/0", folder).s).s, "v2") ||

@@ -1,5 +1,4 @@
 /* A script that does to a host without the agent what the agent does here. `import` reads it. */
-#include "core/model/describe.h"
 #include "tools/export/export.h"
 
 #define GBIT 1000

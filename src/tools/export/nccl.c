@@ -1,5 +1,4 @@
-/* The variables that NCCL, UCX and NVSHMEM need, since none takes rdma_cm's defaults. Safe to eval.
- */
+/* The variables for NCCL, UCX and NVSHMEM, which ignore rdma_cm's defaults. Safe to eval. */
 #include <stdlib.h>
 
 #include "tools/export/export.h"

@@ -1,5 +1,4 @@
-/* The commands that give AMD's Pollara the PFC, classes and DCQCN that its driver cannot be told.
- */
+/* The commands that set PFC, classes and DCQCN on AMD's Pollara, whose driver cannot. */
 #include "core/model/ets.h"
 #include "tools/export/export.h"
 

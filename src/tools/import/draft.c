@@ -108,8 +108,7 @@ void draft_aside(struct draft *draft, int line, const char *format, ...)
 	va_end(args);
 }
 
-/* Lines that a backslash continues are joined, and the shell's marks on unknown parts are dropped.
- */
+/* Joins continued lines, and drops the shell's marks on unknown parts. */
 struct text draft_quote(const char *text, size_t len)
 {
 	char plain[QUOTE_MAX + sizeof("...")] = "";

@@ -106,8 +106,7 @@ void shell_forget_names(struct shell *shell, int line, const char *text, size_t 
 void shell_forget_all(struct shell *shell, int line);
 /* `name` is "-a" for all. */
 void shell_export(struct shell *shell, int line, const char *name);
-/* The variables that a new process gets: the exported ones and those in `given`. A new reference.
- */
+/* Returns a new object of what a child process gets: the exported variables and `given`. */
 json_t *shell_environment(struct shell *shell, const json_t *given);
 /* A value that stands for whatever the variable may hold. Returns a list for shell_set(). */
 json_t *shell_unknown_value(const char *name, bool undecided);

@@ -3,7 +3,6 @@
 
 #include "report/json.h"
 #include "tools/import/shell_simple.h"
-#include "util/alloc.h"
 
 /* Each builtin returns its status. By now `words` holds only the arguments. */
 static enum truth leave(const struct simple *simple)

@@ -1,6 +1,4 @@
 /* Splits a script into words and operators. A word keeps its quotes until it is expanded. */
-#include <stdlib.h>
-
 #include "tools/import/shell.h"
 #include "util/alloc.h"
 #include <ctype.h>

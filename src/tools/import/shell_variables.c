@@ -1,8 +1,5 @@
 /* Variables, and how long their values last. */
-#include <stdlib.h>
-
 #include "tools/import/shell.h"
-#include "util/alloc.h"
 
 #define VARIABLES_MAX 4096
 /* A mark is kept among the variables, under a name that none of them can have. */

@@ -2,8 +2,6 @@
  * What `bash -x` prints: each command that ran, with its words worked out. The tools' own output
  * stands in between. A trace shows no redirection, so a value that an echo wrote to a file is lost.
  */
-#include <stdlib.h>
-
 #include "tools/import/shell.h"
 
 struct traced {

@@ -1,4 +1,4 @@
-/* The outcome of `check` in one line, for the programs that gate jobs on it. */
+/* The outcome of `check` in one line, for the health checks of schedulers. */
 #ifndef TOOLS_RENDER_VERDICT_H
 #define TOOLS_RENDER_VERDICT_H
 

@@ -43,8 +43,7 @@ struct simulator {
 	struct host_info host;
 	struct capture_link link; /* of the frame that is being played */
 	struct u64map stations;	  /* of struct sim_port, by link and address */
-	struct u64map unjudged;	  /* of struct marked, by link: RoCE's packets since a port was last
-				     at rest */
+	struct u64map unjudged;	  /* of struct marked, by link: RoCE's packets not yet judged */
 	uint64_t passed_over;	  /* RoCE's packets that no port could judge */
 	msec_t now, deadline;
 	uint64_t frame;			/* the number of the one being played, or 0 */

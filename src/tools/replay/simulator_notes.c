@@ -1,6 +1,5 @@
 /* Replaying the daemon's own recording: its notes give the port, and what no frame shows. */
 #include "core/host/bond.h"
-#include "core/model/describe.h"
 #include "record/nic_json.h"
 #include "record/notes.h"
 #include "tools/replay/simulator.h"

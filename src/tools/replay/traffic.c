@@ -74,8 +74,7 @@ void traffic_render(struct page *page, const json_t *rows)
 	}
 }
 
-/* A capture on a host often lacks the tags, so an untagged packet is given its DSCP's usual place.
- */
+/* A host's capture often lacks tags, so an untagged packet gets its DSCP's usual priority. */
 static uint8_t priority_of(const struct port_view *port, uint8_t dscp, uint8_t vlan_priority)
 {
 	if (port_trusts_dscp(port))

@@ -38,6 +38,9 @@ unsigned card_unlist(struct card *card, struct app_entry entry)
 	return 0;
 }
 
+/* These are writes of PFC that are made only for their effect on the driver. */
+#define ITEMS_OF_REPAIR (ITEM_BIT(ITEM_COMMIT) | ITEM_BIT(ITEM_QUEUES) | ITEM_BIT(ITEM_HEADROOM))
+
 static unsigned i40e_set_ets(struct card *card, const struct ets_tables *ets)
 {
 	struct ets_tables *shown = &card->shown->values.ets;

@@ -331,7 +331,7 @@ static void serve(struct world *w)
 		}
 		if (w->host.compare_at && w->now >= w->host.compare_at)
 			host_compare(&w->host, tell_sibling);
-		if (!more && !w->writer && w->host.turns.count > 0) {
+		if (!more && !w->writer && w->host.in_line > 0) {
 			give_turn(w);
 			more = true;
 		}
