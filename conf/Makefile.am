@@ -1,6 +1,6 @@
-dist_doc_DATA = README.md CHANGELOG.md
+dist_doc_DATA = README.md CHANGELOG.md CONTRIBUTING.md SECURITY.md
 pagesdir = $(docdir)/docs
-dist_pages_DATA = docs/architecture.md docs/behaviour.md docs/gating.md docs/glossary.md docs/install.md \
+dist_pages_DATA = docs/architecture.md docs/behaviour.md docs/glossary.md docs/health.md docs/install.md \
 	docs/kubernetes.md docs/metrics.md docs/migrating.md docs/performance.md docs/protocol.md docs/roce.md docs/routes.md \
 	docs/security.md docs/slow-job.md docs/testing.md
 

@@ -69,3 +69,10 @@ def test_only_the_port_sees_the_reconciler():
     users = {file for file, header in includes() if header == "core/reconcile/reconcile.h"}
     assert {file for file in users if folder_of(file) != "core/reconcile"} == {"core/port_private.h"}
     assert [file for file in users if file.endswith(".h")] == ["core/port_private.h"]
+
+
+def test_each_file_that_a_contributor_is_sent_to_exists():
+    table = (ROOT / "CONTRIBUTING.md").read_text().partition("| To add |")[2]
+    names = re.findall(r"`([\w/*]+(?:\.[ch]|/))`", table)
+    assert len(names) > 30
+    assert [name for name in names if not [*SOURCE.rglob(name)]] == []
