@@ -16,7 +16,7 @@ json_t *faults_to_json(const struct faults *faults, int64_t epoch)
 			put(json, fault_name(kind),
 			    json_pack("{sI sI so}", "count",
 				      (json_int_t)smaller(fault->count, INT64_MAX), "time_ms",
-				      (json_int_t)(epoch + fault->at), "priorities",
+				      (json_int_t)epoch + fault->at, "priorities",
 				      report_priorities(fault->priorities)));
 	}
 	return json;
