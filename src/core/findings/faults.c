@@ -89,7 +89,7 @@ void faults_note_counters(struct fault_watch *watch, const struct counters *coun
 		if (!growth || !(throughout & BIT(priority)))
 			continue;
 		suspect(discards, growth, counters->previous_at, now);
-		discards->priorities |= BIT(priority);
+		discards->priorities |= (uint8_t)BIT(priority);
 	}
 }
 
