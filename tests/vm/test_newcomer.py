@@ -77,7 +77,7 @@ def rail(cabled, n):
 
 
 def member(cabled, name):
-    return cabled(name, "plain", "plain", f.roce_offer(),
+    return cabled(name, "mlx5", "mlx5", f.roce_offer(),
                   "ip link set PORT down; ip link set PORT master bond0")
 
 
