@@ -111,6 +111,7 @@ def test_lending_hides_no_dead_link_and_a_pod_is_not_told_of_a_device_that_is_go
         sh("ip -n pod link set nic1 netns 1")
 
 
+@pytest.mark.slow
 def test_a_fault_outlives_a_drivers_reload_and_a_reboot_on_an_observed_port(nic, daemon):
     def faulty():
         return [port["name"] for port in host.ask(command="check")["ports"]

@@ -75,6 +75,7 @@ def test_a_port_may_be_allowed_to_lack_its_rdma_device(host):
     assert brief(host.daemon, "--fail-on", "error") == "ok"
 
 
+@pytest.mark.slow
 def test_other_nodes_troubles_drain_this_one_only_if_the_policy_says_so(host):
     await_counters(host, "rail0")
     host.nic["rail1"].set(pause_us_rate=120000)

@@ -1,4 +1,6 @@
 """What reaches each of simnic's models, and at what cost. The numbers are the field reports'."""
+import pytest
+
 import frames as f
 from harness import becomes, finding_ids, sh, stays, until
 
@@ -55,6 +57,7 @@ def test_a_nic_without_dcb_shows_the_offer_and_never_claims_pfc(bench, daemon):
     becomes(host.names, ["sw0"])
 
 
+@pytest.mark.slow
 def test_the_largest_table_reaches_the_nic_and_leaves_it(bench):
     """As reported in:
     https://github.com/intel/openlldp/pull/9

@@ -111,6 +111,7 @@ def test_under_hold_a_new_mtu_of_the_functions_waits_for_apply(bench):
     becomes(lambda: (mtu_of("nic0v0"), mtu_of("nic0v1")), (4200, 4200))
 
 
+@pytest.mark.slow
 def test_a_thousand_functions_cost_less_than_a_mebibyte_and_are_no_ports(bench):
     def resident():
         return sum(int(status_of(pid)["RssAnon"][0]) for pid in (host.process.pid, host.nic_process))
@@ -149,6 +150,7 @@ def test_a_link_local_gid_is_the_last_choice(bench, rxe):
     becomes(lambda: gid("rxe0", job_variables(host))[:9], "2001:0db8")
 
 
+@pytest.mark.slow
 def test_whatever_the_jobs_are_not_given_is_named(nic, rdma, daemon):
     for i in range(4):
         nic("mlx5", f"nic{i}", f"sw{i}")

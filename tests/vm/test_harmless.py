@@ -67,6 +67,7 @@ def test_another_tools_write_is_repaired_and_unmanaged_features_are_left(bench):
     assert "nic-drift" in host.findings()
 
 
+@pytest.mark.slow
 def test_silent_resets_are_repaired_however_often(bench):
     card, _, host = bench("mlx5", offer=f.roce_offer())
     for _ in range(7):
@@ -89,6 +90,7 @@ def test_a_driver_reload_brings_back_what_was_in_force(bench):
     assert (card.shares()[:3], card.apps(), card.flaps()) == ([10, 80, 10], [("dscp", 26, 3)], 1)
 
 
+@pytest.mark.slow
 def test_a_changing_peer_gets_five_rounds(bench):
     card, switch, host = bench("plain")
     for priority in range(5):

@@ -47,9 +47,8 @@ def test_a_healthy_host_passes(nic, rdma, switch_on, daemon, model, device, poli
     assert_passes(daemon(f'port "nic0" {{ {policy}  {EXPECT} }}'))
 
 
-@pytest.mark.parametrize("name", [
-    "NVIDIA with OFED", pytest.param("lossy on purpose", marks=pytest.mark.slow),
-    pytest.param("a leaf without DCBX", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["NVIDIA with OFED", "lossy on purpose", "a leaf without DCBX"])
 def test_planned_work_leaves_no_fault_behind(nic, rdma, switch_on, daemon, name):
     def plug():
         sh(commands)
@@ -86,7 +85,7 @@ def test_planned_work_leaves_no_fault_behind(nic, rdma, switch_on, daemon, name)
     assert brief(host, "--fail-on", "error") == "ok"
 
 
-@pytest.mark.parametrize("policy", ["profile = roce", "observe = true"])
+@pytest.mark.parametrize("policy", ["profile = roce", pytest.param("observe = true", marks=pytest.mark.slow)])
 def test_a_switch_that_has_withdrawn_pfc_fails_a_host_through_its_reboots(nic, switch_on, daemon, policy):
     def reboot():
         host.stop()

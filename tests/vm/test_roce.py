@@ -4,6 +4,8 @@ import pathlib
 import signal
 import subprocess
 
+import pytest
+
 import frames as f
 from harness import assert_recording_reproduces, becomes, sh, stays, until
 from host import ecn, egress_map, example, give_address, job_variables, mtu_of, pause, tos
@@ -25,6 +27,7 @@ def settings(host):
     return {row["name"]: row["state"] for row in host.port()["settings"]}
 
 
+@pytest.mark.slow
 def test_two_lines_set_up_mlx5_with_two_interruptions_and_a_restart_writes_nothing(nic, daemon):
     card = nic("mlx5", "rail0")
     host = daemon(example("follow-switch"), "rail0")

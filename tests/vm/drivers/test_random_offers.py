@@ -121,8 +121,8 @@ def wait_for_none(host, trials, faults):
         time.sleep(0.4)
 
 
-@pytest.mark.parametrize("rounds", [3, pytest.param(20, marks=pytest.mark.slow)])
-@pytest.mark.parametrize("driver", ["mlx5", "ice", "bnxt"])
+@pytest.mark.parametrize("driver, rounds", [
+    ("mlx5", 3), *(pytest.param(driver, 20, marks=pytest.mark.slow) for driver in ("mlx5", "ice", "bnxt"))])
 def test_the_hardware_runs_what_show_says_and_the_dry_run_foretells(nic, switch_on, daemon, driver, rounds):
     chance, numbers = random.Random(driver), itertools.count()
 
