@@ -9,34 +9,24 @@
 #include "config/reader.h"
 #include "util/alloc.h"
 
-#define LOOKALIKE(from, to) \
-	{ \
-		from, sizeof(from) - 1, to \
-	}
-
-/* The plain character for each sequence, or 0 to drop it. The first match wins. */
+/*
+ * The plain character for each sequence, or 0 to drop it. A row stands for `more` further sequences
+ * that count up in their last byte. The first match wins.
+ */
 static const struct {
 	const char *bytes;
-	size_t len;
 	char plain;
+	uint8_t more;
 } lookalikes[] = {
-	LOOKALIKE("\r\r\n", '\n'),
-	LOOKALIKE("\r\n", '\n'),
-	LOOKALIKE("\r", '\n'),
-	LOOKALIKE("\f", ' '),
-	LOOKALIKE("\x1a", 0),	      /* DOS's end of file */
-	LOOKALIKE("\xef\xbb\xbf", 0), /* byte order mark, also where files were joined */
-	LOOKALIKE("\xe2\x80\x8b", 0), /* zero-width space */
-	LOOKALIKE("\xc2\xa0", ' '),   /* no-break spaces */
-	LOOKALIKE("\xe2\x80\xaf", ' '),
-	LOOKALIKE("\xe3\x80\x80", ' '),
-	LOOKALIKE("\xe2\x80\x9c", '"'), /* typographic quotes and dashes */
-	LOOKALIKE("\xe2\x80\x9d", '"'),
-	LOOKALIKE("\xe2\x80\x98", '\''),
-	LOOKALIKE("\xe2\x80\x99", '\''),
-	LOOKALIKE("\xe2\x80\x91", '-'),
-	LOOKALIKE("\xe2\x80\x93", '-'),
-	LOOKALIKE("\xe2\x80\x94", '-'),
+	{ "\r\r\n", '\n' },    { "\r\n", '\n' },  { "\r", '\n' },    { "\f", ' ' },
+	{ "\x1a", 0 },	    /* DOS's end of file */
+	{ "\ufeff", 0 },    /* the byte order mark, also where files were joined */
+	{ "\u200b", 0, 4 }, /* spaces and marks without width */
+	{ "\u2060", 0 },       { "\u00ad", 0 }, /* the soft hyphen */
+	{ "\u00a0", ' ' },			/* spaces of every width */
+	{ "\u2000", ' ', 10 }, { "\u202f", ' ' }, { "\u205f", ' ' }, { "\u3000", ' ' },
+	{ "\u2018", '\'', 3 }, /* typographic quotes and dashes */
+	{ "\u201c", '"', 3 },  { "\u00ab", '"' }, { "\u00bb", '"' }, { "\u2010", '-', 5 },
 };
 
 /*
@@ -68,11 +58,12 @@ static bool from_utf16(struct bytes content, struct writer *w)
 static char take_plain(struct cursor *c)
 {
 	for (size_t i = 0; i < COUNT_OF(lookalikes); i++) {
+		const uint8_t *bytes = (const uint8_t *)lookalikes[i].bytes;
+		struct bytes stem = { bytes, strlen(lookalikes[i].bytes) - 1 };
 		struct cursor ahead = *c;
-		struct bytes lookalike = { (const uint8_t *)lookalikes[i].bytes,
-					   lookalikes[i].len };
 
-		if (bytes_equal(take_bytes(&ahead, lookalike.len), lookalike)) {
+		if (c->left > stem.len && bytes_equal(take_bytes(&ahead, stem.len), stem) &&
+		    (uint8_t)(take_u8(&ahead) - bytes[stem.len]) <= lookalikes[i].more) {
 			*c = ahead;
 			return lookalikes[i].plain;
 		}

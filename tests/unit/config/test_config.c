@@ -49,6 +49,8 @@ TEST(a_file_reads_the_same_however_it_was_saved)
 		SIZED("port\xc2\xa0\xe2\x80\x9c"
 		      "eth*\xe2\x80\x9d { willing = false tx\xe2\x80\x93interval = 10 pfc { "
 		      "priorities = {3, 4} } } # caf\xe9"),
+		SIZED("port\u2002\u00abeth*\u00bb\u2003{\u2009willing\u2007=\u200afalse "
+		      "tx\u2010interval\u2060 = 10\u205fpfc { priorities = {3, \u201e4\u201c} } }"),
 	};
 	struct port_policy clean = merged(CLEAN, "");
 	uint8_t utf16[2 * sizeof(CLEAN)] = { 0xff, 0xfe };
