@@ -172,6 +172,8 @@ def test_what_is_no_report_is_named_and_counted(folder):
            "refusal": ('{"version": 1, "error": {"message": "busy\\u001b"}}', "an error: busy\\x1b"),
            "stderr": ("dcbctl: cannot reach dcbxd\n", "cannot reach dcbxd"),
            "check": ('{"ports": [{"name": "a"}]}', "another command"), "comma": ('{"a": 1,}', "damaged"),
+           "later": (whole.replace('"version": 1', '"version": 2'), "version 2"),
+           "retyped": (whole.replace('"findings": []', '"findings": 5'), "list of findings"),
            "ansible": ('{"msg": "no route to host", "unreachable": true}', "no route to host")}
     for name, (text, _) in bad.items():
         (folder / name).write_text(text)
@@ -180,7 +182,7 @@ def test_what_is_no_report_is_named_and_counted(folder):
     problems = {row["source"].split("/")[-1]: row["problem"] for row in result["unreadable"]}
     assert result["hosts"] == 1 and problems.pop("none") == "No such file or directory"
     assert {name: bad[name][1] in problem for name, problem in problems.items()} == dict.fromkeys(bad, True)
-    assert run(DCBCTL, "compare", folder, status=1).stdout.endswith("and 8 inputs could not be read.\n")
+    assert run(DCBCTL, "compare", folder, status=1).stdout.endswith("and 10 inputs could not be read.\n")
 
 
 def test_in_a_stream_a_failed_host_costs_no_other():

@@ -3,6 +3,7 @@
 #include <search.h>
 #include <stdlib.h>
 
+#include "report/json.h"
 #include "util/alloc.h"
 #include "util/hash.h"
 
@@ -90,10 +91,17 @@ static struct text why_no_report(const json_t *report)
 			       text_escaped(string_of(member(report, "error"), "message")).s);
 	if (!json_is_array(member(report, "ports")))
 		return text_of("it is JSON, but not the output of 'dcbctl --json show'");
+	if (number_of(report, "version") > PROTOCOL_VERSION)
+		return text_of(
+			"it has version %lld of the protocol, and this dcbctl reads version %d",
+			(long long)number_of(report, "version"), PROTOCOL_VERSION);
 	json_array_foreach(member(report, "ports"), i, port) {
 		if (!*string_of(port, "name") || !member(port, "mtu"))
 			return text_of("it is the output of another command than 'dcbctl --json "
 				       "show'");
+		if (!json_is_array(member(port, "findings")))
+			return text_of("the port %s has no list of findings",
+				       text_escaped(string_of(port, "name")).s);
 	}
 	return text_of("%s", "");
 }
