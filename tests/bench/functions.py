@@ -36,7 +36,7 @@ if __name__ == "__main__":
     sh("ip netns add pod")
     with tempfile.TemporaryDirectory() as scratch:
         host = Daemon(pathlib.Path(scratch), 'port "nic0" { profile = roce  willing = false  mtu = 4200'
-                      "  functions = true  disruptive = allow }").start()
+                      "  functions = true  disruptive = allow  ignore = rdma-missing }").start()
         few, many = cost(host, 16), cost(host, 160)
         host.stop()
     print(f"CPU for eight functions that go to a pod and return, emulated (ms): {many * 1e3:.0f} beside 160, "

@@ -63,7 +63,8 @@ def test_a_gid_beyond_many_empty_slots_is_found(bench, rxe):
 
 @pytest.mark.slow
 def test_functions_that_go_to_a_pod_and_return_cost_the_same_beside_many(bench, pod):
-    _, _, host = bench("mlx5", "profile = roce  mtu = 4200  functions = true", f.roce_offer())
+    _, _, host = bench("mlx5", "profile = roce  mtu = 4200  functions = true  ignore = rdma-missing",
+                       f.roce_offer())
 
     def here():
         return len(host.port()["functions"]["here"])
