@@ -120,9 +120,17 @@ static bool has_lost_pfc(const struct port_view *port)
 	       port->upkeep.committed->want.values.pfc & ~port->self.nic->values.pfc;
 }
 
+/* A repair waits by itself, or with a held change if no earlier goal is there to return to. */
+static bool repair_waits(const struct decision *decision)
+{
+	return decision->withheld & ITEM_BIT(ITEM_PFC) ||
+	       (decision_held(decision) & ITEM_BIT(ITEM_PFC) &&
+		!(decision->ready & items_of_roce()));
+}
+
 static bool repair_pending(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (!(port->upkeep.decision->withheld & ITEM_BIT(ITEM_PFC)) || port_applying(port))
+	if (!repair_waits(port->upkeep.decision) || port_applying(port))
 		return false;
 	if (ledger_needs_repair(port->upkeep.ledger) ||
 	    port->upkeep.ledger->stale & items_tied(ROCE_TABLE))

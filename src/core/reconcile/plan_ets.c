@@ -39,18 +39,30 @@ static bool choose_table(const struct planning *plan, bool runs, struct ets_tabl
 	return (for_pfc && !runs) || plan->ledger->stale & ITEM_BIT(ITEM_ETS);
 }
 
+/* A repair must not renumber the classes, since that moves a job's packets to other queues. */
+static void keep_numbering(const struct planning *plan, struct ets_tables *wanted)
+{
+	struct ets_tables present = present_table(plan);
+
+	if (ets_equivalent(wanted, &present) && fits(plan, &present))
+		*wanted = present;
+}
+
 bool plan_next_ets(const struct planning *plan, struct nic_write *write)
 {
 	const struct ets_tables *present = &plan->have->values.ets;
 	uint8_t pfc = plan_final_pfc(plan);
 	bool runs = driver_runs_table(plan->driver, plan->have, pfc);
+	bool stale = plan->ledger->stale & ITEM_BIT(ITEM_ETS);
 	struct ets_tables ets;
 
 	if (!plan->have->values.has[FEATURE_ETS] || !choose_table(plan, runs, &ets) ||
 	    !fits(plan, &ets))
 		return false;
+	if (runs && stale)
+		keep_numbering(plan, &ets);
 	write->ets = fit_ets(&ets, pfc, plan->have, plan->driver);
-	if (plan->ledger->stale & ITEM_BIT(ITEM_ETS))
+	if (stale)
 		return true;
 	if (!runs)
 		return memcmp(&write->ets, present, sizeof(*present)) != 0;

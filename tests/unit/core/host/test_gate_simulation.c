@@ -44,4 +44,15 @@ TEST(the_rules_hold_at_every_step)
 	assert_true(seen.ports_compared * 10 >= seen.ports_written * 9);
 }
 
-RUN_TESTS(CASE(the_rules_hold_at_every_step))
+/* Each of these seeds has found a fault that only one run in many thousands meets. */
+TEST(the_rules_hold_in_rare_combinations)
+{
+	static const uint64_t seeds[] = { 7934, 11151, 15288 };
+	struct coverage seen = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(seeds); i++)
+		world_run(seeds[i], &seen, false);
+	assert_true(seen.writes > 0);
+}
+
+RUN_TESTS(CASE(the_rules_hold_at_every_step), CASE(the_rules_hold_in_rare_combinations))
