@@ -339,9 +339,11 @@ void rules_after_write(struct world *w, struct member *m, const struct before *w
 	const struct card *card = &m->bench->card;
 	const struct nic_state *before = &was->nic;
 	struct record *r = &m->record;
-	/* Nobody foresees what a driver does after its firmware has failed, or a fragile card. */
+	/* Nobody foresees a fragile card, or what a driver does after a failure that nobody knows
+	 * of. */
 	bool interrupts =
 		card->harm_meant && !(card->fragile && w->write.item == ITEM_ETS && !r->taught);
+	bool unforeseeable = r->blind && w->write.bounce == BOUNCE_NONE;
 	bool moves = changes_pfc(w, before) && before->values.pfc & ~w->write.pfc;
 
 	w->coverage->writes++;
@@ -351,7 +353,8 @@ void rules_after_write(struct world *w, struct member *m, const struct before *w
 	r->troubled_at = w->error ? w->now : r->troubled_at;
 	RULE(w, m, "foretold",
 	     !interrupts || r->blind || r->reset_in_turn || w->write.bounce != BOUNCE_NONE);
-	judge_hold(w, m, before, (interrupts || moves) && (was->link_up || !puts_back(w, m)));
+	judge_hold(w, m, before,
+		   ((interrupts && !unforeseeable) || moves) && (was->link_up || !puts_back(w, m)));
 	judge_limit(w, m, before, interrupts && was->link_up);
 	if (interrupts && was->link_up && w->bonded)
 		judge_bond(w, m);
@@ -443,7 +446,8 @@ void rules_step(struct world *w, struct member *m)
 
 	note_coverage(w, m);
 	job_rules_step(w, m, done);
-	if (may_be_stopped(w, m) && r->changing)
+	if (may_be_stopped(w, m) &&
+	    (r->changing || (r->damaged && bench_finds(m->bench, "repair-pending"))))
 		r->troubled_at = w->now;
 	r->entry_doubted &= !done;
 	r->unrepaired &= !done || is_reported_broken(m);
@@ -510,7 +514,12 @@ void rules_at_end(struct world *w, struct member *m)
 		judge_report(w, m);
 	if (w->settings.observe || is_reported_broken(m))
 		return;
-	RULE(w, m, "headroom", !card_hardware(&m->bench->card).headroom_short);
+	/* Once the link has dropped at a refresh of the headroom, the gate may hold the next one.
+	 */
+	RULE(w, m, "headroom",
+	     !card_hardware(&m->bench->card).headroom_short ||
+		     (!free && bench_finds(m->bench, "unforeseen-bounce") &&
+		      bench_finds(m->bench, "repair-pending")));
 	RULE(w, m, "at rest",
 	     impossible || bench_finds(m->bench, "bounces-stopped") ||
 		     w->now > m->record.last_attempt + SECONDS(60));
