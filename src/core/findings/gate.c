@@ -130,15 +130,20 @@ static bool repair_waits(const struct decision *decision)
 
 static bool repair_pending(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (!repair_waits(port->upkeep.decision) || port_applying(port))
+	const struct ledger *ledger = port->upkeep.ledger;
+	bool waits = repair_waits(port->upkeep.decision);
+
+	if (port_applying(port))
 		return false;
-	if (ledger_needs_repair(port->upkeep.ledger) ||
-	    port->upkeep.ledger->stale & items_tied(ROCE_TABLE))
+	if (waits && (ledger_needs_repair(ledger) || ledger->stale & items_tied(ROCE_TABLE)))
 		text_add(&f->evidence, "After a failed write or a reset, the hardware may not run "
 				       "what the driver shows.");
-	else if (has_lost_pfc(port))
+	else if (waits && has_lost_pfc(port))
 		text_add(&f->evidence, "The NIC has lost its PFC to a reset or to another tool, "
 				       "and putting it back is held.");
+	else if (ledger->stale & port->upkeep.decision->stuck & ITEM_BIT(ITEM_HEADROOM))
+		text_add(&f->evidence, "The driver may have left too little headroom for PFC, and "
+				       "the write that corrects it is held.");
 	else
 		return false;
 	return port->self.policy->observe ? finding_fix_by_writing(f, port, "")

@@ -100,4 +100,5 @@ void bounces_end_setup(struct bounces *bounces, bool at_rest)
 {
 	if (bounces->setup_changes > 0 || at_rest)
 		bounces->setup_changes = SETUP_CHANGES;
+	bounces->in_setup &= !at_rest;
 }

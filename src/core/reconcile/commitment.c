@@ -42,13 +42,20 @@ static void end_change(struct commitment *c, enum group group)
 	goal_take(&c->before, &nothing, group_items(group));
 }
 
-/* Takes back a change that has not begun, to be judged anew, unless `dcbctl apply` forced it. */
-static void fall_back(struct commitment *c, enum group group, item_set overtaken, msec_t now)
+void commitment_pass_time(struct commitment *c, msec_t now)
 {
-	struct progress *change = &c->change[group];
+	if (now < c->applied_until)
+		return;
+	for_each_group(group)
+		c->change[group].waived &=
+			c->change[group].stage == STAGE_BEGUN ? WAIVED_ONCE_BEGUN : 0;
+}
 
-	if (now >= c->applied_until)
-		change->waived &= change->stage == STAGE_BEGUN ? WAIVED_ONCE_BEGUN : 0;
+/* Takes back a change that has not begun, to be judged anew, unless `dcbctl apply` forced it. */
+static void fall_back(struct commitment *c, enum group group, item_set overtaken)
+{
+	const struct progress *change = &c->change[group];
+
 	if (change->stage != STAGE_ADMITTED ||
 	    (change->waived && !(overtaken & group_items(group))))
 		return;
@@ -92,14 +99,13 @@ static void follow_progress(struct commitment *c, enum group group, struct plann
 	plan_clear(&plan);
 }
 
-void commitment_follow(struct commitment *c, const struct goal *wanted, struct planning nic,
-		       msec_t now)
+void commitment_follow(struct commitment *c, const struct goal *wanted, struct planning nic)
 {
 	item_set differences = plan_differences(nic, &wanted->want);
 
 	for_each_group(group) {
 		if (c->change[group].stage != STAGE_NONE)
-			fall_back(c, group, differences & goal_disagreement(&c->goal, wanted), now);
+			fall_back(c, group, differences & goal_disagreement(&c->goal, wanted));
 	}
 	take_what_is_free(c, wanted, nic, differences);
 	for_each_group(group) {
@@ -172,7 +178,7 @@ bool commitment_can_retreat(const struct commitment *c, struct planning nic)
 void commitment_retreat(struct commitment *c)
 {
 	goal_take(&c->goal, &c->before, group_items(GROUP_ROCE));
-	c->change[GROUP_ROCE].waived = 0;
+	c->change[GROUP_ROCE].waived &= WAIVED_ONCE_BEGUN;
 }
 
 void commitment_inherit(struct commitment *c, const struct goal *reading, item_set items)

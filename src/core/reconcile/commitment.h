@@ -33,8 +33,9 @@ struct commitment {
 item_set commitment_items_at(const struct commitment *c, enum stage stage);
 
 /* Between rounds: ends the changes that are over, and takes from `wanted` what needs no write. */
-void commitment_follow(struct commitment *c, const struct goal *wanted, struct planning nic,
-		       msec_t now);
+void commitment_follow(struct commitment *c, const struct goal *wanted, struct planning nic);
+/* Ends what `dcbctl apply` has waived once its time is up, in the middle of a round too. */
+void commitment_pass_time(struct commitment *c, msec_t now);
 /* Takes `fresh` from the wanted goal, and starts a change for each group that has items `due`. */
 void commitment_admit(struct commitment *c, const struct goal *wanted, struct planning nic,
 		      item_set fresh, item_set due);

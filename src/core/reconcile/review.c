@@ -143,7 +143,7 @@ static void judge(struct reconcile *r, const struct reconcile_inputs *in, const 
 					    .follows_port =
 						    moves && wanted->roce.basis == BASIS_PARENT };
 
-	commitment_follow(commitment, wanted, question.nic, now);
+	commitment_follow(commitment, wanted, question.nic);
 	vet_commitment(r, in->self.policy);
 	question.frozen = r->pace.starved ? commitment_items_at(commitment, STAGE_BEGUN) : 0;
 	r->decision = decision_make(&question);
@@ -177,6 +177,7 @@ void reconcile_review(struct reconcile *r, const struct reconcile_inputs *in, ms
 	struct goal wanted = reconcile_wanted(r, in);
 
 	app_set_unshare(&wanted.want.values.app);
+	commitment_pass_time(r->commitment, now);
 	if (policy_read_only(in->self.policy)) {
 		commitment_clear(r->commitment);
 		r->decision = (struct decision){ .withheld = ALL_ITEMS };

@@ -160,7 +160,7 @@ static void protect_unmanaged(struct goal *goal, struct planning nic)
 	nic.withheld = ~ITEM_BIT(ITEM_APP);
 	if (!has_quirk(nic.driver, QUIRK_DSCP_OWNS_ETS) || !plan_differences(nic, &goal->want))
 		return;
-	if (!values->has[FEATURE_PFC])
+	if (!values->has[FEATURE_PFC] && have->pfc)
 		values_take(values, have, FEATURE_PFC);
 	if (!values->has[FEATURE_ETS] && count_bits(ets_used_classes(&have->ets)) > 1 &&
 	    have->ets.tc_bw[0] != ETS_TOTAL)
