@@ -52,6 +52,7 @@ void rules_hear(struct world *w, struct member *m)
 void rules_link_lost(struct world *w, struct member *m)
 {
 	m->record.link_was_lost = true;
+	m->record.loss_hidden = !m->bench->link.up && !m->cable_out;
 	m->record.reset_in_turn = is_card(m, "i40e");
 	m->record.damaged |= is_card(m, "i40e");
 	m->record.agreed_since = 0;
@@ -65,6 +66,7 @@ void rules_link_back(struct world *w, struct member *m)
 
 void rules_started(struct world *w, struct member *m)
 {
+	m->record.loss_hidden = false;
 	m->record.listening_since = w->now;
 }
 
@@ -262,7 +264,7 @@ void rules_before_write(struct world *w, struct member *m)
 	if (adds && w->settings.profile && write->app.selector == SELECTOR_DSCP)
 		RULE(w, m, "G3", write->app.protocol != 0 || write->app.priority == 0);
 	if (oversize && !m->cable_out &&
-	    (r->heard_frame_size || w->now < r->listening_since + SECONDS(5)))
+	    (r->heard_frame_size || (!r->loss_hidden && w->now < r->listening_since + SECONDS(5))))
 		RULE(w, m, "G9", r->consent.mtu == write->number);
 }
 

@@ -129,8 +129,8 @@ static void set_link(struct world *w, struct member *m, bool up)
 void pull_cable(struct world *w, struct member *m, msec_t duration)
 {
 	m->plugged_at = w->now + duration;
-	m->cable_out = true;
 	rules_link_lost(w, m);
+	m->cable_out = true;
 	set_link(w, m, false);
 }
 

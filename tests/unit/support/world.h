@@ -74,8 +74,10 @@ struct record {
 	unsigned before_observing; /* those that an observer's state file may still have */
 	bool link_was_lost, was_whole, heard_frame_size;
 	msec_t listening_since; /* when the daemon started, or the cable was last plugged in */
-	bool reset_in_turn;	/* the card has been reset under the write that waited */
-	msec_t out_until; /* our write took it out of its bond, and the others wait until then */
+	/* The cable was last pulled while a write had the link down, which no daemon can see. */
+	bool loss_hidden;
+	bool reset_in_turn; /* the card has been reset under the write that waited */
+	msec_t out_until;   /* our write took it out of its bond, and the others wait until then */
 	unsigned passed_over;
 
 	bool unrepaired; /* a table has failed on a card with hidden state, since the port was last
