@@ -62,12 +62,14 @@ static json_t *change_json(struct progress change)
 		if (change.waived & BIT(h))
 			put(waived, hindrance_name(h), json_true());
 	}
-	return json_pack("{sb so}", "begun", change.stage == STAGE_BEGUN, "waived", waived);
+	return json_pack("{sb sb so}", "begun", change.stage == STAGE_BEGUN, "redirected",
+			 change.redirected, "waived", waived);
 }
 
 static struct progress read_change(const json_t *json)
 {
-	struct progress change = { flag_of(json, "begun") ? STAGE_BEGUN : STAGE_ADMITTED };
+	struct progress change = { flag_of(json, "begun") ? STAGE_BEGUN : STAGE_ADMITTED,
+				   flag_of(json, "redirected") };
 
 	for (enum hindrance h = 0; h < HINDRANCE_COUNT; h++)
 		change.waived |=

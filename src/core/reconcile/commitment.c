@@ -51,11 +51,21 @@ void commitment_pass_time(struct commitment *c, msec_t now)
 			c->change[group].stage == STAGE_BEGUN ? WAIVED_ONCE_BEGUN : 0;
 }
 
+/* The change stays begun, but now leads back to where it started. */
+static void turn_back(struct commitment *c, enum group group)
+{
+	goal_take(&c->goal, &c->before, group_items(group));
+	c->change[group].waived &= WAIVED_ONCE_BEGUN;
+	c->change[group].redirected = false;
+}
+
 /* Takes back a change that has not begun, to be judged anew, unless `dcbctl apply` forced it. */
 static void fall_back(struct commitment *c, enum group group, item_set overtaken)
 {
 	const struct progress *change = &c->change[group];
 
+	if (change->redirected && overtaken & group_items(group))
+		turn_back(c, group);
 	if (change->stage != STAGE_ADMITTED ||
 	    (change->waived && !(overtaken & group_items(group))))
 		return;
@@ -130,6 +140,13 @@ void commitment_admit(struct commitment *c, const struct goal *wanted, struct pl
 	take(c, wanted, nic, fresh);
 }
 
+void commitment_redirect(struct commitment *c, item_set news)
+{
+	for_each_group(group)
+		c->change[group].redirected |=
+			c->change[group].stage == STAGE_BEGUN && news & group_items(group);
+}
+
 void commitment_force(struct commitment *c, enum group group, unsigned hindrances, msec_t now)
 {
 	c->change[group].waived =
@@ -143,6 +160,7 @@ void commitment_begin(struct commitment *c, enum nic_item item, const struct goa
 	struct progress *change = &c->change[item_group(item)];
 	item_set unknown = goal_items(&c->goal) & ~goal_items(&c->before);
 
+	change->redirected = false;
 	if (change->stage != STAGE_ADMITTED)
 		return;
 	change->stage = STAGE_BEGUN;
@@ -177,8 +195,7 @@ bool commitment_can_retreat(const struct commitment *c, struct planning nic)
 
 void commitment_retreat(struct commitment *c)
 {
-	goal_take(&c->goal, &c->before, group_items(GROUP_ROCE));
-	c->change[GROUP_ROCE].waived &= WAIVED_ONCE_BEGUN;
+	turn_back(c, GROUP_ROCE);
 }
 
 void commitment_inherit(struct commitment *c, const struct goal *reading, item_set items)

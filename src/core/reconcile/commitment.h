@@ -24,6 +24,8 @@ struct commitment {
 	struct goal before; /* of the groups that are being changed */
 	struct progress {
 		uint8_t stage;
+		bool redirected; /* `dcbctl apply` gave a begun change a goal that no write has
+				    served yet */
 		uint16_t waived; /* the hindrances that do not apply to this change */
 	} change[GROUP_COUNT];
 	msec_t applied_until; /* when what `dcbctl apply` has waived applies again */
@@ -34,6 +36,8 @@ item_set commitment_items_at(const struct commitment *c, enum stage stage);
 
 /* Between rounds: ends the changes that are over, and takes from `wanted` what needs no write. */
 void commitment_follow(struct commitment *c, const struct goal *wanted, struct planning nic);
+/* Notes that `dcbctl apply` is about to give these items new values. */
+void commitment_redirect(struct commitment *c, item_set news);
 /* Ends what `dcbctl apply` has waived once its time is up, in the middle of a round too. */
 void commitment_pass_time(struct commitment *c, msec_t now);
 /* Takes `fresh` from the wanted goal, and starts a change for each group that has items `due`. */

@@ -295,6 +295,8 @@ void reconcile_apply(struct reconcile *r, const struct reconcile_inputs *in, mse
 	conditions = reconcile_conditions(r, in, now);
 	wanted = reconcile_wanted(r, in);
 	plan = plan_make(nic, &wanted);
+	commitment_redirect(r->commitment,
+			    plan.items & goal_disagreement(&r->commitment->goal, &wanted));
 	commitment_admit(r->commitment, &wanted, nic, ALL_ITEMS, plan.items);
 	for_each_group(group) {
 		if (plan.items & group_items(group))

@@ -47,8 +47,8 @@ TEST(the_rules_hold_at_every_step)
 /* Each of these seeds has found a fault that only one run in many thousands meets. */
 TEST(the_rules_hold_in_rare_combinations)
 {
-	static const uint64_t seeds[] = { 7934,	 11151, 15288, 25722, 32425, 40725,
-					  43052, 50485, 64004, 64158, 73935, 74436 };
+	static const uint64_t seeds[] = { 7934,	 11151, 15288, 25722, 32425, 40725, 43052, 50485,
+					  64004, 64158, 73935, 74436, 87160, 89687, 91078 };
 	struct coverage seen = { 0 };
 
 	for (size_t i = 0; i < COUNT_OF(seeds); i++)
