@@ -140,11 +140,14 @@ void commitment_admit(struct commitment *c, const struct goal *wanted, struct pl
 	take(c, wanted, nic, fresh);
 }
 
+/* A first set-up has no way back, since that would leave the NIC lossy. */
 void commitment_redirect(struct commitment *c, item_set news)
 {
-	for_each_group(group)
-		c->change[group].redirected |=
-			c->change[group].stage == STAGE_BEGUN && news & group_items(group);
+	for_each_group(group) {
+		if (c->change[group].stage == STAGE_BEGUN && news & group_items(group))
+			c->change[group].redirected =
+				group != GROUP_ROCE || c->before.want.values.pfc;
+	}
 }
 
 void commitment_force(struct commitment *c, enum group group, unsigned hindrances, msec_t now)

@@ -48,7 +48,7 @@ TEST(the_rules_hold_at_every_step)
 TEST(the_rules_hold_in_rare_combinations)
 {
 	static const uint64_t seeds[] = { 7934,	 11151, 15288, 25722, 32425, 40725, 43052, 50485,
-					  64004, 64158, 73935, 74436, 87160, 89687, 91078 };
+					  64004, 64158, 73935, 74436, 82449, 87160, 89687, 91078 };
 	struct coverage seen = { 0 };
 
 	for (size_t i = 0; i < COUNT_OF(seeds); i++)
