@@ -18,8 +18,10 @@ include man/Makefile.am
 include conf/Makefile.am
 include tests/Makefile.am
 
+# Automake also copies the build folder of the same name as a folder in EXTRA_DIST.
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
+	rm -f $(distdir)/tests/layers/*.log $(distdir)/tests/layers/*.trs
 
 # For clang-tidy, quoted for one more shell.
 .PHONY: print-compile-flags
