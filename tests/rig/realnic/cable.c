@@ -14,7 +14,7 @@ static bool has_link(const struct rig_port *a)
 
 static void update_end(struct rig_port *p)
 {
-	if (has_link(p) && p->open && !p->stalled)
+	if (has_link(p->wire) && p->open && !p->stalled)
 		netif_carrier_on(p->dev);
 	else
 		netif_carrier_off(p->dev);
@@ -24,8 +24,12 @@ static void update_end(struct rig_port *p)
 
 void update_carrier(struct rig_port *a)
 {
-	update_end(a);
+	struct rig_port *nic = a->driver ? a->wire : a->far;
+
+	update_end(a->wire);
 	update_end(a->far);
+	if (nic->mate)
+		update_end(nic->mate);
 }
 
 /* Like an interrupt's service task, this runs apart from whatever caused it. */
@@ -52,6 +56,9 @@ void init_cable(struct rig_port *p)
 	p->cable = 1;
 	p->laser = p->driver;
 	p->flap_ms = 1500;
+	p->speed = SPEED_100000;
+	p->port_number = 1;
+	p->discard_priority = 3;
 	p->fail_errno = EIO;
 	INIT_DELAYED_WORK(&p->retrain, retrained);
 	INIT_WORK(&p->link_work, tell_link);
@@ -132,22 +139,56 @@ static bool accepts(struct net_device *dev, const struct ethhdr *eth)
 	return found;
 }
 
+static void deliver(struct sk_buff *skb, struct net_device *to)
+{
+	unsigned int len = skb->len;
+
+	if (!netif_carrier_ok(to) || !accepts(to, (void *)skb->data)) {
+		dev_kfree_skb(skb);
+	} else if (dev_forward_skb(to, skb) == NET_RX_SUCCESS) {
+		to->stats.rx_packets++;
+		to->stats.rx_bytes += len;
+	}
+}
+
 static netdev_tx_t port_xmit(struct sk_buff *skb, struct net_device *dev)
 {
-	struct net_device *far = port_of(dev)->far->dev;
-	unsigned int len = skb->len;
+	struct rig_port *p = port_of(dev), *far = p->far;
+	struct sk_buff *copy;
 
 	if (eth_skb_pad(skb))
 		return NETDEV_TX_OK;
 	dev->stats.tx_packets++;
-	dev->stats.tx_bytes += len;
-	if (!netif_carrier_ok(dev) || !netif_carrier_ok(far) || !accepts(far, (void *)skb->data))
+	dev->stats.tx_bytes += skb->len;
+	if (!netif_carrier_ok(dev)) {
 		dev_kfree_skb(skb);
-	else if (dev_forward_skb(far, skb) == NET_RX_SUCCESS) {
-		far->stats.rx_packets++;
-		far->stats.rx_bytes += len;
+		return NETDEV_TX_OK;
 	}
+	count_frame(p, TX, skb);
+	count_frame(far, RX, skb);
+	copy = far->mate ? skb_copy(skb, GFP_ATOMIC) : NULL;
+	if (copy)
+		deliver(copy, far->mate->dev);
+	deliver(skb, far->dev);
 	return NETDEV_TX_OK;
+}
+
+/* As devlink does for a physical function: the card's id, and the port's number on the card. */
+static int port_parent_id(struct net_device *dev, struct netdev_phys_item_id *id)
+{
+	const struct rig_port *p = port_of(dev);
+
+	id->id_len = ETH_ALEN;
+	memcpy(id->id, p->wire->dev->perm_addr, ETH_ALEN);
+	return p->driver && !(p->options & GUEST_FUNCTION) ? 0 : -EOPNOTSUPP;
+}
+
+static int port_name(struct net_device *dev, char *name, size_t size)
+{
+	const struct rig_port *p = port_of(dev);
+
+	snprintf(name, size, "p%u", p->port_number);
+	return p->driver && !(p->options & GUEST_FUNCTION) ? 0 : -EOPNOTSUPP;
 }
 
 static void port_rx_mode(struct net_device *dev)
@@ -161,4 +202,6 @@ const struct net_device_ops rig_netdev_ops = {
 	.ndo_change_mtu = port_change_mtu,
 	.ndo_set_rx_mode = port_rx_mode,
 	.ndo_set_mac_address = eth_mac_addr,
+	.ndo_get_port_parent_id = port_parent_id,
+	.ndo_get_phys_port_name = port_name,
 };

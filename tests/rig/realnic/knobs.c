@@ -20,8 +20,10 @@ static ssize_t knob_show(struct device *d, struct device_attribute *attr, char *
 static ssize_t knob_store(struct device *d, struct device_attribute *attr, const char *buf,
 			  size_t len)
 {
-	int err = kstrtou32(buf, 0, knob_value(d, attr));
+	int err;
 
+	count_knobs(port_of(to_net_dev(d)));
+	err = kstrtou32(buf, 0, knob_value(d, attr));
 	update_carrier(port_of(to_net_dev(d)));
 	return err ?: len;
 }
@@ -61,14 +63,27 @@ static ssize_t hw_show(struct device *d, struct device_attribute *attr, char *bu
 }
 static DEVICE_ATTR_RO(hw);
 
+static ssize_t module_store(struct device *d, struct device_attribute *attr, const char *buf,
+			    size_t len)
+{
+	struct rig_port *p = port_of(to_net_dev(d));
+
+	memcpy_and_pad(p->module, sizeof(p->module), buf, len, 0);
+	return len;
+}
+static DEVICE_ATTR_WO(module);
+
 #define KNOB(field) \
 	(&(&(struct knob){ __ATTR(field, 0644, knob_show, knob_store), \
 			   offsetof(struct rig_port, field) }) \
 		  ->attr.attr)
 
 static struct attribute *sim_attrs[] = {
-	KNOB(writes),	  KNOB(commands),    KNOB(flaps),    KNOB(drops),
-	KNOB(flap_ms),	  KNOB(cable),	     KNOB(delay_ms), KNOB(fail_count),
-	KNOB(fail_errno), &dev_attr_hw.attr, NULL,
+	KNOB(writes),	   KNOB(commands),	KNOB(flaps),	       KNOB(drops),
+	KNOB(flap_ms),	   KNOB(cable),		KNOB(delay_ms),	       KNOB(fail_count),
+	KNOB(fail_errno),  KNOB(speed),		KNOB(port_number),     KNOB(kernel),
+	KNOB(link_state),  KNOB(link_substate), KNOB(module_reads),    KNOB(pause_rate),
+	KNOB(resume_rate), KNOB(pause_us_rate), KNOB(discards),	       KNOB(discard_priority),
+	KNOB(looped),	   &dev_attr_hw.attr,	&dev_attr_module.attr, NULL,
 };
 const struct attribute_group rig_sim_group = { .name = "sim", .attrs = sim_attrs };

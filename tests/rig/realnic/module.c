@@ -6,7 +6,8 @@
 #include "realnic.h"
 
 static const struct rig_driver *const drivers[] = { &rig_mlx5, &rig_ice, &rig_bnxt };
-static const char *const option_name[] = { "fw", "small", "dscp", "passive" };
+static const char *const option_name[] = { "fw",  "small", "dscp", "passive", "thor",
+					   "cnp", "vf",	   "lldp", "mate" };
 
 static struct rig_port *new_port(const char *name, const struct rig_driver *driver)
 {
@@ -26,6 +27,7 @@ static struct rig_port *new_port(const char *name, const struct rig_driver *driv
 	dev->max_mtu = driver ? driver->max_mtu : ETH_MAX_MTU;
 	p->dev = dev;
 	p->driver = driver;
+	p->wire = p;
 	init_cable(p);
 	add_common_ethtool(p);
 	return p;
@@ -47,19 +49,36 @@ static int plug_in(struct rig_port *nic, struct rig_port *far)
 	int err;
 
 	nic->far = far;
-	far->far = nic;
-	nic->hw.agent = !!(nic->options & FIRMWARE_AGENT);
+	if (nic->options & MATE) {
+		nic->wire = far->far;
+		nic->wire->mate = nic;
+	} else {
+		far->far = nic;
+	}
+	nic->hw.agent = !!(nic->options & (FIRMWARE_AGENT | LLDP_AGENT));
 	rtnl_lock();
 	err = nic->driver->probe(nic);
 	if (!err) {
 		count_calls(nic);
-		err = register_port(far) ?: register_port(nic);
+		err = (nic->options & MATE ? 0 : register_port(far)) ?: register_port(nic);
 	}
+	if (!err && nic->options & GUEST_FUNCTION)
+		simpci_set_id(nic->dev, "0x1806");
 	if (!err && nic->driver->registered)
 		nic->driver->registered(nic);
 	nic->commands = nic->flaps = 0;
 	rtnl_unlock();
 	return err;
+}
+
+static struct rig_port *port_named(const char *name)
+{
+	struct net_device *dev;
+
+	rcu_read_lock();
+	dev = dev_get_by_name_rcu(&init_net, name);
+	rcu_read_unlock();
+	return dev && dev->netdev_ops == &rig_netdev_ops ? port_of(dev) : NULL;
 }
 
 /* "NIC SWITCH DRIVER [OPTION...]" */
@@ -86,7 +105,7 @@ static int add_pair(const char *arg, const struct kernel_param *kp)
 		options |= BIT(i);
 	}
 	nic = new_port(nic_name, driver);
-	far = new_port(far_name, NULL);
+	far = options & MATE ? port_named(far_name) : new_port(far_name, NULL);
 	if (!nic || !far)
 		return -ENOMEM;
 	nic->options = options;
@@ -99,20 +118,20 @@ module_param_call(add, add_pair, NULL, NULL, 0200);
 static int del_pair(const char *arg, const struct kernel_param *kp)
 {
 	char name[IFNAMSIZ];
-	struct net_device *dev;
-	struct rig_port *p = NULL;
+	struct rig_port *p;
 	LIST_HEAD(both);
 
 	if (sscanf(arg, "%15s", name) != 1)
 		return -EINVAL;
 	rtnl_lock();
-	dev = __dev_get_by_name(&init_net, name);
-	if (dev && dev->netdev_ops == &rig_netdev_ops) {
-		p = port_of(dev);
+	p = port_named(name);
+	if (p) {
 		p->cable = 0;
+		p->wire->mate = NULL;
 		cancel_delayed_work_sync(&p->retrain);
 		unregister_netdevice_queue(p->dev, &both);
-		unregister_netdevice_queue(p->far->dev, &both);
+		if (p->wire == p)
+			unregister_netdevice_queue(p->far->dev, &both);
 		unregister_netdevice_many(&both);
 	}
 	rtnl_unlock();

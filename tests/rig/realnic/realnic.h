@@ -27,8 +27,34 @@ struct hardware {
 	u16 storm_ms;
 };
 
-/* The words after the driver's name when a port is made. docs/testing.md says what each means. */
-enum option { FIRMWARE_AGENT = BIT(0), SMALL = BIT(1), TRUST_DSCP = BIT(2), PASSIVE = BIT(3) };
+/* The words after the driver's name when a port is made. ../README.md says what each means. */
+enum option {
+	FIRMWARE_AGENT = BIT(0),
+	SMALL = BIT(1),
+	TRUST_DSCP = BIT(2),
+	PASSIVE = BIT(3),
+	THOR = BIT(4),
+	CNP_QUEUE = BIT(5),
+	GUEST_FUNCTION = BIT(6),
+	LLDP_AGENT = BIT(7),
+	MATE = BIT(8),
+};
+
+enum direction { RX, TX, NDIRECTIONS };
+
+/* The column after the priorities is for what concerns the whole link. */
+#define LINK NPRIO
+
+struct counts {
+	u64 bytes[NPRIO + 1], packets[NPRIO + 1], discards[NPRIO + 1];
+	u64 queue_bytes[NPRIO + 1], queue_packets[NPRIO + 1], queue_discards[NPRIO + 1];
+	u64 pauses[NPRIO + 1], resumes[NPRIO + 1], paused_us[NPRIO + 1];
+	u64 rdma_bytes[NPRIO + 1], rdma_packets[NPRIO + 1];
+};
+
+/* A module's memory: the lower half, and the upper half of each page. */
+#define MODULE_PAGES 0x12
+#define MODULE_HALF 128
 
 struct rig_port;
 
@@ -48,6 +74,7 @@ struct rig_driver {
 struct rig_port {
 	struct net_device *dev;
 	struct rig_port *far;
+	struct rig_port *wire, *mate; /* the function that has the hardware; a second one on it */
 	const struct rig_driver *driver; /* NULL at the far end */
 	unsigned int options;
 	struct hardware hw;
@@ -62,6 +89,11 @@ struct rig_port {
 
 	/* Knobs and counters under /sys/class/net/IF/sim/. */
 	u32 writes, commands, flaps, drops, flap_ms, cable, delay_ms, fail_count, fail_errno;
+	u32 speed, port_number, kernel, link_state, link_substate, module_reads;
+	u32 pause_rate, resume_rate, pause_us_rate, discards, discard_priority, looped;
+	unsigned long counted_at;
+	struct counts counts[NDIRECTIONS];
+	u8 module[(MODULE_PAGES + 1) * MODULE_HALF];
 };
 
 static inline struct rig_port *port_of(const struct net_device *dev)
@@ -84,6 +116,11 @@ void stall(struct rig_port *p, bool stalled);
 void count_calls(struct rig_port *p);
 int count_call(struct net_device *dev, const char *what, int result);
 int begin_command(struct rig_port *p);
+
+/* statistics.c */
+void count_frame(struct rig_port *p, enum direction direction, const struct sk_buff *skb);
+void count_knobs(struct rig_port *p);
+void add_statistics(struct rig_port *p);
 
 /* ethtool.c, knobs.c */
 void add_common_ethtool(struct rig_port *p);

@@ -18,6 +18,9 @@ int simpci_plug(struct net_device *dev, enum simpci_end end);
 /* A caller needs this only for a port that it could not register. It is safe to call twice. */
 void simpci_unplug(struct net_device *dev);
 
+/* Sets what the parent's file `device` says. */
+void simpci_set_id(struct net_device *dev, const char *id);
+
 static inline const char *simpci_address(const struct net_device *dev)
 {
 	return dev_name(dev->dev.parent);

@@ -11,8 +11,22 @@
 
 #define MAX_FUNCTIONS 2048
 #define LINK_TEXT_SIZE 32
+#define CONFIG_SIZE 512
+/* Above each NIC are a switch's two ports and a root port. */
+#define NBRIDGES 3
 
-enum link_file { CURRENT_SPEED, MAX_SPEED, CURRENT_WIDTH, MAX_WIDTH, NLINK_FILES };
+enum link_file {
+	CURRENT_SPEED,
+	MAX_SPEED,
+	CURRENT_WIDTH,
+	MAX_WIDTH,
+	DEVICE_ID,
+	CORRECTABLE,
+	NONFATAL,
+	FATAL,
+	IOMMU_TYPE,
+	NLINK_FILES
+};
 
 /* The data of a parent device. The RTNL lock guards the functions. */
 struct slot {
@@ -20,6 +34,8 @@ struct slot {
 	int number;
 	unsigned int domain, bus, devfn;
 	char link[NLINK_FILES][LINK_TEXT_SIZE];
+	u8 config[CONFIG_SIZE];
+	struct slot *below; /* the other end of a downstream port's link */
 	struct list_head functions;
 	unsigned int nfunctions;
 };
@@ -40,7 +56,7 @@ int plug_function(struct function *f);
 bool is_port(const struct net_device *dev);
 
 /* files.c */
-extern const struct attribute_group *port_groups[], *function_groups[];
+extern const struct attribute_group *port_groups[], *function_groups[], *bridge_groups[];
 void train_link(struct slot *slot);
 
 /* function.c */

@@ -38,7 +38,7 @@ static int query_device(struct ib_device *ib, struct ib_device_attr *attr, struc
 static int query_port(struct ib_device *ib, u32 port, struct ib_port_attr *attr)
 {
 	const struct simrdma *sim = sim_of(ib);
-	bool active = is_active(sim), roce = !sim->model->iwarp;
+	bool active = is_active(sim), roce = sim->model->protocol == ROCE;
 
 	attr->state = active ? IB_PORT_ACTIVE : IB_PORT_DOWN;
 	attr->phys_state = active ? IB_PORT_PHYS_STATE_LINK_UP : IB_PORT_PHYS_STATE_DISABLED;
@@ -46,7 +46,7 @@ static int query_port(struct ib_device *ib, u32 port, struct ib_port_attr *attr)
 	attr->active_mtu = iboe_get_mtu(sim->netdev->mtu) ?: IB_MTU_256;
 	attr->active_speed = IB_SPEED_EDR;
 	attr->active_width = IB_WIDTH_4X;
-	attr->gid_tbl_len = roce ? ROCE_GIDS : 1;
+	attr->gid_tbl_len = roce ? ROCE_GIDS : sim->model->protocol != RAW_ETHERNET;
 	attr->pkey_tbl_len = roce;
 	attr->ip_gids = roce;
 	return 0;
@@ -54,12 +54,14 @@ static int query_port(struct ib_device *ib, u32 port, struct ib_port_attr *attr)
 
 static int get_port_immutable(struct ib_device *ib, u32 port, struct ib_port_immutable *fixed)
 {
+	static const u32 capabilities[] = { ROCE_PORT, RDMA_CORE_PORT_IWARP,
+					    RDMA_CORE_PORT_RAW_PACKET, RDMA_CORE_CAP_PROT_IB };
 	struct ib_port_attr attr = {};
 
 	query_port(ib, port, &attr);
 	fixed->gid_tbl_len = attr.gid_tbl_len;
 	fixed->pkey_tbl_len = attr.pkey_tbl_len;
-	fixed->core_cap_flags = sim_of(ib)->model->iwarp ? RDMA_CORE_PORT_IWARP : ROCE_PORT;
+	fixed->core_cap_flags = capabilities[sim_of(ib)->model->protocol];
 	return 0;
 }
 
@@ -79,7 +81,8 @@ static int query_pkey(struct ib_device *ib, u32 port, u16 index, u16 *pkey)
 
 static enum rdma_link_layer get_link_layer(struct ib_device *ib, u32 port)
 {
-	return IB_LINK_LAYER_ETHERNET;
+	return sim_of(ib)->model->protocol == INFINIBAND ? IB_LINK_LAYER_INFINIBAND
+							 : IB_LINK_LAYER_ETHERNET;
 }
 
 static const struct ib_device_ops device_ops = {
@@ -100,7 +103,7 @@ static void describe(struct simrdma *sim)
 {
 	struct ib_device *ib = &sim->ib;
 
-	ib->node_type = sim->model->iwarp ? RDMA_NODE_RNIC : RDMA_NODE_IB_CA;
+	ib->node_type = sim->model->protocol == IWARP ? RDMA_NODE_RNIC : RDMA_NODE_IB_CA;
 	ib->phys_port_cnt = 1;
 	ib->num_comp_vectors = 1;
 	ib->dev.parent = sim->netdev->dev.parent;
@@ -134,7 +137,9 @@ struct simrdma *create_device(const char *name, struct net_device *netdev,
 	INIT_LIST_HEAD(&sim->node);
 	power_on(sim);
 	describe(sim);
-	err = add_debug_files(sim) ?: ib_device_set_netdev(&sim->ib, netdev, PORT);
+	err = add_debug_files(sim);
+	if (!err && model->protocol != INFINIBAND)
+		err = ib_device_set_netdev(&sim->ib, netdev, PORT);
 	if (!err)
 		err = ib_register_device(&sim->ib, name, NULL);
 	if (!err)

@@ -37,12 +37,27 @@ static const struct rdma_stat_desc mlx5_counters[] = {
 	{ "out_of_sequence" },	     { "packet_seq_err" },
 	{ "local_ack_timeout_err" }, {},
 };
-static const struct rdma_stat_desc bnxt_counters[] = {
-	{ "tx_cnp_pkts" }, { "rx_cnp_pkts" }, { "rx_ecn_marked_pkts" }, { "rx_bytes" }, {}
-};
+static const struct rdma_stat_desc bnxt_counters[] = { { "tx_cnp_pkts" },
+						       { "rx_cnp_pkts" },
+						       { "rx_ecn_marked_pkts" },
+						       { "rx_bytes" },
+						       { "tx_pkts" },
+						       { "to_retransmits" },
+						       {} };
+/* Broadcom's own driver has taken over mlx5's names. */
+static const struct rdma_stat_desc brcm_counters[] = { { "np_cnp_sent" },
+						       { "rp_cnp_handled" },
+						       { "rp_cnp_ignored" },
+						       { "np_ecn_marked_roce_packets" },
+						       { "out_of_sequence" },
+						       { "packet_seq_err" },
+						       { "local_ack_timeout_err" },
+						       { "rx_bytes" },
+						       {} };
 static const struct rdma_stat_desc irdma_counters[] = { { "cnpSent" },	    { "cnpHandled" },
 							{ "cnpIgnored" },   { "RxECNMrkd" },
-							{ "ip4OutOctets" }, {} };
+							{ "ip4OutOctets" }, { "RxUDP" },
+							{ "TxUDP" },	    {} };
 static const struct rdma_stat_desc ionic_counters[] = {
 	{ "tx_rdma_cnp_pkts" }, { "rx_rdma_cnp_pkts" }, { "rx_rdma_ecn_pkts" }, {}
 };
@@ -54,15 +69,17 @@ static const struct model models[] = {
 	{ "plain" },
 	{ "mlx5", mlx5_values, mlx5_counters, &cc_params },
 	{ "ofed", ofed_values, mlx5_counters, &cc_params, .forced_class = true },
-	{ "brcm", brcm_values, bnxt_counters, .configfs = &broadcom_subsystem, .staged = true },
-	{ "brcm-profile", brcm_values, bnxt_counters, .configfs = &broadcom_subsystem,
+	{ "brcm", brcm_values, brcm_counters, .configfs = &broadcom_subsystem, .staged = true },
+	{ "brcm-profile", brcm_values, brcm_counters, .configfs = &broadcom_subsystem,
 	  .staged = true, .service_profile = true },
 	{ "bnxt", bnxt_values, bnxt_counters, &cc_config },
 	{ "bnxt-old", .counters = bnxt_counters },
 	{ "intel", intel_values, irdma_counters, .configfs = &intel_subsystem,
 	  .device_counters = true },
 	{ "irdma", .counters = irdma_counters, .device_counters = true },
-	{ "iwarp", .iwarp = true },
+	{ "iwarp", .protocol = IWARP },
+	{ "raw", .protocol = RAW_ETHERNET },
+	{ "infiniband", .protocol = INFINIBAND },
 	{ "ionic", .counters = ionic_counters },
 };
 

@@ -51,7 +51,8 @@ struct model {
 	const struct rdma_stat_desc *counters;
 	const struct debug_folder *debugfs;
 	struct subsystem *configfs;
-	bool iwarp, device_counters, forced_class, service_profile;
+	enum { ROCE, IWARP, RAW_ETHERNET, INFINIBAND } protocol;
+	bool device_counters, forced_class, service_profile;
 	bool staged; /* Writes reach only the driver's copy, until they are applied. */
 };
 
@@ -64,6 +65,7 @@ struct simrdma {
 
 	int copy[MAX_VALUES], hw[MAX_VALUES];
 	u64 counts[MAX_COUNTERS];
+	char rule[64]; /* for single addresses, in the traffic_class file */
 	atomic_t writes;
 
 	struct dentry *debug_dir;

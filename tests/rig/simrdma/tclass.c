@@ -10,8 +10,9 @@ static struct simrdma *owner_of(struct kobject *port_dir)
 static ssize_t traffic_class_show(struct kobject *dir, struct kobj_attribute *attr, char *buf)
 {
 	int class = read_value(owner_of(dir), attr->attr.name);
+	int at = class < 0 ? 0 : sysfs_emit(buf, "Global tclass=%d\n", class);
 
-	return class < 0 ? 0 : sysfs_emit(buf, "Global tclass=%d\n", class);
+	return at + sysfs_emit_at(buf, at, "%s", owner_of(dir)->rule);
 }
 
 static ssize_t traffic_class_store(struct kobject *dir, struct kobj_attribute *attr,
@@ -21,6 +22,8 @@ static ssize_t traffic_class_store(struct kobject *dir, struct kobj_attribute *a
 	int class;
 
 	atomic_inc(&sim->writes);
+	if (strstr(buf, "_ip="))
+		return strscpy(sim->rule, buf, sizeof(sim->rule)) < 0 ? -EINVAL : len;
 	if (kstrtoint(buf, 0, &class))
 		return -EINVAL;
 	if (class != -1)

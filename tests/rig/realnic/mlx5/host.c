@@ -52,7 +52,7 @@ static int probe(struct rig_port *p)
 
 	if (!card)
 		return -ENOMEM;
-	card->port = p;
+	card->port = p->wire;
 	card->mdev.device = p->dev->dev.parent;
 	mlx5_card_power_on(card);
 	priv->mdev = &card->mdev;
