@@ -19,6 +19,13 @@ healthdir = $(pkgdatadir)/health
 dist_health_SCRIPTS = conf/health/slurm-health-check
 dist_health_DATA = conf/health/dcbxd.nhc conf/health/node-problem-detector.json
 
+# Their callers set PATH, or want a whole path, so the installed copies say where dcbctl is.
+install-data-hook: install-health-paths
+.PHONY: install-health-paths
+install-health-paths:
+	cd '$(DESTDIR)$(healthdir)' && sed -i -e 's|/usr/local/sbin:|$(sbindir):|' \
+		-e 's|"/usr/sbin/dcbctl"|"$(sbindir)/dcbctl"|' dcbxd.nhc slurm-health-check node-problem-detector.json
+
 bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = conf/completion/dcbctl.bash
 zshcompletiondir = $(datadir)/zsh/site-functions

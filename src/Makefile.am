@@ -14,6 +14,7 @@ dcbctl_LDADD = libtools.a $(DCBX_LIBS) $(PCAP_LIBS) $(ZLIB_LIBS) $(YAML_LIBS)
 dcbctl_SOURCES = \
 	src/dcbctl/capture.c \
 	src/dcbctl/check.c \
+	src/dcbctl/child.c src/dcbctl/child.h \
 	src/dcbctl/cli.c src/dcbctl/cli.h \
 	src/dcbctl/client.c src/dcbctl/client.h \
 	src/dcbctl/commands.c \
@@ -25,6 +26,7 @@ dcbctl_SOURCES = \
 	src/dcbctl/probe.c \
 	src/dcbctl/query.c \
 	src/dcbctl/replay.c \
+	src/dcbctl/run.c \
 	src/dcbctl/since.c src/dcbctl/since.h \
 	src/dcbctl/suggest.c \
 	src/dcbctl/watch.c
@@ -46,6 +48,7 @@ libtools_a_SOURCES = \
 	src/tools/export/conf.c \
 	src/tools/export/esxi.c \
 	src/tools/export/export.h \
+	src/tools/export/job.c src/tools/export/job.h \
 	src/tools/export/job_devices.c src/tools/export/job_devices.h \
 	src/tools/export/lldpd.c \
 	src/tools/export/mlnx_qos.c \
@@ -96,7 +99,9 @@ libtools_a_SOURCES = \
 	src/tools/render/failure.c src/tools/render/failure.h \
 	src/tools/render/findings.c \
 	src/tools/render/functions.c \
+	src/tools/render/job.c \
 	src/tools/render/page.c src/tools/render/page.h \
+	src/tools/render/path.c \
 	src/tools/render/peers.c \
 	src/tools/render/render.h \
 	src/tools/render/summary.c \
@@ -141,9 +146,11 @@ libdaemon_a_SOURCES = \
 	src/dcbxd/engine/rx.c src/dcbxd/engine/rx.h \
 	src/dcbxd/engine/sandbox.c src/dcbxd/engine/sandbox.h \
 	src/dcbxd/engine/surveys.c src/dcbxd/engine/surveys.h \
+	src/dcbxd/engine/wires.c src/dcbxd/engine/wires.h \
 	src/dcbxd/ipc/channel.c src/dcbxd/ipc/channel.h \
 	src/dcbxd/ipc/message.c src/dcbxd/ipc/message.h \
 	src/dcbxd/ipc/outbox.c src/dcbxd/ipc/outbox.h \
+	src/dcbxd/privileged/counting.c \
 	src/dcbxd/privileged/lost_routes.c src/dcbxd/privileged/lost_routes.h \
 	src/dcbxd/privileged/nic_process.c src/dcbxd/privileged/nic_process.h \
 	src/dcbxd/privileged/policy_opener.c src/dcbxd/privileged/policy_opener.h \
@@ -221,6 +228,7 @@ libkernel_a_SOURCES = \
 	src/kernel/nic_io.c src/kernel/nic_io.h \
 	src/kernel/packet.c src/kernel/packet.h \
 	src/kernel/path.c src/kernel/path.h \
+	src/kernel/pcie.c src/kernel/pcie.h \
 	src/kernel/rdma.c src/kernel/rdma.h \
 	src/kernel/rdma_cm.c src/kernel/rdma_cm.h \
 	src/kernel/reach.c src/kernel/reach.h \
@@ -228,6 +236,7 @@ libkernel_a_SOURCES = \
 	src/kernel/stack.c src/kernel/stack.h \
 	src/kernel/statistics.c src/kernel/statistics.h \
 	src/kernel/survey.c src/kernel/survey.h \
+	src/kernel/transceiver.c src/kernel/transceiver.h \
 	src/kernel/users.c src/kernel/users.h \
 	src/kernel/vendor_script.c src/kernel/vendor_script.h \
 	src/kernel/vlans.c src/kernel/vlans.h \
@@ -267,6 +276,7 @@ libcore_a_SOURCES = \
 	src/core/findings/marks.c \
 	src/core/findings/nic.c \
 	src/core/findings/offer.c \
+	src/core/findings/parts.c \
 	src/core/findings/path.c \
 	src/core/findings/peer.c \
 	src/core/findings/qos_path.c src/core/findings/qos_path.h \
@@ -275,6 +285,7 @@ libcore_a_SOURCES = \
 	src/core/findings/roce.c \
 	src/core/findings/routes.c \
 	src/core/findings/status.c src/core/findings/status.h \
+	src/core/findings/switch_port.c \
 	src/core/findings/symptoms.c src/core/findings/symptoms.h \
 	src/core/findings/view.h \
 	src/core/host/bond.c src/core/host/bond.h \
@@ -293,10 +304,14 @@ libcore_a_SOURCES = \
 	src/core/model/lookup.c src/core/model/lookup.h \
 	src/core/model/nic_state.c src/core/model/nic_state.h \
 	src/core/model/objection.c src/core/model/objection.h \
+	src/core/model/optics.c src/core/model/optics.h \
+	src/core/model/pausing.c src/core/model/pausing.h \
 	src/core/model/prefix.c src/core/model/prefix.h \
 	src/core/model/ranges.c src/core/model/ranges.h \
+	src/core/model/rdma_traffic.c src/core/model/rdma_traffic.h \
 	src/core/model/routes.c src/core/model/routes.h \
 	src/core/model/survey.c src/core/model/survey.h \
+	src/core/model/troubles.c src/core/model/troubles.h \
 	src/core/model/use.c src/core/model/use.h \
 	src/core/protocol/advert.c src/core/protocol/advert.h \
 	src/core/protocol/basic_tlvs.c src/core/protocol/basic_tlvs.h \

@@ -4,7 +4,7 @@ include tests/unit/Makefile.am
 # Each holds the arguments for run-layer. The longest come first, for make -j.
 # Keep these two out of conditions. Automake may copy a conditional value into TESTS, and then a
 # command line cannot override it.
-VM_LAYERS = tests/layers/vm-1.layer tests/layers/vm-2.layer
+VM_LAYERS = tests/layers/vm-1.layer tests/layers/vm-2.layer tests/layers/lockdown.layer
 HOST_LAYERS = tests/layers/netns-1.layer tests/layers/netns-2.layer tests/layers/replay.layer
 if SANITIZERS
 # Emulation makes the sanitizers slow, so they watch only the tests that reach most of the kernel's interfaces.

@@ -36,6 +36,7 @@ _dcbctl_options() {
 	apply) _dcbctl_words --all --dry-run ;;
 	clear) _dcbctl_words --all ;;
 	wait) _dcbctl_words --timeout ;;
+	run) _dcbctl_words --timeout --no-gid-index ;;
 	counters) _dcbctl_words --watch --since ;;
 	reload) _dcbctl_words --dry-run ;;
 	suggest) _dcbctl_words --profile ;;
@@ -51,14 +52,14 @@ _dcbctl_options() {
 _dcbctl_arguments() {
 	case $command:$position in
 	:0 | help:1)
-		_dcbctl_words show peer check wait counters history monitor metrics reload apply clear \
+		_dcbctl_words show peer check wait run counters history monitor metrics reload apply clear \
 			export import suggest compare probe replay capture inject
 		;;
 	export:1) _dcbctl_words nccl conf mlnx_qos nicctl esxi nxos eos cumulus onyx sonic lldpd nfd ;;
 	import:1) _dcbctl_words mlnx_qos nmstate ;;
 	import:2 | compare:* | replay:1 | inject:1) _dcbctl_files ;;
 	inject:2) _dcbctl_interfaces ;;
-	show:* | peer:* | check:* | wait:* | counters:* | history:* | monitor:* | apply:* | clear:* | export:* | \
+	show:* | peer:* | check:* | wait:* | run:* | counters:* | history:* | monitor:* | apply:* | clear:* | export:* | \
 		capture:1 | probe:1)
 		_dcbctl_ports
 		;;
@@ -83,6 +84,10 @@ _dcbctl() {
 		case $word in
 		-[Scw] | --socket | --config | --write | --as | --port | --driver | --dscp | --timeout | --fail-on | \
 			--format | --since | --flows | --profile) option=$word ;;
+		--)
+			_dcbctl_files
+			return
+			;;
 		--socket=*) socket=${word#*=} ;;
 		-S*) socket=${word#-S} ;;
 		-*) ;;

@@ -16,7 +16,7 @@ bool config_read(struct config *config, const char *name, int fd, struct config_
 	struct reader reader = { .name = name, .error = error };
 	struct bytes content = { 0 };
 	uint8_t *buffer = NULL;
-	int failure = fd < 0 ? -fd : source_read(fd, &content, &buffer);
+	int failure = fd < 0 ? -fd : source_read(fd, CONFIG_FILE_MAX, &content, &buffer);
 	bool ok = failure ? reader_fail(&reader, 0, "cannot read it: %s",
 					failure == ESPIPE ? "it is not a plain file"
 							  : strerror(failure))

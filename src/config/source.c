@@ -98,12 +98,12 @@ char *source_decode(const char *name, struct bytes content, struct config_error 
 	return NULL;
 }
 
-int source_read(int fd, struct bytes *content, uint8_t **buffer)
+int source_read(int fd, size_t max, struct bytes *content, uint8_t **buffer)
 {
 	size_t room = 0;
 	ssize_t got = 1;
 
-	while (got != 0 && content->len <= CONFIG_FILE_MAX) {
+	while (got != 0 && content->len <= max) {
 		if (content->len == room) {
 			room = room ? 2 * room : 4096;
 			*buffer = resize(*buffer, room, 1);

@@ -4,8 +4,8 @@
 
 #include "config/config.h"
 
-/* Stops reading once past CONFIG_FILE_MAX; the caller checks the length. free() the buffer. */
-int source_read(int fd, struct bytes *content, uint8_t **buffer);
+/* Stops reading once past `max`; the caller checks the length. free() the buffer. */
+int source_read(int fd, size_t max, struct bytes *content, uint8_t **buffer);
 /* Returns the text with plain spaces, quotes and newlines, or NULL on error. free() it. */
 char *source_decode(const char *name, struct bytes content, struct config_error *error);
 /* Sets the message to "NAME:LINE: CAUSE". The line is left out if it is 0. */

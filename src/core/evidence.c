@@ -114,6 +114,7 @@ static void recall_nic(struct port *port, const struct evidence *evidence, msec_
 	if (!evidence->counters || evidence->counters->latest_at > now)
 		return;
 	port->counters = copy_block(evidence->counters, sizeof(*port->counters));
+	port->counters->glance = NULL;
 	/* Wait a whole interval, or a driver that counts once a second would show no rate. */
 	port->count_at = port->counters->latest_at + COUNTER_INTERVAL;
 }
@@ -168,6 +169,12 @@ static uint64_t mix_counts(uint64_t hash, const struct evidence *evidence)
 		return hash;
 	for (enum counted_trouble trouble = 0; trouble < TROUBLE_COUNT; trouble++)
 		hash = hash * 31 + counters->trouble[trouble].slots;
+	hash = fingerprint_numbers(
+		hash,
+		(uint64_t[]){ counters->strayed,
+			      fingerprint((struct bytes){ (const uint8_t *)&counters->optics,
+							  sizeof(counters->optics) }) },
+		2);
 	return mix_sample(mix_sample(hash, &counters->latest), &counters->previous);
 }
 

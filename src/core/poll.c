@@ -146,7 +146,7 @@ static bool has_counters(const struct port *port)
 static msec_t poll_counters(struct port *port, struct port_actions *actions, msec_t now)
 {
 	if (!has_counters(port)) {
-		free(port->counters);
+		counters_free(port->counters);
 		port->counters = NULL;
 		return NEVER;
 	}

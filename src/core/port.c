@@ -43,7 +43,7 @@ struct port *port_new(const struct port_setup *setup, msec_t now)
 	};
 	if (setup->faults)
 		faults_set(&port->faults, setup->faults);
-	if (link_is_vf(setup->link))
+	if (link_has_parent(setup->link))
 		port->parent = allocate(sizeof(*port->parent));
 	policy_copy(&port->policy, setup->policy);
 	reconcile_init(&port->reconcile, setup->nic);
@@ -64,7 +64,7 @@ void port_free(struct port *port)
 	cee_reset(&port->cee);
 	negotiation_clear(&port->negotiation);
 	reconcile_clear(&port->reconcile);
-	free(port->counters);
+	counters_free(port->counters);
 	free(port->parent);
 	free(port->restore_routes);
 	free(port);
@@ -112,6 +112,8 @@ static void link_down(struct port *port, uint32_t losses, msec_t now)
 static void link_up(struct port *port, msec_t now)
 {
 	port->link.up = true;
+	if (port->counters)
+		port->counters->optics = (struct optics){ OPTICS_UNREAD };
 	port->count_at = now;
 	port->up_since = now;
 	neighbors_remove_stale(&port->neighbors, now);
@@ -139,7 +141,10 @@ void port_set_link(struct port *port, const struct link_info *link, msec_t now)
 
 	if (loses_link(port, link))
 		link_down(port, flapped ? link->carrier_downs - port->link.carrier_downs : 1, now);
-	faults_note_link(&port->faults, &before, link, port->symptoms.flaps - flaps, now);
+	/* A function cannot tell its port's writes from flaps, and that port counts the flaps
+	 * itself. */
+	faults_note_link(&port->faults, &before, link,
+			 port->parent ? 0 : port->symptoms.flaps - flaps, now);
 	if (link->mtu != port->link.mtu || link->master != port->link.master)
 		port->reconcile.read_at = now;
 	was_up = port->link.up;
@@ -167,6 +172,14 @@ void port_set_policy(struct port *port, const struct port_policy *policy, msec_t
 	port_update(port, CAUSE_RELOAD, now);
 }
 
+/* Some drivers count by queue, so a priority that changes its class inherits another's discards. */
+static void note_classes(struct port *port, const struct nic_state *state)
+{
+	if (memcmp(state->values.ets.prio_tc, port->reconcile.nic.values.ets.prio_tc,
+		   PRIORITY_COUNT) != 0)
+		port->faults.lossless = 0;
+}
+
 void port_set_nic(struct port *port, const struct nic_state *state, bool announced, msec_t now)
 {
 	const struct endpoint self = port_endpoint(port);
@@ -178,6 +191,7 @@ void port_set_nic(struct port *port, const struct nic_state *state, bool announc
 		port_read_failed(port, error, now);
 		return;
 	}
+	note_classes(port, state);
 	reconcile_readback(&port->reconcile, &in, state, now);
 	port_update(port, in.events.cause, now);
 }
@@ -218,6 +232,7 @@ void port_write_done(struct port *port, const struct write_result *result, msec_
 
 	if (port->reconcile.round.phase != ROUND_WRITING)
 		return;
+	note_classes(port, &result->state);
 	reconcile_write_done(&port->reconcile, &in, result, now);
 	port_update(port, in.events.cause, now);
 }
@@ -230,28 +245,54 @@ static uint8_t lossless_at_both_ends(const struct port *port)
 	return port->reconcile.nic.values.pfc & (peer->has[FEATURE_PFC] ? peer->pfc : UINT8_MAX);
 }
 
-void port_set_counters(struct port *port, const struct counter_sample *sample, msec_t now)
+void port_set_counters(struct port *port, const struct counter_reading *reading, msec_t now)
 {
 	const struct counter_rules rules = { port->reconcile.nic.values.pfc,
 					     port->link.can_dcb && port->reconcile.nic.values.pfc,
 					     policy_is_lossy(&port->policy),
-					     policy_pressure_limit(&port->policy),
+					     policy_pressure_limit(&port->policy, port->speed),
 					     port->policy.limits.retransmissions };
 
 	if (!port->counters)
 		port->counters = allocate(sizeof(*port->counters));
-	counters_update(port->counters, sample, &rules, now);
+	counters_update(port->counters, reading, &rules, now);
+	if (port->counters->strayed)
+		reconcile_want_survey(&port->reconcile, now);
 	faults_note_counters(&port->faults, port->counters, port->link.up,
 			     lossless_at_both_ends(port), now);
-	use_note_octets(&port->reconcile.use, sample->octets, now);
+	use_note_octets(&port->reconcile.use, reading->octets, now);
 	port_touch(port, CAUSE_READBACK);
 	if (port->reconcile.decision.differences && port->speaking)
 		port_update(port, CAUSE_READBACK, now);
 }
 
+/* Any local user may ask, so that is limited. */
+bool port_want_glance(struct port *port, msec_t now)
+{
+	bool due = port->counters && now >= port->glanced_at + GLANCE_INTERVAL;
+
+	if (due)
+		port->glanced_at = now;
+	return due;
+}
+
+void port_set_glance(struct port *port, const struct counter_reading *reading)
+{
+	if (port->counters)
+		counters_glance(port->counters, reading);
+}
+
+void port_claim(struct port *port, uint32_t pid, bool ended, msec_t now)
+{
+	use_note_claim(&port->reconcile.use, pid, ended, now);
+	port_update(port, CAUSE_READBACK, now);
+}
+
 void port_set_survey(struct port *port, const struct survey *survey, msec_t now)
 {
 	reconcile_take_survey(&port->reconcile, survey, now);
+	if (port->counters && port->counters->strayed)
+		port_touch(port, CAUSE_READBACK);
 	if (port->reconcile.decision.differences || port->reconcile.round.admitted)
 		port_update(port, CAUSE_READBACK, now);
 }

@@ -64,14 +64,19 @@ void port_set_policy(struct port *port, const struct port_policy *policy, msec_t
 void port_set_nic(struct port *port, const struct nic_state *state, bool announced, msec_t now);
 void port_read_failed(struct port *port, unsigned error, msec_t now);
 void port_set_bond(struct port *port, struct bond_view bond, msec_t now);
-void port_set_counters(struct port *port, const struct counter_sample *sample, msec_t now);
+void port_set_counters(struct port *port, const struct counter_reading *reading, msec_t now);
+/* Somebody wants the counters as they are now. True if they are to be read for that. */
+bool port_want_glance(struct port *port, msec_t now);
+void port_set_glance(struct port *port, const struct counter_reading *reading);
+/* A process says that it runs a job on the port, or with `ended` that it no longer does. */
+void port_claim(struct port *port, uint32_t pid, bool ended, msec_t now);
 void port_set_survey(struct port *port, const struct survey *survey, msec_t now);
 /* Somebody wants to know who uses the port. True if the next poll will ask for a survey. */
 bool port_want_survey(struct port *port, msec_t now);
 /* The shell line that restores what our writes have deleted; empty once all of it is back. */
 void port_set_lost_routes(struct port *port, const char *line);
 void port_set_sibling(struct port *port, struct sibling sibling);
-/* Only for a VF. */
+/* Only for a link that has a parent. */
 void port_set_parent(struct port *port, const struct parent_port *parent, msec_t now);
 /* Lets through the writes that the gate holds. */
 void port_apply(struct port *port, msec_t now);

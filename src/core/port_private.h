@@ -49,7 +49,7 @@ struct port {
 	uint32_t speed;
 	msec_t up_since;
 	msec_t update_at; /* when time alone will next change something */
-	msec_t count_at;
+	msec_t count_at, glanced_at;
 	struct raised findings;
 	struct lldp_identity identity; /* of the last frame */
 	uint64_t advertised;	       /* the fingerprint of the last frame */

@@ -154,33 +154,37 @@ static void tell_wait(struct text *told, struct text now)
  * At boot the daemon and its ports may be missing, which is an error only at the timeout. The
  * outcome is that of `check --fail-on error` at the moment when the wait ends.
  */
-enum status run_wait(struct cli *cli)
+enum status cli_await_ready(const struct cli *cli, json_t **reply)
 {
 	double timeout = WAIT_SECONDS_DEFAULT;
 	enum status status = cli_timeout(cli, &timeout);
 	double start = seconds_now();
 	struct text told = { 0 };
-	json_t *reply = NULL;
 
-	if (status != STATUS_DONE)
-		return status;
-	for (;; cli_pause(WAIT_STEP_MS)) {
-		bool last = seconds_now() >= start + timeout;
-
-		json_decref(reply);
+	*reply = NULL;
+	for (bool last = status != STATUS_DONE; !last; cli_pause(WAIT_STEP_MS)) {
+		last = seconds_now() >= start + timeout;
+		json_decref(*reply);
 		status = (last ? client_call : client_try)(
-			cli, client_request("check", cli->args, cli->arg_count), &reply);
-		if (last || is_settled_and_ready(reply))
+			cli, client_request("check", cli->args, cli->arg_count), reply);
+		if (last || is_settled_and_ready(*reply))
 			break;
 		if (seconds_now() >= start + WAIT_SECONDS_QUIET)
-			tell_wait(&told, describe_wait(status, reply));
+			tell_wait(&told, describe_wait(status, *reply));
 	}
-	if (status != STATUS_DONE)
+	if (status != STATUS_DONE || verdict_passes(verdict_count(*reply), LEVEL_ERROR))
 		return status;
-	cli_print(cli, reply, "ports", render_check);
-	if (!verdict_passes(verdict_count(reply), LEVEL_ERROR))
-		status = cli_fail(STATUS_FAILED, "not ready after %g s; it was waiting for %s",
-				  timeout, describe_wait(status, reply).s);
+	return cli_fail(STATUS_FAILED, "not ready after %g s; it was waiting for %s", timeout,
+			describe_wait(status, *reply).s);
+}
+
+enum status run_wait(struct cli *cli)
+{
+	json_t *reply;
+	enum status status = cli_await_ready(cli, &reply);
+
+	if (reply)
+		cli_print(cli, reply, "ports", render_check);
 	json_decref(reply);
 	return status;
 }

@@ -36,6 +36,7 @@ struct cli {
 	const char *flag[FLAG_COUNT]; /* NULL if not given; "" for one that takes no value */
 	char **args;		      /* after the command */
 	size_t arg_count;
+	char **program; /* what follows "--", up to a NULL; NULL without that */
 	struct page page;
 };
 
@@ -69,10 +70,14 @@ enum status cli_timeout(const struct cli *cli, double *seconds);
 /* Reads --as, if it was given. */
 enum status cli_station(const struct cli *cli, struct mac *station);
 
+/* Waits as `dcbctl wait` does, and gives the last reply to `check` if there was one. */
+enum status cli_await_ready(const struct cli *cli, json_t **reply);
+
 enum status run_show(struct cli *cli);
 enum status run_peer(struct cli *cli);
 enum status run_check(struct cli *cli);
 enum status run_wait(struct cli *cli);
+enum status run_job(struct cli *cli);
 enum status run_counters(struct cli *cli);
 enum status run_history(struct cli *cli);
 enum status run_monitor(struct cli *cli);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #define ANSWER_SECONDS 10
+#define BUSY_TRIES 20
 
 json_t *client_request(const char *command, char *const *ports, size_t count)
 {
@@ -29,7 +30,7 @@ static enum status unreachable(const struct connection *c, int error)
 			absent ? " (is it running?)" : "");
 }
 
-static enum status open_connection(const struct cli *cli, struct connection *c)
+static enum status open_connection(const struct cli *cli, struct connection *c, int flags)
 {
 	const struct timeval patience = { ANSWER_SECONDS, 0 };
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
@@ -39,7 +40,7 @@ static enum status open_connection(const struct cli *cli, struct connection *c)
 	if (strlen(c->path) >= sizeof(address.sun_path))
 		return unreachable(c, ENAMETOOLONG);
 	set_string(address.sun_path, sizeof(address.sun_path), c->path);
-	fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+	fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | flags, 0);
 	c->stream = fd >= 0 ? fdopen(fd, "r") : NULL;
 	if (!c->stream)
 		return unreachable(c, errno);
@@ -61,11 +62,12 @@ static void send_request(const struct connection *c, const json_t *request)
 	free(line);
 }
 
-static enum status judge(const struct connection *c, const json_t *reply)
+static enum status judge(struct connection *c, const json_t *reply)
 {
 	const json_t *error = member(reply, "error");
 
-	if (c->quiet)
+	c->dropped = c->may_retry && strcmp(string_of(error, "code"), "busy") == 0;
+	if (c->quiet || c->dropped)
 		return number_of(reply, "version") == PROTOCOL_VERSION && !error ? STATUS_DONE
 										 : STATUS_FAILED;
 	if (!member(reply, "version"))
@@ -86,7 +88,7 @@ static enum status judge(const struct connection *c, const json_t *reply)
 	return cli_fail(STATUS_FAILED, "%s", string_of(error, "message"));
 }
 
-enum status client_next(const struct connection *c, json_t **reply)
+enum status client_next(struct connection *c, json_t **reply)
 {
 	enum status status;
 	char *line = NULL;
@@ -108,7 +110,7 @@ enum status client_next(const struct connection *c, json_t **reply)
 static enum status exchange(const struct cli *cli, json_t *request, struct connection *c,
 			    json_t **reply)
 {
-	enum status status = open_connection(cli, c);
+	enum status status = open_connection(cli, c, 0);
 
 	*reply = NULL;
 	if (status == STATUS_DONE) {
@@ -125,13 +127,31 @@ void client_close(struct connection *c)
 		fclose(c->stream);
 }
 
+/* dcbxd drops a user's oldest clients when a job's ranks all ask at once, so those ask again. */
 static enum status call(const struct cli *cli, json_t *request, json_t **reply, bool quiet)
 {
-	struct connection c = { .quiet = quiet };
-	enum status status = exchange(cli, request, &c, reply);
+	enum status status = STATUS_FAILED;
+	struct connection c = { .dropped = true };
 
-	client_close(&c);
+	for (int tries = 1; c.dropped && tries <= BUSY_TRIES; tries++) {
+		if (tries > 1)
+			cli_pause((msec_t)(tries * (10 + getpid() % 40)));
+		c = (struct connection){ .quiet = quiet, .may_retry = tries < BUSY_TRIES };
+		status = exchange(cli, json_incref(request), &c, reply);
+		client_close(&c);
+	}
+	json_decref(request);
 	return status;
+}
+
+void client_tell(const struct cli *cli, json_t *request)
+{
+	struct connection c = { .quiet = true };
+
+	if (open_connection(cli, &c, SOCK_NONBLOCK) == STATUS_DONE)
+		send_request(&c, request);
+	client_close(&c);
+	json_decref(request);
 }
 
 enum status client_call(const struct cli *cli, json_t *request, json_t **reply)

@@ -8,6 +8,7 @@ struct connection {
 	const char *path;
 	FILE *stream;
 	bool quiet;
+	bool may_retry, dropped; /* dcbxd has had too many clients */
 };
 
 /* A request that names the command line's arguments as its ports. */
@@ -17,9 +18,11 @@ enum status client_call(const struct cli *cli, json_t *request, json_t **reply);
 /* Like client_call(), but does not print a failure. */
 enum status client_try(const struct cli *cli, json_t *request, json_t **reply);
 
+/* Sends a request without ever waiting, and does not learn whether it arrives. */
+void client_tell(const struct cli *cli, json_t *request);
 /* Sends a request whose later replies have no time limit. Always call client_close(). */
 enum status client_subscribe(const struct cli *cli, json_t *request, struct connection *connection);
-enum status client_next(const struct connection *connection, json_t **reply);
+enum status client_next(struct connection *connection, json_t **reply);
 void client_close(struct connection *connection);
 
 #endif

@@ -42,10 +42,23 @@ static const struct command commands[] = {
 	  "\n"
 	  "Examples:\n"
 	  "  dcbctl wait ens8f0 ens8f1 --timeout 90 && start-job\n" },
+	{ "run", "[PORT...] -- CMD", "run a job with RoCE's marks, and count its traffic", 0, ANY,
+	  BIT(FLAG_TIMEOUT) | BIT(FLAG_NO_GID_INDEX), run_job,
+	  "Waits until the ports are ready, sets the variables of 'export nccl', and runs\n"
+	  "CMD. Then it says on standard error what the NICs counted, and on which priority\n"
+	  "the RDMA traffic went. It exits as CMD does. perftest's programs, which read no\n"
+	  "variables, get the same values as options.\n"
+	  "\n"
+	  "      --timeout S     give up if the ports are not ready after S seconds (60)\n"
+	  "      --no-gid-index  let each library choose its own GID\n"
+	  "\n"
+	  "Examples:\n"
+	  "  dcbctl run -- torchrun train.py\n"
+	  "  dcbctl run rail0 -- ib_write_bw 10.1.0.2\n" },
 	{ "counters", "[PORT...]", "pauses, discards, bytes and LLDP, with rates", 0, ANY,
 	  BIT(FLAG_WATCH) | BIT(FLAG_SINCE), run_counters,
-	  "The NIC's counters are read every 5 s wherever PFC is on or RoCE runs. A\n"
-	  "counter that the driver lacks is left out.\n"
+	  "Wherever PFC is on or RoCE runs, the totals are read now, and the rates are of\n"
+	  "the last 5 s. A counter that the driver lacks is left out.\n"
 	  "\n"
 	  "      --watch       print them again every 2 s\n"
 	  "      --since FILE  only what has grown since FILE was saved with --json\n"

@@ -63,7 +63,7 @@ enum status run_import(struct cli *cli)
 	if (status != STATUS_DONE)
 		return status;
 	fd = piped ? STDIN_FILENO : open(request.name, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-	error = fd < 0 ? errno : source_read(fd, &request.content, &buffer);
+	error = fd < 0 ? errno : source_read(fd, CONFIG_FILE_MAX, &request.content, &buffer);
 	status = error ? cli_fail(STATUS_FAILED, "cannot read %s: %s", text_escaped(request.name).s,
 				  strerror(error))
 		       : convert(cli, &request);

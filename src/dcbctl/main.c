@@ -69,8 +69,12 @@ static enum status fail_option(int problem, const char *word)
 
 static enum status parse_flags(struct cli *cli, int argc, char **argv)
 {
+	int dashes = 1;
 	int option;
 
+	while (dashes < argc && strcmp(argv[dashes], "--") != 0)
+		dashes++;
+	cli->program = dashes < argc ? argv + dashes + 1 : NULL;
 	while ((option = getopt_long(argc, argv, short_options, options, NULL)) != -1) {
 		if (option == '?' || option == ':')
 			return fail_option(option, argv[optind - 1]);
@@ -102,6 +106,8 @@ static enum status run(struct cli *cli, const struct command *c)
 			return cli_fail(STATUS_USAGE, "'%s' does not take --%s", c->name,
 					options[flag].name);
 	}
+	if (c->run == run_job && cli->program && cli->program >= cli->args)
+		cli->arg_count = (size_t)(cli->program - cli->args);
 	if (cli->arg_count < c->args_min || cli->arg_count > c->args_max)
 		return cli_fail(STATUS_USAGE, "too %s arguments; usage: dcbctl %s %s",
 				cli->arg_count < c->args_min ? "few" : "many", c->name,

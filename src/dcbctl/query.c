@@ -1,5 +1,6 @@
 /* The commands that are one request and its answer. */
 #include "dcbctl/client.h"
+#include "kernel/pcie.h"
 
 typedef void renderer(struct page *page, const json_t *ports);
 
@@ -19,13 +20,38 @@ static json_t *about_ports(const struct cli *cli, const char *command)
 	return client_request(command, cli->args, cli->arg_count);
 }
 
+/* Only root can read these, and dcbxd has given that right up. */
+static void add_pcie_settings(json_t *reply)
+{
+	struct pcie_settings settings;
+	json_t *port;
+	size_t i;
+
+	json_array_foreach(member(reply, "ports"), i, port) {
+		if (member(member(port, "path"), "pcie") &&
+		    pcie_read_settings(string_of(port, "name"), string_of(port, "bus"), &settings))
+			put(member(port, "path"), "pcie_settings",
+			    json_pack("{sb si sb}", "acs", settings.acs, "max_read_request",
+				      settings.max_read_request, "relaxed_ordering",
+				      settings.relaxed_ordering));
+	}
+}
+
 enum status run_show(struct cli *cli)
 {
 	json_t *request = about_ports(cli, "show");
 	bool brief = cli->arg_count == 0 && !cli->flag[FLAG_JSON];
+	enum status status;
+	json_t *reply;
 
 	put(request, "brief", json_boolean(brief));
-	return ask(cli, request, brief ? NULL : "ports", brief ? render_summary : render_details);
+	status = client_call(cli, request, &reply);
+	add_pcie_settings(reply);
+	if (status == STATUS_DONE)
+		cli_print(cli, reply, brief ? NULL : "ports",
+			  brief ? render_summary : render_details);
+	json_decref(reply);
+	return status;
 }
 
 enum status run_peer(struct cli *cli)

@@ -6,6 +6,48 @@
 #include <unistd.h>
 
 #include "config/source.h"
+#include "core/model/counters.h"
+#include "dcbctl/client.h"
+#include "kernel/clock.h"
+
+/* Four times what dcbxd sends at most, since the file is indented. */
+#define COUNTERS_FILE_MAX ((size_t)64 * 1024 * 1024)
+/* How long the daemon gets to read the counters anew. */
+#define FRESH_PATIENCE SECONDS(5)
+
+/* The milliseconds by which the oldest port's reading precedes that moment. */
+static long long staleness(const json_t *reply, long long moment)
+{
+	long long oldest = moment;
+	const json_t *port;
+	size_t i;
+
+	json_array_foreach(member(reply, "ports"), i, port) {
+		if (member(port, "counted_ms") && number_of(port, "counted_ms") < oldest)
+			oldest = number_of(port, "counted_ms");
+	}
+	return moment - oldest;
+}
+
+/* Many clients at once share one reading, and a NIC that is being written to is not read. */
+enum status since_ask_fresh(const struct cli *cli, const json_t *request, json_t **reply)
+{
+	long long asked = (long long)clock_wall();
+	msec_t deadline = clock_now() + FRESH_PATIENCE;
+	enum status status;
+
+	while ((status = client_call(cli, json_deep_copy(request), reply)) == STATUS_DONE &&
+	       staleness(*reply, asked) > 0) {
+		if (clock_now() >= deadline)
+			return cli_fail(STATUS_DONE,
+					"warning: the NICs could not be read in time, so the "
+					"counters lack the last %.1f s",
+					(double)staleness(*reply, asked) / 1000);
+		json_decref(*reply);
+		cli_pause(GLANCE_INTERVAL);
+	}
+	return status;
+}
 
 static enum status parse(const char *path, struct bytes content, json_t **before)
 {
@@ -31,10 +73,10 @@ enum status since_load(const char *path, json_t **before)
 	int fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
 	struct bytes content = { 0 };
 	uint8_t *buffer = NULL;
-	int error = fd < 0 ? errno : source_read(fd, &content, &buffer);
+	int error = fd < 0 ? errno : source_read(fd, COUNTERS_FILE_MAX, &content, &buffer);
 	enum status status;
 
-	if (!error && content.len > CONFIG_FILE_MAX)
+	if (!error && content.len > COUNTERS_FILE_MAX)
 		error = EFBIG;
 	status = error ? cli_fail(STATUS_FAILED, "cannot read %s: %s", text_escaped(path).s,
 				  strerror(error))
@@ -79,7 +121,12 @@ static void subtract_port(json_t *port, const json_t *earlier_port)
 	}
 }
 
-enum status since_subtract(json_t *reply, const json_t *before)
+const json_t *since_port(const json_t *reply, const json_t *port)
+{
+	return counterpart(member(reply, "ports"), port);
+}
+
+enum status since_subtract(json_t *reply, const json_t *before, bool all_ports)
 {
 	const char *host = string_of(member(before, "host"), "name");
 	json_t *port;
@@ -99,7 +146,7 @@ enum status since_subtract(json_t *reply, const json_t *before)
 			    : json_null());
 	}
 	json_array_foreach(member(before, "ports"), i, port) {
-		if (!counterpart(member(reply, "ports"), port))
+		if (all_ports && !since_port(reply, port))
 			cli_fail(STATUS_DONE, "note: %s is only in the earlier counters",
 				 text_escaped(string_of(port, "name")).s);
 	}

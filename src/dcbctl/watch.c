@@ -27,12 +27,13 @@ enum status run_monitor(struct cli *cli)
 
 static enum status print_counters(struct cli *cli, const json_t *before)
 {
+	json_t *request = client_request("counters", cli->args, cli->arg_count);
 	json_t *reply;
-	enum status status =
-		client_call(cli, client_request("counters", cli->args, cli->arg_count), &reply);
+	enum status status = since_ask_fresh(cli, request, &reply);
 
+	json_decref(request);
 	if (status == STATUS_DONE && before)
-		status = since_subtract(reply, before);
+		status = since_subtract(reply, before, cli->arg_count == 0);
 	if (status == STATUS_DONE && cli->flag[FLAG_WATCH] && !cli->flag[FLAG_JSON] &&
 	    isatty(STDOUT_FILENO))
 		fputs("\033[H\033[2J", stdout);

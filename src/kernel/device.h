@@ -6,13 +6,21 @@
 #include "kernel/addresses.h"
 #include "util/u64map.h"
 
+#define WIRE_MATES_MAX 15
+
+struct ethtool_requests;
+
 struct device {
 	struct nl_sock *sock;
-	/* These four are needed only to read and write a whole NIC. */
+	/* These are needed only to read and write a whole NIC. */
 	const struct driver *driver;
 	const struct u64map *ports; /* by index; a function among them is not its port's to set */
 	const struct address_list *addresses;
-	bool can_dcb;
+	const struct ethtool_requests *ethtool;
+	bool can_dcb, up;
+	/* The other physical functions on its wire, and how many further PCIe slots they have. */
+	uint8_t mate_count, other_slots;
+	uint32_t mate[WIRE_MATES_MAX];
 	uint32_t index;
 	uint32_t bond;	 /* the index of the bond that it is a member of, or 0 */
 	uint32_t master; /* of its bond, bridge or VRF, or 0 */

@@ -101,23 +101,52 @@ static void on_fec(void *context, struct nlmsghdr *reply)
 	attr_copy(attr_within(stats, ETHTOOL_A_FEC_STAT_UNCORR), context, sizeof(uint64_t));
 }
 
+struct nl_msg *ethtool_request(const struct ethtool_requests *requests, uint8_t command,
+			       uint32_t index, uint32_t flags)
+{
+	const struct genlmsghdr header = { command, ETHTOOL_GENL_VERSION };
+	struct nl_msg *request = netlink_message(requests->family, 0, &header, sizeof(header));
+	/* The header has this number in all the requests that we make through here. */
+	struct nlattr *nest = nla_nest_start(request, ETHTOOL_A_FEC_HEADER | NLA_F_NESTED);
+
+	nla_put_u32(request, ETHTOOL_A_HEADER_DEV_INDEX, index);
+	nla_put_u32(request, ETHTOOL_A_HEADER_FLAGS, flags | ETHTOOL_FLAG_COMPACT_BITSETS);
+	nla_nest_end(request, nest);
+	return request;
+}
+
 bool ethtool_read_fec(const struct ethtool_requests *requests, uint32_t index, uint64_t *blocks)
 {
-	const struct genlmsghdr header = { ETHTOOL_MSG_FEC_GET, ETHTOOL_GENL_VERSION };
-	struct nl_msg *request;
-	struct nlattr *nest;
-
 	*blocks = UINT64_MAX;
-	if (!requests->sock)
-		return false;
-	request = netlink_message(requests->family, 0, &header, sizeof(header));
-	nest = nla_nest_start(request, ETHTOOL_A_FEC_HEADER | NLA_F_NESTED);
-	nla_put_u32(request, ETHTOOL_A_HEADER_DEV_INDEX, index);
-	nla_put_u32(request, ETHTOOL_A_HEADER_FLAGS,
-		    ETHTOOL_FLAG_STATS | ETHTOOL_FLAG_COMPACT_BITSETS);
-	nla_nest_end(request, nest);
-	netlink_request(requests->sock, request, on_fec, blocks);
+	if (requests->sock)
+		netlink_request(
+			requests->sock,
+			ethtool_request(requests, ETHTOOL_MSG_FEC_GET, index, ETHTOOL_FLAG_STATS),
+			on_fec, blocks);
 	return *blocks != UINT64_MAX;
+}
+
+static void on_link_state(void *context, struct nlmsghdr *reply)
+{
+	uint8_t state;
+	uint8_t substate = 0;
+
+	attr_copy(nlmsg_find_attr(reply, GENL_HDRLEN, ETHTOOL_A_LINKSTATE_EXT_SUBSTATE), &substate,
+		  1);
+	if (attr_copy(nlmsg_find_attr(reply, GENL_HDRLEN, ETHTOOL_A_LINKSTATE_EXT_STATE), &state,
+		      1))
+		*(uint16_t *)context = (uint16_t)((state + 1) << 8 | substate);
+}
+
+uint16_t ethtool_read_link_fault(const struct ethtool_requests *requests, uint32_t index)
+{
+	uint16_t fault = 0;
+
+	if (requests->sock)
+		netlink_request(requests->sock,
+				ethtool_request(requests, ETHTOOL_MSG_LINKSTATE_GET, index, 0),
+				on_link_state, &fault);
+	return fault;
 }
 
 struct ethtool_requests ethtool_open_requests(void)

@@ -19,6 +19,11 @@ struct ethtool_requests {
 };
 
 struct ethtool_requests ethtool_open_requests(void);
+/* Begins a request about FEC, the link's state or the module. There must be a socket. */
+struct nl_msg *ethtool_request(const struct ethtool_requests *requests, uint8_t command,
+			       uint32_t index, uint32_t flags);
+/* Why the link is down, as a NIC's `link_fault` has it; 0 if the driver does not say. */
+uint16_t ethtool_read_link_fault(const struct ethtool_requests *requests, uint32_t index);
 /* The blocks that FEC could not correct. False if the driver does not count them. */
 bool ethtool_read_fec(const struct ethtool_requests *requests, uint32_t index, uint64_t *blocks);
 

@@ -19,8 +19,8 @@ struct access {
 	struct text path;
 	const struct nic_state *have;
 	item_set items;
-	struct nic_settings *read; /* gets what is read */
-	uint32_t number;	   /* to be written */
+	struct nic_state *read; /* gets what is read */
+	uint32_t number;	/* to be written */
 };
 
 static struct text path_of(const struct access *access, const char *file)
@@ -61,15 +61,19 @@ static bool read_bits(const struct access *access, const struct knob *knob, uint
 	return true;
 }
 
-/* The file may also list rules for single addresses, each on a line of its own. */
+/* Rules for single addresses are on lines of their own, as in "src_ip=10.0.0.1,tclass=32". */
 static bool read_labelled(const struct access *access, const struct knob *knob, uint32_t *number)
 {
+	static const char rule[] = ",tclass=";
 	struct content content;
 	const char *digits;
 	char *end;
 
 	if (!read_content(access, knob->file, &content))
 		return false;
+	for (const char *at = strstr(content.s, rule); at; at = strstr(at + 1, rule))
+		access->read->ruled_dscps |=
+			1ULL << (strtoul(at + strlen(rule), NULL, 10) >> 2) % DSCP_COUNT;
 	digits = strstr(content.s, knob->label);
 	digits = digits ? digits + strlen(knob->label) : content.s;
 	*number = (uint32_t)strtol(digits, &end, 10);
@@ -113,6 +117,38 @@ static void take_from_summary(const char *summary, const struct knob *knob, uint
 	}
 }
 
+/*
+ * Lockdown lasts until the next boot, and each refusal is logged, so the answer is kept. A
+ * container may lack securityfs, and then only a change of mode that changes nothing can tell.
+ */
+static bool is_locked_down(struct nic_state *state, const char *path, mode_t mode)
+{
+	struct text level;
+
+	if (state->locked_down)
+		return true;
+	level = file_line("/sys/kernel/security/lockdown");
+	state->locked_down =
+		level.len ? !strstr(level.s, "[none]") : chmod(path, mode) < 0 && errno == EPERM;
+	return state->locked_down;
+}
+
+/* Under lockdown debugfs takes no write, and opens only the files that are marked as read-only. */
+static bool may_open(const struct access *access, const struct knob *knob)
+{
+	struct text path = path_of(access, knob->file);
+	struct stat status;
+
+	if (!access->folder->in_debugfs)
+		return true;
+	if (stat(path.s, &status) < 0)
+		return false;
+	if (!is_locked_down(access->read, path.s, status.st_mode & ALLPERMS))
+		return true;
+	access->read->locked |= ITEM_BIT(knob->item);
+	return !(status.st_mode & S_IWUSR);
+}
+
 static unsigned read_folder(void *context)
 {
 	const struct access *access = context;
@@ -123,13 +159,13 @@ static unsigned read_folder(void *context)
 	if (access->folder->commit && !read_content(access, access->folder->commit, &summary))
 		return ENOENT;
 	for_each_knob(knob, access->folder) {
-		if (!(access->items & ~access->read->has & ITEM_BIT(knob->item)) ||
+		if (!(access->items & ~access->read->settings.has & ITEM_BIT(knob->item)) ||
 		    (knob->only_with && !strstr(summary.s, knob->only_with)) ||
-		    !read_knob(access, knob, &number))
+		    !may_open(access, knob) || !read_knob(access, knob, &number))
 			continue;
 		if (knob->in_commit)
 			take_from_summary(summary.s, knob, &number);
-		setting_store_number(access->read, knob->item, number);
+		setting_store_number(&access->read->settings, knob->item, number);
 	}
 	return 0;
 }
@@ -146,13 +182,12 @@ static const struct knob *knob_among(const struct knob_folder *folder, item_set 
 
 void knobs_read(const struct device *device, item_set items, struct nic_state *state)
 {
+	state->locked = state->ruled_dscps = 0;
 	for_each_folder(folder, device->driver)
 	{
 		if (knob_among(folder, items & ~state->settings.has))
-			use_folder(
-				device,
-				(struct access){ folder, .have = state, items, &state->settings },
-				read_folder);
+			use_folder(device, (struct access){ folder, .have = state, items, state },
+				   read_folder);
 	}
 }
 

@@ -10,6 +10,8 @@
 #include "kernel/dcbnl.h"
 #include "kernel/files.h"
 #include "kernel/rdma.h"
+#include "util/hash.h"
+#include <stdlib.h>
 
 struct nlattr *link_attr(struct nlmsghdr *message, int type)
 {
@@ -40,6 +42,22 @@ static bool is_representor(struct nlmsghdr *message)
 
 	attr_string(link_attr(message, IFLA_PHYS_PORT_NAME), name, sizeof(name));
 	return strstr(name, "pf");
+}
+
+/* Devlink gives a physical function its card's id, and a name such as p0 for the card's socket. */
+static void parse_wire(struct nlmsghdr *message, struct link_info *link)
+{
+	struct bytes card = attr_bytes(link_attr(message, IFLA_PHYS_SWITCH_ID));
+	char name[IFNAMSIZ];
+
+	attr_string(link_attr(message, IFLA_PHYS_PORT_NAME), name, sizeof(name));
+	if (link->kind != LINK_PHYSICAL || name[0] != 'p' || name[1] < '0' || name[1] > '9')
+		return;
+	link->number = (uint8_t)(strtoul(name + 1, NULL, 10) + 1);
+	/* A card without a serial number has one octet throughout. */
+	if (card.len > 1 && memcmp(card.data, card.data + 1, card.len - 1) != 0)
+		link->wire =
+			(uint32_t)(31 * fingerprint(card) + fingerprint(bytes_of_string(name)));
 }
 
 /* Under LACP a member with a link still carries nothing until it is distributing. */
@@ -94,6 +112,7 @@ bool link_parse(struct nlmsghdr *message, struct link_info *link)
 	link->kind = (uint8_t)kind_named(link->driver);
 	if (link->kind == LINK_PHYSICAL && is_representor(message))
 		link->kind = LINK_FUNCTION;
+	parse_wire(message, link);
 	parse_membership(message, link);
 	/* Wireless events come as RTM_NEWLINK too, with little but a name. */
 	return link->mtu > 0;
@@ -114,6 +133,20 @@ static void probe_function(const struct device *device, struct link_info *link)
 	link->physfn = link->kind == LINK_FUNCTION ? physfn : file_identity(folder.s);
 }
 
+/* In a guest, only its PCI id tells a VF from a physical port. */
+static bool only_seems_to_do_dcb(const struct device *device, const struct driver *driver)
+{
+	uint64_t id = 0;
+
+	if (driver->function_ids)
+		file_number(text_of("/sys/class/net/%s/device/device", device->name).s, &id);
+	for (const uint16_t *known = driver->function_ids; known && *known; known++) {
+		if (*known == id)
+			return true;
+	}
+	return false;
+}
+
 unsigned link_probe(struct nl_sock *sock, struct link_info *link)
 {
 	struct device device = { .sock = sock, .index = link->index };
@@ -126,7 +159,9 @@ unsigned link_probe(struct nl_sock *sock, struct link_info *link)
 	set_string(link->driver, sizeof(link->driver), driver.driver);
 	set_string(link->bus, sizeof(link->bus), driver.bus_info);
 	probe_function(&device, link);
-	error = dcbnl_read(&device, &state);
+	error = only_seems_to_do_dcb(&device, driver_for(link->driver))
+			? EOPNOTSUPP
+			: dcbnl_read(&device, &state);
 	link->can_dcb = error ? error != EOPNOTSUPP
 			      : state.has_mode || state.values.has[FEATURE_PFC] ||
 					state.values.has[FEATURE_ETS];

@@ -9,6 +9,7 @@
 #include "kernel/knobs.h"
 #include "kernel/links.h"
 #include "kernel/path.h"
+#include "kernel/pcie.h"
 #include "kernel/rdma.h"
 #include "kernel/rdma_cm.h"
 #include "kernel/vendor_script.h"
@@ -34,10 +35,12 @@ static void forget(struct nic_state *state, unsigned parts)
 static void read_host(struct device *device, struct nic_state *state)
 {
 	state->rdma = (struct rdma_port){ 0 };
-	state->iwarp = false;
+	state->iwarp = state->roce_off = false;
 	rdma_find(device, state);
 	state->soft_roce = nic_has_roce_device(state) &&
 			   file_exists(text_of(RDMA_CLASS "/%s/parent", state->rdma.device).s);
+	pcie_read(device->name, true, state);
+	state->pcie_slots = device->other_slots + 1;
 	state->vendor_script = vendor_script_runs(device->driver->script);
 }
 

@@ -7,7 +7,7 @@
 
 /* The parts of a reading that take many calls. What dcbnl and ethtool show is always read. */
 enum nic_part {
-	PART_HOST = BIT(0), /* which RDMA device it has, and the vendor's script */
+	PART_HOST = BIT(0), /* its RDMA device, the vendor's script, and PCIe up to the root */
 	PART_MARKS = BIT(1),
 	PART_VLANS = BIT(2),
 	PART_FUNCTIONS = BIT(3), /* all of them, and not only those that are known to be stale */

@@ -6,6 +6,7 @@
 #include "kernel/ethtool.h"
 #include "kernel/files.h"
 #include "kernel/membership.h"
+#include "kernel/pcie.h"
 #include "kernel/vlans.h"
 
 #define STATE_FILE_SIZE 4096
@@ -17,23 +18,6 @@ static void read_versions(struct device *device, struct nic_state *state)
 	device_ethtool(device, &driver);
 	set_string(state->firmware_version.s, sizeof(state->firmware_version.s), driver.fw_version);
 	set_string(state->driver_version.s, sizeof(state->driver_version.s), driver.version);
-}
-
-/* A speed reads like "16.0 GT/s PCIe", or "Unknown". */
-static double pcie_number(const struct device *device, const char *file)
-{
-	double number = strtod(
-		file_line(text_of("/sys/class/net/%s/device/%s", device->name, file).s).s, NULL);
-
-	return number > 0 && number < UINT8_MAX ? number : 0;
-}
-
-static void read_pcie(const struct device *device, struct nic_state *state)
-{
-	state->pcie_width = (uint8_t)pcie_number(device, "current_link_width");
-	state->pcie_width_max = (uint8_t)pcie_number(device, "max_link_width");
-	state->pcie_speed = (uint16_t)(10 * pcie_number(device, "current_link_speed"));
-	state->pcie_speed_max = (uint16_t)(10 * pcie_number(device, "max_link_speed"));
 }
 
 static void read_rdma_port(struct gid_search *gids, struct nic_state *state)
@@ -109,6 +93,8 @@ void path_read(struct device *device, struct gid_search *gids, struct nic_state 
 	state->manager = (uint8_t)find_manager(device->index);
 	membership_read(device, state);
 	read_versions(device, state);
-	read_pcie(device, state);
+	pcie_read(device->name, false, state);
+	state->link_fault =
+		device->up ? 0 : ethtool_read_link_fault(device->ethtool, device->index);
 	read_rdma_port(gids, state);
 }

@@ -8,9 +8,6 @@
 #include "kernel/gids.h"
 #include "util/alloc.h"
 
-/* The kernel's RDMA_NODE_RNIC, which no header of its interface has. */
-#define NODE_RNIC 4
-
 static struct nlattr *find(struct nlmsghdr *message, int type)
 {
 	return nlmsg_find_attr(message, 0, type);
@@ -32,10 +29,9 @@ static void on_device(void *context, struct nlmsghdr *reply)
 	struct rdma_list *list = context;
 	struct rdma_device device = { attr_u32(find(reply, RDMA_NLDEV_ATTR_DEV_INDEX)),
 				      attr_u32(find(reply, RDMA_NLDEV_ATTR_PORT_INDEX)) };
-	uint8_t node_type = 0;
 
-	attr_copy(find(reply, RDMA_NLDEV_ATTR_DEV_NODE_TYPE), &node_type, 1);
-	device.iwarp = node_type == NODE_RNIC;
+	attr_string(find(reply, RDMA_NLDEV_ATTR_DEV_PROTOCOL), device.protocol,
+		    sizeof(device.protocol));
 	attr_string(find(reply, RDMA_NLDEV_ATTR_DEV_NAME), device.name, sizeof(device.name));
 	list->devices = grow(list->devices, list->count, sizeof(device));
 	list->devices[list->count++] = device;
@@ -84,9 +80,12 @@ static bool find_by_netdev(const struct rdma_list *list, uint32_t wanted, struct
 		for (uint32_t port = 1; port <= device->port_count; port++) {
 			if (rdma_netdev(list, device, port, &netdev) || netdev != wanted)
 				continue;
+			state->iwarp = strcmp(device->protocol, "iw") == 0;
+			state->roce_off = !state->iwarp && strcmp(device->protocol, "roce") != 0;
+			if (state->roce_off)
+				continue;
 			set_string(state->rdma.device, sizeof(state->rdma.device), device->name);
 			state->rdma.port = port;
-			state->iwarp = device->iwarp;
 			return true;
 		}
 	}

@@ -6,7 +6,7 @@
 
 struct rdma_device {
 	uint32_t index, port_count;
-	bool iwarp;
+	char protocol[8]; /* "roce", "iw" or "ib"; empty for raw Ethernet */
 	char name[sizeof(((struct rdma_port *)0)->device)];
 };
 
@@ -26,7 +26,8 @@ struct nl_msg *rdma_request(unsigned command, int flags, const struct rdma_devic
 unsigned rdma_netdev(const struct rdma_list *list, const struct rdma_device *device, uint32_t port,
 		     uint32_t *netdev);
 
-/* Sets the state's `rdma` and `iwarp`: the port's own device, or else the one of its bond. */
+/* Sets the state's `rdma`, `iwarp` and `roce_off`: the port's own device, or else the one of its
+ * bond. */
 void rdma_find(struct device *device, struct nic_state *state);
 
 #endif

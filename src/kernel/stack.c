@@ -239,6 +239,11 @@ static void reach_from(struct stack *stack, const struct device *port,
 		if (layer)
 			extend(layer, EFFECT_CARRIER);
 	}
+	for (size_t i = 0; i < port->mate_count; i++) {
+		layer = stack_layer(stack, port->mate[i]);
+		if (layer)
+			extend(layer, EFFECT_CARRIER);
+	}
 	spread(stack, sock);
 }
 

@@ -54,9 +54,9 @@ unsigned stack_read(struct stack *stack, struct nl_sock *sock);
  */
 bool stack_update(struct stack *stack, struct nlmsghdr *event, struct layer *was, struct layer *is);
 /*
- * Sets every layer's `reach` for this port, and the `hides` of those on it. Its functions lose
- * their carrier with it. Asking whether a bond or bridge has another member to live on takes a
- * call, so unless `carrier_matters` or something hides, it is taken to have none.
+ * Sets every layer's `reach` for this port, and the `hides` of those on it. Its functions and
+ * mates lose their carrier with it. Asking whether a bond or bridge has another member to live on
+ * takes a call, so unless `carrier_matters` or something hides, it is taken to have none.
  */
 void stack_reach(struct stack *stack, const struct device *port, const struct functions *functions,
 		 bool carrier_matters);

@@ -14,14 +14,19 @@
 struct statistic_place {
 	uint32_t index;
 	uint8_t counter, slot;
+	bool by_queue;
 };
 
 /* Soft-RoCE runs on any NIC. */
 static const struct counter_alias rxe_counters[] = {
 	{ "rcvd_seq_err", COUNTER_RETRANSMISSIONS },
 	{ "out_of_seq_request", COUNTER_OUT_OF_SEQUENCE },
+	{ "rcvd_pkts", COUNTER_RDMA_PACKETS_RECEIVED },
+	{ "sent_pkts", COUNTER_RDMA_PACKETS_SENT },
 	{ 0 },
 };
+
+_Static_assert(COUNTER_COUNT <= 32, "a set of counters has a bit for each");
 
 void statistics_layout_clear(struct statistics_layout *layout)
 {
@@ -55,7 +60,8 @@ static void place_name(const struct device *device, const char *name, uint32_t i
 		return;
 	layout->places = resize(layout->places, layout->place_count + 1, sizeof(*layout->places));
 	layout->places[layout->place_count++] =
-		(struct statistic_place){ index, (uint8_t)alias->counter, (uint8_t)slot };
+		(struct statistic_place){ index, (uint8_t)alias->counter, (uint8_t)slot,
+					  strchr(alias->pattern, '@') };
 }
 
 static void fetch_names(struct device *device, uint32_t count, struct statistics_layout *layout)
@@ -81,6 +87,7 @@ static void fetch_values(struct device *device, const struct statistics_layout *
 {
 	struct ethtool_stats *values = resize(
 		NULL, 1, sizeof(*values) + room_for(layout->count) * sizeof(values->data[0]));
+	struct counter_sample queues = { 0 };
 	bool fits;
 
 	*values = (struct ethtool_stats){ ETHTOOL_GSTATS, layout->count };
@@ -88,11 +95,10 @@ static void fetch_values(struct device *device, const struct statistics_layout *
 	for (size_t i = 0; fits && i < layout->place_count; i++) {
 		const struct statistic_place *place = &layout->places[i];
 
-		/* A driver may count one thing in parts, such as discards by reason. */
-		counter_sample_set(sample, place->counter, place->slot,
-				   sample->value[place->counter][place->slot] +
-					   values->data[place->index]);
+		counter_sample_add(place->by_queue ? &queues : sample, place->counter, place->slot,
+				   values->data[place->index]);
 	}
+	counter_sample_place_queues(sample, &queues);
 	free(values);
 }
 
@@ -109,20 +115,46 @@ static void read_link_errors(const struct device *device, const struct ethtool_r
 		counter_sample_set(sample, COUNTER_FEC_UNCORRECTABLE, WHOLE_PORT, value);
 }
 
+/* Returns whether the list has the driver's names, so that no other need be tried. */
+static bool read_rdma_list(const char *folder, const struct counter_alias *aliases,
+			   struct counter_sample *sample)
+{
+	uint32_t replaced = 0;
+	uint64_t value;
+
+	for (const struct counter_alias *alias = aliases; alias && alias->pattern; alias++) {
+		if (!file_number(text_of("%s/%s", folder, alias->pattern).s, &value))
+			continue;
+		(replaced & BIT(alias->counter) ? counter_sample_add : counter_sample_set)(
+			sample, alias->counter, WHOLE_PORT, value);
+		replaced |= BIT(alias->counter);
+	}
+	return replaced & BIT(COUNTER_CNP_RECEIVED);
+}
+
 /* irdma may have its counters on the device, and not on its port. */
-static void read_rdma(const struct rdma_port *rdma, const struct counter_alias *aliases,
+static void read_rdma(const struct device *device, const struct nic_state *nic,
 		      struct counter_sample *sample)
 {
 	struct text folder =
-		text_of(RDMA_CLASS "/%s/ports/%u/hw_counters", rdma->device, rdma->port);
-	uint64_t value;
+		text_of(RDMA_CLASS "/%s/ports/%u/hw_counters", nic->rdma.device, nic->rdma.port);
+	const struct driver *driver;
+	uint64_t packets;
 
-	if (!file_exists(folder.s))
-		folder = text_of(RDMA_CLASS "/%s/hw_counters", rdma->device);
-	for (const struct counter_alias *alias = aliases; alias && alias->pattern; alias++) {
-		if (file_number(text_of("%s/%s", folder.s, alias->pattern).s, &value))
-			counter_sample_add(sample, aliases, alias->pattern, value);
+	if (nic->soft_roce) {
+		read_rdma_list(folder.s, rxe_counters, sample);
+		return;
 	}
+	if (!file_exists(folder.s))
+		folder = text_of(RDMA_CLASS "/%s/hw_counters", nic->rdma.device);
+	for (size_t d = 0; (driver = driver_counted_as(device->driver, d)); d++) {
+		if (read_rdma_list(folder.s, driver->rdma_counters, sample))
+			break;
+	}
+	if (sample->has[COUNTER_PACKETS_SENT] &&
+	    file_number(text_of("/sys/class/net/%s/statistics/tx_packets", device->name).s,
+			&packets))
+		counter_sample_set(sample, COUNTER_OTHER_PACKETS_SENT, WHOLE_PORT, packets);
 }
 
 void statistics_read(struct device *device, const struct ethtool_requests *requests,
@@ -130,7 +162,6 @@ void statistics_read(struct device *device, const struct ethtool_requests *reque
 		     struct counter_sample *sample)
 {
 	uint32_t count = count_items(device);
-	const struct driver *driver;
 
 	if (count != layout->count || nic->values.pfc != layout->pfc)
 		fetch_names(device, count, layout);
@@ -138,9 +169,6 @@ void statistics_read(struct device *device, const struct ethtool_requests *reque
 	if (layout->place_count > 0)
 		fetch_values(device, layout, sample);
 	read_link_errors(device, requests, sample);
-	if (!nic->rdma.device[0])
-		return;
-	for (size_t d = 0; (driver = driver_counted_as(device->driver, d)); d++)
-		read_rdma(&nic->rdma, driver->rdma_counters, sample);
-	read_rdma(&nic->rdma, rxe_counters, sample);
+	if (nic->rdma.device[0])
+		read_rdma(device, nic, sample);
 }

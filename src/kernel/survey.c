@@ -122,7 +122,7 @@ static uint64_t function_octets(const struct device *device)
 	return octets;
 }
 
-uint64_t survey_octets(struct device *device)
+static uint64_t octets_of(struct device *device)
 {
 	struct text folder;
 	uint64_t octets = 0;
@@ -135,6 +135,15 @@ uint64_t survey_octets(struct device *device)
 			  sum_of_files(text_of("%s/%s", folder.s, meters[i].pattern).s);
 	if (file_exists(text_of("%s/device/virtfn0", folder.s).s))
 		octets += function_octets(device);
+	return octets;
+}
+
+uint64_t survey_octets(struct device *device)
+{
+	uint64_t octets = octets_of(device);
+
+	for (size_t i = 0; i < device->mate_count; i++)
+		octets += octets_of(&(struct device){ device->sock, .index = device->mate[i] });
 	return octets;
 }
 
@@ -213,6 +222,9 @@ static bool is_last_member(const struct device *device)
 void survey_take(struct device *device, struct survey *survey)
 {
 	*survey = (struct survey){ .last_member = is_last_member(device) };
+	for (size_t i = 0; i < device->mate_count; i++)
+		survey->last_member |=
+			is_last_member(&(struct device){ device->sock, .index = device->mate[i] });
 	survey->octets = survey_octets(device);
 	users_find(device, &survey->users);
 }

@@ -25,7 +25,7 @@ static const char *const housekeepers[] = { "ib_core", "ib_ipoib", "mlx[45]_ib",
 static const char *const lenders[] = { "*vfio*", "*pciback", "*uio*", NULL };
 
 struct search {
-	const struct device *port;
+	const struct device *port; /* the function of the wire that is being searched */
 	struct rdma_list rdma;
 	glob_t parents; /* the folders in sysfs of the PCI functions that send through the port */
 	struct users *users;
@@ -303,20 +303,34 @@ static void find_parents(const struct device *port, glob_t *parents)
 	glob(text_of("%s/device", folder.s).s, GLOB_NOCHECK, NULL, parents);
 }
 
+static void search_function(struct search *search, struct device *port)
+{
+	search->port = port;
+	if (device_look_up(port))
+		add_failure(search);
+	find_parents(port, &search->parents);
+	for (size_t i = 0; i < search->rdma.count; i++) {
+		if (crosses_port(search, &search->rdma.devices[i]))
+			ask_device(search, &search->rdma.devices[i]);
+	}
+	for (size_t i = 0; i < search->parents.gl_pathc; i++)
+		add_hidden(search, search->parents.gl_pathv[i]);
+	globfree(&search->parents);
+}
+
+/* A mate is searched as if it were in a bond, which finds nothing more if it is not. */
 void users_find(struct device *port, struct users *users)
 {
-	struct search search = { port, .users = users };
+	struct search search = { .users = users };
+	struct device mate = { port->sock, .bond = 1 };
 
-	if (rdma_list_open(&search.rdma) || device_look_up(port))
+	if (rdma_list_open(&search.rdma))
 		add_failure(&search);
-	find_parents(port, &search.parents);
-	for (size_t i = 0; i < search.rdma.count; i++) {
-		if (crosses_port(&search, &search.rdma.devices[i]))
-			ask_device(&search, &search.rdma.devices[i]);
+	search_function(&search, port);
+	for (size_t i = 0; i < port->mate_count; i++) {
+		mate.index = port->mate[i];
+		search_function(&search, &mate);
 	}
-	for (size_t i = 0; i < search.parents.gl_pathc; i++)
-		add_hidden(&search, search.parents.gl_pathv[i]);
-	globfree(&search.parents);
 	u64map_clear(&search.listed);
 	rdma_list_close(&search.rdma);
 }

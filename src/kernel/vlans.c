@@ -12,6 +12,7 @@
 struct vlan {
 	int index; /* 0 if the device is no VLAN */
 	uint32_t map, mtu;
+	uint16_t id;
 	struct interface_name name;
 	bool down;
 };
@@ -42,6 +43,9 @@ static void on_link(void *context, struct nlmsghdr *reply)
 		return;
 	vlan->index = ((const struct ifinfomsg *)nlmsg_data(reply))->ifi_index;
 	vlan->down = !(((const struct ifinfomsg *)nlmsg_data(reply))->ifi_flags & IFF_UP);
+	attr_copy(attr_within(attr_within(link_attr(reply, IFLA_LINKINFO), IFLA_INFO_DATA),
+			      IFLA_VLAN_ID),
+		  &vlan->id, sizeof(vlan->id));
 	vlan->mtu = attr_u32(link_attr(reply, IFLA_MTU));
 	attr_string(link_attr(reply, IFLA_IFNAME), vlan->name.s, sizeof(vlan->name.s));
 	if (!map)
@@ -115,7 +119,7 @@ static void list_vlan(struct addressed_vlans *list, struct vlan vlan)
 	struct vlan_egress *last = &list->vlan[LISTED_VLANS - 1];
 
 	if (list->count < LISTED_VLANS)
-		list->vlan[list->count] = (struct vlan_egress){ vlan.name, vlan.map };
+		list->vlan[list->count] = (struct vlan_egress){ vlan.name, vlan.map, vlan.id };
 	else
 		last->map = merged_map(last->map, vlan.map);
 	list->count++;

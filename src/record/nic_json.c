@@ -48,9 +48,10 @@ static json_t *vlans_json(const struct addressed_vlans *vlans)
 	json_t *listed = json_array();
 
 	for (size_t i = 0; i < smaller(vlans->count, LISTED_VLANS); i++)
-		json_array_append_new(listed, json_pack("{so sI}", "name",
+		json_array_append_new(listed, json_pack("{so sI sI}", "name",
 							report_string(vlans->vlan[i].name.s), "map",
-							(json_int_t)vlans->vlan[i].map));
+							(json_int_t)vlans->vlan[i].map, "id",
+							(json_int_t)vlans->vlan[i].id));
 	return json_pack("{sI so}", "count", (json_int_t)vlans->count, "listed", listed);
 }
 
@@ -63,6 +64,7 @@ static void read_vlans(const json_t *json, struct addressed_vlans *vlans)
 
 		set_string(vlan->name.s, sizeof(vlan->name.s), string_of(row, "name"));
 		vlan->map = (uint32_t)number_of(row, "map");
+		vlan->id = (uint32_t)number_of(row, "id");
 	}
 }
 
@@ -94,8 +96,10 @@ struct lookup lookup_from_json(const json_t *json)
 	return lookup;
 }
 
-static uint32_t load_number(const void *field, size_t size)
+static json_int_t load_number(const void *field, size_t size)
 {
+	if (size == sizeof(uint64_t))
+		return *(const int64_t *)field;
 	if (size == sizeof(uint8_t))
 		return *(const uint8_t *)field;
 	return size == sizeof(uint16_t) ? *(const uint16_t *)field : *(const uint32_t *)field;
@@ -107,8 +111,10 @@ static void store_number(void *field, size_t size, json_int_t number)
 		*(uint8_t *)field = (uint8_t)number;
 	else if (size == sizeof(uint16_t))
 		*(uint16_t *)field = (uint16_t)number;
-	else
+	else if (size == sizeof(uint32_t))
 		*(uint32_t *)field = (uint32_t)number;
+	else
+		*(int64_t *)field = number;
 }
 
 static json_t *field_to_json(const struct nic_field *field, const void *value)
@@ -122,6 +128,8 @@ static json_t *field_to_json(const struct nic_field *field, const void *value)
 		return json_boolean(*(const bool *)value);
 	case FIELD_NUMBER:
 		return json_integer(load_number(value, field->size));
+	case FIELD_ITEMS:
+		return items_to_json(*(const item_set *)value);
 	case FIELD_TEXT:
 		return report_string(value);
 	case FIELD_RDMA:
@@ -152,6 +160,9 @@ static void field_from_json(const struct nic_field *field, const json_t *json, v
 		break;
 	case FIELD_NUMBER:
 		store_number(value, field->size, json_integer_value(json));
+		break;
+	case FIELD_ITEMS:
+		*(item_set *)value = items_from_json(json);
 		break;
 	case FIELD_TEXT:
 		set_string(value, field->size, json_is_string(json) ? json_string_value(json) : "");

@@ -44,6 +44,8 @@ json_t *note_start(const struct port_view *port, const struct saved_state *saved
 	put(note, "kind", json_string(kind_names[link->kind]));
 	if (link->bus[0])
 		put(note, "bus", report_string(link->bus));
+	if (link->number)
+		put(note, "number", json_integer(link->number));
 	if (place.bond)
 		put(note, "bond", report_string(place.bond));
 	if (place.bond_mtu)
@@ -60,7 +62,7 @@ json_t *note_start(const struct port_view *port, const struct saved_state *saved
 		put(note, "roce", json_true());
 	if (link_has_nic(link))
 		put(note, "surveys", json_true());
-	if (link_is_vf(link))
+	if (link_has_parent(link))
 		put(note, "vf", json_true());
 	return link_has_nic(link) ? with_nic(note, port->self.nic) : note;
 }
@@ -294,6 +296,8 @@ bool note_read_start(const json_t *note, struct recorded_port *port)
 	link->can_dcb = member(note, "nic") && !json_is_false(member(note, "dcb"));
 	link->has_roce = flag_of(note, "roce");
 	link->physfn = flag_of(note, "vf");
+	link->leader = link->physfn && link->kind == LINK_PHYSICAL;
+	link->number = (uint8_t)number_of(note, "number");
 	link->bonded = port->bond[0];
 	port->bond_mtu = note_read_bond_mtu(note);
 	port->surveys = flag_of(note, "surveys");

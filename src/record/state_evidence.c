@@ -80,6 +80,22 @@ static const struct number of_counters[] = {
 	NUMBER(counters, "retransmissions_at", trouble[TROUBLE_RETRANSMISSIONS].seen_at, LARGE),
 	NUMBER(counters, "paused_without_cnp", paused_without_cnp, UINT8_MAX),
 	NUMBER(counters, "pressed", pressed, UINT8_MAX),
+	NUMBER(counters, "strayed", strayed, UINT8_MAX),
+	NUMBER(counters, "discards", trouble[TROUBLE_UNPLACED_DISCARDS].slots, UINT16_MAX),
+	NUMBER(counters, "discards_at", trouble[TROUBLE_UNPLACED_DISCARDS].seen_at, LARGE),
+	NUMBER(counters, "pcie_errors", trouble[TROUBLE_PCIE_ERRORS].slots, UINT16_MAX),
+	NUMBER(counters, "pcie_errors_at", trouble[TROUBLE_PCIE_ERRORS].seen_at, LARGE),
+	NUMBER(counters, "optics", optics.state, OPTICS_READ),
+	{ 0 },
+};
+
+static const struct number of_gauge[] = {
+	NUMBER(gauge, "lowest", lowest, UINT32_MAX),
+	NUMBER(gauge, "highest", highest, UINT32_MAX),
+	NUMBER(gauge, "high_alarm", limit[HIGH_ALARM], UINT32_MAX),
+	NUMBER(gauge, "low_alarm", limit[LOW_ALARM], UINT32_MAX),
+	NUMBER(gauge, "high_warning", limit[HIGH_WARNING], UINT32_MAX),
+	NUMBER(gauge, "low_warning", limit[LOW_WARNING], UINT32_MAX),
 	{ 0 },
 };
 
@@ -232,6 +248,9 @@ static json_t *counters_json(const struct counters *counters)
 
 	put(json, "latest", sample_json(&counters->latest));
 	put(json, "previous", sample_json(&counters->previous));
+	for (enum gauge_kind kind = 0; counters->optics.state == OPTICS_READ && kind < GAUGE_COUNT;
+	     kind++)
+		put(json, gauge_name(kind), numbers_json(of_gauge, &counters->optics.gauge[kind]));
 	return json;
 }
 
@@ -242,6 +261,9 @@ static bool read_counters(const json_t *json, struct evidence *evidence)
 	evidence->counters = allocate(sizeof(*evidence->counters));
 	read_sample(member(json, "latest"), &evidence->counters->latest);
 	read_sample(member(json, "previous"), &evidence->counters->previous);
+	for (enum gauge_kind kind = 0; kind < GAUGE_COUNT; kind++)
+		read_numbers(member(json, gauge_name(kind)), of_gauge,
+			     &evidence->counters->optics.gauge[kind]);
 	return read_numbers(json, of_counters, evidence->counters);
 }
 

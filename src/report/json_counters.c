@@ -6,6 +6,7 @@
 json_t *report_counters(const struct port_view *port)
 {
 	const struct counters *counters = port->counters;
+	const struct counter_sample *totals = counters ? counters_totals(counters) : NULL;
 	json_t *rows = json_array();
 
 	for (unsigned slot = 0; counters && slot < COUNTER_SLOTS; slot++) {
@@ -13,14 +14,14 @@ json_t *report_counters(const struct port_view *port)
 			double rate;
 			bool has_rate = counters_rate(counters, c, slot, &rate);
 
-			if (!(counters->latest.has[c] & BIT(slot)))
+			if (!(totals->has[c] & BIT(slot)))
 				continue;
 			json_array_append_new(
 				rows,
-				json_pack("{ss so sI so}", "name", counter_name(c), "priority",
-					  slot == WHOLE_PORT ? json_null() : json_integer(slot),
-					  "total",
-					  (json_int_t)(counters->latest.value[c][slot] & INT64_MAX),
+				json_pack("{ss so sI so}", "name", counter_name_in(c, slot).s,
+					  "priority",
+					  slot >= WHOLE_PORT ? json_null() : json_integer(slot),
+					  "total", (json_int_t)(totals->value[c][slot] & INT64_MAX),
 					  "rate", has_rate ? json_real(rate) : json_null()));
 		}
 	}

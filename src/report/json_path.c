@@ -38,6 +38,22 @@ static json_t *report_addresses(const struct nic_state *nic)
 	return list;
 }
 
+static json_t *report_optics(const struct optics *optics)
+{
+	json_t *json = optics && optics->state == OPTICS_READ ? json_object() : json_null();
+
+	for (enum gauge_kind kind = 0; json_is_object(json) && kind < GAUGE_COUNT; kind++) {
+		const struct gauge *gauge = &optics->gauge[kind];
+
+		put(json, gauge_name(kind),
+		    json_pack("{sf sf sf sf}", "lowest", gauge_value(kind, gauge->lowest),
+			      "highest", gauge_value(kind, gauge->highest), "low_alarm",
+			      gauge_value(kind, gauge->limit[LOW_ALARM]), "high_alarm",
+			      gauge_value(kind, gauge->limit[HIGH_ALARM])));
+	}
+	return json;
+}
+
 json_t *report_path(const struct port_view *port)
 {
 	const struct nic_state *nic = port->self.nic;
@@ -53,6 +69,9 @@ json_t *report_path(const struct port_view *port)
 	put(json, "driver_version", text_or_null(nic->driver_version.s));
 	put(json, "pcie", pcie_link(nic->pcie_width, nic->pcie_speed));
 	put(json, "pcie_capable", pcie_link(nic->pcie_width_max, nic->pcie_speed_max));
+	put(json, "pcie_narrowest", pcie_link(nic->neck_width, nic->neck_speed));
+	put(json, "iommu", text_or_null(nic->iommu.s));
+	put(json, "optics", report_optics(port->counters ? &port->counters->optics : NULL));
 	put(json, "has_address",
 	    json_boolean(nic->direct_mtu || nic->vlan_mtu || nic_main_way(nic)->outcome));
 	put(json, "addresses", report_addresses(nic));

@@ -76,6 +76,8 @@ static const char *why_unavailable(const struct port_view *port, enum nic_item i
 	if (port->self.parent && item_at(item)->via != VIA_VLANS &&
 	    item_at(item)->via != VIA_RDMA_CM)
 		return "Not available: it belongs to the function's physical port.";
+	if (port->self.nic->locked & ITEM_BIT(item))
+		return "Not available: the kernel is locked down, which closes debugfs.";
 	if (port->upkeep.ledger->unavailable & ITEM_BIT(item) && item_at(item)->via == VIA_KNOB)
 		return "Not available: this firmware takes it from the DCB tables instead.";
 	if (item_at(item)->via == VIA_VLANS)
@@ -109,8 +111,9 @@ static json_t *setting_row(const struct port_view *port, const struct nic_want *
 	struct nic_write present = setting_of(&port->self.nic->settings, item);
 	bool available = setting_available(port->self.nic, port->self.driver, item) &&
 			 !(port->upkeep.ledger->unavailable & ITEM_BIT(item));
-	struct text reason = available ? settings_reason(&port->self, item)
-				       : text_of("%s", why_unavailable(port, item));
+	bool barred = port->self.nic->locked & ITEM_BIT(item) && wanted.number != present.number;
+	struct text reason = available && !barred ? settings_reason(&port->self, item)
+						  : text_of("%s", why_unavailable(port, item));
 	const char *state =
 		port->upkeep.decision->differences & ITEM_BIT(item) ? "differs" : "applied";
 
@@ -130,7 +133,7 @@ static json_t *setting_row(const struct port_view *port, const struct nic_want *
 			 nic_item_title(item), "operational", describe_write_value(&wanted).s,
 			 "value", setting_value(&wanted), "nic",
 			 available ? json_string(describe_write_value(&present).s) : json_null(),
-			 "state", available ? state : "unavailable", "reason", reason.s);
+			 "state", available && !barred ? state : "unavailable", "reason", reason.s);
 }
 
 /* What few NICs have is listed only for those that show it, unless the policy asks for it. */

@@ -11,14 +11,16 @@ struct series {
 	FILE *out;
 	const struct family *family;
 	const struct reported_port *port;
+	const struct counter_sample *counted;
 	const json_t *json; /* for the families that pass a number or a row on as it is */
 };
 
 struct family {
 	const char *name, *help; /* a name that ends in _total is a counter */
 	void (*emit)(const struct series *s);
-	const char *path[3]; /* into the port's JSON; or the name of a NIC counter */
+	const char *path[3]; /* into the port's JSON */
 	double scale;
+	enum counter counter;
 };
 
 /* Our strings are printable ASCII already, which leaves only these two to escape. */
@@ -173,18 +175,24 @@ static void user_info(const struct series *s)
 
 static void nic_counter(const struct series *s)
 {
-	const json_t *row;
-	size_t i;
+	const struct counter_sample *counted = s->counted;
 
-	json_array_foreach(member(s->json, "counters"), i, row) {
-		struct text priority = member(row, "priority")
-					       ? index_label("priority", number_of(row, "priority"))
-					       : label("priority", "all");
+	for (unsigned slot = 0; slot < COUNTER_SLOTS; slot++) {
+		struct text priority =
+			slot < WHOLE_PORT
+				? index_label("priority", slot)
+				: label("priority", slot == WHOLE_PORT ? "all" : "global");
 
-		if (strcmp(string_of(row, "name"), s->family->path[0]) == 0)
+		if (counted->has[s->family->counter] & BIT(slot))
 			sample(s, priority.s, "",
-			       (double)number_of(row, "total") * s->family->scale);
+			       (double)counted->value[s->family->counter][slot] * s->family->scale);
 	}
+}
+
+static void optics_gauge(const struct series *s)
+{
+	if (at_path(s))
+		sample(s, "", "", json_number_value(member(at_path(s), "lowest")));
 }
 
 static const struct family families[] = {
@@ -288,74 +296,54 @@ static const struct family families[] = {
 	  "Times that the NIC lost its settings.",
 	  number,
 	  { "nic", "resets" } },
-	{ "dcbxd_pauses_received_total",
-	  "PFC frames received.",
-	  nic_counter,
-	  { "pauses_received" },
-	  1 },
-	{ "dcbxd_pauses_sent_total", "PFC frames sent.", nic_counter, { "pauses_sent" }, 1 },
-	{ "dcbxd_paused_seconds_total",
-	  "Time for which the peer paused us.",
-	  nic_counter,
-	  { "paused_microseconds" },
-	  1e-6 },
-	{ "dcbxd_pausing_seconds_total",
-	  "Time for which we paused the peer.",
-	  nic_counter,
-	  { "pausing_microseconds" },
-	  1e-6 },
-	{ "dcbxd_discards_total",
-	  "Received frames that the NIC discarded.",
-	  nic_counter,
-	  { "discards" },
-	  1 },
-	{ "dcbxd_received_bytes_total", "Bytes received.", nic_counter, { "received_bytes" }, 1 },
-	{ "dcbxd_sent_bytes_total", "Bytes sent.", nic_counter, { "sent_bytes" }, 1 },
-	{ "dcbxd_cnp_sent_total",
-	  "Congestion notifications sent.",
-	  nic_counter,
-	  { "cnp_sent" },
-	  1 },
-	{ "dcbxd_cnp_received_total",
-	  "Congestion notifications received.",
-	  nic_counter,
-	  { "cnp_received" },
-	  1 },
+	{ "dcbxd_pauses_received_total", "PFC frames received.", nic_counter, .scale = 1,
+	  COUNTER_PAUSES_RECEIVED },
+	{ "dcbxd_pauses_sent_total", "PFC frames sent.", nic_counter, .scale = 1,
+	  COUNTER_PAUSES_SENT },
+	{ "dcbxd_paused_seconds_total", "Time for which the peer paused us.", nic_counter,
+	  .scale = 1e-6, COUNTER_PAUSED_US },
+	{ "dcbxd_pausing_seconds_total", "Time for which we paused the peer.", nic_counter,
+	  .scale = 1e-6, COUNTER_PAUSING_US },
+	{ "dcbxd_discards_total", "Received frames that the NIC discarded.", nic_counter,
+	  .scale = 1, COUNTER_DISCARDS },
+	{ "dcbxd_received_bytes_total", "Bytes received.", nic_counter, .scale = 1,
+	  COUNTER_BYTES_RECEIVED },
+	{ "dcbxd_sent_bytes_total", "Bytes sent.", nic_counter, .scale = 1, COUNTER_BYTES_SENT },
+	{ "dcbxd_rdma_received_bytes_total", "RDMA bytes received.", nic_counter, .scale = 1,
+	  COUNTER_RDMA_BYTES_RECEIVED },
+	{ "dcbxd_rdma_sent_bytes_total", "RDMA bytes sent.", nic_counter, .scale = 1,
+	  COUNTER_RDMA_BYTES_SENT },
+	{ "dcbxd_pcie_corrected_errors_total", "Corrected errors on the PCIe links up to the root.",
+	  nic_counter, .scale = 1, COUNTER_PCIE_CORRECTED },
+	{ "dcbxd_pcie_uncorrected_errors_total", "Uncorrected errors on those links.", nic_counter,
+	  .scale = 1, COUNTER_PCIE_UNCORRECTED },
+	{ "dcbxd_optics_temperature_celsius",
+	  "The transceiver's temperature.",
+	  optics_gauge,
+	  { "path", "optics", "temperature" } },
+	{ "dcbxd_optics_received_dbm",
+	  "The light on the transceiver's weakest lane in use.",
+	  optics_gauge,
+	  { "path", "optics", "received_light" } },
+	{ "dcbxd_cnp_sent_total", "Congestion notifications sent.", nic_counter, .scale = 1,
+	  COUNTER_CNP_SENT },
+	{ "dcbxd_cnp_received_total", "Congestion notifications received.", nic_counter, .scale = 1,
+	  COUNTER_CNP_RECEIVED },
 	{ "dcbxd_cnp_ignored_total",
-	  "Congestion notifications that arrived and slowed nothing down.",
-	  nic_counter,
-	  { "cnp_ignored" },
-	  1 },
-	{ "dcbxd_ecn_marked_total",
-	  "RoCE packets that arrived with a congestion mark.",
-	  nic_counter,
-	  { "ecn_marked" },
-	  1 },
-	{ "dcbxd_rdma_retransmissions_total",
-	  "Sequence errors that made RoCE send again.",
-	  nic_counter,
-	  { "rdma_retransmissions" },
-	  1 },
-	{ "dcbxd_rdma_ack_timeouts_total",
-	  "Timeouts that made RoCE send again.",
-	  nic_counter,
-	  { "rdma_ack_timeouts" },
-	  1 },
-	{ "dcbxd_rdma_out_of_sequence_total",
-	  "RoCE packets that arrived out of sequence.",
-	  nic_counter,
-	  { "rdma_out_of_sequence" },
-	  1 },
-	{ "dcbxd_crc_errors_total",
-	  "Frames that arrived with a wrong checksum.",
-	  nic_counter,
-	  { "crc_errors" },
-	  1 },
-	{ "dcbxd_fec_uncorrectable_total",
-	  "Blocks that FEC could not correct.",
-	  nic_counter,
-	  { "fec_uncorrectable" },
-	  1 },
+	  "Congestion notifications that arrived and slowed nothing down.", nic_counter, .scale = 1,
+	  COUNTER_CNP_IGNORED },
+	{ "dcbxd_ecn_marked_total", "RoCE packets that arrived with a congestion mark.",
+	  nic_counter, .scale = 1, COUNTER_ECN_MARKED },
+	{ "dcbxd_rdma_retransmissions_total", "Sequence errors that made RoCE send again.",
+	  nic_counter, .scale = 1, COUNTER_RETRANSMISSIONS },
+	{ "dcbxd_rdma_ack_timeouts_total", "Timeouts that made RoCE send again.", nic_counter,
+	  .scale = 1, COUNTER_ACK_TIMEOUTS },
+	{ "dcbxd_rdma_out_of_sequence_total", "RoCE packets that arrived out of sequence.",
+	  nic_counter, .scale = 1, COUNTER_OUT_OF_SEQUENCE },
+	{ "dcbxd_crc_errors_total", "Frames that arrived with a wrong checksum.", nic_counter,
+	  .scale = 1, COUNTER_CRC_ERRORS },
+	{ "dcbxd_fec_uncorrectable_total", "Blocks that FEC could not correct.", nic_counter,
+	  .scale = 1, COUNTER_FEC_UNCORRECTABLE },
 };
 
 /* The format wants each family's lines together, and we get the ports one at a time. */
@@ -380,10 +368,11 @@ struct metrics *metrics_new(void)
 void metrics_add(struct metrics *metrics, const json_t *json)
 {
 	struct reported_port port = reported_port_read(json);
+	const struct counter_sample counted = reported_counters(json);
 
 	for (size_t i = 0; i < COUNT_OF(families); i++)
-		families[i].emit(
-			&(struct series){ metrics->lines[i].out, &families[i], &port, json });
+		families[i].emit(&(struct series){ metrics->lines[i].out, &families[i], &port,
+						   &counted, json });
 	metrics->ports++;
 	metrics->ready_ports += port.ready;
 	reported_port_clear(&port);

@@ -199,6 +199,32 @@ struct reported_port reported_port_read(const json_t *json)
 	return port;
 }
 
+struct counter_sample reported_counters(const json_t *port)
+{
+	static const char global[] = "global_";
+	struct counter_sample sample = { 0 };
+	const json_t *row;
+	size_t i;
+
+	json_array_foreach(member(port, "counters"), i, row) {
+		const char *name = string_of(row, "name");
+		unsigned slot = member(row, "priority")
+					? (unsigned)number_of(row, "priority") % PRIORITY_COUNT
+					: WHOLE_PORT;
+
+		if (strncmp(name, global, strlen(global)) == 0) {
+			name += strlen(global);
+			slot = GLOBAL_PAUSE;
+		}
+		for (enum counter c = 0; c < COUNTER_COUNT; c++) {
+			if (strcmp(name, counter_name(c)) == 0)
+				counter_sample_set(&sample, c, slot,
+						   (uint64_t)number_of(row, "total"));
+		}
+	}
+	return sample;
+}
+
 struct reported_ports reported_ports_read(const json_t *reply)
 {
 	const json_t *list = member(reply, "ports");

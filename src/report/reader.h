@@ -7,6 +7,7 @@
 #ifndef REPORT_READER_H
 #define REPORT_READER_H
 
+#include "core/model/counters.h"
 #include "report/json.h"
 
 struct reported_roce {
@@ -118,6 +119,8 @@ struct reported_ports {
 struct reported_finding reported_finding_at(const json_t *list, size_t index);
 struct reported_link reported_link_at(const struct reported_port *port, size_t index);
 struct reported_port reported_port_read(const json_t *json);
+/* The totals of a port's `counters`. */
+struct counter_sample reported_counters(const json_t *port);
 struct reported_ports reported_ports_read(const json_t *reply);
 void reported_port_clear(struct reported_port *port);
 void reported_ports_clear(struct reported_ports *ports);

@@ -19,8 +19,20 @@ static const struct counter_alias counters[] = {
 	{ "rx_stat_discard", COUNTER_DISCARDS },
 	{ "rx_bytes_pri#", COUNTER_BYTES_RECEIVED },
 	{ "tx_bytes_pri#", COUNTER_BYTES_SENT },
+	{ "tx_packets_pri#", COUNTER_PACKETS_SENT },
+	{ "rx_bytes_cos@", COUNTER_BYTES_RECEIVED },
+	{ "tx_bytes_cos@", COUNTER_BYTES_SENT },
+	{ "rx_discard_packets_cos@", COUNTER_DISCARDS },
+	{ "rx_pause_frames", COUNTER_PAUSES_RECEIVED, .global_pause = true },
+	{ "tx_pause_frames", COUNTER_PAUSES_SENT, .global_pause = true },
 	{ 0 },
 };
+
+/* A virtual function has the driver's DCB operations too, and refuses every write. */
+static const uint16_t function_ids[] = { 0x1606, 0x1607, 0x1608, 0x1609, 0x16bd, 0x16c1,
+					 0x16c2, 0x16c3, 0x16c4, 0x16c5, 0x16cb, 0x16d3,
+					 0x16dc, 0x16e1, 0x16e5, 0x16e6, 0x1806, 0x1807,
+					 0x1808, 0x1809, 0x1819, 0x181b, 0xd800, 0 };
 
 static const struct counter_alias rdma_counters[] = {
 	{ "tx_cnp_pkts", COUNTER_CNP_SENT },
@@ -29,6 +41,10 @@ static const struct counter_alias rdma_counters[] = {
 	{ "seq_err_naks_rcvd", COUNTER_RETRANSMISSIONS },
 	{ "to_retransmits", COUNTER_ACK_TIMEOUTS },
 	{ "oos_drop_count", COUNTER_OUT_OF_SEQUENCE },
+	{ "rx_bytes", COUNTER_RDMA_BYTES_RECEIVED },
+	{ "tx_bytes", COUNTER_RDMA_BYTES_SENT },
+	{ "rx_pkts", COUNTER_RDMA_PACKETS_RECEIVED },
+	{ "tx_pkts", COUNTER_RDMA_PACKETS_SENT },
 	{ 0 },
 };
 
@@ -58,7 +74,8 @@ static const struct knob debug_knobs[] = {
 static const struct knob_folder folders[] = {
 	{ "/sys/kernel/config/bnxt_re/{rdma}/ports/{rdma_port}/cc", configfs_knobs,
 	  .window = "/sys/kernel/config/bnxt_re/{rdma}", .commit = "apply", .hexadecimal = true },
-	{ "/sys/kernel/debug/bnxt_re/{bus}/cc_config", debug_knobs, .marked_read_only = true },
+	{ "/sys/kernel/debug/bnxt_re/{bus}/cc_config", debug_knobs, .in_debugfs = true,
+	  .marked_read_only = true },
 	{ 0 },
 };
 
@@ -126,7 +143,7 @@ const struct driver driver_bnxt = {
 	.name = "bnxt_en",
 	.quirks = QUIRK_NO_CLASS_GAPS | QUIRK_NO_ZERO_SHARE | QUIRK_PFC_NEEDS_ETS |
 		  QUIRK_RESET_KEEPS_APP_LIST | QUIRK_SOFTWARE_READBACK | QUIRK_FAILS_HALFWAY |
-		  QUIRK_ROCE_BY_ENTRY,
+		  QUIRK_ROCE_BY_ENTRY | QUIRK_HIDES_CNP_QUEUE,
 	.bounces = CHANGES_CLASS_COUNT | CHANGES_MTU,
 	/* Which queues can be lossless is the card's choice. Pause may renegotiate the link. */
 	.may_bounce = CHANGES_PFC | CHANGES_HIDDEN | CHANGES_PAUSE,
@@ -141,6 +158,10 @@ const struct driver driver_bnxt = {
 	.folders = folders,
 	.counters = counters,
 	.rdma_counters = rdma_counters,
+	.vendor_counts_as = &driver_mlx5,
+	/* The driver fetches the port's statistics once a second. */
+	.counters_lag = 1100,
+	.function_ids = function_ids,
 	/* The firmware's default is not published, so no DSCP is lossless without an entry. */
 	.default_priority = default_priority_zero,
 	.runs_table = runs_table,

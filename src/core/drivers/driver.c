@@ -23,20 +23,24 @@ const struct driver *driver_counted_as(const struct driver *driver, size_t index
 {
 	if (has_quirk(driver, QUIRK_UNKNOWN_DRIVER))
 		return driver_at(index);
-	return index == 0 ? driver : NULL;
+	if (index == 0)
+		return driver;
+	return index == 1 ? driver->vendor_counts_as : NULL;
 }
 
-/* A NIC's ports are the functions of one PCI device, as in 0000:5e:00.1 for the second. */
-static struct text port_number(const char *bus)
+/* Where the driver does not number its ports, they are the functions of one PCI device. */
+static struct text port_number(struct driver_names names)
 {
-	const char *dot = strrchr(bus, '.');
+	const char *dot = strrchr(names.bus, '.');
 
+	if (names.number)
+		return text_of("%u", names.number);
 	return text_of("%c", dot && dot[1] >= '0' && dot[1] <= '7' ? dot[1] + 1 : '1');
 }
 
 struct text driver_expand(const char *pattern, struct driver_names names)
 {
-	const struct text number = port_number(names.bus);
+	const struct text number = port_number(names);
 	const struct text rdma_port = text_of("%u", names.rdma ? names.rdma->port : 0);
 	const char *const fields[][2] = {
 		{ "{port}", names.port },
@@ -69,7 +73,8 @@ struct text describe_command(const char *pattern, const struct link_info *link)
 	const struct text port = text_quoted(text_escaped(link->name).s);
 	const struct text bus = text_escaped(link->bus[0] ? link->bus : "PCI_ADDRESS");
 
-	return driver_expand(pattern, (struct driver_names){ port.s, bus.s });
+	return driver_expand(pattern,
+			     (struct driver_names){ port.s, bus.s, .number = link->number });
 }
 
 /* mlx5 never sets the firmware's bit, so it is the absence of the host's that tells. */

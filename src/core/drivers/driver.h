@@ -42,7 +42,13 @@ enum quirk {
 	QUIRK_ROCE_BY_VLAN_MAP = BIT(19),
 	/* Only an application entry gives RoCE a priority, and never a VLAN's egress map. */
 	QUIRK_ROCE_BY_ENTRY = BIT(20),
+	/* A card may keep a queue for congestion notifications, which is not among its classes. */
+	QUIRK_HIDES_CNP_QUEUE = BIT(21),
+	QUIRK_NO_RDMA_IN_BOND = BIT(22),
 };
+
+/* Whether RoCE's packets get the priority that the NIC's DSCP entries say. */
+enum dscp_support { DSCP_FOLLOWED, DSCP_DOUBTFUL, DSCP_IGNORED };
 
 #define ONLY_DSCP BIT(SELECTOR_DSCP)
 #define ALL_BUT_DSCP \
@@ -69,6 +75,7 @@ struct knob_folder {
 	const char *window; /* in configfs, the folder that must be made for the files to appear */
 	const char *commit; /* the files are only a copy until 1 is written to this one */
 	bool hexadecimal;
+	bool in_debugfs;       /* which a locked-down kernel closes even to root */
 	bool marked_read_only; /* the files take writes although their mode says otherwise */
 };
 
@@ -88,6 +95,7 @@ struct vendor_script {
 struct driver_names {
 	const char *port, *bus;
 	const struct rdma_port *rdma;
+	unsigned number; /* of the port on its card, from 1; 0 if it is not known */
 };
 
 struct driver {
@@ -118,6 +126,11 @@ struct driver {
 	/* Each list may be NULL, and ends in a zeroed row. */
 	const struct counter_alias *counters, *rdma_counters;
 	const struct knob_folder *folders;
+	const uint16_t *function_ids; /* the PCI ids of VFs that only seem to do DCB */
+
+	/* The vendor's own RDMA driver has the counters' names of this one; may be NULL. */
+	const struct driver *vendor_counts_as;
+	uint16_t counters_lag; /* in milliseconds */
 
 	/* The headroom in octets that the driver insists on for a lossless buffer. */
 	uint32_t (*headroom)(uint32_t gbit, uint32_t metres, uint32_t mtu);
@@ -127,6 +140,8 @@ struct driver {
 	uint8_t (*default_priority)(uint8_t dscp, unsigned classes);
 	/* Where a DSCP goes once its entry is removed, if that is not its default. */
 	uint8_t (*removed_priority)(uint8_t dscp);
+
+	enum dscp_support (*roce_dscp_support)(const struct nic_state *nic);
 
 	/* Replaces what a readback gets wrong with what the hardware has. */
 	void (*correct_readback)(struct nic_state *nic);
@@ -160,8 +175,14 @@ uint8_t driver_default_priority(const struct driver *driver, const struct nic_st
 uint8_t nic_priority_of_dscp(const struct nic_state *nic, const struct driver *driver,
 			     uint8_t dscp);
 bool driver_runs_table(const struct driver *driver, const struct nic_state *nic, uint8_t pfc);
-/* Whose counter names to look for, in turn, then NULL. An unknown driver may use anyone's. */
+/* Whose names of counters to look for, in turn, then NULL. An unknown driver may use anyone's. */
 const struct driver *driver_counted_as(const struct driver *driver, size_t index);
+
+static inline enum dscp_support driver_dscp_support(const struct driver *driver,
+						    const struct nic_state *nic)
+{
+	return driver->roce_dscp_support ? driver->roce_dscp_support(nic) : DSCP_FOLLOWED;
+}
 
 static inline bool has_quirk(const struct driver *driver, unsigned any_of)
 {

@@ -11,6 +11,14 @@ static bool takes_tsa(const struct driver *driver, uint8_t tsa)
 	       (tsa == TSA_VENDOR && has_quirk(driver, QUIRK_VENDOR_TSA));
 }
 
+/* The third class is commonly that of the congestion notifications, which have a queue anyway. */
+static bool folds_third_class(const struct ets_tables *ets, const struct nic_state *nic,
+			      const struct driver *driver)
+{
+	return has_quirk(driver, QUIRK_HIDES_CNP_QUEUE) && nic_class_limit(nic) == 2 &&
+	       count_bits(ets_used_classes(ets)) == 3;
+}
+
 struct objection check_ets_fits(const struct ets_tables *ets, const struct nic_state *nic,
 				const struct driver *driver)
 {
@@ -22,7 +30,7 @@ struct objection check_ets_fits(const struct ets_tables *ets, const struct nic_s
 		if (used & BIT(tc) && !takes_tsa(driver, ets->tc_tsa[tc]))
 			return objection(OBJECTION_TSA, ets->tc_tsa[tc], 0);
 	}
-	if (count_bits(used) > nic_class_limit(nic))
+	if (count_bits(used) > nic_class_limit(nic) && !folds_third_class(ets, nic, driver))
 		return objection(OBJECTION_CLASS_LIMIT, count_bits(used), nic_class_limit(nic));
 	return objection(OBJECTION_NONE, 0, 0);
 }
@@ -65,6 +73,8 @@ struct ets_tables fit_ets(const struct ets_tables *ets, uint8_t pfc, const struc
 	struct ets_tables fitted = *ets;
 	unsigned used;
 
+	if (folds_third_class(ets, nic, driver))
+		ets_merge_two(&fitted, pfc);
 	if (driver->shape_table)
 		driver->shape_table(&fitted, pfc, nic);
 	used = ets_used_classes(&fitted);

@@ -18,6 +18,12 @@
 static const struct counter_alias counters[] = {
 	{ "rx_priority_#_xoff.nic", COUNTER_PAUSES_RECEIVED },
 	{ "tx_priority_#_xoff.nic", COUNTER_PAUSES_SENT },
+	{ "rx_priority_#_xon.nic", COUNTER_RESUMES_RECEIVED },
+	{ "tx_priority_#_xon.nic", COUNTER_RESUMES_SENT },
+	{ "link_xoff_rx.nic", COUNTER_PAUSES_RECEIVED, .global_pause = true },
+	{ "link_xoff_tx.nic", COUNTER_PAUSES_SENT, .global_pause = true },
+	{ "link_xon_rx.nic", COUNTER_RESUMES_RECEIVED, .global_pause = true },
+	{ "link_xon_tx.nic", COUNTER_RESUMES_SENT, .global_pause = true },
 	{ "rx_dropped.nic", COUNTER_DISCARDS },
 	{ 0 },
 };
@@ -27,6 +33,12 @@ static const struct counter_alias rdma_counters[] = {
 	{ "cnpHandled", COUNTER_CNP_RECEIVED },
 	{ "cnpIgnored", COUNTER_CNP_IGNORED },
 	{ "RxECNMrkd", COUNTER_ECN_MARKED },
+	{ "ip4InOctets", COUNTER_RDMA_BYTES_RECEIVED },
+	{ "ip6InOctets", COUNTER_RDMA_BYTES_RECEIVED },
+	{ "ip4OutOctets", COUNTER_RDMA_BYTES_SENT },
+	{ "ip6OutOctets", COUNTER_RDMA_BYTES_SENT },
+	{ "RxUDP", COUNTER_RDMA_PACKETS_RECEIVED },
+	{ "TxUDP", COUNTER_RDMA_PACKETS_SENT },
 	{ 0 },
 };
 
@@ -212,11 +224,26 @@ static void note_attempt(struct ledger *ledger, const struct attempt *attempt)
 		ledger->trust = TRUST_AS_LISTED;
 }
 
+/*
+ * The kernel's irdma has followed DSCP entries since Linux 5.18, and its ice has the kernel's
+ * version. Intel's own irdma, which has the knob, always has. Enterprise Linux took the change over
+ * at some point.
+ */
+static enum dscp_support roce_dscp_support(const struct nic_state *nic)
+{
+	const char *version = nic->driver_version.s;
+
+	if (!nic_has_roce_device(nic) || nic->soft_roce || nic->settings.has & ITEM_BIT(ITEM_CC) ||
+	    strverscmp(version, "4") < 0 || strverscmp(version, "5.18") >= 0)
+		return DSCP_FOLLOWED;
+	return strstr(version, ".el") ? DSCP_DOUBTFUL : DSCP_IGNORED;
+}
+
 const struct driver driver_ice = {
 	.name = "ice",
 	.quirks = QUIRK_NO_CLASS_GAPS | QUIRK_PFC_NEEDS_ETS | QUIRK_DSCP_OWNS_ETS |
 		  QUIRK_FAILS_HALFWAY | QUIRK_PFC_LOCKS_PAUSE | QUIRK_REFUSES_IN_BOND |
-		  QUIRK_ROCE_BY_VLAN_MAP,
+		  QUIRK_ROCE_BY_VLAN_MAP | QUIRK_NO_RDMA_IN_BOND,
 	.bounces = (TABLES & ~CHANGES_HIDDEN) | CHANGES_MTU | CHANGES_PAUSE,
 	.may_bounce = CHANGES_HIDDEN,
 	.closes_port = TABLES,
@@ -233,6 +260,7 @@ const struct driver driver_ice = {
 	.default_priority = default_priority,
 	.removed_priority = removed_priority,
 	.correct_readback = correct_readback,
+	.roce_dscp_support = roce_dscp_support,
 	.runs_table = runs_table,
 	.shape_table = shape_table,
 	.side_effects = side_effects,

@@ -15,6 +15,17 @@ static const struct counter_alias counters[] = {
 	{ "rx_prio#_cong_discard", COUNTER_DISCARDS },
 	{ "rx_prio#_bytes", COUNTER_BYTES_RECEIVED },
 	{ "tx_prio#_bytes", COUNTER_BYTES_SENT },
+	{ "tx_prio#_packets", COUNTER_PACKETS_SENT },
+	{ "rx_global_pause", COUNTER_PAUSES_RECEIVED, .global_pause = true },
+	{ "tx_global_pause", COUNTER_PAUSES_SENT, .global_pause = true },
+	{ "rx_global_pause_duration", COUNTER_PAUSED_US, .global_pause = true },
+	{ "tx_global_pause_duration", COUNTER_PAUSING_US, .global_pause = true },
+	{ "rx_vport_rdma_unicast_bytes", COUNTER_RDMA_BYTES_RECEIVED },
+	{ "tx_vport_rdma_unicast_bytes", COUNTER_RDMA_BYTES_SENT },
+	{ "rx_vport_rdma_unicast_packets", COUNTER_RDMA_PACKETS_RECEIVED },
+	{ "tx_vport_rdma_unicast_packets", COUNTER_RDMA_PACKETS_SENT },
+	{ "outbound_pci_stalled_rd_events", COUNTER_PCIE_STALLS },
+	{ "outbound_pci_stalled_wr_events", COUNTER_PCIE_STALLS },
 	{ "rx_discards_phy", COUNTER_DISCARDS },
 	{ "rx_crc_errors_phy", COUNTER_CRC_ERRORS },
 	{ 0 },
@@ -54,7 +65,7 @@ static const struct knob debug_knobs[] = {
 static const struct knob_folder folders[] = {
 	{ "/sys/class/net/{port}/ecn", ecn_knobs },
 	{ "/sys/class/infiniband/{rdma}/tc/{rdma_port}", class_knobs },
-	{ "/sys/kernel/debug/mlx5/{bus}/cc_params", debug_knobs },
+	{ "/sys/kernel/debug/mlx5/{bus}/cc_params", debug_knobs, .in_debugfs = true },
 	{ 0 },
 };
 

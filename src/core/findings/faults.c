@@ -176,12 +176,24 @@ static bool link_flapping(const struct port_view *port, msec_t now, struct findi
 	return stays_until_cleared(port, f);
 }
 
+static bool unplaced_discards(const struct port_view *port, struct finding *f)
+{
+	if (!port->counters || !port->counters->trouble[TROUBLE_UNPLACED_DISCARDS].slots)
+		return false;
+	f->severity = LEVEL_WARNING;
+	text_add(&f->evidence, "In the last minute the NIC has discarded frames while RDMA traffic "
+			       "arrived. It does not say "
+			       "whether they were on a lossless priority.");
+	return finding_fix(f, "Look for retransmissions at the far hosts, and check that the "
+			      "switch obeys this port's pauses.");
+}
+
 static bool lossless_discards(const struct port_view *port, msec_t now, struct finding *f)
 {
 	const struct raised_fault *fault = &port->faults->fault[FAULT_DISCARDS];
 
 	if (!fault->count)
-		return false;
+		return unplaced_discards(port, f);
 	text_add(&f->evidence,
 		 "Priority %s is lossless, yet the NIC discarded %ju frames on it %s.",
 		 describe_priorities(fault->priorities).s, (uintmax_t)fault->count,

@@ -1,10 +1,10 @@
 #include "core/findings/findings.h"
 
 static const struct finding_topic *const topics[] = {
-	&findings_of_peer,    &findings_of_offer,    &findings_of_marks, &findings_of_roce,
-	&findings_of_buffers, &findings_of_rdma,     &findings_of_nic,	 &findings_of_gate,
-	&findings_of_faults,  &findings_of_counters, &findings_of_path,	 &findings_of_reach,
-	&findings_of_routes,
+	&findings_of_peer,    &findings_of_offer,    &findings_of_marks,       &findings_of_roce,
+	&findings_of_buffers, &findings_of_rdma,     &findings_of_nic,	       &findings_of_gate,
+	&findings_of_faults,  &findings_of_counters, &findings_of_parts,       &findings_of_path,
+	&findings_of_reach,   &findings_of_routes,   &findings_of_switch_port,
 };
 
 void finding_treat(struct finding *finding, const struct port_policy *policy)

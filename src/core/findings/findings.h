@@ -64,7 +64,7 @@ struct finding_topic {
 extern const struct finding_topic findings_of_peer, findings_of_offer, findings_of_roce,
 	findings_of_marks, findings_of_buffers, findings_of_rdma, findings_of_nic, findings_of_gate,
 	findings_of_counters, findings_of_faults, findings_of_path, findings_of_reach,
-	findings_of_routes;
+	findings_of_routes, findings_of_parts, findings_of_switch_port;
 
 struct finding_list {
 	struct finding *finding;

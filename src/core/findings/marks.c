@@ -3,6 +3,7 @@
 #include "core/findings/qos_path.h"
 #include "core/findings/status.h"
 #include "core/model/describe.h"
+#include "core/model/rdma_traffic.h"
 
 #define RDMA_CM_FOLDER "/sys/kernel/config/rdma_cm/"
 
@@ -219,6 +220,74 @@ static bool marks_miss(const struct port_view *port, msec_t now, struct finding 
 	return fix_tos_and_maps(port, f, &paths);
 }
 
+static bool dscp_ignored(const struct port_view *port, msec_t now, struct finding *f)
+{
+	const struct nic_state *nic = port->self.nic;
+	struct roce_paths paths;
+	const struct roce_path *path;
+
+	if (driver_dscp_support(port->self.driver, nic) == DSCP_FOLLOWED ||
+	    !port_trusts_dscp(port) || policy_is_lossy(port->self.policy))
+		return false;
+	path = faulty_path(port, f, &paths);
+	if (!path && driver_dscp_support(port->self.driver, nic) == DSCP_IGNORED)
+		return false;
+	text_add(&f->evidence,
+		 "Before Linux 5.18, the kernel's irdma ignores the NIC's DSCP entries. This one "
+		 "is of %s",
+		 text_escaped(nic->driver_version.s).s);
+	text_add(&f->evidence, "%s.",
+		 path ? text_of(". %s", describe_roce_path(port, path).s).s
+		      : ", and may or may not have that change");
+	finding_fix(f, "Use a newer kernel or Intel's own irdma, or run RoCE over a VLAN with "
+		       "'roce { trust = pcp }'.");
+	if (path)
+		return true;
+	f->severity = LEVEL_WARNING;
+	finding_fix(f, " If the switch counts RoCE on the lossless priority, accept this:");
+	return finding_accept(f, port);
+}
+
+static bool tos_unknown(const struct port_view *port, msec_t now, struct finding *f)
+{
+	const struct nic_state *nic = port->self.nic;
+
+	if (!nic->path_known || !nic_has_roce_device(nic) || nic_number(nic, ITEM_TOS) != UNSET ||
+	    !policy_manages_roce(port->self.policy))
+		return false;
+	text_add(&f->evidence,
+		 "rdma_cm's ToS cannot be set without that module and configfs. The first "
+		 "connection, "
+		 "as of 'nvme connect', would load the module and keep the lossy ToS 0.");
+	return fix_by_hand(
+		f, text_of("modprobe rdma_cm && { mountpoint -q /sys/kernel/config || mount -t "
+			   "configfs none /sys/kernel/config; } && dcbctl reload"));
+}
+
+/* Without a class for all queue pairs, NVIDIA's rules for single addresses count. */
+static bool rule_is_lossy(const struct port_view *port, struct finding *f)
+{
+	const struct nic_state *nic = port->self.nic;
+
+	for (uint8_t dscp = 0; nic->ruled_dscps && dscp < DSCP_COUNT; dscp++) {
+		if (!(nic->ruled_dscps >> dscp & 1) || !findings_judge_roce(port) ||
+		    policy_is_lossy(port->self.policy) || !port_shows_pfc(port) ||
+		    port_dscp_lossless(port, dscp))
+			continue;
+		text_add(&f->evidence,
+			 "A rule in the traffic_class file of %s gives the connections of some "
+			 "addresses DSCP %u, which is lossy. RoCE's ToS is %u.",
+			 text_escaped(nic->rdma.device).s, dscp, roce_tos(port_roce(port).dscp));
+		finding_fix(f, "Give that rule RoCE's ToS, or remove it with 'tclass=-1'. This "
+			       "lists the rules:");
+		finding_command(f, "cat /sys/class/infiniband/%s/tc/%u/traffic_class",
+				finding_word(nic->rdma.device).s, nic->rdma.port);
+		f->line_kind = LINE_LOOK;
+		return true;
+	}
+	return false;
+}
+
 /* The class also beats a job's own choice, so another one than RoCE's is told even if it is
  * lossless. */
 static bool tos_overridden(const struct port_view *port, msec_t now, struct finding *f)
@@ -229,15 +298,17 @@ static bool tos_overridden(const struct port_view *port, msec_t now, struct find
 	uint8_t tos;
 	bool lossy;
 
-	if (forced > UINT8_MAX || forced >> 2 == port_roce(port).dscp || !findings_at_rest(port))
+	if (forced > UINT8_MAX)
+		return rule_is_lossy(port, f);
+	if (forced >> 2 == port_roce(port).dscp || !findings_at_rest(port))
 		return false;
 	tos = roce_tos(port_roce(port).dscp);
 	lossy = faulty_path(port, f, &paths);
 	if (!lossy && (port_shows_pfc(port) || policy_is_lossy(port->self.policy)))
 		f->severity = LEVEL_WARNING;
 	text_add(&f->evidence,
-		 "The traffic_class file of %s gives every queue pair ToS %u, which is DSCP %u%s, "
-		 "whatever the application asks for. RoCE's ToS is %u.",
+		 "The traffic_class file of %s gives queue pairs ToS %u, which is DSCP %u%s, "
+		 "whatever the application asks for through verbs. RoCE's ToS is %u.",
 		 text_escaped(nic->rdma.device).s, forced, forced >> 2, lossy ? " and lossy" : "",
 		 tos);
 	return fix_by_mark(port, f, ITEM_FORCED_CLASS, tos) || finding_fix_by_setting(f, port);
@@ -265,9 +336,29 @@ static const char *unread_step(const struct port_view *port, const struct roce_p
 		return "the VLANs of pods cannot be seen from here";
 	if (!nic_has_roce_device(port->self.nic))
 		return "there is no RoCE device whose ToS could be read";
+	if (port_trusts_dscp(port) &&
+	    driver_dscp_support(port->self.driver, port->self.nic) == DSCP_DOUBTFUL)
+		return "this kernel's irdma may ignore the DSCP";
 	if (!paths->path->by_cm)
 		return "rdma_cm's ToS cannot be read without configfs and the module rdma_cm";
 	return NULL;
+}
+
+/* While a job sends, the NIC's counters may show what the settings can only promise. */
+static enum proof prove_traffic(const struct port_view *port, struct text *evidence)
+{
+	struct rdma_traffic traffic = { RDMA_UNCOUNTED };
+
+	if (port->counters && !port->self.parent)
+		traffic = rdma_traffic_of(port->counters, port->self.nic->values.pfc);
+	if (traffic.packets >= RDMA_PACKETS_NOTABLE && traffic.fate == RDMA_UNPLACED)
+		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
+				  " RDMA traffic flows, but this NIC does not count which priority "
+				  "carries it.");
+	if (traffic.packets >= RDMA_PACKETS_NOTABLE && traffic.fate == RDMA_EXPECTED)
+		text_add(evidence, " The NIC counts the RDMA traffic on priority %u.",
+			 traffic.priority);
+	return PROOF_SEEN;
 }
 
 enum proof prove_marks(const struct port_view *port, msec_t now, struct text *evidence)
@@ -290,9 +381,9 @@ enum proof prove_marks(const struct port_view *port, msec_t now, struct text *ev
 	if (unread_step(port, &paths))
 		return proof_says(PROOF_OUT_OF_SIGHT, evidence, ", but %s.",
 				  unread_step(port, &paths));
-	return proof_says(PROOF_SEEN, evidence, "%s.",
-			  paths.interfaces > 1 ? ", and the port's other addresses are lossless too"
-					       : "");
+	text_add(evidence, "%s.",
+		 paths.interfaces > 1 ? ", and the port's other addresses are lossless too" : "");
+	return prove_traffic(port, evidence);
 }
 
 static const struct finding_rule rules[] = {
@@ -301,6 +392,8 @@ static const struct finding_rule rules[] = {
 	{ FINDING_TOS_OVERRIDDEN, LEVEL_ERROR, CHAIN_MARKS, tos_overridden },
 	{ FINDING_VLAN_MAP_LOSSY, LEVEL_ERROR, CHAIN_MARKS, marks_miss },
 	{ FINDING_TOS_LOSSY, LEVEL_ERROR, CHAIN_MARKS, marks_miss },
+	{ FINDING_DSCP_IGNORED, LEVEL_ERROR, CHAIN_MARKS, dscp_ignored },
+	{ FINDING_TOS_UNKNOWN, LEVEL_WARNING, CHAIN_MARKS, tos_unknown },
 	{ FINDING_ROCE_V1, LEVEL_ERROR, CHAIN_MARKS, roce_v1 },
 };
 

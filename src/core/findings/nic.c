@@ -43,9 +43,15 @@ static bool pfc_unverified(const struct port_view *port, msec_t now, struct find
 
 static bool firmware_agent(const struct port_view *port, msec_t now, struct finding *f)
 {
-	if (!endpoint_firmware_owned(&port->self))
+	/* On a port that is only observed and carries no RoCE, the firmware is in nobody's way. */
+	if (!endpoint_firmware_owned(&port->self) ||
+	    (port->self.policy->observe && !findings_meant_for_roce(port)))
 		return false;
-	text_add(&f->evidence, "The NIC's firmware runs DCBX, so we send and write nothing.");
+	text_add(&f->evidence, "The NIC's firmware runs %s, so dcbxd sends and writes nothing.",
+		 has_quirk(port->self.driver, QUIRK_CAN_TAKE_OVER | QUIRK_ALWAYS_FIRMWARE) ||
+				 port->self.nic->mode & MODE_FIRMWARE
+			 ? "DCBX"
+			 : "LLDP and bars the host from DCB");
 	if (has_quirk(port->self.driver, QUIRK_ALWAYS_FIRMWARE)) {
 		f->severity = LEVEL_WARNING;
 		return finding_fix(f, "None: this driver cannot hand DCBX to the host. Set the "
@@ -101,6 +107,39 @@ static bool write_failed(const struct port_view *port, msec_t now, struct findin
 		finding_fix(f, " Newer ice refuses writes to a bond's member: let dcbxd set the "
 			       "port up before it joins the bond.");
 	return true;
+}
+
+/* The values that are wanted and barred, and that the NIC is not seen to have. */
+static item_set out_of_reach(const struct port_view *port)
+{
+	const struct nic_state *nic = port->self.nic;
+	const struct nic_want want = port_want(port);
+	item_set items = 0;
+
+	for_each_item(item) {
+		if (nic->locked & want.settings.has & ITEM_BIT(item) &&
+		    nic_number(nic, item) != want.settings.number[item])
+			items |= ITEM_BIT(item);
+	}
+	return items;
+}
+
+static bool kernel_lockdown(const struct port_view *port, msec_t now, struct finding *f)
+{
+	item_set items = port->self.nic->locked ? out_of_reach(port) : 0;
+
+	if (!items)
+		return false;
+	text_add(&f->evidence,
+		 "The kernel is locked down, as under Secure Boot, so the driver's files in "
+		 "debugfs are out of reach. "
+		 "These values of the policy %s: %s.",
+		 items & port->self.nic->settings.has ? "are not in force"
+						      : "can be neither set nor read",
+		 describe_items(items).s);
+	finding_fix(f, "Use the vendor's own driver, which has these files elsewhere, or boot "
+		       "without lockdown. If the NIC's own values suit the fabric, accept this:");
+	return finding_accept(f, port);
 }
 
 static bool fix_mtu_fight(const struct port_view *port, struct finding *f)
@@ -216,6 +255,7 @@ static const struct finding_rule rules[] = {
 	{ FINDING_FIRMWARE_AGENT, LEVEL_ERROR, CHAIN_NIC, firmware_agent },
 	{ FINDING_POLICY_UNFIT, LEVEL_ERROR, CHAIN_NIC, policy_unfit },
 	{ FINDING_WRITE_FAILED, LEVEL_ERROR, CHAIN_NIC, write_failed },
+	{ FINDING_KERNEL_LOCKDOWN, LEVEL_WARNING, CHAIN_NIC, kernel_lockdown },
 	{ FINDING_TRUST_UNKNOWN, LEVEL_ERROR, CHAIN_NIC, trust_unknown },
 	{ FINDING_PFC_UNRELIABLE, LEVEL_ERROR, CHAIN_NIC, pfc_unreliable },
 	{ FINDING_NIC_DRIFT, LEVEL_WARNING, CHAIN_NIC, nic_drift },

@@ -1,19 +1,6 @@
-/* Findings about the hardware on the host's path: the card, PCIe, the link and the RDMA port. */
+/* Findings about the hardware on the host's path: the card, the link's speed and the RDMA port. */
 #include "core/findings/judging.h"
 #include "core/findings/status.h"
-
-static bool link_down(const struct port_view *port, msec_t now, struct finding *f)
-{
-	if (port->self.link->up || port_bouncing(port))
-		return false;
-	if (!port->self.link->disabled) {
-		text_add(&f->evidence, "The link has no carrier.");
-		return finding_fix(f, "Check the cable, the transceiver and the switch port.");
-	}
-	text_add(&f->evidence, "The interface has been set down.");
-	finding_fix(f, "Set it up:");
-	return finding_command(f, "ip link set dev %s up", finding_word(port->self.link->name).s);
-}
 
 static bool link_slow(const struct port_view *port, msec_t now, struct finding *f)
 {
@@ -36,40 +23,29 @@ static bool link_slow(const struct port_view *port, msec_t now, struct finding *
 				    : " If the ports are meant to differ, give each a 'role'.");
 }
 
-/* In Mbit/s. Below 8 GT/s a lane sends 8 bits as 10, and from there on 128 as 130. */
-static double pcie_capacity(const struct nic_state *nic)
-{
-	return nic->pcie_width * nic->pcie_speed * 100.0 *
-	       (nic->pcie_speed < 80 ? 0.8 : 128.0 / 130);
-}
-
-static bool pcie_degraded(const struct port_view *port, msec_t now, struct finding *f)
-{
-	const struct nic_state *nic = port->self.nic;
-	bool narrow = nic->pcie_width && nic->pcie_width < nic->pcie_width_max;
-	bool slow = nic->pcie_speed && nic->pcie_speed < nic->pcie_speed_max;
-
-	if (!(narrow || slow) || port->self.parent)
-		return false;
-	if (pcie_capacity(nic) >= port->self.speed)
-		f->severity = LEVEL_WARNING;
-	text_add(&f->evidence,
-		 "The NIC's PCIe link is x%u at %g GT/s, but the NIC can do x%u at %g GT/s.",
-		 nic->pcie_width, nic->pcie_speed / 10.0, nic->pcie_width_max,
-		 nic->pcie_speed_max / 10.0);
-	finding_fix(f, "Reseat the card, or check the slot's settings. If the slot has no more, "
-		       "accept this:");
-	return finding_accept(f, port);
-}
-
 static bool rdma_missing(const struct port_view *port, msec_t now, struct finding *f)
 {
 	const struct nic_state *nic = port->self.nic;
 
 	if (!nic->path_known || nic->rdma.device[0] || !findings_meant_for_roce(port))
 		return false;
-	text_add(&f->evidence, "The %s RoCE, but the port has no RDMA device.",
-		 policy_manages_roce(port->self.policy) ? "policy asks for" : "link is set up for");
+	text_add(&f->evidence, "The %s RoCE, but the port has no %s device.",
+		 policy_manages_roce(port->self.policy) ? "policy asks for" : "link is set up for",
+		 nic->roce_off ? "RoCE" : "RDMA");
+	if (port->self.link->bonded && has_quirk(port->self.driver, QUIRK_NO_RDMA_IN_BOND))
+		return finding_fix(
+			f, "The kernel's ice takes RDMA from every member of a bond, and Intel's "
+			   "own keeps it only for "
+			   "active-backup on one card. Run RoCE on ports that are in no bond.");
+	if (nic->roce_off) {
+		text_add(&f->evidence, " The device that it has does only raw Ethernet.");
+		return finding_fix(f,
+				   "Turn RoCE on with 'devlink dev param set pci/%s name "
+				   "enable_roce value true cmode driverinit' "
+				   "and 'devlink dev reload'. In switchdev mode, run RoCE on a "
+				   "function of the port.",
+				   text_escaped(port->self.link->bus).s);
+	}
 	return finding_fix(f, "Load the NIC's RDMA driver, such as mlx5_ib, bnxt_re or irdma, and "
 			      "check that its firmware has RoCE on.");
 }
@@ -154,9 +130,7 @@ enum proof prove_rdma(const struct port_view *port, msec_t now, struct text *evi
 }
 
 static const struct finding_rule rules[] = {
-	{ FINDING_LINK_DOWN, LEVEL_ERROR, CHAIN_LINK, link_down, true },
 	{ FINDING_LINK_SLOW, LEVEL_ERROR, CHAIN_LINK, link_slow, true },
-	{ FINDING_PCIE_DEGRADED, LEVEL_ERROR, CHAIN_PORT, pcie_degraded, true },
 	{ FINDING_WRONG_FIRMWARE, LEVEL_ERROR, CHAIN_PORT, wrong_firmware, true },
 	{ FINDING_WRONG_DRIVER, LEVEL_ERROR, CHAIN_PORT, wrong_driver, true },
 	{ FINDING_RDMA_MISSING, LEVEL_ERROR, CHAIN_RDMA, rdma_missing },

@@ -217,14 +217,19 @@ static bool strays_at_switch(const struct port_view *port, struct roce roce,
 	       switch_protects(port, roce.dscp, priority_of_place(port, roce));
 }
 
+static bool ignores_dscp(const struct port_view *port)
+{
+	return driver_dscp_support(port->self.driver, port->self.nic) == DSCP_IGNORED;
+}
+
 /* Takes a path that has its interface, sender, ToS and DSCP to its end. */
 static struct roce_path follow(const struct port_view *port, struct roce roce,
 			       struct roce_path path)
 {
 	const struct parent_port *parent = port->self.parent;
 
-	path.key = port_trusts_dscp(port) ? priority_of_dscp(port, path.dscp)
-					  : socket_priority_of_tos(path.tos);
+	path.key = port_trusts_dscp(port) && !ignores_dscp(port) ? priority_of_dscp(port, path.dscp)
+								 : socket_priority_of_tos(path.tos);
 	path.step = (uint8_t)deciding_step(port, &path);
 	path.priority = priority_after(port, roce, &path);
 	path.lossless = parent ? parent->lossless_dscps >> path.dscp & 1
@@ -260,6 +265,8 @@ static enum finding_id blame(const struct port_view *port, struct roce roce,
 
 	if (path->lossless)
 		return FINDING_NONE;
+	if (port_trusts_dscp(port) && ignores_dscp(port))
+		return FINDING_DSCP_IGNORED;
 	if (path->lossless_if_marked)
 		return forced ? FINDING_TOS_OVERRIDDEN : FINDING_TOS_LOSSY;
 	if (port->self.parent || path->step == STEP_NO_ENTRY ||
@@ -307,7 +314,7 @@ static struct text describe_marks(const struct port_view *port, const struct roc
 	struct text text =
 		text_of("%s ToS %u", path->by_cm ? "rdma_cm's default" : "A job's", path->tos);
 
-	if (!port_trusts_dscp(port) && !port->self.parent)
+	if ((!port_trusts_dscp(port) || ignores_dscp(port)) && !port->self.parent)
 		text_add(&text, " is socket priority %u", path->key);
 	else if (path->dscp == path->tos >> 2)
 		text_add(&text, " is DSCP %u", path->dscp);
@@ -327,7 +334,7 @@ static struct text describe_step(const struct port_view *port, const struct roce
 	case STEP_SOCKET_PRIORITY:
 		return text_of("%s, which the NIC sends with a VLAN 0 tag on", marks.s);
 	case STEP_EGRESS_MAP:
-		if (port_trusts_dscp(port))
+		if (port_trusts_dscp(port) && !ignores_dscp(port))
 			text_add(&marks, " and so priority %u", path->key);
 		return text_of("%s, which the egress map of %s puts on", marks.s, vlan.s);
 	case STEP_SERVICE_LEVEL:

@@ -34,7 +34,7 @@ void host_remove(struct host *host, struct host_port *member, msec_t now)
 
 static bool awaits_parent(const struct port *port)
 {
-	return link_is_vf(port_link(port)) && !port_view(port).self.parent->told;
+	return link_has_parent(port_link(port)) && !port_view(port).self.parent->told;
 }
 
 void host_note(struct host *host, struct host_port *member, bool has_write, msec_t now)

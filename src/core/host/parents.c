@@ -24,7 +24,8 @@ struct parent_port host_parent_of(const struct host *host, const struct link_inf
 	for (size_t i = 0; !parent.name[0] && i < host->ports.count; i++) {
 		const struct host_port *member = host->ports.slot[i].value;
 
-		if (link_is_vf_of(function, port_link(member->port)))
+		if (link_is_vf_of(function, port_link(member->port)) ||
+		    function->leader == port_link(member->port)->index)
 			describe_parent(member->port, &parent);
 	}
 	return parent;
@@ -44,7 +45,7 @@ void host_share_parents(struct host *host, parent_news *tell)
 		const struct host_port *member = host->ports.slot[i].value;
 		struct parent_port parent;
 
-		if (!link_is_vf(port_link(member->port)))
+		if (!link_has_parent(port_link(member->port)))
 			continue;
 		parent = host_parent_of(host, port_link(member->port));
 		if (!same_parent(&parent, port_view(member->port).self.parent))

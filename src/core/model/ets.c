@@ -220,3 +220,24 @@ void ets_feed_starved(struct ets_tables *ets)
 		}
 	}
 }
+
+void ets_merge_two(struct ets_tables *ets, uint8_t pfc)
+{
+	unsigned lossless = ets_classes_of(ets, pfc);
+	unsigned lossy = ets_used_classes(ets) & ~lossless;
+	unsigned alike = count_bits(lossy) > 1 ? lossy : lossless;
+	uint8_t into = alike & BIT(ets->prio_tc[0]) ? ets->prio_tc[0] : lowest_bit(alike);
+	uint8_t from = highest_bit(alike & ~BIT(into));
+
+	ets_drop_unused(ets);
+	for_each_class(tc) {
+		if (alike & ~BIT(into) & BIT(tc) && ets->tc_bw[tc] < ets->tc_bw[from])
+			from = tc;
+	}
+	for_each_priority(p)
+		ets->prio_tc[p] = ets->prio_tc[p] == from ? into : ets->prio_tc[p];
+	if (ets->tc_tsa[from] == TSA_ETS)
+		ets->tc_tsa[into] = TSA_ETS;
+	ets->tc_bw[into] += ets->tc_bw[from];
+	ets_drop_unused(ets);
+}

@@ -38,4 +38,7 @@ void ets_renumber(struct ets_tables *ets, const unsigned *groups, size_t group_c
 void ets_feed_starved(struct ets_tables *ets);
 /* Scales the shares of the ETS classes to a total of 100; equal shares if they total 0. */
 void ets_rescale(struct ets_tables *ets);
+/* Of three classes or more, puts the one with the least share into another that is as lossless. */
+void ets_merge_two(struct ets_tables *ets, uint8_t pfc);
+
 #endif

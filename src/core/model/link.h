@@ -28,8 +28,14 @@ struct link_info {
 	bool has_roce; /* of a physical port without DCB: it has, or has had, a RoCE device */
 	/* Identifies the physical PCI function, also that of a VF. 0 if it is not known. */
 	uint32_t physfn;
-	bool up;		/* has carrier */
-	bool disabled;		/* it was set down */
+	/* Physical functions that have one socket for a cable have the same. 0 if it is not known.
+	 */
+	uint32_t wire;
+	uint32_t leader; /* the index of the function that runs DCB for that wire, if it is another
+			  */
+	uint8_t number;	 /* of the port on its card, from 1; 0 if it is not known */
+	bool up;	 /* has carrier */
+	bool disabled;	 /* it was set down */
 	uint32_t carrier_downs; /* counts the flaps that were too quick for an event of their own */
 	uint32_t mtu;
 	uint32_t master; /* the index of its bond or bridge, or 0 */
@@ -71,6 +77,17 @@ static inline bool link_is_vf(const struct link_info *link)
 static inline bool link_is_vf_of(const struct link_info *link, const struct link_info *port)
 {
 	return link_is_vf(link) && port->kind == LINK_PHYSICAL && link->physfn == port->physfn;
+}
+
+/* Its traffic is as lossless as another port of this host makes it. */
+static inline bool link_has_parent(const struct link_info *link)
+{
+	return link_is_vf(link) || link->leader;
+}
+
+static inline bool link_shares_wire(const struct link_info *link, const struct link_info *other)
+{
+	return link->wire && link->wire == other->wire && link->index != other->index;
 }
 
 #endif

@@ -61,7 +61,7 @@ struct addressed_vlans {
 	uint32_t count;
 	struct vlan_egress {
 		struct interface_name name;
-		uint32_t map;
+		uint32_t map, id;
 	} vlan[LISTED_VLANS];
 };
 
@@ -73,12 +73,30 @@ struct version {
 enum network_manager { MANAGER_NONE, MANAGER_NETWORKD, MANAGER_NETWORK_MANAGER };
 
 /*
+ * The NIC's own PCIe link and the most that the NIC can do, with speeds in tenths of GT/s. The
+ * `neck` is the link up to the root that carries least, or else one that runs below what both its
+ * ends can do, which is its `_max`. `pcie_slots` is the number of slots that feed the port's wire.
+ */
+#define NIC_PCIE_FIELDS(FIELD) \
+	FIELD(uint8_t, pcie_width, FIELD_NUMBER, "pcie_width", false) \
+	FIELD(uint8_t, pcie_width_max, FIELD_NUMBER, "pcie_width_max", false) \
+	FIELD(uint16_t, pcie_speed, FIELD_NUMBER, "pcie_speed", false) \
+	FIELD(uint16_t, pcie_speed_max, FIELD_NUMBER, "pcie_speed_max", false) \
+	FIELD(uint8_t, neck_width, FIELD_NUMBER, "neck_width", false) \
+	FIELD(uint8_t, neck_width_max, FIELD_NUMBER, "neck_width_max", false) \
+	FIELD(uint16_t, neck_speed, FIELD_NUMBER, "neck_speed", false) \
+	FIELD(uint16_t, neck_speed_max, FIELD_NUMBER, "neck_speed_max", false) \
+	FIELD(struct interface_name, neck_device, FIELD_TEXT, "neck_device", false) \
+	FIELD(uint8_t, pcie_slots, FIELD_NUMBER, "pcie_slots", false) \
+	FIELD(struct interface_name, iommu, FIELD_TEXT, "iommu", false)
+
+/*
  * The rest of the host's path, which we never write, in the same form as the list below. A replay
  * of plain frames has none of it, and `path_known` is then false. `direct_mtu` is that of the port
  * or its bond and `vlan_mtu` the largest of its VLANs', each counted only with an address.
  * `gid_index` is that of the main way's address, or without one that of any address, a pod's too.
- * The PCIe speeds are in tenths of GT/s. A `standby` member of a bond has no GID until it takes
- * over.
+ * A `standby` member of a bond has no GID until it takes over. `link_fault` is 256 times one more
+ * than ethtool's extended link state, plus the substate.
  */
 #define NIC_PATH_FIELDS(FIELD) \
 	FIELD(bool, path_known, FIELD_FLAG, "path_known", false) \
@@ -90,10 +108,8 @@ enum network_manager { MANAGER_NONE, MANAGER_NETWORKD, MANAGER_NETWORK_MANAGER }
 	FIELD(uint16_t, gid_index, FIELD_NUMBER, "gid_index", false) \
 	FIELD(bool, vlan_down, FIELD_FLAG, "vlan_down", false) \
 	FIELD(uint8_t, manager, FIELD_NUMBER, "manager", false) \
-	FIELD(uint8_t, pcie_width, FIELD_NUMBER, "pcie_width", false) \
-	FIELD(uint8_t, pcie_width_max, FIELD_NUMBER, "pcie_width_max", false) \
-	FIELD(uint16_t, pcie_speed, FIELD_NUMBER, "pcie_speed", false) \
-	FIELD(uint16_t, pcie_speed_max, FIELD_NUMBER, "pcie_speed_max", false) \
+	FIELD(uint16_t, link_fault, FIELD_NUMBER, "link_fault", false) \
+	NIC_PCIE_FIELDS(FIELD) \
 	FIELD(uint16_t, direct_mtu, FIELD_NUMBER, "direct_mtu", false) \
 	FIELD(uint16_t, vlan_mtu, FIELD_NUMBER, "vlan_mtu", false) \
 	FIELD(struct interface_name, bond_name, FIELD_TEXT, "bond", false) \
@@ -124,6 +140,9 @@ enum network_manager { MANAGER_NONE, MANAGER_NETWORKD, MANAGER_NETWORK_MANAGER }
  * recordings are all made from it. A number that the driver did not report is 0. The speed is in
  * Mbit/s, and the buffers' total in octets. `vendor_script` says that the vendor's package sets DCB
  * up too. `function_set` is a fingerprint of which functions are here, and in what state.
+ * `roce_off` says that the port's RDMA device does only raw Ethernet. The kernel's lockdown bars
+ * writes to the `locked` items. `ruled_dscps` are those that NVIDIA's rules force on single
+ * addresses.
  */
 #define NIC_STATE_FIELDS(FIELD) \
 	FIELD(struct dcb_values, values, FIELD_VALUES, NULL, true) \
@@ -135,6 +154,10 @@ enum network_manager { MANAGER_NONE, MANAGER_NETWORKD, MANAGER_NETWORK_MANAGER }
 	FIELD(bool, cbs, FIELD_FLAG, "cbs", false) \
 	FIELD(bool, mbc, FIELD_FLAG, "mbc", false) \
 	FIELD(bool, iwarp, FIELD_FLAG, "iwarp", false) \
+	FIELD(bool, roce_off, FIELD_FLAG, "roce_off", false) \
+	FIELD(bool, locked_down, FIELD_FLAG, "locked_down", false) \
+	FIELD(item_set, locked, FIELD_ITEMS, "locked", false) \
+	FIELD(uint64_t, ruled_dscps, FIELD_NUMBER, "ruled_dscps", false) \
 	FIELD(bool, vendor_script, FIELD_FLAG, "vendor_script", false) \
 	FIELD(uint16_t, function_count, FIELD_NUMBER, "functions", false) \
 	FIELD(uint16_t, vlan_count, FIELD_NUMBER, "vlans", false) \
@@ -159,6 +182,7 @@ enum field_kind {
 	FIELD_SETTINGS,
 	FIELD_FLAG,
 	FIELD_NUMBER,
+	FIELD_ITEMS,
 	FIELD_TEXT,
 	FIELD_RDMA,
 	FIELD_VLANS,
@@ -273,6 +297,12 @@ static inline item_set nic_items_shown(const struct nic_state *nic)
 static inline uint32_t nic_number(const struct nic_state *nic, enum nic_item item)
 {
 	return nic->settings.has & ITEM_BIT(item) ? nic->settings.number[item] : UNSET;
+}
+
+/* In Mbit/s. Below 8 GT/s a lane sends 8 bits as 10, and from there on 128 as 130. */
+static inline double pcie_capacity(unsigned width, unsigned speed)
+{
+	return width * speed * 100.0 * (speed < 80 ? 0.8 : 128.0 / 130);
 }
 
 /* The largest payload that RoCE sends through an interface with this MTU: 256 to 4096, or 0. */

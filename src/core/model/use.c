@@ -44,10 +44,47 @@ void use_note_octets(struct use *use, uint64_t octets, msec_t now)
 		note_sign(use, now);
 }
 
+static void list_claimant(struct use *use, uint32_t pid)
+{
+	const struct user user = { pid, USER_PROCESS, "dcbctl run" };
+
+	if (!use->users)
+		use->users = allocate(sizeof(*use->users));
+	for (size_t i = 0; i < smaller(use->users->count, USERS_LISTED); i++) {
+		if (use->users->user[i].kind == USER_PROCESS && use->users->user[i].pid == pid)
+			return;
+	}
+	if (use->users->count < USERS_LISTED)
+		use->users->user[use->users->count] = user;
+	use->users->count++;
+}
+
+void use_note_claim(struct use *use, uint32_t pid, bool ended, msec_t now)
+{
+	size_t place = 0;
+
+	if (!use->claims)
+		use->claims = allocate(sizeof(*use->claims));
+	for (size_t i = 1; i < USERS_LISTED && use->claims->claim[place].pid != pid; i++) {
+		if (use->claims->claim[i].pid == pid ||
+		    use->claims->claim[i].until < use->claims->claim[place].until)
+			place = i;
+	}
+	use->claims->claim[place].pid = pid;
+	use->claims->claim[place].until = ended ? 0 : now + CLAIM_TIME;
+	if (!ended && !use->users)
+		list_claimant(use, pid);
+	note_sign(use, now);
+}
+
 void use_note_survey(struct use *use, const struct survey *survey, msec_t now)
 {
 	free(use->users);
 	use->users = survey->users.count ? copy_block(&survey->users, sizeof(survey->users)) : NULL;
+	for (size_t i = 0; use->claims && i < USERS_LISTED; i++) {
+		if (now < use->claims->claim[i].until)
+			list_claimant(use, use->claims->claim[i].pid);
+	}
 	use->last_member = survey->last_member;
 	use->surveyed_at = later(now, 1);
 	use_note_octets(use, survey->octets, now);
@@ -93,7 +130,9 @@ struct text describe_use(const struct use *use)
 void use_copy(struct use *to, const struct use *from)
 {
 	free(to->users);
+	free(to->claims);
 	*to = *from;
+	to->claims = NULL;
 	to->users = from->users ? copy_block(from->users, sizeof(*from->users)) : NULL;
 }
 

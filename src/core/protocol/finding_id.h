@@ -17,6 +17,8 @@
 	ID(WRONG_FIRMWARE, "wrong-firmware") \
 	ID(WRONG_DRIVER, "wrong-driver") \
 	ID(PCIE_DEGRADED, "pcie-degraded") \
+	ID(PCIE_ERRORS, "pcie-errors") \
+	ID(OPTICS_FAILING, "optics-failing") \
 	ID(LINK_DOWN, "link-down") \
 	ID(LINK_FLAPPING, "link-flapping") \
 	ID(LINK_ERRORS, "link-errors") \
@@ -32,6 +34,8 @@
 	ID(NOTHING_RECEIVED, "nothing-received") \
 	ID(PEER_SILENT, "peer-silent") \
 	ID(SECOND_AGENT, "second-agent") \
+	ID(VLAN_UNLISTED, "vlan-unlisted") \
+	ID(PEER_AGGREGATED, "peer-aggregated") \
 	ID(DIALECT_MISMATCH, "dialect-mismatch") \
 	ID(CEE_UNACKNOWLEDGED, "cee-unacknowledged") \
 	ID(PEER_WITHOUT_DCBX, "peer-without-dcbx") \
@@ -49,6 +53,7 @@
 	ID(FIRMWARE_AGENT, "firmware-agent") \
 	ID(POLICY_UNFIT, "policy-unfit") \
 	ID(WRITE_FAILED, "write-failed") \
+	ID(KERNEL_LOCKDOWN, "kernel-lockdown") \
 	ID(TRUST_UNKNOWN, "trust-unknown") \
 	ID(PFC_UNRELIABLE, "pfc-unreliable") \
 	ID(NIC_DRIFT, "nic-drift") \
@@ -70,6 +75,9 @@
 	ID(ROCE_LOSSY, "roce-lossy") \
 	ID(PCP_WITHOUT_VLAN, "pcp-without-vlan") \
 	ID(TOS_LOSSY, "tos-lossy") \
+	ID(TOS_UNKNOWN, "tos-unknown") \
+	ID(DSCP_IGNORED, "dscp-ignored") \
+	ID(TRAFFIC_LOSSY, "traffic-lossy") \
 	ID(TOS_OVERRIDDEN, "tos-overridden") \
 	ID(VLAN_MAP_LOSSY, "vlan-map-lossy") \
 	ID(ROCE_V1, "roce-v1") \

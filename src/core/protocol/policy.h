@@ -2,8 +2,8 @@
 #ifndef CORE_PROTOCOL_POLICY_H
 #define CORE_PROTOCOL_POLICY_H
 
-#include "core/model/counters.h"
 #include "core/model/nic_state.h"
+#include "core/model/troubles.h"
 #include "core/protocol/finding_id.h"
 #include "util/time.h"
 #include "wire/lldpdu.h"
@@ -124,9 +124,10 @@ static inline bool policy_is_lossy(const struct port_policy *policy)
 }
 
 /* Pauses that last count as back-pressure from a fifth of a storm on. */
-static inline struct pause_limit policy_pressure_limit(const struct port_policy *policy)
+static inline struct pause_limit policy_pressure_limit(const struct port_policy *policy,
+						       uint32_t speed)
 {
-	return (struct pause_limit){ policy->storm_time / 5.0, policy->storm_rate / 5.0 };
+	return (struct pause_limit){ policy->storm_time / 5.0, policy->storm_rate / 5.0, speed };
 }
 
 static inline msec_t policy_peer_grace(const struct port_policy *policy)

@@ -65,7 +65,8 @@ static bool next_setting(const struct planning *plan, struct nic_write *write)
 	enum nic_item item = write->item;
 	const struct nic_want *want = plan->want;
 
-	if (!(want->settings.has & ~plan->ledger->unavailable & ITEM_BIT(item)) ||
+	if (!(want->settings.has & ~plan->ledger->unavailable & ~plan->have->locked &
+	      ITEM_BIT(item)) ||
 	    !setting_available(plan->have, plan->driver, item))
 		return false;
 	/* This shortcut matters, since the function runs for every item at every input. */

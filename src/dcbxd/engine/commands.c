@@ -94,9 +94,31 @@ static void check(const struct call *call)
 	client_end_list(call->client, with_ready(host_fields(call), call, ready));
 }
 
+static json_t *report_counted(const struct port_view *port, msec_t now)
+{
+	json_t *json = report_port_counters(port, now);
+
+	if (port->counters)
+		put(json, "counted_ms",
+		    json_integer(
+			    (json_int_t)(clock_wall() - clock_now() + port->counters->counted_at)));
+	return json;
+}
+
 static void counters(const struct call *call)
 {
-	list_ports(call, report_port_counters, false);
+	list_ports(call, report_counted, false);
+}
+
+static void use(const struct call *call)
+{
+	for (size_t i = 0; i < call->chosen.count; i++) {
+		port_claim(call->chosen.ports[i]->port, client_pid(call->client),
+			   flag_of(call->request->json, "ended"), clock_now());
+		recording_use(call->chosen.ports[i], false);
+		engine_port_touch(call->chosen.ports[i]);
+	}
+	client_reply(call->client, json_pack("{sI}", "used", (json_int_t)call->chosen.count));
 }
 
 /*
@@ -288,7 +310,7 @@ static void capture(const struct call *call)
 }
 
 /* What is looked up afresh before a command answers. */
-enum { TELLS_USE = 1, TELLS_HOST = 2 };
+enum { TELLS_USE = 1, TELLS_HOST = 2, TELLS_COUNTERS = 4 };
 
 static const struct command {
 	const char *name;
@@ -299,7 +321,8 @@ static const struct command {
 	{ "show", false, show, TELLS_USE | TELLS_HOST },
 	{ "peer", false, peer },
 	{ "check", false, check, TELLS_HOST },
-	{ "counters", false, counters },
+	{ "counters", false, counters, TELLS_COUNTERS },
+	{ "use", false, use },
 	{ "history", false, history },
 	{ "monitor", false, monitor },
 	{ "metrics", false, metrics, TELLS_USE | TELLS_HOST },
@@ -338,6 +361,8 @@ static void run(const struct command *command, const struct call *call)
 		surveys_refresh(call->engine, call->chosen.ports, call->chosen.count);
 
 	waits |= command->tells & TELLS_HOST && refresh_host(call->engine);
+	waits |= command->tells & TELLS_COUNTERS &&
+		 surveys_refresh_counters(call->engine, call->chosen.ports, call->chosen.count);
 	if (!waits || !client_postpone(call->client))
 		command->run(call);
 }

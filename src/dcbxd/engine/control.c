@@ -21,6 +21,7 @@ struct client {
 	struct control *control;
 	struct bufferevent *stream;
 	uid_t uid;
+	pid_t pid;
 	bool privileged;
 	bool input_ended, closing;
 	size_t listed;
@@ -40,6 +41,11 @@ struct control {
 bool client_may_change(const struct client *client)
 {
 	return client->privileged;
+}
+
+uint32_t client_pid(const struct client *client)
+{
+	return (uint32_t)client->pid;
 }
 
 static struct evbuffer *output_of(const struct client *client)
@@ -260,6 +266,7 @@ static void identify(struct client *client, int fd, const struct accounts *accou
 
 	getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &len);
 	client->uid = peer.uid;
+	client->pid = peer.pid;
 	client->privileged =
 		peer.uid == 0 || peer.uid == accounts->owner ||
 		(accounts->has_control_group && in_group(fd, &peer, accounts->control_group));

@@ -38,6 +38,8 @@ void control_free(struct control *control);
 
 /* True for root, the user who started the daemon, and members of the control group. */
 bool client_may_change(const struct client *client);
+/* 0 if it is in another pid namespace. */
+uint32_t client_pid(const struct client *client);
 
 /* Each request gets exactly one of these answers. They take over the JSON. */
 void client_reply(struct client *client, json_t *fields);

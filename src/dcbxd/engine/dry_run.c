@@ -1,11 +1,23 @@
 #include "dcbxd/engine/dry_run.h"
 
 #include "dcbxd/engine/memory.h"
+#include "dcbxd/engine/wires.h"
 #include "report/json.h"
 #include "util/alloc.h"
 
 /* What the clients wait for while NICs are read. No reading of the policy has this token. */
 #define NICS_READ UINT64_MAX
+
+/* The running port, unless the policy would give its wire another leader and so start it afresh. */
+static const struct engine_port *lasting_port(const struct engine *engine,
+					      const struct config *config, size_t position)
+{
+	const struct link *link = link_at(engine, position);
+
+	return wire_leader(engine, config, link) == link->info.leader
+		       ? engine_port_at(engine, position)
+		       : NULL;
+}
 
 /* Asks for each NIC that the policy would newly take. True once all of them have been read. */
 static bool read_new_nics(struct engine *engine)
@@ -16,14 +28,16 @@ static bool read_new_nics(struct engine *engine)
 		struct link *link = engine->links.slot[i].value;
 		struct port_policy policy;
 
-		if (!link->reading && !engine_port_at(engine, i) && link_has_nic(&link->info) &&
+		if (!link->reading && !lasting_port(engine, &engine->dry_run, i) &&
+		    link_has_nic(&link->info) &&
 		    link_policy(engine, &engine->dry_run, link, &policy)) {
 			policy_clear(&policy);
 			link->reading = allocate(sizeof(*link->reading));
 			link->reading->awaited = true;
 			outbox_send(&engine->outbox,
-				    (struct message){ .type = MESSAGE_READ_UNMANAGED,
-						      .index = link->info.index });
+				    (struct message){ MESSAGE_READ_UNMANAGED, link->info.index,
+						      .follows = wire_leader(
+							      engine, &engine->dry_run, link) });
 		}
 		ready &= !link->reading || !link->reading->awaited;
 	}
@@ -68,7 +82,7 @@ static struct port *preview_new(const struct engine *engine, const struct link *
 					       .simulated = true },
 			 clock_now());
 
-	if (link_is_vf(&link->info)) {
+	if (link_has_parent(&link->info)) {
 		struct parent_port parent = host_parent_of(&engine->host, &link->info);
 
 		port_set_parent(port, &parent, clock_now());
@@ -95,16 +109,18 @@ static json_t *port_json(const struct link *link, const char *change)
 /* NULL if the link is no port, now or then. */
 static json_t *preview(struct engine *engine, const struct config *config, size_t position)
 {
-	const struct link *link = engine->links.slot[position].value;
 	const struct engine_port *managed = engine_port_at(engine, position);
+	struct link link = *link_at(engine, position);
 	struct port_policy policy;
 	json_t *json;
 
-	if (!link_policy(engine, config, link, &policy))
-		return managed ? port_json(link, "dropped") : NULL;
-	json = with_writes(port_json(link, change_of(managed, &policy)),
-			   managed ? port_preview(managed->port, &policy, clock_now())
-				   : preview_new(engine, link, &policy));
+	wire_follow(&link, wire_leader(engine, config, link_at(engine, position)));
+	if (!link_policy(engine, config, &link, &policy))
+		return managed ? port_json(&link, "dropped") : NULL;
+	json = with_writes(port_json(&link, change_of(managed, &policy)),
+			   managed && (!link.reading || lasting_port(engine, config, position))
+				   ? port_preview(managed->port, &policy, clock_now())
+				   : preview_new(engine, &link, &policy));
 	policy_clear(&policy);
 	return json;
 }

@@ -33,6 +33,15 @@ static void on_event(void *context, const struct port_event *event)
 	history_event(managed, event);
 }
 
+static void ask_to_attach(const struct engine_port *managed)
+{
+	const struct link *link = u64map_find(&managed->engine->links, managed->index);
+
+	outbox_send(&managed->engine->outbox,
+		    (struct message){ MESSAGE_ATTACH, managed->index, managed->serial,
+				      .follows = link->info.leader });
+}
+
 struct engine_port *engine_port_new(struct engine *engine, uint32_t index)
 {
 	struct engine_port *managed = allocate(sizeof(*managed));
@@ -41,7 +50,7 @@ struct engine_port *engine_port_new(struct engine *engine, uint32_t index)
 	managed->index = index;
 	managed->serial = ++engine->last_serial;
 	managed->deadline = NEVER;
-	engine_port_ask(managed, MESSAGE_ATTACH);
+	ask_to_attach(managed);
 	return managed;
 }
 
@@ -50,7 +59,7 @@ void engine_port_retry(struct engine_port *managed)
 {
 	engine_port_ask(managed, MESSAGE_DETACH);
 	managed->serial = ++managed->engine->last_serial;
-	engine_port_ask(managed, MESSAGE_ATTACH);
+	ask_to_attach(managed);
 }
 
 static void start_port(struct link *link, const struct port_policy *policy,
@@ -123,13 +132,17 @@ void engine_port_take_readback(struct engine_port *managed, const struct message
 	engine_port_touch(managed);
 }
 
-void engine_port_take_counters(struct engine_port *managed, struct bytes data)
+void engine_port_take_counters(struct engine_port *managed, struct bytes data, bool glance)
 {
 	struct cursor c = cursor_over(data);
-	struct counter_sample sample;
+	struct counter_reading reading;
 
-	take_into(&c, &sample, sizeof(sample));
-	port_set_counters(managed->port, &sample, clock_now());
+	take_into(&c, &reading, sizeof(reading));
+	if (glance) {
+		port_set_glance(managed->port, &reading);
+		return;
+	}
+	port_set_counters(managed->port, &reading, clock_now());
 	recording_use(managed, false);
 	engine_port_touch(managed);
 }

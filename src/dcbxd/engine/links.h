@@ -44,6 +44,8 @@ struct unmanaged_read {
 struct link {
 	struct link_info info;
 	bool in_dump;
+	bool can_dcb;  /* `info` denies it while the link has a leader */
+	bool own_wire; /* it hears another neighbour than its leader, whatever the driver says */
 	struct engine_port *managed;
 	struct roster_entry *enrolled;	/* NULL unless it is a port, or has strayed */
 	struct unmanaged_read *reading; /* for a dry run, if it is not managed */

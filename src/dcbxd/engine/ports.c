@@ -4,6 +4,7 @@
 
 #include "dcbxd/engine/engine_port.h"
 #include "dcbxd/engine/recording.h"
+#include "dcbxd/engine/wires.h"
 #include "record/notes.h"
 #include "util/alloc.h"
 
@@ -38,9 +39,14 @@ static bool give_policy(struct engine *engine, struct link *link, const struct p
 /* Applies the policy to the link again. Returns whether that has changed anything. */
 static bool reconsider(struct engine *engine, struct link *link, bool reloaded)
 {
+	uint32_t leader = wire_leader(engine, &engine->config, link);
 	struct port_policy policy;
-	bool changed = !link->managed;
+	bool changed;
 
+	if (link->info.leader != leader)
+		release(link, true, "another function speaks for its wire now; starting afresh");
+	wire_follow(link, leader);
+	changed = !link->managed;
 	if (!link_policy(engine, &engine->config, link, &policy)) {
 		release(link, true, UNMATCHED);
 		roster_review_link(engine, link);
@@ -70,6 +76,8 @@ static bool reconsider_all(struct engine *engine, bool reloaded)
 
 void ports_retry(struct engine *engine)
 {
+	if (wires_review(engine))
+		reconsider_all(engine, false);
 	for (size_t i = 0; i < engine->links.count; i++) {
 		struct engine_port *managed = link_at(engine, i)->managed;
 
@@ -127,12 +135,16 @@ void ports_take_link(struct engine *engine, const struct link_info *info)
 	struct link *link = u64map_find(&engine->links, info->index);
 	bool renamed = !link || strcmp(link->info.name, info->name) != 0;
 	bool joined_or_left = (link && link->info.bonded) != info->bonded;
+	uint32_t leader;
 
 	if (!link) {
 		link = allocate(sizeof(*link));
 		u64map_insert(&engine->links, info->index, link);
 	}
+	leader = link->info.leader;
 	link->info = *info;
+	link->can_dcb = info->can_dcb;
+	wire_follow(link, leader);
 	link->in_dump = true;
 	if (renamed || joined_or_left)
 		intent_note_links(&engine->intent);
@@ -144,7 +156,8 @@ void ports_take_link(struct engine *engine, const struct link_info *info)
 	/* In a dump a member may come before its bond. */
 	if (engine->dumping)
 		return;
-	if (joined_or_left || (renamed && (info->kind == LINK_BOND || info->bonded)))
+	if (joined_or_left ||
+	    (renamed && (info->kind == LINK_BOND || info->bonded || wire_is_shared(engine, info))))
 		reconsider_all(engine, false);
 	else
 		reconsider(engine, link, false);
@@ -160,6 +173,7 @@ static void forget(struct engine *engine, struct link *link)
 void ports_take_link_gone(struct engine *engine, uint32_t index, bool moved)
 {
 	struct link *link = u64map_find(&engine->links, index);
+	bool shared;
 
 	if (!link)
 		return;
@@ -167,7 +181,10 @@ void ports_take_link_gone(struct engine *engine, uint32_t index, bool moved)
 	release(link, false, NULL);
 	roster_note_departure(engine, link, moved);
 	intent_note_links(&engine->intent);
+	shared = wire_is_shared(engine, &link->info);
 	forget(engine, link);
+	if (shared)
+		reconsider_all(engine, false);
 }
 
 void ports_begin_dump(struct engine *engine)

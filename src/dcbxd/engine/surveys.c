@@ -67,6 +67,21 @@ bool surveys_refresh(struct engine *engine, struct engine_port *const *ports, si
 	return begin_to_wait(engine, asked);
 }
 
+bool surveys_refresh_counters(struct engine *engine, struct engine_port *const *ports, size_t count)
+{
+	bool asked = false;
+
+	/* With hundreds of ports a round of readings is long, and a second must not queue behind
+	 * it. */
+	for (size_t i = 0; !engine->surveys.answering && !engine->surveys.syncs && i < count; i++) {
+		if (port_want_glance(ports[i]->port, clock_now())) {
+			engine_port_ask(ports[i], MESSAGE_GLANCE);
+			asked = true;
+		}
+	}
+	return begin_to_wait(engine, asked);
+}
+
 bool surveys_refresh_lent(struct engine *engine)
 {
 	return begin_to_wait(engine, roster_seek_lent(engine));

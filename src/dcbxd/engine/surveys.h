@@ -1,7 +1,8 @@
 /*
- * What is looked up only for somebody who wants to know: who uses the ports, whether the policy's
- * files have changed, and whether the NICs that are lent still exist. The answer to such a request
- * waits for that, but only for a moment, as the NIC process may be waiting for a driver.
+ * What is looked up only for somebody who wants to know: who uses the ports, their counters,
+ * whether the policy's files have changed, and whether the NICs that are lent still exist. The
+ * answer to such a request waits for that, but only for a moment, as the NIC process may be waiting
+ * for a driver.
  */
 #ifndef DCBXD_ENGINE_SURVEYS_H
 #define DCBXD_ENGINE_SURVEYS_H
@@ -22,6 +23,9 @@ struct surveys {
 void surveys_init(struct engine *engine);
 /* Surveys those of the ports that need it; NULL stands for all. True if an answer should wait. */
 bool surveys_refresh(struct engine *engine, struct engine_port *const *ports, size_t count);
+/* The same for their counters. */
+bool surveys_refresh_counters(struct engine *engine, struct engine_port *const *ports,
+			      size_t count);
 /* The same for the NICs that are lent. */
 bool surveys_refresh_lent(struct engine *engine);
 void surveys_take_sync(struct engine *engine);

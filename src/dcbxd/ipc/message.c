@@ -88,6 +88,7 @@ static void addressed_vlans(struct codec *c, struct addressed_vlans *list)
 	for (size_t i = 0; i < smaller(list->count, LISTED_VLANS); i++) {
 		string(c, list->vlan[i].name.s, sizeof(list->vlan[i].name.s));
 		RAW(c, list->vlan[i].map);
+		RAW(c, list->vlan[i].id);
 	}
 }
 
@@ -137,6 +138,7 @@ static void nic_field(struct codec *c, struct nic_state *s, const struct nic_fie
 		string(c, member, field->size);
 		break;
 	case FIELD_NUMBER:
+	case FIELD_ITEMS:
 	case FIELD_ROUTES:
 		raw(c, member, field->size);
 		break;
@@ -162,6 +164,8 @@ static void link_part(struct codec *c, struct message *m)
 	flag(c, &link->can_dcb);
 	flag(c, &link->has_roce);
 	RAW(c, link->physfn);
+	RAW(c, link->wire);
+	RAW(c, link->number);
 	flag(c, &link->up);
 	flag(c, &link->disabled);
 	RAW(c, link->carrier_downs);
@@ -235,7 +239,14 @@ static void result_part(struct codec *c, struct message *m)
 	state(c, &m->result.state);
 }
 
+static void attach_part(struct codec *c, struct message *m)
+{
+	flag(c, &m->follows);
+}
+
 static void (*const parts[MESSAGE_TYPE_COUNT])(struct codec *c, struct message *m) = {
+	[MESSAGE_ATTACH] = attach_part,
+	[MESSAGE_READ_UNMANAGED] = attach_part,
 	[MESSAGE_WRITE] = write_part,
 	[MESSAGE_LINK] = link_part,
 	[MESSAGE_ATTACHED] = attached_part,

@@ -13,7 +13,7 @@
 
 enum message_type {
 	/* From the engine. */
-	MESSAGE_ATTACH, /* open this link's packet socket */
+	MESSAGE_ATTACH, /* follows; open this link's packet socket */
 	MESSAGE_DETACH,
 	MESSAGE_READ,
 	MESSAGE_WRITE,	   /* write, ticket */
@@ -21,8 +21,9 @@ enum message_type {
 	MESSAGE_KEEP,	   /* data: the file that is kept across reboots */
 	MESSAGE_SET_ASIDE, /* data: why that file is damaged or foreign */
 	MESSAGE_READ_COUNTERS,
+	MESSAGE_GLANCE, /* read them between the regular times */
 	MESSAGE_TAKE_SURVEY,
-	MESSAGE_READ_UNMANAGED, /* read a NIC that is not attached */
+	MESSAGE_READ_UNMANAGED, /* follows; read a NIC that is not attached */
 	MESSAGE_SYNC,		/* comes back once all before it is done */
 	MESSAGE_QUIT,
 	MESSAGE_ROSTER,	      /* data: a part of that file; error: EAGAIN unless it is the last */
@@ -37,7 +38,8 @@ enum message_type {
 	MESSAGE_ATTACHED,   /* state, shared, kept; data: the state file; a socket or an error */
 	MESSAGE_STATE,	    /* state, announced */
 	MESSAGE_WRITE_DONE, /* result */
-	MESSAGE_COUNTERS,   /* data: struct counter_sample */
+	MESSAGE_COUNTERS,   /* data: struct counter_reading */
+	MESSAGE_GLANCED,    /* the same */
 	MESSAGE_UNMANAGED_STATE, /* state, shared, kept, survey; data: the state file */
 	MESSAGE_SURVEY,	     /* survey; also comes before the answer to a write with a proviso */
 	MESSAGE_LOST_ROUTES, /* data: the shell line that restores them, or nothing */
@@ -60,6 +62,7 @@ struct message {
 	uint32_t serial; /* tells this attachment of the link from an earlier one */
 	uint16_t error;
 	bool announced;
+	bool follows;	 /* another function runs DCB for the link's wire */
 	bool shared;	 /* the state file may be that of another port with the same address */
 	uint32_t ticket; /* the write is made only while the shared word still holds this number */
 	struct link_info link;

@@ -14,6 +14,7 @@
 #include "dcbxd/privileged/policy_watch.h"
 #include "dcbxd/privileged/roster_store.h"
 #include "kernel/nic_io.h"
+#include "kernel/pcie.h"
 #include "kernel/statistics.h"
 #include "util/u64map.h"
 
@@ -21,6 +22,14 @@
 struct state_name {
 	struct mac mac;
 	char port[LINK_NAME_SIZE]; /* empty unless another port has the same address */
+};
+
+/* The readings that are dear, and are repeated with the counters until they are due again. */
+struct slow_readings {
+	struct pcie_errors pcie;
+	struct optics optics;
+	msec_t pcie_due, optics_due;
+	uint32_t carrier_changes; /* when the optics were read */
 };
 
 /* A link that the engine manages. */
@@ -31,6 +40,8 @@ struct attachment {
 	struct nic_memory memory;
 	struct lost_routes lost;
 	struct statistics_layout statistics;
+	struct slow_readings slow;
+	bool follows;		  /* another function runs DCB for its wire */
 	unsigned unread;	  /* enum nic_part: what may have changed since */
 	msec_t functions_read_at; /* when all functions were last read */
 	bool function_changed;	  /* since the engine's last request */
@@ -45,6 +56,8 @@ struct nic_process {
 	const struct options *options;
 	struct policy_opener *opener;
 	const _Atomic uint32_t *wanted_write;
+	uint32_t answered_ticket;
+	msec_t wrote_at;
 	int channel;
 	struct nl_sock *requests, *events;
 	struct nl_sock *ethtool_events; /* may be NULL */
@@ -114,6 +127,9 @@ unsigned nic_read_and_keep(struct nic_process *np, struct attachment *attachment
 			   struct nic_state *state);
 /* Reads what is `unread` and `parts`, and tells the engine. */
 void nic_report_state(struct nic_process *np, struct attachment *attachment, unsigned parts);
+
+/* counting.c: answers MESSAGE_READ_COUNTERS or MESSAGE_GLANCE. */
+void nic_report_counters(struct nic_process *np, struct attachment *attachment, bool glance);
 
 /* watch.c */
 /* Passes on queued link events, and notes the rest for watch_catch_up(). */

@@ -26,7 +26,9 @@ static int copy_to_memory(int fd)
 {
 	struct bytes content = { 0 };
 	uint8_t *buffer = NULL;
-	int error = lseek(fd, 0, SEEK_CUR) < 0 ? errno : source_read(fd, &content, &buffer);
+	int error = lseek(fd, 0, SEEK_CUR) < 0
+			    ? errno
+			    : source_read(fd, CONFIG_FILE_MAX, &content, &buffer);
 	int copy = error ? -1 : memfd_create("policy", MFD_CLOEXEC);
 
 	if (!error &&

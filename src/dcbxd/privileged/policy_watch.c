@@ -19,7 +19,7 @@ static bool add_file(void *context, const char *name, int fd)
 	uint8_t *buffer = NULL;
 	struct stat status;
 	bool readable = fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode) &&
-			source_read(fd, &content, &buffer) == 0;
+			source_read(fd, CONFIG_FILE_MAX, &content, &buffer) == 0;
 	const uint64_t parts[] = { *sum, fingerprint(bytes_of_string(name)),
 				   readable ? fingerprint(content) : 0 };
 

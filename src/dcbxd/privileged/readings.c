@@ -6,18 +6,45 @@
 #include "kernel/reach.h"
 #include "kernel/routes.h"
 
+/* Two functions are in one slot if their addresses differ only after the bus's number. */
+static bool in_one_slot(const struct link_info *a, const struct link_info *b)
+{
+	const char *colon = strrchr(a->bus, ':');
+
+	return !colon || strncmp(a->bus, b->bus, (size_t)(colon - a->bus)) == 0;
+}
+
+static void add_mates(const struct nic_process *np, const struct link_info *link,
+		      struct device *device)
+{
+	for (size_t i = 0;
+	     link->wire && i < np->probed.count && device->mate_count < WIRE_MATES_MAX; i++) {
+		const struct link_info *other = np->probed.slot[i].value;
+
+		if (!link_shares_wire(link, other))
+			continue;
+		device->mate[device->mate_count++] = other->index;
+		if (!in_one_slot(link, other))
+			device->other_slots++;
+	}
+}
+
 struct device nic_device(const struct nic_process *np, const struct link_info *link)
 {
+	const struct attachment *attachment = u64map_find(&np->attachments, link->index);
 	struct device device = { .sock = np->requests,
 				 .driver = driver_for(link->driver),
 				 .ports = &np->attachments,
 				 .addresses = &np->addresses,
+				 .ethtool = &np->ethtool,
 				 .master = link->master,
-				 .can_dcb = link->can_dcb,
+				 .can_dcb = link->can_dcb && !(attachment && attachment->follows),
+				 .up = link->up,
 				 .index = link->index,
 				 .bond = link->bonded ? link->master : 0 };
 
 	memcpy(device.bus, link->bus, sizeof(device.bus));
+	add_mates(np, link, &device);
 	return device;
 }
 

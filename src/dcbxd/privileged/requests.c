@@ -64,6 +64,7 @@ static void attach(struct nic_process *np, const struct message *request)
 		.link = link,
 		.state_name = state_store_name(np, &link),
 		.nic = link_has_nic(&link) ? allocate(sizeof(struct nic_state)) : NULL,
+		.follows = request->follows,
 		.unread = ALL_PARTS,
 		.serial = request->serial,
 		.packet_fd = fd,
@@ -142,24 +143,21 @@ static void take_survey(struct nic_process *np, struct attachment *attachment,
 static void count(struct nic_process *np, struct attachment *attachment,
 		  const struct message *request)
 {
-	struct message reply = message_about(MESSAGE_COUNTERS, attachment);
-	struct device device = nic_device(np, &attachment->link);
-	struct counter_sample sample = { 0 };
-
-	if (attachment->nic)
-		statistics_read(&device, &np->ethtool, attachment->nic, &attachment->statistics,
-				&sample);
-	sample.octets = survey_octets(&device);
-	reply.data = (struct bytes){ (const uint8_t *)&sample, sizeof(sample) };
-	nic_tell(np, reply);
+	nic_report_counters(np, attachment, false);
 	watch_path(np, attachment, false);
 	/* No event tells of keep_addr_on_down, nor of all that happens in a bond or a bridge. */
 	if (attachment->nic && (attachment->nic->routes.ipv6_count || attachment->link.master))
 		route_watch_check(np, attachment);
 }
 
+static void glance(struct nic_process *np, struct attachment *attachment,
+		   const struct message *request)
+{
+	nic_report_counters(np, attachment, true);
+}
+
 /* A dry run asks about a policy that is not loaded, so only the command line can limit it. */
-static void read_unmanaged(struct nic_process *np, uint32_t index)
+static void read_unmanaged(struct nic_process *np, uint32_t index, bool follows)
 {
 	struct message reply = { .type = MESSAGE_UNMANAGED_STATE, .index = index };
 	struct nic_memory memory = { 0 };
@@ -171,6 +169,7 @@ static void read_unmanaged(struct nic_process *np, uint32_t index)
 		struct device bond;
 		struct port_query query = nic_query(np, &link, &bond);
 
+		device.can_dcb = link.can_dcb && !follows;
 		if (selection_permits(np->options, &query)) {
 			nic_reach(np, &link, &reply.state);
 			nic_read(&device, ALL_PARTS, &memory, &reply.state);
@@ -292,6 +291,8 @@ static void answer_write(struct nic_process *np, struct attachment *attachment,
 
 	if (attachment)
 		make_write(np, attachment, request, &reply.result);
+	np->answered_ticket = request->ticket;
+	np->wrote_at = clock_now();
 	nic_tell(np, reply);
 	message_clear(&reply);
 }
@@ -300,13 +301,10 @@ void nic_handle_request(struct nic_process *np, const struct message *request)
 {
 	static void (*const handlers[MESSAGE_TYPE_COUNT])(struct nic_process *, struct attachment *,
 							  const struct message *) = {
-		[MESSAGE_DETACH] = detach,
-		[MESSAGE_READ] = read_nic,
-		[MESSAGE_SAVE] = save,
-		[MESSAGE_KEEP] = save,
-		[MESSAGE_SET_ASIDE] = save,
-		[MESSAGE_READ_COUNTERS] = count,
-		[MESSAGE_TAKE_SURVEY] = take_survey,
+		[MESSAGE_DETACH] = detach,  [MESSAGE_READ] = read_nic,
+		[MESSAGE_SAVE] = save,	    [MESSAGE_KEEP] = save,
+		[MESSAGE_SET_ASIDE] = save, [MESSAGE_READ_COUNTERS] = count,
+		[MESSAGE_GLANCE] = glance,  [MESSAGE_TAKE_SURVEY] = take_survey,
 	};
 	struct attachment *any = u64map_find(&np->attachments, request->index);
 	struct attachment *attachment = any && any->serial == request->serial ? any : NULL;
@@ -318,7 +316,7 @@ void nic_handle_request(struct nic_process *np, const struct message *request)
 	else if (request->type == MESSAGE_SEEK && request->data.len > 0)
 		seek(np, request->data);
 	else if (request->type == MESSAGE_READ_UNMANAGED && request->index > 0)
-		read_unmanaged(np, request->index);
+		read_unmanaged(np, request->index, request->follows);
 	else if (request->type == MESSAGE_ATTACH && !any && request->index > 0)
 		attach(np, request);
 	else if (request->type == MESSAGE_WRITE)

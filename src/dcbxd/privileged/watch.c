@@ -348,7 +348,8 @@ void watch_path(struct nic_process *np, struct attachment *attachment, bool rero
 	if (nic_identical(&now, attachment->nic))
 		return;
 	/* A reading shows a lost carrier before its event arrives. Link-up reads the NIC anyway. */
-	if (!watch_refresh(np, device.index, &link) && link.up)
+	if (!watch_refresh(np, device.index, &link) &&
+	    (link.up || now.link_fault != attachment->nic->link_fault))
 		nic_report_state(np, attachment, ALL_PARTS & ~PART_FUNCTIONS);
 }
 

@@ -145,11 +145,34 @@ static bool is_on_a_port(const char *device, const struct reported_ports *ports)
 	return false;
 }
 
-/* Only a RoCE device has a "RoCE v2" GID, and has one in one of its first two slots. */
-static bool speaks_roce(const char *folder)
+static bool port_file_has(const char *folder, const char *file, const char *word)
 {
-	return strstr(file_line(text_of("%s/ports/1/gid_attrs/types/0", folder).s).s, "v2") ||
-	       strstr(file_line(text_of("%s/ports/1/gid_attrs/types/1", folder).s).s, "v2");
+	return strstr(file_line(text_of("%s/ports/1/%s", folder, file).s).s, word);
+}
+
+struct text job_devices_active_infiniband(void)
+{
+	struct text name = { 0 };
+	glob_t all = { 0 };
+
+	glob(RDMA_CLASS "/*", 0, NULL, &all);
+	for (size_t i = 0; !name.len && i < all.gl_pathc; i++) {
+		if (port_file_has(all.gl_pathv[i], "link_layer", "InfiniBand") &&
+		    port_file_has(all.gl_pathv[i], "state", "ACTIVE"))
+			name = text_of("%s", all.gl_pathv[i] + sizeof(RDMA_CLASS));
+	}
+	globfree(&all);
+	return name;
+}
+
+/* Only a RoCE device has a "RoCE v2" GID, and has one in one of its first two slots. */
+static const char *why_unmanaged(const char *folder)
+{
+	if (port_file_has(folder, "gid_attrs/types/0", "v2") ||
+	    port_file_has(folder, "gid_attrs/types/1", "v2"))
+		return "dcbxd does not manage its port";
+	return port_file_has(folder, "link_layer", "InfiniBand") ? "it is InfiniBand"
+								 : "it does not run RoCE";
 }
 
 void job_devices_name_unmanaged(const struct reported_ports *ports)
@@ -161,12 +184,9 @@ void job_devices_name_unmanaged(const struct reported_ports *ports)
 	for (size_t i = 0; i < all.gl_pathc; i++) {
 		const char *device = all.gl_pathv[i] + sizeof(RDMA_CLASS);
 
-		if (!is_on_a_port(device, ports) && speaks_roce(all.gl_pathv[i]) &&
-		    !physical_bus_of(all.gl_pathv[i]).len)
-			cli_fail(STATUS_DONE,
-				 "note: the RDMA device %s is left out, as dcbxd does not manage "
-				 "its port",
-				 text_escaped(device).s);
+		if (!is_on_a_port(device, ports) && !physical_bus_of(all.gl_pathv[i]).len)
+			cli_fail(STATUS_DONE, "note: the RDMA device %s is left out, as %s",
+				 text_escaped(device).s, why_unmanaged(all.gl_pathv[i]));
 	}
 	globfree(&all);
 }

@@ -20,7 +20,9 @@ struct job_devices {
 bool job_devices_within_reach(const struct reported_port *port);
 /* Adds the port's own device, or those of its functions if only they have an address here. */
 enum status job_devices_add(struct job_devices *devices, const struct reported_port *port);
-/* Notes each RoCE device of a physical port that is on none of these ports. */
+/* The name of such a device, or nothing. */
+struct text job_devices_active_infiniband(void);
+/* Notes each RDMA device of a physical port that is on none of these ports. */
 void job_devices_name_unmanaged(const struct reported_ports *ports);
 
 #endif

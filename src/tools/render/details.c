@@ -305,12 +305,6 @@ static void render_settings(struct table *table, const json_t *settings)
 		render_setting(table, json_array_get(settings, i));
 }
 
-static void render_fact(struct page *page, const char *label, const char *text)
-{
-	page_cell(page, 2, 6, STYLE_PLAIN, label);
-	page_paragraph(page, 9, STYLE_PLAIN, text);
-}
-
 static struct text describe_nic(const struct reported_port *port)
 {
 	const json_t *nic = member(port->json, "nic");
@@ -324,44 +318,9 @@ static struct text describe_nic(const struct reported_port *port)
 		text_add(&text, ", DCBX owner: %s, %lld writes%s", string_of(nic, "owner"),
 			 number_of(nic, "writes"),
 			 flag_of(nic, "software_readback")
-				 ? "; readbacks are the driver's copy, not the hardware's"
+				 ? "; readbacks may be only the driver's copy"
 				 : "");
 	return text;
-}
-
-static struct text describe_hardware(const struct reported_path *path)
-{
-	struct text text = text_of("firmware %s, driver %s",
-				   *path->firmware_version ? path->firmware_version : "unknown",
-				   *path->driver_version ? path->driver_version : "unknown");
-
-	if (path->speed)
-		text_add(&text, ", link %s", describe_rate(path->speed).s);
-	if (path->pcie_width)
-		text_add(&text, ", PCIe x%u at %g GT/s", path->pcie_width, path->pcie_speed);
-	return text;
-}
-
-static void render_addresses(struct page *page, const json_t *path)
-{
-	const json_t *way;
-	size_t i;
-
-	if (member(path, "bond_state"))
-		render_fact(page, "Bond", string_of(path, "bond_state"));
-	json_array_foreach(member(path, "addresses"), i, way) {
-		struct text text =
-			text_of("%s on %s", string_of(way, "address"), string_of(way, "interface"));
-
-		if (i == 0 && member(path, "gid_index"))
-			text_add(&text, ", GID %lld", number_of(path, "gid_index"));
-		text_add(&text, "; %s%s",
-			 member(way, "route") ? "route to " : "no route beyond its subnet",
-			 string_of(way, "route"));
-		if (member(way, "gateway"))
-			text_add(&text, " via %s", string_of(way, "gateway"));
-		render_fact(page, "IP", text.s);
-	}
 }
 
 static void render_head(struct page *page, const struct reported_port *port)
@@ -398,9 +357,7 @@ static void render_head(struct page *page, const struct reported_port *port)
 			    number_of(lldp, "frames_in"), number_of(lldp, "frames_discarded"))
 			    .s);
 	render_fact(page, "Driver", describe_nic(port).s);
-	if (member(port->json, "path"))
-		render_fact(page, "NIC", describe_hardware(&port->path).s);
-	render_addresses(page, member(port->json, "path"));
+	render_path(page, port);
 	if (member(port->json, "path") && member(port->json, "use"))
 		render_fact(page, "Use", describe_users(member(port->json, "use")).s);
 	if (member(port->json, "function_of"))

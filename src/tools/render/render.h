@@ -21,6 +21,9 @@ void render_host_findings(struct page *page, const json_t *reply);
 void render_counters(struct page *page, const json_t *ports);
 /* Only those whose `delta` is not 0. */
 void render_counters_since(struct page *page, const json_t *ports);
+/* What one port has counted between two replies to `counters`, as `dcbctl run` says it. */
+void render_job_counters(struct page *page, const struct reported_port *port, const json_t *before,
+			 const json_t *after);
 void render_history(struct page *page, const json_t *events);
 void render_event(struct page *page, const json_t *event);
 
@@ -28,6 +31,8 @@ void render_event(struct page *page, const json_t *event);
 /* Reads and renders each port, with an empty line between them. */
 void render_each(struct page *page, const json_t *ports,
 		 void (*render)(struct page *page, const struct reported_port *port));
+void render_fact(struct page *page, const char *label, const char *text);
+void render_path(struct page *page, const struct reported_port *port);
 void render_verdict(struct page *page, const struct reported_port *port);
 /* A port's SR-IOV functions as a table, which may be absent; and in a few words. */
 void render_functions(struct page *page, const json_t *functions);

@@ -45,7 +45,7 @@ static void parent_changed(struct simulator *simulator, struct port *port, const
 {
 	struct parent_port parent = note_read_parent(note);
 
-	if (link_is_vf(port_link(port)))
+	if (link_has_parent(port_link(port)))
 		port_set_parent(port, &parent, simulator->now);
 }
 

@@ -104,7 +104,8 @@ bool bench_survey(struct bench *b)
 	b->wants_count = b->wants_survey = false;
 	if (counts) {
 		bench_traffic(b, b->octets_per_ms);
-		port_set_counters(b->port, &(struct counter_sample){ .octets = b->octets }, b->now);
+		port_set_counters(b->port, &(struct counter_reading){ .octets = b->octets },
+				  b->now);
 	}
 	if (surveys)
 		tell_survey(b);
