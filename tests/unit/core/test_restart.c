@@ -190,7 +190,7 @@ static void count(struct bench *b, enum counter counter, unsigned slot, uint64_t
 	struct counter_sample sample = { 0 };
 
 	counter_sample_set(&sample, counter, slot, value);
-	port_set_counters(b->port, &sample, b->now);
+	port_set_counters(b->port, &(struct counter_reading){ sample }, b->now);
 	bench_poll(b);
 	bench_wait(b, COUNTER_INTERVAL);
 }

@@ -213,25 +213,35 @@ static void other_rail(struct bench *b, bool on)
 			 on ? (struct sibling){ "eth1", BIT(4), 4, 34 } : (struct sibling){ 0 });
 }
 
+static void add_named(struct counter_sample *sample, const struct counter_alias *aliases,
+		      const char *name, uint64_t value)
+{
+	unsigned slot;
+	const struct counter_alias *alias = counter_alias_for(aliases, name, &slot);
+
+	if (alias)
+		counter_sample_set(sample, alias->counter, slot, value);
+}
+
 /* Four readings in which one counter grows, under the name that a driver gives it. */
 static void count(struct bench *b, const char *driver, const char *name, uint64_t per_second)
 {
 	for (uint64_t reading = 0; reading < (per_second ? 4 : 16); reading++) {
-		struct counter_sample sample = { 0 };
+		struct counter_reading read = { 0 };
 
-		counter_sample_add(&sample, driver_mlx5.rdma_counters, "rp_cnp_handled", 7);
-		counter_sample_add(&sample, driver_for(driver)->rdma_counters, name,
-				   reading * 5 * per_second);
-		counter_sample_add(&sample, driver_for(driver)->counters, name,
-				   reading * 5 * per_second);
-		port_set_counters(b->port, &sample, b->now);
+		counter_sample_set(&read.sample, COUNTER_CNP_RECEIVED, WHOLE_PORT, 7);
+		add_named(&read.sample, driver_for(driver)->rdma_counters, name,
+			  reading * 5 * per_second);
+		add_named(&read.sample, driver_for(driver)->counters, name,
+			  reading * 5 * per_second);
+		port_set_counters(b->port, &read, b->now);
 		bench_wait(b, COUNTER_INTERVAL);
 	}
 }
 
 static void many_pauses(struct bench *b, bool on)
 {
-	count(b, "ice", "tx_priority_3_xoff.nic", on ? 20001 : 4000);
+	count(b, "ice", "tx_priority_3_xoff.nic", on ? 20001 : 100);
 }
 
 static void long_pauses(struct bench *b, bool on)
@@ -269,6 +279,78 @@ static void crc_errors(struct bench *b, bool on)
 static void timeouts(struct bench *b, bool on)
 {
 	count(b, "mlx5_core", "local_ack_timeout_err", on ? 2 : 0);
+}
+
+static void read_counters(struct bench *b, struct counter_reading *reading, bool on)
+{
+	for (uint64_t n = 0; n < (on ? 4 : 16); n++) {
+		for (enum counter c = 0; c < COUNTER_COUNT; c++) {
+			for (unsigned slot = 0; slot < COUNTER_SLOTS; slot++)
+				reading->sample.value[c][slot] *= 1 + on;
+		}
+		port_set_counters(b->port, reading, b->now);
+		bench_wait(b, COUNTER_INTERVAL);
+	}
+}
+
+static void job_on_0(struct bench *b, bool on)
+{
+	struct counter_reading reading = { 0 };
+
+	counter_sample_set(&reading.sample, COUNTER_RDMA_PACKETS_SENT, WHOLE_PORT, 1000);
+	counter_sample_set(&reading.sample, COUNTER_PACKETS_SENT, 0, 1000);
+	counter_sample_set(&reading.sample, COUNTER_PACKETS_SENT, 3, 0);
+	read_counters(b, &reading, on);
+}
+
+static void aer(struct bench *b, bool on)
+{
+	struct counter_reading reading = { 0 };
+
+	counter_sample_set(&reading.sample, COUNTER_PCIE_UNCORRECTED, WHOLE_PORT, 1);
+	read_counters(b, &reading, on);
+}
+
+static void hot_module(struct bench *b, bool on)
+{
+	struct counter_reading reading = {
+		.optics = { OPTICS_READ, { { 9000, on ? 20000 : 9000, { 19200, 0 } } } }
+	};
+
+	read_counters(b, &reading, true);
+}
+
+PATH_FAULT(locked_down, locked, ITEM_BIT(ITEM_CNP_DSCP), 0)
+
+static void lockdown(struct bench *b, bool on)
+{
+	b->nic.settings.number[ITEM_CNP_DSCP] = on ? 0 : 48;
+	locked_down(b, on);
+}
+
+static void no_rdma_cm(struct bench *b, bool on)
+{
+	b->nic.settings.has ^= ITEM_BIT(ITEM_TOS);
+	read_again(b);
+}
+
+static void on_vlan_100(struct bench *b, bool on)
+{
+	b->nic.addressed_vlans = (struct addressed_vlans){ on, { { { "v100" }, .id = 100 } } };
+	read_again(b);
+}
+
+static void lists_vlan_7(struct lldpdu *offer)
+{
+	offer->present |= BIT(TLV_VLAN_NAME);
+	offer->vlan_name[offer->vlan_name_count++] =
+		(struct vlan_name){ 7, bytes_of_string("other") };
+}
+
+static void in_port_channel(struct lldpdu *offer)
+{
+	offer->present |= BIT(TLV_AGGREGATION);
+	offer->aggregation.status = AGGREGATION_CAPABLE | AGGREGATION_ACTIVE;
 }
 
 static void flaps(struct bench *b, bool on)
@@ -327,6 +409,12 @@ static void irdma_on_a_vlan(struct bench *b, bool on)
 {
 	b->nic.addressed_vlans.count = b->nic.vlan_count = on;
 	reload_driver(b, on ? "ice" : "mlx5_core", on ? b->keys.s : PROFILE);
+}
+
+static void old_irdma(struct bench *b, bool on)
+{
+	b->nic.driver_version = (struct version){ "5.15.0-91-generic" };
+	reload_driver(b, on ? "ice" : "mlx5_core", PROFILE);
 }
 
 static void udev_rule(struct bench *b, bool on)
@@ -427,6 +515,14 @@ const struct story stories[] = {
 	{ "lossy-pauses", PROFILE, NULL, pauses_on_0 },
 	{ "link-errors", PROFILE, NULL, crc_errors },
 	{ "retransmissions", PROFILE, NULL, timeouts },
+	{ "traffic-lossy", PROFILE, NULL, job_on_0 },
+	{ "pcie-errors", PROFILE, NULL, aer },
+	{ "optics-failing", PROFILE, NULL, hot_module },
+	{ "kernel-lockdown", PROFILE, NULL, lockdown },
+	{ "tos-unknown", PROFILE, NULL, no_rdma_cm },
+	{ "dscp-ignored", PROFILE, NULL, old_irdma },
+	{ "vlan-unlisted", PROFILE, lists_vlan_7, on_vlan_100 },
+	{ "peer-aggregated", PROFILE, in_port_channel },
 	{ "wrong-peer", PROFILE "expect { peer-port = \"Ethernet*\" }" },
 	{ "link-flapping", PROFILE, NULL, flaps },
 	{ "link-slow", PROFILE "expect { speed = 400G }" },

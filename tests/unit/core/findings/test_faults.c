@@ -18,7 +18,8 @@ static void pass(struct rail *r, unsigned seconds)
 			bench_hear(r->b, with_pfc(FROM(SWITCH), r->pfc));
 		bench_wait(r->b, SECONDS(1));
 		if (second % 5 == 0)
-			port_set_counters(r->b->port, &r->sample, r->b->now);
+			port_set_counters(r->b->port, &(struct counter_reading){ r->sample },
+					  r->b->now);
 		bench_poll(r->b);
 	}
 }
@@ -99,7 +100,7 @@ TEST(a_reboot_of_the_switch_leaves_no_fault)
 	grow(&r, COUNTER_FEC_UNCORRECTABLE, WHOLE_PORT, 100000);
 	grow(&r, COUNTER_DISCARDS, 3, 7);
 	bench_wait(r.b, SECONDS(5));
-	port_set_counters(r.b->port, &r.sample, r.b->now);
+	port_set_counters(r.b->port, &(struct counter_reading){ r.sample }, r.b->now);
 	bench_wait(r.b, 900);
 	bench_link(r.b, false);
 	for (unsigned i = 0; i < 3; i++) {

@@ -302,8 +302,8 @@ TEST(congestion_control_is_unknown_until_the_nic_has_reacted_to_a_cnp)
 	assert_int_equal(finding_of(b, "ecn-unverified").severity, LEVEL_WARNING);
 	assert_true(link_of(b, CHAIN_RDMA).state == STATE_UNKNOWN &&
 		    !link_of(b, CHAIN_RDMA).blocks);
-	counter_sample_add(&sample, driver_mlx5.rdma_counters, "rp_cnp_handled", 1);
-	port_set_counters(b->port, &sample, b->now);
+	counter_sample_set(&sample, COUNTER_CNP_RECEIVED, WHOLE_PORT, 1);
+	port_set_counters(b->port, &(struct counter_reading){ sample }, b->now);
 	assert_false(bench_finds(b, "ecn-unverified"));
 	assert_int_equal(link_of(b, CHAIN_RDMA).state, STATE_PROVEN);
 	bench_free(b);
