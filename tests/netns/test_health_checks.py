@@ -71,6 +71,14 @@ def test_the_nhc_check_gives_die_only_text_that_is_safe_to_evaluate(switch, daem
     assert nhc() == (1, "check_dcbx: dcbxd:no-answer\n") and not (folder / "pwned").exists()
 
 
+def test_the_nhc_check_finds_a_dcbctl_from_source_under_nhcs_own_path(switch, daemon):
+    host = daemon(POLICY)
+    switch.offer(*f.roce_offer())
+    host.ctl("wait")
+    run("unshare", "--mount", "bash", "-ec", f"mount --bind {BUILD} /usr/local/sbin; PATH=/sbin:/usr/sbin:/bin:/usr/bin"
+        f"; . {HEALTH}/dcbxd.nhc; check_dcbx -S {host.socket}")
+
+
 def test_the_node_problem_rule_is_ok_a_problem_or_unknown(switch, daemon):
     monitor = json.loads((HEALTH / "node-problem-detector.json").read_text())
     rule, = monitor["rules"]

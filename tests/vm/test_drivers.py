@@ -108,3 +108,18 @@ def test_an_observer_writes_nothing(bench):
     becomes(host.findings, ["ecn-off", "nic-drift", "pfc-mismatch", "roce-lossy"])
     host.ctl("apply", "nic0")
     stays(lambda: (card.writes(), switch.heard), (0, []), 1.2)
+
+
+def test_a_bonds_member_speaks_under_its_own_address_and_says_that_it_is_aggregated(nic, switch_on, daemon, cleanup):
+    cards = [nic("plain", f"nic{n}", f"sw{n}") for n in range(2)]
+    addresses = [card.path("address").read_text().strip() for card in cards]
+    sh("modprobe bonding max_bonds=0; ip link add bond0 up type bond mode balance-xor"
+       "; for n in 0 1; do ip link set nic$n down; ip link set nic$n master bond0; done")
+    cleanup.callback(sh, "ip link del bond0")
+    switches = [switch_on(card.far) for card in cards]
+    daemon('port "bond0" {}')
+    for switch, address in zip(switches, addresses):
+        frame = switch.last()
+        assert (frame.source, frame.tlvs[2][1:]) == (address, f.octets(address))
+        # Capable, enabled, and a member of the aggregator whose number follows.
+        assert frame.tlvs[f.DOT1 + b"\x07"] == b"\x07" + cards[0].number("master/ifindex").to_bytes(4, "big")
