@@ -14,7 +14,8 @@ def test_an_unwilling_port_keeps_its_table_and_says_that_it_is_unwilling(switch,
     host = daemon('port "h0" { willing = false  %s }' % OWN_TABLE)
     switch.offer(f.ets_reco(f.TABLE_10_80_10))
     until(lambda: host.port()["ets"]["recommended"])
-    stays(lambda: (switch.last().shares[:3], switch.last().tlvs[f.DOT1 + b"\x09"][0] >> 7), ([70, 30, 0], 0), 1)
+    stays(lambda: (switch.last().shares[:3], switch.last(
+    ).tlvs[f.DOT1 + b"\x09"][0] >> 7), ([70, 30, 0], 0), 1)
     assert host.port()["ets"]["operational"]["tc_bw"][:3] == [70, 30, 0]
 
 
@@ -53,7 +54,8 @@ def test_a_new_host_name_is_advertised_by_the_same_neighbour(switch, daemon, cle
     cleanup.callback(socket.sethostname, os.uname().nodename)
     socket.sethostname("renamed")
     becomes(lambda: switch.last().tlvs[5], b"renamed")
-    assert {(frame.tlvs[1], frame.tlvs[2], frame.ttl > 0) for frame in switch.heard} == {(first.tlvs[1], first.tlvs[2], True)}
+    assert {(frame.tlvs[1], frame.tlvs[2], frame.ttl > 0)
+            for frame in switch.heard} == {(first.tlvs[1], first.tlvs[2], True)}
 
 
 def test_both_ends_see_each_other_again_after_all_links_have_flapped_at_once(veth, daemon):

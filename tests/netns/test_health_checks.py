@@ -75,7 +75,8 @@ def test_the_nhc_check_finds_a_dcbctl_from_source_under_nhcs_own_path(switch, da
     host = daemon(POLICY)
     switch.offer(*f.roce_offer())
     host.ctl("wait")
-    run("unshare", "--mount", "bash", "-ec", f"mount --bind {BUILD} /usr/local/sbin; PATH=/sbin:/usr/sbin:/bin:/usr/bin"
+    run("unshare", "--mount", "bash", "-ec",
+        f"mount --bind {BUILD} /usr/local/sbin; PATH=/sbin:/usr/sbin:/bin:/usr/bin"
         f"; . {HEALTH}/dcbxd.nhc; check_dcbx -S {host.socket}")
 
 

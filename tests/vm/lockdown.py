@@ -22,11 +22,13 @@ def test_what_is_out_of_reach_is_named_and_never_tried(realnic, rdma, switch_on,
         devices.append(rdma(driver, f"nic{rail}", f"roce{rail}"))
         give_address(f"nic{rail}", rail)
         switch_on(f"sw{rail}", interval=2).offer(*f.roce_offer())
-    sh("mount -t securityfs none /sys/kernel/security; grep -qF '[integrity]' /sys/kernel/security/lockdown ||"
+    sh("mount -t securityfs none /sys/kernel/security\n"
+       "grep -qF '[integrity]' /sys/kernel/security/lockdown ||"
        " echo integrity >/sys/kernel/security/lockdown" + ("" if securityfs else "; umount -a -t securityfs"))
     host = daemon(POLICY)
     host.ctl("wait")
-    becomes(lambda: [[x["id"] for x in port["findings"] if not x["accepted"]] for port in host.ports().values()],
+    becomes(lambda: [[x["id"] for x in port["findings"] if not x["accepted"]]
+                     for port in host.ports().values()],
             [["kernel-lockdown"]] * 2)
     nvidia, broadcom = (port["findings"][0]["evidence"] for port in host.ports().values())
     assert nvidia.endswith("can be neither set nor read: cnp-dscp, cnp-priority.")

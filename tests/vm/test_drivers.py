@@ -1,4 +1,6 @@
 """What reaches each of simnic's models, and at what cost. The numbers are the field reports'."""
+import signal
+
 import pytest
 
 import frames as f
@@ -110,7 +112,8 @@ def test_an_observer_writes_nothing(bench):
     stays(lambda: (card.writes(), switch.heard), (0, []), 1.2)
 
 
-def test_a_bonds_member_speaks_under_its_own_address_and_says_that_it_is_aggregated(nic, switch_on, daemon, cleanup):
+def test_a_bonds_member_speaks_under_its_own_address_and_says_that_it_is_aggregated(nic, switch_on, daemon,
+                                                                                    cleanup):
     cards = [nic("plain", f"nic{n}", f"sw{n}") for n in range(2)]
     addresses = [card.path("address").read_text().strip() for card in cards]
     sh("modprobe bonding max_bonds=0; ip link add bond0 up type bond mode balance-xor"
@@ -123,3 +126,16 @@ def test_a_bonds_member_speaks_under_its_own_address_and_says_that_it_is_aggrega
         assert (frame.source, frame.tlvs[2][1:]) == (address, f.octets(address))
         # Capable, enabled, and a member of the aggregator whose number follows.
         assert frame.tlvs[f.DOT1 + b"\x07"] == b"\x07" + cards[0].number("master/ifindex").to_bytes(4, "big")
+
+
+def test_classes_without_a_share_that_read_back_as_100_percent_cause_no_write(nic, switch_on, daemon):
+    card = nic("mlx5")
+    card.set(full_shares=1)
+    sh("dcb ets set dev nic0 prio-tc all:0 3:1 6:2 7:3"
+       " tc-tsa all:vendor 0:ets 1:ets 2:strict tc-bw all:0 0:50 1:50")
+    assert card.dcb("ets")["tc_bw"][2:4] == [100, 100]
+    switch_on("sw0").offer(f.ets_reco(([0, 0, 0, 1, 0, 0, 2, 3], [50, 50], [f.ETS, f.ETS, f.STRICT, 255])))
+    writes, host = card.writes(), daemon('port "nic0" {}')
+    becomes(lambda: (host.state(), host.port()["ets"]["source"]), ("agreed", "peer"))
+    host.restart(signal.SIGUSR2)
+    stays(card.writes, writes, 3)

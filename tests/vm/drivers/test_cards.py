@@ -1,6 +1,4 @@
 """Cards, drivers and hosts that differ from the usual one, as the drivers' source says that some do."""
-import signal
-
 import pytest
 
 import frames as f
@@ -18,8 +16,10 @@ def test_a_broadcom_card_that_keeps_a_queue_for_cnps_gets_two_classes(realnic, s
     card = realnic("bnxt cnp")
     switch_on("sw0").offer(*offer)
     host = daemon('port "nic0" { profile = roce-training }')
-    becomes(lambda: (card.pfc(), card.classes(), card.shares()[:2]), ([3], [0, 0, 0, 1, 0, 0, 0, 0], [20, 80]))
-    becomes(lambda: (host.state(), {*host.findings()} - {"peer-without-dcbx"}), ("agreed" if offer else "local", set()))
+    becomes(lambda: (card.pfc(), card.classes(), card.shares()
+            [:2]), ([3], [0, 0, 0, 1, 0, 0, 0, 0], [20, 80]))
+    becomes(lambda: (host.state(), {*host.findings()} - {"peer-without-dcbx"}),
+            ("agreed" if offer else "local", set()))
     stays(card.writes, card.writes(), 3)
 
 
@@ -85,9 +85,11 @@ def test_a_rule_for_single_addresses_with_a_lossy_class_is_an_error(realnic, rdm
 
 def test_intel_in_a_bond_is_told_why_it_has_no_rdma(realnic, daemon, cleanup):
     realnic("ice")
-    sh("modprobe bonding max_bonds=0; ip link add bond0 up type bond; ip link set nic0 down; ip link set nic0 master bond0")
+    sh("modprobe bonding max_bonds=0; ip link add bond0 up type bond\n"
+       "ip link set nic0 down; ip link set nic0 master bond0")
     cleanup.callback(sh, "ip link del bond0")
-    assert "every member of a bond" in finding(daemon('port "bond0" { profile = roce }'), "rdma-missing")["fix"]
+    assert "every member of a bond" in finding(
+        daemon('port "bond0" { profile = roce }'), "rdma-missing")["fix"]
 
 
 def test_jobs_are_not_moved_off_infiniband_unasked(realnic, rdma, switch_on, daemon):
@@ -104,7 +106,8 @@ def test_jobs_are_not_moved_off_infiniband_unasked(realnic, rdma, switch_on, dae
     assert job_variables(host, "@storage")["NCCL_IB_HCA"] == "=roce0:1"
     host.reload('port "nic0" { profile = roce  role = compute }')
     done = run("env", "NVSHMEM_HCA_PE_MAPPING=roce0:1:8", DCBCTL, "-S", host.socket, "export", "nccl")
-    assert "mlx5_ib0 is left out, as it is InfiniBand" in done.stderr and "NVSHMEM_HCA_PE_MAPPING" in done.stderr
+    assert "mlx5_ib0 is left out, as it is InfiniBand" in done.stderr and \
+        "NVSHMEM_HCA_PE_MAPPING" in done.stderr
     assert "NVSHMEM_HCA_LIST" not in done.stdout and "NVSHMEM_IB_TRAFFIC_CLASS=106" in done.stdout
 
 
@@ -117,18 +120,6 @@ def test_a_tos_that_cannot_be_set_is_a_finding_with_a_fix_that_works(realnic, rd
     host = daemon('port "nic0" { profile = roce }')
     sh(finding(host, "tos-unknown")["command"].replace("dcbctl", f"{DCBCTL} -S {host.socket}"))
     becomes(lambda: (tos("roce0"), "tos-unknown" in host.findings()), (106, False))
-
-
-def test_classes_without_a_share_that_read_back_as_100_percent_cause_no_write(nic, switch_on, daemon):
-    card = nic("mlx5")
-    card.set(full_shares=1)
-    sh("dcb ets set dev nic0 prio-tc all:0 3:1 6:2 7:3 tc-tsa all:vendor 0:ets 1:ets 2:strict tc-bw all:0 0:50 1:50")
-    assert card.dcb("ets")["tc_bw"][2:4] == [100, 100]
-    switch_on("sw0").offer(f.ets_reco(([0, 0, 0, 1, 0, 0, 2, 3], [50, 50], [f.ETS, f.ETS, f.STRICT, 255])))
-    writes, host = card.writes(), daemon('port "nic0" {}')
-    becomes(lambda: (host.state(), host.port()["ets"]["source"]), ("agreed", "peer"))
-    host.restart(signal.SIGUSR2)
-    stays(card.writes, writes, 3)
 
 
 @pytest.fixture
@@ -145,7 +136,8 @@ def socket_direct(realnic, switch_on, cleanup):
 def test_two_functions_on_one_wire_have_one_speaker_and_one_gate(socket_direct, daemon, cleanup, folder):
     first, second, switch = socket_direct
     host = daemon('port "nic*" { profile = roce  mtu = 4200 }')
-    becomes(lambda: (tos("rxe0"), tos("rxe1"), mtu_of("nic1"), brief(host, "--fail-on", "error")), (106, 106, 4200, "ok"))
+    becomes(lambda: (tos("rxe0"), tos("rxe1"), mtu_of("nic1"), brief(
+        host, "--fail-on", "error")), (106, 106, 4200, "ok"))
     assert {frame.source for frame in switch.heard} == {first.path("address").read_text().strip()}
     assert job_variables(host)["NCCL_IB_HCA"] == "=rxe0:1,rxe1:1"
     assert_recording_reproduces(host, folder, "nic1")
@@ -172,8 +164,11 @@ def test_a_vlan_or_a_port_channel_that_only_one_end_has_is_a_warning(realnic, rd
     sh("modprobe 8021q; ip link add v100 link nic0 up type vlan id 100")
     give_address("v100")
     switch = switch_on("sw0")
-    switch.offer(*f.roce_offer(), f.vlan_name(100, "roce"), f.vlan_name(7, "other"), f.org(f.DOT1, 7, b"\1\0\0\0\0"))
+    switch.offer(*f.roce_offer(), f.vlan_name(100, "roce"),
+                 f.vlan_name(7, "other"), f.org(f.DOT1, 7, b"\1\0\0\0\0"))
     host = daemon('port "nic0" { profile = roce  ignore = {ecn-unverified} }')
     becomes(lambda: brief(host), "ok")
-    switch.offer(*f.roce_offer(), f.vlan_name(101, "roce"), f.vlan_name(7, "other"), f.org(f.DOT1, 7, b"\3\0\0\0\5"))
-    becomes(lambda: (brief(host), brief(host, "--fail-on", "error")), ("nic0:vlan-unlisted,peer-aggregated", "ok"))
+    switch.offer(*f.roce_offer(), f.vlan_name(101, "roce"),
+                 f.vlan_name(7, "other"), f.org(f.DOT1, 7, b"\3\0\0\0\5"))
+    becomes(lambda: (brief(host), brief(host, "--fail-on", "error")),
+            ("nic0:vlan-unlisted,peer-aggregated", "ok"))

@@ -58,7 +58,8 @@ def test_a_link_that_global_pause_has_stopped_is_a_storm(counted, vendor):
     stop_for_good(card, 100000)
     becomes(lambda: level(host, "pause-storm"), "error", 11)
     assert "on all priorities" in host.ctl("check", status=1).stdout
-    assert re.search(r'pauses_received_total\{port="nic0",priority="global"\} [1-9]', host.ctl("metrics").stdout)
+    assert re.search(
+        r'pauses_received_total\{port="nic0",priority="global"\} [1-9]', host.ctl("metrics").stdout)
 
 
 def test_short_pauses_that_are_ended_again_are_no_storm(counted):
@@ -73,7 +74,8 @@ def test_broadcoms_discards_are_placed_by_their_queue_and_its_bytes_counted_once
     stays(lambda: level(host, "lossless-discards"), None, 7)
     sent = sum(row["total"] for row in host.port()["counters"] if row["name"] == "sent_bytes")
     assert 0 < sent <= card.number("statistics/tx_bytes") + 60 * card.number("statistics/tx_packets")
-    run("/usr/bin/python3", "-c", "import socket; s = socket.socket(type=socket.SOCK_DGRAM); s.setsockopt(0, 1, 106);"
+    run("/usr/bin/python3", "-c",
+        "import socket; s = socket.socket(type=socket.SOCK_DGRAM); s.setsockopt(0, 1, 106);"
         "s.setsockopt(1, socket.SO_BROADCAST, 1); s.sendto(b'', ('10.9.0.255', 9))")
     time.sleep(6)
     card.set(discard_priority=3, discards=500)
@@ -84,7 +86,8 @@ def test_intels_discards_beside_rdma_traffic_are_a_warning(counted):
     card, device, host = counted("intel")
     card.set(discards=500)
     stays(lambda: level(host, "lossless-discards"), None, 6)
-    subprocess.run(f"echo 500 >{card.path('sim/discards')}; echo RxUDP 9000 >{device.folder}/sim/count", shell=True)
+    subprocess.run(
+        f"echo 500 >{card.path('sim/discards')}; echo RxUDP 9000 >{device.folder}/sim/count", shell=True)
     becomes(lambda: level(host, "lossless-discards"), "warning")
 
 
@@ -108,11 +111,14 @@ def test_what_has_just_happened_is_in_the_counters_at_once(counted, folder):
 
 
 # Where each file's names must stand: in a module, or in the source of a driver that Debian does not build.
-DRIVERS = {"drivers/mlx5.c": "mlx5_core mlx5_ib", "drivers/bnxt.c": "bnxt_en bnxt_re/", "drivers/ice.c": "ice irdma",
-           "drivers/i40e.c": "i40e", "drivers/ixgbe.c": "ixgbe", "drivers/mlx4.c": "mlx4_en", "drivers/qede.c": "qede",
-           "drivers/hns3.c": "hisilicon/hns3/ hns/", "drivers/ionic.c": "pensando/ionic/", "statistics.c": "rdma_rxe"}
-# ionic's RDMA driver came with Linux 6.18.
-NEWER = {"tx_rdma_cnp_pkts", "rx_rdma_cnp_pkts", "rx_rdma_ecn_pkts"}
+DRIVERS = {"drivers/mlx5.c": "mlx5_core mlx5_ib", "drivers/bnxt.c": "bnxt_en bnxt_re/",
+           "drivers/ice.c": "ice irdma",
+           "drivers/i40e.c": "i40e", "drivers/ixgbe.c": "ixgbe", "drivers/mlx4.c": "mlx4_en",
+           "drivers/qede.c": "qede",
+           "drivers/hns3.c": "hisilicon/hns3/ hns/", "drivers/ionic.c": "pensando/ionic/",
+           "statistics.c": "rdma_rxe"}
+# ionic's RDMA driver came with Linux 6.18, and the counters of hns3's after 6.1.
+NEWER = {"tx_rdma_cnp_pkts", "rx_rdma_cnp_pkts", "rx_rdma_ecn_pkts", "tx_cnp_pkt", "rx_cnp_pkt"}
 
 
 def strings_of(driver):
@@ -120,7 +126,8 @@ def strings_of(driver):
         files = pathlib.Path(os.environ["RIG_SOURCE"], driver).rglob("*.[ch]")
         return {word for path in files for word in re.findall(r"\w+", path.read_text())}
     path = run("modprobe", "-D", driver).stdout.splitlines()[-1].split()[1]
-    data = subprocess.check_output(["xz", "-dcf", path]) if path.endswith(".xz") else pathlib.Path(path).read_bytes()
+    data = subprocess.check_output(
+        ["xz", "-dcf", path]) if path.endswith(".xz") else pathlib.Path(path).read_bytes()
     return {text.decode() for text in data.split(b"\0") if 3 < len(text) < 40 and text.isascii()}
 
 

@@ -33,7 +33,8 @@ def start(daemon):
 
 def pci(card, device, **files):
     for name, value in files.items():
-        (card.path("device").resolve() / device / name).write_bytes(value if isinstance(value, bytes) else value.encode())
+        (card.path("device").resolve() / device /
+         name).write_bytes(value if isinstance(value, bytes) else value.encode())
 
 
 def finding(host, name):
@@ -41,12 +42,14 @@ def finding(host, name):
 
 
 @pytest.mark.parametrize("speed, changes, level, words", [
-    (200000, {UPSTREAM: {"current_link_width": "8"}}, "error", "bridge 0000:5e:02.0 above the NIC is x8 at 16 GT/s, although"),
+    (200000, {UPSTREAM: {"current_link_width": "8"}}, "error",
+     "bridge 0000:5e:02.0 above the NIC is x8 at 16 GT/s, although"),
     (100000, {UPSTREAM: {"current_link_width": "8"}}, "warning", "It carries 126 Gbit/s."),
     (200000, {NIC: {"max_link_speed": GEN5}}, None, ""),
     (400000, {NIC: {"max_link_speed": GEN5}}, "error", "It carries 252 Gbit/s, and the port runs at 400"),
     (200000, {DOWNSTREAM: {"current_link_width": "1"}, UPSTREAM: {"current_link_width": "1"}}, None, "")],
-    ids=["a narrow uplink", "one that suffices", "a slot that suffices", "a slot that is too slow", "a hypervisor's bridges"])
+    ids=["a narrow uplink", "one that suffices", "a slot that suffices", "a slot that is too slow",
+         "a hypervisor's bridges"])
 def test_pcie_is_judged_up_to_the_root_by_what_the_port_needs(card, daemon, speed, changes, level, words):
     card.set(speed=speed)
     for device, files in changes.items():
@@ -78,14 +81,17 @@ def test_show_has_the_settings_that_its_caller_may_read(card, daemon):
     pci(card, DOWNSTREAM, config=config_space(acs=0x1d))
     host = start(daemon)
     path = json.loads(host.ctl("--json", "show").stdout)["ports"][0]["path"]
-    assert (path["iommu"], path["pcie_settings"]) == ("DMA-FQ", {"acs": True, "max_read_request": 4096, "relaxed_ordering": True})
+    assert (path["iommu"], path["pcie_settings"]) == (
+        "DMA-FQ", {"acs": True, "max_read_request": 4096, "relaxed_ordering": True})
     assert "ACS on" in host.ctl("show", "nic0").stdout
     plain = run("setpriv", "--bounding-set=-sys_admin", *host.ctl("show", "nic0").args).stdout
     assert "IOMMU DMA-FQ" in plain and "ACS" not in plain
 
 
 @pytest.mark.parametrize("state, substate, ethtool, words", [
-    (4, 0, "No cable", "no cable is plugged in"), (0, 5, "FEC mismatch during override", "the ends have different FEC"),
+    (4, 0, "No cable", "no cable is plugged in"), (0, 5,
+                                                   "FEC mismatch during override",
+                                                   "the ends have different FEC"),
     (9, 0, "Overheat", "has overheated")])
 def test_a_dead_link_has_the_kernels_reason(card, daemon, state, substate, ethtool, words):
     host = start(daemon)
@@ -101,15 +107,18 @@ def microwatts(*values):
 
 
 def module(form, received, celsius=40):
-    """The memory of a module whose alarms are at 75 C and at 50 microwatts, and its warnings at 70 and 100."""
+    """The memory of a module with alarms at 75 C and at 50 microwatts, and warnings at 70 and 100."""
     memory = bytearray(19 * 128)
     heat, light = struct.pack("!4h", *(256 * c for c in (75, -5, 70, 0))), microwatts(3000, 50, 2500, 100)
     now, sent = struct.pack("!h", 256 * celsius), microwatts(*[1000] * len(received))
-    parts = {"sfp": {0: b"\x03\x04\x07", 92: b"\x68\x80", 94: b"\x08", 256: heat, 280: light, 288: light, 352: now, 358: sent,
+    parts = {"sfp": {0: b"\x03\x04\x07", 92: b"\x68\x80", 94: b"\x08", 256: heat, 280: light, 288: light,
+                     352: now, 358: sent,
                      360: microwatts(*received)},
-             "qsfp": {0: b"\x11", 22: now, 34: microwatts(*received), 50: sent, 128: b"\x11", 220: b"\x0c", 512: heat,
+             "qsfp": {0: b"\x11", 22: now, 34: microwatts(*received), 50: sent, 128: b"\x11", 220: b"\x0c",
+                      512: heat,
                       560: light, 576: light},
-             "cmis": {0: b"\x18\x40", 14: now, 85: b"\x02", 287: b"\x03\x07", 384: heat, 432: light, 448: light,
+             "cmis": {0: b"\x18\x40", 14: now, 85: b"\x02", 287: b"\x03\x07", 384: heat, 432: light,
+                      448: light,
                       17 * 128 + 154: sent, 17 * 128 + 186: microwatts(*received)}}[form]
     for offset, octets in parts.items():
         memory[offset:offset + len(octets)] = octets
@@ -118,7 +127,8 @@ def module(form, received, celsius=40):
 
 @pytest.mark.parametrize("form, received, celsius, level, words", [
     ("sfp", [80], 40, "warning", "receives is -11.0 dBm, which is below its own warning limit of -10.0 dBm"),
-    ("qsfp", [900, 900, 20, 900], 40, "error", "receives is -17.0 dBm, which is below its own alarm limit of -13.0 dBm"),
+    ("qsfp", [900, 900, 20, 900], 40, "error",
+     "receives is -17.0 dBm, which is below its own alarm limit of -13.0 dBm"),
     ("cmis", [900] * 8, 78, "error", "temperature is 78.0 C, which is above its own alarm limit of 75.0 C"),
     ("cmis", [900] * 4 + [0] * 4, 40, None, "")], ids=["weak", "one lane", "hot", "unused lanes"])
 def test_optics_are_held_to_the_modules_own_limits(card, daemon, form, received, celsius, level, words):
@@ -127,7 +137,8 @@ def test_optics_are_held_to_the_modules_own_limits(card, daemon, form, received,
     assert f"{celsius}.00 degrees C" in said and re.search(r"rx power low alarm threshold.*0.0500 mW", said)
     host = start(daemon)
     optics = until(lambda: host.port()["path"]["optics"])
-    assert f"{optics['received_light']['lowest']:.1f}" in [f"{float(x):.1f}" for x in re.findall(r"(-?[\d.]+) dBm", said)]
+    assert f"{optics['received_light']['lowest']:.1f}" in [
+        f"{float(x):.1f}" for x in re.findall(r"(-?[\d.]+) dBm", said)]
     found = finding(host, "optics-failing")
     assert found.get("severity") == level and words in found.get("evidence", "")
     host.restart(15)

@@ -1,5 +1,6 @@
 """Where real RDMA traffic goes, by the NICs' counters: the finding, and dcbctl run."""
 import os
+import pathlib
 import pty
 import re
 import shutil
@@ -70,21 +71,29 @@ def test_a_job_without_a_class_is_named_and_the_same_job_under_run_is_lossless(
     assert job.wait(60) == 0
     becomes(lambda: lossy(host), None)
 
+    arrived = pathlib.Path(f"/sys/class/infiniband/{rail.far_device}/ports/1/hw_counters/rcvd_pkts")
+    before = int(arrived.read_text())
     job = transfer(cleanup, rail, 1000, under_run(host))
     stays(lambda: lossy(host), None, 16)
     assert "counts the RDMA traffic on priority 3" in marks_link(host)["evidence"]
     said = job.communicate(timeout=60)[1]
     assert job.returncode == 0 and "went on the lossless priority 3" in said, said
-    assert 1000 <= int(re.search(r"([\d,]+)  RDMA packets sent", said)[1].replace(",", "")) <= 1010
+    assert f" {int(arrived.read_text()) - before:,}  RDMA packets sent" in said, said
 
 
 @pytest.mark.slow
-def test_the_manuals_proof_of_a_link_tells_a_class_that_the_user_has_overridden(realnic, switch_on, cleanup, daemon):
+def test_the_manuals_proof_of_a_link_tells_a_class_that_the_user_has_overridden(realnic, switch_on,
+                                                                                cleanup, daemon):
     rail, host = ready_rail(realnic, switch_on, cleanup, daemon, "mlx5")
     run("tc", "qdisc", "del", "dev", rail.card.far, "root")
-    for own, words in (([], "on the lossless priority 3"), (["--tclass=0"], "100 % of the RDMA traffic went on the lossy")):
-        said = transfer(cleanup, rail, 50, under_run(host), ["ib_write_bw", "-F", "-s", "4096", *own]).communicate()[1]
-        assert words in said and int(re.search(r"([\d,]+)  RDMA bytes sent", said)[1].replace(",", "")) > 50 * 4096
+    for own, words in (([], "on the lossless priority 3"),
+                       (["--tclass=0"], "100 % of the RDMA traffic went on the lossy")):
+        program = ["ib_write_bw", "-F", "-s", "4096", *own]
+        said = transfer(cleanup, rail, 50, under_run(host), program).communicate()[1]
+
+
+assert words in said and int(
+            re.search(r"([\d,]+)  RDMA bytes sent", said)[1].replace(",", "")) > 50 * 4096
 
 
 def test_where_the_nic_cannot_tell_the_chain_says_unknown(realnic, switch_on, cleanup, daemon):
@@ -92,7 +101,7 @@ def test_where_the_nic_cannot_tell_the_chain_says_unknown(realnic, switch_on, cl
     assert marks_link(host)["state"] == "proven"
     job = transfer(cleanup, rail, 500, under_run(host))
     becomes(lambda: marks_link(host)["state"], "unknown")
-    assert "priority is unknown" in job.communicate(timeout=60)[1] and not lossy(host)
+    assert "priority is unknown" in " ".join(job.communicate(timeout=60)[1].split()) and not lossy(host)
 
 
 @pytest.fixture
@@ -123,7 +132,8 @@ def test_the_command_has_the_variables_the_input_and_the_last_word(host):
     script = 'read line; echo "$line $NCCL_IB_HCA $NCCL_IB_TC"; exit 42'
     nobody = ["prlimit", "--memlock=65536", "setpriv", "--reuid=65534"]
     program = shutil.copy(DCBCTL, host.config.parent)
-    done = run(*nobody, program, "-S", host.socket, "run", "nic0", "--", "sh", "-c", script, input="typed\n", status=42)
+    done = run(*nobody, program, "-S", host.socket, "run", "nic0",
+               "--", "sh", "-c", script, input="typed\n", status=42)
     assert done.stdout == "typed =roce0:1 106\n"
     assert "memlock limit is only 64 KiB" in done.stderr and "No RDMA traffic was sent." in done.stderr
     assert "cannot run 'absent'" in host.ctl("run", "--", "absent", status=127).stderr
@@ -146,6 +156,7 @@ def test_each_signal_reaches_the_command_once(host, cleanup):
     assert (job.wait(30), job.stdout.read()) == (7, "int\n")
 
 
+@pytest.mark.slow
 def test_a_job_holds_a_change_before_it_has_opened_a_device_and_through_a_restart(host, cleanup):
     job = jobs.spawn(cleanup, *under_run(host), "sh", "-c", "echo up; read end", stdin=subprocess.PIPE,
                      stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
@@ -161,7 +172,8 @@ def test_a_job_holds_a_change_before_it_has_opened_a_device_and_through_a_restar
 @pytest.mark.slow
 def test_more_jobs_than_a_user_may_have_clients_run_at_once(host, cleanup):
     program = shutil.copy(DCBCTL, host.config.parent)
-    ranks = [jobs.spawn(cleanup, "setpriv", "--reuid=65534", program, "-S", host.socket, "run", "--", "sleep", "3",
+    ranks = [jobs.spawn(cleanup, "setpriv", "--reuid=65534", program, "-S", host.socket, "run", "--",
+                        "sleep", "3",
                         stderr=subprocess.PIPE, text=True) for _ in range(64)]
     for rank in ranks:
         said = rank.communicate()[1]
