@@ -41,7 +41,8 @@ struct config {
 	struct section *sections;
 	size_t section_count, file_count;
 	size_t first_file_sections;
-	bool has_main_file;	       /* and not only drop-ins */
+	uint64_t hash;	    /* of the files' words: their comments and spacing do not count */
+	bool has_main_file; /* and not only drop-ins */
 	struct config_error *warnings; /* of what is valid, but hardly meant */
 	size_t warning_count;
 };
@@ -56,6 +57,8 @@ void config_finish(struct config *config);
 /* The same, but that policy only observes. */
 void config_finish_observing(struct config *config);
 void config_clear(struct config *config);
+/* As the JSON and the metrics give it. */
+struct text config_hash(const struct config *config);
 
 /* Gets each file as config_read() takes it. False stops the walk. */
 typedef bool config_visitor(void *context, const char *name, int fd);

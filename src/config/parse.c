@@ -5,6 +5,7 @@
 
 #include "config/keys.h"
 #include "util/alloc.h"
+#include "util/hash.h"
 
 /*
  * libconfuse passes no context to callbacks, so every section gets one more option that carries
@@ -146,6 +147,21 @@ static bool parse_text(struct reader *reader, const char *text)
 	return ok;
 }
 
+/* The scan has blanked the comments by now. */
+static uint64_t add_words(uint64_t hash, const char *text)
+{
+	static const char spaces[] = " \t\n";
+
+	for (size_t len; *(text += strspn(text, spaces)); text += len) {
+		len = (size_t)larger(strcspn(text, " \t\n{}=,"), 1);
+		hash = fingerprint_numbers(
+			hash,
+			&(uint64_t){ fingerprint((struct bytes){ (const uint8_t *)text, len }) },
+			1);
+	}
+	return hash;
+}
+
 bool config_parse(struct config *config, const char *name, struct bytes content,
 		  struct config_error *error)
 {
@@ -159,6 +175,8 @@ bool config_parse(struct config *config, const char *name, struct bytes content,
 		return reader_fail(&reader, 0, "a policy file is at most 1 MiB");
 	text = source_decode(name, content, error);
 	ok = text && scan_source(&reader, text) && parse_text(&reader, text);
+	if (ok)
+		config->hash = add_words(config->hash, text);
 	if (config->file_count == 1)
 		config->first_file_sections = config->section_count;
 	free(text);
@@ -175,4 +193,9 @@ void config_finish_observing(struct config *config)
 		return;
 	config_parse(config, "", bytes_of_string("port \"*\" { observe = true }"), &unused);
 	config->file_count = 0;
+}
+
+struct text config_hash(const struct config *config)
+{
+	return text_of("%016jx", (uintmax_t)config->hash);
 }

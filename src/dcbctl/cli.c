@@ -3,8 +3,12 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "config/source.h"
 #include "core/model/describe.h"
 #include "report/reader.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 void cli_print_json(const json_t *json)
 {
@@ -107,4 +111,26 @@ enum status cli_dscp(const struct cli *cli, int *dscp)
 			number >= DSCP_COUNT && number <= UINT8_MAX
 				? text_of("; if that is a ToS byte, its DSCP is %ld", number >> 2).s
 				: "");
+}
+
+enum status cli_read_text(const char *path, size_t max, char **text)
+{
+	int fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO)
+					: open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+	struct bytes content = { 0 };
+	uint8_t *buffer = NULL;
+	int error = fd < 0 ? errno : source_read(fd, max, &content, &buffer);
+	struct config_error problem;
+
+	*text = error || content.len > max ? NULL : source_decode(path, content, &problem);
+	free(buffer);
+	if (fd >= 0)
+		close(fd);
+	if (error)
+		return cli_fail(STATUS_FAILED, "cannot read %s: %s", text_escaped(path).s,
+				strerror(error));
+	if (content.len > max)
+		return cli_fail(STATUS_FAILED, "cannot read %s: it is larger than %zu KiB",
+				text_escaped(path).s, max / 1024);
+	return *text ? STATUS_DONE : cli_fail(STATUS_FAILED, "%s", problem.message);
 }

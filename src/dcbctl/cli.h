@@ -59,6 +59,8 @@ void cli_print_new(json_t *json);
 /* Prints the reply as JSON under --json, and otherwise as text its member `key`, or all of it. */
 void cli_print(struct cli *cli, const json_t *reply, const char *key,
 	       void (*render)(struct page *page, const json_t *list));
+/* Reads a file as editors save it, or standard input for "-". free() the text. */
+enum status cli_read_text(const char *path, size_t max, char **text);
 void cli_pause(msec_t duration);
 /* Finds an option's value among `words`, which end in NULL. The first is the default. */
 enum status cli_choice(const char *option, const char *value, const char *const *words,

@@ -88,12 +88,13 @@ static const struct command commands[] = {
 	  "\n"
 	  "Examples:\n"
 	  "  dcbctl suggest > dcbxd.conf\n" },
-	{ "reload", "", "read the policy again, all or nothing", 0, 0, BIT(FLAG_DRY_RUN),
-	  run_reload,
-	  "      --dry-run  only list the writes and link bounces that it would cause\n"
+	{ "reload", "", "read the policy again, all or nothing", 0, 0,
+	  BIT(FLAG_DRY_RUN) | BIT(FLAG_CONFIG), run_reload,
+	  "      --dry-run      only list the writes and link bounces that it would cause\n"
+	  "  -c, --config FILE  with --dry-run, as if FILE were installed as the policy\n"
 	  "\n"
 	  "Examples:\n"
-	  "  dcbctl reload --dry-run\n"
+	  "  dcbctl reload --dry-run -c new.conf\n"
 	  "  dcbctl reload\n" },
 	{ "apply", "PORT...", "make the writes that are held", 0, ANY,
 	  BIT(FLAG_ALL) | BIT(FLAG_DRY_RUN), run_apply,

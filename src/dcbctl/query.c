@@ -2,6 +2,9 @@
 #include "dcbctl/client.h"
 #include "kernel/pcie.h"
 
+/* With its escapes, such a policy still fits a request. */
+#define PREVIEW_MAX ((size_t)48 * 1024)
+
 typedef void renderer(struct page *page, const json_t *ports);
 
 static enum status ask(struct cli *cli, json_t *request, const char *key, renderer *render)
@@ -109,13 +112,42 @@ static void render_reloaded(struct page *page, const json_t *ports)
 	page_paragraph(page, 0, STYLE_PLAIN, "The policy was reloaded.");
 }
 
+/* JSON carries only UTF-8, and a file may have another encoding in its comments. */
+static json_t *as_json_text(char *text)
+{
+	json_t *json = json_string(text);
+
+	for (char *c = text; !json && *c; c++)
+		*c = *c & 0x80 ? '?' : *c;
+	return json ? json : json_string(text);
+}
+
+static enum status preview_file(struct cli *cli, const char *path)
+{
+	json_t *request;
+	char *text;
+
+	if (cli_read_text(path, PREVIEW_MAX, &text) != STATUS_DONE)
+		return STATUS_FAILED;
+	request = about_ports(cli, "preview");
+	put(request, "name", report_string(path));
+	put(request, "policy", as_json_text(text));
+	free(text);
+	return ask(cli, request, "ports", render_writes);
+}
+
 enum status run_reload(struct cli *cli)
 {
-	json_t *request = about_ports(cli, "reload");
+	bool dry_run = cli->flag[FLAG_DRY_RUN];
+	json_t *request;
 
-	put(request, "dry_run", json_boolean(cli->flag[FLAG_DRY_RUN]));
-	return ask(cli, request, "ports",
-		   cli->flag[FLAG_DRY_RUN] ? render_writes : render_reloaded);
+	if (cli->flag[FLAG_CONFIG])
+		return dry_run ? preview_file(cli, cli->flag[FLAG_CONFIG])
+			       : cli_fail(STATUS_USAGE, "-c needs --dry-run, since dcbxd loads "
+							"only its own policy file");
+	request = about_ports(cli, "reload");
+	put(request, "dry_run", json_boolean(dry_run));
+	return ask(cli, request, "ports", dry_run ? render_writes : render_reloaded);
 }
 
 enum status run_history(struct cli *cli)

@@ -1,11 +1,7 @@
 #include "dcbctl/since.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "config/source.h"
 #include "core/model/counters.h"
 #include "dcbctl/client.h"
 #include "kernel/clock.h"
@@ -49,14 +45,13 @@ enum status since_ask_fresh(const struct cli *cli, const json_t *request, json_t
 	return status;
 }
 
-static enum status parse(const char *path, struct bytes content, json_t **before)
+enum status since_load(const char *path, json_t **before)
 {
-	struct config_error error;
 	json_error_t problem;
-	char *text = source_decode(path, content, &error);
+	char *text;
 
-	if (!text)
-		return cli_fail(STATUS_FAILED, "%s", error.message);
+	if (cli_read_text(path, COUNTERS_FILE_MAX, &text) != STATUS_DONE)
+		return STATUS_FAILED;
 	*before = json_loads(text, 0, &problem);
 	free(text);
 	if (member(json_array_get(member(*before, "ports"), 0), "counters"))
@@ -66,25 +61,6 @@ static enum status parse(const char *path, struct bytes content, json_t **before
 		text_escaped(path).s,
 		*before ? "it has no port with counters"
 			: text_of("line %d: %s", problem.line, text_escaped(problem.text).s).s);
-}
-
-enum status since_load(const char *path, json_t **before)
-{
-	int fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-	struct bytes content = { 0 };
-	uint8_t *buffer = NULL;
-	int error = fd < 0 ? errno : source_read(fd, COUNTERS_FILE_MAX, &content, &buffer);
-	enum status status;
-
-	if (!error && content.len > COUNTERS_FILE_MAX)
-		error = EFBIG;
-	status = error ? cli_fail(STATUS_FAILED, "cannot read %s: %s", text_escaped(path).s,
-				  strerror(error))
-		       : parse(path, content, before);
-	free(buffer);
-	if (fd >= 0)
-		close(fd);
-	return status;
 }
 
 /* The element that has the same name and priority. A port has no priority. */

@@ -406,7 +406,8 @@ static void print_host_counts(FILE *out, const json_t *findings)
 		count_findings(findings, LEVEL_ERROR), count_findings(findings, LEVEL_WARNING));
 }
 
-char *metrics_finish(struct metrics *metrics, const json_t *findings, bool reload_failed)
+char *metrics_finish(struct metrics *metrics, const json_t *findings, const char *policy_hash,
+		     bool reload_failed)
 {
 	char *text;
 	size_t len;
@@ -415,6 +416,10 @@ char *metrics_finish(struct metrics *metrics, const json_t *findings, bool reloa
 	fputs("# HELP dcbxd_build_info The daemon's version.\n# TYPE dcbxd_build_info gauge\n"
 	      "dcbxd_build_info{version=\"" PACKAGE_VERSION "\"} 1\n",
 	      out);
+	fprintf(out,
+		"# HELP dcbxd_policy_info The hash of the policy that runs.\n"
+		"# TYPE dcbxd_policy_info gauge\ndcbxd_policy_info{hash=\"%s\"} 1\n",
+		policy_hash);
 	fprintf(out,
 		"# HELP dcbxd_reload_failed Whether the last reload was refused.\n# TYPE "
 		"dcbxd_reload_failed gauge\n"

@@ -10,6 +10,7 @@ struct metrics *metrics_new(void);
 /* One port as report_port() gives it. */
 void metrics_add(struct metrics *metrics, const json_t *json);
 /* Frees `metrics`; free() the result. */
-char *metrics_finish(struct metrics *metrics, const json_t *findings, bool reload_failed);
+char *metrics_finish(struct metrics *metrics, const json_t *findings, const char *policy_hash,
+		     bool reload_failed);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "config/print.h"
 #include "dcbxd/engine/choice.h"
 #include "dcbxd/engine/dry_run.h"
 #include "dcbxd/engine/poll.h"
@@ -22,9 +23,10 @@ struct call {
 static json_t *host_fields(const struct call *call)
 {
 	engine_read_host(call->engine);
-	return json_pack("{s{so ss} sI sO}", "host", "name",
+	return json_pack("{s{so ss ss} sI sO}", "host", "name",
 			 report_string(call->engine->host_info.name), "version", PACKAGE_VERSION,
-			 "time_ms", (json_int_t)clock_wall(), "findings", call->chosen.findings);
+			 "policy_hash", config_hash(&call->engine->config).s, "time_ms",
+			 (json_int_t)clock_wall(), "findings", call->chosen.findings);
 }
 
 static json_t *with_ready(json_t *fields, const struct call *call, size_t ready_ports)
@@ -184,7 +186,8 @@ char *engine_metrics(void *context)
 		metrics_add(metrics, port);
 		json_decref(port);
 	}
-	text = metrics_finish(metrics, findings, engine->reload_failed);
+	text = metrics_finish(metrics, findings, config_hash(&engine->config).s,
+			      engine->reload_failed);
 	json_decref(findings);
 	return text;
 }
@@ -199,24 +202,49 @@ static void metrics(const struct call *call)
 
 static void reload(const struct call *call)
 {
-	reload_request(call->engine,
-		       flag_of(call->request->json, "dry_run") ? READ_FOR_DRY_RUN : READ_FOR_RELOAD,
-		       call->client);
+	if (flag_of(call->request->json, "dry_run"))
+		reload_request_dry_run(call->engine, NULL, call->client);
+	else
+		reload_request(call->engine, READ_FOR_RELOAD, call->client);
 }
 
 static void preview(const struct call *call)
 {
-	const char *text = json_string_value(member(call->request->json, "policy"));
-	struct config config = { 0 };
-	struct config_error error;
-
-	if (!text)
-		client_fail(call->client, "bad-request", "\"policy\" must be the text of a policy");
-	else if (config_parse(&config, "the policy", bytes_of_string(text), &error))
-		dry_run_preview(call->engine, &config, call->client);
+	if (json_is_string(member(call->request->json, "policy")))
+		reload_request_dry_run(call->engine, call->request->json, call->client);
 	else
-		client_fail(call->client, "policy", "%s", error.message);
-	config_clear(&config);
+		client_fail(call->client, "bad-request", "\"policy\" must be the text of a policy");
+}
+
+static json_t *report_policy(const struct port_view *port)
+{
+	char *text;
+	size_t len;
+	FILE *out = open_text(&text, &len);
+	json_t *json;
+
+	policy_print(out, policy_title(port->self.link->name).s, NULL, port->self.policy);
+	fclose(out);
+	json = json_pack("{so ss*}", "name", report_string(port->self.link->name), "section", text);
+	free(text);
+	return json;
+}
+
+static void list_policies(const struct call *call)
+{
+	const struct daemon_settings *settings = &call->engine->config.settings;
+
+	client_begin_list(call->client, "ports");
+	for (size_t i = 0; i < call->chosen.count; i++) {
+		const struct port_view port = port_view(call->chosen.ports[i]->port);
+
+		client_add(call->client, report_policy(&port));
+	}
+	client_end_list(call->client,
+			json_pack("{s{so so so}}", "settings", "user",
+				  report_string(settings->user), "control-group",
+				  report_string(settings->control_group), "metrics-listen",
+				  report_string(settings->metrics_listen)));
 }
 
 static void list_writes(const struct call *call, bool release)
@@ -330,7 +358,8 @@ static const struct command {
 	{ "reload", true, reload },
 	{ "apply", true, apply, TELLS_USE },
 	{ "pending", false, pending, TELLS_USE },
-	{ "preview", true, preview, TELLS_USE },
+	{ "preview", true, preview },
+	{ "policy", false, list_policies },
 	{ "clear", true, clear },
 };
 

@@ -125,17 +125,6 @@ static json_t *preview(struct engine *engine, const struct config *config, size_
 	return json;
 }
 
-void dry_run_preview(struct engine *engine, const struct config *config, struct client *client)
-{
-	json_t *ports = json_array();
-
-	for (size_t i = 0; i < engine->links.count; i++) {
-		if (engine_port_at(engine, i))
-			json_array_append_new(ports, preview(engine, config, i));
-	}
-	client_reply(client, json_pack("{so}", "ports", ports));
-}
-
 static bool any_changes(const json_t *ports)
 {
 	for (size_t i = 0; i < json_array_size(ports); i++) {
@@ -158,9 +147,13 @@ static void answer_if_ready(struct engine *engine)
 		link_forget_reading(engine->links.slot[i].value);
 	}
 	while ((client = control_resume(engine->control, NICS_READ)))
-		client_reply(client, json_pack("{sb sb sO so}", "reloaded", false, "changed",
-					       any_changes(ports), "ports", ports, "warnings",
-					       intent_warnings(&engine->dry_run)));
+		client_reply(client,
+			     json_pack("{sb sb ss? ss sO so}", "reloaded", false, "changed",
+				       any_changes(ports), "restart",
+				       reload_restart_key(engine, &engine->dry_run.settings),
+				       "policy_hash", config_hash(&engine->dry_run).s, "ports",
+				       ports, "warnings",
+				       intent_foresee(engine, &engine->dry_run)));
 	json_decref(ports);
 	config_clear(&engine->dry_run);
 	engine->dry_running = false;

@@ -8,8 +8,6 @@
 void dry_run_begin(struct engine *engine, struct config config, uint64_t token);
 /* `link` is NULL if it has gone meanwhile. */
 void dry_run_take_reading(struct engine *engine, struct link *link, const struct message *message);
-/* Answers at once, for the ports that there are now, from what was last read of them. */
-void dry_run_preview(struct engine *engine, const struct config *config, struct client *client);
 void dry_run_take_sync(struct engine *engine);
 
 #endif

@@ -342,3 +342,57 @@ json_t *intent_warnings(const struct config *config)
 		json_array_append_new(list, json_string(config->warnings[i].message));
 	return list;
 }
+
+static size_t count_taken(const struct engine *engine, const struct config *config, size_t section)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < engine->links.count; i++) {
+		struct port_query query = link_query(engine, &link_at(engine, i)->info);
+
+		count += config_section_takes(config, section, &query);
+	}
+	for (size_t i = 0; i < engine->roster.count; i++) {
+		struct port_query query = roster_query(engine, engine->roster.entry[i]);
+
+		count += engine->roster.entry[i]->presence == PORT_LENT &&
+			 config_section_takes(config, section, &query);
+	}
+	return count;
+}
+
+static void foresee(json_t *list, struct finding finding)
+{
+	if (json_array_size(list) < UNMATCHED_LISTED_MAX)
+		json_array_append_new(
+			list, json_sprintf("%s: %s", finding_name(finding.id), finding.evidence.s));
+}
+
+static void foresee_section(const struct engine *engine, const struct config *config,
+			    size_t section, json_t *list)
+{
+	struct port_policy own = config_section_policy(config, section);
+	bool matters = own.enabled && !policy_treats(&own, FINDING_PORT_MISSING, TREAT_IGNORE);
+	size_t count = count_taken(engine, config, section);
+
+	if (matters && count && count < own.expect.ports)
+		foresee(list, finding_too_few_ports(config_section_names(config, section), count,
+						    own.expect.ports));
+	for_each_name(name, config, section) {
+		if (matters && (!count || (!strpbrk(name, "*?[") && !is_known_name(engine, name))))
+			foresee(list, finding_never_matched(name));
+	}
+	policy_clear(&own);
+}
+
+json_t *intent_foresee(const struct engine *engine, const struct config *config)
+{
+	const char *key = reload_restart_key(engine, &config->settings);
+	json_t *list = intent_warnings(config);
+
+	if (key)
+		foresee(list, finding_policy_stale(STALE_UNTIL_RESTART, key));
+	for (size_t i = 0; i < config->section_count; i++)
+		foresee_section(engine, config, i, list);
+	return list;
+}

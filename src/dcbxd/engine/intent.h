@@ -28,5 +28,7 @@ static inline void intent_note_links(struct intent *intent)
 json_t *intent_findings(struct engine *engine);
 /* A new list of the warnings about a policy that is valid, but probably not meant. */
 json_t *intent_warnings(const struct config *config);
+/* The same for a policy that is not loaded, with what it names and the host lacks. */
+json_t *intent_foresee(const struct engine *engine, const struct config *config);
 
 #endif

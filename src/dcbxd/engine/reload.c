@@ -13,9 +13,7 @@
 /* What clients wait for while new ports are attached. No reading of the policy has this token. */
 #define PORTS_ATTACHED (UINT64_MAX - 1)
 
-/* The first key that differs and takes effect only at a restart, or NULL. */
-static const char *changed_restart_key(const struct engine *engine,
-				       const struct daemon_settings *read)
+const char *reload_restart_key(const struct engine *engine, const struct daemon_settings *read)
 {
 	const struct daemon_settings *running = &engine->config.settings;
 	const char *const keys[][3] = {
@@ -48,7 +46,7 @@ static void set_stale(struct engine *engine, enum staleness stale, const char *d
 static void judge_files(struct engine *engine)
 {
 	const struct reload *reload = &engine->reload;
-	const char *key = changed_restart_key(engine, &reload->config.settings);
+	const char *key = reload_restart_key(engine, &reload->config.settings);
 
 	if (!reload->valid)
 		set_stale(engine, STALE_REFUSED, reload->error.message);
@@ -200,6 +198,21 @@ static enum read_purpose next_purpose(const struct reload *reload)
 	return first;
 }
 
+static void read_candidate(struct reload *reload)
+{
+	const json_t *name = member(reload->candidate, "name");
+
+	reload->config.has_main_file = true;
+	reload->valid = config_parse(
+		&reload->config, json_is_string(name) ? json_string_value(name) : "the policy",
+		bytes_of_string(string_of(reload->candidate, "policy")), &reload->error);
+}
+
+static bool has_candidate(const struct reload *reload)
+{
+	return reload->candidate && reload->purpose == READ_FOR_DRY_RUN;
+}
+
 static void start_next(struct engine *engine)
 {
 	static const uint8_t types[] = { [READ_FOR_RELOAD] = MESSAGE_LOAD_POLICY,
@@ -216,6 +229,8 @@ static void start_next(struct engine *engine)
 		reload->token = reload->next[purpose];
 		reload->next[purpose] = 0;
 		reload->valid = true;
+		if (has_candidate(reload))
+			read_candidate(reload);
 		if (error)
 			give_up(engine, error);
 		else
@@ -230,10 +245,11 @@ static void read_file(struct engine *engine, const struct delivery *file)
 	struct bytes data = file->message.data;
 	struct text name = text_of("%.*s", (int)data.len, (const char *)data.data);
 	int error = file->message.error ? file->message.error : EMFILE;
+	bool is_main = strcmp(name.s, engine->options->config_path) == 0;
 
-	if (!reload->valid)
+	if (!reload->valid || (is_main && has_candidate(reload)))
 		return;
-	reload->config.has_main_file |= strcmp(name.s, engine->options->config_path) == 0;
+	reload->config.has_main_file |= is_main;
 	reload->valid = config_read(&reload->config, name.s, file->fd == NO_FD ? -error : file->fd,
 				    &reload->error);
 	if (file->message.error == ENOENT)
@@ -279,6 +295,22 @@ void reload_request(struct engine *engine, enum read_purpose purpose, struct cli
 	start_next(engine);
 }
 
+/* Dry runs share their answer, so one of a candidate must have the engine to itself. */
+void reload_request_dry_run(struct engine *engine, json_t *candidate, struct client *client)
+{
+	struct reload *reload = &engine->reload;
+	bool under_way = reload->next[READ_FOR_DRY_RUN] || engine->dry_running ||
+			 (reload->token && reload->purpose == READ_FOR_DRY_RUN);
+
+	if (under_way && (candidate || reload->candidate)) {
+		client_fail(client, "busy", "another dry run is under way");
+		return;
+	}
+	json_decref(reload->candidate);
+	reload->candidate = json_incref(candidate);
+	reload_request(engine, READ_FOR_DRY_RUN, client);
+}
+
 /* Under --auto-reload a change is loaded within moments, and judged then. */
 void reload_compare(struct engine *engine)
 {
@@ -289,5 +321,6 @@ void reload_compare(struct engine *engine)
 void reload_clear(struct reload *reload)
 {
 	event_free(reload->readable);
+	json_decref(reload->candidate);
 	config_clear(&reload->config);
 }

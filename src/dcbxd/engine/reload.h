@@ -10,6 +10,7 @@
 
 #include "config/config.h"
 #include "core/findings/host.h"
+#include "report/json.h"
 
 struct client;
 struct engine;
@@ -27,6 +28,7 @@ struct reload {
 	enum read_purpose purpose;
 	struct config config;
 	struct config_error error;
+	json_t *candidate; /* the last dry run's request, if that has a policy for the main file */
 	bool valid;
 	bool changed; /* a reload whose clients still wait has changed some port's policy */
 
@@ -38,6 +40,10 @@ struct reload {
 void reload_init(struct engine *engine, int channel);
 /* A reload is all or nothing. `client` gets the outcome, and is NULL if nobody waits for it. */
 void reload_request(struct engine *engine, enum read_purpose purpose, struct client *client);
+/* `candidate` is NULL for the files as they are. */
+void reload_request_dry_run(struct engine *engine, json_t *candidate, struct client *client);
+/* The first key that differs from what runs and takes effect only at a restart, or NULL. */
+const char *reload_restart_key(const struct engine *engine, const struct daemon_settings *read);
 /* Brings `stale` up to date. surveys_take_news() is called when that is done. */
 void reload_compare(struct engine *engine);
 /* The NIC process has done all that it was asked before the last MESSAGE_SYNC. */

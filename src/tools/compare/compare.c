@@ -28,6 +28,7 @@ json_t *fleet_compare(struct fleet *fleet)
 	visit_groups(&c, by_group, compare_tallies);
 	visit_groups(&c, by_group, compare_findings);
 	compare_host_findings(&c);
+	compare_host_facts(&c);
 	comparison_blame(&c);
 	json_object_foreach(c.shared, id, value)
 		json_array_append_new(shared, json_string(id));

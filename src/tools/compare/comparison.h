@@ -43,6 +43,8 @@ void compare_census(struct comparison *c, struct ports group);
 /* After the steps above have run for all groups. */
 void compare_findings(struct comparison *c, struct ports group);
 void compare_host_findings(struct comparison *c);
+/* Which dcbxd and which policy each host runs. */
+void compare_host_facts(struct comparison *c);
 void compare_cabling(struct comparison *c);
 /* Turns the oddities into differences: one for a whole switch, a host, or many hosts. */
 void comparison_blame(struct comparison *c);

@@ -36,7 +36,8 @@ static bool switch_may_cause(const char *line, size_t count, size_t all)
 		"peer-silent offer-withdrawn pfc-mismatch offer-refused dscp-mismatch "
 		"mtu-mismatch peer-unstable both-willing roce-lossy roce-no-bandwidth "
 		"others-starved extra-lossless pause-storm back-pressure lossy-pauses "
-		"pauses-without-cnp retransmissions change-pending link-flapping ";
+		"pauses-without-cnp retransmissions change-pending link-flapping vlan-unlisted "
+		"peer-aggregated ";
 
 	return 2 * count <= all && strstr(ids, text_of("%s ", line + strcspn(line, " ")).s);
 }

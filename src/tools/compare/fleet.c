@@ -125,6 +125,8 @@ void fleet_add(struct fleet *fleet, const json_t *report, const char *prefix, co
 	host->own_name = word_of(fleet, named && *prefix ? prefix : reported);
 	host->source = fleet_word(fleet, source);
 	host->findings = list_findings(fleet, member(report, "findings"));
+	host->fact[FACT_VERSION] = word_of(fleet, string_of(member(report, "host"), "version"));
+	host->fact[FACT_POLICY] = word_of(fleet, string_of(member(report, "host"), "policy_hash"));
 	host->number = fleet->host_count;
 	fleet->hosts = grow(fleet->hosts, fleet->host_count, sizeof(struct fleet_host *));
 	fleet->hosts[fleet->host_count++] = host;

@@ -8,11 +8,14 @@
 
 #include "tools/compare/traits.h"
 
+enum host_fact { FACT_VERSION, FACT_POLICY, HOST_FACT_COUNT };
+
 struct fleet_host {
 	const char *name;
 	const char *own_name; /* what the report or its line prefix calls it; may be shared */
 	const char *source;   /* the file's name without its ending, and a line if need be */
 	const char *findings; /* as a port's, of those that belong to no port */
+	const char *fact[HOST_FACT_COUNT]; /* NULL where the report does not say */
 	size_t number;
 	bool differs; /* a setting or a port of it stands out */
 };

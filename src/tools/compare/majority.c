@@ -13,25 +13,80 @@ struct vote {
 };
 
 /* Boyer and Moore's vote: one pass finds the only candidate, and a second counts it. */
-static struct vote vote_on(struct ports group, enum trait trait)
+static struct vote vote_among(const char *const *values, size_t count)
 {
 	struct vote vote = { 0 };
 	size_t lead = 0;
 
-	for (size_t i = 0; i < group.count; i++) {
-		const char *value = group.at[i]->trait[trait];
-
-		if (!value)
+	for (size_t i = 0; i < count; i++) {
+		if (!values[i])
 			continue;
-		vote.winner = lead ? vote.winner : value;
-		lead = value == vote.winner ? lead + 1 : lead - 1;
+		vote.winner = lead ? vote.winner : values[i];
+		lead = values[i] == vote.winner ? lead + 1 : lead - 1;
 		vote.voters++;
 	}
-	for (size_t i = 0; vote.winner && i < group.count; i++)
-		vote.votes += group.at[i]->trait[trait] == vote.winner;
+	for (size_t i = 0; vote.winner && i < count; i++)
+		vote.votes += values[i] == vote.winner;
 	if (2 * vote.votes <= vote.voters)
 		vote.winner = NULL;
 	return vote;
+}
+
+static struct vote vote_on(struct ports group, enum trait trait)
+{
+	const char **values = allocate(group.count * sizeof(*values));
+	struct vote vote;
+
+	for (size_t i = 0; i < group.count; i++)
+		values[i] = group.at[i]->trait[trait];
+	vote = vote_among(values, group.count);
+	free(values);
+	return vote;
+}
+
+static size_t count_value(const char *const *values, size_t count, const char *value)
+{
+	size_t found = 0;
+
+	for (size_t i = 0; i < count; i++)
+		found += values[i] == value;
+	return found;
+}
+
+/*
+ * Without a majority, each host's value is named. The exception is policies of which none is
+ * shared, since each host may well have its own.
+ */
+static void compare_fact(struct comparison *c, enum host_fact fact, const char **values)
+{
+	static const struct subject subjects[HOST_FACT_COUNT] = {
+		[FACT_VERSION] = { "version", "dcbxd", true },
+		[FACT_POLICY] = { "policy", "the policy's hash", true },
+	};
+	size_t count = c->fleet->host_count;
+	struct vote vote = vote_among(values, count);
+
+	for (size_t i = 0; i < count; i++) {
+		if (values[i] && values[i] != vote.winner &&
+		    (vote.winner || fact != FACT_POLICY ||
+		     count_value(values, count, values[i]) > 1))
+			comparison_add_oddity(
+				c, (struct oddity){ subjects[fact], c->fleet->hosts[i],
+						    .value = values[i], .usual = vote.winner,
+						    .others = vote.votes });
+	}
+}
+
+void compare_host_facts(struct comparison *c)
+{
+	const char **values = allocate((c->fleet->host_count + 1) * sizeof(*values));
+
+	for (enum host_fact fact = 0; fact < HOST_FACT_COUNT; fact++) {
+		for (size_t i = 0; i < c->fleet->host_count; i++)
+			values[i] = c->fleet->hosts[i]->fact[fact];
+		compare_fact(c, fact, values);
+	}
+	free(values);
 }
 
 /* Takes the first trait out of `left`, and with it those that it explains. */
