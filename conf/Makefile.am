@@ -2,7 +2,7 @@ dist_doc_DATA = README.md CHANGELOG.md CONTRIBUTING.md SECURITY.md
 pagesdir = $(docdir)/docs
 dist_pages_DATA = docs/architecture.md docs/behaviour.md docs/glossary.md docs/health.md docs/install.md \
 	docs/kubernetes.md docs/metrics.md docs/migrating.md docs/performance.md docs/protocol.md docs/roce.md docs/routes.md \
-	docs/security.md docs/slow-job.md docs/testing.md
+	docs/rollout.md docs/security.md docs/slow-job.md docs/testing.md docs/trial.md
 
 # Samples only: "make install" never puts a policy in place, or replaces one.
 examplesdir = $(docdir)/examples

@@ -10,7 +10,7 @@ DAEMON_LIBS = libdaemon.a $(DCBX_LIBS) $(EVENT_LIBS) $(NL_LIBS) $(CAPNG_LIBS) $(
 dcbxd_SOURCES = src/dcbxd/main.c
 dcbxd_LDADD = $(DAEMON_LIBS)
 
-dcbctl_LDADD = libtools.a $(DCBX_LIBS) $(PCAP_LIBS) $(ZLIB_LIBS) $(YAML_LIBS)
+dcbctl_LDADD = libtools.a $(DCBX_LIBS) $(NL_LIBS) $(PCAP_LIBS) $(ZLIB_LIBS) $(YAML_LIBS)
 dcbctl_SOURCES = \
 	src/dcbctl/capture.c \
 	src/dcbctl/check.c \
@@ -20,13 +20,19 @@ dcbctl_SOURCES = \
 	src/dcbctl/commands.c \
 	src/dcbctl/compare.c \
 	src/dcbctl/export.c \
+	src/dcbctl/hands.c \
+	src/dcbctl/history.c \
 	src/dcbctl/import.c \
 	src/dcbctl/inject.c \
 	src/dcbctl/main.c \
+	src/dcbctl/moment.c src/dcbctl/moment.h \
 	src/dcbctl/probe.c \
 	src/dcbctl/query.c \
 	src/dcbctl/replay.c \
+	src/dcbctl/report.c \
 	src/dcbctl/run.c \
+	src/dcbctl/scan.c \
+	src/dcbctl/selftest.c \
 	src/dcbctl/since.c src/dcbctl/since.h \
 	src/dcbctl/suggest.c \
 	src/dcbctl/watch.c
@@ -45,6 +51,7 @@ libtools_a_SOURCES = \
 	src/tools/compare/stream.c src/tools/compare/stream.h \
 	src/tools/compare/traits.c src/tools/compare/traits.h \
 	src/tools/export/advice.c \
+	src/tools/export/advice_qos.c \
 	src/tools/export/conf.c \
 	src/tools/export/esxi.c \
 	src/tools/export/export.h \
@@ -114,7 +121,16 @@ libtools_a_SOURCES = \
 	src/tools/replay/simulator.c src/tools/replay/simulator.h \
 	src/tools/replay/simulator_notes.c \
 	src/tools/replay/timeline.c src/tools/replay/timeline.h \
-	src/tools/replay/traffic.c src/tools/replay/traffic.h
+	src/tools/replay/traffic.c src/tools/replay/traffic.h \
+	src/tools/selftest/judge.c \
+	src/tools/selftest/nic.c src/tools/selftest/nic.h \
+	src/tools/selftest/selftest.c src/tools/selftest/selftest.h \
+	src/tools/support/answer.c \
+	src/tools/support/gather.c \
+	src/tools/support/mask.c src/tools/support/mask.h \
+	src/tools/support/mask_frame.c \
+	src/tools/support/report_file.h \
+	src/tools/support/stand_ins.c
 
 # All of the daemon but its main(), so that tests can reach it.
 libdaemon_a_SOURCES = \
@@ -131,6 +147,7 @@ libdaemon_a_SOURCES = \
 	src/dcbxd/engine/dry_run.c src/dcbxd/engine/dry_run.h \
 	src/dcbxd/engine/engine.c src/dcbxd/engine/engine.h \
 	src/dcbxd/engine/engine_port.c src/dcbxd/engine/engine_port.h \
+	src/dcbxd/engine/hands.c src/dcbxd/engine/hands.h \
 	src/dcbxd/engine/heartbeat.c src/dcbxd/engine/heartbeat.h \
 	src/dcbxd/engine/history.c src/dcbxd/engine/history.h \
 	src/dcbxd/engine/http.c src/dcbxd/engine/http.h \
@@ -164,6 +181,7 @@ libdaemon_a_SOURCES = \
 
 librecord_a_SOURCES = \
 	src/record/faults_json.c src/record/faults_json.h \
+	src/record/history_file.c src/record/history_file.h \
 	src/record/kept_file.c src/record/kept_file.h \
 	src/record/nic_json.c src/record/nic_json.h \
 	src/record/notes.c src/record/notes.h \
@@ -214,6 +232,7 @@ libkernel_a_SOURCES = \
 	src/kernel/ethtool.c src/kernel/ethtool.h \
 	src/kernel/fib.c src/kernel/fib.h \
 	src/kernel/files.c src/kernel/files.h \
+	src/kernel/former.c src/kernel/former.h \
 	src/kernel/functions.c src/kernel/functions.h \
 	src/kernel/gids.c src/kernel/gids.h \
 	src/kernel/hotplug.c src/kernel/hotplug.h \
@@ -229,6 +248,7 @@ libkernel_a_SOURCES = \
 	src/kernel/packet.c src/kernel/packet.h \
 	src/kernel/path.c src/kernel/path.h \
 	src/kernel/pcie.c src/kernel/pcie.h \
+	src/kernel/raw.c src/kernel/raw.h \
 	src/kernel/rdma.c src/kernel/rdma.h \
 	src/kernel/rdma_cm.c src/kernel/rdma_cm.h \
 	src/kernel/reach.c src/kernel/reach.h \
@@ -243,6 +263,7 @@ libkernel_a_SOURCES = \
 	src/kernel/whereabouts.c src/kernel/whereabouts.h
 
 libcore_a_SOURCES = \
+	src/core/aftermath.c \
 	src/core/evidence.c src/core/evidence.h \
 	src/core/poll.c \
 	src/core/port.c src/core/port.h \
@@ -351,6 +372,7 @@ libcore_a_SOURCES = \
 	src/core/reconcile/settings.c src/core/reconcile/settings.h \
 	src/core/reconcile/upkeep.h \
 	src/core/reconcile/wanted.c src/core/reconcile/wanted.h \
+	src/core/reconcile/way_back.c src/core/reconcile/way_back.h \
 	src/core/reconcile/writes.c
 
 libwire_a_SOURCES = \

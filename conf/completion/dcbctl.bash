@@ -32,13 +32,17 @@ _dcbctl_files() {
 _dcbctl_options() {
 	_dcbctl_words --socket --json --help --version
 	case $command in
-	check) _dcbctl_words --dscp --explain --fail-on --format ;;
+	check) _dcbctl_words --dscp --explain --fail-on --format --from ;;
+	show | peer) _dcbctl_words --from ;;
+	history) _dcbctl_words --since --from ;;
+	scan) _dcbctl_words --timeout --explain --fail-on --format ;;
+	report) _dcbctl_words --write --no-mask ;;
 	apply) _dcbctl_words --all --dry-run ;;
 	clear) _dcbctl_words --all ;;
 	wait) _dcbctl_words --timeout ;;
 	run) _dcbctl_words --timeout --no-gid-index ;;
 	counters) _dcbctl_words --watch --since ;;
-	reload) _dcbctl_words --dry-run ;;
+	reload) _dcbctl_words --dry-run --config ;;
 	suggest) _dcbctl_words --profile ;;
 	probe) _dcbctl_words --flows --dscp --timeout ;;
 	replay) _dcbctl_words --config --as --port --driver --dscp ;;
@@ -53,14 +57,14 @@ _dcbctl_arguments() {
 	case $command:$position in
 	:0 | help:1)
 		_dcbctl_words show peer check wait run counters history monitor metrics reload apply clear \
-			export import suggest compare probe replay capture inject
+			scan selftest report pause resume rollback export import suggest compare probe replay capture inject
 		;;
 	export:1) _dcbctl_words nccl conf mlnx_qos nicctl esxi nxos eos cumulus onyx sonic lldpd nfd ;;
 	import:1) _dcbctl_words mlnx_qos nmstate ;;
 	import:2 | compare:* | replay:1 | inject:1) _dcbctl_files ;;
-	inject:2) _dcbctl_interfaces ;;
+	inject:2 | selftest:1) _dcbctl_interfaces ;;
 	show:* | peer:* | check:* | wait:* | run:* | counters:* | history:* | monitor:* | apply:* | clear:* | export:* | \
-		capture:1 | probe:1)
+		pause:* | resume:* | rollback:* | capture:1 | probe:1)
 		_dcbctl_ports
 		;;
 	esac
@@ -83,7 +87,7 @@ _dcbctl() {
 		fi
 		case $word in
 		-[Scw] | --socket | --config | --write | --as | --port | --driver | --dscp | --timeout | --fail-on | \
-			--format | --since | --flows | --profile) option=$word ;;
+			--format | --since | --flows | --profile | --from) option=$word ;;
 		--)
 			_dcbctl_files
 			return
@@ -98,7 +102,7 @@ _dcbctl() {
 	[[ ${words[-1]} != --*=* ]] || option=${words[-1]%%=*}
 
 	case $option in
-	-[Scw] | --socket | --config | --write | --since) _dcbctl_files ;;
+	-[Scw] | --socket | --config | --write | --since | --from) _dcbctl_files ;;
 	--fail-on) _dcbctl_words warning error ;;
 	--profile) _dcbctl_words roce roce-training roce-mixed roce-lossy ;;
 	--format) _dcbctl_words text brief nagios ;;

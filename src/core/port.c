@@ -100,8 +100,10 @@ static void link_down(struct port *port, uint32_t losses, msec_t now)
 	own = port->reconcile.bounces.link_down;
 	if (own)
 		negotiation_excuse_silence(&port->negotiation);
-	else
+	else if (port->reconcile.hands != HANDS_TESTING)
 		port->symptoms.flaps += losses;
+	if (own ? use_has_sign(&port->reconcile.use) : port->reconcile.hands != HANDS_TESTING)
+		port_await_aftermath(port, now);
 	port_lose_neighbors(port);
 	tx_stop(&port->tx);
 	event_tell(port_events(port, CAUSE_LINK),
@@ -204,6 +206,10 @@ void port_read_failed(struct port *port, unsigned error, msec_t now)
 
 void port_set_bond(struct port *port, struct bond_view bond, msec_t now)
 {
+	/* The member that is being written may be about to change the marks that both have. */
+	if (bond.busy_until > now && port->reconcile.commitment &&
+	    port->reconcile.hands == HANDS_ON)
+		reconcile_keep_way_back(&port->reconcile);
 	port->reconcile.bond = bond;
 	port_update(port, CAUSE_LINK, now);
 }
@@ -253,6 +259,7 @@ void port_set_counters(struct port *port, const struct counter_reading *reading,
 					     policy_pressure_limit(&port->policy, port->speed),
 					     port->policy.limits.retransmissions };
 
+	port_tell_aftermath(port, reading, now);
 	if (!port->counters)
 		port->counters = allocate(sizeof(*port->counters));
 	counters_update(port->counters, reading, &rules, now);
@@ -329,6 +336,14 @@ void port_apply(struct port *port, msec_t now)
 
 	reconcile_apply(&port->reconcile, &in, now);
 	port_update(port, CAUSE_APPLY, now);
+}
+
+void port_set_hands(struct port *port, enum hands hands, msec_t now)
+{
+	const struct reconcile_inputs in = port_reconcile_inputs(port, CAUSE_COMMAND);
+
+	reconcile_set_hands(&port->reconcile, &in, hands, now);
+	port_update(port, CAUSE_COMMAND, now);
 }
 
 void port_clear_faults(struct port *port)

@@ -80,6 +80,8 @@ void port_set_sibling(struct port *port, struct sibling sibling);
 void port_set_parent(struct port *port, const struct parent_port *parent, msec_t now);
 /* Lets through the writes that the gate holds. */
 void port_apply(struct port *port, msec_t now);
+/* Pauses, resumes or rolls back. */
+void port_set_hands(struct port *port, enum hands hands, msec_t now);
 /* The operator says that the hardware has been repaired, and that the switch is meant to be as it
  * is. */
 void port_clear_faults(struct port *port);

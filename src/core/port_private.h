@@ -43,7 +43,7 @@ struct port {
 	struct tx_timer tx;
 
 	/* What the files of this folder keep between calls. */
-	bool speaking, shutdown_due;
+	bool speaking, shutdown_due, aftermath_due;
 	bool updated;	       /* since the last poll */
 	enum cause updated_by; /* the next poll puts new findings down to this */
 	uint32_t speed;
@@ -82,6 +82,10 @@ void port_update_neighbors(struct port *port, msec_t now);
 void port_age(struct port *port, msec_t now);
 /* The link has gone down, and the cable may lead elsewhere when it returns. */
 void port_lose_neighbors(struct port *port);
+
+/* aftermath.c: a loss of the link is explained at the next reading of the counters. */
+void port_await_aftermath(struct port *port, msec_t now);
+void port_tell_aftermath(struct port *port, const struct counter_reading *reading, msec_t now);
 
 /* evidence.c. The result borrows from the port. */
 struct evidence port_evidence(const struct port *port);

@@ -67,6 +67,9 @@ static uint64_t mix_gate(uint64_t hash, const struct saved_reconcile *saved)
 		saved->write.item,
 		saved->write.remove,
 		saved->carrier_downs,
+		saved->hands,
+		saved->way_back.written,
+		goal_items(&saved->way_back.had),
 	};
 
 	if (saved->writing)
@@ -98,6 +101,7 @@ void saved_state_clear(struct saved_state *saved)
 	values_clear(&saved->negotiation.learned);
 	values_clear(&saved->negotiation.local);
 	commitment_clear(&saved->reconcile.commitment);
+	way_back_clear(&saved->reconcile.way_back);
 	ledger_clear(&saved->reconcile.ledger);
 	evidence_clear(&saved->evidence);
 }

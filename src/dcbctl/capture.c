@@ -15,13 +15,12 @@ static void dump_frame(pcap_dumper_t *dumper, const json_t *frame)
 	long long time = number_of(frame, "time_ms");
 	struct pcap_pkthdr header = { .ts = { (time_t)(time / 1000),
 					      (suseconds_t)(time % 1000 * 1000) } };
-	uint8_t *data = allocate(strlen(hex) / 2);
+	struct writer data = writer_into(allocate(strlen(hex) / 2), strlen(hex) / 2);
 
-	for (; hex[0] && hex[1]; hex += 2)
-		data[header.len++] = (uint8_t)strtoul((char[]){ hex[0], hex[1], '\0' }, NULL, 16);
-	header.caplen = header.len;
-	pcap_dump((u_char *)dumper, &header, data);
-	free(data);
+	read_hex(hex, &data);
+	header.caplen = header.len = (bpf_u_int32)data.len;
+	pcap_dump((u_char *)dumper, &header, data.start);
+	free(data.start);
 }
 
 static enum status write_file(const char *path, const json_t *frames)

@@ -29,6 +29,8 @@ enum flag {
 	FLAG_SINCE,
 	FLAG_FLOWS,
 	FLAG_PROFILE,
+	FLAG_FROM,
+	FLAG_NO_MASK,
 	FLAG_COUNT
 };
 
@@ -75,6 +77,20 @@ enum status cli_station(const struct cli *cli, struct mac *station);
 /* Waits as `dcbctl wait` does, and gives the last reply to `check` if there was one. */
 enum status cli_await_ready(const struct cli *cli, json_t **reply);
 
+/* The reply to `history`, with the kept events too. `since` is in milliseconds, or -1 for each
+ * port's last. */
+enum status cli_history(const struct cli *cli, long long since, json_t **reply);
+/* Adds to a reply to `show` what only root can read. */
+void cli_add_pcie_settings(json_t *reply);
+/* Waits until dcbxd writes to none of the ports, and gives the reply to a brief `show`. */
+enum status cli_await_writes(const struct cli *cli, json_t **shown);
+
+enum status run_report(struct cli *cli);
+enum status run_scan(struct cli *cli);
+enum status run_selftest(struct cli *cli);
+enum status run_pause(struct cli *cli);
+enum status run_resume(struct cli *cli);
+enum status run_rollback(struct cli *cli);
 enum status run_show(struct cli *cli);
 enum status run_peer(struct cli *cli);
 enum status run_check(struct cli *cli);

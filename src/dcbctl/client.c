@@ -1,5 +1,6 @@
 #include "dcbctl/client.h"
 
+#include "tools/support/report_file.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -8,6 +9,7 @@
 
 #define ANSWER_SECONDS 10
 #define BUSY_TRIES 20
+#define REPORT_MAX ((size_t)256 * 1024 * 1024)
 
 json_t *client_request(const char *command, char *const *ports, size_t count)
 {
@@ -127,6 +129,31 @@ void client_close(struct connection *c)
 		fclose(c->stream);
 }
 
+static enum status call_report(const char *path, json_t *request, json_t **reply)
+{
+	json_error_t error;
+	json_t *report;
+	struct text why;
+	char *text;
+
+	*reply = NULL;
+	if (cli_read_text(path, REPORT_MAX, &text) != STATUS_DONE) {
+		json_decref(request);
+		return STATUS_FAILED;
+	}
+	report = json_loads(text, JSON_REJECT_DUPLICATES, &error);
+	if (report)
+		*reply = report_answer(report, request, &why);
+	else
+		why = text_of("it is no report, or is damaged or cut short at line %d: %s",
+			      error.line, text_escaped(error.text).s);
+	free(text);
+	json_decref(report);
+	json_decref(request);
+	return *reply ? STATUS_DONE
+		      : cli_fail(STATUS_FAILED, "%s: %s", text_escaped(path).s, why.s);
+}
+
 /* dcbxd drops a user's oldest clients when a job's ranks all ask at once, so those ask again. */
 static enum status call(const struct cli *cli, json_t *request, json_t **reply, bool quiet)
 {
@@ -156,7 +183,8 @@ void client_tell(const struct cli *cli, json_t *request)
 
 enum status client_call(const struct cli *cli, json_t *request, json_t **reply)
 {
-	return call(cli, request, reply, false);
+	return cli->flag[FLAG_FROM] ? call_report(cli->flag[FLAG_FROM], request, reply)
+				    : call(cli, request, reply, false);
 }
 
 enum status client_try(const struct cli *cli, json_t *request, json_t **reply)
@@ -176,4 +204,13 @@ enum status client_subscribe(const struct cli *cli, json_t *request, struct conn
 	if (status == STATUS_DONE)
 		setsockopt(fileno(c->stream), SOL_SOCKET, SO_RCVTIMEO, &never, sizeof(never));
 	return status;
+}
+
+bool client_finds_daemon(const struct cli *cli)
+{
+	struct connection c = { .quiet = true };
+	bool listens = open_connection(cli, &c, SOCK_NONBLOCK) == STATUS_DONE || errno == EAGAIN;
+
+	client_close(&c);
+	return listens;
 }

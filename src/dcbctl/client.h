@@ -18,6 +18,8 @@ enum status client_call(const struct cli *cli, json_t *request, json_t **reply);
 /* Like client_call(), but does not print a failure. */
 enum status client_try(const struct cli *cli, json_t *request, json_t **reply);
 
+/* Whether something listens on the socket. */
+bool client_finds_daemon(const struct cli *cli);
 /* Sends a request without ever waiting, and does not learn whether it arrives. */
 void client_tell(const struct cli *cli, json_t *request);
 /* Sends a request whose later replies have no time limit. Always call client_close(). */

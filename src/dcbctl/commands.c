@@ -2,24 +2,29 @@
 #include "dcbctl/cli.h"
 
 #define ANY SIZE_MAX
+#define FROM_HELP "      --from FILE   read what 'dcbctl report' wrote, and not the daemon\n"
 
 static const struct command commands[] = {
-	{ "show", "[PORT...]", "a line per port; with PORT, each value and its reason", 0, ANY, 0,
-	  run_show,
+	{ "show", "[PORT...]", "a line per port; with PORT, each value and its reason", 0, ANY,
+	  BIT(FLAG_FROM), run_show,
 	  "With PORT, the policy, the peer, the value in force and the NIC stand side\n"
 	  "by side. Wherever a command takes ports, it also takes a bond's name, a\n"
 	  "glob such as 'rail*', or @ROLE.\n"
-	  "\n"
+	  "\n" FROM_HELP "\n"
 	  "Examples:\n"
 	  "  dcbctl show\n"
 	  "  dcbctl show ens8f0\n"
 	  "  dcbctl --json show | jq '.ports[] | {name, state}'\n" },
-	{ "peer", "[PORT...]", "all that each neighbour advertises", 0, ANY, 0, run_peer,
-	  "Examples:\n"
-	  "  dcbctl peer ens8f0\n"
-	  "  dcbctl --json peer | jq '.ports[].neighbors[].system_name'\n" },
+	{ "peer", "[PORT...]", "all that each neighbour advertises", 0, ANY, BIT(FLAG_FROM),
+	  run_peer,
+	  FROM_HELP "\n"
+		    "Examples:\n"
+		    "  dcbctl peer ens8f0\n"
+		    "  dcbctl --json peer | jq '.ports[].neighbors[].system_name'\n" },
 	{ "check", "[PORT...]", "what is wrong, the evidence and the fix", 0, ANY,
-	  BIT(FLAG_DSCP) | BIT(FLAG_EXPLAIN) | BIT(FLAG_FAIL_ON) | BIT(FLAG_FORMAT), run_check,
+	  BIT(FLAG_DSCP) | BIT(FLAG_EXPLAIN) | BIT(FLAG_FAIL_ON) | BIT(FLAG_FORMAT) |
+		  BIT(FLAG_FROM),
+	  run_check,
 	  "Exits 0 if each thing that a job needs was seen to be there, and there is no\n"
 	  "finding that the policy does not ignore.\n"
 	  "\n"
@@ -28,12 +33,41 @@ static const struct command commands[] = {
 	  "      --fail-on error  exit 0 if there are only warnings\n"
 	  "      --format brief   one line of port names and finding ids\n"
 	  "      --format nagios  one line with performance data; exits 0 to 3\n"
+	  "      --from FILE      read what 'dcbctl report' wrote, and not the daemon\n"
 	  "\n"
 	  "Examples:\n"
 	  "  dcbctl check\n"
 	  "  dcbctl check --explain ens8f0\n"
 	  "  dcbctl check @compute --fail-on error --format brief\n"
 	  "  dcbctl check ens8f0 --dscp 59\n" },
+	{ "scan", "", "listen, and check this host without a daemon", 0, 0,
+	  BIT(FLAG_TIMEOUT) | BIT(FLAG_EXPLAIN) | BIT(FLAG_FAIL_ON) | BIT(FLAG_FORMAT), run_scan,
+	  "Listens until each port's switch has spoken, and then does as 'check' does, with\n"
+	  "the same options. It needs root, sends and writes nothing, and leaves nothing.\n"
+	  "\n"
+	  "      --timeout S  listen for at most S seconds (default 40)\n"
+	  "\n"
+	  "Examples:\n"
+	  "  dcbctl scan\n" },
+	{ "selftest", "PORT", "try each setting on an idle port, and restore it", 1, 1, 0,
+	  run_selftest,
+	  "Writes each setting, reads it back and times each bounce. It exits 1 if the NIC\n"
+	  "does not do what dcbxd believes of its driver. THE LINK BOUNCES several times.\n"
+	  "It needs root, and refuses a port that is in use or would lose a route.\n"
+	  "\n"
+	  "Examples:\n"
+	  "  dcbctl selftest ens8f0\n" },
+	{ "report", "", "write one file for a ticket", 0, 0, BIT(FLAG_WRITE) | BIT(FLAG_NO_MASK),
+	  run_report,
+	  "It holds the policy, the versions, the state, the history, the frames and the\n"
+	  "NICs' raw readings. Names and addresses are replaced by stand-ins.\n"
+	  "\n"
+	  "  -w, --write FILE  write it to this file\n"
+	  "      --no-mask     keep the names and addresses\n"
+	  "\n"
+	  "Examples:\n"
+	  "  dcbctl report -w gpu7.json\n"
+	  "  dcbctl check --from gpu7.json\n" },
 	{ "wait", "[PORT...]", "block until the ports are settled and ready", 0, ANY,
 	  BIT(FLAG_TIMEOUT), run_wait,
 	  "Warnings are ignored. It also waits for the daemon and the ports to appear.\n"
@@ -67,9 +101,14 @@ static const struct command commands[] = {
 	  "  dcbctl counters ens8f0 --watch\n"
 	  "  dcbctl --json counters > before.json; run-job\n"
 	  "  dcbctl counters --since before.json\n" },
-	{ "history", "[PORT...]", "what changed, when, and what caused it", 0, ANY, 0, run_history,
+	{ "history", "[PORT...]", "what changed, when, and what caused it", 0, ANY,
+	  BIT(FLAG_SINCE) | BIT(FLAG_FROM), run_history,
+	  "It prints each port's last 100 events, from before a restart or a reboot too.\n"
+	  "\n"
+	  "      --since TIME  all events from 02:14, '2026-12-30 02:14' or 90m ago on\n" FROM_HELP
+	  "\n"
 	  "Examples:\n"
-	  "  dcbctl history ens8f0\n"
+	  "  dcbctl history ens8f0 --since 02:10\n"
 	  "  dcbctl --json history | jq '.events[] | select(.kind == \"write\")'\n" },
 	{ "monitor", "[PORT...]", "print changes as they happen", 0, ANY, 0, run_monitor,
 	  "With --json, each event is one JSON object on its own line.\n"
@@ -107,6 +146,24 @@ static const struct command commands[] = {
 	  "Examples:\n"
 	  "  dcbctl apply --all --dry-run\n"
 	  "  dcbctl apply ens8f0\n" },
+	{ "pause", "[PORT...]", "stop all writing; LLDP goes on", 0, ANY, 0, run_pause,
+	  "Use it before you change a NIC by hand. The pause lasts through reloads and\n"
+	  "restarts of dcbxd, until 'dcbctl resume' or a reboot.\n"
+	  "\n"
+	  "Examples:\n"
+	  "  dcbctl pause ens8f0\n" },
+	{ "resume", "[PORT...]", "write again, after a pause or a rollback", 0, ANY, 0, run_resume,
+	  "It lists the writes that follow. They wait for a job as any change does.\n"
+	  "\n"
+	  "Examples:\n"
+	  "  dcbctl resume\n" },
+	{ "rollback", "[PORT...]", "put back what dcbxd has changed, and pause", 0, ANY, 0,
+	  run_rollback,
+	  "Each port gets back what it had before dcbxd first wrote to it in this boot,\n"
+	  "with its VLANs and functions. The writes wait for a job as any change does.\n"
+	  "\n"
+	  "Examples:\n"
+	  "  dcbctl rollback\n" },
 	{ "clear", "PORT...", "forget hardware faults, and ports that are missing", 0, ANY,
 	  BIT(FLAG_ALL), run_clear,
 	  "Link errors, flaps, lossless discards and the loss of a port stay errors\n"

@@ -35,6 +35,8 @@ static const struct option options[FLAG_COUNT + 1] = {
 	[FLAG_SINCE] = { "since", required_argument, NULL, LONG_ONLY(FLAG_SINCE) },
 	[FLAG_FLOWS] = { "flows", required_argument, NULL, LONG_ONLY(FLAG_FLOWS) },
 	[FLAG_PROFILE] = { "profile", required_argument, NULL, LONG_ONLY(FLAG_PROFILE) },
+	[FLAG_FROM] = { "from", required_argument, NULL, LONG_ONLY(FLAG_FROM) },
+	[FLAG_NO_MASK] = { "no-mask", no_argument, NULL, LONG_ONLY(FLAG_NO_MASK) },
 };
 
 static void print_usage(FILE *out)

@@ -24,7 +24,7 @@ static json_t *about_ports(const struct cli *cli, const char *command)
 }
 
 /* Only root can read these, and dcbxd has given that right up. */
-static void add_pcie_settings(json_t *reply)
+void cli_add_pcie_settings(json_t *reply)
 {
 	struct pcie_settings settings;
 	json_t *port;
@@ -49,7 +49,8 @@ enum status run_show(struct cli *cli)
 
 	put(request, "brief", json_boolean(brief));
 	status = client_call(cli, request, &reply);
-	add_pcie_settings(reply);
+	if (!cli->flag[FLAG_FROM])
+		cli_add_pcie_settings(reply);
 	if (status == STATUS_DONE)
 		cli_print(cli, reply, brief ? NULL : "ports",
 			  brief ? render_summary : render_details);
@@ -148,11 +149,6 @@ enum status run_reload(struct cli *cli)
 	request = about_ports(cli, "reload");
 	put(request, "dry_run", json_boolean(dry_run));
 	return ask(cli, request, "ports", dry_run ? render_writes : render_reloaded);
-}
-
-enum status run_history(struct cli *cli)
-{
-	return ask(cli, about_ports(cli, "history"), "events", render_history);
 }
 
 static void render_verbatim(struct page *page, const json_t *text)

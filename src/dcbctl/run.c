@@ -11,6 +11,7 @@
 #include "tools/export/job.h"
 #include "tools/render/render.h"
 #include "util/alloc.h"
+#include <signal.h>
 
 /* Jobs register far more memory than this. */
 #define MEMLOCK_LOW ((rlim_t)1 << 30)
@@ -132,7 +133,7 @@ static void set_environment(json_t *variables)
 		const char *former = getenv(name);
 
 		if (former && strcmp(former, json_string_value(value)) != 0)
-			cli_fail(STATUS_DONE, "note: %s is %s for the job, and not '%s'", name,
+			cli_fail(STATUS_DONE, "note: the job gets %s='%s' in place of '%s'", name,
 				 json_string_value(value), text_escaped(former).s);
 		setenv(name, json_string_value(value), 1);
 	}
@@ -160,6 +161,22 @@ static bool names_device(char *const *words)
 	return false;
 }
 
+/* The word that names perftest's program, which may follow a wrapper that pins it; or NULL. */
+static char *const *find_perftest(char *const *words)
+{
+	bool wrapped = fnmatch("@(numactl|taskset|chrt|nice|timeout|env|stdbuf)", basename(*words),
+			       FNM_EXTMATCH) == 0;
+
+	for (; *words; words++) {
+		if (fnmatch("ib_@(write|read|send|atomic)_@(bw|lat)", basename(*words),
+			    FNM_EXTMATCH) == 0)
+			return words;
+		if (!wrapped)
+			break;
+	}
+	return NULL;
+}
+
 /* perftest reads no variable. Of an option that is given twice it takes the last, which is the
  * user's. */
 static size_t perftest_options(const struct job *job, char *const *program, struct text *options)
@@ -167,9 +184,6 @@ static size_t perftest_options(const struct job *job, char *const *program, stru
 	const char *device = json_object_iter_key(json_object_iter(job->devices.names));
 	size_t count = 0;
 
-	if (fnmatch("ib_@(write|read|send|atomic)_@(bw|lat)", basename(program[0]), FNM_EXTMATCH) !=
-	    0)
-		return 0;
 	options[count++] = text_of("--tclass=%u", roce_tos(job->place.dscp));
 	options[count++] = text_of("--sl=%u", job->place.priority);
 	if (!device || names_device(program))
@@ -185,7 +199,9 @@ static int execute(struct run *run)
 {
 	char *const *given = run->cli->program;
 	struct text options[PERFTEST_OPTIONS_MAX];
-	size_t added = perftest_options(&run->job, given, options);
+	char *const *perftest = find_perftest(given);
+	size_t added = perftest ? perftest_options(&run->job, perftest, options) : 0;
+	size_t head = perftest ? (size_t)(perftest - given) + 1 : 0;
 	struct text note = { 0 };
 	size_t count = 0;
 	char **program;
@@ -195,13 +211,13 @@ static int execute(struct run *run)
 		count++;
 	program = allocate((count + added + 1) * sizeof(*program));
 	memcpy(program + added, given, count * sizeof(*program));
-	program[0] = given[0];
+	memcpy(program, given, head * sizeof(*program));
 	for (size_t i = 0; i < added; i++) {
-		program[i + 1] = options[i].s;
+		program[head + i] = options[i].s;
 		text_add(&note, " %s", options[i].s);
 	}
 	if (added)
-		cli_fail(STATUS_DONE, "note: %s gets%s", basename(given[0]), note.s);
+		cli_fail(STATUS_DONE, "note: %s gets%s", basename(*perftest), note.s);
 	status = child_run(program, CLAIM_INTERVAL, renew_claim, run);
 	free(program);
 	return status;
@@ -261,6 +277,10 @@ static int run_and_count(struct run *run)
 	return status;
 }
 
+static void bear(int number)
+{
+}
+
 enum status run_job(struct cli *cli)
 {
 	struct run run = { cli };
@@ -273,6 +293,10 @@ enum status run_job(struct cli *cli)
 	if (cli->flag[FLAG_JSON])
 		return cli_fail(STATUS_USAGE,
 				"'run' does not take --json; use 'counters --since' for that");
+	/* A reader of our notes that has gone must not cost the job. The command gets no handler.
+	 */
+	if (signal(SIGPIPE, bear) == SIG_IGN)
+		signal(SIGPIPE, SIG_IGN);
 	status = prepare(&run);
 	if (status == STATUS_DONE) {
 		set_environment(run.job.variables);

@@ -31,7 +31,7 @@ static void note_default_route(struct reported_ports *ports, const char *interfa
 	for (size_t i = 0; i < ports->count; i++) {
 		struct reported_port *port = &ports->list[i];
 
-		if (!interface_rests_on(interface, port->name))
+		if (port->shares_default || !interface_rests_on(interface, port->name))
 			continue;
 		port->default_route = true;
 		port->main_route |= is_main;
@@ -93,9 +93,13 @@ static void warn_of_unheard(const struct reported_ports *ports)
 static void print_suggestion(struct cli *cli, const struct reported_ports *ports)
 {
 	struct suggest_request request = { ports, cli->flag[FLAG_PROFILE] };
-	json_t *preview = ask_preview(cli, &request);
+	json_t *present;
+	json_t *preview;
 	char *policy;
 
+	client_try(cli, client_request("policy", NULL, 0), &present);
+	request.present = present;
+	preview = ask_preview(cli, &request);
 	request.preview = member(preview, "ports");
 	policy = suggest_policy(&request);
 	if (cli->flag[FLAG_JSON])
@@ -105,6 +109,7 @@ static void print_suggestion(struct cli *cli, const struct reported_ports *ports
 	warn_of_unheard(ports);
 	free(policy);
 	json_decref(preview);
+	json_decref(present);
 }
 
 enum status run_suggest(struct cli *cli)

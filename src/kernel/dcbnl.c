@@ -243,3 +243,23 @@ unsigned dcbnl_write(struct device *device, const struct nic_write *write,
 	error = finish(device, request, on_status, &status);
 	return error ? error : status_to_error(status);
 }
+
+struct raw_taker {
+	void (*take)(void *context, struct bytes reply);
+	void *context;
+};
+
+static void on_raw(void *context, struct nlmsghdr *reply)
+{
+	const struct raw_taker *taker = context;
+
+	taker->take(taker->context,
+		    (struct bytes){ nlmsg_data(reply), (size_t)nlmsg_datalen(reply) });
+}
+
+void dcbnl_read_raw(struct device *device, void (*take)(void *context, struct bytes reply),
+		    void *context)
+{
+	finish(device, begin(device, RTM_GETDCB, DCB_CMD_IEEE_GET), on_raw,
+	       &(struct raw_taker){ take, context });
+}

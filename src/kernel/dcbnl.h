@@ -13,6 +13,9 @@ unsigned dcbnl_read(struct device *device, struct nic_state *state);
  */
 unsigned dcbnl_write(struct device *device, const struct nic_write *write,
 		     const struct nic_state *have);
+/* Hands over the payload of the same reply, as the kernel sent it. */
+void dcbnl_read_raw(struct device *device, void (*take)(void *context, struct bytes reply),
+		    void *context);
 /* Which device a notification is about. */
 void dcbnl_event_name(struct nlmsghdr *event, char name[LINK_NAME_SIZE]);
 

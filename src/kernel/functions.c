@@ -188,7 +188,7 @@ static bool needs(const struct nic_write *write, const struct known_function *fu
 
 /* A function may move into a pod at any moment, so each is looked at again before its write. */
 unsigned functions_write(struct device *port, const struct nic_write *write,
-			 struct functions *known)
+			 struct functions *known, struct former *former)
 {
 	const struct nic_write own = { (uint8_t)item_at(write->item)->of_port,
 				       .number = write->number };
@@ -204,11 +204,31 @@ unsigned functions_write(struct device *port, const struct nic_write *write,
 			continue;
 		*each = summary_of(port, &function);
 		each->stale = true;
-		error = needs(write, each) ? write_one(port, &function, &own) : 0;
+		if (!needs(write, each))
+			continue;
+		former_note(former, (struct former_value){ write->item, each->identity, UINT32_MAX,
+							   nic_number(&function.state, own.item) });
+		error = write_one(port, &function, &own);
 		if (!first_error && error != ENODEV)
 			first_error = error;
 	}
 	return first_error;
+}
+
+unsigned functions_put_back(struct device *port, const struct former_value *value,
+			    struct functions *known)
+{
+	const struct nic_write own = { (uint8_t)item_at(value->item)->of_port,
+				       .number = value->value };
+	struct function function;
+
+	for (unsigned number = 0; number < known->count; number++) {
+		if (known->function[number].identity == value->device &&
+		    read_function(port, number, &function) &&
+		    function.state.settings.has & ITEM_BIT(own.item))
+			return write_one(port, &function, &own);
+	}
+	return ENODEV;
 }
 
 bool functions_note_device(struct functions *known, uint32_t identity)

@@ -8,6 +8,7 @@
 #define KERNEL_FUNCTIONS_H
 
 #include "kernel/device.h"
+#include "kernel/former.h"
 
 #define FUNCTION_SETTINGS 4
 
@@ -28,7 +29,10 @@ void functions_read(struct device *port, bool all, struct functions *known,
 		    struct nic_state *state);
 /* Writes to each function that differs, and returns the first error. */
 unsigned functions_write(struct device *port, const struct nic_write *write,
-			 struct functions *known);
+			 struct functions *known, struct former *former);
+/* A function that has gone, or whose setting is out of reach by now, gives ENODEV. */
+unsigned functions_put_back(struct device *port, const struct former_value *value,
+			    struct functions *known);
 /* Makes the function stale that a link event is about. */
 void functions_note_link(struct functions *known, const struct link_info *link);
 /* The same for the function whose folder has this file_identity(). False if there is none. */

@@ -2,6 +2,7 @@
 #ifndef KERNEL_NIC_IO_H
 #define KERNEL_NIC_IO_H
 
+#include "kernel/former.h"
 #include "kernel/functions.h"
 #include "kernel/gids.h"
 
@@ -19,6 +20,7 @@ enum nic_part {
 struct nic_memory {
 	struct functions functions;
 	struct gid_search gids;
+	struct former former;
 };
 
 /*

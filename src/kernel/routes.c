@@ -136,6 +136,17 @@ static enum loss loss_of(const struct asset *asset)
 	return asset->prefix_length ? LOSS_ROUTE : LOSS_DEFAULT_ROUTE;
 }
 
+static void count_default(struct routes *routes, const struct inventory *inventory,
+			  const struct asset *route)
+{
+	struct exposure exposure = exposure_of(inventory, route);
+
+	if (exposure.any & REACH_TRAFFIC)
+		count_up(&routes->default_count);
+	if (exposure.any & ~exposure.all & REACH_TRAFFIC)
+		count_up(&routes->shared_default_count);
+}
+
 static void count_asset(const struct inventory *inventory, const struct asset *asset, void *context)
 {
 	const struct asset *nexthop =
@@ -143,8 +154,8 @@ static void count_asset(const struct inventory *inventory, const struct asset *a
 	unsigned effects = deadly_to(inventory, asset);
 	struct routes *routes = context;
 
-	if (asset->is_default && exposure_of(inventory, asset).any & REACH_TRAFFIC)
-		count_up(&routes->default_count);
+	if (asset->is_default)
+		count_default(routes, inventory, asset);
 	if (effects & EFFECT_NO_IPV6)
 		count_up(&routes->ipv6_count);
 	if (effects & EFFECT_CLOSE)

@@ -64,35 +64,68 @@ static void place_name(const struct device *device, const char *name, uint32_t i
 					  strchr(alias->pattern, '@') };
 }
 
-static void fetch_names(struct device *device, uint32_t count, struct statistics_layout *layout)
+/* Both give NULL unless the driver still has that many. */
+static struct ethtool_gstrings *ask_names(struct device *device, uint32_t count)
 {
 	struct ethtool_gstrings *names =
 		allocate(sizeof(*names) + room_for(count) * ETH_GSTRING_LEN);
-	char name[ETH_GSTRING_LEN + 1];
 
 	*names = (struct ethtool_gstrings){ ETHTOOL_GSTRINGS, ETH_SS_STATS, count };
-	statistics_layout_clear(layout);
 	if (!device_ethtool(device, names) && names->len == count)
-		layout->count = count;
-	for (uint32_t i = 0; i < layout->count; i++) {
-		set_string(name, sizeof(name),
-			   (const char *)names->data + (size_t)i * ETH_GSTRING_LEN);
-		place_name(device, name, i, layout);
-	}
+		return names;
+	free(names);
+	return NULL;
+}
+
+static struct ethtool_stats *ask_values(struct device *device, uint32_t count)
+{
+	struct ethtool_stats *values =
+		resize(NULL, 1, sizeof(*values) + room_for(count) * sizeof(values->data[0]));
+
+	*values = (struct ethtool_stats){ ETHTOOL_GSTATS, count };
+	if (!device_ethtool(device, values) && values->n_stats == count)
+		return values;
+	free(values);
+	return NULL;
+}
+
+static struct text name_at(const struct ethtool_gstrings *names, uint32_t index)
+{
+	return text_of("%.*s", ETH_GSTRING_LEN,
+		       (const char *)names->data + (size_t)index * ETH_GSTRING_LEN);
+}
+
+void statistics_list(struct device *device,
+		     void (*take)(void *context, const char *name, uint64_t value), void *context)
+{
+	uint32_t count = count_items(device);
+	struct ethtool_gstrings *names = ask_names(device, count);
+	struct ethtool_stats *values = ask_values(device, count);
+
+	for (uint32_t i = 0; names && values && i < count; i++)
+		take(context, name_at(names, i).s, values->data[i]);
+	free(names);
+	free(values);
+}
+
+static void fetch_names(struct device *device, uint32_t count, struct statistics_layout *layout)
+{
+	struct ethtool_gstrings *names = ask_names(device, count);
+
+	statistics_layout_clear(layout);
+	layout->count = names ? count : 0;
+	for (uint32_t i = 0; names && i < count; i++)
+		place_name(device, name_at(names, i).s, i, layout);
 	free(names);
 }
 
 static void fetch_values(struct device *device, const struct statistics_layout *layout,
 			 struct counter_sample *sample)
 {
-	struct ethtool_stats *values = resize(
-		NULL, 1, sizeof(*values) + room_for(layout->count) * sizeof(values->data[0]));
+	struct ethtool_stats *values = ask_values(device, layout->count);
 	struct counter_sample queues = { 0 };
-	bool fits;
 
-	*values = (struct ethtool_stats){ ETHTOOL_GSTATS, layout->count };
-	fits = !device_ethtool(device, values) && values->n_stats == layout->count;
-	for (size_t i = 0; fits && i < layout->place_count; i++) {
+	for (size_t i = 0; values && i < layout->place_count; i++) {
 		const struct statistic_place *place = &layout->places[i];
 
 		counter_sample_add(place->by_queue ? &queues : sample, place->counter, place->slot,

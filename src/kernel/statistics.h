@@ -21,6 +21,9 @@ struct statistics_layout {
 void statistics_read(struct device *device, const struct ethtool_requests *requests,
 		     const struct nic_state *nic, struct statistics_layout *layout,
 		     struct counter_sample *sample);
+/* Hands over all that `ethtool -S` shows. */
+void statistics_list(struct device *device,
+		     void (*take)(void *context, const char *name, uint64_t value), void *context);
 void statistics_layout_clear(struct statistics_layout *layout);
 
 #endif

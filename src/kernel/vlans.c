@@ -169,29 +169,48 @@ static void put_map(struct nl_msg *request, uint32_t wanted)
 	nla_nest_end(request, map);
 }
 
-static unsigned set_map(struct device *device, struct vlan vlan, void *context)
+static unsigned set_map(struct device *device, int index, uint32_t map)
 {
-	struct ifinfomsg header = { .ifi_family = AF_UNSPEC, .ifi_index = vlan.index };
+	struct ifinfomsg header = { .ifi_family = AF_UNSPEC, .ifi_index = index };
 	struct nl_msg *request = netlink_message(RTM_NEWLINK, 0, &header, sizeof(header));
 	struct nlattr *info = nla_nest_start(request, IFLA_LINKINFO);
 	struct nlattr *data;
 
 	nla_put_string(request, IFLA_INFO_KIND, "vlan");
 	data = nla_nest_start(request, IFLA_INFO_DATA);
-	put_map(request, *(const uint32_t *)context);
+	put_map(request, map);
 	nla_nest_end(request, data);
 	nla_nest_end(request, info);
 	return device_request(device, request, NULL, NULL);
 }
 
-unsigned vlans_write(struct device *device, const struct nic_write *write,
-		     const struct nic_state *have)
+struct mapping {
+	uint32_t map, changed; /* the second has the bits of the entries to write */
+	struct former *former;
+};
+
+static unsigned change_map(struct device *device, struct vlan vlan, void *context)
 {
-	uint32_t map = write->number;
+	const struct mapping *mapping = context;
+
+	former_note(mapping->former, (struct former_value){ ITEM_VLAN_MAP, (uint32_t)vlan.index,
+							    mapping->changed, vlan.map });
+	return set_map(device, vlan.index, mapping->map | ~mapping->changed);
+}
+
+unsigned vlans_write(struct device *device, const struct nic_write *write,
+		     const struct nic_state *have, struct former *former)
+{
+	struct mapping mapping = { write->number, 0, former };
 
 	for_each_priority(from) {
-		if (!((map ^ have->settings.number[ITEM_VLAN_MAP]) & NIBBLE(from)))
-			map |= NIBBLE(from);
+		if ((write->number ^ have->settings.number[ITEM_VLAN_MAP]) & NIBBLE(from))
+			mapping.changed |= NIBBLE(from);
 	}
-	return visit_vlans(device, set_map, &map);
+	return visit_vlans(device, change_map, &mapping);
+}
+
+unsigned vlans_put_back(struct device *device, const struct former_value *value)
+{
+	return set_map(device, (int)value->device, value->value | ~value->mask);
 }

@@ -4,10 +4,12 @@
 
 #include "core/model/nic_state.h"
 #include "kernel/device.h"
+#include "kernel/former.h"
 
 void vlans_read(struct device *device, struct nic_state *state);
 unsigned vlans_write(struct device *device, const struct nic_write *write,
-		     const struct nic_state *have);
+		     const struct nic_state *have, struct former *former);
+unsigned vlans_put_back(struct device *device, const struct former_value *value);
 
 struct addressed_vlan {
 	uint32_t index, mtu;

@@ -12,7 +12,8 @@ static const char *const loss_names[LOSS_COUNT] = {
 static json_t *routes_json(const struct routes *routes)
 {
 	json_t *json =
-		json_pack("{si si}", "ipv6", routes->ipv6_count, "defaults", routes->default_count);
+		json_pack("{si si si}", "ipv6", routes->ipv6_count, "defaults",
+			  routes->default_count, "shared_defaults", routes->shared_default_count);
 
 	for (enum loss loss = 0; loss < LOSS_COUNT; loss++) {
 		const struct route_sample *sample = &routes->of[loss];
@@ -30,6 +31,7 @@ static void read_routes(const json_t *json, struct routes *routes)
 {
 	routes->ipv6_count = (uint16_t)number_of(json, "ipv6");
 	routes->default_count = (uint16_t)number_of(json, "defaults");
+	routes->shared_default_count = (uint16_t)number_of(json, "shared_defaults");
 	for (enum loss loss = 0; loss < LOSS_COUNT; loss++) {
 		const json_t *row = member(json, loss_names[loss]);
 		struct route_sample *sample = &routes->of[loss];

@@ -1,4 +1,5 @@
-/* The part of the state file that keeps the committed goal, and the changes that are under way. */
+/* The part of the state file that keeps the committed goal, and the changes that are under way, and
+ * the way back. */
 #include "record/nic_json.h"
 #include "record/state_file.h"
 #include "report/json.h"
@@ -116,4 +117,26 @@ bool commitment_from_move(const json_t *move, struct saved_reconcile *saved)
 	if (change->stage == STAGE_BEGUN)
 		change->waived = WAIVED_ONCE_BEGUN;
 	return read_goal(move, &saved->commitment.goal);
+}
+
+void put_way_back(json_t *json, const struct saved_reconcile *saved)
+{
+	if (saved->hands != HANDS_ON)
+		put(json, "writing", json_string(hands_name(saved->hands)));
+	if (goal_items(&saved->way_back.had))
+		put(json, "way_back",
+		    json_pack("{so so}", "had", goal_json(&saved->way_back.had), "written",
+			      items_to_json(saved->way_back.written)));
+}
+
+/* Entries of another tool that are invalid cannot be written back, so the table is left as it is.
+ */
+void read_way_back(const json_t *json, struct saved_reconcile *saved)
+{
+	const json_t *way_back = member(json, "way_back");
+
+	saved->hands = (uint8_t)hands_named(string_of(json, "writing"));
+	saved->way_back.written = items_from_json(member(way_back, "written"));
+	if (!read_goal(member(way_back, "had"), &saved->way_back.had))
+		goal_take(&saved->way_back.had, &(struct goal){ 0 }, ITEM_BIT(ITEM_APP));
 }

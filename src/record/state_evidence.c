@@ -1,5 +1,4 @@
 /* The part of the state file that keeps what the port has heard and counted. */
-#include <ctype.h>
 #include <stdlib.h>
 
 #include "record/nic_json.h"
@@ -164,13 +163,6 @@ static json_t *neighbors_json(const struct neighbors *table, uint64_t peer)
 			json_array_append_new(list, neighbor_json(n));
 	}
 	return list;
-}
-
-static bool read_hex(const char *hex, struct writer *octets)
-{
-	for (; isxdigit((unsigned char)hex[0]) && isxdigit((unsigned char)hex[1]); hex += 2)
-		put_u8(octets, (uint8_t)strtoul((char[]){ hex[0], hex[1], 0 }, NULL, 16));
-	return !*hex;
 }
 
 /* The frame passes the same decoder as one from the wire. Returns its place in the table. */

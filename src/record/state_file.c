@@ -58,6 +58,7 @@ json_t *state_to_json(const struct saved_state *saved)
 	    report_apps(saved->reconcile.ledger.owned.entry, saved->reconcile.ledger.owned.count));
 	if (saved->reconcile.saved_at)
 		put(json, "gate", gate_to_json(&saved->reconcile));
+	put_way_back(json, &saved->reconcile);
 	if (saved->evidence.given)
 		put(json, "evidence", evidence_to_json(saved));
 	return json;
@@ -84,6 +85,7 @@ const char *state_from_json(const json_t *json, struct saved_state *saved)
 	read_priorities(member(json, "ecn_owned"), &saved->reconcile.ledger.ecn_owned);
 	saved->reconcile.roce.priority = (uint8_t)number_of(json, "roce_priority") % PRIORITY_COUNT;
 	saved->reconcile.roce.dscp = (uint8_t)number_of(json, "roce_dscp") % DSCP_COUNT;
+	read_way_back(json, &saved->reconcile);
 	if (!member(json, "gate"))
 		migrate(json, saved);
 	if (number_of(json, "version") != STATE_VERSION ||

@@ -23,6 +23,8 @@ json_t *gate_to_json(const struct saved_reconcile *saved);
 bool gate_from_json(const json_t *json, struct saved_reconcile *saved);
 json_t *commitment_to_json(const struct commitment *commitment);
 bool commitment_from_json(const json_t *json, struct commitment *commitment);
+void put_way_back(json_t *json, const struct saved_reconcile *saved);
+void read_way_back(const json_t *json, struct saved_reconcile *saved);
 /* Reads what 0.2.0 saved in its place. */
 bool commitment_from_move(const json_t *move, struct saved_reconcile *saved);
 

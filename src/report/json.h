@@ -61,6 +61,8 @@ json_t *report_apps(const struct app_entry *entries, size_t count);
 json_t *report_values(const struct dcb_values *values);
 json_t *report_nic_settings(const struct nic_settings *settings);
 json_t *report_hex(struct bytes octets);
+/* False if more than pairs of digits follow. */
+bool read_hex(const char *hex, struct writer *octets);
 /* Null for NULL; anything unprintable is escaped. */
 json_t *report_string(const char *string);
 

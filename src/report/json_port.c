@@ -180,6 +180,7 @@ static json_t *port_head(const struct port_view *port, enum detail neighbors, ms
 
 	put(json, "name", report_string(port->self.link->name));
 	put(json, "state", report_string(port_state(port)));
+	put(json, "writing", json_string(hands_name(port->upkeep.hands)));
 	put(json, "link", report_string(port->self.link->up ? "up" : "down"));
 	put(json, "dialect", report_string(port_dialect(port)));
 	put(json, "neighbors", port_neighbors(port, neighbors, now));
@@ -240,6 +241,8 @@ json_t *report_port(const struct port_view *port, msec_t now)
 		      port->self.policy->port_id == PORT_ID_BY_NAME ? "name" : "mac", "chassis_id",
 		      report_string(*port->self.policy->chassis_id ? port->self.policy->chassis_id
 								   : NULL)));
+	put(json, "own_default_route",
+	    json_boolean(routes_have_own_default(&port->self.nic->routes)));
 	put(json, "default_route", json_boolean(routes_have_default(&port->self.nic->routes)));
 	put(json, "expected", json_boolean(port->self.policy->expect.given));
 	put(json, "mac", json_string(describe_mac(port->self.link->mac).s));

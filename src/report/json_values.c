@@ -2,6 +2,8 @@
 #include "core/model/describe.h"
 #include "report/json.h"
 #include "util/alloc.h"
+#include <ctype.h>
+#include <stdlib.h>
 
 json_t *report_string(const char *string)
 {
@@ -153,4 +155,11 @@ FILE *open_text(char **text, size_t *len)
 	if (!out)
 		abort();
 	return out;
+}
+
+bool read_hex(const char *hex, struct writer *octets)
+{
+	for (; isxdigit((unsigned char)hex[0]) && isxdigit((unsigned char)hex[1]); hex += 2)
+		put_u8(octets, (uint8_t)strtoul((char[]){ hex[0], hex[1], 0 }, NULL, 16));
+	return !*hex;
 }

@@ -165,6 +165,8 @@ struct reported_port reported_port_read(const json_t *json)
 			strcmp(string_of(member(json, "lldp_policy"), "port_id"), "name") == 0,
 		.chassis_id = string_of(member(json, "lldp_policy"), "chassis_id"),
 		.default_route = flag_of(json, "default_route"),
+		.shares_default = flag_of(json, "default_route") &&
+				  json_is_false(json_object_get(json, "own_default_route")),
 		.is_function = json_object_get(json, "function_of"),
 		.driver = string_of(json, "driver"),
 		.bus = string_of(json, "bus"),
@@ -375,4 +377,18 @@ void reported_ports_clear(struct reported_ports *ports)
 		reported_port_clear(&ports->list[i]);
 	free(ports->list);
 	*ports = (struct reported_ports){ 0 };
+}
+
+/* A request may give a name in the escaped form in which we print it. */
+static bool name_fits(const char *word, const char *name)
+{
+	return name && *name &&
+	       (strcmp(name, word) == 0 || fnmatch(word, name, FNM_NOESCAPE) == 0 ||
+		(strchr(word, '\\') && strcmp(text_escaped(name).s, word) == 0));
+}
+
+bool port_word_fits(const char *word, const char *name, const char *bond, const char *role)
+{
+	return name_fits(word, name) || name_fits(word, bond) ||
+	       (*word == '@' && *role && strcmp(word + 1, role) == 0);
 }

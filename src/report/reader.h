@@ -76,6 +76,7 @@ struct reported_port {
 	bool muted, named_by_name; /* it has 'transmit = false'; it has 'port-id = name' */
 	const char *chassis_id;	   /* as the policy chooses it, or empty */
 	bool default_route;	   /* any, in any table */
+	bool shares_default;	   /* each of them has a hop through another port too */
 	bool main_route; /* the default route that the host uses; only `suggest` finds that out */
 	bool lent;	 /* only its name, role, driver, bus and `roce` are known */
 	bool ready;	 /* no link of its chain blocks */
@@ -138,6 +139,9 @@ struct reported_ports reported_ports_with_lent(const struct reported_ports *port
 size_t count_findings(const json_t *findings, enum level severity);
 /* Whether the NIC process hangs, so that nothing in the reply is up to date. */
 bool reported_as_stalled(const json_t *findings);
+/* Whether a word of a request means this port: its name, its bond's, a glob or @role. `bond` may be
+ * NULL. */
+bool port_word_fits(const char *word, const char *name, const char *bond, const char *role);
 /* Whether a finding of the host names this port, or the title of a section that takes it. */
 bool reported_finding_covers(struct reported_finding finding, const char *port);
 

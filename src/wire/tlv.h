@@ -13,6 +13,7 @@
 
 #define OUI_DOT1 0x0080c2U
 #define OUI_DOT3 0x00120fU
+#define OUI_INTEL 0x001b21U
 
 /* What tells one TLV from another: its type, or for type 127 its OUI and subtype. */
 #define TLV_ORG(oui, subtype) ((uint64_t)1 << 32 | (uint64_t)(oui) << 8 | (subtype))

@@ -1,7 +1,6 @@
 /* CEE's TLV. Its forerunner CIN cannot describe RoCE, and is only recognised. */
 #include "wire/tlv.h"
 
-#define OUI_INTEL 0x001b21U
 #define FLAG_ENABLE 0x80U
 #define FLAG_WILLING 0x40U
 #define FLAG_ERROR 0x20U

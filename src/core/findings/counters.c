@@ -30,12 +30,12 @@ static void describe_pausing(struct text *text, struct pausing pausing, struct p
 		text_add(text, " %.0f %% of the time; the limit is %g %%.", pausing.amount,
 			 limit.percent);
 	else if (pausing.beyond == PAUSES_FREQUENT)
-		text_add(text, " %.0f times a second; the limit is %.0f.", pausing.amount,
+		text_add(text, ", %.0f times a second; the limit is %.0f.", pausing.amount,
 			 limit.rate);
 	else
 		text_add(text,
-			 " %.0f times a second. At %s that can stop it more than %g %% of the "
-			 "time, and next to nothing gets through.",
+			 ", %.0f times a second. At %s that can stop it more than %g %% of the "
+			 "time, and it carries next to no traffic.",
 			 pausing.amount, describe_rate(limit.speed).s, limit.percent);
 }
 

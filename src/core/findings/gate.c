@@ -114,6 +114,30 @@ static bool change_pending(const struct port_view *port, msec_t now, struct find
 	return finding_dcbctl(f, port, LINE_COMMAND, "apply");
 }
 
+static bool paused(const struct port_view *port, msec_t now, struct finding *f)
+{
+	static const char *const how[HANDS_COUNT] = {
+		[HANDS_ROLLING_BACK] =
+			"A rollback is under way, after which dcbxd writes nothing to this port.",
+		[HANDS_OFF] = "'dcbctl pause' has stopped all writing to this port.",
+		[HANDS_ROLLED_BACK] =
+			"The port has been rolled back, and dcbxd writes nothing to it.",
+		[HANDS_TESTING] =
+			"'dcbctl selftest' has the port, or was killed before it could restore it.",
+	};
+
+	if (port->upkeep.hands == HANDS_ON || policy_read_only(port->self.policy))
+		return false;
+	if (port->upkeep.hands == HANDS_TESTING)
+		f->severity = LEVEL_ERROR;
+	text_add(&f->evidence, "%s", how[port->upkeep.hands]);
+	if (held_for(port, HELD_BY_PAUSE))
+		text_add(&f->evidence, " Not written: %s.",
+			 describe_items(held_for(port, HELD_BY_PAUSE)).s);
+	finding_fix(f, "This lets dcbxd keep the port to the policy again, as a reboot does too:");
+	return finding_dcbctl(f, port, LINE_COMMAND, "resume");
+}
+
 static bool has_lost_pfc(const struct port_view *port)
 {
 	return !port->upkeep.admitted &&
@@ -178,6 +202,7 @@ static bool routes_lost(const struct port_view *port, msec_t now, struct finding
 static const struct finding_rule rules[] = {
 	{ FINDING_WRITES_LIMITED, LEVEL_WARNING, CHAIN_NIC, writes_limited },
 	{ FINDING_BOUNCES_STOPPED, LEVEL_ERROR, CHAIN_NIC, too_many_bounces },
+	{ FINDING_PAUSED, LEVEL_WARNING, CHAIN_NIC, paused },
 	{ FINDING_CHANGE_PENDING, LEVEL_WARNING, CHAIN_NIC, change_pending },
 	{ FINDING_REPAIR_PENDING, LEVEL_ERROR, CHAIN_NIC, repair_pending },
 	{ FINDING_UNFORESEEN_BOUNCE, LEVEL_WARNING, CHAIN_NIC, unforeseen_bounce },

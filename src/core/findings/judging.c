@@ -120,13 +120,39 @@ bool finding_accept(struct finding *f, const struct port_view *port)
 
 bool finding_fix_by_releasing(struct finding *f, const struct port_view *port)
 {
+	if (hands_are_off(port->upkeep.hands))
+		return finding_fix(f, "Writing is paused. This resumes it:") &&
+		       finding_dcbctl(f, port, LINE_COMMAND, "resume");
 	finding_fix(
 		f, "The writes that mend this are held. This makes them, and may bounce the link:");
 	return finding_dcbctl(f, port, LINE_COMMAND, "apply");
 }
 
+/* Nobody may be told to bounce the port that they have logged in by. False for any other port. */
+static bool fix_as_management(struct finding *f, const struct port_view *port)
+{
+	const struct dcb_values *offer = peer_known_values(port->peer);
+
+	if (policy_manages_roce(port->self.policy) ||
+	    !routes_have_own_default(&port->self.nic->routes))
+		return false;
+	if (!offer->pfc && !port->self.nic->values.pfc &&
+	    !app_set_find(&offer->app, SELECTOR_UDP, ROCE_V2_PORT)) {
+		finding_fix(f, "The port holds a default route, and nothing says that it carries "
+			       "RoCE. If it is for management, say so:");
+		return finding_policy(f, port, "role = management  dcbx = false");
+	}
+	finding_fix(f, "The port holds a default route, so it may be for management. This weighs "
+		       "that, and prints a policy:");
+	finding_command(f, "dcbctl suggest");
+	f->line_kind = LINE_LOOK;
+	return true;
+}
+
 bool finding_fix_by_writing(struct finding *f, const struct port_view *port, const char *keys)
 {
+	if (fix_as_management(f, port))
+		return true;
 	if (port->self.policy->observe_forced && !*keys)
 		return finding_fix(
 			f, "Start dcbxd without --observe, so that it may write to the port.");
@@ -147,6 +173,8 @@ bool finding_fix_by_profile(struct finding *f, const struct port_view *port)
 		return finding_fix_by_writing(f, port, managed ? "" : "profile = roce");
 	if (managed)
 		return findings_roce_held(port) && finding_fix_by_releasing(f, port);
+	if (fix_as_management(f, port))
+		return true;
 	finding_fix(f, "Let a profile set RoCE up:");
 	return finding_policy(f, port, "profile = roce");
 }

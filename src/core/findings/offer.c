@@ -224,8 +224,9 @@ enum proof prove_switch(const struct port_view *port, msec_t now, struct text *e
 	const struct dcb_values *theirs = peer_known_values(port->peer);
 
 	if (port->self.parent)
-		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
-				  "Only the function's physical port hears the switch.");
+		return proof_says(
+			PROOF_OUT_OF_SIGHT, evidence,
+			"The switch is judged on the port whose wire this function shares.");
 	if (negotiation_awaits_priorities(port->negotiation))
 		return proof_says(PROOF_LACKING, evidence, "The switch's first offer is awaited.");
 	if (port->symptoms->pfc_differs_since != NEVER && !spare_priorities_differ(port))
@@ -237,7 +238,7 @@ enum proof prove_switch(const struct port_view *port, msec_t now, struct text *e
 				  "The switch's usual offer of PFC is awaited.");
 	if (!theirs->has[FEATURE_PFC])
 		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
-				  "The switch does not say which priorities are lossless.");
+				  "No switch has said which priorities are lossless.");
 	if (!port->peer->present)
 		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
 				  "The switch has fallen silent. Its lossless priorities were: %s.",

@@ -174,8 +174,8 @@ static bool pcie_errors(const struct port_view *port, msec_t now, struct finding
 	if (!counters || !counters->trouble[TROUBLE_PCIE_ERRORS].slots)
 		return false;
 	text_add(&f->evidence,
-		 "The PCIe links between the NIC and the root keep having errors: %ju corrected "
-		 "and %ju uncorrected ones so far.",
+		 "The PCIe links between the NIC and the root have had errors in the last minute. "
+		 "The totals are %ju corrected and %ju uncorrected.",
 		 (uintmax_t)counters->latest.value[COUNTER_PCIE_CORRECTED][WHOLE_PORT],
 		 (uintmax_t)counters->latest.value[COUNTER_PCIE_UNCORRECTED][WHOLE_PORT]);
 	return finding_fix(

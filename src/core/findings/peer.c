@@ -237,8 +237,9 @@ enum proof prove_neighbor(const struct port_view *port, msec_t now, struct text 
 	const struct neighbor *known = neighbors_best_known(port->neighbors, port->peer->id);
 
 	if (port->self.parent)
-		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
-				  "Only the function's physical port hears the neighbour.");
+		return proof_says(
+			PROOF_OUT_OF_SIGHT, evidence,
+			"The neighbour is judged on the port whose wire this function shares.");
 	if (port_awaits_neighbor(port, now))
 		return proof_says(
 			PROOF_LACKING, evidence,

@@ -14,9 +14,9 @@ static struct planning planning_of(const struct port_view *port)
 
 static struct goal wanted_goal(const struct port_view *port)
 {
-	return goal_wanted(&(struct goal_inputs){ port->self, port->negotiation,
-						  port->upkeep.committed, port->upkeep.moving,
-						  planning_of(port), port->upkeep.bond->places });
+	return goal_wanted(&(struct goal_inputs){
+		port->self, port->negotiation, port->upkeep.committed, port->upkeep.moving,
+		planning_of(port), port->upkeep.bond->places, port->upkeep.way_back });
 }
 
 struct nic_want port_want(const struct port_view *port)
@@ -64,7 +64,10 @@ bool port_applying(const struct port_view *port)
 		      link_has_nic(port->self.link) && !port->self.simulated &&
 		      !port->upkeep.errors->read;
 
-	return port->upkeep.in_round || unread ||
+	bool settling =
+		port->upkeep.way_back && !decision->differences && !port->upkeep.errors->read;
+
+	return port->upkeep.in_round || unread || settling ||
 	       ((port->upkeep.decision->ready || soon || headroom_due) &&
 		!policy_read_only(port->self.policy) && !port->upkeep.rate_limited &&
 		!port_write_failed(port));
@@ -97,6 +100,11 @@ static bool is_observing(const struct port_view *port)
 	return policy_read_only(port->self.policy);
 }
 
+static bool is_paused(const struct port_view *port)
+{
+	return hands_are_off(port->upkeep.hands) && !port->upkeep.in_round;
+}
+
 static bool is_pending(const struct port_view *port)
 {
 	return port->upkeep.decision->differences;
@@ -105,13 +113,18 @@ static bool is_pending(const struct port_view *port)
 /* A NIC without DCB still gets its MTU and marks, and those writes have their own states. */
 static bool lacks_dcb(const struct port_view *port)
 {
-	return link_lacks_dcb(port->self.link) &&
+	return link_lacks_dcb(port->self.link) && !port->self.link->leader &&
 	       (is_observing(port) || !(port_write_failed(port) || is_pending(port)));
 }
 
 static bool is_down(const struct port_view *port)
 {
 	return !port->self.link->up;
+}
+
+static bool follows_leader(const struct port_view *port)
+{
+	return port->self.link->leader;
 }
 
 static bool has_several_peers(const struct port_view *port)
@@ -160,10 +173,12 @@ static const struct {
 	{ is_firmware_owned, "firmware" },
 	{ lacks_dcb, "no-dcb" },
 	{ is_observing, "observing" },
+	{ is_paused, "paused" },
 	{ port_write_failed, "failed" },
 	{ port_applying, "applying" },
 	{ is_pending, "pending" },
 	{ is_down, "down" },
+	{ follows_leader, "shared" },
 	{ has_several_peers, "conflict" },
 	{ has_refused, "refused" },
 	{ is_waiting, "waiting" },

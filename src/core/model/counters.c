@@ -152,3 +152,11 @@ bool counters_rate(const struct counters *counters, enum counter counter, unsign
 		(double)(counters->latest_at - counters->previous_at);
 	return true;
 }
+
+/* Where a driver has both, the port's total already holds what the priorities have counted. */
+uint64_t counters_total_growth(const struct counters *counters, enum counter counter)
+{
+	return larger(counters_growth(counters, counter, WHOLE_PORT),
+		      counters_growth_in(counters, counter, UINT8_MAX)) +
+	       counters_growth(counters, counter, GLOBAL_PAUSE);
+}

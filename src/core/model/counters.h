@@ -128,6 +128,7 @@ static inline const struct counter_sample *counters_totals(const struct counters
 /* Between the last two readings. 0 if it is absent from either, or was reset. */
 uint64_t counters_growth(const struct counters *counters, enum counter counter, unsigned slot);
 /* The same, summed over these slots. */
+uint64_t counters_total_growth(const struct counters *counters, enum counter counter);
 uint64_t counters_growth_in(const struct counters *counters, enum counter counter, unsigned slots);
 /* Per second, between the last two readings. False if it is absent from either, or was reset. */
 bool counters_rate(const struct counters *counters, enum counter counter, unsigned slot,

@@ -21,11 +21,17 @@ const char *event_kind_name(enum event_kind kind)
 const char *cause_name(enum cause cause)
 {
 	static const char *const names[] = {
-		[CAUSE_START] = "start",       [CAUSE_FRAME] = "frame",
-		[CAUSE_TIMER] = "timer",       [CAUSE_LINK] = "link",
-		[CAUSE_RELOAD] = "reload",     [CAUSE_APPLY] = "apply",
-		[CAUSE_TOOL] = "tool",	       [CAUSE_RESET] = "reset",
-		[CAUSE_READBACK] = "readback", "clear",
+		[CAUSE_START] = "start",
+		[CAUSE_FRAME] = "frame",
+		[CAUSE_TIMER] = "timer",
+		[CAUSE_LINK] = "link",
+		[CAUSE_RELOAD] = "reload",
+		[CAUSE_APPLY] = "apply",
+		[CAUSE_COMMAND] = "command",
+		[CAUSE_TOOL] = "tool",
+		[CAUSE_RESET] = "reset",
+		[CAUSE_READBACK] = "readback",
+		"clear",
 	};
 
 	return names[cause];

@@ -30,6 +30,7 @@ enum cause {
 	CAUSE_RESET,
 	CAUSE_READBACK,
 	CAUSE_CLEAR,
+	CAUSE_COMMAND, /* pause, resume or rollback */
 };
 
 /* The strings are printable ASCII, and last only for the call. */

@@ -100,6 +100,11 @@ static struct text vlan_map(const struct nic_write *write)
 	return text.len ? text : text_of("none");
 }
 
+static struct text former(const struct nic_write *write)
+{
+	return text_of("as before");
+}
+
 struct text describe_write_value(const struct nic_write *write)
 {
 	static struct text (*const describe[TYPE_COUNT])(const struct nic_write *write) = {
@@ -113,6 +118,7 @@ struct text describe_write_value(const struct nic_write *write)
 		[TYPE_PRIORITIES] = priorities,
 		[TYPE_PAUSE] = pause_directions,
 		[TYPE_VLAN_MAP] = vlan_map,
+		[TYPE_FORMER] = former,
 	};
 
 	return describe[item_at(write->item)->type](write);

@@ -198,6 +198,21 @@ static const struct item items[ITEM_COUNT] = {
 		.roce = ROCE_MARK, .changes = CHANGES_NOTHING, .via = VIA_FUNCTIONS,
 		.reason = "Under 'force-tos', the functions that have no forced class get RoCE's.",
 	},
+	[ITEM_FORMER_MTUS] = {
+		"former-mtus", "the MTUs of VLANs and functions", TYPE_FORMER,
+		.origin = FROM_RULE, .optional = true,
+		.roce = ROCE_APART, .changes = CHANGES_FUNCTION, .via = VIA_FORMER,
+	},
+	[ITEM_FORMER_MARKS] = {
+		"former-marks", "the VLANs' maps and the functions' marks", TYPE_FORMER,
+		.origin = FROM_RULE, .optional = true,
+		.roce = ROCE_MARK, .changes = CHANGES_NOTHING, .via = VIA_FORMER,
+	},
+	[ITEM_FORMER_MODE] = {
+		"former-mode", "the DCBX mode", TYPE_FORMER,
+		.origin = FROM_RULE, .optional = true,
+		.roce = ROCE_TABLE, .changes = CHANGES_MODE, .via = VIA_FORMER,
+	},
 };
 /* clang-format on */
 
@@ -245,4 +260,14 @@ item_set items_that_stay(void)
 	for_each_item(item)
 		set |= items[item].via < VIA_BOND ? ITEM_BIT(item) : 0;
 	return set;
+}
+
+enum nic_item item_undone_by(enum nic_item item)
+{
+	if (item == ITEM_MODE)
+		return ITEM_FORMER_MODE;
+	if (item == ITEM_MTU || item == ITEM_BOND_MTU || items[item].of_port == ITEM_MTU)
+		return ITEM_FORMER_MTUS;
+	return items[item].via == VIA_VLANS || items[item].via == VIA_FUNCTIONS ? ITEM_FORMER_MARKS
+										: ITEM_COUNT;
 }

@@ -46,6 +46,10 @@ enum nic_item {
 	ITEM_FUNCTION_TOS,
 	ITEM_FUNCTION_CLASS,
 	ITEM_UNSET_FUNCTION_CLASS,
+	/* Only a rollback writes these. Each puts back values that kernel/former.h has noted. */
+	ITEM_FORMER_MTUS,
+	ITEM_FORMER_MARKS,
+	ITEM_FORMER_MODE,
 	ITEM_COUNT
 };
 
@@ -79,6 +83,7 @@ enum value_type {
 	TYPE_PRIORITIES, /* bit n is priority n */
 	TYPE_PAUSE,	 /* PAUSE_RX and PAUSE_TX */
 	TYPE_VLAN_MAP,	 /* four bits for each socket priority: see vlan_map_shift() */
+	TYPE_FORMER,	 /* the number means nothing, and no reading shows it */
 	TYPE_COUNT
 };
 
@@ -118,6 +123,7 @@ enum via {
 	VIA_RDMA_CM,
 	VIA_KNOB, /* a file that the driver's own table of knobs names */
 	VIA_FUNCTIONS,
+	VIA_FORMER,
 };
 
 /* The section of the policy that has the item's key. */
@@ -170,6 +176,8 @@ const struct item *item_at(enum nic_item item);
 /* ITEM_COUNT if there is none. */
 enum nic_item item_named(const char *name);
 item_set items_tied(enum roce_tie tie);
+/* The item whose write undoes what a write of this one does beyond the port, or ITEM_COUNT. */
+enum nic_item item_undone_by(enum nic_item item);
 /* The marks and the tables together. */
 item_set items_of_roce(void);
 item_set items_via(enum via via);

@@ -39,14 +39,22 @@ struct routes {
 		uint8_t prefix_length;
 		uint8_t octet[16];
 	} of[LOSS_COUNT];
-	uint16_t ipv6_count;	/* how much EFFECT_NO_IPV6 costs, of all kinds together */
-	uint16_t default_count; /* all default routes through the port, also those that are no loss
-				 */
+	uint16_t ipv6_count; /* how much EFFECT_NO_IPV6 costs, of all kinds together */
+	/* All default routes through the port, also those that are no loss, and those of them that
+	 * have a hop elsewhere too. */
+	uint16_t default_count, shared_default_count;
 };
 
 static inline bool routes_have_default(const struct routes *routes)
 {
 	return routes->default_count > 0 || routes->of[LOSS_DEFAULT_ROUTE].count > 0;
+}
+
+/* Rails share one default route with several hops, where a management port has its own. */
+static inline bool routes_have_own_default(const struct routes *routes)
+{
+	return routes_have_default(routes) &&
+	       (!routes->default_count || routes->default_count > routes->shared_default_count);
 }
 
 /* Empty if there is none. */

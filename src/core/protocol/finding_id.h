@@ -59,6 +59,7 @@
 	ID(NIC_DRIFT, "nic-drift") \
 	ID(WRITES_LIMITED, "writes-limited") \
 	ID(BOUNCES_STOPPED, "bounces-stopped") \
+	ID(PAUSED, "paused") \
 	ID(CHANGE_PENDING, "change-pending") \
 	ID(REPAIR_PENDING, "repair-pending") \
 	ID(UNFORESEEN_BOUNCE, "unforeseen-bounce") \

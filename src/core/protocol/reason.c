@@ -19,7 +19,7 @@ static const char *const causes[] = {
 	[REASON_SILENT] = "The peer is silent",
 	[REASON_WITHDRAWN] = "The peer has withdrawn it",
 	[REASON_FIRMWARE] = "The NIC's firmware runs DCBX",
-	[REASON_NO_DCB] = "This NIC cannot do DCB",
+	[REASON_NO_DCB] = "DCB cannot be set through this interface",
 };
 
 static void add_consequence(struct text *text, const struct negotiation *n,

@@ -135,7 +135,7 @@ static void note_drift(struct reconcile *r, const struct reconcile_inputs *in, i
 			~before->withheld;
 	item_set fresh = plan_differences(nic, &wanted.want) & (~before->differences | lost);
 
-	if (!(fresh & ~arrived & ~ITEM_BIT(ITEM_BOND_MTU)))
+	if (!(fresh & ~arrived & ~ITEM_BIT(ITEM_BOND_MTU)) || hands_are_off(r->hands))
 		return;
 	r->stats.drifts++;
 	r->drifted_at = now;

@@ -23,7 +23,7 @@ unsigned gate_judge(const struct conditions *c, struct proposal proposal)
 
 	for (enum hindrance h = 0; h < HINDRANCE_COUNT; h++)
 		hindrances |= applies[h] ? BIT(h) : 0;
-	return hindrances & ~proposal.waived;
+	return c->paused ? BIT(HELD_BY_PAUSE) : hindrances & ~proposal.waived;
 }
 
 /* The proviso lists each condition that would have closed the gate, had it been known. */
@@ -51,6 +51,7 @@ const char *hindrance_name(enum hindrance hindrance)
 		[HELD_FOR_FRAME_SIZE] = "frame-size",
 		[HELD_FOR_BOND] = "bond",
 		[HELD_BY_LIMIT] = "limit",
+		[HELD_BY_PAUSE] = "paused",
 		[WAITS_FOR_TRAFFIC] = "traffic",
 		[WAITS_FOR_NEIGHBOR] = "neighbor",
 		[WAITS_FOR_BOND] = "other-member",

@@ -16,6 +16,7 @@ enum hindrance {
 	HELD_FOR_FRAME_SIZE,
 	HELD_FOR_BOND, /* the port is its bond's last working member */
 	HELD_BY_LIMIT,
+	HELD_BY_PAUSE, /* this holds every write, and nothing waives it */
 	/* These pass within seconds. */
 	WAITS_FOR_TRAFFIC, /* to be measured */
 	WAITS_FOR_NEIGHBOR,
@@ -35,7 +36,8 @@ struct conditions {
 	bool awaits_neighbor; /* it has not had time to say that */
 	bool last_member;
 	bool bond_busy; /* another member is being interrupted */
-	bool limited;	/* the port has had too many interruptions */
+	bool paused;
+	bool limited; /* the port has had too many interruptions */
 };
 
 struct proposal {

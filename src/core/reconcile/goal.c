@@ -4,7 +4,8 @@ enum group item_group(enum nic_item item)
 {
 	if (item_at(item)->roce != ROCE_APART)
 		return GROUP_ROCE;
-	if (item == ITEM_MTU || item == ITEM_BOND_MTU || item == ITEM_IDLE_FUNCTION_MTU)
+	if (item == ITEM_MTU || item == ITEM_BOND_MTU || item == ITEM_IDLE_FUNCTION_MTU ||
+	    item == ITEM_FORMER_MTUS)
 		return GROUP_MTU;
 	return item == ITEM_FUNCTION_MTU ? GROUP_FUNCTION_MTU : GROUP_OTHER;
 }

@@ -31,6 +31,8 @@ static void write_mode(struct nic_state *nic, uint8_t mode, const struct driver 
 void forecast_write(struct nic_state *nic, const struct nic_write *write,
 		    const struct driver *driver)
 {
+	if (item_at(write->item)->via == VIA_FORMER)
+		return;
 	if (driver->side_effects)
 		driver->side_effects(nic, write);
 	if (write->item == ITEM_MODE)

@@ -79,11 +79,26 @@ static bool next_setting(const struct planning *plan, struct nic_write *write)
 		      sizeof(write->raw)) != 0;
 }
 
+static bool next_pause(const struct planning *plan, struct nic_write *write)
+{
+	return !(has_quirk(plan->driver, QUIRK_PFC_LOCKS_PAUSE) && plan->have->values.pfc) &&
+	       next_setting(plan, write);
+}
+
 /* A bond hands a new MTU to all its members at once, so it gets it only when they all have it. */
 static bool next_bond_mtu(const struct planning *plan, struct nic_write *write)
 {
 	return next_setting(plan, write) && !plan->bond_mtu_differs &&
 	       write->number == plan->have->settings.number[ITEM_MTU];
+}
+
+/* The VLANs of a bond can have their MTUs again only when the bond has. */
+static bool next_former(const struct planning *plan, struct nic_write *write)
+{
+	item_set due = plan->want->settings.has & ~(plan->round ? plan->round->written : 0);
+
+	return due & ITEM_BIT(write->item) &&
+	       !(write->item == ITEM_FORMER_MTUS && plan->bond_mtu_differs);
 }
 
 static bool next_buffers(const struct planning *plan, struct nic_write *write)
@@ -137,6 +152,7 @@ static const struct rule {
 } rules[ITEM_COUNT] = {
 	[ITEM_MODE] = { next_mode },
 	[ITEM_BOND_MTU] = { next_bond_mtu },
+	[ITEM_PAUSE] = { next_pause },
 	[ITEM_COMMIT] = { next_commit },
 	[ITEM_APP] = { plan_next_app, changes_app },
 	[ITEM_ETS] = { plan_next_ets, changes_ets },
@@ -144,6 +160,9 @@ static const struct rule {
 	[ITEM_PFC] = { next_pfc, changes_pfc },
 	[ITEM_BUFFERS] = { next_buffers },
 	[ITEM_HEADROOM] = { next_headroom },
+	[ITEM_FORMER_MTUS] = { next_former },
+	[ITEM_FORMER_MARKS] = { next_former },
+	[ITEM_FORMER_MODE] = { next_former },
 };
 
 static void foretell(const struct planning *plan, struct nic_write *write)

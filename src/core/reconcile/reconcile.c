@@ -9,6 +9,7 @@
 #define LISTEN_AFTER_BOUNCE SECONDS(1)
 /* How long a replay waits for the survey that the daemon has recorded at the start of a round. */
 #define RECORDED_SURVEY_WAIT SECONDS(1)
+#define ROLLBACK_SETTLING SECONDS(1)
 #define SURVEY_REUSE SECONDS(1)
 
 void reconcile_init(struct reconcile *r, const struct nic_state *nic)
@@ -20,11 +21,27 @@ void reconcile_init(struct reconcile *r, const struct nic_state *nic)
 	r->commitment = allocate(sizeof(*r->commitment));
 }
 
+static void forget_way_back(struct reconcile *r)
+{
+	if (r->way_back)
+		way_back_clear(r->way_back);
+	free(r->way_back);
+	r->way_back = NULL;
+}
+
+void reconcile_keep_way_back(struct reconcile *r)
+{
+	if (!r->way_back)
+		r->way_back = allocate(sizeof(*r->way_back));
+	way_back_note_reading(r->way_back, &r->nic, r->roce);
+}
+
 void reconcile_clear(struct reconcile *r)
 {
 	if (r->commitment)
 		commitment_clear(r->commitment);
 	free(r->commitment);
+	forget_way_back(r);
 	ledger_clear(&r->ledger);
 	use_clear(&r->use);
 	round_clear(&r->round);
@@ -206,6 +223,27 @@ static void schedule(struct reconcile *r, const struct reconcile_inputs *in, mse
 	}
 }
 
+/* A bounce, or the bond's other member, may still give a rollback more to do. */
+static void follow_rollback(struct reconcile *r, const struct reconcile_inputs *in, msec_t now)
+{
+	bool at_rest = r->hands == HANDS_ROLLING_BACK && r->round.phase == ROUND_NONE &&
+		       !r->decision.differences && !r->bounces.link_down &&
+		       !r->bounces.expected_until && !r->errors.read;
+
+	if (!at_rest || !r->rolled_back_at)
+		r->rolled_back_at = at_rest ? now + ROLLBACK_SETTLING : 0;
+	if (!at_rest || now < r->rolled_back_at)
+		return;
+	r->hands = HANDS_ROLLED_BACK;
+	forget_way_back(r);
+	r->save_urgent = true;
+	event_tell(in->events,
+		   (struct port_event){ EVENT_CHANGE, LEVEL_INFO, .subject = "writing",
+					.to = hands_name(r->hands) },
+		   "the port is rolled back, and writing is paused");
+	reconcile_review(r, in, now);
+}
+
 void reconcile_update(struct reconcile *r, const struct reconcile_inputs *in, bool changed,
 		      msec_t now)
 {
@@ -225,6 +263,7 @@ void reconcile_update(struct reconcile *r, const struct reconcile_inputs *in, bo
 	doubt_headroom(r, &in->self);
 	reconcile_review(r, in, now);
 	check_round(r, in, now);
+	follow_rollback(r, in, now);
 	for_each_item(item) {
 		if (!((r->decision.differences | r->decision.ready) & ITEM_BIT(item)))
 			r->errors.write[item] = 0;
@@ -290,7 +329,7 @@ void reconcile_apply(struct reconcile *r, const struct reconcile_inputs *in, mse
 
 	app_set_clear(&r->ledger.rejected);
 	start_afresh(r, in, now);
-	if (!r->commitment || policy_read_only(in->self.policy))
+	if (!r->commitment || policy_read_only(in->self.policy) || hands_are_off(r->hands))
 		return;
 	conditions = reconcile_conditions(r, in, now);
 	wanted = reconcile_wanted(r, in);
@@ -306,6 +345,36 @@ void reconcile_apply(struct reconcile *r, const struct reconcile_inputs *in, mse
 					 now);
 	}
 	plan_clear(&plan);
+	r->save_urgent = true;
+}
+
+/* What the NIC has been given by hand is no loss to make good, so the gate judges its end as a
+ * change. */
+void reconcile_set_hands(struct reconcile *r, const struct reconcile_inputs *in, enum hands hands,
+			 msec_t now)
+{
+	static const char *const deeds[HANDS_COUNT] = {
+		[HANDS_ON] = "writing is resumed",
+		[HANDS_ROLLING_BACK] = "a rollback is asked for",
+		[HANDS_OFF] = "writing is paused",
+		[HANDS_TESTING] = "writing is paused for a selftest",
+	};
+
+	if (hands == HANDS_ROLLING_BACK && !(r->way_back && r->way_back->written))
+		hands = HANDS_OFF;
+	if (hands == r->hands || (hands == HANDS_OFF && r->hands == HANDS_ROLLED_BACK))
+		return;
+	event_tell(in->events,
+		   (struct port_event){ EVENT_CHANGE, LEVEL_INFO, .subject = "writing",
+					.from = hands_name(r->hands), .to = hands_name(hands) },
+		   "%s", deeds[hands]);
+	if (!hands_are_off(hands))
+		start_afresh(r, in, now);
+	if (r->commitment && hands_are_off(r->hands) && !r->round.admitted)
+		commitment_clear(r->commitment);
+	r->hands = (uint8_t)hands;
+	r->drifted = 0;
+	r->read_at = now;
 	r->save_urgent = true;
 }
 
@@ -329,7 +398,7 @@ static msec_t survey_due(const struct reconcile *r, const struct endpoint *self)
 		return NEVER;
 	if (r->survey_due)
 		return 0;
-	return decision_held(&r->decision) & r->decision.differences
+	return decision_held(&r->decision) & r->decision.differences && !hands_are_off(r->hands)
 		       ? r->use.surveyed_at + SURVEY_INTERVAL
 		       : NEVER;
 }
@@ -426,6 +495,7 @@ msec_t reconcile_update_at(const struct reconcile *r, const struct endpoint *sel
 		differs ? r->use.unsure_until : 0,
 		differs ? r->commitment->applied_until : 0,
 		r->bond.busy_until,
+		r->rolled_back_at,
 	};
 
 	return r->commitment ? first_after(moments, COUNT_OF(moments), now) : NEVER;

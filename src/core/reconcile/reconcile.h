@@ -20,6 +20,7 @@ struct reconcile {
 	struct ledger ledger;
 	struct use use;
 	struct commitment *commitment; /* NULL without a NIC */
+	struct way_back *way_back; /* NULL until a write, or one to another member of the bond */
 	struct decision decision;
 	struct round round;
 	struct pace pace;
@@ -30,12 +31,14 @@ struct reconcile {
 
 	struct nic_errors errors;
 	item_set reported; /* what every readback must go on showing */
+	uint8_t hands;	   /* enum hands */
 	uint8_t cause;	   /* enum cause: what called for the round that is due or under way */
 
-	uint16_t frame_size; /* the last that the neighbours advertised; 0 for none */
-	msec_t listen_until; /* until then, a larger MTU waits for their first frame */
-	msec_t window_until; /* under `hold`; NEVER while the link is down or the NIC is lossy */
-	msec_t held_since;   /* 0 unless a change is held */
+	uint16_t frame_size;   /* the last that the neighbours advertised; 0 for none */
+	msec_t listen_until;   /* until then, a larger MTU waits for their first frame */
+	msec_t window_until;   /* under `hold`; NEVER while the link is down or the NIC is lossy */
+	msec_t rolled_back_at; /* when a rollback that has nothing left to write ends; or 0 */
+	msec_t held_since;     /* 0 unless a change is held */
 
 	bool survey_due, survey_asked;
 	bool headroom_unknown; /* no state file says whether a write has left it short */
@@ -89,6 +92,11 @@ void reconcile_overtake(struct reconcile *r, const struct reconcile_inputs *in, 
 void reconcile_reload(struct reconcile *r, const struct reconcile_inputs *in, bool policy_changed,
 		      msec_t now);
 void reconcile_apply(struct reconcile *r, const struct reconcile_inputs *in, msec_t now);
+/* A round that has begun is finished. A rollback with nothing to put back is a pause. */
+void reconcile_set_hands(struct reconcile *r, const struct reconcile_inputs *in, enum hands hands,
+			 msec_t now);
+/* Remembers what the NIC has now, unless that is known already. */
+void reconcile_keep_way_back(struct reconcile *r);
 /* For the end of a replay: a round that is due goes now. */
 void reconcile_hurry(struct reconcile *r, msec_t now);
 /* Each of these two returns true only once for each request. */

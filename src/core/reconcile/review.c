@@ -20,14 +20,19 @@ static const struct commitment *commitment_of(const struct reconcile *r)
 	return r->commitment ? r->commitment : &none;
 }
 
+static const struct way_back *rolling_back(const struct reconcile *r)
+{
+	return r->hands == HANDS_ROLLING_BACK ? r->way_back : NULL;
+}
+
 struct goal reconcile_wanted(const struct reconcile *r, const struct reconcile_inputs *in)
 {
 	const struct commitment *commitment = commitment_of(r);
 
-	return goal_wanted(
-		&(struct goal_inputs){ in->self, in->negotiation, &commitment->goal,
-				       commitment->change[GROUP_ROCE].stage == STAGE_BEGUN,
-				       reconcile_planning(r, &in->self), r->bond.places });
+	return goal_wanted(&(struct goal_inputs){
+		in->self, in->negotiation, &commitment->goal,
+		commitment->change[GROUP_ROCE].stage == STAGE_BEGUN,
+		reconcile_planning(r, &in->self), r->bond.places, rolling_back(r) });
 }
 
 static msec_t bond_waits_until(const struct reconcile *r, const struct endpoint *self)
@@ -54,6 +59,9 @@ struct upkeep reconcile_upkeep(const struct reconcile *r, const struct endpoint 
 				&r->errors,
 				r->roce,
 				r->frame_size,
+				.way_back = rolling_back(r),
+				.hands = r->hands,
+				.has_written = r->way_back && r->way_back->written,
 				.in_round = r->round.phase != ROUND_NONE,
 				.reading = r->round.phase == ROUND_READING,
 				.admitted = commitment->change[GROUP_ROCE].stage != STAGE_NONE,
@@ -85,7 +93,7 @@ struct conditions reconcile_conditions(const struct reconcile *r, const struct r
 				       msec_t now)
 {
 	bool link_live = in->self.link->up || r->bounces.lost_by_us;
-	bool checks_mtu = link_live && !in->accepts_oversize;
+	bool checks_mtu = link_live && !in->accepts_oversize && r->hands != HANDS_ROLLING_BACK;
 
 	return (struct conditions){ .disruptive = in->self.policy->disruptive,
 				    .use = use_state(&r->use, in->self.link->up, now),
@@ -96,6 +104,7 @@ struct conditions reconcile_conditions(const struct reconcile *r, const struct r
 				    .awaits_neighbor = checks_mtu && r->listen_until,
 				    .last_member = r->use.last_member && in->self.link->up,
 				    .bond_busy = now < r->bond.busy_until,
+				    .paused = hands_are_off(r->hands) && !r->round.admitted,
 				    .limited = is_limited(r, in, link_live, now) };
 }
 
@@ -144,7 +153,8 @@ static void judge(struct reconcile *r, const struct reconcile_inputs *in, const 
 						    moves && wanted->roce.basis == BASIS_PARENT };
 
 	commitment_follow(commitment, wanted, question.nic);
-	vet_commitment(r, in->self.policy);
+	if (!rolling_back(r))
+		vet_commitment(r, in->self.policy);
 	question.frozen = r->pace.starved ? commitment_items_at(commitment, STAGE_BEGUN) : 0;
 	r->decision = decision_make(&question);
 	if ((r->decision.stuck & group_items(GROUP_ROCE) ||
@@ -167,8 +177,11 @@ static void locate_roce(struct reconcile *r, const struct reconcile_inputs *in)
 	    committed->want.values.has[FEATURE_APP] &&
 	    !(plan_differences(reconcile_planning(r, &in->self), &committed->want) & place))
 		r->roce = committed->roce;
-	if (!(r->decision.differences & place) &&
-	    (in->negotiation->oper.has[FEATURE_APP] || in->self.parent))
+	if (r->hands != HANDS_ON && !link_lacks_dcb(in->self.link) &&
+	    (rolling_back(r) || r->decision.differences & place))
+		r->roce = roce_locate(in->self.policy, &r->nic.values.app, r->nic.values.pfc);
+	else if (!(r->decision.differences & place) &&
+		 (in->negotiation->oper.has[FEATURE_APP] || in->self.parent))
 		r->roce = in->negotiation->roce;
 }
 
@@ -178,6 +191,8 @@ void reconcile_review(struct reconcile *r, const struct reconcile_inputs *in, ms
 
 	app_set_unshare(&wanted.want.values.app);
 	commitment_pass_time(r->commitment, now);
+	if (hands_are_off(r->hands) && !r->round.admitted)
+		commitment_clear(r->commitment);
 	if (policy_read_only(in->self.policy)) {
 		commitment_clear(r->commitment);
 		r->decision = (struct decision){ .withheld = ALL_ITEMS };

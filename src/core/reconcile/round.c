@@ -12,9 +12,10 @@ static bool setting_was_taken(const struct nic_write *write, const struct nic_se
 	struct nic_write present = setting_of(after, write->item);
 	struct nic_write written = *write;
 
-	/* The functions that it stood for have gone, or now count under another item. */
+	/* The functions that it stood for have gone, or now count under another item. No reading
+	 * shows the former values. */
 	if (!(after->has & ITEM_BIT(write->item)))
-		return item_at(write->item)->via == VIA_FUNCTIONS;
+		return item_at(write->item)->via >= VIA_FUNCTIONS;
 	if (write->item == ITEM_BUFFERS)
 		buffers_accept_rounding(&written.buffers, &after->buffers);
 	return memcmp(written.raw, present.raw, sizeof(present.raw)) == 0;

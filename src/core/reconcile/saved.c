@@ -1,4 +1,5 @@
 #include "core/reconcile/reconcile.h"
+#include "util/alloc.h"
 
 /* Naming the entry costs a save for each, so it is named only where a restart needs it. */
 static struct nic_write write_to_remember(const struct reconcile *r, const struct endpoint *self)
@@ -22,6 +23,8 @@ struct saved_reconcile reconcile_save(const struct reconcile *r, const struct en
 		.index = self->link->index,
 		.frame_size = r->frame_size,
 		.roce = r->roce,
+		.way_back = r->way_back ? *r->way_back : (struct way_back){ 0 },
+		.hands = r->hands,
 		.ledger = r->ledger,
 		.headroom_unknown = r->headroom_unknown && !self->speaking,
 		.writing = r->round.phase == ROUND_WRITING || r->round.write_count > 0,
@@ -124,6 +127,15 @@ static void recall_bounce(struct reconcile *r, const struct link_info *link,
 		bounces_link_back(&r->bounces);
 }
 
+static void recall_hands(struct reconcile *r, const struct saved_reconcile *saved)
+{
+	r->hands = saved->hands;
+	if (!goal_items(&saved->way_back.had) && saved->hands != HANDS_ROLLING_BACK)
+		return;
+	r->way_back = allocate(sizeof(*r->way_back));
+	way_back_copy(r->way_back, &saved->way_back);
+}
+
 void reconcile_recall(struct reconcile *r, const struct reconcile_inputs *in,
 		      const struct saved_reconcile *file, msec_t now)
 {
@@ -132,6 +144,8 @@ void reconcile_recall(struct reconcile *r, const struct reconcile_inputs *in,
 	if (saved.index)
 		r->roce = (struct roce){ saved.roce.priority, saved.roce.dscp, r->roce.cnp_priority,
 					 saved.roce.basis };
+	if (file->saved_at <= later(now, 1))
+		recall_hands(r, &saved);
 	if (!r->commitment)
 		return;
 	r->frame_size = saved.frame_size;

@@ -4,6 +4,7 @@
 
 #include "core/reconcile/bounces.h"
 #include "core/reconcile/commitment.h"
+#include "core/reconcile/way_back.h"
 #include "util/token_bucket.h"
 
 struct saved_reconcile {
@@ -14,6 +15,8 @@ struct saved_reconcile {
 	struct ledger ledger;
 	bool headroom_unknown; /* the port has only been observed */
 	struct commitment commitment;
+	struct way_back way_back;
+	uint8_t hands;	    /* enum hands */
 	item_set to_derive; /* 0.2.0 saved a change's tables, and only the names of its settings */
 
 	/* The write that was under way, if any, and how often the link had been lost by then. */

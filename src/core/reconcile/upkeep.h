@@ -7,6 +7,7 @@
 
 #include "core/reconcile/decision.h"
 #include "core/reconcile/wanted.h"
+#include "core/reconcile/way_back.h"
 
 struct nic_stats {
 	uint32_t rounds, writes, failures, bounces, drifts, resets;
@@ -33,8 +34,11 @@ struct upkeep {
 	const struct nic_stats *stats;
 	const struct bond_view *bond;
 	const struct nic_errors *errors;
-	struct roce roce;	/* where the NIC has RoCE, which lags while a move is pending */
-	uint16_t frame_size;	/* the last that the neighbours advertised; 0 for none */
+	struct roce roce;    /* where the NIC has RoCE, which lags while a move is pending */
+	uint16_t frame_size; /* the last that the neighbours advertised; 0 for none */
+	const struct way_back *way_back; /* NULL unless a rollback is under way */
+	enum hands hands;
+	bool has_written;	/* since the boot, or since the last rollback */
 	bool in_round, reading; /* a round of writes is under way, and it still reads the NIC */
 	bool admitted, moving;	/* a change of RoCE's group is committed, and it has begun */
 	bool rate_limited;	/* a round waits because there have been too many */

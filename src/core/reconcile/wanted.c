@@ -180,6 +180,8 @@ struct goal goal_wanted(const struct goal_inputs *in)
 	bool unknown = negotiation_has_reason(negotiation, REASON_WAITING) ||
 		       (in->self.parent && !in->self.parent->told);
 
+	if (in->way_back)
+		return way_back_goal(in->way_back);
 	if (in->moving)
 		goal_borrow(&goal, committed,
 			    items_of_values(&committed->want.values) & ~goal_items(&goal));

@@ -4,6 +4,7 @@
 
 #include "core/protocol/negotiate.h"
 #include "core/reconcile/commitment.h"
+#include "core/reconcile/way_back.h"
 
 /* The marks that a bond's members have in common if they have one RDMA device. */
 #define SHARED_MARKS (ITEM_BIT(ITEM_TOS) | ITEM_BIT(ITEM_FORCED_CLASS) | ITEM_BIT(ITEM_VLAN_MAP))
@@ -20,7 +21,8 @@ struct goal_inputs {
 	const struct goal *committed;
 	bool moving; /* a change of RoCE's group has begun */
 	struct planning nic;
-	struct places others; /* the members that SHARED_MARKS also apply to */
+	struct places others;		 /* the members that SHARED_MARKS also apply to */
+	const struct way_back *way_back; /* in a rollback, this takes the place of all the rest */
 };
 
 /* The result borrows its entries. */

@@ -68,6 +68,10 @@ bool reconcile_take_turn(struct reconcile *r, const struct reconcile_inputs *in,
 		return false;
 	}
 	ledger_claim(&r->ledger, write, &r->nic);
+	if (r->hands != HANDS_ROLLING_BACK) {
+		reconcile_keep_way_back(r);
+		way_back_note_write(r->way_back, write, &r->nic);
+	}
 	bounces_before_write(&r->bounces, in->self.link->carrying, now);
 	round->phase = ROUND_WRITING;
 	round->write = *write;
@@ -225,6 +229,8 @@ static void note_outcome(struct reconcile *r, const struct attempt *attempt)
 	r->stats.rounds += round->write_count == 0;
 	r->stats.writes++;
 	round_note(round, attempt, &r->ledger);
+	if (r->way_back && !write->error)
+		r->way_back->written &= ~(ITEM_BIT(write->item) & items_via(VIA_FORMER));
 	if (write->item == ITEM_PFC && attempt->taken && round->link_was_up)
 		bounces_pfc_restored(&r->bounces);
 	if (!write->error || write_was_declined(write))

@@ -1,5 +1,7 @@
 #include "dcbxd/common/options.h"
 
+#include "util/hash.h"
+#include "util/text.h"
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -106,4 +108,17 @@ int options_parse(struct options *options, int argc, char **argv)
 	options->ports = argv + optind;
 	options->port_count = (size_t)(argc - optind);
 	return status;
+}
+
+struct path options_kept_path(const struct options *options, const char *name, const char *ending)
+{
+	struct text suffix = { 0 };
+	struct path path;
+
+	if (options->shares_persist_dir)
+		suffix = text_of("-%016jx",
+				 (uintmax_t)fingerprint(bytes_of_string(options->socket_path)));
+	snprintf(path.s, sizeof(path.s), "%s/%s%s.%s", options->persist_dir, name, suffix.s,
+		 ending);
+	return path;
 }

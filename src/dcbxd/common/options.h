@@ -3,6 +3,7 @@
 #define DCBXD_COMMON_OPTIONS_H
 
 #include "dcbxd/common/log.h"
+#include <limits.h>
 
 struct options {
 	const char *config_path;
@@ -18,6 +19,13 @@ struct options {
 
 #define OPTIONS_GO_ON (-1)
 
+struct path {
+	char s[PATH_MAX];
+};
+
+/* A file in the folder that outlives reboots. A daemon that shares the folder gets a name of its
+ * own. */
+struct path options_kept_path(const struct options *options, const char *name, const char *ending);
 /* Returns OPTIONS_GO_ON, or the status to exit with. */
 int options_parse(struct options *options, int argc, char **argv);
 

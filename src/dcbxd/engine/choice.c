@@ -1,37 +1,22 @@
 #include "dcbxd/engine/choice.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 
 #include "report/reader.h"
 #include "util/alloc.h"
 #include "util/suggest.h"
 
-/* A request may give a name in the escaped form in which we print it. */
-static bool name_fits(const char *word, const char *name)
-{
-	return name && *name &&
-	       (strcmp(name, word) == 0 || fnmatch(word, name, FNM_NOESCAPE) == 0 ||
-		(strchr(word, '\\') && strcmp(text_escaped(name).s, word) == 0));
-}
-
-static bool fits(const char *word, const char *name, const char *bond, const char *role)
-{
-	return name_fits(word, name) || name_fits(word, bond) ||
-	       (*word == '@' && *role && strcmp(word + 1, role) == 0);
-}
-
 static bool port_fits(const char *word, const struct engine_port *managed)
 {
 	const struct link_info *link = port_link(managed->port);
 
-	return fits(word, link->name, link_query(managed->engine, link).bond,
-		    port_policy(managed->port)->role);
+	return port_word_fits(word, link->name, link_query(managed->engine, link).bond,
+			      port_policy(managed->port)->role);
 }
 
 static bool finding_fits(const char *word, struct reported_finding f)
 {
-	return fits(word, f.port, f.bond, f.role);
+	return port_word_fits(word, f.port, f.bond, f.role);
 }
 
 static void fail_unknown(const struct engine *engine, const char *word, struct client *client)
@@ -73,7 +58,7 @@ static const char *word_at(const json_t *names, size_t index)
 bool choice_takes(const json_t *names, const char *name, const char *bond, const char *role)
 {
 	for (size_t n = 0; n < json_array_size(names); n++) {
-		if (fits(word_at(names, n), name, bond, role))
+		if (port_word_fits(word_at(names, n), name, bond, role))
 			return true;
 	}
 	return json_array_size(names) == 0;

@@ -5,9 +5,11 @@
 #include "config/print.h"
 #include "dcbxd/engine/choice.h"
 #include "dcbxd/engine/dry_run.h"
+#include "dcbxd/engine/hands.h"
 #include "dcbxd/engine/poll.h"
 #include "dcbxd/engine/recording.h"
 #include "dcbxd/engine/request.h"
+#include "record/history_file.h"
 #include "record/notes.h"
 #include "report/metrics.h"
 #include "report/reader.h"
@@ -112,15 +114,43 @@ static void counters(const struct call *call)
 	list_ports(call, report_counted, false);
 }
 
+static bool carries(const struct link_info *port, const struct link_info *job)
+{
+	return port->index == job->index || link_shares_wire(port, job) || link_is_vf_of(job, port);
+}
+
+/* A write through any function of a wire would reach the job. */
 static void use(const struct call *call)
 {
-	for (size_t i = 0; i < call->chosen.count; i++) {
-		port_claim(call->chosen.ports[i]->port, client_pid(call->client),
+	for (size_t i = 0; i < call->engine->links.count; i++) {
+		struct engine_port *managed = engine_port_at(call->engine, i);
+		bool used = false;
+
+		for (size_t n = 0; managed && !used && n < call->chosen.count; n++)
+			used = carries(port_link(managed->port),
+				       port_link(call->chosen.ports[n]->port));
+		if (!used)
+			continue;
+		port_claim(managed->port, client_pid(call->client),
 			   flag_of(call->request->json, "ended"), clock_now());
-		recording_use(call->chosen.ports[i], false);
-		engine_port_touch(call->chosen.ports[i]);
+		recording_use(managed, false);
+		engine_port_touch(managed);
 	}
 	client_reply(call->client, json_pack("{sI}", "used", (json_int_t)call->chosen.count));
+}
+
+/* The engine never waits for a disk, so the client reads the kept file itself. */
+static json_t *history_fields(const struct call *call)
+{
+	json_t *names = json_array();
+
+	for (size_t i = 0; i < call->chosen.count; i++)
+		json_array_append_new(names,
+				      report_string(engine_port_name(call->chosen.ports[i])));
+	return json_pack(
+		"{so so?}", "names", names, "file",
+		json_string(
+			options_kept_path(call->engine->options, HISTORY_NAME, HISTORY_ENDING).s));
 }
 
 /*
@@ -153,7 +183,7 @@ static void history(const struct call *call)
 			client_add(call->client, past_event_json(heads[last], NULL));
 		heads[first] = heads[first]->newer;
 	}
-	client_end_list(call->client, NULL);
+	client_end_list(call->client, history_fields(call));
 	free(heads);
 }
 
@@ -284,6 +314,23 @@ static void apply(const struct call *call)
 		list_writes(call, !flag_of(call->request->json, "dry_run"));
 }
 
+static void pause_writing(const struct call *call)
+{
+	hands_set(&call->chosen,
+		  flag_of(call->request->json, "selftest") ? HANDS_TESTING : HANDS_OFF,
+		  call->client);
+}
+
+static void resume(const struct call *call)
+{
+	hands_set(&call->chosen, HANDS_ON, call->client);
+}
+
+static void rollback(const struct call *call)
+{
+	hands_set(&call->chosen, HANDS_ROLLING_BACK, call->client);
+}
+
 static bool is_chosen(const struct call *call, const struct roster_entry *entry)
 {
 	struct port_policy policy;
@@ -361,6 +408,9 @@ static const struct command {
 	{ "preview", true, preview },
 	{ "policy", false, list_policies },
 	{ "clear", true, clear },
+	{ "pause", true, pause_writing, TELLS_USE },
+	{ "resume", true, resume, TELLS_USE },
+	{ "rollback", true, rollback, TELLS_USE },
 };
 
 /* A request that has waited for the answer must not ask again. */

@@ -280,7 +280,9 @@ int engine_run(struct engine_start *start)
 
 	if (!engine_init(&engine, start))
 		return EXIT_FAILURE;
+	history_mark(&engine, true);
 	run_loop(&engine, start->channel);
+	history_mark(&engine, false);
 	engine_finish(&engine);
 	return engine.status;
 }

@@ -5,6 +5,7 @@
 #include "dcbxd/engine/links.h"
 #include "report/json.h"
 #include "util/alloc.h"
+#include <errno.h>
 
 #define LANE_BURST 30
 #define LANE_REFILL SECONDS(10)
@@ -98,6 +99,35 @@ json_t *past_event_json(const struct past_event *past, const char *port)
 	return json;
 }
 
+/* Takes the event over. */
+static void keep(struct engine *engine, json_t *event, bool durably)
+{
+	char *line = json_dumps(event, JSON_COMPACT);
+
+	outbox_send(&engine->outbox, (struct message){ .type = MESSAGE_EVENT,
+						       .error = durably ? 0 : EAGAIN,
+						       .data = bytes_of_string(line) });
+	free(line);
+	json_decref(event);
+}
+
+void history_mark(struct engine *engine, bool starts)
+{
+	struct text message = text_of(PACKAGE_STRING " stopped");
+	msec_t minutes = clock_now() / SECONDS(60);
+
+	if (starts)
+		message = text_of(PACKAGE_STRING
+				  " started with the policy %s, %ju minute%s after the boot",
+				  config_hash(&engine->config).s, (uintmax_t)minutes,
+				  minutes == 1 ? "" : "s");
+	keep(engine,
+	     json_pack("{sI sn ss ss ss ss}", "time_ms", (json_int_t)clock_wall(), "port", "kind",
+		       "daemon", "level", "info", "cause", starts ? "start" : "stop", "message",
+		       message.s),
+	     false);
+}
+
 /* `managed` is NULL for an event that is to keep its name. */
 static void add(struct engine *engine, struct history *history, const struct engine_port *managed,
 		const char *name, const struct port_event *event)
@@ -122,6 +152,11 @@ static void add(struct engine *engine, struct history *history, const struct eng
 	past->wall_time = clock_wall();
 	past->frame =
 		managed && managed->port ? port_view(managed->port).neighbors->stats.frames_in : 0;
+	/* The log's limits keep a peer from wearing the disk out. A host may die soon after its
+	 * link. */
+	if (logged)
+		keep(engine, past_event_json(past, name),
+		     event->kind == EVENT_LINK && event->level == LEVEL_WARNING);
 	if (control_has_monitors(engine->control))
 		control_broadcast(engine->control, managed ? managed->index : 0,
 				  past_event_json(past, name));

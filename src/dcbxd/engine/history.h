@@ -1,4 +1,5 @@
-/* A port's events go to its history, to monitors, and to the log at a rate no peer can raise. */
+/* A port's events go to its history and to monitors, and to the log and the kept file at a rate no
+ * peer can raise. */
 #ifndef DCBXD_ENGINE_HISTORY_H
 #define DCBXD_ENGINE_HISTORY_H
 
@@ -37,6 +38,9 @@ void history_event(struct engine_port *managed, const struct port_event *event);
 /* For a port that may not run. The event keeps the name, and goes to the monitors of all ports. */
 void history_add(struct engine *engine, struct history *history, const char *port,
 		 const struct port_event *event);
+/* Notes in the file alone that dcbxd starts or stops. A start without a stop before it tells of a
+ * crash. */
+void history_mark(struct engine *engine, bool starts);
 /* `port` is used unless the event has kept a name. */
 json_t *past_event_json(const struct past_event *past, const char *port);
 void history_clear(struct history *history);

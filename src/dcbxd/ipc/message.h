@@ -28,7 +28,9 @@ enum message_type {
 	MESSAGE_QUIT,
 	MESSAGE_ROSTER,	      /* data: a part of that file; error: EAGAIN unless it is the last */
 	MESSAGE_ROSTER_ASIDE, /* data: why that file is damaged or foreign */
-	MESSAGE_SEEK,	      /* data: struct sought_port[] */
+	MESSAGE_EVENT, /* data: a line of the history; error: EAGAIN unless it is to reach the disk
+			  now */
+	MESSAGE_SEEK,  /* data: struct sought_port[] */
 	/* From the NIC process. */
 	MESSAGE_LINK,	   /* link */
 	MESSAGE_LINK_GONE, /* error: EXDEV if it has moved to another namespace */

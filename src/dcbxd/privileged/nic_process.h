@@ -74,7 +74,8 @@ struct nic_process {
 	struct u64map attachments; /* of struct attachment, by interface index */
 	struct u64map probed; /* of struct link_info: what was found out about physical links */
 	bool links_lost, addresses_changed, announcements;
-	bool save_failed, keep_failed; /* the last attempt failed, which was logged */
+	bool save_failed, keep_failed,
+		history_failed; /* the last attempt failed, which was logged */
 	struct roster_store roster;
 };
 
@@ -163,15 +164,14 @@ void route_watch_check(struct nic_process *np, struct attachment *attachment);
 int route_watch_catch_up(struct nic_process *np);
 
 /* state_store.c */
-struct path {
-	char s[PATH_MAX];
-};
-
 /* Any file that is kept across reboots. Empty if it cannot be trusted. free() the data. */
 struct bytes kept_load(const struct options *options, const char *path, size_t size_max);
 /* The file stays for whoever wants to look at it. Under --observe nothing is touched. */
 void kept_set_aside(const struct options *options, const char *path, struct bytes problem);
 struct state_name state_store_name(const struct nic_process *np, const struct link_info *link);
+/* Another file of the port in the state folder. */
+struct path state_store_path(const struct nic_process *np, const struct state_name *name,
+			     const char *ending);
 /* Sets the reply's `data`, `kept` and `shared`. Call state_store_unload() once it is sent. */
 void state_store_load(const struct nic_process *np, const struct state_name *name,
 		      struct message *reply);

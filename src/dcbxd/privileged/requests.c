@@ -10,9 +10,11 @@
 #include "core/model/ranges.h"
 #include "dcbxd/privileged/nic_process.h"
 #include "kernel/clock.h"
+#include "kernel/files.h"
 #include "kernel/packet.h"
 #include "kernel/survey.h"
 #include "kernel/whereabouts.h"
+#include "record/history_file.h"
 #include "util/alloc.h"
 
 #define FUNCTIONS_AGE_MAX SECONDS(50)
@@ -69,6 +71,9 @@ static void attach(struct nic_process *np, const struct message *request)
 		.serial = request->serial,
 		.packet_fd = fd,
 	};
+	if (attachment->nic)
+		former_open(&attachment->memory.former,
+			    state_store_path(np, &attachment->state_name, "former").s);
 	u64map_insert(&np->attachments, link.index, attachment);
 	report_attached(np, attachment);
 	route_watch_attached(np, attachment);
@@ -196,6 +201,24 @@ static void save_roster(struct nic_process *np, const struct message *request)
 		nic_tell(np, (struct message){ .type = MESSAGE_ROSTER_UNSAVED });
 }
 
+static void keep_event(struct nic_process *np, const struct message *request)
+{
+	struct path path = options_kept_path(np->options, HISTORY_NAME, HISTORY_ENDING);
+	bool durably = request->error != EAGAIN;
+	unsigned error;
+
+	if (np->options->observe || request->data.len == 0)
+		return;
+	error = history_file_append(path.s, request->data, durably);
+	if (error == ENOENT && !make_directories(np->options->persist_dir))
+		error = history_file_append(path.s, request->data, durably);
+	if (error && !np->history_failed)
+		log_line(&np->options->log, LEVEL_WARNING,
+			 "cannot write the history %s: %s; a restart will lose it",
+			 text_escaped(path.s).s, strerror((int)error));
+	np->history_failed = error;
+}
+
 /* Link events go first, or a port that has just come back would be reported as gone. */
 static void seek(struct nic_process *np, struct bytes data)
 {
@@ -313,6 +336,8 @@ void nic_handle_request(struct nic_process *np, const struct message *request)
 		nic_tell(np, (struct message){ .type = MESSAGE_SYNC, .serial = request->serial });
 	else if (request->type == MESSAGE_ROSTER || request->type == MESSAGE_ROSTER_ASIDE)
 		save_roster(np, request);
+	else if (request->type == MESSAGE_EVENT)
+		keep_event(np, request);
 	else if (request->type == MESSAGE_SEEK && request->data.len > 0)
 		seek(np, request->data);
 	else if (request->type == MESSAGE_READ_UNMANAGED && request->index > 0)

@@ -12,14 +12,7 @@
 
 static struct path path_of(const struct options *options)
 {
-	struct text suffix = { 0 };
-	struct path path;
-
-	if (options->shares_persist_dir)
-		suffix = text_of("-%016jx",
-				 (uintmax_t)fingerprint(bytes_of_string(options->socket_path)));
-	snprintf(path.s, sizeof(path.s), "%s/ports%s.json", options->persist_dir, suffix.s);
-	return path;
+	return options_kept_path(options, "ports", "json");
 }
 
 static uint64_t fingerprint_of(const char *path)

@@ -27,14 +27,10 @@ void route_watch_review(struct nic_process *np, struct attachment *attachment)
 
 void route_watch_attached(struct nic_process *np, struct attachment *attachment)
 {
-	const struct state_name *name = &attachment->state_name;
-	char path[PATH_MAX];
-
 	if (!attachment->nic || np->options->observe)
 		return;
-	snprintf(path, sizeof(path), "%s/%s%s%s.routes", np->options->state_dir,
-		 describe_mac(name->mac).s, name->port[0] ? "-" : "", name->port);
-	lost_routes_open(&attachment->lost, path, clock_now());
+	lost_routes_open(&attachment->lost,
+			 state_store_path(np, &attachment->state_name, "routes").s, clock_now());
 	route_watch_review(np, attachment);
 }
 

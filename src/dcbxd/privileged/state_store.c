@@ -18,18 +18,24 @@
 #define KEPT_FILE_MAX 20000
 
 /* An interface's name has no slash, so it is safe in a file name. */
-static struct path path_in(const char *folder, const struct state_name *name)
+static struct path path_in(const char *folder, const struct state_name *name, const char *ending)
 {
 	struct path path;
 
-	snprintf(path.s, sizeof(path.s), "%s/%s%s%s.json", folder, describe_mac(name->mac).s,
-		 name->port[0] ? "-" : "", name->port);
+	snprintf(path.s, sizeof(path.s), "%s/%s%s%s.%s", folder, describe_mac(name->mac).s,
+		 name->port[0] ? "-" : "", name->port, ending);
 	return path;
+}
+
+struct path state_store_path(const struct nic_process *np, const struct state_name *name,
+			     const char *ending)
+{
+	return path_in(np->options->state_dir, name, ending);
 }
 
 static struct path path_of(const struct nic_process *np, const struct state_name *name)
 {
-	return path_in(np->options->state_dir, name);
+	return path_in(np->options->state_dir, name, "json");
 }
 
 /* A daemon under --observe may run beside one that writes, and leaves that one's files alone. */
@@ -152,8 +158,8 @@ void state_store_load(const struct nic_process *np, const struct state_name *nam
 	if (reply->shared)
 		read_file(np, &(struct state_name){ .mac = name->mac }, &content);
 	reply->data = (struct bytes){ content.start, content.len };
-	reply->kept =
-		kept_load(np->options, path_in(np->options->persist_dir, name).s, KEPT_FILE_MAX);
+	reply->kept = kept_load(np->options, path_in(np->options->persist_dir, name, "json").s,
+				KEPT_FILE_MAX);
 }
 
 void state_store_unload(struct message *reply)
@@ -167,7 +173,7 @@ static bool save(const struct nic_process *np, const char *folder, const struct 
 		 struct bytes content, bool logged)
 {
 	bool is_state = folder == np->options->state_dir;
-	struct path path = is_state ? own_path_of(np, name) : path_in(folder, name);
+	struct path path = is_state ? own_path_of(np, name) : path_in(folder, name, "json");
 	unsigned error = file_replace(path.s, content);
 
 	if (error == ENOENT && !make_directories(folder))
@@ -191,7 +197,7 @@ void state_store_serve(struct nic_process *np, const struct state_name *name,
 	struct bytes data = request->data;
 
 	if (request->type == MESSAGE_SET_ASIDE)
-		kept_set_aside(options, path_in(options->persist_dir, name).s, data);
+		kept_set_aside(options, path_in(options->persist_dir, name, "json").s, data);
 	else if (request->type == MESSAGE_KEEP && !options->observe)
 		np->keep_failed = save(np, options->persist_dir, name, data, np->keep_failed);
 	else if (request->type == MESSAGE_SAVE)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "report/json.h"
+#include "tools/support/report_file.h"
 #include "util/alloc.h"
 #include "util/hash.h"
 
@@ -61,7 +62,7 @@ static void read_leaf(struct fleet *fleet, const struct reported_port *reported,
 	port->leaf_port = word_of(fleet, leaf->port_id);
 }
 
-static void add_port(struct fleet *fleet, struct fleet_host *host, const json_t *json)
+static void add_port(struct fleet *fleet, struct fleet_host *host, const json_t *json, bool masked)
 {
 	struct reported_port reported = reported_port_read(json);
 	struct fleet_port *port = allocate(sizeof(*port));
@@ -71,7 +72,8 @@ static void add_port(struct fleet *fleet, struct fleet_host *host, const json_t 
 	port->group = *reported.role ? word_of(fleet, text_of("@%s", reported.role).s) : NULL;
 	port->address = fingerprint(bytes_of_string(reported.mac));
 	port->findings = list_findings(fleet, reported.findings);
-	read_leaf(fleet, &reported, port);
+	if (!masked)
+		read_leaf(fleet, &reported, port);
 	for (enum trait trait = 0; trait < TRAIT_COUNT; trait++)
 		port->trait[trait] = word_of(fleet, trait_read(trait, &reported).s);
 	for (enum tally tally = 0; tally < TALLY_COUNT; tally++)
@@ -106,13 +108,16 @@ static struct text why_no_report(const json_t *report)
 	return text_of("%s", "");
 }
 
-void fleet_add(struct fleet *fleet, const json_t *report, const char *prefix, const char *source,
+/* Each masked report has stand-ins of its own, so its names and cables cannot be compared. */
+void fleet_add(struct fleet *fleet, const json_t *input, const char *prefix, const char *source,
 	       const char *place)
 {
-	const char *reported = string_of(member(report, "host"), "name");
+	const json_t *report = member(input, REPORT_KEY) ? member(input, "show") : input;
+	bool masked = flag_of(input, "masked");
+	const char *reported = masked ? "" : string_of(member(report, "host"), "name");
 	/* srun labels its lines with the task's number. */
 	bool named = prefix[strspn(prefix, "0123456789")] || !*reported;
-	struct text problem = why_no_report(report);
+	struct text problem = report == input ? why_no_report(report) : report_problem(input);
 	struct fleet_host *host;
 	const json_t *port;
 	size_t i;
@@ -131,7 +136,7 @@ void fleet_add(struct fleet *fleet, const json_t *report, const char *prefix, co
 	fleet->hosts = grow(fleet->hosts, fleet->host_count, sizeof(struct fleet_host *));
 	fleet->hosts[fleet->host_count++] = host;
 	json_array_foreach(member(report, "ports"), i, port)
-		add_port(fleet, host, port);
+		add_port(fleet, host, port, masked);
 }
 
 void fleet_add_unreadable(struct fleet *fleet, const char *place, const char *problem)

@@ -50,10 +50,10 @@ struct fleet {
 
 const char *fleet_word(struct fleet *fleet, const char *printable);
 /*
- * Takes one output of `dcbctl --json show`, or counts it as unreadable. `prefix` is the host's
- * name as pdsh gave it, or empty; `place` is where a person finds the input.
+ * Takes one output of `dcbctl --json show` or of `dcbctl report`, or counts it as unreadable.
+ * `prefix` is the host's name as pdsh gave it, or empty; `place` is where a person finds the input.
  */
-void fleet_add(struct fleet *fleet, const json_t *report, const char *prefix, const char *source,
+void fleet_add(struct fleet *fleet, const json_t *input, const char *prefix, const char *source,
 	       const char *place);
 void fleet_add_unreadable(struct fleet *fleet, const char *place, const char *problem);
 /* After the last report: gives each host a name of its own, and each port its group. */

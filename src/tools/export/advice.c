@@ -1,21 +1,19 @@
-/* What a port is for, and which profile, guards and MTU fit it and its switch. */
+/* What a port is for, and what is expected of it. A sick port is advised as its healthy kin are. */
+#include "core/drivers/driver.h"
 #include "core/model/describe.h"
 #include "core/model/ets.h"
 #include "tools/export/suggest.h"
+#include "util/alloc.h"
+#include <stdlib.h>
 
-#define JUMBO_MTU 9000
-#define STANDARD_MTU 1500
-/* A tagged frame's header and checksum, which a switch may count in its frame size. */
-#define FRAME_OVERHEAD 22
-/* Halfway between the shares of the three profiles. */
-#define TRAINING_SHARE_MIN 65
-#define MIXED_SHARE_MAX 40
-
-enum { WHY_PURPOSE, WHY_PROFILE, WHY_MTU, WHY_EXPECT };
+static bool has_own_default(const struct reported_port *port)
+{
+	return port->default_route && !port->shares_default;
+}
 
 static const char *sign_of_roce(const struct reported_port *port)
 {
-	if (!port->link_up || port->is_function)
+	if (port->is_function)
 		return NULL;
 	if (port->peer.pfc && (*port->roce.rdma_device || !port->has_nic))
 		return port->has_nic ? "it has an RDMA device, and the switch offers PFC"
@@ -24,7 +22,7 @@ static const char *sign_of_roce(const struct reported_port *port)
 		return "the switch's offer names RoCE";
 	if (*port->roce.rdma_device && port->nic.pfc)
 		return "it has an RDMA device, and PFC is on already";
-	return *port->roce.rdma_device && port->path.has_address && !port->default_route
+	return *port->roce.rdma_device && port->path.has_address && !has_own_default(port)
 		       ? "it has an RDMA device and an address"
 		       : NULL;
 }
@@ -38,54 +36,116 @@ static bool has_other_roce_port(const struct reported_ports *ports)
 	return false;
 }
 
-static uint32_t fastest_rail(const struct reported_ports *ports)
+static bool is_management(const struct reported_port *port, const struct reported_ports *all)
 {
-	uint32_t speed = 0;
-
-	for_each_port(port, ports) {
-		if (sign_of_roce(port) && !*port->bond && !port->main_route)
-			speed = (uint32_t)larger(speed, port->path.speed);
-	}
-	return speed;
+	return sign_of_roce(port) ? port->main_route && has_other_roce_port(all)
+				  : has_own_default(port);
 }
 
-/* The member that says most: one with a link, and best of all with an offer. */
-static const struct reported_port *spokesman(const struct unit *unit)
+static size_t stem_of(const char *name)
 {
-	const struct reported_port *best = unit->members.list;
+	return strcspn(name, "0123456789");
+}
 
-	for_each_port(port, &unit->members) {
-		if (port->link_up + port->peer.has[FEATURE_PFC] >
-		    best->link_up + best->peer.has[FEATURE_PFC])
-			best = port;
+/* The members of one bond, or cards of one kind with names of one kind. */
+static bool are_kin(const struct reported_port *a, const struct reported_port *b)
+{
+	if (*a->bond || *b->bond)
+		return strcmp(a->bond, b->bond) == 0;
+	return strcmp(a->driver, b->driver) == 0 &&
+	       strcmp(a->path.firmware_version, b->path.firmware_version) == 0 &&
+	       strcmp(a->role, b->role) == 0 && stem_of(a->name) == stem_of(b->name) &&
+	       strncmp(a->name, b->name, stem_of(a->name)) == 0;
+}
+
+/* The RoCE ports among the port's kin, which may include itself. free() the list. */
+static struct reported_ports kin_of(const struct reported_port *port,
+				    const struct reported_ports *all)
+{
+	struct reported_ports kin = { allocate(all->count * sizeof(*port)) };
+
+	for_each_port(other, all) {
+		if (are_kin(port, other) && sign_of_roce(other) && !is_management(other, all))
+			kin.list[kin.count++] = *other;
 	}
-	return best;
+	return kin;
+}
+
+static unsigned health_of(const struct reported_port *port)
+{
+	return port->link_up +
+	       (port->link_up && (port->peer.has[FEATURE_PFC] ? port->peer.pfc : port->nic.pfc));
+}
+
+static bool speaks_for_most(const struct reported_port *port, const struct reported_ports *kin)
+{
+	size_t alike = 0;
+
+	for_each_port(other, kin)
+		alike += other->peer.pfc && advised_priority(other) == advised_priority(port);
+	return port->peer.pfc && 2 * alike > kin->count;
+}
+
+/* The port to go by. An offer that differs from most is a fault, but a NIC without one may know
+ * best. */
+static const struct reported_port *model_for(const struct reported_port *port,
+					     const struct reported_ports *kin)
+{
+	const struct reported_port *model = port;
+
+	for_each_port(other, kin) {
+		if (health_of(other) > health_of(model) ||
+		    (model->peer.pfc && !speaks_for_most(model, kin) &&
+		     speaks_for_most(other, kin)))
+			model = other;
+	}
+	return model;
+}
+
+/* A spare port has no address where its kin have one. */
+static bool is_dead_rail(const struct reported_port *port, const struct reported_port *model)
+{
+	return !port->link_up && model != port && *port->roce.rdma_device &&
+	       !model->path.has_address;
 }
 
 static void advise_purpose(struct advice *advice, const struct reported_port *port,
-			   const struct reported_ports *all)
+			   const struct reported_port *model, const struct reported_ports *all)
 {
-	const char *sign = sign_of_roce(port);
+	const char *sign =
+		is_dead_rail(port, model) ? "the ports of its kind do" : sign_of_roce(port);
 	struct text *why = &advice->why[WHY_PURPOSE];
 
 	advice->purpose = PURPOSE_PLAIN;
-	if (!port->link_up) {
-		advice->purpose = PURPOSE_UNKNOWN;
-		text_add(why, "It has no link, so nothing says what it is for. It is left alone.");
-	} else if (sign ? port->main_route && has_other_roce_port(all) : port->default_route) {
+	if (is_management(port, all)) {
 		advice->role = "management";
 		text_add(why, "It holds a default route, so it is taken for a management port. It "
 			      "speaks plain LLDP, and nothing is written to it.");
-	} else if (!sign) {
-		text_add(why,
-			 "Nothing says that it carries RoCE. It speaks plain LLDP, and nothing is "
-			 "written to it.");
-	} else {
+	} else if (sign) {
 		advice->purpose = PURPOSE_ROCE;
 		text_add(why, "It carries RoCE: %s.%s", sign,
 			 port->default_route ? " It also holds a default route, so take care."
 					     : "");
+	} else if (port->link_up) {
+		text_add(why, "Nothing says that it carries RoCE. It speaks plain LLDP, and "
+			      "nothing is written to it.");
+	} else {
+		advice->purpose = PURPOSE_UNKNOWN;
+		text_add(why, "It has no link and no address, so nothing says what it is for. It "
+			      "is left alone.");
 	}
+}
+
+static uint32_t top_speed(const struct reported_ports *ports, const struct reported_ports *all)
+{
+	uint32_t speed = 0;
+
+	for_each_port(port, ports) {
+		if (port->link_up && sign_of_roce(port) && !is_management(port, all) &&
+		    (ports != all || !*port->bond))
+			speed = (uint32_t)larger(speed, port->path.speed);
+	}
+	return speed;
 }
 
 static void advise_role(struct advice *advice, const struct reported_port *port,
@@ -97,86 +157,53 @@ static void advise_role(struct advice *advice, const struct reported_port *port,
 		reason = "it is a bond";
 	else if (strncmp(port->name, "stor", strlen("stor")) == 0)
 		reason = "its name says so";
-	else if (port->path.speed && port->path.speed < fastest_rail(all))
-		reason = "it is slower than the other ports";
+	else if (advice->speed && advice->speed < top_speed(all, all))
+		reason = "it is of another kind than the fastest ports";
 	advice->role = *port->role ? port->role : reason ? "storage" : "compute";
 	if (reason && !*port->role)
 		text_add(&advice->why[WHY_PURPOSE], " It is taken for storage, because %s.",
 			 reason);
 }
 
-static const char *profile_for(const struct reported_port *port, const struct advice *advice)
+static void note_sickness(struct advice *advice, const struct unit *unit,
+			  const struct reported_port *model)
 {
-	const struct dcb_values *offer =
-		port->recommended.has[FEATURE_ETS] ? &port->recommended : &port->peer;
-	uint8_t share = offer->ets.tc_bw[offer->ets.prio_tc[advice->priority] % CLASS_COUNT];
-
-	if (!offer->has[FEATURE_ETS] || !share)
-		return strcmp(advice->role, "compute") == 0 ? "roce-training" : "roce";
-	if (share >= TRAINING_SHARE_MIN)
-		return "roce-training";
-	return share <= MIXED_SHARE_MAX ? "roce-mixed" : "roce";
-}
-
-static void advise_profile(struct advice *advice, const struct reported_port *port,
-			   const char *chosen)
-{
-	const struct port_policy usual = policy_default();
-	bool offers = port->peer.has[FEATURE_PFC];
-	const struct dcb_values *basis = offers ? &port->peer : &port->nic;
-	struct text *why = &advice->why[WHY_PROFILE];
-
-	advice->priority = roce_locate(&usual, &basis->app, basis->pfc).priority;
-	advice->profile = offers && !basis->pfc ? "roce-lossy" : profile_for(port, advice);
-	advice->profile = chosen ? chosen : advice->profile;
-	if (!offers && port->roce.place.priority == advice->priority &&
-	    port->roce.place.dscp != advice->priority * 8 + 2)
-		advice->dscp = port->roce.place.dscp;
-	if (strcmp(advice->profile, "roce-lossy") != 0 && basis->pfc & BIT(advice->priority))
-		advice->lossless = basis->pfc;
-	if (!offers)
-		text_add(why,
-			 "The switch offers no PFC over DCBX, so check by hand that it pauses "
-			 "priority %u.",
-			 advice->priority);
-	else if (!basis->pfc)
-		text_add(why,
-			 "The switch has PFC off, so RoCE cannot be lossless until that changes.");
-	else
-		text_add(why, "The switch offers PFC on %s, with RoCE on priority %u.%s",
-			 describe_priorities(basis->pfc).s, advice->priority,
-			 advice->lossless ? " The guards refuse an offer with other priorities."
-					  : "");
-}
-
-static void advise_mtu(struct advice *advice, const struct unit *unit)
-{
-	struct text *why = &advice->why[WHY_MTU];
-	uint32_t mtu = unit->members.list->mtu;
-	uint32_t frame_size = UINT32_MAX;
-	bool known = true;
+	struct text *why = &advice->why[WHY_SICK];
 
 	for_each_port(port, &unit->members) {
-		known &= port->neighbor.frame_size || !port->link_up;
-		if (port->neighbor.frame_size)
-			frame_size = (uint32_t)smaller(frame_size, port->neighbor.frame_size);
+		if (!port->link_up)
+			text_add(why, "%s has no link. ", port->name);
+		else if (port->path.speed && port->path.speed < advice->speed)
+			text_add(why, "%s runs at only %s. ", port->name,
+				 describe_rate(port->path.speed).s);
+		else if (port->peer.has[FEATURE_PFC] && port->peer.pfc != model->peer.pfc)
+			text_add(why, "The switch of %s offers other PFC than that of %s. ",
+				 port->name, model->name);
 	}
-	if (!known || frame_size < STANDARD_MTU) {
-		text_add(why,
-			 "The switch does not say what frame size it takes, so the MTU stays %u.",
-			 mtu);
+	if (why->len)
+		text_add(why, "That is taken for a fault, so 'dcbctl check' fails until it is "
+			      "mended. If it is meant, change this section.");
+}
+
+static void advise_firmware(struct advice *advice, const struct reported_port *port)
+{
+	bool can_take_over = has_quirk(driver_for(port->driver), QUIRK_CAN_TAKE_OVER);
+	struct text *why = &advice->why[WHY_FIRMWARE];
+
+	if (strcmp(port->state, "firmware") != 0)
 		return;
+	text_add(why, "The NIC's firmware runs DCBX, and dcbxd writes nothing while it does.");
+	if (advice->works) {
+		advice->firmware = "ignore = {firmware-agent}";
+		text_add(why, " It has made RoCE lossless, so it is left in charge.%s",
+			 can_take_over ? " 'take-over = true' would put dcbxd in its place." : "");
+	} else if (can_take_over) {
+		advice->firmware = "take-over = true";
+		text_add(why, " RoCE is not lossless, so dcbxd takes over.");
+	} else {
+		text_add(why,
+			 " RoCE is not lossless, so turn that agent off as 'dcbctl check' says.");
 	}
-	/* An MTU that gives RoCE its largest packets already is not worth an interruption. */
-	if (rdma_mtu_for(mtu) == RDMA_MTU_MAX && mtu <= frame_size)
-		advice->mtu = mtu;
-	else
-		advice->mtu = (uint32_t)larger(smaller(frame_size - FRAME_OVERHEAD, JUMBO_MTU),
-					       STANDARD_MTU);
-	text_add(why, "The switch takes frames of %u octets.", frame_size);
-	if (unit->members.list->path.vlan_mtu && unit->members.list->path.vlan_mtu < advice->mtu)
-		text_add(why, " Its VLAN has an MTU of only %u, which dcbxd does not raise.",
-			 unit->members.list->path.vlan_mtu);
 }
 
 /* A neighbour's name goes into the policy only if it means nothing there. */
@@ -184,32 +211,47 @@ static void advise_expectations(struct advice *advice, const struct unit *unit)
 {
 	bool named = true;
 
-	advice->speed = UINT32_MAX;
 	for_each_port(port, &unit->members) {
 		const char *name = port->neighbor.system_name;
 
-		if (port->link_up)
-			advice->speed = (uint32_t)smaller(advice->speed, port->path.speed);
 		named &= *name && !name[strspn(name, PLAIN_CHARACTERS)];
 		if (!strstr(text_of(" %s ", advice->peers.s).s, text_of(" %s ", name).s))
 			text_add(&advice->peers, "%s%s", advice->peers.len ? " " : "", name);
 	}
 	if (!named || advice->peers.len >= GLOBS_SIZE)
 		advice->peers = (struct text){ 0 };
-	text_add(&advice->why[WHY_EXPECT], "The expectations are what it has now.");
+	text_add(&advice->why[WHY_EXPECT],
+		 "The expectations are what it and the ports of its kind have now.");
+}
+
+/* The member that says most. */
+static const struct reported_port *spokesman(const struct unit *unit)
+{
+	const struct reported_port *best = unit->members.list;
+
+	for_each_port(port, &unit->members)
+		best = health_of(port) > health_of(best) ? port : best;
+	return best;
 }
 
 struct advice advise(const struct unit *unit, const struct suggest_request *request)
 {
 	const struct reported_port *port = spokesman(unit);
-	struct advice advice = { 0 };
+	struct reported_ports kin = kin_of(port, request->ports);
+	const struct reported_port *model = model_for(port, &kin);
+	struct advice advice = { .speed = top_speed(&kin, request->ports) };
 
-	advise_purpose(&advice, port, request->ports);
-	if (advice.purpose != PURPOSE_ROCE)
-		return advice;
-	advise_role(&advice, port, request->ports);
-	advise_profile(&advice, port, request->profile);
-	advise_mtu(&advice, unit);
-	advise_expectations(&advice, unit);
+	advise_purpose(&advice, port, model, request->ports);
+	if (advice.purpose == PURPOSE_ROCE) {
+		advise_role(&advice, port, request->ports);
+		/* A NIC that works keeps its own marks while its link is down. */
+		advise_qos(&advice, !port->link_up && port->nic.pfc ? port : model,
+			   request->profile);
+		advise_firmware(&advice, port);
+		advise_mtu(&advice, unit, model);
+		advise_expectations(&advice, unit);
+		note_sickness(&advice, unit, model);
+	}
+	free(kin.list);
 	return advice;
 }

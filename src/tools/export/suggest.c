@@ -6,14 +6,14 @@
 #include "core/model/describe.h"
 #include "util/alloc.h"
 
-static const json_t *writes_of(const json_t *preview, const char *name)
+static const json_t *row_of(const json_t *ports, const char *name)
 {
 	const json_t *port;
 	size_t i;
 
-	json_array_foreach(preview, i, port) {
+	json_array_foreach(ports, i, port) {
 		if (strcmp(string_of(port, "name"), name) == 0)
-			return member(port, "writes");
+			return port;
 	}
 	return NULL;
 }
@@ -43,22 +43,67 @@ static struct text describe_cost(const json_t *writes, const char *name)
 	return text;
 }
 
+static void print_writes(FILE *out, const json_t *writes, const char *name)
+{
+	const json_t *write;
+	size_t i;
+
+	policy_print_comment(out, describe_cost(writes, name).s);
+	json_array_foreach(writes, i, write)
+		fprintf(out, "#   - %s\n", string_of(write, "write"));
+}
+
+/* The lines between the section's braces, unless all that they say is to observe. */
+static void print_replaced(FILE *out, const char *section, const char *name)
+{
+	bool any = false;
+
+	for (const char *line = strchr(section, '\n'); line && line[1] == ' ';
+	     line = strchr(line + 1, '\n')) {
+		struct text key = text_of("%.*s", (int)strcspn(line + 1, "\n"), line + 1);
+
+		if (strcmp(key.s + strspn(key.s, " "), "observe = true") == 0)
+			continue;
+		if (!any)
+			policy_print_comment(out, text_of("The present policy gives %s these keys. "
+							  "Add those that are to stay:",
+							  name)
+							  .s);
+		fprintf(out, "#%s\n", text_escaped(key.s).s);
+		any = true;
+	}
+}
+
+static void print_settings(FILE *out, json_t *settings)
+{
+	const char *key;
+	json_t *value;
+
+	json_object_foreach(settings, key, value) {
+		if (json_string_length(value) > 0)
+			fprintf(out, "\n# As in the present policy.\n%s = \"%s\"\n", key,
+				json_string_value(value));
+	}
+}
+
 static void print_roce_keys(FILE *out, const struct unit *unit, const struct advice *advice)
 {
 	struct text lossless = describe_priority_list(advice->lossless);
 
-	fprintf(out, "    profile = %s\n", advice->profile);
+	if (advice->profile)
+		fprintf(out, "    profile = %s\n", advice->profile);
+	if (advice->firmware)
+		fprintf(out, "    %s\n", advice->firmware);
 	if (advice->mtu)
 		fprintf(out, "    mtu = %u\n", advice->mtu);
 	if (advice->lossless)
 		fprintf(out, "    pfc { %srequire = {%s}  allow = {%s} }\n",
-			count_bits(advice->lossless) > 1
+			count_bits(advice->lossless) > 1 || !advice->profile
 				? text_of("priorities = {%s}  ", lossless.s).s
 				: "",
 			lossless.s, lossless.s);
-	if (advice->priority != policy_default().roce.priority || advice->dscp)
-		fprintf(out, "    roce { priority = %u%s }\n", advice->priority,
-			advice->dscp ? text_of("  dscp = %u", advice->dscp).s : "");
+	if (advice->roce_keys.len)
+		fprintf(out, "    roce {%s }\n", advice->roce_keys.s + 1);
 	fprintf(out, "    expect { ports = %zu%s%s }\n", unit->members.count,
 		advice->speed ? text_of("  speed = %s", describe_rate(advice->speed).s).s : "",
 		advice->peers.len ? text_of("  peer = \"%s\"", advice->peers.s).s : "");
@@ -75,11 +120,13 @@ static void print_unit(FILE *out, const struct unit *unit, const struct suggest_
 	if (advice.purpose == PURPOSE_UNKNOWN)
 		return;
 	for_each_port(port, &unit->members) {
+		print_replaced(
+			out,
+			string_of(row_of(member(request->present, "ports"), port->name), "section"),
+			port->name);
 		if (request->preview && advice.purpose == PURPOSE_ROCE)
-			policy_print_comment(
-				out,
-				describe_cost(writes_of(request->preview, port->name), port->name)
-					.s);
+			print_writes(out, member(row_of(request->preview, port->name), "writes"),
+				     port->name);
 	}
 	fprintf(out, "port \"%s\" {\n", policy_title(unit->name).s);
 	if (advice.role)
@@ -117,14 +164,17 @@ char *suggest_policy(const struct suggest_request *request)
 	size_t len;
 	FILE *out = open_text(&text, &len);
 
-	policy_print_comment(
-		out, "Suggested by dcbctl from what dcbxd sees now. Read it, put it in place "
-		     "of the policy, and run 'dcbctl reload --dry-run' before you reload.");
+	policy_print_comment(out, "Suggested by dcbctl from what dcbxd sees now. Read it, and run "
+				  "'dcbctl reload --dry-run -c FILE' before you install it.");
 	policy_print_comment(out, "A port that no section names is left alone. A change that could "
 				  "hurt a job waits until its port is idle.");
 	policy_print_comment(out,
 			     "If lldpd runs here, 'dcbctl export lldpd' makes it only listen on "
 			     "these ports.");
+	if (!request->preview)
+		policy_print_comment(
+			out, "dcbxd has not said what loading it would write. It tells only root.");
+	print_settings(out, member(request->present, "settings"));
 	for_each_port(port, request->ports) {
 		struct unit unit = unit_from(port, request->ports);
 

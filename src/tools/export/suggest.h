@@ -7,6 +7,7 @@
 struct suggest_request {
 	const struct reported_ports *ports;
 	const char *profile;   /* the operator's choice for RoCE's ports, or NULL */
+	const json_t *present; /* the reply to `policy`, or NULL */
 	const json_t *preview; /* the ports with the writes that this policy would cause, or NULL */
 };
 
@@ -21,18 +22,28 @@ struct unit {
 
 enum purpose { PURPOSE_ROCE, PURPOSE_PLAIN, PURPOSE_UNKNOWN };
 
-/* What a section is to say. `why` has a sentence for each choice. */
+enum { WHY_PURPOSE, WHY_SICK, WHY_FIRMWARE, WHY_PROFILE, WHY_KEPT, WHY_MTU, WHY_EXPECT, WHY_COUNT };
+
+/* What a section is to say. `why` has the sentences for each choice. */
 struct advice {
 	enum purpose purpose;
-	const char *role, *profile;
-	uint32_t mtu, speed; /* 0 for no key */
-	uint8_t lossless;    /* the priorities for the guards, or 0 */
+	const char *role;
+	const char *profile;  /* NULL to leave the NIC's classes as they are */
+	const char *firmware; /* the key that deals with its agent, or NULL */
+	uint32_t mtu, speed;  /* 0 for no key */
+	uint8_t lossless;     /* the priorities for the guards, or 0 */
 	uint8_t priority;
-	uint8_t dscp; /* the one in use, unless it is the priority's usual one; or 0 */
-	struct text peers;
-	struct text why[4];
+	bool works; /* the NIC has RoCE lossless, and the switch does not put it elsewhere */
+	struct text roce_keys, peers;
+	struct text why[WHY_COUNT];
 };
 
+/* advice.c: what the unit is for, and what is expected of it. */
 struct advice advise(const struct unit *unit, const struct suggest_request *request);
+/* advice_qos.c. `port` is the one whose offer and NIC are gone by, and `chosen` the operator's
+ * profile. */
+uint8_t advised_priority(const struct reported_port *port);
+void advise_qos(struct advice *advice, const struct reported_port *port, const char *chosen);
+void advise_mtu(struct advice *advice, const struct unit *unit, const struct reported_port *model);
 
 #endif

@@ -20,7 +20,8 @@ void render_event(struct page *page, const json_t *event)
 		       strcmp(level, "error") == 0     ? STYLE_BAD
 		       : strcmp(level, "warning") == 0 ? STYLE_WARNING
 						       : STYLE_PLAIN,
-		       text_of("%s (%s): %s", string_of(event, "port"), cause.s,
+		       text_of("%s (%s): %s",
+			       member(event, "port") ? string_of(event, "port") : "dcbxd", cause.s,
 			       string_of(event, "message"))
 			       .s);
 }

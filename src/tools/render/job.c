@@ -49,17 +49,9 @@ static bool was_reset(const struct counters *counters, enum counter counter)
 	return false;
 }
 
-/* Where a driver has both, the port's total already holds what the priorities have counted. */
-static uint64_t growth_of(const struct counters *counters, enum counter counter)
-{
-	return larger(counters_growth(counters, counter, WHOLE_PORT),
-		      counters_growth_in(counters, counter, UINT8_MAX)) +
-	       counters_growth(counters, counter, GLOBAL_PAUSE);
-}
-
 static void render_row(struct page *page, const struct counters *counters, const struct row *row)
 {
-	uint64_t growth = growth_of(counters, row->counter);
+	uint64_t growth = counters_total_growth(counters, row->counter);
 	struct text number = with_commas(growth);
 
 	if (row->optional && !growth)
@@ -111,7 +103,8 @@ static struct text describe_fate(const struct reported_port *port, const struct 
 			       "of the link.");
 	case RDMA_STRAYED:
 		return text_of("%u %% of the RDMA traffic went on the lossy priority %u, and not "
-			       "on priority %u. A sender has not taken the job's traffic class.",
+			       "on priority %u. A program has ignored the traffic class in the "
+			       "job's variables, or another job uses the port.",
 			       traffic.percent, traffic.priority, port->roce.place.priority);
 	case RDMA_EXPECTED:
 		break;

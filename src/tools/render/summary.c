@@ -52,7 +52,8 @@ static const char *state_cell(const struct reported_port *port, bool stalled)
 {
 	if (stalled)
 		return "stale";
-	return number_of(port->json, "errors") > 0 && state_style(port->state) != STYLE_BAD
+	return (port->errors > 0 || number_of(port->json, "errors") > 0) &&
+			       state_style(port->state) != STYLE_BAD
 		       ? "error"
 		       : port->state;
 }

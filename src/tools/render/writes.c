@@ -19,12 +19,12 @@ static void render_summary_of(struct page *page, const json_t *writes)
 			   certain ? "" : " on some NICs");
 }
 
-static bool waits_only_for_idle(const json_t *write)
+static bool waits_only_for(const json_t *write, const char *hindrance)
 {
 	const json_t *reasons = member(write, "held_for");
 	const char *first = json_string_value(json_array_get(reasons, 0));
 
-	return json_array_size(reasons) == 1 && first && strcmp(first, "use") == 0;
+	return json_array_size(reasons) == 1 && first && strcmp(first, hindrance) == 0;
 }
 
 static void render_write(struct page *page, const json_t *write)
@@ -37,7 +37,9 @@ static void render_write(struct page *page, const json_t *write)
 			 flag_of(write, "certain") ? " (bounces)" : " (bounces on some NICs)");
 	if (flag_of(write, "held"))
 		text_add(&line, " (held until %s)",
-			 waits_only_for_idle(write) ? "the port is idle" : "'dcbctl apply'");
+			 waits_only_for(write, "use")	   ? "the port is idle"
+			 : waits_only_for(write, "paused") ? "'dcbctl resume'"
+							   : "'dcbctl apply'");
 	page_paragraph(page, 2, bounces ? STYLE_WARNING : STYLE_PLAIN, line.s);
 }
 

@@ -97,6 +97,13 @@ static void nic_changed(struct simulator *simulator, struct port *port, const js
 	nic_clear(&nic);
 }
 
+static void hands_changed(struct simulator *simulator, struct port *port, const json_t *note)
+{
+	enum hands hands = hands_named(string_of(note, "state"));
+
+	port_set_hands(port, hands == HANDS_ROLLED_BACK ? HANDS_OFF : hands, simulator->now);
+}
+
 static void applied(struct simulator *simulator, struct port *port, const json_t *note)
 {
 	port_apply(port, simulator->now);
@@ -142,11 +149,12 @@ void simulator_take_note(struct simulator *simulator, const json_t *note)
 		void (*take)(struct simulator *simulator, struct port *port, const json_t *note);
 	} kinds[] = {
 		{ "link", link_changed },	{ "nic", nic_changed },
-		{ "apply", applied },		{ "reload", reloaded },
-		{ "failure", write_failed },	{ "repeats", repeats },
-		{ "bond", bond_changed },	{ "sibling", sibling_changed },
-		{ "parent", parent_changed },	{ "use", use_changed },
-		{ "lost-routes", routes_lost }, { "faults", faults_changed },
+		{ "apply", applied },		{ "writing", hands_changed },
+		{ "reload", reloaded },		{ "failure", write_failed },
+		{ "repeats", repeats },		{ "bond", bond_changed },
+		{ "sibling", sibling_changed }, { "parent", parent_changed },
+		{ "use", use_changed },		{ "lost-routes", routes_lost },
+		{ "faults", faults_changed },
 	};
 	const char *kind = string_of(note, "note");
 	struct sim_port *station =

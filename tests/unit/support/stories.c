@@ -443,6 +443,11 @@ static void entry_fails_under_a_job(struct bench *b, bool on)
 		bench_reload(b, PROFILE "app { priority 2 { dscp = 10 } }");
 }
 
+static void hands_off(struct bench *b, bool on)
+{
+	port_set_hands(b->port, on ? HANDS_OFF : HANDS_ON, b->now);
+}
+
 static void routes_deleted(struct bench *b, bool on)
 {
 	port_set_lost_routes(b->port, on ? "ip route add default via 192.0.2.1" : "");
@@ -506,6 +511,7 @@ const struct story stories[] = {
 	{ "change-pending", PROFILE "disruptive = hold", pfc_4 },
 	{ "unforeseen-bounce", PROFILE, NULL, shares_drop_the_link },
 	{ "repair-pending", PROFILE, NULL, entry_fails_under_a_job },
+	{ "paused", PROFILE, NULL, hands_off },
 	{ "routes-lost", PROFILE, NULL, routes_deleted },
 	{ "pause-storm", PROFILE, NULL, many_pauses },
 	{ "pause-storm", PROFILE, NULL, long_pauses },
