@@ -133,6 +133,7 @@ class Traffic:
     def __init__(self, site, far_end, cleanup):
         self.site, self.plan, self.far_end = site, site.plan, far_end
         self.taps, self.marks = Taps(site, cleanup), set()
+        self.ways = set()
         self.harm = {rail.number: found for rail in self.plan.rails if (found := self._try_rail(rail))}
         if not self.harm and not any(map(self._serves_all, self.marks)):
             self.harm[None] = [f"a job has one mark, and none of {sorted(self.marks)} suits all rails"]
@@ -199,5 +200,7 @@ class Traffic:
         for level in {packet.service_level for packet in packets} - {None}:
             for name, dscp in {(packet.port, packet.dscp) for packet in packets if packet.port in own}:
                 self.marks.add((dscp, level))
+                trusted = self.site.cards[name].priority_of(dscp)
+                self.ways.add((name, dscp, level if trusted is None else trusted))
                 found.update(self._losses(own[name], (dscp, level)))
         return sorted(found)

@@ -22,7 +22,7 @@ def test_what_is_out_of_reach_is_named_and_never_tried(realnic, rdma, switch_on,
         devices.append(rdma(driver, f"nic{rail}", f"roce{rail}"))
         give_address(f"nic{rail}", rail)
         switch_on(f"sw{rail}", interval=2).offer(*f.roce_offer())
-    sh("mount -t securityfs none /sys/kernel/security\n"
+    sh("mountpoint -q /sys/kernel/security || mount -t securityfs none /sys/kernel/security\n"
        "grep -qF '[integrity]' /sys/kernel/security/lockdown ||"
        " echo integrity >/sys/kernel/security/lockdown" + ("" if securityfs else "; umount -a -t securityfs"))
     host = daemon(POLICY)

@@ -1,11 +1,16 @@
 """Counters, dry runs and adopting a host that was set by hand."""
+import glob
 import json
+import signal
+import subprocess
+import time
 
 import pytest
 
 import frames as f
-from harness import becomes, sh, stays, until
-from host import mtu_of
+import jobs
+from harness import DCBCTL, becomes, run, sh, stays, until
+from host import mtu_of, tos
 
 
 def counters(host):
@@ -144,3 +149,28 @@ def test_a_fix_names_the_flag_that_forces_observing(nic, switch_on, daemon):
     host = daemon('port "nic0" { profile = roce }', "--observe")
     switch.offer(*f.roce_offer())
     until(lambda: "without --observe" in " ".join(host.ctl("check", status=None).stdout.split()))
+
+
+def test_a_link_down_is_explained_after_a_restart_and_a_report_has_the_raw_readings(bench, cleanup, folder):
+    card, _, host = bench("mlx5", "profile = roce", f.roce_offer(), interval=5)
+    jobs.Context(cleanup, jobs.add_device(cleanup, "rxe0", "nic0")).open()
+    time.sleep(11)
+    card.set(crc_errors=40, cable=0)
+    until(lambda: "around that" in host.log)
+    host.restart(signal.SIGKILL)
+    said = " ".join(host.ctl("history", "--since", "1m").stdout.split())
+    assert "in use by python3" in said and "crc_errors +40" in said and host.port()["path"]["flaps"] == 1
+    raw = json.loads(host.ctl("report").stdout)["raw"]["nic0"]
+    assert b"nic0\0" in bytes.fromhex(raw["dcbnl"]) and "rx_prio3_pause" in raw["statistics"]
+    assert raw["files"]["/sys/class/net/nic0/ecn/roce_rp/enable/3"] == "1"
+    assert raw["files"]["/sys/kernel/config/rdma_cm/rxe0/ports/1/default_roce_tos"] == str(tos("rxe0"))
+
+
+def test_a_scan_that_is_killed_leaves_nothing_behind(nic, cleanup):
+    card = nic("mlx5")
+    scan = jobs.spawn(cleanup, DCBCTL, "scan", stderr=subprocess.PIPE, text=True)
+    assert "listening" in scan.stderr.readline() and glob.glob("/tmp/dcbctl-scan.*")
+    scan.kill()
+    becomes(lambda: (glob.glob("/tmp/dcbctl-scan.*"), run("pidof", "dcbxd", status=None).stdout), ([], ""))
+    assert run(DCBCTL, "scan", "--timeout", "1", "--format", "brief", status=1).stdout == "nic0:not-heard\n"
+    assert card.writes() == 0

@@ -4,13 +4,14 @@ import ctypes
 import itertools
 import os
 import pathlib
+import re
 import subprocess
 
 import pytest
 
 import frames as f
-from harness import ROOT, becomes, run, sh, stays, until
-from host import brief, tos
+from harness import DCBCTL, ROOT, becomes, run, sh, stays, until
+from host import brief, mtu_of, pause, tos
 
 RAILS, STORAGE = ["rail0", "rail1"], ["ens1f0", "ens1f1"]
 PFC = f.DOT1 + b"\x0b"
@@ -124,6 +125,35 @@ def test_the_newcomers_path_ends_green_and_harms_neither_management_nor_lldpd(ca
             sh("ip route show default")) == untouched
 
 
+def test_the_readme_as_written_goes_from_scan_to_green_and_back(cabled, daemon, folder):
+    cards = [rail(cabled, 0), rail(cabled, 1), *(member(cabled, name) for name in STORAGE)]
+    management = cabled("eno1", "ice", "irdma", [],
+                        "ip address add 192.0.2.2/24 dev PORT; ip route add default via 192.0.2.1")
+    section = (ROOT / "README.md").read_text().split("## On a host")[1].split("\n## ")[0]
+    scan, load, rollback = re.findall(r"```sh\n(.*?)```", section, re.S)
+    assert scan.startswith("sudo dcbctl scan") and load.index("--dry-run") < load.index("/etc/dcbxd.conf")
+
+    def typed(lines, socket="", status=0):
+        shell = f'cd {folder}; sudo() {{ "$@"; }}; dcbctl() {{ {DCBCTL} {socket} "$@"; }}\n{lines}'
+        return run("sh", "-c", shell, status=status).stdout
+
+    def state():
+        return [(card.pfc(), card.apps(), card.number("mtu"), pause(card), tos(f"roce_{card.name}"))
+                for card in cards] + [mtu_of("bond0")]
+
+    before, untouched = state(), (management.writes(), management.flaps())
+    said = typed(scan, status=1)
+    assert "leaf-rail1 swp1" in said and "roce-lossy" in said
+    assert not any(card.switch.heard or card.writes() for card in cards)
+    host = observing(daemon)
+    said = typed(load.replace("/etc/dcbxd.conf", str(host.config)), f"-S {host.socket}")
+    assert "PFC 3 (bounces)" in said and [card.pfc() for card in cards] == [[3]] * 4
+    assert mtu_of("bond0") == 9000
+    assert typed(rollback, f"-S {host.socket}").count("rolled back") == 4
+    stays(state, before, 3)
+    assert (management.writes(), management.flaps()) == untouched
+
+
 def test_a_default_route_on_a_bonds_vlan_makes_it_the_management_port(cabled, daemon):
     rail(cabled, 0)
     for name in STORAGE:
@@ -145,7 +175,7 @@ def test_further_default_routes_protect_their_ports_and_a_hand_set_dscp_is_kept(
     host = observing(daemon)
     sh("ip route add default via 192.0.2.1; ip route add default via 2001:db8::1")
     suggested = host.ctl("suggest").stdout
-    assert suggested.count("role = management") == 2 and "roce { priority = 5  dscp = 40 }" in suggested
+    assert suggested.count("role = management") == 2 and "roce { priority = 5  dscp = 40" in suggested
 
 
 def test_when_lldpd_sends_too_our_frame_comes_last_and_the_printed_fix_ends_it(cabled, daemon, cleanup):

@@ -1,4 +1,6 @@
 """Cards, drivers and hosts that differ from the usual one, as the drivers' source says that some do."""
+import subprocess
+
 import pytest
 
 import frames as f
@@ -148,6 +150,17 @@ def test_two_functions_on_one_wire_have_one_speaker_and_one_gate(socket_direct, 
     context.close()
     becomes(lambda: (first.pfc(), tos("rxe0"), tos("rxe1")), ([4], 138, 138), jobs.CATCH_UP)
     host.ctl("wait")
+
+
+def test_a_job_that_claims_the_second_function_holds_the_first(socket_direct, daemon, cleanup):
+    first, second, switch = socket_direct
+    host = daemon('port "nic*" { profile = roce }')
+    job = jobs.spawn(cleanup, DCBCTL, "-S", host.socket, "run", "nic1", "--", "sh", "-c", "echo up; read end",
+                     stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    job.stdout.readline()
+    switch.offer(*f.roce_offer(4), f.frame_size(9216))
+    jobs.assert_waits_for(host, first, f"dcbctl run (pid {job.pid})")
+    assert host.ports()["nic1"]["state"] == "shared"
 
 
 def test_a_function_that_is_not_in_the_policy_keeps_its_routes_and_its_mate_speaks(socket_direct, daemon):

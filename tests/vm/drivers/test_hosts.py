@@ -5,6 +5,7 @@ With -v, each seed gets a line.
 """
 import collections
 import contextlib
+import itertools
 import json
 import os
 import time
@@ -98,3 +99,27 @@ def test_the_gate_agrees_with_the_traffic(far_end, tally, say, cleanup, daemon, 
         say(summary)
     if wrong:
         pytest.fail(summary, pytrace=False)
+
+
+def working_plans():
+    """Hosts that were set up by hand without a mistake, and that dcbxd only observes."""
+    plans = map(Plan, itertools.count(FIRST))
+    return (plan for plan in plans if not (plan.mistakes or plan.managed or plan.lossy))
+
+
+@pytest.mark.parametrize("plan", [pytest.param(plan, id=str(plan.seed), marks=[pytest.mark.slow] * (n > 0))
+                                  for n,
+                                  plan in enumerate(itertools.islice(working_plans(), len(SEEDS[::10])))])
+def test_after_the_suggestion_a_working_hosts_traffic_goes_where_it_went(far_end, cleanup, daemon, plan):
+    site = Site(plan, cleanup)
+    site.add_network()
+    host = daemon('port "*" { observe = true }')
+    come_to_rest(site)
+    before = Traffic(site, far_end, cleanup)
+    suggested = host.ctl("suggest").stdout
+    print(describe(plan), suggested, sep="\n")
+    host.reload(suggested)
+    host.ctl("apply", "--all")
+    come_to_rest(site)
+    after = Traffic(site, far_end, cleanup)
+    assert before.ways and (after.harm, after.ways) == (before.harm, before.ways)

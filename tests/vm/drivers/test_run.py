@@ -88,12 +88,10 @@ def test_the_manuals_proof_of_a_link_tells_a_class_that_the_user_has_overridden(
     run("tc", "qdisc", "del", "dev", rail.card.far, "root")
     for own, words in (([], "on the lossless priority 3"),
                        (["--tclass=0"], "100 % of the RDMA traffic went on the lossy")):
-        program = ["ib_write_bw", "-F", "-s", "4096", *own]
+        program = ["taskset", "1", "ib_write_bw", "-F", "-s", "4096", *own]
         said = transfer(cleanup, rail, 50, under_run(host), program).communicate()[1]
-
-
-assert words in said and int(
-            re.search(r"([\d,]+)  RDMA bytes sent", said)[1].replace(",", "")) > 50 * 4096
+        assert words in " ".join(said.split())
+        assert int(re.search(r"([\d,]+)  RDMA bytes sent", said)[1].replace(",", "")) > 50 * 4096
 
 
 def test_where_the_nic_cannot_tell_the_chain_says_unknown(realnic, switch_on, cleanup, daemon):
@@ -138,6 +136,7 @@ def test_the_command_has_the_variables_the_input_and_the_last_word(host):
     assert "memlock limit is only 64 KiB" in done.stderr and "No RDMA traffic was sent." in done.stderr
     assert "cannot run 'absent'" in host.ctl("run", "--", "absent", status=127).stderr
     assert host.ctl("run", "--", "sh", "-c", "kill -USR1 $$", status=-signal.SIGUSR1)
+    assert run("bash", "-c", '"$@" sh -c "sleep 1; exit 5" 2> >(:)', "-", *under_run(host), status=5)
     assert "no command follows" in host.ctl("run", "true", status=2).stderr
     host.card.set(cable=0)
     until(lambda: "link-down" in finding_ids(host.port()))
