@@ -9,6 +9,12 @@
 /* The kernel gives times in these. */
 #define TICKS_PER_SECOND 100
 
+/* Headers before Linux 5.13 lack these, though the running kernel may have them. */
+#ifndef NHA_RES_GROUP_MAX
+enum { NHA_RES_GROUP = 12 };
+enum { NHA_RES_GROUP_BUCKETS = 1, NHA_RES_GROUP_IDLE_TIMER, NHA_RES_GROUP_UNBALANCED_TIMER };
+#endif
+
 static struct text address_text(struct bytes address)
 {
 	char text[INET6_ADDRSTRLEN] = "";
