@@ -40,6 +40,10 @@ dist_sysusers_DATA = conf/systemd/dcbxd.conf
 EXTRA_DIST += $(systemdunit_DATA:=.in)
 CLEANFILES += $(systemdunit_DATA)
 
+# For a systemd before 244. It does nothing until it is copied into dcbxd.service.d.
+dropindir = $(pkgdatadir)/systemd
+dist_dropin_DATA = conf/systemd/silent-stop.conf
+
 $(systemdunit_DATA): $(systemdunit_DATA:=.in) Makefile
 	$(AM_V_GEN)$(SUBSTITUTE)
 

@@ -1,3 +1,11 @@
+# A systemd before 244, such as EL8's, lacks RestartKillSignal=. A restart then sends LLDP's
+# shutdown frame, unless every stop is silent.
+%if 0%{?rhel} == 8
+%bcond_without silent_stop
+%else
+%bcond_with silent_stop
+%endif
+
 Name:           dcbxd
 Version:        0.3.0
 Release:        1%{?dist}
@@ -9,8 +17,9 @@ BuildRequires:  gcc make
 BuildRequires:  pkgconfig(cmocka) pkgconfig(jansson) pkgconfig(libcap-ng) pkgconfig(libconfuse) >= 3.3
 BuildRequires:  pkgconfig(libevent_core) pkgconfig(libnl-genl-3.0) pkgconfig(libpcap) pkgconfig(libseccomp)
 BuildRequires:  pkgconfig(yaml-0.1) pkgconfig(zlib)
-# An older systemd lacks RestartKillSignal=, so each restart would send LLDP's shutdown frame.
+%if %{without silent_stop}
 Conflicts:      systemd < 244
+%endif
 
 %description
 dcbxd negotiates priority flow control, bandwidth shares and application
@@ -30,6 +39,9 @@ As installed, the service only listens and reports.
 %install
 %make_install
 install -D -m 644 conf/package/dcbxd.conf %{buildroot}%{_sysconfdir}/dcbxd.conf
+%if %{with silent_stop}
+install -D -m 644 -t %{buildroot}%{_prefix}/lib/systemd/system/dcbxd.service.d conf/systemd/silent-stop.conf
+%endif
 
 # The other layers need namespaces and a VM.
 %check
@@ -69,6 +81,9 @@ fi
 %{_sbindir}/dcbxd
 %{_sbindir}/dcbctl
 %{_prefix}/lib/systemd/system/dcbxd.service
+%if %{with silent_stop}
+%{_prefix}/lib/systemd/system/dcbxd.service.d
+%endif
 %{_prefix}/lib/systemd/system/dcbxd-wait-online.service
 %{_prefix}/lib/sysusers.d/dcbxd.conf
 %{_datadir}/bash-completion/completions/dcbctl.bash

@@ -9,7 +9,7 @@ import pytest
 
 import frames as f
 import systemd
-from harness import BUILD, DCBCTL, DCBXD, becomes, run, stays, until
+from harness import BUILD, DCBCTL, DCBXD, ROOT, becomes, run, stays, until
 from host import give_address, tos
 from systemd import UNITS
 
@@ -69,3 +69,33 @@ def test_the_service_reaches_the_vendors_files_in_debugfs_and_configfs(realnic, 
     request.getfixturevalue("systemctl")("start", "dcbxd-wait-online")
     names = ("np_cnp_dscp", "alt_vlan_dscp", "cnp_dscp")
     assert [device.hw()[name] for device, name in zip(devices, names)] == [50] * 3
+
+
+def test_without_a_restart_signal_the_drop_in_keeps_a_restart_silent(nic, switch_on, systemctl):
+    """A systemd before 244 ignores that line, so this one is given the unit without it."""
+    def goodbyes_after(*command):
+        heard = []
+        switch.on_frame = heard.append
+        systemctl(*command)
+        # The old daemon has gone, so this takes in the last of its frames.
+        switch.forget()
+        until(lambda: heard and heard[-1].ttl)
+        return sum(frame.ttl == 0 for frame in heard)
+
+    nic("plain")
+    switch, unit = switch_on("sw0"), UNITS / "dcbxd.service"
+    POLICY.write_text('port "nic0" {}')
+    unit.write_text(re.sub("^RestartKillSignal=.*", "", unit.read_text(), flags=re.M))
+    systemctl("daemon-reload")
+    assert goodbyes_after("start", "dcbxd") == 0
+    assert goodbyes_after("restart", "dcbxd") == 1
+
+    shutil.copy(ROOT / "conf/systemd/silent-stop.conf", UNITS / "dcbxd.service.d")
+    systemctl("daemon-reload")
+    assert run("systemd-analyze", "verify", "--man=no", unit).stderr == ""
+    assert goodbyes_after("restart", "dcbxd") == 0
+
+    # The way to say goodbye that docs/install.md gives.
+    systemctl("kill", "--kill-who=main", "dcbxd")
+    becomes(lambda: switch.last().ttl, 0)
+    becomes(lambda: systemctl("is-active", "dcbxd", status=None).stdout, "inactive\n")
