@@ -47,7 +47,7 @@ dist_dropin_DATA = conf/systemd/silent-stop.conf
 $(systemdunit_DATA): $(systemdunit_DATA:=.in) Makefile
 	$(AM_V_GEN)$(SUBSTITUTE)
 
-EXTRA_DIST += conf/package conf/debian conf/rpm conf/kubernetes conf/Containerfile
+EXTRA_DIST += conf/package conf/debian conf/rpm conf/portable conf/kubernetes conf/Containerfile
 
 # Both are built from the tarball, and land in packages/.
 .PHONY: deb rpm
@@ -64,4 +64,4 @@ rpm: dist
 		--define '_topdir $(abs_builddir)/packages/rpm' $(distdir).tar.gz
 
 clean-local:
-	rm -rf packages
+	rm -rf packages portable
