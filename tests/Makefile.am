@@ -13,7 +13,7 @@ FULL_LAYERS = tests/layers/sanitized-vm.layer tests/layers/sanitized-offers.laye
 else
 FULL_LAYERS = tests/layers/packages.layer tests/layers/drivers-6.12.layer tests/layers/slow-vm.layer \
 	tests/layers/slow-netns.layer tests/layers/slow-replay.layer tests/layers/mutations.layer \
-	tests/layers/gate.layer tests/layers/hosts-1.layer tests/layers/hosts-2.layer
+	tests/layers/gate.layer tests/layers/hosts-1.layer tests/layers/hosts-2.layer tests/layers/portable.layer
 endif
 
 TESTS = $(VM_LAYERS) $(HOST_LAYERS) $(check_PROGRAMS)
@@ -69,6 +69,6 @@ check-install: all
 check-kubernetes: all dist
 	$(top_srcdir)/tests/kubernetes/run $(abs_top_builddir) $(distdir)
 
-EXTRA_DIST += tests/install tests/kubernetes tests/released tests/systems
+EXTRA_DIST += tests/install tests/kubernetes tests/portable tests/released tests/systems
 EXTRA_DIST += tests/bench tests/unit/break_rules.py tests/fuzz/run tests/fuzz/seeds.py tests/fuzz/state.json tests/summarise tests/conftest.py tests/pytest.ini tests/run-layer tests/imports tests/layers tests/lib tests/rig \
 	tests/replay tests/netns tests/vm
