@@ -26,6 +26,20 @@ install-health-paths:
 	cd '$(DESTDIR)$(healthdir)' && sed -i -e 's|/usr/local/sbin:|$(sbindir):|' \
 		-e 's|"/usr/sbin/dcbctl"|"$(sbindir)/dcbctl"|' dcbxd.nhc slurm-health-check node-problem-detector.json
 
+ansibledir = $(pkgdatadir)/ansible
+dist_ansible_DATA = conf/ansible/README.md conf/ansible/rollout.yml
+roledir = $(ansibledir)/roles/dcbxd
+role = conf/ansible/roles/dcbxd
+roledefaultsdir = $(roledir)/defaults
+dist_roledefaults_DATA = $(role)/defaults/main.yml
+rolemetadir = $(roledir)/meta
+dist_rolemeta_DATA = $(role)/meta/main.yml $(role)/meta/argument_specs.yml
+roletasksdir = $(roledir)/tasks
+dist_roletasks_DATA = $(role)/tasks/main.yml $(role)/tasks/install.yml $(role)/tasks/dry_run.yml \
+	$(role)/tasks/load.yml $(role)/tasks/check.yml
+rolevarsdir = $(roledir)/vars
+dist_rolevars_DATA = $(role)/vars/main.yml
+
 bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = conf/completion/dcbctl.bash
 zshcompletiondir = $(datadir)/zsh/site-functions
