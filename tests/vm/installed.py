@@ -3,6 +3,7 @@ import json
 import pathlib
 import pwd
 import re
+import subprocess
 
 import pytest
 
@@ -10,6 +11,7 @@ import frames as f
 import systemd
 from harness import BUILD, ROOT, becomes, sh, stays, until
 from host import ecn
+from playbook import Rollout
 
 PACKAGES = BUILD / "packages"
 POLICY = pathlib.Path("/etc/dcbxd.conf")
@@ -30,7 +32,11 @@ def shell(cleanup):
     # Container images forbid packages to start services.
     sh("rm -f /usr/sbin/policy-rc.d /etc/dcbxd.conf*")
     beside = systemd.start(cleanup)
-    return lambda command: beside("sh", "-ec", "PATH=/usr/local/sbin:$PATH; " + command).stdout
+
+    def execute(command):
+        return beside("sh", "-ec", "PATH=/usr/local/sbin:$PATH; " + command).stdout
+    execute.prefix = beside("true").args[:-1]
+    return execute
 
 
 @pytest.fixture
@@ -116,6 +122,64 @@ def test_an_upgrade_from_the_released_package_goes_unnoticed(shell, link):
     stays(card.writes, writes, 2)
     assert {(frame.ttl, *frame.pfc) for frame in switch.heard[heard:]} == {(121, 4)}
     shell(MANAGERS["deb"][2])
+
+
+@pytest.fixture
+def roll(shell, link, folder, cleanup):
+    """The Ansible role, beside systemd. Only a NIC can hold a write back, so that is tested here too."""
+    link[1].interval = 1
+    link[1].offer(*f.roce_offer(4))
+    cleanup.callback(shell, MANAGERS["deb"][2])
+    # With no lists to read, apt starts in a fraction of the time.
+    shell("mount -t tmpfs none /var/lib/apt/lists")
+
+    def play(policy, *args, **variables):
+        return Rollout(folder, {"node": {}}, *args, prefix=shell.prefix, dcbxd_policy=policy, **variables)
+    return play
+
+
+ROLE_POLICY = 'port "nic0" { %s  ignore = {rdma-missing, no-address} }\n'
+
+
+def test_the_ansible_role_installs_and_restarts_after_an_upgrade_that_did_not(shell, link, roll):
+    policy, deb = ROLE_POLICY % "profile = roce", str(*PACKAGES.glob("deb/dcbxd_*.deb"))
+    assert roll(policy, "--check", dcbxd_package_file=deb).outcome == "changed"
+    assert not pathlib.Path("/usr/sbin/dcbxd").exists() and not POLICY.exists()
+    assert roll(policy, dcbxd_package_file=deb).outcome == "changed"
+    assert link[0].pfc() == [4] and shell("systemctl is-enabled dcbxd") == "enabled\n"
+    old = main_pid(shell)
+    assert roll(policy, dcbxd_package_file=deb).outcome == "ok" and main_pid(shell) == old
+
+    POLICY.write_text("port {")
+    assert roll(policy, dcbxd_package_file=str(PACKAGES / "deb/next.deb")).outcome == "changed"
+    assert main_pid(shell) not in (old, 0) and "+next" in shell("dpkg-query -W dcbxd")
+
+
+def test_the_ansible_role_restarts_for_a_key_and_goes_back_if_that_fails(shell, roll):
+    shell(MANAGERS["deb"][0])
+    old, policy = main_pid(shell), 'control-group = "root"\n' + ROLE_POLICY % "profile = roce"
+    assert roll(policy).outcome == "changed" and main_pid(shell) not in (old, 0)
+    assert "did not take the policy" in roll('user = "absent"\n' + policy, dcbxd_install=False).failure
+    assert POLICY.read_text() == policy and shell("systemctl is-active dcbxd") == "active\n"
+
+
+def test_the_ansible_role_stops_for_a_job_and_never_hurts_it(shell, link, roll, cleanup):
+    card, old, new = link[0], ROLE_POLICY % "profile = roce", ROLE_POLICY % "profile = roce  mtu = 4200"
+    shell(MANAGERS["deb"][0])
+    POLICY.write_text(old)
+    shell("systemctl reload dcbxd; dcbctl wait")
+    job = cleanup.enter_context(subprocess.Popen(
+        [*shell.prefix, "dcbctl", "run", "--", "sh", "-c", "echo up; cat"],
+        stdin=subprocess.PIPE, stdout=subprocess.PIPE))
+    assert job.stdout.readline() == b"up\n"
+    writes = card.writes()
+    assert "would hold a write back" in roll(new, dcbxd_install=False).failure
+    assert POLICY.read_text() == old
+    done = roll(new, dcbxd_install=False, dcbxd_allow_held=True)
+    assert done.outcome == "changed" and "change-pending" in done.text
+    assert (POLICY.read_text(), card.writes(), card.number("mtu")) == (new, writes, 1500)
+    job.stdin.close()
+    becomes(lambda: card.number("mtu"), 4200, 45)
 
 
 @pytest.mark.parametrize("source", ["tarball", "clone"])
