@@ -105,6 +105,7 @@ static void recall_nic(struct port *port, const struct evidence *evidence, msec_
 	reconcile->drifted = evidence->drifted;
 	reconcile->drifted_at = evidence->drifted_at;
 	reconcile->stats.drifts = evidence->drifts;
+	port->symptoms.flaps = evidence->symptoms.flaps;
 	memcpy(port->faults.burst, evidence->faults.burst, sizeof(port->faults.burst));
 	port->faults.lossless = evidence->faults.lossless;
 	/* A link loss while dcbxd was stopped excuses errors, and counts as no flap. */

@@ -127,13 +127,24 @@ struct text file_line(const char *path)
 	return line;
 }
 
-bool file_number(const char *path, uint64_t *value)
+/* The kernel gives a file with one number in one read, and these are read often. */
+bool file_number_at(int folder, const char *path, uint64_t *value)
 {
-	struct text line = file_line(path);
+	int fd = openat(folder, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	char digits[32] = "";
 	char *end;
 
-	*value = strtoull(line.s, &end, strncmp(line.s, "0x", 2) == 0 ? 16 : 10);
-	return end != line.s;
+	if (fd >= 0 && read(fd, digits, sizeof(digits) - 1) < 0)
+		*digits = '\0';
+	if (fd >= 0)
+		close(fd);
+	*value = strtoull(digits, &end, strncmp(digits, "0x", 2) == 0 ? 16 : 10);
+	return end != digits;
+}
+
+bool file_number(const char *path, uint64_t *value)
+{
+	return file_number_at(AT_FDCWD, path, value);
 }
 
 unsigned file_set(const char *path, const char *value)

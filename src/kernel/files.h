@@ -18,6 +18,7 @@ bool file_exists(const char *path);
 struct text file_line(const char *path);
 /* Decimal, or hexadecimal with 0x. */
 bool file_number(const char *path, uint64_t *value);
+bool file_number_at(int folder, const char *path, uint64_t *value);
 /* Writes to a file of the kernel's, in place. */
 unsigned file_set(const char *path, const char *value);
 /* The name of any one thing in a folder. Empty if there is none. */

@@ -6,6 +6,8 @@
 #include "kernel/files.h"
 #include "kernel/gids.h"
 #include "util/alloc.h"
+#include <fcntl.h>
+#include <unistd.h>
 
 /* The list may grow between two calls, and older kernels then write past what was asked for. */
 #define SPARE_ITEMS 1024
@@ -149,14 +151,14 @@ static void read_link_errors(const struct device *device, const struct ethtool_r
 }
 
 /* Returns whether the list has the driver's names, so that no other need be tried. */
-static bool read_rdma_list(const char *folder, const struct counter_alias *aliases,
+static bool read_rdma_list(int folder, const struct counter_alias *aliases,
 			   struct counter_sample *sample)
 {
 	uint32_t replaced = 0;
 	uint64_t value;
 
 	for (const struct counter_alias *alias = aliases; alias && alias->pattern; alias++) {
-		if (!file_number(text_of("%s/%s", folder, alias->pattern).s, &value))
+		if (!file_number_at(folder, alias->pattern, &value))
 			continue;
 		(replaced & BIT(alias->counter) ? counter_sample_add : counter_sample_set)(
 			sample, alias->counter, WHOLE_PORT, value);
@@ -166,25 +168,33 @@ static bool read_rdma_list(const char *folder, const struct counter_alias *alias
 }
 
 /* irdma may have its counters on the device, and not on its port. */
+static int open_rdma_counters(const struct rdma_port *rdma)
+{
+	const int flags = O_PATH | O_DIRECTORY | O_CLOEXEC;
+	int folder = open(
+		text_of(RDMA_CLASS "/%s/ports/%u/hw_counters", rdma->device, rdma->port).s, flags);
+
+	return folder >= 0 ? folder
+			   : open(text_of(RDMA_CLASS "/%s/hw_counters", rdma->device).s, flags);
+}
+
 static void read_rdma(const struct device *device, const struct nic_state *nic,
 		      struct counter_sample *sample)
 {
-	struct text folder =
-		text_of(RDMA_CLASS "/%s/ports/%u/hw_counters", nic->rdma.device, nic->rdma.port);
+	int folder = open_rdma_counters(&nic->rdma);
 	const struct driver *driver;
 	uint64_t packets;
 
-	if (nic->soft_roce) {
-		read_rdma_list(folder.s, rxe_counters, sample);
-		return;
-	}
-	if (!file_exists(folder.s))
-		folder = text_of(RDMA_CLASS "/%s/hw_counters", nic->rdma.device);
-	for (size_t d = 0; (driver = driver_counted_as(device->driver, d)); d++) {
-		if (read_rdma_list(folder.s, driver->rdma_counters, sample))
+	if (nic->soft_roce)
+		read_rdma_list(folder, rxe_counters, sample);
+	for (size_t d = 0; !nic->soft_roce && (driver = driver_counted_as(device->driver, d));
+	     d++) {
+		if (read_rdma_list(folder, driver->rdma_counters, sample))
 			break;
 	}
-	if (sample->has[COUNTER_PACKETS_SENT] &&
+	if (folder >= 0)
+		close(folder);
+	if (!nic->soft_roce && sample->has[COUNTER_PACKETS_SENT] &&
 	    file_number(text_of("/sys/class/net/%s/statistics/tx_packets", device->name).s,
 			&packets))
 		counter_sample_set(sample, COUNTER_OTHER_PACKETS_SENT, WHOLE_PORT, packets);

@@ -42,6 +42,7 @@ static const struct number of_evidence[] = {
 	NUMBER(evidence, "other_agent_is_lldpd", symptoms.other_agent_is_lldpd, 1),
 	NUMBER(evidence, "unstable_until", symptoms.unstable_until, LARGE),
 	NUMBER(evidence, "offer_changes_until", symptoms.offer_changes.full_at, LARGE),
+	NUMBER(evidence, "flaps", symptoms.flaps, UINT32_MAX),
 	NUMBER(evidence, "read_error", read_error, UINT16_MAX),
 	NUMBER(evidence, "drifted_at", drifted_at, LARGE),
 	NUMBER(evidence, "drifts", drifts, UINT32_MAX),

@@ -75,6 +75,7 @@ def test_compare_names_the_host_with_another_policy_or_version(switch, daemon, f
         shown = host.ask(command="show")
         assert f'dcbxd_policy_info{{hash="{shown["host"]["policy_hash"]}"}} 1' in host.ctl("metrics").stdout
         shown["host"].update(name=f"gpu{n}", **({"version": "0.2.0"} if n == 3 else {}))
+        shown["ports"][0]["neighbors"][0]["port_id"] = f"swp{n}"
         (fleet / f"{n}.json").write_text(json.dumps(shown))
     lines = run(DCBCTL, "compare", fleet, status=1).stdout.splitlines()
     assert re.fullmatch(r"gpu2: the policy's hash \w{16} \(3 others: \w{16}\)", lines[0])

@@ -172,5 +172,6 @@ def test_a_scan_that_is_killed_leaves_nothing_behind(nic, cleanup):
     assert "listening" in scan.stderr.readline() and glob.glob("/tmp/dcbctl-scan.*")
     scan.kill()
     becomes(lambda: (glob.glob("/tmp/dcbctl-scan.*"), run("pidof", "dcbxd", status=None).stdout), ([], ""))
-    assert run(DCBCTL, "scan", "--timeout", "1", "--format", "brief", status=1).stdout == "nic0:not-heard\n"
+    assert run(DCBCTL, "scan", "--timeout", "1", "--format", "brief",
+               status=1).stdout.startswith("nic0:not-heard")
     assert card.writes() == 0

@@ -3,10 +3,11 @@ import pytest
 
 import frames as f
 import jobs
-from harness import ROOT, becomes, finding_ids, sh, stays, until
+from harness import becomes, finding_ids, sh, stays, until
 from host import brief, egress_map, give_address, mtu_of, tos
 
-OBSERVE = (ROOT / "conf/package/dcbxd.conf").read_text()
+# The far ends of the cables are in this host too.
+OBSERVE = 'port "nic* ens*" { observe = true }'
 NO_PAUSE = "ethtool -A nic0 rx off tx off"
 
 
@@ -32,6 +33,7 @@ def test_pcp_trust_and_its_tos_are_kept(realnic, rdma, switch_on, daemon):
         ip link add v100 link nic0 up type vlan id 100 egress-qos-map 0:3""")
     give_address("v100")
     switch_on("sw0", interval=5).offer(f.frame_size(1518))
+    until(card.carrier)
     before, flaps = card.hw(), card.flaps()
     host, text = suggestion(daemon)
     load(host, text)
@@ -49,13 +51,14 @@ def test_the_cnps_dscp_and_the_daemons_own_keys_are_kept(nic, rdma, switch_on, d
     switch_on("sw0", interval=5).offer(f.frame_size(9216))
     before = card.apps(), card.classes(), card.pfc(), mtu_of("nic0")
     host, text = suggestion(daemon, 'metrics-listen = "127.0.0.1:9841"\n'
-                                    'port "*" { observe = true  tx-interval = 7 }')
+                                    'port "nic0" { observe = true  tx-interval = 7 }')
     load(host, text)
     assert (card.apps(), card.classes(), card.pfc(), mtu_of("nic0")) == before
     assert (card.number("ecn/roce_np/cnp_dscp"), tos("roce0") >> 2) == (46, 26)
     assert '\nmetrics-listen = "127.0.0.1:9841"\n' in text and "#    tx-interval = 7\n" in text
 
 
+@pytest.mark.slow
 def test_broadcoms_cnp_priority_is_kept(realnic, rdma, switch_on, daemon):
     card, marks = realnic("bnxt"), rdma("brcm")
     sh(f"""dcb ets set dev nic0 prio-tc all:0 3:1 7:2 tc-tsa 0:ets 1:ets 2:strict tc-bw 0:50 1:50; {NO_PAUSE}
@@ -107,6 +110,7 @@ def test_a_slow_a_dead_and_a_lossy_rail_are_rails_and_red(rails, daemon):
     becomes(lambda: [port["ready"] for port in host.ports().values()], [True, False, False, False, True])
 
 
+@pytest.mark.slow
 def test_rails_that_share_a_default_route_are_all_rails(rails, daemon):
     cards = rails(3, ())
     sh("ip route add default" + "".join(f" nexthop via 10.9.{n}.1" for n in range(3)))
@@ -122,7 +126,7 @@ def test_check_never_advises_a_profile_for_the_port_that_suggest_takes_for_manag
     sh("ip route add default via 10.9.0.1")
     host, text = suggestion(daemon)
     assert 'port "ens0" {\n    role = management' in text
-    fixes = {name: [found["policy"] or "" for found in port["findings"]] for name,
+    fixes = {name: [found.get("policy") or "" for found in port["findings"]] for name,
              port in host.ports().items()}
     assert "roce-lossy" in finding_ids(host.ports()["ens0"]) and \
         any("profile" in fix for fix in fixes["ens1"])

@@ -41,6 +41,9 @@ bool write_in_range(const struct nic_write *write, const struct nic_state *have)
 {
 	if (write->item >= ITEM_COUNT || (write->remove && write->item != ITEM_APP))
 		return false;
+	/* These carry no value: the NIC process has kept the former ones itself. */
+	if (item_at(write->item)->via == VIA_FORMER)
+		return true;
 	if (item_is_setting(write->item) && !(have->settings.has & ITEM_BIT(write->item)))
 		return false;
 	switch (write->item) {

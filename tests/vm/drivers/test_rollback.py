@@ -14,8 +14,11 @@ BY_HAND = """dcb app add dev nic0 dscp-prio 18:2 40:5
 
 
 def running(card):
+    """A DSCP's entry may stay, where its removal would put that DSCP on another priority."""
     hw = card.hw()
-    return (card.pfc(), card.apps(), card.number("mtu"), pause(card), tos("roce0"), hw["trust_dscp"],
+    return (card.pfc(), [entry for entry in card.apps() if entry[0] != "dscp"], card.number("mtu"),
+            pause(card),
+            tos("roce0"), hw["trust_dscp"] and hw["dscp"],
             [hw["share"][tc] for tc in hw["prio_tc"]] if card.pfc() else None)
 
 
