@@ -199,17 +199,17 @@ static const struct item items[ITEM_COUNT] = {
 		.reason = "Under 'force-tos', the functions that have no forced class get RoCE's.",
 	},
 	[ITEM_FORMER_MTUS] = {
-		"former-mtus", "the MTUs of VLANs and functions", TYPE_FORMER,
+		"former-mtus", "the MTUs of VLANs and functions", TYPE_FORMER, { 0, 1 },
 		.origin = FROM_RULE, .optional = true,
 		.roce = ROCE_APART, .changes = CHANGES_FUNCTION, .via = VIA_FORMER,
 	},
 	[ITEM_FORMER_MARKS] = {
-		"former-marks", "the VLANs' maps and the functions' marks", TYPE_FORMER,
+		"former-marks", "the VLANs' maps and the functions' marks", TYPE_FORMER, { 0, 1 },
 		.origin = FROM_RULE, .optional = true,
 		.roce = ROCE_MARK, .changes = CHANGES_NOTHING, .via = VIA_FORMER,
 	},
 	[ITEM_FORMER_MODE] = {
-		"former-mode", "the DCBX mode", TYPE_FORMER,
+		"former-mode", "the DCBX mode", TYPE_FORMER, { 0, 1 },
 		.origin = FROM_RULE, .optional = true,
 		.roce = ROCE_TABLE, .changes = CHANGES_MODE, .via = VIA_FORMER,
 	},

@@ -233,6 +233,7 @@ static void save(struct bench *b)
 		b->unflushed->evidence.counters =
 			copy_block(saved.evidence.counters, sizeof(struct counters));
 	commitment_unshare(&b->unflushed->reconcile.commitment);
+	way_back_copy(&b->unflushed->reconcile.way_back, &saved.reconcile.way_back);
 	ledger_copy(&b->unflushed->reconcile.ledger, &saved.reconcile.ledger);
 	if (!b->driven)
 		bench_flush(b);

@@ -4,6 +4,7 @@
 #include "report/json.h"
 #include "support/bench.h"
 #include "support/unit.h"
+#include <errno.h>
 
 #define PROFILE "profile = roce "
 #define HOLD PROFILE "disruptive = hold "
@@ -474,24 +475,76 @@ TEST(a_kept_file_is_read_only_whole_and_for_its_own_nic)
 	bench_free(b);
 }
 
-RUN_TESTS(CASE(a_move_waits_for_the_job_and_follows_30_s_after_its_end),
-	  CASE(an_idle_port_follows_at_once_and_is_asked_only_then),
-	  CASE(traffic_holds_a_change_also_straight_after_a_start),
-	  CASE(only_the_short_list_is_harmless),
-	  CASE(shares_do_not_wait_with_marks_that_a_new_version_wants),
-	  CASE(a_file_that_comes_into_view_under_a_job_is_not_written),
-	  CASE(what_is_lost_is_put_back_unless_that_interrupts_the_job),
-	  CASE(a_nic_that_forgets_with_its_link_gets_the_jobs_values_back_before_it_returns),
-	  CASE(hold_is_not_opened_by_a_bounce_or_a_lossy_nic_under_a_job),
-	  CASE(allow_and_apply_do_not_wait_for_the_job),
-	  CASE(an_apply_that_keeps_failing_does_not_hurt_a_job_hours_later),
-	  CASE(an_apply_covers_only_the_change_that_it_has_listed),
-	  CASE(a_move_is_taken_back_for_a_job_that_starts_before_its_interruption),
-	  CASE(a_job_that_starts_at_any_entry_of_a_move_keeps_a_lossless_mark),
-	  CASE(any_route_nexthop_or_address_waits_for_apply),
-	  CASE(a_bonds_last_member_waits_however_long_the_other_is_away),
-	  CASE(a_link_that_is_slow_to_return_from_our_bounce_is_not_a_link_down),
-	  CASE(a_write_that_has_dropped_the_link_once_is_not_harmless_again),
-	  CASE(the_time_that_a_change_has_waited_outlives_a_restart),
-	  CASE(headroom_is_written_again_when_nothing_says_that_it_is_right),
-	  CASE(a_kept_file_is_read_only_whole_and_for_its_own_nic))
+static void upset(struct bench *b, uint64_t *seed)
+{
+	uint32_t what = chance(seed, 4);
+
+	b->failure = EIO;
+	b->failures = what == 0 ? 1 + chance(seed, 3) : 0;
+	if (what == 1)
+		bench_restart(b, PROFILE);
+	if (what == 2) {
+		bench_link(b, false);
+		bench_link(b, true);
+	}
+	bench_hear_for(b, OFFER(chance(seed, 2) ? 2 : 3, chance(seed, 2) ? 30 : 50),
+		       SECONDS(1 + chance(seed, 40)));
+}
+
+static void roll_back_among_upsets(const char *driver, uint64_t seed)
+{
+	struct bench *b = equipped(driver);
+	struct nic_settings first = b->nic.settings;
+	unsigned writes;
+
+	bench_start(b, PROFILE);
+	bench_hear_for(b, OFFER(3, 50), LONG_AFTER);
+	upset(b, &seed);
+	port_set_hands(b->port, HANDS_ROLLING_BACK, b->now);
+	bench_poll(b);
+	for (int i = 0; i < 3; i++)
+		upset(b, &seed);
+	b->failures = 0;
+	bench_hear_for(b, OFFER(3, 50), SECONDS(700));
+	assert_int_equal(VIEW(b)->upkeep.hands, HANDS_ROLLED_BACK);
+	assert_int_equal(b->nic.values.pfc, 0);
+	assert_int_equal(b->nic.values.app.count, 0);
+	assert_memory_equal(b->nic.settings.number, first.number, sizeof(first.number));
+	writes = b->writes;
+	for (int i = 0; i < 3; i++)
+		upset(b, &seed);
+	assert_int_equal(b->writes, writes);
+	bench_free(b);
+}
+
+TEST(a_rollback_is_finished_through_failures_restarts_and_new_offers_and_nothing_follows_it)
+{
+	for (size_t i = 0; i < COUNT_OF(drivers); i++) {
+		for (uint64_t seed = 1; seed <= 20; seed++)
+			roll_back_among_upsets(drivers[i], seed);
+	}
+}
+
+RUN_TESTS(
+	CASE(a_rollback_is_finished_through_failures_restarts_and_new_offers_and_nothing_follows_it),
+	CASE(a_move_waits_for_the_job_and_follows_30_s_after_its_end),
+	CASE(an_idle_port_follows_at_once_and_is_asked_only_then),
+	CASE(traffic_holds_a_change_also_straight_after_a_start),
+	CASE(only_the_short_list_is_harmless),
+	CASE(shares_do_not_wait_with_marks_that_a_new_version_wants),
+	CASE(a_file_that_comes_into_view_under_a_job_is_not_written),
+	CASE(what_is_lost_is_put_back_unless_that_interrupts_the_job),
+	CASE(a_nic_that_forgets_with_its_link_gets_the_jobs_values_back_before_it_returns),
+	CASE(hold_is_not_opened_by_a_bounce_or_a_lossy_nic_under_a_job),
+	CASE(allow_and_apply_do_not_wait_for_the_job),
+	CASE(an_apply_that_keeps_failing_does_not_hurt_a_job_hours_later),
+	CASE(an_apply_covers_only_the_change_that_it_has_listed),
+	CASE(a_move_is_taken_back_for_a_job_that_starts_before_its_interruption),
+	CASE(a_job_that_starts_at_any_entry_of_a_move_keeps_a_lossless_mark),
+	CASE(any_route_nexthop_or_address_waits_for_apply),
+	CASE(a_bonds_last_member_waits_however_long_the_other_is_away),
+	CASE(a_link_that_is_slow_to_return_from_our_bounce_is_not_a_link_down),
+	CASE(a_write_that_has_dropped_the_link_once_is_not_harmless_again),
+	CASE(the_time_that_a_change_has_waited_outlives_a_restart),
+	CASE(headroom_is_written_again_when_nothing_says_that_it_is_right),
+	CASE(a_kept_file_is_read_only_whole_and_for_its_own_nic))
