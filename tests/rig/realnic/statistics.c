@@ -184,12 +184,19 @@ static int list(struct net_device *dev, u8 *names, u64 *values)
 
 static int get_count(struct net_device *dev, int set)
 {
-	return set == ETH_SS_STATS ? list(dev, NULL, NULL) : -EOPNOTSUPP;
+	const struct ethtool_ops *own = port_of(dev)->driver->ethtool;
+
+	if (set == ETH_SS_STATS)
+		return list(dev, NULL, NULL);
+	return own->get_sset_count ? own->get_sset_count(dev, set) : -EOPNOTSUPP;
 }
 
 static void get_names(struct net_device *dev, u32 set, u8 *names)
 {
-	list(dev, names, NULL);
+	if (set == ETH_SS_STATS)
+		list(dev, names, NULL);
+	else
+		port_of(dev)->driver->ethtool->get_strings(dev, set, names);
 }
 
 static void get_values(struct net_device *dev, struct ethtool_stats *stats, u64 *values)
