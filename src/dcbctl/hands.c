@@ -102,7 +102,7 @@ static enum status take_hands_off(struct cli *cli, const char *command)
 	}
 	if (status == STATUS_DONE && !cli->flag[FLAG_JSON])
 		print_outcomes(&cli->page, shown, strcmp(command, "rollback") == 0);
-	if (any_in_state(shown, "failed"))
+	if (any_in_state(shown, "failed") || json_array_size(member(reply, "warnings")) > 0)
 		status = STATUS_FAILED;
 	json_decref(reply);
 	json_decref(shown);

@@ -43,6 +43,7 @@ bool moment_parse(const char *typed, time_t now, time_t *moment)
 	for (const struct form *form = forms; form < forms + COUNT_OF(forms); form++) {
 		struct tm local;
 		const char *end;
+		int day;
 
 		localtime_r(&now, &local);
 		local.tm_hour = local.tm_min = local.tm_sec = 0;
@@ -50,7 +51,11 @@ bool moment_parse(const char *typed, time_t now, time_t *moment)
 		if (!end || *end)
 			continue;
 		local.tm_isdst = -1;
-		if (mktime(&local) > now) {
+		day = local.tm_mday;
+		*moment = mktime(&local);
+		if (local.tm_mday != day)
+			return false;
+		if (*moment > now) {
 			local.tm_mday -= form->days_back;
 			local.tm_year -= form->years_back;
 			local.tm_isdst = -1;

@@ -23,7 +23,7 @@
 #define LISTEN_SECONDS 40
 #define STEP_MS 200
 #define START_PATIENCE SECONDS(60)
-#define POLICY "port \"*\" { observe = true  ignore = {port-missing} }\n"
+#define POLICY "port \"*\" { observe = true  ignore = {port-missing, nic-drift} }\n"
 
 struct scan {
 	struct text folder, socket, log;

@@ -11,6 +11,8 @@
 #include "dcbctl/cli.h"
 #include "dcbctl/client.h"
 #include "report/json.h"
+#include <sys/prctl.h>
+#include <sys/wait.h>
 
 struct session {
 	struct cli *cli;
@@ -111,11 +113,12 @@ static struct text keep_daemon_off(struct session *session)
 	return why;
 }
 
-static struct text describe_result(const char *port, const struct selftest_result *result)
+static struct text describe_result(const char *port, const struct selftest_result *result,
+				   bool passed)
 {
-	struct text text =
-		text_of("%s: of %zu writes, %zu differed from what dcbxd believes of the driver.",
-			port, result->writes, result->differences);
+	struct text text = text_of(
+		"%s has %s: %zu of %zu writes did not do what dcbxd expects of this driver.", port,
+		passed ? "passed" : "not passed", result->differences, result->writes);
 
 	if (result->cut_short.len)
 		text_add(&text, " The test ended early, since %s.", result->cut_short.s);
@@ -142,7 +145,7 @@ static enum status test(struct session *session, struct tested_nic *nic)
 					session->trials));
 	else
 		page_paragraph(&cli->page, 0, passed ? STYLE_GOOD : STYLE_BAD,
-			       describe_result(text_escaped(nic->link.name).s, &result).s);
+			       describe_result(text_escaped(nic->link.name).s, &result, passed).s);
 	return passed ? STATUS_DONE : STATUS_FAILED;
 }
 
@@ -161,18 +164,14 @@ static struct text prepare(struct session *session, struct tested_nic *nic)
 	return error ? text_of("%s", strerror((int)error)) : why;
 }
 
-/* No signal ends dcbctl from here on, so that the port is always restored and given back. */
-enum status run_selftest(struct cli *cli)
+static enum status test_and_release(struct cli *cli)
 {
 	struct session session = { cli, json_array() };
 	struct tested_nic nic;
 	json_t *reply = NULL;
 	enum status status;
 	struct text why;
-	sigset_t all;
 
-	sigfillset(&all);
-	sigprocmask(SIG_BLOCK, &all, NULL);
 	why = prepare(&session, &nic);
 	status = why.len ? cli_fail(STATUS_FAILED, "%s is not tested: %s",
 				    text_escaped(cli->args[0]).s, why.s)
@@ -183,4 +182,35 @@ enum status run_selftest(struct cli *cli)
 	json_decref(session.trials);
 	tested_nic_close(&nic);
 	return status;
+}
+
+/*
+ * The test runs in a process and a session of its own, which takes any signal, and our death, for a
+ * request to restore the port.
+ */
+enum status run_selftest(struct cli *cli)
+{
+	pid_t parent = getpid();
+	sigset_t all;
+	int status = 0;
+	pid_t tester;
+
+	sigfillset(&all);
+	signal(SIGCHLD, SIG_DFL);
+	sigprocmask(SIG_BLOCK, &all, NULL);
+	tester = fork();
+	if (tester < 0)
+		return cli_fail(STATUS_FAILED, "cannot start a process: %s", strerror(errno));
+	if (tester == 0) {
+		setsid();
+		prctl(PR_SET_PDEATHSIG, SIGTERM);
+		return getppid() == parent ? test_and_release(cli) : STATUS_FAILED;
+	}
+	while (waitpid(tester, &status, WNOHANG) == 0) {
+		int number = sigwaitinfo(&all, NULL);
+
+		if (number > 0 && number != SIGCHLD)
+			kill(tester, number);
+	}
+	return WIFEXITED(status) ? (enum status)WEXITSTATUS(status) : STATUS_FAILED;
 }

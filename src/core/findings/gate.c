@@ -134,7 +134,7 @@ static bool paused(const struct port_view *port, msec_t now, struct finding *f)
 	if (held_for(port, HELD_BY_PAUSE))
 		text_add(&f->evidence, " Not written: %s.",
 			 describe_items(held_for(port, HELD_BY_PAUSE)).s);
-	finding_fix(f, "This lets dcbxd keep the port to the policy again, as a reboot does too:");
+	finding_fix(f, "The pause ends at the next reboot, or with this:");
 	return finding_dcbctl(f, port, LINE_COMMAND, "resume");
 }
 

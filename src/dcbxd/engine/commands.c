@@ -318,17 +318,18 @@ static void pause_writing(const struct call *call)
 {
 	hands_set(&call->chosen,
 		  flag_of(call->request->json, "selftest") ? HANDS_TESTING : HANDS_OFF,
-		  call->client);
+		  call->client, NULL);
 }
 
 static void resume(const struct call *call)
 {
-	hands_set(&call->chosen, HANDS_ON, call->client);
+	hands_set(&call->chosen, HANDS_ON, call->client, NULL);
 }
 
 static void rollback(const struct call *call)
 {
-	hands_set(&call->chosen, HANDS_ROLLING_BACK, call->client);
+	hands_set(&call->chosen, HANDS_ROLLING_BACK, call->client,
+		  json_array_size(call->request->ports) ? NULL : hands_left_behind(call->engine));
 }
 
 static bool is_chosen(const struct call *call, const struct roster_entry *entry)

@@ -168,6 +168,10 @@ void engine_port_take_lost_routes(struct engine_port *managed, struct bytes line
 
 void engine_port_free(struct engine_port *managed, bool say_goodbye)
 {
+	struct link *link = u64map_find(&managed->engine->links, managed->index);
+
+	if (managed->running && link && !managed->engine->finishing)
+		link->left_written = port_view(managed->port).upkeep.has_written;
 	if (managed->running) {
 		poll_last(managed, say_goodbye);
 		port_free(managed->port);

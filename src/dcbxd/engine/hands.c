@@ -70,13 +70,32 @@ static json_t *set_one(struct engine_port *managed, enum hands hands)
 							  : report_pending_writes(&port));
 }
 
+json_t *hands_left_behind(const struct engine *engine)
+{
+	json_t *warnings = json_array();
+
+	for (size_t i = 0; i < engine->links.count; i++) {
+		const struct link *link = link_at(engine, i);
+
+		if (link->left_written && !link->managed)
+			json_array_append_new(
+				warnings,
+				json_sprintf("%s keeps what dcbxd wrote, since it has left the "
+					     "policy; name it there again to roll it back",
+					     text_escaped(link->info.name).s));
+	}
+	return warnings;
+}
+
 /* A port that dcbxd only reads is paused too, so that a reload does not begin to write to it. */
-void hands_set(const struct choice *chosen, enum hands hands, struct client *client)
+void hands_set(const struct choice *chosen, enum hands hands, struct client *client,
+	       json_t *warnings)
 {
 	for (size_t i = 0; hands == HANDS_ROLLING_BACK && i < chosen->count; i++) {
 		struct text why = obstacle(chosen, chosen->ports[i]);
 
 		if (why.len) {
+			json_decref(warnings);
 			client_fail(client, "refused", "%s; nothing was changed", why.s);
 			return;
 		}
@@ -84,5 +103,5 @@ void hands_set(const struct choice *chosen, enum hands hands, struct client *cli
 	client_begin_list(client, "ports");
 	for (size_t i = 0; i < chosen->count; i++)
 		client_add(client, set_one(chosen->ports[i], hands));
-	client_end_list(client, NULL);
+	client_end_list(client, json_pack("{so*}", "warnings", warnings));
 }

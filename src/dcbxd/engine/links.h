@@ -44,7 +44,8 @@ struct unmanaged_read {
 struct link {
 	struct link_info info;
 	bool in_dump;
-	bool can_dcb;  /* `info` denies it while the link has a leader */
+	bool can_dcb;	   /* `info` denies it while the link has a leader */
+	bool left_written; /* it has left the policy with writes that were not rolled back */
 	bool own_wire; /* it hears another neighbour than its leader, whatever the driver says */
 	struct engine_port *managed;
 	struct roster_entry *enrolled;	/* NULL unless it is a port, or has strayed */

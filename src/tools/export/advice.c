@@ -221,7 +221,35 @@ static void advise_expectations(struct advice *advice, const struct unit *unit)
 	if (!named || advice->peers.len >= GLOBS_SIZE)
 		advice->peers = (struct text){ 0 };
 	text_add(&advice->why[WHY_EXPECT],
-		 "The expectations are what it and the ports of its kind have now.");
+		 "It is expected to keep its present neighbour, and the speed of its kind.");
+}
+
+static void advise_like(struct advice *advice, const struct reported_port *port,
+			const struct reported_port *model, const char *profile)
+{
+	/* A NIC that works keeps its own marks while its link is down. */
+	const struct reported_port *basis =
+		port->peer.pfc || (!port->link_up && port->nic.pfc) ? port : model;
+
+	advice->strays = port != model && port->peer.pfc;
+	advise_qos(advice, basis, profile);
+	if (basis == port)
+		return;
+	advice->why[WHY_PROFILE] = text_of("It gets the settings of %s.", basis->name);
+	advice->why[WHY_KEPT] = (struct text){ 0 };
+}
+
+static void note_small_mtu(struct advice *advice, const struct reported_ports *kin)
+{
+	for_each_port(other, kin) {
+		if (advice->mtu && rdma_mtu_for(other->mtu) > rdma_mtu_for(advice->mtu)) {
+			advice->why[WHY_MTU] =
+				text_of("Its MTU of %u is less than the %u of %s, which looks like "
+					"a mistake. It is left as it is.",
+					advice->mtu, other->mtu, other->name);
+			advice->mtu = 0;
+		}
+	}
 }
 
 /* The member that says most. */
@@ -244,11 +272,11 @@ struct advice advise(const struct unit *unit, const struct suggest_request *requ
 	advise_purpose(&advice, port, model, request->ports);
 	if (advice.purpose == PURPOSE_ROCE) {
 		advise_role(&advice, port, request->ports);
-		/* A NIC that works keeps its own marks while its link is down. */
-		advise_qos(&advice, !port->link_up && port->nic.pfc ? port : model,
-			   request->profile);
+		advise_like(&advice, port, model, request->profile);
+
 		advise_firmware(&advice, port);
 		advise_mtu(&advice, unit, model);
+		note_small_mtu(&advice, &kin);
 		advise_expectations(&advice, unit);
 		note_sickness(&advice, unit, model);
 	}

@@ -106,7 +106,9 @@ static void keep_marks(struct advice *advice, const struct reported_port *port)
 	uint8_t dscp = dscp_in_use(port);
 
 	policy.roce.priority = advice->priority;
-	if (dscp != roce_locate(&policy, &port->peer.app, advice->lossless).dscp &&
+	if (dscp != roce_locate(&policy, &port->peer.app,
+				(uint8_t)(port->peer.pfc | BIT(advice->priority)))
+			    .dscp &&
 	    !switch_moves(port, dscp, advice->priority))
 		keep_key(advice, "dscp", dscp);
 	if (goes_by_pcp(port))
@@ -146,12 +148,13 @@ void advise_qos(struct advice *advice, const struct reported_port *port, const c
 		advice->profile = chosen;
 	else if (offers && !pfc)
 		advice->profile = "roce-lossy";
-	else if (!advice->works || port->recommended.has[FEATURE_ETS])
+	else if (!advice->works || advice->strays || port->recommended.has[FEATURE_ETS])
 		advice->profile = profile_for(port, advice);
-	if (pfc & BIT(advice->priority) &&
+	if (pfc & BIT(advice->priority) && !advice->strays &&
 	    !(advice->profile && strcmp(advice->profile, "roce-lossy") == 0))
 		advice->lossless = pfc;
-	if (advice->priority != policy_default().roce.priority || !advice->profile)
+	if (!advice->strays &&
+	    (advice->priority != policy_default().roce.priority || !advice->profile))
 		keep_key(advice, "priority", advice->priority);
 	if (advice->works)
 		keep_marks(advice, port);

@@ -34,8 +34,8 @@ static struct text describe_cost(const json_t *writes, const char *name)
 	}
 	if (i == 0)
 		return text_of("Loading it writes nothing to %s.", name);
-	text_add(&text, "Loading it makes %zu write%s to %s, of which %s may interrupt traffic.", i,
-		 i == 1 ? "" : "s", name, interruptions ? text_of("%zu", interruptions).s : "none");
+	text_add(&text, "Loading it makes %zu write%s to %s. %s of them can interrupt traffic.", i,
+		 i == 1 ? "" : "s", name, interruptions ? text_of("%zu", interruptions).s : "None");
 	if (held)
 		text_add(&text, " Some wait until the port is idle, or for 'dcbctl apply'.");
 	if (loses)

@@ -33,7 +33,9 @@ struct advice {
 	uint32_t mtu, speed;  /* 0 for no key */
 	uint8_t lossless;     /* the priorities for the guards, or 0 */
 	uint8_t priority;
-	bool works; /* the NIC has RoCE lossless, and the switch does not put it elsewhere */
+	bool strays; /* its switch has RoCE elsewhere than most; a policy that said so would hide
+			that */
+	bool works;  /* the NIC has RoCE lossless, and the switch does not put it elsewhere */
 	struct text roce_keys, peers;
 	struct text why[WHY_COUNT];
 };

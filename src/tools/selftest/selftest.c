@@ -18,14 +18,14 @@
 
 /* Each differs from the one before in little, so that the writes that pass for harmless are tried
  * alone. */
-/* The buffers are not among them: firmware that has once lost them to the host does not take them
- * back. */
+/* The rate limit is a high one, in case it is left behind. The buffers are not tried: once the host
+ * has written them, the firmware ceases to arrange them. */
 static const char *const steps[] = {
 	"profile = roce",
 	MOVED SHARES(50, 50, ""),
 	MOVED SHARES(37, 63, ""),
 	MOVED SHARES(37, 63, "") "app { priority 1 { dscp = {9} } }",
-	MOVED SHARES(37, 63, " max-rate = 1250M") "pfc { storm-guard = 200 }",
+	MOVED SHARES(37, 63, " max-rate = 250G") "pfc { storm-guard = 200 }",
 	"profile = roce-lossy  roce { priority = 2 }  pfc { priorities = {}  global-pause = on }",
 };
 

@@ -30,6 +30,16 @@ static bool is_whole(const json_t *reply, bool with_verdict)
 	return json_is_array(member(reply, "ports")) && (!with_verdict || has_verdict(reply));
 }
 
+static bool has_events(const json_t *events)
+{
+	for (size_t i = 0; i < json_array_size(events); i++) {
+		if (!member(json_array_get(events, i), "time_ms") ||
+		    !member(json_array_get(events, i), "message"))
+			return false;
+	}
+	return json_is_array(events);
+}
+
 struct text report_problem(const json_t *report)
 {
 	static const char *const parts[] = { "show", "check", "peer" };
@@ -43,7 +53,7 @@ struct text report_problem(const json_t *report)
 		if (!is_whole(member(report, parts[i]), strcmp(parts[i], "peer") != 0))
 			return text_of("the report's part '%s' is missing or damaged", parts[i]);
 	}
-	return text_of("%s", json_is_array(member(member(report, "history"), "events"))
+	return text_of("%s", has_events(member(member(report, "history"), "events"))
 				     ? ""
 				     : "the report's part 'history' is missing or damaged");
 }

@@ -156,6 +156,9 @@ void report_mask(json_t *report)
 	json_t *each;
 	size_t i;
 
+	/* Our own frames give the interfaces' names as descriptions. */
+	json_array_foreach(member(member(report, "show"), "ports"), i, each)
+		mask_spare(&mask, string_of(each, "name"));
 	walk(&mask, report, top, learn);
 	json_array_foreach(member(member(report, "policy"), "ports"), i, each)
 		learn_policy(&mask, string_of(each, "section"));

@@ -17,6 +17,8 @@ struct mask {
 
 /* stand_ins.c. From now on the name is replaced wherever it stands as a word. */
 const char *mask_name(struct mask *mask, const char *name);
+/* From now on the word is no secret, wherever it stands. */
+void mask_spare(struct mask *mask, const char *word);
 /* A switch port's name is kept if it is plainly one. */
 const char *mask_port_name(struct mask *mask, const char *name);
 /* Replaces an address of 4, 6 or 16 octets in place, and zeroes any other. */

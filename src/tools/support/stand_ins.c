@@ -33,9 +33,17 @@ static const char *stand_in(json_t *known, const char *secret, struct text fresh
 
 const char *mask_name(struct mask *mask, const char *name)
 {
-	if (!name[strspn(name, " *?")])
-		return name;
-	return stand_in(mask->names, name, text_of("name%zu", json_object_size(mask->names) + 1));
+	bool says_nothing = !name[strspn(name, " *?")];
+
+	return stand_in(mask->names, name,
+			says_nothing ? text_of("%s", name)
+				     : text_of("name%zu", json_object_size(mask->names) + 1));
+}
+
+void mask_spare(struct mask *mask, const char *word)
+{
+	if (*word && strncmp(word, "enx", strlen("enx")) != 0)
+		stand_in(mask->names, word, text_of("%s", word));
 }
 
 const char *mask_port_name(struct mask *mask, const char *name)
