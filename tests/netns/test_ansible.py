@@ -40,6 +40,7 @@ def state(host):
     return files, host.pfc(), host.log.count("the policy was reloaded")
 
 
+@pytest.mark.slow
 def test_check_mode_foretells_the_change_and_a_second_run_makes_none(fleet, roll):
     hosts = fleet("h0")
     host, before = hosts["h0"], state(hosts["h0"])

@@ -108,7 +108,8 @@ def test_history_outlives_a_crash_a_reboot_and_a_torn_line(switch, daemon):
         assert "started with" in messages(host, "--since", since)[0] and \
             "link down" not in messages(host, "--since", since)
     assert "link down" in messages(host, "h0", "--since", "2h")
-    assert "is no time" in host.ctl("history", "--since", "25:61", status=2).stderr
+    for wrong in ("25:61", "2026-02-30 01:00"):
+        assert "is no time" in host.ctl("history", "--since", wrong, status=2).stderr
 
 
 def test_the_kept_history_is_bounded_and_a_later_releases_is_not_misread(switch, daemon):
@@ -166,6 +167,7 @@ def test_a_masked_report_has_no_secret_left_and_gives_the_same_verdict(reported,
     assert run(DCBCTL, "check", "--format", "brief", *masked, status=1).stdout == "h0:wrong-peer\n"
     assert "swp1" in run(DCBCTL, "peer", *masked).stdout and \
         "appeared" in run(DCBCTL, "history", "h0", *masked).stdout
+    assert 'port "h0"' in json.loads(masked[1].read_text())["policy"]["ports"][0]["section"]
     assert "has no port 'h9'" in run(DCBCTL, "show", "h9", *masked, status=1).stderr
     frames = [(0, bytes.fromhex(frame["data"])) for frame in json.loads(masked[1].read_text())["frames"]["h0"]
               if "data" in frame]

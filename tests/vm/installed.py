@@ -10,7 +10,7 @@ import pytest
 import frames as f
 import systemd
 from harness import BUILD, ROOT, becomes, sh, stays, until
-from host import ecn
+from host import ecn, give_address
 from playbook import Rollout
 
 PACKAGES = BUILD / "packages"
@@ -65,6 +65,25 @@ def hear(shell, switch, state):
         now = port(shell)
         return now["neighbors"] and now["state"] == state
     until(heard)
+
+
+def test_the_readme_as_written_works_from_the_package(shell, nic, rdma, switch_on, folder):
+    card, switch = nic("mlx5"), switch_on("sw0", interval=5)
+    rdma("ofed")
+    give_address()
+    switch.offer(*f.roce_offer(), f.frame_size(9216))
+    section = (ROOT / "README.md").read_text().split("## On a host")[1].split("\n## ")[0]
+    scan, load, rollback = (f'cd {folder}; sudo() {{ "$@"; }}; set +e\n{lines}true'
+                            for lines in re.findall(r"```sh\n(.*?)```", section, re.S))
+    install, _, remove = MANAGERS["deb"]
+    shell(install)
+    assert "roce-lossy" in shell(scan) and card.writes() == 0
+    assert "PFC 3 (bounces)" in shell(load) and (card.pfc(), card.number("mtu")) == ([3], 9000)
+    shell("systemctl restart dcbxd")
+    assert "nic0: rolled back" in shell(rollback) and (card.pfc(), card.number("mtu")) == ([], 1500)
+    shell("systemctl stop dcbxd")
+    assert "wrote PFC 3" in shell("dcbctl history nic0 --since 1h")
+    shell(remove)
 
 
 @pytest.mark.parametrize("manager", MANAGERS)

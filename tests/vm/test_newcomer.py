@@ -125,6 +125,7 @@ def test_the_newcomers_path_ends_green_and_harms_neither_management_nor_lldpd(ca
             sh("ip route show default")) == untouched
 
 
+@pytest.mark.slow
 def test_the_readme_as_written_goes_from_scan_to_green_and_back(cabled, daemon, folder):
     cards = [rail(cabled, 0), rail(cabled, 1), *(member(cabled, name) for name in STORAGE)]
     management = cabled("eno1", "ice", "irdma", [],

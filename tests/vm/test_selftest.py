@@ -19,8 +19,9 @@ def selftest(status, *options):
     return json.loads(run(DCBCTL, *options, "--json", "selftest", "nic0", status=status).stdout)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("driver, device", [("mlx5", "ofed"), ("ice", "irdma"),
-                                            pytest.param("bnxt", "brcm", marks=pytest.mark.slow)])
+                                            ("bnxt", "brcm")])
 def test_it_passes_on_the_drivers_code_and_leaves_the_port_as_it_was(realnic, rdma, driver, device):
     card, marks = realnic(driver), rdma(device)
     twin = realnic(driver, "nic1", "sw1")
@@ -35,6 +36,7 @@ def test_it_passes_on_the_drivers_code_and_leaves_the_port_as_it_was(realnic, rd
         assert card.dcb("buffer") == twin.dcb("buffer")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("knobs, words", [({"ets_flaps": 1}, "the link dropped"),
                                           ({"share_step": 10}, "reads back as tc0 30%")])
 def test_it_fails_where_the_nic_bounces_or_rounds_unforeseen(nic, knobs, words):
@@ -56,6 +58,17 @@ def test_it_refuses_a_port_that_is_in_use_or_would_lose_a_route(realnic, cleanup
     assert "No such device" in run(DCBCTL, "selftest", "nic9", status=1).stderr and card.writes() == 0
 
 
+def test_the_port_is_restored_even_if_the_command_is_killed(realnic, cleanup):
+    card = realnic("mlx5")
+    before = state(card)
+    test = jobs.spawn(cleanup, DCBCTL, "selftest", "nic0", stdout=subprocess.PIPE, text=True)
+    while "PFC 3" not in (line := test.stdout.readline()):
+        assert line
+    test.kill()
+    assert "The port is restored" in " ".join(test.stdout.read().split()) and state(card) == before
+
+
+@pytest.mark.slow
 def test_the_daemon_keeps_off_and_an_interrupt_restores_the_port(realnic, rdma, switch_on, daemon, cleanup):
     card = realnic("mlx5")
     rdma("mlx5")

@@ -26,6 +26,7 @@ def load(host, text):
     assert not [write for write in written if f"#   - {write}\n" not in text]
 
 
+@pytest.mark.slow
 def test_pcp_trust_and_its_tos_are_kept(realnic, rdma, switch_on, daemon):
     card = realnic("mlx5")
     rdma("mlx5")
@@ -74,6 +75,7 @@ def test_broadcoms_cnp_priority_is_kept(realnic, rdma, switch_on, daemon):
     assert (card.hw(), marks.hw()) == before
 
 
+@pytest.mark.slow
 def test_firmware_that_has_made_roce_lossless_is_named_and_left_in_charge(nic, rdma, daemon):
     nic("mlx5 fw")
     rdma("ofed")
@@ -99,6 +101,7 @@ def rails(nic, rdma, switch_on):
     return make
 
 
+@pytest.mark.slow
 def test_a_slow_a_dead_and_a_lossy_rail_are_rails_and_red(rails, daemon):
     cards = rails(5)
     cards[1].set(speed=50000)
@@ -111,6 +114,20 @@ def test_a_slow_a_dead_and_a_lossy_rail_are_rails_and_red(rails, daemon):
 
 
 @pytest.mark.slow
+def test_a_rail_whose_switch_differs_stays_lossless_and_the_host_red(rails, daemon):
+    cards = rails(3)
+    cards[2].switch.offer(*f.roce_offer(4))
+    sh("dcb app add dev ens2 dscp-prio 34:4; dcb pfc set dev ens2 prio-pfc 4:on")
+    jobs.set_tos("roce2", 138)
+    until(cards[2].carrier)
+    host, text = suggestion(daemon)
+    flaps = cards[2].flaps()
+    load(host, text)
+    assert ([card.pfc() for card in cards], cards[2].flaps()) == ([[3], [3], [4]], flaps)
+    becomes(lambda: "ports-disagree" in brief(host, "--fail-on", "error"), True)
+
+
+@pytest.mark.slow
 def test_rails_that_share_a_default_route_are_all_rails(rails, daemon):
     cards = rails(3, ())
     sh("ip route add default" + "".join(f" nexthop via 10.9.{n}.1" for n in range(3)))
@@ -120,6 +137,7 @@ def test_rails_that_share_a_default_route_are_all_rails(rails, daemon):
     assert [card.pfc() for card in cards] == [[3]] * 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("offer", [(), f.roce_offer()], ids=["plain LLDP", "the switch offers PFC"])
 def test_check_never_advises_a_profile_for_the_port_that_suggest_takes_for_management(rails, daemon, offer):
     management, rail = rails(2, offer)

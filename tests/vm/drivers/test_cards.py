@@ -13,6 +13,7 @@ def finding(host, name, port="nic0"):
     return until(lambda: next((x for x in host.ports()[port]["findings"] if x["id"] == name), None))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("offer", [(), f.roce_offer()], ids=["the profile", "an offer"])
 def test_a_broadcom_card_that_keeps_a_queue_for_cnps_gets_two_classes(realnic, switch_on, daemon, offer):
     card = realnic("bnxt cnp")
@@ -25,6 +26,7 @@ def test_a_broadcom_card_that_keeps_a_queue_for_cnps_gets_two_classes(realnic, s
     stays(card.writes, card.writes(), 3)
 
 
+@pytest.mark.slow
 def test_an_irdma_from_before_dscp_is_lossy_whatever_the_entries_say(realnic, rdma, switch_on, daemon):
     card = realnic("ice")
     card.set(kernel=515)
@@ -49,6 +51,7 @@ def test_a_device_for_raw_ethernet_is_no_roce_device(realnic, rdma, switch_on, d
     assert host.port()["roce"]["rdma_device"] is None and "no-gid" not in host.findings()
 
 
+@pytest.mark.slow
 def test_firmware_lldp_is_no_fault_of_a_port_without_roce(realnic, daemon):
     realnic("bnxt lldp")
     host = daemon('port "nic0" { observe = true }')
@@ -57,6 +60,7 @@ def test_firmware_lldp_is_no_fault_of_a_port_without_roce(realnic, daemon):
     assert "runs LLDP" in finding(host, "firmware-agent")["evidence"]
 
 
+@pytest.mark.slow
 def test_a_broadcom_function_in_a_guest_gets_its_mtu_and_tos(realnic, rdma, switch_on, daemon):
     realnic("bnxt vf")
     rdma("bnxt")
@@ -66,11 +70,13 @@ def test_a_broadcom_function_in_a_guest_gets_its_mtu_and_tos(realnic, rdma, swit
     becomes(lambda: (mtu_of("nic0"), tos("roce0"), host.findings()), (4200, 106, ["pfc-unverified"]))
 
 
+@pytest.mark.slow
 def test_the_firmwares_option_is_that_of_the_socket_and_not_of_the_pci_function(realnic, daemon):
     realnic("mlx5 fw").set(port_number=0)
     assert "LLDP_NB_DCBX_P1=0" in finding(daemon('port "nic0" {}'), "firmware-agent")["evidence"]
 
 
+@pytest.mark.slow
 def test_a_rule_for_single_addresses_with_a_lossy_class_is_an_error(realnic, rdma, switch_on, daemon):
     realnic("mlx5")
     device = rdma("ofed")
@@ -85,6 +91,7 @@ def test_a_rule_for_single_addresses_with_a_lossy_class_is_an_error(realnic, rdm
     assert found["severity"] == "error" and "tclass=32" in sh(found["look"])
 
 
+@pytest.mark.slow
 def test_intel_in_a_bond_is_told_why_it_has_no_rdma(realnic, daemon, cleanup):
     realnic("ice")
     sh("modprobe bonding max_bonds=0; ip link add bond0 up type bond\n"
@@ -94,6 +101,7 @@ def test_intel_in_a_bond_is_told_why_it_has_no_rdma(realnic, daemon, cleanup):
         daemon('port "bond0" { profile = roce }'), "rdma-missing")["fix"]
 
 
+@pytest.mark.slow
 def test_jobs_are_not_moved_off_infiniband_unasked(realnic, rdma, switch_on, daemon):
     realnic("mlx5")
     realnic("mlx5", "ib0", "sw1")
@@ -113,6 +121,7 @@ def test_jobs_are_not_moved_off_infiniband_unasked(realnic, rdma, switch_on, dae
     assert "NVSHMEM_HCA_LIST" not in done.stdout and "NVSHMEM_IB_TRAFFIC_CLASS=106" in done.stdout
 
 
+@pytest.mark.slow
 def test_a_tos_that_cannot_be_set_is_a_finding_with_a_fix_that_works(realnic, rdma, switch_on, daemon):
     realnic("mlx5")
     rdma("mlx5")
@@ -152,6 +161,7 @@ def test_two_functions_on_one_wire_have_one_speaker_and_one_gate(socket_direct, 
     host.ctl("wait")
 
 
+@pytest.mark.slow
 def test_a_job_that_claims_the_second_function_holds_the_first(socket_direct, daemon, cleanup):
     first, second, switch = socket_direct
     host = daemon('port "nic*" { profile = roce }')
@@ -163,6 +173,7 @@ def test_a_job_that_claims_the_second_function_holds_the_first(socket_direct, da
     assert host.ports()["nic1"]["state"] == "shared"
 
 
+@pytest.mark.slow
 def test_a_function_that_is_not_in_the_policy_keeps_its_routes_and_its_mate_speaks(socket_direct, daemon):
     first, second, switch = socket_direct
     sh("ip nexthop add id 1 via 10.9.0.1 dev nic0; ip route add 192.0.2.0/24 nhid 1")
@@ -171,6 +182,7 @@ def test_a_function_that_is_not_in_the_policy_keeps_its_routes_and_its_mate_spea
     assert switch.last().source == second.path("address").read_text().strip()
 
 
+@pytest.mark.slow
 def test_a_vlan_or_a_port_channel_that_only_one_end_has_is_a_warning(realnic, rdma, switch_on, daemon):
     realnic("mlx5")
     rdma("mlx5")

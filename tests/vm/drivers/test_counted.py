@@ -40,6 +40,7 @@ def stop_for_good(card, speed):
     card.set(pause_rate=2 * speed * 10**6 // LONGEST_PAUSE_BITS, pause_us_rate=10**6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("vendor", VENDORS)
 def test_a_stopped_priority_is_a_storm_at_each_speed(counted, vendor):
     card, _, host = counted(vendor)
@@ -52,6 +53,7 @@ def test_a_stopped_priority_is_a_storm_at_each_speed(counted, vendor):
         becomes(lambda: level(host, "pause-storm"), None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("vendor", VENDORS)
 def test_a_link_that_global_pause_has_stopped_is_a_storm(counted, vendor):
     card, _, host = counted(vendor, "profile = roce-lossy  pfc { global-pause = on }", ())
@@ -62,6 +64,7 @@ def test_a_link_that_global_pause_has_stopped_is_a_storm(counted, vendor):
         r'pauses_received_total\{port="nic0",priority="global"\} [1-9]', host.ctl("metrics").stdout)
 
 
+@pytest.mark.slow
 def test_short_pauses_that_are_ended_again_are_no_storm(counted):
     card, _, host = counted("intel")
     card.set(pause_rate=3500, resume_rate=3500)
@@ -82,6 +85,7 @@ def test_broadcoms_discards_are_placed_by_their_queue_and_its_bytes_counted_once
     becomes(lambda: level(host, "lossless-discards"), "error")
 
 
+@pytest.mark.slow
 def test_intels_discards_beside_rdma_traffic_are_a_warning(counted):
     card, device, host = counted("intel")
     card.set(discards=500)

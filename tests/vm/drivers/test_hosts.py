@@ -107,9 +107,9 @@ def working_plans():
     return (plan for plan in plans if not (plan.mistakes or plan.managed or plan.lossy))
 
 
-@pytest.mark.parametrize("plan", [pytest.param(plan, id=str(plan.seed), marks=[pytest.mark.slow] * (n > 0))
-                                  for n,
-                                  plan in enumerate(itertools.islice(working_plans(), len(SEEDS[::10])))])
+@pytest.mark.slow
+@pytest.mark.parametrize("plan", [*itertools.islice(working_plans(), len(SEEDS[::10]))],
+                         ids=lambda plan: str(plan.seed))
 def test_after_the_suggestion_a_working_hosts_traffic_goes_where_it_went(far_end, cleanup, daemon, plan):
     site = Site(plan, cleanup)
     site.add_network()

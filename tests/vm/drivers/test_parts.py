@@ -41,6 +41,7 @@ def finding(host, name):
     return next((x for x in host.port()["findings"] if x["id"] == name), {})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("speed, changes, level, words", [
     (200000, {UPSTREAM: {"current_link_width": "8"}}, "error",
      "bridge 0000:5e:02.0 above the NIC is x8 at 16 GT/s, although"),
@@ -58,6 +59,7 @@ def test_pcie_is_judged_up_to_the_root_by_what_the_port_needs(card, daemon, spee
     assert found.get("severity") == level and words in found.get("evidence", "")
 
 
+@pytest.mark.slow
 def test_errors_of_a_link_above_the_nic_are_found_while_they_grow(card, daemon):
     pci(card, ROOT_PORT, aer_dev_correctable="TOTAL_ERR_COR 5000")
     host = start(daemon)
@@ -88,6 +90,7 @@ def test_show_has_the_settings_that_its_caller_may_read(card, daemon):
     assert "IOMMU DMA-FQ" in plain and "ACS" not in plain
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("state, substate, ethtool, words", [
     (4, 0, "No cable", "no cable is plugged in"), (0, 5,
                                                    "FEC mismatch during override",
@@ -125,6 +128,7 @@ def module(form, received, celsius=40):
     return bytes(memory)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form, received, celsius, level, words", [
     ("sfp", [80], 40, "warning", "receives is -11.0 dBm, which is below its own warning limit of -10.0 dBm"),
     ("qsfp", [900, 900, 20, 900], 40, "error",
@@ -145,6 +149,7 @@ def test_optics_are_held_to_the_modules_own_limits(card, daemon, form, received,
     assert finding(host, "optics-failing") == found
 
 
+@pytest.mark.slow
 def test_optics_are_read_rarely_and_never_while_a_write_waits(card, daemon):
     card.path("sim/module").write_bytes(module("qsfp", [900] * 4))
     card.set(delay_ms=400, flap_ms=0)

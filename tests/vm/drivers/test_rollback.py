@@ -22,12 +22,13 @@ def running(card):
             [hw["share"][tc] for tc in hw["prio_tc"]] if card.pfc() else None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("driver, device, setup", [
     ("mlx5", "ofed", BY_HAND), ("ice", "irdma", "ethtool -A nic0 rx on tx on"),
-    pytest.param("bnxt", "brcm", BY_HAND, marks=pytest.mark.slow),
-    pytest.param("ice", "intel", BY_HAND, marks=pytest.mark.slow),
-    pytest.param("bnxt", "bnxt", "", marks=pytest.mark.slow),
-    pytest.param("mlx5", "mlx5", "", marks=pytest.mark.slow)], ids=lambda value: value[:5])
+    ("bnxt", "brcm", BY_HAND),
+    ("ice", "intel", BY_HAND),
+    ("bnxt", "bnxt", ""),
+    ("mlx5", "mlx5", "")], ids=lambda value: value[:5])
 def test_a_rollback_restores_once_and_then_keeps_off(realnic, rdma, switch_on, daemon, driver, device, setup):
     card, marks, switch = realnic(driver), rdma(device), switch_on("sw0", interval=2)
     sh(setup)
@@ -74,6 +75,7 @@ def test_vlans_and_functions_get_their_own_values_back_and_no_other_port_is_touc
     assert state() == before and (mtu_of("eno1"), other.flaps()) == (4000, flaps)
 
 
+@pytest.mark.slow
 def test_a_rollback_waits_for_a_job_through_a_restart(realnic, switch_on, cleanup, daemon, folder):
     rail, = jobs.rails(realnic, switch_on, cleanup, ["mlx5"])
     host = daemon('port "rail0" { profile = roce }')
@@ -87,6 +89,7 @@ def test_a_rollback_waits_for_a_job_through_a_restart(realnic, switch_on, cleanu
     becomes(lambda: (rail.card.pfc(), jobs.tos(rail.device), host.state()), ([], 0, "paused"), jobs.CATCH_UP)
 
 
+@pytest.mark.slow
 def test_a_fix_by_hand_stands_during_a_pause_and_its_end_waits_for_the_job(realnic, switch_on, cleanup,
                                                                            daemon):
     rail, = jobs.rails(realnic, switch_on, cleanup, ["mlx5"])
@@ -106,6 +109,7 @@ def test_a_fix_by_hand_stands_during_a_pause_and_its_end_waits_for_the_job(realn
     becomes(lambda: (jobs.tos(rail.device), rail.card.priority_of(48)), (106, 6), jobs.CATCH_UP)
 
 
+@pytest.mark.slow
 def test_a_rollback_that_cannot_be_whole_is_refused(realnic, daemon):
     cards = [realnic("mlx5", f"nic{n}", f"sw{n}") for n in range(2)]
     sh("modprobe bonding max_bonds=0; ip link add bond0 up type bond mode active-backup miimon 100" + "".join(
@@ -116,6 +120,8 @@ def test_a_rollback_that_cannot_be_whole_is_refused(realnic, daemon):
         assert "name the bond" in host.ctl("rollback", "nic0", status=1).stderr
         host.reload('port "bond0" { observe = true }')
         assert "no longer lets dcbxd write" in host.ctl("rollback", status=1).stderr
+        host.reload('port "nic9" {}')
+        assert "nic1 keeps what dcbxd wrote" in host.ctl("rollback", status=1).stderr
     finally:
         sh("ip link del bond0")
 

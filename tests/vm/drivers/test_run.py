@@ -59,7 +59,8 @@ def marks_link(host):
     return next(link for link in port["chain"] if link["link"] == "marks")
 
 
-@pytest.mark.parametrize("driver", ["mlx5", pytest.param("bnxt", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("driver", ["mlx5", "bnxt"])
 def test_a_job_without_a_class_is_named_and_the_same_job_under_run_is_lossless(
         realnic, switch_on, cleanup, daemon, driver):
     rail, host = ready_rail(realnic, switch_on, cleanup, daemon, driver)
@@ -94,6 +95,7 @@ def test_the_manuals_proof_of_a_link_tells_a_class_that_the_user_has_overridden(
         assert int(re.search(r"([\d,]+)  RDMA bytes sent", said)[1].replace(",", "")) > 50 * 4096
 
 
+@pytest.mark.slow
 def test_where_the_nic_cannot_tell_the_chain_says_unknown(realnic, switch_on, cleanup, daemon):
     rail, host = ready_rail(realnic, switch_on, cleanup, daemon, "ice")
     assert marks_link(host)["state"] == "proven"
@@ -114,6 +116,7 @@ def host(realnic, rdma, switch_on, daemon):
     return made
 
 
+@pytest.mark.slow
 def test_ordinary_traffic_beside_rdma_that_stays_in_the_host_is_no_finding(host):
     host.card.set(looped=100)
     with socket.socket(type=socket.SOCK_DGRAM) as sender:
@@ -143,6 +146,7 @@ def test_the_command_has_the_variables_the_input_and_the_last_word(host):
     assert host.ctl("run", "--timeout", "1", "--", "echo", "ran", status=1).stdout == ""
 
 
+@pytest.mark.slow
 def test_each_signal_reaches_the_command_once(host, cleanup):
     script = 'trap "echo int" INT; trap "exit 7" TERM; echo up; while :; do sleep 1 & wait; done'
     terminal, inside = pty.openpty()
