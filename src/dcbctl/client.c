@@ -162,7 +162,7 @@ static enum status call(const struct cli *cli, json_t *request, json_t **reply, 
 
 	for (int tries = 1; c.dropped && tries <= BUSY_TRIES; tries++) {
 		if (tries > 1)
-			cli_pause((msec_t)(tries * (10 + getpid() % 40)));
+			cli_pause((msec_t)tries * (10 + (msec_t)getpid() % 40));
 		c = (struct connection){ .quiet = quiet, .may_retry = tries < BUSY_TRIES };
 		status = exchange(cli, json_incref(request), &c, reply);
 		client_close(&c);

@@ -40,9 +40,12 @@ static json_t *report_addresses(const struct nic_state *nic)
 
 static json_t *report_optics(const struct optics *optics)
 {
-	json_t *json = optics && optics->state == OPTICS_READ ? json_object() : json_null();
+	json_t *json;
 
-	for (enum gauge_kind kind = 0; json_is_object(json) && kind < GAUGE_COUNT; kind++) {
+	if (!optics || optics->state != OPTICS_READ)
+		return json_null();
+	json = json_object();
+	for (enum gauge_kind kind = 0; kind < GAUGE_COUNT; kind++) {
 		const struct gauge *gauge = &optics->gauge[kind];
 
 		put(json, gauge_name(kind),

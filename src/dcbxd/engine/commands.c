@@ -104,8 +104,8 @@ static json_t *report_counted(const struct port_view *port, msec_t now)
 
 	if (port->counters)
 		put(json, "counted_ms",
-		    json_integer(
-			    (json_int_t)(clock_wall() - clock_now() + port->counters->counted_at)));
+		    json_integer((json_int_t)clock_wall() - (json_int_t)now +
+				 (json_int_t)port->counters->counted_at));
 	return json;
 }
 

@@ -103,5 +103,5 @@ void hands_set(const struct choice *chosen, enum hands hands, struct client *cli
 	client_begin_list(client, "ports");
 	for (size_t i = 0; i < chosen->count; i++)
 		client_add(client, set_one(chosen->ports[i], hands));
-	client_end_list(client, json_pack("{so*}", "warnings", warnings));
+	client_end_list(client, json_pack("{so}", "warnings", warnings ? warnings : json_array()));
 }
