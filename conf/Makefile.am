@@ -1,8 +1,7 @@
-dist_doc_DATA = README.md CHANGELOG.md CONTRIBUTING.md SECURITY.md
+dist_doc_DATA = README.md CHANGELOG.md SECURITY.md CONTRIBUTING.md ARCHITECTURE.md
 pagesdir = $(docdir)/docs
-dist_pages_DATA = docs/architecture.md docs/behaviour.md docs/glossary.md docs/health.md docs/install.md \
-	docs/kubernetes.md docs/metrics.md docs/migrating.md docs/performance.md docs/protocol.md docs/roce.md docs/routes.md \
-	docs/rollout.md docs/security.md docs/slow-job.md docs/testing.md docs/trial.md
+dist_pages_DATA = docs/try.md docs/set-up.md docs/migrating.md docs/health.md docs/change.md docs/slow-job.md \
+	docs/behaviour.md docs/verdict.md docs/formats.md docs/performance.md
 
 # Samples only: "make install" never puts a policy in place, or replaces one.
 examplesdir = $(docdir)/examples

@@ -1,4 +1,4 @@
-# docs/testing.md describes the layers.
+# tests/README.md describes the layers.
 include tests/unit/Makefile.am
 
 # Each holds the arguments for run-layer. The longest come first, for make -j.
@@ -69,6 +69,6 @@ check-install: all
 check-kubernetes: all dist
 	$(top_srcdir)/tests/kubernetes/run $(abs_top_builddir) $(distdir)
 
-EXTRA_DIST += tests/install tests/kubernetes tests/portable tests/released tests/systems
+EXTRA_DIST += tests/README.md tests/install tests/kubernetes tests/portable tests/released tests/systems
 EXTRA_DIST += tests/bench tests/unit/break_rules.py tests/fuzz/run tests/fuzz/seeds.py tests/fuzz/state.json tests/summarise tests/conftest.py tests/pytest.ini tests/run-layer tests/imports tests/layers tests/lib tests/rig \
 	tests/replay tests/netns tests/vm

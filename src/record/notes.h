@@ -1,7 +1,7 @@
 /*
  * What a recording holds beside frames: the port as it was at the start, and what happened to it
  * that no frame shows. In a capture file each note is a frame of the local experimental EtherType
- * whose payload is one JSON object. docs/protocol.md has the format.
+ * whose payload is one JSON object. docs/formats.md has the format.
  */
 #ifndef RECORD_NOTES_H
 #define RECORD_NOTES_H

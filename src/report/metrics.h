@@ -1,4 +1,4 @@
-/* Prometheus's text format, made from our JSON. docs/metrics.md lists the families. */
+/* Prometheus's text format, made from our JSON. docs/formats.md lists the families. */
 #ifndef REPORT_METRICS_H
 #define REPORT_METRICS_H
 

@@ -8,7 +8,7 @@ import yaml
 from cluster import MANIFESTS, staged_pools
 from harness import DCBXD, ROOT, becomes, run, stays, until
 
-PAGE = (ROOT / "docs/kubernetes.md").read_text()
+PAGE = "".join((ROOT / "docs" / name).read_text() for name in ("set-up.md", "health.md"))
 
 
 def from_the_page(first_key):

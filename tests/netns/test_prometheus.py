@@ -114,12 +114,12 @@ def test_every_alert_is_shown_firing_and_silent():
 
 def test_the_rules_the_dashboard_and_the_page_name_only_metrics_that_exist():
     exported = metric_names((ROOT / "src/report/metrics.c").read_text())
-    page = (ROOT / "docs/metrics.md").read_text()
+    page = (ROOT / "docs/formats.md").read_text().split("\n## ")[1]
     for path in (ALERTS, DASHBOARD):
         used = metric_names(path.read_text())
         assert used and used <= exported
     assert metric_names(page) == exported
-    assert set(re.findall(r"`(Dcbxd\w+)`", page)) == alert_names()
+    assert set(re.findall(r"`(Dcbxd\w+)`", (ROOT / "docs/health.md").read_text())) == alert_names()
 
 
 def test_prometheus_follows_a_live_daemon(switch, host, prometheus):

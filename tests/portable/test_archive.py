@@ -111,7 +111,7 @@ def test_each_library_has_its_licence_and_each_under_the_lgpl_its_source(system)
 
 
 def test_it_has_the_pages_and_our_licence(system):
-    for name in ("COPYING", "README.md", "docs/install.md"):
+    for name in ("COPYING", "README.md", "docs/set-up.md"):
         assert (system.home / name).read_text() == (ROOT / name).read_text()
     pages = {path.name: path.read_text() for path in system.home.glob("man/man?/*")}
     assert sorted(pages) == ["dcbctl.8", "dcbxd.8", "dcbxd.conf.5"]

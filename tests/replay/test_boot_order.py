@@ -14,7 +14,7 @@ SYSTEMD = "/lib/systemd/systemd"
 PACKAGES = ["systemd", "udev", "dbus", "dbus-system-bus-common", "cloud-init", "ifupdown", "network-manager"]
 # These can run before sysinit.target, and cloud-init has them do so. NetworkManager cannot.
 EARLY_NETWORKS = ["networking.service", "systemd-networkd.service"]
-SCHEDULER = (re.search("```ini\n(.*?)```", (ROOT / "docs/install.md").read_text(), re.S)[1] +
+SCHEDULER = (re.search("```ini\n(.*?)```", (ROOT / "docs/health.md").read_text(), re.S)[1] +
              "[Service]\nExecStart=/bin/true\n[Install]\nWantedBy=multi-user.target\n")
 TMP_ON_ISCSI = ("[Mount]\nWhat=/dev/sdb\nWhere=/var/tmp\nType=ext4\nOptions=_netdev\n"
                 "[Install]\nWantedBy=remote-fs.target\n")

@@ -1,11 +1,11 @@
-"""The folders of src/ use each other only in the order that docs/architecture.md gives."""
+"""The folders of src/ use each other only in the order that ARCHITECTURE.md gives."""
 import graphlib
 import re
 
 from harness import BUILD, ROOT, run
 
 SOURCE = ROOT / "src"
-LISTED = re.findall(r"^\| `([\w/]+)/` \|", (ROOT / "docs/architecture.md").read_text(), re.M)
+LISTED = re.findall(r"^\| `([\w/]+)/` \|", (ROOT / "ARCHITECTURE.md").read_text(), re.M)
 TOP = [folder for folder in LISTED if "/" not in folder]
 CORE = [folder for folder in LISTED if folder.startswith("core/")]
 CORE.insert(CORE.index("core/host"), "core")

@@ -1,4 +1,4 @@
-"""The notes in a recording, written by hand as docs/protocol.md describes them."""
+"""The notes in a recording, written by hand as docs/formats.md describes them."""
 import json
 
 import pytest

@@ -16,6 +16,6 @@ def is_alive(page, link):
 
 
 def test_no_link_is_dead():
-    links = [(page, link) for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"))
+    links = [(page, link) for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "tests/README.md")
              for link in re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text())]
     assert links and [(page.name, link) for page, link in links if not is_alive(page, link)] == []

@@ -15,7 +15,7 @@ from playbook import Rollout
 
 PACKAGES = BUILD / "packages"
 POLICY = pathlib.Path("/etc/dcbxd.conf")
-SCHEDULER = (re.search("```ini\n(.*?)```", (ROOT / "docs/install.md").read_text(), re.S)[1] +
+SCHEDULER = (re.search("```ini\n(.*?)```", (ROOT / "docs/health.md").read_text(), re.S)[1] +
              "[Service]\nExecStart=/bin/sleep infinity\n")
 DPKG, RPM = "dpkg --no-triggers", "rpm --dbpath /run/rpm --nodeps"
 # Install, upgrade, remove. To its scriptlets, an RPM that replaces itself is an upgrade.

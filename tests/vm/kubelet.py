@@ -106,7 +106,7 @@ def test_the_daemonset_takes_a_policy_and_rolls_over_without_a_write(nic, switch
     node.kubectl("exec", first, "--", "dcbctl", "wait")
     assert card.shares()[:2] == [20, 80]
     assert node.ready_pod() == first
-    assert node.line_from("kubernetes.md", "kubectl -n dcbxd get pods").stdout.startswith("gpu1 nic0: ")
+    assert node.line_from("health.md", "kubectl -n dcbxd get pods").stdout.startswith("gpu1 nic0: ")
     compared = node.line_from("slow-job.md", "kubectl -n dcbxd get pods")
     assert compared.returncode == 0 and "1 host" in compared.stdout + compared.stderr
 

@@ -1,6 +1,6 @@
 """Makes one release's folder in tests/released with that release's programs.
 
-docs/testing.md has the command. The build must lie in the release's own tree, for its policies.
+tests/README.md has the command. The build must lie in the release's own tree, for its policies.
 """
 import json
 import os

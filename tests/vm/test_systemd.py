@@ -95,7 +95,7 @@ def test_without_a_restart_signal_the_drop_in_keeps_a_restart_silent(nic, switch
     assert run("systemd-analyze", "verify", "--man=no", unit).stderr == ""
     assert goodbyes_after("restart", "dcbxd") == 0
 
-    # The way to say goodbye that docs/install.md gives.
+    # The way to say goodbye that docs/set-up.md gives.
     systemctl("kill", "--kill-who=main", "dcbxd")
     becomes(lambda: switch.last().ttl, 0)
     becomes(lambda: systemctl("is-active", "dcbxd", status=None).stdout, "inactive\n")

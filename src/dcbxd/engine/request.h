@@ -1,4 +1,4 @@
-/* One line from a control client, checked. docs/protocol.md has the format. */
+/* One line from a control client, checked. docs/formats.md has the format. */
 #ifndef DCBXD_ENGINE_REQUEST_H
 #define DCBXD_ENGINE_REQUEST_H
 

@@ -1,6 +1,6 @@
 /*
  * The support report: one JSON object that holds the daemon's replies, each port's frames and its
- * raw readings. docs/protocol.md has the format.
+ * raw readings. docs/formats.md has the format.
  */
 #ifndef TOOLS_SUPPORT_REPORT_FILE_H
 #define TOOLS_SUPPORT_REPORT_FILE_H

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0
-/* What each vendor's driver offers. docs/testing.md says which defaults are invented. */
+/* What each vendor's driver offers. ../README.md says which defaults are invented. */
 #include "simrdma.h"
 
 #define MLX5_VALUES \

@@ -10,7 +10,7 @@ import jobs
 from harness import ROOT, becomes, run, until
 from slurm import Slurm
 
-POLICY = re.search(r"^port .*fail = {change-pending}.*", (ROOT / "docs/health.md").read_text(), re.M)[0]
+POLICY = re.search(r"^port .*fail = {change-pending}.*", (ROOT / "docs/change.md").read_text(), re.M)[0]
 # They take about a minute, which is twice the time after which a port counts as idle.
 ROUNDS = 150
 
