@@ -108,7 +108,7 @@ static void link_down(struct port *port, uint32_t losses, msec_t now)
 	tx_stop(&port->tx);
 	event_tell(port_events(port, CAUSE_LINK),
 		   (struct port_event){ EVENT_LINK, LEVEL_INFO, .to = "down" }, "link down%s",
-		   own ? ", by our own write" : "");
+		   own ? ", caused by dcbxd's write" : "");
 }
 
 static void link_up(struct port *port, msec_t now)

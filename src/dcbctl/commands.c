@@ -59,7 +59,7 @@ static const struct command commands[] = {
 	  "  dcbctl selftest ens8f0\n" },
 	{ "report", "", "write one file for a ticket", 0, 0, BIT(FLAG_WRITE) | BIT(FLAG_NO_MASK),
 	  run_report,
-	  "It holds the policy, the versions, the state, the history, the frames and the\n"
+	  "It has the policy, the versions, the state, the history, the frames and the\n"
 	  "NICs' raw readings. Names and addresses are replaced by stand-ins.\n"
 	  "\n"
 	  "  -w, --write FILE  write it to this file\n"
@@ -213,7 +213,7 @@ static const struct command commands[] = {
 	{ "compare", "FILE...", "find the host, cable or switch that differs", 1, ANY, 0,
 	  run_compare,
 	  "Each FILE is the output of 'dcbctl --json show', a folder of such files, or -\n"
-	  "for standard input. A file may hold many hosts' output, also with the prefixes\n"
+	  "for standard input. A file may have many hosts' output, also with the prefixes\n"
 	  "of pdsh, clush and srun. It needs no daemon, and exits 1 if anything stands\n"
 	  "out or cannot be read.\n"
 	  "\n"

@@ -104,7 +104,7 @@ static struct text keep_daemon_off(struct session *session)
 		session->release = strcmp(string_of(port, "was"), "on") == 0 ? "resume" : "pause";
 	if (!port || number_of(member(port, "use"), "user_count") > 0)
 		why = port ? text_of("it is in use by %s", string_of(member(port, "use"), "by"))
-			   : text_of("dcbxd cannot be kept off it");
+			   : text_of("dcbxd's writes to it cannot be paused");
 	json_decref(reply);
 	reply = NULL;
 	if (!why.len && cli_await_writes(cli, &reply) != STATUS_DONE)
@@ -157,7 +157,7 @@ static struct text prepare(struct session *session, struct tested_nic *nic)
 	if (error || geteuid() != 0)
 		return text_of("%s", error ? strerror((int)error) : "only root may write to a NIC");
 	if (!claim_port(nic->link.index))
-		return text_of("another selftest has it");
+		return text_of("another selftest is running on it");
 	why = selftest_objection(nic);
 	why = why.len ? why : keep_daemon_off(session);
 	error = why.len ? 0 : tested_nic_read(nic);

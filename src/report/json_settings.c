@@ -169,7 +169,7 @@ static struct text roce_reason(const struct port_view *port, struct roce roce)
 	if (!roce_same_place(roce, wanted))
 		text_add(&reason, " The NIC has not been moved there yet.");
 	if (policy_is_lossy(port->self.policy))
-		text_add(&reason, " The policy has it run without PFC.");
+		text_add(&reason, " The policy says that it runs without PFC.");
 	else if (!port_shows_pfc(port))
 		text_add(&reason, " Whether that is lossless cannot be verified here.");
 	return reason;

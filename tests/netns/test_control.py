@@ -67,7 +67,8 @@ def test_peer_shows_what_the_neighbour_advertises(host):
     neighbor, = json.loads(host.ctl("peer", "--json").stdout)["ports"][0]["neighbors"]
     assert (neighbor["chassis_id"], neighbor["port_id"], neighbor["ttl"]) == (f.SWITCH, "swp1", 120)
     assert neighbor["management_addresses"] == ["192.0.2.1"]
-    assert "tc0 10% {0-2,4,5,7}, tc1 80% {3}, tc2 10% {6}" in host.ctl("peer", "h0").stdout
+    said = " ".join(host.ctl("peer", "h0").stdout.split())
+    assert "tc0 10% (prio 0-2,4,5,7), tc1 80% (prio 3), tc2 10% (prio 6)" in said
 
 
 def test_colour_only_on_a_terminal(host):

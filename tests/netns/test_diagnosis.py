@@ -89,7 +89,7 @@ def test_history_and_monitor_say_what_changed_and_why(switch, daemon, follow):
     events = json.loads(host.ctl("history", "-j").stdout)["events"]
     assert [(e["cause"], e["frame"], e["from"], e["to"]) for e in events if e["subject"] == "pfc"] == [
         ("start", None, "unset", "4"), ("frame", 1, "4", "3"), ("reload", None, "3", "5")]
-    assert "h0 (frame 1): PFC in force: 3; was 4." in host.ctl("history").stdout
+    assert "h0 (frame 1): PFC in force: priority 3; was priority 4." in host.ctl("history").stdout
     monitor = follow(host, "monitor", "--json")
     numbers = iter(range(10, 250))
     while not select_ready(monitor):

@@ -36,7 +36,7 @@ def test_globs_and_roles_choose_ports_and_storage_is_no_odd_rail(cabled, daemon)
 def test_too_few_ports_are_an_error_that_neither_a_reload_nor_a_restart_forgets(cabled, daemon):
     cabled("r0")
     host = daemon(RAILS + 'port "r*" { virtual = true  expect { ports = 2 } }')
-    becomes(lambda: brief(host, "--fail-on", "error"), "r_:port-missing")
+    becomes(lambda: brief(host, "--fail-on", "error"), "r*:port-missing")
     host.ctl("reload")
     assert "expects 2 ports, but has 1" in host.ctl("check", status=1).stdout
     cabled("r1")

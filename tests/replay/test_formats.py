@@ -51,7 +51,7 @@ def outcome(result):
 def test_another_form_gives_the_same_story(folder, data):
     expected = outcome(replay(write(folder, f.pcap(STORY))))
     assert expected[1]["nic"]["priorities"] == [3]
-    assert (2.45, None, "would write PFC 3") in expected[0]
+    assert (2.45, None, "would write PFC on priority 3") in expected[0]
     assert outcome(replay(write(folder, data))) == expected
 
 
@@ -99,7 +99,8 @@ def test_a_packed_file_is_named_with_a_command_that_works(folder, packer):
     path, = folder.glob("*.*")
     message = run(DCBCTL, "replay", path, status=1).stderr
     assert f"compressed with {packer}" in message
-    assert "would write PFC 3" in run("sh", "-c", message.split("Run: ")[1].replace("dcbctl", DCBCTL)).stdout
+    command = message.split("Run: ")[1].replace("dcbctl", DCBCTL)
+    assert "would write PFC on priority 3" in run("sh", "-c", command).stdout
 
 
 @pytest.mark.parametrize("snap", [35, 40, 60])

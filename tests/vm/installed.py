@@ -78,11 +78,11 @@ def test_the_readme_as_written_works_from_the_package(shell, nic, rdma, switch_o
     install, _, remove = MANAGERS["deb"]
     shell(install)
     assert "roce-lossy" in shell(scan) and card.writes() == 0
-    assert "PFC 3 (bounces)" in shell(load) and (card.pfc(), card.number("mtu")) == ([3], 9000)
+    assert "PFC on priority 3 (bounces)" in shell(load) and (card.pfc(), card.number("mtu")) == ([3], 9000)
     shell("systemctl restart dcbxd")
     assert "nic0: rolled back" in shell(rollback) and (card.pfc(), card.number("mtu")) == ([], 1500)
     shell("systemctl stop dcbxd")
-    assert "wrote PFC 3" in shell("dcbctl history nic0 --since 1h")
+    assert "wrote PFC on priority 3" in shell("dcbctl history nic0 --since 1h")
     shell(remove)
 
 
@@ -100,7 +100,7 @@ def test_a_package_observes_then_negotiates_and_its_upgrade_goes_unnoticed(shell
 
     edited = POLICY.read_text().replace("\n#port", "\nport").replace('"rail*"', '"nic0"')
     POLICY.write_text(edited)
-    assert "PFC 4" in shell("dcbctl reload --dry-run")
+    assert "PFC on priority 4" in shell("dcbctl reload --dry-run")
     shell("systemctl reload dcbxd")
     becomes(lambda: (card.pfc(), card.carrier()), ([4], 1))
     hear(shell, switch, "agreed")

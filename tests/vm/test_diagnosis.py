@@ -56,7 +56,7 @@ def test_a_dry_run_lists_the_writes_that_the_reload_then_makes(bench, nic):
     host.config.write_text('port "nic*" { willing = false profile = roce roce { priority = 4 } }')
     writes = card.writes()
     plan = {p["name"]: p["writes"] for p in json.loads(host.ctl("reload", "--dry-run", "-j").stdout)["ports"]}
-    assert [w["write"] for w in plan["nic0"] if w["certain"]] == ["PFC 4"]
+    assert [w["write"] for w in plan["nic0"] if w["certain"]] == ["PFC on priority 4"]
     assert "nic1: newly managed" in host.ctl("reload", "--dry-run").stdout
     stays(lambda: (card.writes(), other.writes(), host.names()), (writes, 0, ["nic0"]), 0.5)
     host.ctl("reload")
@@ -79,7 +79,7 @@ def test_a_dry_run_sees_past_taking_over_from_firmware(nic, daemon):
     host.ctl("reload")
     becomes(lambda: sorted(e["to"] for e in host.ask(command="history")["events"] if e["kind"] == "write"),
             sorted(plan))
-    assert "PFC 3" in plan and card.pfc() == [3]
+    assert "PFC on priority 3" in plan and card.pfc() == [3]
 
 
 def test_a_dry_run_knows_what_a_port_remembers(bench):
@@ -89,7 +89,8 @@ def test_a_dry_run_knows_what_a_port_remembers(bench):
     sh("dcb pfc set dev nic0 prio-pfc all:off 3:on")
     until(card.carrier)
     assert planned(host, 'port "nic0" { pfc { priorities = {3} } }') == {
-        "nic0": ["PFC 4", "a refresh of the headroom for PFC 4"]}
+        "nic0": ["PFC on priority 4",
+                 "the same PFC (on priority 4), so that the driver recomputes its headroom"]}
     host.ctl("reload")
     becomes(card.pfc, [4])
 

@@ -104,7 +104,7 @@ def test_under_hold_a_new_mtu_of_the_functions_waits_for_apply(bench):
     sh("simnic functions nic0 2; ip link set nic0v0 up")
     until(lambda: len(host.port().get("functions", {}).get("here", ())) == 2 and mtu_of("nic0") == 4200)
     host.config.write_text('port "nic0" { profile = roce  mtu = 4200  functions = true  disruptive = hold }')
-    assert "MTU of running functions 4200" in host.ctl("reload", "--dry-run").stdout
+    assert "MTU 4200 for the running SR-IOV functions" in host.ctl("reload", "--dry-run").stdout
     host.ctl("reload")
     becomes(lambda: (mtu_of("nic0v0"), mtu_of("nic0v1"), host.findings()), (1500, 1500, ["change-pending"]))
     host.ctl("apply", "nic0")

@@ -113,7 +113,7 @@ def test_a_disruptive_change_waits_for_apply_or_a_link_down(bench):
     host.restart(signal.SIGUSR2)
     until(lambda: "change-pending" in host.findings())
     stays(lambda: (card.pfc(), switch.last().pfc, card.flaps()), ([3], [3], 1), 1.2)
-    assert "PFC 4 (bounces)" in host.ctl("apply", "nic0").stdout
+    assert "PFC on priority 4 (bounces)" in host.ctl("apply", "nic0").stdout
     becomes(card.pfc, [4])
     becomes(host.state, "agreed")
     switch.offer(f.pfc(5))

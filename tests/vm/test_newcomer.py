@@ -148,7 +148,7 @@ def test_the_readme_as_written_goes_from_scan_to_green_and_back(cabled, daemon, 
     assert not any(card.switch.heard or card.writes() for card in cards)
     host = observing(daemon)
     said = typed(load.replace("/etc/dcbxd.conf", str(host.config)), f"-S {host.socket}")
-    assert "PFC 3 (bounces)" in said and [card.pfc() for card in cards] == [[3]] * 4
+    assert "PFC on priority 3 (bounces)" in said and [card.pfc() for card in cards] == [[3]] * 4
     assert mtu_of("bond0") == 9000
     assert typed(rollback, f"-S {host.socket}").count("rolled back") == 4
     stays(state, before, 3)

@@ -62,7 +62,7 @@ def test_the_port_is_restored_even_if_the_command_is_killed(realnic, cleanup):
     card = realnic("mlx5")
     before = state(card)
     test = jobs.spawn(cleanup, DCBCTL, "selftest", "nic0", stdout=subprocess.PIPE, text=True)
-    while "PFC 3" not in (line := test.stdout.readline()):
+    while "PFC on priority 3" not in (line := test.stdout.readline()):
         assert line
     test.kill()
     assert "The port is restored" in " ".join(test.stdout.read().split()) and state(card) == before
@@ -79,7 +79,7 @@ def test_the_daemon_keeps_off_and_an_interrupt_restores_the_port(realnic, rdma, 
     before, writes = card.hw(), host.port()["nic"]["writes"]
     test = jobs.spawn(cleanup, DCBCTL, "-S", host.socket, "selftest", "nic0", stdout=subprocess.PIPE,
                       text=True)
-    while "PFC 2" not in (line := test.stdout.readline()):
+    while "PFC on priority 2" not in (line := test.stdout.readline()):
         assert line
     assert "paused" in brief(host, "--fail-on", "error")
     test.send_signal(signal.SIGINT)

@@ -2,7 +2,10 @@
 
 #include "core/findings/judging.h"
 
-/* A link is needed only FOR_ such a port, and can be seen only ON_ such a basis. */
+/*
+ * The FOR_ flags say which ports need a link of the chain. The ON_ flags say what must be there
+ * before that link can be checked.
+ */
 enum { FOR_DCBX = 1, FOR_ROCE = 2, ON_NIC = 4, ON_PATH = 8, ON_CARRIER = 16 };
 
 static const struct link_rule {
@@ -39,7 +42,7 @@ static const char *why_unseen(const struct port_view *port, unsigned rests)
 	if (rests & ON_NIC && !link_has_nic(port->self.link))
 		return "The port is virtual, and has no NIC.";
 	if (rests & ON_PATH && !port->self.nic->path_known)
-		return "The recording does not hold the host's path.";
+		return "The recording has no data on the host's RDMA device and addresses.";
 	return rests & ON_CARRIER && !port->self.link->up ? "The link is down." : NULL;
 }
 

@@ -34,8 +34,8 @@ static void describe_pausing(struct text *text, struct pausing pausing, struct p
 			 limit.rate);
 	else
 		text_add(text,
-			 ", %.0f times a second. At %s that can stop it more than %g %% of the "
-			 "time, and it carries next to no traffic.",
+			 ", %.0f times a second. At %s that can stop the traffic for more than %g "
+			 "%% of the time, and the link carries almost none.",
 			 pausing.amount, describe_rate(limit.speed).s, limit.percent);
 }
 
@@ -87,8 +87,8 @@ static bool lossy_pauses(const struct port_view *port, msec_t now, struct findin
 	text_add(&f->evidence,
 		 "The switch sends pauses for priority %s, which is lossy on this link.",
 		 describe_priorities(priorities).s);
-	return finding_fix(f, "The switch port runs another PFC than it advertises: turn PFC off "
-			      "there for that priority.");
+	return finding_fix(f, "The switch port pauses other priorities than it advertises: turn "
+			      "PFC off there for that priority.");
 }
 
 static bool retransmissions(const struct port_view *port, msec_t now, struct finding *f)
@@ -109,8 +109,8 @@ static bool pauses_without_cnp(const struct port_view *port, msec_t now, struct 
 {
 	if (!port->counters || port->counters->paused_without_cnp < READINGS_LASTING)
 		return false;
-	text_add(&f->evidence, "The switch keeps pausing us, and no congestion notification "
-			       "arrives, so PFC does all the work.");
+	text_add(&f->evidence, "The switch keeps pausing this port, and no congestion notification "
+			       "arrives, so only PFC slows the senders down.");
 	return finding_fix(f, "Turn on ECN for RoCE's class on the switches, with thresholds below "
 			      "the point where they pause.");
 }

@@ -170,7 +170,8 @@ static bool link_flapping(const struct port_view *port, msec_t now, struct findi
 
 	if (!fault->count)
 		return false;
-	text_add(&f->evidence, "The link went down %ju times in a row %s, and not by our writes.",
+	text_add(&f->evidence,
+		 "The link went down %ju times in a row %s, and no write of dcbxd caused that.",
 		 (uintmax_t)fault->count, describe_age(fault, now).s);
 	finding_fix(f, "Reseat or replace the cable and its transceivers.");
 	return stays_until_cleared(port, f);
@@ -198,8 +199,8 @@ static bool lossless_discards(const struct port_view *port, msec_t now, struct f
 		 "Priority %s is lossless, yet the NIC discarded %ju frames on it %s.",
 		 describe_priorities(fault->priorities).s, (uintmax_t)fault->count,
 		 describe_age(fault, now).s);
-	finding_fix(f, "Check that the switch obeys our pauses, and that the policy has the true "
-		       "'cable-length'.");
+	finding_fix(f, "Check that the switch obeys this port's pauses, and that the policy has "
+		       "the true 'cable-length'.");
 	return stays_until_cleared(port, f);
 }
 

@@ -13,8 +13,8 @@ static bool writes_limited(const struct port_view *port, msec_t now, struct find
 	if (!port->upkeep.rate_limited)
 		return false;
 	text_add(&f->evidence,
-		 "The peer keeps changing, or a tool keeps undoing our writes, so they are slowed"
-		 " to one round in 30 s. Waiting: %s.",
+		 "The peer keeps changing, or a tool keeps undoing dcbxd's writes, so dcbxd writes "
+		 "only once in 30 s. Waiting: %s.",
 		 describe_items(port->upkeep.decision->differences).s);
 	finding_fix(f, "Find the cause in 'dcbctl history', and stop it. This then writes at once, "
 		       "and may bounce the link:");
@@ -26,8 +26,8 @@ static bool too_many_bounces(const struct port_view *port, msec_t now, struct fi
 	if (now >= port->upkeep.stopped_until)
 		return false;
 	text_add(&f->evidence,
-		 "Our writes interrupted traffic at least %u times in ten minutes, so new changes "
-		 "that would do so again have stopped.",
+		 "dcbxd's writes interrupted traffic at least %u times in ten minutes, so new "
+		 "changes that would do so again are held.",
 		 BOUNCE_LIMIT);
 	if (held_for(port, HELD_BY_LIMIT))
 		text_add(&f->evidence, " Not written: %s.",
@@ -35,7 +35,7 @@ static bool too_many_bounces(const struct port_view *port, msec_t now, struct fi
 	else
 		f->severity = LEVEL_WARNING;
 	finding_fix(f, "See in 'dcbctl history' what kept causing writes, and stop that. Then wait "
-		       "ten quiet minutes, or lift the stop, which may bounce the link:");
+		       "ten quiet minutes, or make them now, which may bounce the link:");
 	return finding_dcbctl(f, port, LINE_COMMAND, "apply");
 }
 
@@ -60,14 +60,13 @@ static struct text explain_bond(const struct port_view *port)
 
 static struct text explain_frame_size(const struct port_view *port)
 {
-	return text_of(
-		"MTU %u is more than the frames of at most %u octets that the peer advertises.",
-		port->self.policy->setting[ITEM_MTU], port->upkeep.frame_size);
+	return text_of("The new MTU is %u, but the peer takes frames of at most %u octets.",
+		       port->self.policy->setting[ITEM_MTU], port->upkeep.frame_size);
 }
 
 static struct text explain_policy(const struct port_view *port)
 {
-	return text_of("It is not harmless, and the policy has 'disruptive = hold'.");
+	return text_of("It could hurt a job, and the policy has 'disruptive = hold'.");
 }
 
 /* The fix is that of the row with the highest rank that applies. */
@@ -122,8 +121,8 @@ static bool paused(const struct port_view *port, msec_t now, struct finding *f)
 		[HANDS_OFF] = "'dcbctl pause' has stopped all writing to this port.",
 		[HANDS_ROLLED_BACK] =
 			"The port has been rolled back, and dcbxd writes nothing to it.",
-		[HANDS_TESTING] =
-			"'dcbctl selftest' has the port, or was killed before it could restore it.",
+		[HANDS_TESTING] = "'dcbctl selftest' is testing the port, or was killed before it "
+				  "could restore it.",
 	};
 
 	if (port->upkeep.hands == HANDS_ON || policy_read_only(port->self.policy))
@@ -144,7 +143,7 @@ static bool has_lost_pfc(const struct port_view *port)
 	       port->upkeep.committed->want.values.pfc & ~port->self.nic->values.pfc;
 }
 
-/* A repair waits by itself, or with a held change if no earlier goal is there to return to. */
+/* Whether the write that restores PFC is held, either alone or as part of a held change. */
 static bool repair_waits(const struct decision *decision)
 {
 	return decision->withheld & ITEM_BIT(ITEM_PFC) ||
@@ -179,8 +178,8 @@ static bool unforeseen_bounce(const struct port_view *port, msec_t now, struct f
 	if (!port->upkeep.ledger->interrupting)
 		return false;
 	text_add(&f->evidence,
-		 "The link dropped at a write that dcbxd did not expect to interrupt driver %s. On "
-		 "this NIC such writes now count as interruptions: %s.",
+		 "The link dropped at a write that dcbxd took to be safe with driver %s. On this "
+		 "NIC, dcbxd now expects a bounce when it writes these: %s.",
 		 text_escaped(port->self.link->driver).s,
 		 describe_items(port->upkeep.ledger->interrupting).s);
 	finding_fix(f,
@@ -194,7 +193,7 @@ static bool routes_lost(const struct port_view *port, msec_t now, struct finding
 		return false;
 	text_add(&f->evidence, "A write of dcbxd has made the kernel delete routes, nexthop "
 			       "objects or addresses.");
-	finding_fix(f, "Have the network's manager set the port up again, or delete their list in "
+	finding_fix(f, "Have the network manager set the port up again, or delete their list in "
 		       "dcbxd's state folder if they are not needed, or put them back:");
 	return finding_command(f, "%s", port->restore_routes);
 }

@@ -13,8 +13,8 @@ static struct text describe_absence(const char *name, const char *now_named)
 		return text_of("has disappeared");
 	if (strcmp(name, now_named) == 0)
 		return text_of("has left its bond or changed its driver, so its section no longer "
-			       "takes it");
-	return text_of("is now called %s, so its section no longer takes it",
+			       "matches it");
+	return text_of("is now called %s, so its section no longer matches it",
 		       text_escaped(now_named).s);
 }
 
@@ -45,22 +45,24 @@ struct finding finding_port_lent(const char *name, bool set_up)
 		FINDING_PORT_LENT,
 		text_of("The port %s is in another network namespace, such as a pod's. %s.",
 			text_escaped(name).s,
-			set_up ? "dcbxd cannot follow its switch there, and takes it to be as it "
-				 "was"
-			       : "It went there unseen, so dcbxd does not know that it is set up "
-				 "for RoCE"));
+			set_up ? "dcbxd cannot see the port there, and assumes that it is still "
+				 "set up"
+			       : "It was moved before dcbxd had checked it, so dcbxd does not know "
+				 "that it is set up for RoCE"));
 
 	f.severity = set_up ? LEVEL_WARNING : LEVEL_ERROR;
 	f.accepted = set_up;
-	finding_fix(&f, set_up ? "dcbxd takes the port up again when it returns."
+	finding_fix(&f, set_up ? "dcbxd manages the port again when it returns."
 			       : "Bring the port back, and start such pods only after dcbxd.");
 	return f;
 }
 
 struct finding finding_lent_with(const char *name, enum finding_id id)
 {
-	struct finding f = finding_of(id, text_of("The port %s had this finding when it was lent.",
-						  text_escaped(name).s));
+	struct finding f = finding_of(
+		id,
+		text_of("The port %s had this finding when it moved to another network namespace.",
+			text_escaped(name).s));
 
 	finding_fix(&f, "Bring the port back to see more. If it has been repaired, say so:");
 	finding_command(&f, "dcbctl clear %s", finding_word(name).s);
@@ -69,9 +71,10 @@ struct finding finding_lent_with(const char *name, enum finding_id id)
 
 struct finding finding_lent_without_carrier(const char *name)
 {
-	struct finding f = finding_of(FINDING_LINK_DOWN,
-				      text_of("The port %s is lent and set up, but has no carrier.",
-					      text_escaped(name).s));
+	struct finding f = finding_of(
+		FINDING_LINK_DOWN,
+		text_of("The port %s is in another network namespace, and has no carrier.",
+			text_escaped(name).s));
 
 	finding_fix(&f, "Check the cable, the transceiver and the switch port.");
 	return f;
@@ -131,11 +134,9 @@ struct finding finding_never_matched(const char *title)
 		text_of("The policy names \"%s\", which matches no port.", text_escaped(title).s));
 
 	f.severity = LEVEL_WARNING;
-	finding_fix(
-		&f,
-		"Correct the name or the section's 'driver'. A glob takes only physical ports that "
-		"can do DCB or RoCE. "
-		"If only some hosts have such a port, give the section 'ignore = {port-missing}'.");
+	finding_fix(&f, "Correct the name or the section's 'driver'. A glob matches only physical "
+			"ports that can do DCB or RoCE. If only some hosts have such a port, give "
+			"the section 'ignore = {port-missing}'.");
 	return f;
 }
 
@@ -156,10 +157,10 @@ struct finding finding_agent_stalled(msec_t age)
 {
 	struct finding f = finding_of(FINDING_AGENT_STALLED,
 				      text_of("The NIC process has not answered for %u s, so "
-					      "all that is shown is that old.",
+					      "nothing that dcbctl shows is newer than that.",
 					      (unsigned)(age / 1000)));
 
-	finding_fix(&f, "A driver or another tool probably holds the kernel's network lock. Look "
-			"for a hung task in the kernel's log.");
+	finding_fix(&f, "A driver or another tool is probably stuck with the kernel's network "
+			"lock. Look for a hung task in the kernel's log.");
 	return f;
 }

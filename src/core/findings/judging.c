@@ -123,12 +123,15 @@ bool finding_fix_by_releasing(struct finding *f, const struct port_view *port)
 	if (hands_are_off(port->upkeep.hands))
 		return finding_fix(f, "Writing is paused. This resumes it:") &&
 		       finding_dcbctl(f, port, LINE_COMMAND, "resume");
-	finding_fix(
-		f, "The writes that mend this are held. This makes them, and may bounce the link:");
+	finding_fix(f,
+		    "The writes that fix this are held. This makes them, and may bounce the link:");
 	return finding_dcbctl(f, port, LINE_COMMAND, "apply");
 }
 
-/* Nobody may be told to bounce the port that they have logged in by. False for any other port. */
+/*
+ * A fix must not tell the operator to bounce what may be the management port. False for any other
+ * port.
+ */
 static bool fix_as_management(struct finding *f, const struct port_view *port)
 {
 	const struct dcb_values *offer = peer_known_values(port->peer);
@@ -138,12 +141,12 @@ static bool fix_as_management(struct finding *f, const struct port_view *port)
 		return false;
 	if (!offer->pfc && !port->self.nic->values.pfc &&
 	    !app_set_find(&offer->app, SELECTOR_UDP, ROCE_V2_PORT)) {
-		finding_fix(f, "The port holds a default route, and nothing says that it carries "
+		finding_fix(f, "The port has a default route, and nothing says that it carries "
 			       "RoCE. If it is for management, say so:");
 		return finding_policy(f, port, "role = management  dcbx = false");
 	}
-	finding_fix(f, "The port holds a default route, so it may be for management. This weighs "
-		       "that, and prints a policy:");
+	finding_fix(f, "The port has a default route, so it may be for management. This prints a "
+		       "policy that allows for that:");
 	finding_command(f, "dcbctl suggest");
 	f->line_kind = LINE_LOOK;
 	return true;

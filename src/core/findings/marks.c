@@ -233,12 +233,12 @@ static bool dscp_ignored(const struct port_view *port, msec_t now, struct findin
 	if (!path && driver_dscp_support(port->self.driver, nic) == DSCP_IGNORED)
 		return false;
 	text_add(&f->evidence,
-		 "Before Linux 5.18, the kernel's irdma ignores the NIC's DSCP entries. This one "
-		 "is of %s",
+		 "Before Linux 5.18, the kernel's irdma ignores the NIC's DSCP entries. This irdma "
+		 "is version %s",
 		 text_escaped(nic->driver_version.s).s);
 	text_add(&f->evidence, "%s.",
 		 path ? text_of(". %s", describe_roce_path(port, path).s).s
-		      : ", and may or may not have that change");
+		      : ", and dcbxd cannot tell whether it does so");
 	finding_fix(f, "Use a newer kernel or Intel's own irdma, or run RoCE over a VLAN with "
 		       "'roce { trust = pcp }'.");
 	if (path)
@@ -255,10 +255,9 @@ static bool tos_unknown(const struct port_view *port, msec_t now, struct finding
 	if (!nic->path_known || !nic_has_roce_device(nic) || nic_number(nic, ITEM_TOS) != UNSET ||
 	    !policy_manages_roce(port->self.policy))
 		return false;
-	text_add(&f->evidence,
-		 "rdma_cm's ToS cannot be set without that module and configfs. The first "
-		 "connection, "
-		 "as of 'nvme connect', would load the module and keep the lossy ToS 0.");
+	text_add(&f->evidence, "rdma_cm's ToS cannot be set without the module rdma_cm and "
+			       "configfs. The first connection, such as one by 'nvme connect', "
+			       "would load the module and use the lossy ToS 0.");
 	return fix_by_hand(
 		f, text_of("modprobe rdma_cm && { mountpoint -q /sys/kernel/config || mount -t "
 			   "configfs none /sys/kernel/config; } && dcbctl reload"));
@@ -288,8 +287,10 @@ static bool rule_is_lossy(const struct port_view *port, struct finding *f)
 	return false;
 }
 
-/* The class also beats a job's own choice, so another one than RoCE's is told even if it is
- * lossless. */
+/*
+ * The forced class overrides a job's own, so one that is not RoCE's is reported even if it is
+ * lossless.
+ */
 static bool tos_overridden(const struct port_view *port, msec_t now, struct finding *f)
 {
 	const struct nic_state *nic = port->self.nic;
@@ -366,7 +367,8 @@ enum proof prove_marks(const struct port_view *port, msec_t now, struct text *ev
 	struct roce_paths paths;
 
 	if (policy_is_lossy(port->self.policy))
-		return proof_says(PROOF_SEEN, evidence, "The policy has RoCE run without PFC.");
+		return proof_says(PROOF_SEEN, evidence,
+				  "The policy says that RoCE runs without PFC.");
 	if (!port_shows_pfc(port))
 		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
 				  "The NIC does not show its lossless priorities here.");

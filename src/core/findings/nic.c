@@ -43,7 +43,9 @@ static bool pfc_unverified(const struct port_view *port, msec_t now, struct find
 
 static bool firmware_agent(const struct port_view *port, msec_t now, struct finding *f)
 {
-	/* On a port that is only observed and carries no RoCE, the firmware is in nobody's way. */
+	/*
+	 * On a port that is only observed and carries no RoCE, the firmware's agent does no harm.
+	 */
 	if (!endpoint_firmware_owned(&port->self) ||
 	    (port->self.policy->observe && !findings_meant_for_roce(port)))
 		return false;
@@ -54,8 +56,9 @@ static bool firmware_agent(const struct port_view *port, msec_t now, struct find
 			 : "LLDP and bars the host from DCB");
 	if (has_quirk(port->self.driver, QUIRK_ALWAYS_FIRMWARE)) {
 		f->severity = LEVEL_WARNING;
-		return finding_fix(f, "None: this driver cannot hand DCBX to the host. Set the "
-				      "values at the switch.");
+		return finding_fix(
+			f,
+			"This driver cannot hand DCBX to the host. Set the values at the switch.");
 	}
 	if (has_quirk(port->self.driver, QUIRK_CAN_TAKE_OVER) && !port->self.policy->take_over &&
 	    !port->self.policy->observe) {
@@ -83,8 +86,8 @@ static bool policy_unfit(const struct port_view *port, msec_t now, struct findin
 		text_add(&f->evidence, "The policy's %s is not applied because %s.",
 			 feature_title(feature), describe_objection(unfit).s);
 	}
-	return f->evidence.len &&
-	       finding_fix(f, "Give this port values within its guards and its NIC's limits.");
+	return f->evidence.len && finding_fix(f, "Give this port values that its 'require' and "
+						 "'allow' permit, and that its NIC can do.");
 }
 
 static bool write_failed(const struct port_view *port, msec_t now, struct finding *f)
@@ -109,7 +112,7 @@ static bool write_failed(const struct port_view *port, msec_t now, struct findin
 	return true;
 }
 
-/* The values that are wanted and barred, and that the NIC is not seen to have. */
+/* The wanted values that lockdown keeps us from writing, and that the NIC is not seen to have. */
 static item_set out_of_reach(const struct port_view *port)
 {
 	const struct nic_state *nic = port->self.nic;
@@ -168,7 +171,8 @@ static bool nic_drift(const struct port_view *port, msec_t now, struct finding *
 	if (port->self.policy->observe || !port->upkeep.drifted ||
 	    !finding_before(f, now, port->upkeep.drifted_at + DRIFT_MEMORY))
 		return false;
-	text_add(&f->evidence, "Something else has changed what we manage (%u times so far): %s.",
+	text_add(&f->evidence,
+		 "Something else has changed settings that dcbxd manages (%u times so far): %s.",
 		 port->upkeep.stats->drifts, describe_items(port->upkeep.drifted).s);
 	if (port->upkeep.drifted & ITEM_BIT(ITEM_MTU))
 		return fix_mtu_fight(port, f);
@@ -237,15 +241,15 @@ enum proof prove_nic(const struct port_view *port, msec_t now, struct text *evid
 		return proof_says(PROOF_LACKING, evidence, "The NIC is being given new values: %s.",
 				  describe_items(port->upkeep.decision->differences).s);
 	if (parent ? !parent->told : port->upkeep.reset_suspected && port_applying(port))
-		return proof_says(PROOF_LACKING, evidence, "The NIC is still to be read.");
+		return proof_says(PROOF_LACKING, evidence, "dcbxd has not read the NIC yet.");
 	if (!port_shows_pfc(port))
 		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
 				  "The NIC does not show its lossless priorities here.");
 	if (parent)
 		return proof_says(PROOF_SEEN, evidence, "The function has the settings of %s.",
 				  text_escaped(parent->name).s);
-	return proof_says(PROOF_SEEN, evidence, "The NIC reads back PFC %s and ETS %s.",
-			  describe_value(&port->self.nic->values, FEATURE_PFC).s,
+	return proof_says(PROOF_SEEN, evidence, "The NIC reads back PFC on %s, and ETS: %s.",
+			  name_priorities(port->self.nic->values.pfc).s,
 			  describe_value(&port->self.nic->values, FEATURE_ETS).s);
 }
 

@@ -70,23 +70,23 @@ static bool offer_refused(const struct port_view *port, msec_t now, struct findi
 			continue;
 		}
 		text_separate(&f->evidence, " ");
-		text_add(&f->evidence, "The peer's %s is refused because %s; %s %s.",
+		text_add(&f->evidence, "The peer's %s is refused because %s. %s: %s.",
 			 feature_title(feature), describe_objection(state->refusal).s,
 			 port->upkeep.decision->differences & ITEM_BIT(item_of_feature(feature))
-				 ? "the port wants"
-				 : "in force is",
-			 describe_value(port_operational(port, feature), feature).s);
+				 ? "The port is to have this instead"
+				 : "This stays in force",
+			 describe_feature(port_operational(port, feature), feature).s);
 	}
 	if (along.len)
-		text_add(&f->evidence, " RoCE moves as a whole, so the refusal includes its %s.",
+		text_add(&f->evidence,
+			 " Its %s is refused too, since half of that offer would break RoCE.",
 			 along.s);
 	if (f->evidence.len && refuses_only_spare_priorities(port))
 		f->severity = LEVEL_WARNING;
 	if (f->evidence.len && offer_breaks_roce(port))
 		return finding_fix(f, "The switch is the cause: correct what its port offers.");
-	return f->evidence.len &&
-	       finding_fix(f,
-			   "Correct the offer at the switch port, or change the policy's guard.");
+	return f->evidence.len && finding_fix(f, "Correct the offer at the switch port, or change "
+						 "the policy's 'require' or 'allow'.");
 }
 
 static bool fix_unwritten_pfc(const struct port_view *port, struct finding *f)
@@ -120,8 +120,8 @@ static bool fix_pfc(const struct port_view *port, const struct dcb_values *their
 	if (wanted->has[FEATURE_PFC] && wanted->pfc == theirs->pfc)
 		return fix_unwritten_pfc(port, f);
 	if (objects(check_guards(policy, theirs->pfc)))
-		return finding_fix(
-			f, "Change the switch port: the policy's guards rule its value out.");
+		return finding_fix(f, "Change the switch port: the policy's 'require' or 'allow' "
+				      "rules its value out.");
 	if (would_break_roce(port, theirs))
 		return finding_fix(f, "Change the switch port: its offer would break RoCE.");
 	if (!port->peer->present || endpoint_firmware_owned(&port->self))
@@ -224,18 +224,19 @@ enum proof prove_switch(const struct port_view *port, msec_t now, struct text *e
 	const struct dcb_values *theirs = peer_known_values(port->peer);
 
 	if (port->self.parent)
-		return proof_says(
-			PROOF_OUT_OF_SIGHT, evidence,
-			"The switch is judged on the port whose wire this function shares.");
+		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
+				  "The switch is checked on the port that shares its cable with "
+				  "this function.");
 	if (negotiation_awaits_priorities(port->negotiation))
-		return proof_says(PROOF_LACKING, evidence, "The switch's first offer is awaited.");
+		return proof_says(PROOF_LACKING, evidence,
+				  "The switch has not sent its first offer yet.");
 	if (port->symptoms->pfc_differs_since != NEVER && !spare_priorities_differ(port))
 		return proof_says(PROOF_LACKING, evidence,
 				  "The two ends have not agreed on the lossless priorities yet.");
 	if (misses_pfc(port) &&
 	    port->symptoms->pfc_missing_since < port->self.up_since + START_WAIT_LONG)
 		return proof_says(PROOF_LACKING, evidence,
-				  "The switch's usual offer of PFC is awaited.");
+				  "The switch used to offer PFC, and has not done so again yet.");
 	if (!theirs->has[FEATURE_PFC])
 		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
 				  "No switch has said which priorities are lossless.");

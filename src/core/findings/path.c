@@ -14,7 +14,8 @@ static bool link_slow(const struct port_view *port, msec_t now, struct finding *
 	if (!expected && !port->self.policy->role[0] && !policy_manages_roce(port->self.policy))
 		f->severity = LEVEL_WARNING;
 	text_add(&f->evidence, "The link runs at %s, but %s %s.", describe_rate(speed).s,
-		 expected ? "the policy expects" : "a port of its kind runs at",
+		 expected ? "the policy expects"
+			  : "another port with its role, profile or bond runs at",
 		 describe_rate(due).s);
 	return finding_fix(f,
 			   "Check the cable, the transceivers, and the speed that the switch port "

@@ -122,7 +122,8 @@ static bool peer_silent(const struct port_view *port, msec_t now, struct finding
 	    (port->self.link->up && port->neighbors->awaited &&
 	     finding_before(f, now, port_heard_by(port))))
 		return false;
-	text_add(&f->evidence, "The peer%s is not heard; its last values are kept: %s.",
+	text_add(&f->evidence,
+		 "The peer%s is no longer heard. Its last values stay in force for: %s.",
 		 last ? text_of(", %s,", describe_neighbor(last).s).s : "", kept.s);
 	return finding_fix(f, "Check that LLDP runs on the switch port.");
 }
@@ -133,7 +134,8 @@ static bool offer_withdrawn(const struct port_view *port, msec_t now, struct fin
 
 	if (!list_in_grace(port, REASON_WITHDRAWN, &kept))
 		return false;
-	text_add(&f->evidence, "The peer no longer offers these, which are kept for %u s: %s.",
+	text_add(&f->evidence,
+		 "The peer no longer offers these, whose last values stay in force for %u s: %s.",
 		 (unsigned)(grace_limit(port->negotiation, &port->self, GRACE_WITHDRAWN) / 1000),
 		 kept.s);
 	return finding_fix(f, "If that was not meant, turn the TLVs on again at the switch port.");
@@ -237,9 +239,9 @@ enum proof prove_neighbor(const struct port_view *port, msec_t now, struct text 
 	const struct neighbor *known = neighbors_best_known(port->neighbors, port->peer->id);
 
 	if (port->self.parent)
-		return proof_says(
-			PROOF_OUT_OF_SIGHT, evidence,
-			"The neighbour is judged on the port whose wire this function shares.");
+		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
+				  "The neighbour is checked on the port that shares its cable with "
+				  "this function.");
 	if (port_awaits_neighbor(port, now))
 		return proof_says(
 			PROOF_LACKING, evidence,

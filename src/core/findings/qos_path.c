@@ -319,7 +319,7 @@ static struct text describe_marks(const struct port_view *port, const struct roc
 	else if (path->dscp == path->tos >> 2)
 		text_add(&text, " is DSCP %u", path->dscp);
 	else
-		text_add(&text, " gives way to the driver's DSCP %u", path->dscp);
+		text_add(&text, " is overridden by the driver's DSCP %u", path->dscp);
 	return text;
 }
 
@@ -343,7 +343,7 @@ static struct text describe_step(const struct port_view *port, const struct roce
 	case STEP_PORT_ENTRY:
 		return text_of("The NIC's entry for port %u puts RoCE on", ROCE_V2_PORT);
 	case STEP_NO_ENTRY:
-		return text_of("This NIC goes by no egress map, and without an entry for a DSCP or "
+		return text_of("This NIC ignores egress maps, and without an entry for a DSCP or "
 			       "for port %u it puts RoCE on",
 			       ROCE_V2_PORT);
 	case STEP_NO_TAG:
@@ -367,7 +367,8 @@ struct text describe_roce_path(const struct port_view *port, const struct roce_p
 	if (port->self.parent)
 		text_add(&text, " a %s priority", kind);
 	else if (path->strays)
-		text_add(&text, " priority %u, but the switch on a lossy one", path->priority);
+		text_add(&text, " priority %u, but the switch puts it on a lossy one",
+			 path->priority);
 	else if (path->priority == VLAN_MAP_MIXED)
 		text_add(&text, " another priority than the other VLANs' maps do");
 	else

@@ -93,7 +93,10 @@ struct roce_paths {
 void roce_paths_follow(struct roce_paths *paths, const struct port_view *port);
 /* The first path with this fault, or NULL. FINDING_NONE finds one that is lossless. */
 const struct roce_path *roce_path_with(const struct roce_paths *paths, enum finding_id fault);
-/* "rdma_cm's ToS 106 is DSCP 26, which the NIC puts on the lossless priority 3", without a stop. */
+/*
+ * The path as a sentence without its full stop: "A job's ToS 106 is DSCP 26, which the NIC puts on
+ * the lossless priority 3".
+ */
 struct text describe_roce_path(const struct port_view *port, const struct roce_path *path);
 /* Whether all paths are lossless but those that the policy excuses. False if that is not known. */
 bool port_roce_lossless(const struct port_view *port);

@@ -29,10 +29,10 @@ static bool describe_ecn_off(const struct port_view *port, struct text *evidence
 	if (nic->settings.has & ITEM_BIT(ITEM_ECN_NP) &&
 	    !(number[ITEM_ECN_NP] & number[ITEM_ECN_RP] & BIT(priority)))
 		text_add(evidence,
-			 "RoCE is on priority %u; ECN notification is on for %s, and reaction for "
-			 "%s.",
-			 priority, describe_priorities(number[ITEM_ECN_NP] & UINT8_MAX).s,
-			 describe_priorities(number[ITEM_ECN_RP] & UINT8_MAX).s);
+			 "RoCE belongs on priority %u, but ECN notification is on for %s, and ECN "
+			 "reaction for %s.",
+			 priority, name_priorities(number[ITEM_ECN_NP] & UINT8_MAX).s,
+			 name_priorities(number[ITEM_ECN_RP] & UINT8_MAX).s);
 	else if (nic_number(nic, ITEM_CC) == 0)
 		text_add(evidence, "The RDMA device has congestion control off.");
 	else if (nic_number(nic, ITEM_ECN_MARKING) == 0)

@@ -103,8 +103,8 @@ static bool mtu_small(const struct port_view *port, msec_t now, struct finding *
 		return upper_mtu_small(port, f);
 	text_add(&f->evidence, "The MTU of %u limits RoCE's packets to %u octets, where %s %u.",
 		 mtu, rdma_mtu_for(mtu),
-		 port->sibling->best_mtu == due ? "a port of its kind has"
-						: "a little more would give",
+		 port->sibling->best_mtu == due ? "another port with its role, profile or bond has"
+						: "a slightly larger MTU would allow",
 		 rdma_mtu_for(due));
 	finding_fix(f, "Raise it here and at the switch, which may bounce the link:");
 	if (port->self.policy->observe)
@@ -128,8 +128,8 @@ static const struct standing {
 	[MEMBER_BOND_DOWN] = { "The port's bond has been set down.", "Set the bond up." },
 	[MEMBER_TOO_FEW] = { "The bond has no carrier, as fewer members work than its min_links "
 			     "asks for.",
-			     "Mend its other members." },
-	[MEMBER_FAILED] = { "The port has a link, but its bond's monitor takes it for down.",
+			     "Repair its other members." },
+	[MEMBER_FAILED] = { "The port has a link, but its bond's monitor reports it as down.",
 			    "Check the bond's updelay and ARP targets, and the switch port's "
 			    "VLANs." },
 	[MEMBER_NO_PARTNER] = { "The port is in an 802.3ad bond, but hears no LACP from the "

@@ -1,4 +1,4 @@
-/* Findings about RoCE's class and PFC, and about a switch or a rail that has RoCE otherwise. */
+/* Findings about RoCE's class and PFC, and about a switch or a rail that puts RoCE elsewhere. */
 #include "core/findings/judging.h"
 #include "core/findings/qos_path.h"
 #include "core/findings/status.h"
@@ -57,7 +57,7 @@ static bool fix_entries(const struct port_view *port, struct finding *f)
 		return finding_fix(f,
 				   "Change the switch's map: following it would make RoCE lossy.");
 	if (policy->willing[FEATURE_APP] || !port->peer->present)
-		return finding_fix(f, "Change the switch's map: this port cannot take it over.");
+		return finding_fix(f, "Change the switch's map: this port cannot adopt it.");
 	finding_fix(f, "Change the switch's map, or follow it:");
 	return finding_policy(f, port, "app { willing = true }");
 }
@@ -97,7 +97,7 @@ static bool starved_by_peer(const struct port_view *port, struct finding *f)
 	    !ets_starves(ets, priority))
 		return false;
 	f->severity = LEVEL_WARNING;
-	text_add(&f->evidence, "The peer gives RoCE's priority %u 0 %% of what it sends: %s.",
+	text_add(&f->evidence, "The peer's ETS gives RoCE's priority %u no share of the link: %s.",
 		 priority, describe_ets(ets).s);
 	return finding_fix(f, "Give that class a share at the switch port.");
 }
@@ -231,18 +231,17 @@ static bool ports_disagree(const struct port_view *port, msec_t now, struct find
 	if (!marks_differ || !other->same_jobs)
 		f->severity = LEVEL_WARNING;
 	if (marks_differ) {
-		text_add(&f->evidence,
-			 "RoCE is on priority %u with DSCP %u here, and on priority %u with DSCP "
-			 "%u on %s.",
-			 ours.priority, ours.dscp, other->priority, other->dscp, name.s);
+		text_add(
+			&f->evidence,
+			"RoCE has priority %u and DSCP %u here, but priority %u and DSCP %u on %s.",
+			ours.priority, ours.dscp, other->priority, other->dscp, name.s);
 		return finding_fix(
 			f, "Give both switch ports the same settings, since a job has only one "
 			   "DSCP. If the ports serve different purposes, give each a 'role'.");
 	}
 	if (ours.pfc != other->pfc) {
-		text_add(&f->evidence, "PFC is on %s here, and on %s on %s.",
-			 describe_priorities(ours.pfc).s, describe_priorities(other->pfc).s,
-			 name.s);
+		text_add(&f->evidence, "PFC is on for %s here, but for %s on %s.",
+			 name_priorities(ours.pfc).s, name_priorities(other->pfc).s, name.s);
 		return finding_fix(f, "Give both switch ports the same lossless priorities.");
 	}
 	text_add(&f->evidence, "RoCE's class has a share of %u %% here, and of %u %% on %s.",

@@ -158,7 +158,8 @@ static bool tell_route_fault(struct finding *f, const struct nic_state *nic)
 			"out of that interface.%s",
 			destination.s, source.s,
 			nic->soft_roce ? ""
-				       : " The NIC's RoCE passes it by, but a job's TCP does not.");
+				       : " RoCE is not affected, since the NIC handles it, but a "
+					 "job's TCP is.");
 		f->severity = is_mild(fault, nic) ? LEVEL_WARNING : f->severity;
 		break;
 	default:
@@ -187,14 +188,16 @@ static bool lacks_siblings_route(const struct port_view *port, struct finding *f
 	    !lookup_lacks(&own, theirs))
 		return false;
 	text_add(&f->evidence,
-		 "The kernel has no route from %s to %s, although %s, a rail of its kind, has one.",
+		 "The kernel has no route from %s to %s, although %s has one. The two are compared "
+		 "because they have the same %s.",
 		 describe_source(&own).s, describe_destination(theirs).s,
-		 text_escaped(theirs->interface).s);
+		 text_escaped(theirs->interface).s,
+		 port->self.policy->role[0] ? "role" : "profile and speed");
 	own.destination = theirs->destination;
 	own.outcome = LOOKUP_NO_ROUTE;
 	if (prefix_contains(&own.source, &theirs->gateway))
 		own.gateway = theirs->gateway;
-	finding_fix(f, "If the rails are meant to differ, give them different roles or 'expect { "
+	finding_fix(f, "If the ports are meant to differ, give them different roles or 'expect { "
 		       "reach }'. ");
 	return fix_by_route(f, &own, port->self.nic);
 }
@@ -274,7 +277,7 @@ enum proof prove_route(const struct port_view *port, msec_t now, struct text *ev
 	const struct nic_state *nic = port->self.nic;
 
 	if (!nic->reach_known)
-		return proof_says(PROOF_OUT_OF_SIGHT, evidence, "The recording holds no routes.");
+		return proof_says(PROOF_OUT_OF_SIGHT, evidence, "The recording has no routes.");
 	if (nic->reach_unlinked)
 		return proof_says(PROOF_LACKING, evidence,
 				  "The routes have not been read since the link came up.");

@@ -5,7 +5,10 @@
 #include "core/findings/qos_path.h"
 #include "util/time.h"
 
-/* "agreed", "local" and so on; dcbctl(8) lists them. "held" is the released name of a grace. */
+/*
+ * "agreed", "local" and so on; dcbctl(8) lists them. "held" is JSON's name for a port that keeps a
+ * lost offer's values, and has nothing to do with the gate.
+ */
 const char *port_state(const struct port_view *port);
 /* When a switch should have spoken, and whether it is still too early to miss it. */
 msec_t port_heard_by(const struct port_view *port);

@@ -118,6 +118,14 @@ struct text describe_priorities(unsigned mask)
 	return text.len ? text : text_of("none");
 }
 
+struct text name_priorities(unsigned mask)
+{
+	if (!mask)
+		return text_of("no priority");
+	return text_of("priorit%s %s", count_bits(mask) > 1 ? "ies" : "y",
+		       describe_priorities(mask).s);
+}
+
 struct text describe_priority_list(unsigned mask)
 {
 	struct text text = { 0 };
@@ -138,10 +146,35 @@ struct text describe_service(const struct ets_tables *ets, uint8_t tc)
 	return text_of("%s", tsa_name(ets->tc_tsa[tc]));
 }
 
+/* As ConnectX has it after a reset. A list of eight such classes would say little at length. */
+static bool is_left_to_vendor(const struct ets_tables *ets)
+{
+	for_each_priority(p) {
+		if (ets->prio_tc[p] >= CLASS_COUNT || ets->tc_tsa[ets->prio_tc[p]] != TSA_VENDOR)
+			return false;
+	}
+	for_each_class(tc) {
+		if (ets->tc_tsa[tc] == TSA_ETS && ets->tc_bw[tc])
+			return false;
+	}
+	return true;
+}
+
+static struct text describe_vendor_ets(const struct ets_tables *ets)
+{
+	struct text text = text_of("vendor-specific scheduling of priorities 0-7 in classes ");
+
+	for_each_priority(p)
+		text_add(&text, "%s%u", p ? "," : "", ets->prio_tc[p]);
+	return text;
+}
+
 struct text describe_ets(const struct ets_tables *ets)
 {
 	struct text text = { 0 };
 
+	if (is_left_to_vendor(ets))
+		return describe_vendor_ets(ets);
 	for (uint8_t tc = 0; tc <= CLASS_UNLIMITED; tc++) {
 		unsigned priorities = ets_priorities_in(ets, tc);
 		bool has_share = tc < CLASS_COUNT && ets->tc_tsa[tc] == TSA_ETS && ets->tc_bw[tc];
@@ -149,8 +182,9 @@ struct text describe_ets(const struct ets_tables *ets)
 		if (!priorities && !has_share)
 			continue;
 		text_separate(&text, ", ");
-		text_add(&text, "tc%u %s {%s}", tc, describe_service(ets, tc).s,
-			 priorities ? describe_priorities(priorities).s : "");
+		text_add(&text, "tc%u %s%s (prio %s)", tc, describe_service(ets, tc).s,
+			 tc < CLASS_COUNT && ets->tc_tsa[tc] == TSA_VENDOR ? "-specific" : "",
+			 describe_priorities(priorities).s);
 	}
 	return text;
 }
@@ -196,6 +230,13 @@ struct text describe_value(const struct dcb_values *values, enum feature feature
 	if (feature == FEATURE_PFC)
 		return describe_priorities(values->pfc);
 	return feature == FEATURE_ETS ? describe_ets(&values->ets) : describe_apps(&values->app);
+}
+
+struct text describe_feature(const struct dcb_values *values, enum feature feature)
+{
+	if (feature != FEATURE_PFC || !values->has[feature])
+		return describe_value(values, feature);
+	return values->pfc ? name_priorities(values->pfc) : text_of("off");
 }
 
 struct text describe_mac(struct mac mac)

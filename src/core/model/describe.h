@@ -8,11 +8,13 @@
 
 /* "0-2,5", or "none". */
 struct text describe_priorities(unsigned mask);
+/* "priority 3", "priorities 3,4" or "no priority". */
+struct text name_priorities(unsigned mask);
 /* "0, 1, 2, 5", as a policy lists them; empty for none. */
 struct text describe_priority_list(unsigned mask);
 /* "80%", "strict". */
 struct text describe_service(const struct ets_tables *ets, uint8_t tc);
-/* "tc0 20% {0-2,4-7}, tc1 80% {3}". */
+/* "tc0 20% (prio 0-2,4-7), tc1 80% (prio 3)". */
 struct text describe_ets(const struct ets_tables *ets);
 /* "udp 4791 (RoCEv2)", "dscp 26 (AF31)". */
 struct text describe_protocol(uint8_t selector, uint16_t protocol);
@@ -21,6 +23,8 @@ struct text describe_app(struct app_entry entry);
 struct text describe_apps(const struct app_set *set);
 /* Any one feature; "unset" if it is absent. */
 struct text describe_value(const struct dcb_values *values, enum feature feature);
+/* The same for a sentence, in which PFC is "priority 3" or "off". */
+struct text describe_feature(const struct dcb_values *values, enum feature feature);
 struct text describe_mac(struct mac mac);
 
 /* The names that JSON uses, and back. An unknown value is "reserved", an unknown name -1. */

@@ -74,8 +74,8 @@ static struct text buffers(const struct nic_write *write)
 		unsigned priorities = buffer_priorities(&write->buffers, i);
 
 		if (priorities || write->buffers.size[i])
-			text_add(&text, "%s%u {%s}", text.len ? ", " : "", write->buffers.size[i],
-				 priorities ? describe_priorities(priorities).s : "");
+			text_add(&text, "%s%u (prio %s)", text.len ? ", " : "",
+				 write->buffers.size[i], describe_priorities(priorities).s);
 	}
 	return text;
 }
@@ -124,10 +124,31 @@ struct text describe_write_value(const struct nic_write *write)
 	return describe[item_at(write->item)->type](write);
 }
 
+/* A bare number is enough in a column, but in a sentence a priority must be called one. */
+static struct text value_in_phrase(const struct nic_write *write)
+{
+	enum value_type type = item_at(write->item)->type;
+	unsigned mask = type == TYPE_PFC ? write->pfc : write->number & UINT8_MAX;
+
+	if (type == TYPE_ENTRY)
+		return text_of("%s on priority %u",
+			       describe_protocol(write->app.selector, write->app.protocol).s,
+			       write->app.priority);
+	if (type == TYPE_PFC || type == TYPE_PRIORITIES)
+		return mask ? text_of("on %s", name_priorities(mask).s) : text_of("off");
+	return describe_write_value(write);
+}
+
 struct text describe_write(const struct nic_write *write)
 {
-	return text_of("%s %s", write->remove ? "removal of" : nic_item_title(write->item),
-		       describe_write_value(write).s);
+	const struct item *item = item_at(write->item);
+	const char *gap = item->phrase ? strstr(item->phrase, "{}") : NULL;
+	struct text value = value_in_phrase(write);
+
+	if (!gap)
+		return text_of("%s %s", item->title, value.s);
+	return text_of("%s%.*s%s%s", write->remove ? "the removal of " : "",
+		       (int)(gap - item->phrase), item->phrase, value.s, gap + 2);
 }
 
 struct text describe_items(item_set items)

@@ -8,6 +8,7 @@
 static const struct item items[ITEM_COUNT] = {
 	[ITEM_MODE] = {
 		"dcbx-mode", "DCBX mode", TYPE_MODE,
+		.phrase = "the DCBX mode ({})",
 		.origin = FROM_RULE, .roce = ROCE_TABLE, .changes = CHANGES_MODE, .via = VIA_DCBNL,
 	},
 	[ITEM_MTU] = {
@@ -17,6 +18,7 @@ static const struct item items[ITEM_COUNT] = {
 	},
 	[ITEM_BOND_MTU] = {
 		"bond-mtu", "MTU of the bond", TYPE_NUMBER, { 68, UINT16_MAX },
+		.phrase = "MTU {} for the bond",
 		.origin = FROM_RULE,
 		.roce = ROCE_APART, .changes = CHANGES_NOTHING, .via = VIA_BOND,
 		.reason = "Set by the policy, once all members have it.",
@@ -28,23 +30,27 @@ static const struct item items[ITEM_COUNT] = {
 		.reason = "PFC is on, and a link-wide pause would stop every priority.",
 	},
 	[ITEM_COMMIT] = {
-		"commit", "PFC again, to commit the last entry:", TYPE_PFC,
+		"commit", "commit of the last entry", TYPE_PFC,
+		.phrase = "PFC {} again, to make the last entry take effect",
 		.origin = FROM_RULE,
 		.roce = ROCE_TABLE, .changes = CHANGES_HIDDEN, .via = VIA_DCBNL,
 	},
 	[ITEM_APP] = {
-		"app", "entry", TYPE_ENTRY,
+		"app", "application entry", TYPE_ENTRY,
+		.phrase = "the entry for {}",
 		.origin = FROM_RULE,
 		.roce = ROCE_TABLE, .changes = CHANGES_APP | CHANGES_TRUST | CHANGES_FCOE,
 		.via = VIA_DCBNL,
 	},
 	[ITEM_ETS] = {
 		"ets", "ETS", TYPE_ETS,
+		.phrase = "ETS: {}",
 		.origin = FROM_RULE,
 		.roce = ROCE_TABLE, .changes = CHANGES_ETS | CHANGES_HIDDEN, .via = VIA_DCBNL,
 	},
 	[ITEM_QUEUES] = {
-		"queue-order", "PFC, to put the queues back in order:", TYPE_PFC,
+		"queue-order", "order of the queues", TYPE_PFC,
+		.phrase = "PFC {} for a moment, to put the NIC's queues back in order",
 		.origin = FROM_RULE, .roce = ROCE_TABLE, .changes = CHANGES_PFC, .via = VIA_DCBNL,
 	},
 	[ITEM_PFC] = {
@@ -59,17 +65,20 @@ static const struct item items[ITEM_COUNT] = {
 	},
 	[ITEM_RATES] = {
 		"max-rate", "rate limits", TYPE_RATES,
+		.phrase = "rate limits: {}",
 		.origin = FROM_RULE,
 		.roce = ROCE_TABLE, .changes = CHANGES_OTHER, .via = VIA_DCBNL,
-		.reason = "The policy's 'max-rate', on the classes that hold its priorities.",
+		.reason = "The policy's 'max-rate', on the classes that its priorities are in.",
 	},
 	[ITEM_BUFFERS] = {
 		"buffers", "receive buffers", TYPE_BUFFERS,
+		.phrase = "receive buffer sizes: {}",
 		.origin = FROM_RULE,
 		.roce = ROCE_TABLE, .changes = CHANGES_OTHER, .via = VIA_DCBNL,
 	},
 	[ITEM_HEADROOM] = {
-		"headroom", "a refresh of the headroom for PFC", TYPE_PFC,
+		"headroom", "PFC headroom", TYPE_PFC,
+		.phrase = "the same PFC ({}), so that the driver recomputes its headroom",
 		.origin = FROM_RULE,
 		.roce = ROCE_APART, .changes = CHANGES_OTHER, .via = VIA_DCBNL,
 	},
@@ -82,13 +91,13 @@ static const struct item items[ITEM_COUNT] = {
 		"ecn-notify", "ECN notification", TYPE_PRIORITIES, { 0, UINT8_MAX },
 		.origin = FROM_ECN_PRIORITY,
 		.roce = ROCE_MARK, .changes = CHANGES_OTHER, .via = VIA_KNOB,
-		.reason = "Notifies senders of congestion on RoCE's priority.",
+		.reason = "The NIC tells senders of congestion on RoCE's priority.",
 	},
 	[ITEM_ECN_RP] = {
 		"ecn-react", "ECN reaction", TYPE_PRIORITIES, { 0, UINT8_MAX },
 		.origin = FROM_ECN_PRIORITY,
 		.roce = ROCE_MARK, .changes = CHANGES_OTHER, .via = VIA_KNOB,
-		.reason = "Slows down when notified on RoCE's priority.",
+		.reason = "The NIC slows down when told of congestion on RoCE's priority.",
 	},
 	[ITEM_CC] = {
 		"congestion-control", "congestion control", TYPE_NUMBER, { 1, 1, .or_off = true },
@@ -133,7 +142,7 @@ static const struct item items[ITEM_COUNT] = {
 		.reason = "The RDMA driver gives this DSCP to queue pairs that choose none.",
 	},
 	[ITEM_NO_PRIORITY_TAG] = {
-		"no-priority-tag", "no VLAN 0 tag", TYPE_NUMBER, { 0, 1 },
+		"no-priority-tag", "VLAN 0 tag suppression", TYPE_NUMBER, { 1, 1, .or_off = true },
 		.origin = FROM_DSCP_TRUST, .optional = true,
 		.roce = ROCE_MARK, .changes = CHANGES_OTHER, .via = VIA_KNOB,
 		.reason = "Under DSCP trust, untagged RoCE must not get a VLAN 0 tag.",
@@ -164,36 +173,42 @@ static const struct item items[ITEM_COUNT] = {
 	},
 	[ITEM_IDLE_FUNCTION_MTU] = {
 		"idle-function-mtu", "MTU of idle functions", TYPE_NUMBER, { 68, UINT16_MAX },
+		.phrase = "MTU {} for the idle SR-IOV functions",
 		.origin = FROM_PORT, .of_port = ITEM_MTU, .optional = true,
 		.roce = ROCE_APART, .changes = CHANGES_NOTHING, .via = VIA_FUNCTIONS,
 		.reason = "The functions that are down get the port's MTU.",
 	},
 	[ITEM_FUNCTION_MTU] = {
 		"function-mtu", "MTU of running functions", TYPE_NUMBER, { 68, UINT16_MAX },
+		.phrase = "MTU {} for the running SR-IOV functions",
 		.origin = FROM_PORT, .of_port = ITEM_MTU, .optional = true,
 		.roce = ROCE_APART, .changes = CHANGES_FUNCTION, .via = VIA_FUNCTIONS,
 		.reason = "The functions that are up get the port's MTU, which may interrupt them.",
 	},
 	[ITEM_FUNCTION_MODE] = {
 		"function-roce-mode", "functions' rdma_cm mode", TYPE_NUMBER, { 1, 2 }, .prefix = "RoCEv",
+		.phrase = "rdma_cm mode {} for the SR-IOV functions",
 		.origin = FROM_PORT, .of_port = ITEM_ROCE_MODE, .optional = true,
 		.roce = ROCE_MARK, .changes = CHANGES_NOTHING, .via = VIA_FUNCTIONS,
 		.reason = "Each function's RDMA device gets the port's mode.",
 	},
 	[ITEM_FUNCTION_TOS] = {
 		"function-tos", "functions' rdma_cm ToS", TYPE_NUMBER, { 0, UINT8_MAX },
+		.phrase = "rdma_cm ToS {} for the SR-IOV functions",
 		.origin = FROM_PORT, .of_port = ITEM_TOS, .optional = true,
 		.roce = ROCE_MARK, .changes = CHANGES_NOTHING, .via = VIA_FUNCTIONS,
 		.reason = "Each function's RDMA device gets the port's ToS.",
 	},
 	[ITEM_FUNCTION_CLASS] = {
 		"function-traffic-class", "functions' forced class", TYPE_NUMBER, { 0, UINT8_MAX },
+		.phrase = "forced traffic class {} for the SR-IOV functions",
 		.origin = FROM_PORT, .of_port = ITEM_FORCED_CLASS, .optional = true,
 		.roce = ROCE_MARK, .changes = CHANGES_NOTHING, .via = VIA_FUNCTIONS,
 		.reason = "It overrides every application's ToS, so it must be RoCE's.",
 	},
 	[ITEM_UNSET_FUNCTION_CLASS] = {
 		"unset-function-traffic-class", "other functions' class", TYPE_NUMBER, { 0, UINT8_MAX },
+		.phrase = "forced traffic class {} for the SR-IOV functions that had none",
 		.origin = FROM_PORT, .of_port = ITEM_FORCED_CLASS, .optional = true,
 		.roce = ROCE_MARK, .changes = CHANGES_NOTHING, .via = VIA_FUNCTIONS,
 		.reason = "Under 'force-tos', the functions that have no forced class get RoCE's.",

@@ -159,7 +159,9 @@ struct item {
 	const char *name;  /* in the policy, JSON and the state file: "global-pause" */
 	const char *title; /* in sentences: "global pause" */
 	enum value_type type;
-	struct range range;	   /* of a number */
+	struct range range; /* of a number */
+	const char
+		*phrase; /* a write in words, with "{}" for the value; NULL for title and value */
 	const char *prefix, *unit; /* around a number in words; may be NULL */
 	enum origin origin;
 	uint32_t constant; /* with FROM_CONSTANT; with FROM_KEY, what "auto" stands for, or 0 */

@@ -49,7 +49,8 @@ struct text describe_objection(struct objection o)
 		return text_of("it puts RoCE on priority %u, and this NIC maps DSCPs only to 0-%u",
 			       o.found, o.limit - 1U);
 	case OBJECTION_SAME_MOVE:
-		return text_of("RoCE moves as a whole, and the %s that goes with it is refused",
+		return text_of("the %s that goes with it is refused, and half of the offer would "
+			       "break RoCE",
 			       feature_title((enum feature)o.found));
 	default:
 		return text_of("nothing is wrong");

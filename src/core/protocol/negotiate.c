@@ -285,7 +285,9 @@ static void vet(struct negotiation *n, const struct negotiation_inputs *in,
 	if (!policy_manages_roce(in->self.policy) || !values_any(&n->learned))
 		return;
 	refusal = guard_change(&guarded, &nothing, &n->learned);
-	/* Whether the entries have crowded RoCE can be told only when they first arrive. */
+	/*
+	 * Only when entries first arrive can we tell whether they move DSCP 0 onto RoCE's priority.
+	 */
 	if (!objects(refusal.objection) || (refusal.objection.kind == OBJECTION_ROCE_CROWDED &&
 					    values_agree(before, &n->learned, FEATURE_APP)))
 		return;
@@ -375,8 +377,9 @@ static void tell_change(const struct negotiation *n, const struct negotiation_in
 	if (f == FEATURE_APP && oper->app.count == 0 && next->app.count == 0)
 		return;
 	event_tell(in->events, event, "%s %s: %s%s. %s", feature_title(f),
-		   in->limited || may_be_held(&in->self) ? "wanted" : "in force", to.s,
-		   oper->has[f] ? text_of("; was %s", from.s).s : "",
+		   in->limited || may_be_held(&in->self) ? "wanted" : "in force",
+		   describe_feature(next, f).s,
+		   oper->has[f] ? text_of("; was %s", describe_feature(oper, f).s).s : "",
 		   describe_reason(n, &in->self, f).s);
 }
 

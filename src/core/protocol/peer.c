@@ -78,7 +78,8 @@ static void tell_offer(const struct peer *peer, const struct peer_inputs *in,
 				    .from = from.s, .to = to.s };
 
 	if (next->values.has[f])
-		event_tell(in->events, event, "the peer offers %s %s", feature_title(f), to.s);
+		event_tell(in->events, event, "the peer offers %s: %s", feature_title(f),
+			   describe_feature(&next->values, f).s);
 	else if (peer->present)
 		event_tell(in->events, event, "the peer withdraws its %s", feature_title(f));
 }

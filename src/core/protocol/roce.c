@@ -174,20 +174,20 @@ struct text describe_roce_basis(const struct endpoint *self, struct roce roce)
 		const char *cause, *with_pfc;
 	} bases[] = {
 		[BASIS_PORT_ENTRY] = { "the entry for port 4791 puts it there",
-				       ", and that is lossless" },
+				       ", and that priority has PFC" },
 		[BASIS_ETHERTYPE_ENTRY] = { "the entry for EtherType 0x8915 puts it there",
-					    ", and that is lossless" },
+					    ", and that priority has PFC" },
 		[BASIS_DSCP_ENTRY] = { "the entry for DSCP 26 puts it there",
-				       ", and that is lossless" },
-		[BASIS_POLICY] = { "that is the policy's choice", ", and lossless" },
-		[BASIS_ONLY_LOSSLESS] = { "that is the only lossless one", "" },
+				       ", and that priority has PFC" },
+		[BASIS_POLICY] = { "that is the policy's choice", ", and that priority has PFC" },
+		[BASIS_ONLY_LOSSLESS] = { "that is the only priority with PFC", "" },
 		[BASIS_NONE_LOSSLESS] = { "that is the policy's choice",
-					  ", but it is not lossless" },
+					  ", but that priority has no PFC" },
 		[BASIS_HOST_MARK] = { "the host's own marks lead there", "" },
 		[BASIS_PARENT] = { "the function's physical port has it there", "" },
 	};
 
-	return text_of("RoCE is on priority %u: %s%s.", roce.priority, bases[roce.basis].cause,
+	return text_of("RoCE belongs on priority %u: %s%s.", roce.priority, bases[roce.basis].cause,
 		       endpoint_goes_by_pfc(self) ? bases[roce.basis].with_pfc : "");
 }
 

@@ -51,7 +51,7 @@ void commitment_pass_time(struct commitment *c, msec_t now)
 			c->change[group].stage == STAGE_BEGUN ? WAIVED_ONCE_BEGUN : 0;
 }
 
-/* The change stays begun, but now leads back to where it started. */
+/* Turns a half-made change round, so that its next writes undo the earlier ones. */
 static void turn_back(struct commitment *c, enum group group)
 {
 	goal_take(&c->goal, &c->before, group_items(group));
@@ -140,7 +140,7 @@ void commitment_admit(struct commitment *c, const struct goal *wanted, struct pl
 	take(c, wanted, nic, fresh);
 }
 
-/* A first set-up has no way back, since that would leave the NIC lossy. */
+/* A first set-up is never undone halfway, since that would leave the NIC lossy. */
 void commitment_redirect(struct commitment *c, item_set news)
 {
 	for_each_group(group) {

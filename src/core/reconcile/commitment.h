@@ -24,8 +24,8 @@ struct commitment {
 	struct goal before; /* of the groups that are being changed */
 	struct progress {
 		uint8_t stage;
-		bool redirected; /* `dcbctl apply` gave a begun change a goal that no write has
-				    served yet */
+		bool redirected; /* `dcbctl apply` gave it a new goal, and nothing is written since
+				  */
 		uint16_t waived; /* the hindrances that do not apply to this change */
 	} change[GROUP_COUNT];
 	msec_t applied_until; /* when what `dcbctl apply` has waived applies again */
@@ -49,7 +49,7 @@ void commitment_force(struct commitment *c, enum group group, unsigned hindrance
 void commitment_begin(struct commitment *c, enum nic_item item, const struct goal *reading);
 /* Whether RoCE is halfway through a move that nobody forced, and new jobs get the old mark. */
 bool commitment_strands_jobs(const struct commitment *c, struct planning nic);
-/* Whether RoCE's change has begun, and the way back interrupts nothing. */
+/* Whether RoCE's change has begun, and undoing it would interrupt nothing. */
 bool commitment_can_retreat(const struct commitment *c, struct planning nic);
 void commitment_retreat(struct commitment *c);
 /* Commits to the values of `reading` for those of these items that have no value yet. */

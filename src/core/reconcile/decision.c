@@ -32,7 +32,7 @@ static void judge_news(const struct decision_inputs *in, const struct plan *plan
 	}
 }
 
-/* Unless RoCE is to move, shares and entries need not wait with the rest of their group. */
+/* Unless RoCE is to move, harmless ETS shares and entries are written while their group is held. */
 static void admit_harmless_parts(const struct decision_inputs *in, item_set news,
 				 struct decision *decision)
 {

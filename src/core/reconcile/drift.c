@@ -153,7 +153,10 @@ static void note_speed(struct reconcile *r, const struct endpoint *self, uint32_
 		r->ledger.stale |= ITEM_BIT(ITEM_HEADROOM);
 }
 
-/* A NIC that had the defaults anyway shows nothing of a reset, but has lost its entries. */
+/*
+ * If the NIC already had the default values, no readback shows a reset, but the hardware has lost
+ * its application entries all the same.
+ */
 static bool reset_unseen(const struct reconcile *r, const struct endpoint *self,
 			 const struct nic_state *state)
 {
@@ -191,7 +194,9 @@ void reconcile_readback(struct reconcile *r, const struct reconcile_inputs *in,
 	r->read_at = earlier(r->read_at, now + read_interval(r, &in->self, now));
 	if (in->events.cause != CAUSE_TOOL && in->self.link->up)
 		r->reset_suspected = false;
-	/* This reading may have taken the place of the one that a link-up calls for. */
+	/*
+	 * A reading after another tool's write cannot rule out a reset, so another follows at once.
+	 */
 	if (r->reset_suspected && in->self.link->up)
 		r->read_at = now;
 	if (in->events.cause == CAUSE_RESET)

@@ -44,7 +44,9 @@ msec_t pace_round_due(const struct pace *pace)
 				  pace->first_change_at + DEBOUNCE_TIME_MAX);
 	msec_t paid = pace->paid_due ? later(quiet_at, token_at(pace)) : NEVER;
 
-	/* A free round must not carry out a change that is still settling. */
+	/*
+	 * A round that skips the rate limit must not write a peer's change before that has settled.
+	 */
 	if (!pace->free_due || (pace->paid_due && !pace->starved))
 		return paid;
 	return earlier(pace->free_at, paid);

@@ -66,7 +66,7 @@ static bool add_placeholder(const struct app_plan *a)
 
 static bool is_stale(const struct app_plan *a, struct app_entry entry)
 {
-	/* RoCE has one place, whoever has added an entry for another. */
+	/* An entry that puts RoCE on another priority must go, even if another tool added it. */
 	bool misplaces_roce =
 		entry_names_roce(entry) && app_set_find(&a->fitted, entry.selector, entry.protocol);
 

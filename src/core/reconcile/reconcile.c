@@ -162,7 +162,7 @@ void reconcile_overtake(struct reconcile *r, const struct reconcile_inputs *in, 
 	reconcile_drop_round(r, now);
 	pace_change(&r->pace, now);
 	bounces_prolong_stop(&r->bounces, now);
-	/* The limit on rounds must not leave a change half made. */
+	/* The rate limit must not leave a change half made. */
 	if (interrupted && commitment_items_at(r->commitment, STAGE_BEGUN))
 		pace_free_round(&r->pace, now + DEBOUNCE_TIME);
 }
@@ -184,8 +184,8 @@ static void check_round(struct reconcile *r, const struct reconcile_inputs *in, 
 }
 
 /*
- * The back-off and the limit on rounds outlast a short wait. Otherwise two failing members of a
- * bond would take turns for ever.
+ * The back-off and the rate limit outlast a short wait. Otherwise two failing members of a bond
+ * would take turns for ever.
  */
 static bool only_waits(const struct decision *decision)
 {
@@ -348,14 +348,16 @@ void reconcile_apply(struct reconcile *r, const struct reconcile_inputs *in, mse
 	r->save_urgent = true;
 }
 
-/* What the NIC has been given by hand is no loss to make good, so the gate judges its end as a
- * change. */
+/*
+ * Values that were set by hand during a pause are not drift. Overwriting them is a new change,
+ * which must pass the gate.
+ */
 void reconcile_set_hands(struct reconcile *r, const struct reconcile_inputs *in, enum hands hands,
 			 msec_t now)
 {
 	static const char *const deeds[HANDS_COUNT] = {
 		[HANDS_ON] = "writing is resumed",
-		[HANDS_ROLLING_BACK] = "a rollback is asked for",
+		[HANDS_ROLLING_BACK] = "a rollback was requested",
 		[HANDS_OFF] = "writing is paused",
 		[HANDS_TESTING] = "writing is paused for a selftest",
 	};

@@ -77,7 +77,10 @@ struct upkeep reconcile_upkeep(const struct reconcile *r, const struct endpoint 
 				.drifted = r->drifted };
 }
 
-/* Whether the limit on bounces applies. It spares a dead link, unless a tool fights our writes. */
+/*
+ * Whether the limit on bounces applies. It does not while the link is down, unless another tool
+ * keeps undoing our writes.
+ */
 static bool is_limited(const struct reconcile *r, const struct reconcile_inputs *in, bool link_live,
 		       msec_t now)
 {
@@ -129,7 +132,7 @@ static bool moves_roce(const struct reconcile *r, const struct goal *wanted)
 			     (struct app_entry){ SELECTOR_UDP, r->roce.priority, ROCE_V2_PORT }));
 }
 
-/* Whether the port's use is `use` while a half-done move would strand a job that starts. */
+/* Whether the port's use is `use` while RoCE is half moved, so that a new job would be lossy. */
 static bool move_meets(const struct reconcile *r, const struct endpoint *self, enum use_state use,
 		       msec_t now)
 {

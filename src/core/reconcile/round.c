@@ -12,8 +12,10 @@ static bool setting_was_taken(const struct nic_write *write, const struct nic_se
 	struct nic_write present = setting_of(after, write->item);
 	struct nic_write written = *write;
 
-	/* The functions that it stood for have gone, or now count under another item. No reading
-	 * shows the former values. */
+	/*
+	 * Two kinds of item may rightly be absent from the readback: one whose SR-IOV functions
+	 * have gone or now count under another item, and one that restores former values.
+	 */
 	if (!(after->has & ITEM_BIT(write->item)))
 		return item_at(write->item)->via >= VIA_FUNCTIONS;
 	if (write->item == ITEM_BUFFERS)

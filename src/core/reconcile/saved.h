@@ -1,4 +1,4 @@
-/* What the care of a NIC must remember across a restart. */
+/* What the reconciler must remember across a restart. */
 #ifndef CORE_RECONCILE_SAVED_H
 #define CORE_RECONCILE_SAVED_H
 

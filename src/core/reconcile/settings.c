@@ -12,7 +12,10 @@ bool setting_available(const struct nic_state *nic, const struct driver *driver,
 	return nic->settings.has & ITEM_BIT(item);
 }
 
-/* The NIC's classes may not be the policy's. One is limited if all its priorities are, alike. */
+/*
+ * The NIC's classes may not be the policy's. A class gets a rate limit only if all its priorities
+ * have the same one.
+ */
 static struct rates rates_by_class(const struct rates *by_priority, const struct ets_tables *ets,
 				   const struct driver *driver)
 {

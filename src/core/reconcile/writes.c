@@ -183,8 +183,9 @@ static void count_interruptions(struct reconcile *r, const struct endpoint *self
 }
 
 /*
- * Learns from a write that has dropped the link unforeseen. A later loss is blamed only on a write
- * that went without a survey, and only if the link had settled: a bad cable also drops it.
+ * Records that a write which was thought harmless has dropped the link. A later loss is blamed only
+ * on a write that went without a survey, and only if the link had settled: a bad cable also drops
+ * it.
  */
 static void learn(struct reconcile *r, const struct endpoint *self, const struct nic_write *write,
 		  msec_t now)

@@ -355,7 +355,8 @@ static void clear(const struct call *call)
 	json_t *list;
 
 	if (json_array_size(call->request->ports) == 0 && !flag_of(call->request->json, "all")) {
-		client_fail(call->client, "bad-request", "name the ports whose faults are mended");
+		client_fail(call->client, "bad-request",
+			    "name the ports whose faults are repaired");
 		return;
 	}
 	list = json_array();

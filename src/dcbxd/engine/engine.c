@@ -48,7 +48,7 @@ static void become_ready(struct engine *engine)
 		ports += engine_port_at(engine, i) != NULL;
 	if (ports == 0)
 		log_line(engine->log, LEVEL_WARNING,
-			 "no port matches the policy yet; a glob takes only physical ports that "
+			 "no port matches the policy yet; a glob matches only physical ports that "
 			 "can do DCB or RoCE");
 	reload_log_warnings(engine);
 	log_line(engine->log, LEVEL_INFO, PACKAGE_STRING " is ready, on %zu port%s", ports,

@@ -39,7 +39,8 @@ static struct text obstacle(const struct choice *chosen, const struct engine_por
 	struct text name = text_escaped(port.self.link->name);
 
 	if (port.upkeep.hands == HANDS_TESTING)
-		return text_of("a selftest has %s; if that was killed, run 'dcbctl pause %s' first",
+		return text_of("a selftest is running on %s; if that was killed, run 'dcbctl pause "
+			       "%s' first",
 			       name.s, name.s);
 	if (port.upkeep.has_written && policy_read_only(port.self.policy))
 		return text_of("the policy no longer lets dcbxd write to %s; run 'dcbctl pause', "

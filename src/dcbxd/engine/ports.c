@@ -44,7 +44,9 @@ static bool reconsider(struct engine *engine, struct link *link, bool reloaded)
 	bool changed;
 
 	if (link->info.leader != leader)
-		release(link, true, "another function speaks for its wire now; starting afresh");
+		release(link, true,
+			"another function now sends LLDP on its cable, so negotiation starts "
+			"again");
 	wire_follow(link, leader);
 	changed = !link->managed;
 	if (!link_policy(engine, &engine->config, link, &policy)) {
@@ -106,7 +108,8 @@ static void tell_port(struct engine *engine, struct link *link)
 	if (mac_compare(before->mac, link->info.mac) != 0 ||
 	    before->can_dcb != link->info.can_dcb ||
 	    link_is_vf(before) != link_is_vf(&link->info)) {
-		release(link, true, "its address or driver has changed; starting afresh");
+		release(link, true,
+			"its address or driver has changed, so negotiation starts again");
 		return;
 	}
 	if (before->up != link->info.up || before->mtu != link->info.mtu ||

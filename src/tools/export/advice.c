@@ -112,20 +112,20 @@ static bool is_dead_rail(const struct reported_port *port, const struct reported
 static void advise_purpose(struct advice *advice, const struct reported_port *port,
 			   const struct reported_port *model, const struct reported_ports *all)
 {
-	const char *sign =
-		is_dead_rail(port, model) ? "the ports of its kind do" : sign_of_roce(port);
+	const char *sign = is_dead_rail(port, model)
+				   ? "the ports with the same driver and a similar name do"
+				   : sign_of_roce(port);
 	struct text *why = &advice->why[WHY_PURPOSE];
 
 	advice->purpose = PURPOSE_PLAIN;
 	if (is_management(port, all)) {
 		advice->role = "management";
-		text_add(why, "It holds a default route, so it is taken for a management port. It "
+		text_add(why, "It has a default route, so it is taken for a management port. It "
 			      "speaks plain LLDP, and nothing is written to it.");
 	} else if (sign) {
 		advice->purpose = PURPOSE_ROCE;
 		text_add(why, "It carries RoCE: %s.%s", sign,
-			 port->default_route ? " It also holds a default route, so take care."
-					     : "");
+			 port->default_route ? " It also has a default route, so take care." : "");
 	} else if (port->link_up) {
 		text_add(why, "Nothing says that it carries RoCE. It speaks plain LLDP, and "
 			      "nothing is written to it.");
@@ -158,7 +158,7 @@ static void advise_role(struct advice *advice, const struct reported_port *port,
 	else if (strncmp(port->name, "stor", strlen("stor")) == 0)
 		reason = "its name says so";
 	else if (advice->speed && advice->speed < top_speed(all, all))
-		reason = "it is of another kind than the fastest ports";
+		reason = "it and the ports like it are slower than the fastest ports";
 	advice->role = *port->role ? port->role : reason ? "storage" : "compute";
 	if (reason && !*port->role)
 		text_add(&advice->why[WHY_PURPOSE], " It is taken for storage, because %s.",
@@ -182,7 +182,7 @@ static void note_sickness(struct advice *advice, const struct unit *unit,
 	}
 	if (why->len)
 		text_add(why, "That is taken for a fault, so 'dcbctl check' fails until it is "
-			      "mended. If it is meant, change this section.");
+			      "repaired. If it is meant, change this section.");
 }
 
 static void advise_firmware(struct advice *advice, const struct reported_port *port)
@@ -220,8 +220,8 @@ static void advise_expectations(struct advice *advice, const struct unit *unit)
 	}
 	if (!named || advice->peers.len >= GLOBS_SIZE)
 		advice->peers = (struct text){ 0 };
-	text_add(&advice->why[WHY_EXPECT],
-		 "It is expected to keep its present neighbour, and the speed of its kind.");
+	text_add(&advice->why[WHY_EXPECT], "It is expected to keep its present neighbour, and the "
+					   "speed of the ports like it.");
 }
 
 static void advise_like(struct advice *advice, const struct reported_port *port,

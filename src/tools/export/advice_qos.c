@@ -133,8 +133,9 @@ static struct text describe_offer(const struct advice *advice, const struct repo
 			"The switch has PFC off, so RoCE cannot be lossless until that changes.");
 	return text_of("The switch offers PFC on %s, with RoCE on priority %u.%s",
 		       describe_priorities(port->peer.pfc).s, advice->priority,
-		       advice->lossless ? " The guards refuse an offer with other priorities."
-					: "");
+		       advice->lossless
+			       ? " 'require' and 'allow' refuse an offer with other priorities."
+			       : "");
 }
 
 void advise_qos(struct advice *advice, const struct reported_port *port, const char *chosen)

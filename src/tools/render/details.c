@@ -330,7 +330,7 @@ static void render_head(struct page *page, const struct reported_port *port)
 	size_t i;
 
 	page_print(page, STYLE_HEADING, "%s: ", port->name);
-	page_print(page, state_style(port->state), "%s", port->state);
+	page_print(page, state_style(port->state), "%s", state_word(port->state));
 	page_print(page, STYLE_PLAIN, ", link %s", port->link_up ? "up" : "down");
 	if (*port->role)
 		page_print(page, STYLE_PLAIN, ", role %s", port->role);

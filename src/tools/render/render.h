@@ -38,5 +38,6 @@ void render_verdict(struct page *page, const struct reported_port *port);
 void render_functions(struct page *page, const json_t *functions);
 struct text describe_functions(const json_t *functions);
 enum style state_style(const char *state);
+const char *state_word(const char *state);
 
 #endif

@@ -23,6 +23,13 @@ enum style state_style(const char *state)
 	return STYLE_WARNING;
 }
 
+/* JSON has called this state "held" since 0.1.0, but to a reader that word means a blocked write.
+ */
+const char *state_word(const char *state)
+{
+	return strcmp(state, "held") == 0 ? "last-seen" : state;
+}
+
 void render_each(struct page *page, const json_t *ports,
 		 void (*render)(struct page *page, const struct reported_port *port))
 {
@@ -55,7 +62,7 @@ static const char *state_cell(const struct reported_port *port, bool stalled)
 	return (port->errors > 0 || number_of(port->json, "errors") > 0) &&
 			       state_style(port->state) != STYLE_BAD
 		       ? "error"
-		       : port->state;
+		       : state_word(port->state);
 }
 
 /* Below an empty line, so that the table is still all that a script gets before that. */

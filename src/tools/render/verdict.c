@@ -34,7 +34,7 @@ static void print_name(struct line *line, const char *name)
 	fputs(line->started ? " " : "", line->out);
 	line->started = true;
 	for (; *name; name++)
-		fputc(strchr(PLAIN_CHARACTERS, *name) ? *name : '_', line->out);
+		fputc(strchr(PLAIN_CHARACTERS "*?[]", *name) ? *name : '_', line->out);
 }
 
 /* A cause is listed at the level of the worst of its consequences, and they follow it. */

@@ -13,7 +13,8 @@ struct verdict_counts verdict_count(const json_t *reply);
 bool verdict_passes(struct verdict_counts counts, enum level fail_on);
 /*
  * "rail0:link-down,peer-silent rail1:wrong-peer", errors and causes first, or "ok". It has only
- * ids and port names, in characters that mean nothing to a shell, and no newline.
+ * ids, port names and the policy's globs. None of its characters can quote, substitute or end a
+ * shell's command.
  */
 void verdict_print(FILE *out, const json_t *reply, enum level fail_on);
 struct text verdict_text(const json_t *reply, enum level fail_on);

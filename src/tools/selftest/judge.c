@@ -83,7 +83,7 @@ struct trial trial_judge(const struct driver *driver, const struct nic_write *wr
 	else if (seen.dropped)
 		trial.outcome = text_of("the link was down for %ju ms", (uintmax_t)trial.outage);
 	else if (write->bounce != BOUNCE_NONE)
-		trial.outcome = text_of(
-			"the link stayed up; to be safe, dcbxd keeps such a write from jobs");
+		trial.outcome = text_of("the link stayed up; to be safe, dcbxd still holds such a "
+					"write during a job");
 	return trial;
 }

@@ -184,8 +184,9 @@ static void try_policy(struct run *run, const char *keys)
 	}
 	view = port_view(run->port);
 	if (going && decision_held(view.upkeep.decision) & view.upkeep.decision->differences)
-		run->result.cut_short = text_of(
-			"the gate held %s", describe_items(view.upkeep.decision->differences).s);
+		run->result.cut_short =
+			text_of("these writes were held as unsafe: %s",
+				describe_items(view.upkeep.decision->differences).s);
 }
 
 /* Whatever would hold a change, the port must not be left as the test has it. */

@@ -212,7 +212,7 @@ TEST(later_keys_and_lists_replace_earlier_ones)
 	assert_true(p.tx_hold == 8 && p.tx_interval == 5 && p.peer_grace == GRACE_FOREVER);
 	assert_true(p.willing[FEATURE_PFC] && !p.willing[FEATURE_ETS] && !p.willing[FEATURE_APP]);
 	assert_text(describe_value(&p.local, FEATURE_PFC), "none");
-	assert_text(describe_ets(&p.local.ets), "tc0 100% {0-5,7}, tc2 strict {6}");
+	assert_text(describe_ets(&p.local.ets), "tc0 100% (prio 0-5,7), tc2 strict (prio 6)");
 	assert_text(describe_apps(&p.local.app),
 		    "tcp 3260 (iSCSI) -> 5, udp 4791 (RoCEv2) -> 3, dscp 25 -> 3");
 	policy_clear(&p);

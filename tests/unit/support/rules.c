@@ -86,11 +86,10 @@ void rules_reload(struct world *w, struct member *m, bool changed)
 
 static unsigned listed_priority(const char *write)
 {
-	if (strcmp(write, "PFC none") == 0)
+	if (strcmp(write, "PFC off") == 0)
 		return BIT(PRIORITY_COUNT);
-	return strncmp(write, "PFC ", 4) == 0 && write[4] >= '0' && write[4] <= '7'
-		       ? BIT(write[4] - '0')
-		       : 0;
+	return strncmp(write, "PFC on priorit", 14) == 0 ? BIT(*strpbrk(write, "01234567") - '0')
+							 : 0;
 }
 
 static unsigned priorities_of(uint8_t pfc)

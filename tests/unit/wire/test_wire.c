@@ -88,7 +88,7 @@ TEST(every_tlv_decodes)
 	assert_text(label_chassis_id(pdu.chassis_id), "02:00:00:00:00:01");
 	assert_true(pdu.ttl == 121 && pdu.ets_config.willing && pdu.ets_config.max_tcs == 8);
 	assert_text(describe_ets(&pdu.ets_recommendation),
-		    "tc0 40% {0-2,4,5,7}, tc1 60% {3}, tc2 strict {6}");
+		    "tc0 40% (prio 0-2,4,5,7), tc1 60% (prio 3), tc2 strict (prio 6)");
 	assert_true(pdu.pfc.willing && !pdu.pfc.mbc && pdu.pfc.cap == 8);
 	assert_int_equal(pdu.app_count, 5);
 	assert_text(describe_app(pdu.app[0]), "ethertype 0x8915 (RoCEv1) -> 3");

@@ -164,7 +164,7 @@ enum status switch_ports_agree(const struct reported_ports *ports)
 			if (clash(&ports->list[j], &ports->list[i]))
 				return cli_fail(STATUS_FAILED,
 						"%s and %s face one switch and differ, but many of "
-						"its settings hold for all ports; name one",
+						"its settings apply to all ports; name one",
 						ports->list[j].name, ports->list[i].name);
 		}
 	}

@@ -5,8 +5,8 @@
 #include "support/bench.h"
 #include "support/unit.h"
 
-#define NVIDIA_AS_IS "tc0 50% {0-2,4,5,7}, tc3 50% {3}, tc6 strict {6}"
-#define NVIDIA_COMPACT "tc0 50% {0-2,4,5,7}, tc1 50% {3}, tc2 strict {6}"
+#define NVIDIA_AS_IS "tc0 50% (prio 0-2,4,5,7), tc3 50% (prio 3), tc6 strict (prio 6)"
+#define NVIDIA_COMPACT "tc0 50% (prio 0-2,4,5,7), tc1 50% (prio 3), tc2 strict (prio 6)"
 
 /* "+dscp26:3 ets~ pfc!": '!' is foretold to interrupt traffic, and '~' may. */
 static void summarise(struct text *text, const struct nic_write *w)
@@ -127,16 +127,18 @@ TEST(tables_are_fitted)
 	} cases[] = {
 		{ "mlx5_core", 8, true, ETS_NVIDIA, NVIDIA_AS_IS },
 		{ "mlx5_core", 8, false, cumulus,
-		  "tc0 48% {0-2,4,5,7}, tc3 50% {3}, tc5 2% {}, tc6 strict {6}" },
+		  "tc0 48% (prio 0-2,4,5,7), tc3 50% (prio 3), tc5 2% (prio none), tc6 strict "
+		  "(prio 6)" },
 		{ "ixgbe", 4, false, ETS_NVIDIA, NVIDIA_COMPACT },
 		{ "i40e", 8, false, ETS_NVIDIA, NVIDIA_COMPACT },
-		{ "ice", 8, false, cumulus, "tc0 49% {0-2,4,5,7}, tc1 51% {3}, tc2 strict {6}" },
+		{ "ice", 8, false, cumulus,
+		  "tc0 49% (prio 0-2,4,5,7), tc1 51% (prio 3), tc2 strict (prio 6)" },
 		{ "ice", 8, true, starved,
-		  "tc0 1% {0}, tc1 1% {1}, tc2 1% {2}, tc3 93% {3}, tc4 1% {4}, tc5 1% {5}, tc6 1% "
-		  "{6}, tc7 1% {7}" },
-		{ "hns3", 8, false, starved, "tc0 1% {0-2,4-7}, tc1 99% {3}" },
-		{ "hns3", 8, false, above, "tc0 50% {0-2,4-7}, tc1 50% {3}" },
-		{ "new", 8, false, starved, "tc0 0% {0-2,4-7}, tc1 100% {3}" },
+		  "tc0 1% (prio 0), tc1 1% (prio 1), tc2 1% (prio 2), tc3 93% (prio 3), tc4 1% "
+		  "(prio 4), tc5 1% (prio 5), tc6 1% (prio 6), tc7 1% (prio 7)" },
+		{ "hns3", 8, false, starved, "tc0 1% (prio 0-2,4-7), tc1 99% (prio 3)" },
+		{ "hns3", 8, false, above, "tc0 50% (prio 0-2,4-7), tc1 50% (prio 3)" },
+		{ "new", 8, false, starved, "tc0 0% (prio 0-2,4-7), tc1 100% (prio 3)" },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {

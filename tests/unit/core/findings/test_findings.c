@@ -314,7 +314,8 @@ TEST(a_fix_does_not_lead_to_the_next_finding)
 		  BIT(4),
 		  { SELECTOR_DSCP, 3, 26 },
 		  "pfc-mismatch",
-		  "Change the switch port: the policy's guards rule its value out." },
+		  "Change the switch port: the policy's 'require' or 'allow' rules its value "
+		  "out." },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {

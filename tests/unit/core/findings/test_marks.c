@@ -215,7 +215,7 @@ TEST(a_tos_that_is_lossless_only_at_this_end_is_an_error)
 		bench_hear_for(b, with_app(with_pfc(FROM(SWITCH), BIT(3)), DSCP(24, 1)),
 			       SECONDS(10));
 		assert_contains(finding_of(b, "tos-lossy").evidence.s,
-				"but the switch on a lossy one");
+				"but the switch puts it on a lossy one");
 		bench_free(b);
 	}
 }
@@ -309,7 +309,20 @@ TEST(congestion_control_is_unknown_until_the_nic_has_reacted_to_a_cnp)
 	bench_free(b);
 }
 
-RUN_TESTS(CASE(the_step_that_leads_to_a_lossy_priority_is_the_error),
+TEST(the_reason_for_roces_priority_does_not_claim_that_its_packets_are_there)
+{
+	struct bench *b = running((struct host_set_up){
+		"mlx5_core", "profile = roce  roce { trust = pcp }", 0, false, 0, UNTAGGED });
+
+	assert_non_null(strstr(finding_of(b, "pcp-without-vlan").evidence.s, "lossy priority 0"));
+	assert_text(describe_roce_basis(&VIEW(b)->self, port_roce(VIEW(b))),
+		    "RoCE belongs on priority 3: that is the policy's choice, and that priority "
+		    "has PFC.");
+	bench_free(b);
+}
+
+RUN_TESTS(CASE(the_reason_for_roces_priority_does_not_claim_that_its_packets_are_there),
+	  CASE(the_step_that_leads_to_a_lossy_priority_is_the_error),
 	  CASE(the_chain_says_the_path_and_what_it_could_not_read),
 	  CASE(a_lossy_tos_is_an_error_while_its_write_is_held),
 	  CASE(a_tos_that_is_lossless_only_at_this_end_is_an_error),

@@ -94,6 +94,11 @@ TEST(a_rail_is_compared_with_those_of_its_kind_from_the_start)
 		if (bench_finds(own, "no-route") != cases[i].lacks ||
 		    bench_finds(other, "no-route"))
 			fail_msg("case %zu", i);
+		/* The other port may be for management, so it is not called a rail. */
+		if (cases[i].lacks &&
+		    !strstr(found(own, FINDING_NO_ROUTE).evidence.s,
+			    "although eth0 has one. The two are compared because"))
+			fail_msg("case %zu: %s", i, found(own, FINDING_NO_ROUTE).evidence.s);
 		host_clear(&host);
 		bench_free(other);
 		bench_free(own);

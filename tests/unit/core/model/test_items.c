@@ -80,6 +80,32 @@ TEST(each_key_reaches_the_card_and_the_root_process_takes_nothing_beyond_its_ran
 	}
 }
 
-RUN_TESTS(CASE(every_descriptor_is_whole),
+TEST(a_write_reads_as_the_object_of_a_sentence)
+{
+	const struct app_entry entry = { SELECTOR_DSCP, 3, 26 };
+	const struct {
+		struct nic_write write;
+		const char *words;
+	} cases[] = {
+		{ { ITEM_NO_PRIORITY_TAG, .number = 1 }, "VLAN 0 tag suppression on" },
+		{ { ITEM_NO_PRIORITY_TAG, .number = 0 }, "VLAN 0 tag suppression off" },
+		{ { ITEM_HEADROOM },
+		  "the same PFC (off), so that the driver recomputes its headroom" },
+		{ { ITEM_PFC, .pfc = 0x18 }, "PFC on priorities 3,4" },
+		{ { ITEM_ECN_RP, .number = 0x08 }, "ECN reaction on priority 3" },
+		{ { ITEM_BOND_MTU, .number = 9000 }, "MTU 9000 for the bond" },
+		{ { ITEM_APP, .remove = true, .app = entry },
+		  "the removal of the entry for dscp 26 (AF31) on priority 3" },
+		{ { ITEM_ETS, .ets = { .prio_tc = { 1 }, .tc_tsa = { TSA_VENDOR, TSA_VENDOR } } },
+		  "ETS: vendor-specific scheduling of priorities 0-7 in classes 1,0,0,0,0,0,0,0" },
+		{ { ITEM_ETS, .ets = { .prio_tc = { 1 }, .tc_tsa = { TSA_STRICT, TSA_VENDOR } } },
+		  "ETS: tc0 strict (prio 1-7), tc1 vendor-specific (prio 0)" },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++)
+		assert_text(describe_write(&cases[i].write), cases[i].words);
+}
+
+RUN_TESTS(CASE(every_descriptor_is_whole), CASE(a_write_reads_as_the_object_of_a_sentence),
 	  CASE(a_knob_has_a_driver_and_a_drivers_knob_a_descriptor),
 	  CASE(each_key_reaches_the_card_and_the_root_process_takes_nothing_beyond_its_range))

@@ -106,10 +106,10 @@ TEST(groups_become_classes_and_back)
 		const char *classes;
 	} cases[] = {
 		{ { .pgid = { 2, 2, 2, 5, 2, 2, 15, 15 }, .percent = { 0, 0, 30, 0, 0, 70 } },
-		  "tc0 30% {0-2,4,5}, tc1 70% {3}, tc2 strict {6,7}" },
+		  "tc0 30% (prio 0-2,4,5), tc1 70% (prio 3), tc2 strict (prio 6,7)" },
 		{ { .pgid = { 0, 0, 0, 1 }, .percent = { 20, 60, 20 } },
-		  "tc0 25% {0-2,4-7}, tc1 75% {3}" },
-		{ { .pgid = { 15, 15, 15, 15, 15, 15, 15, 15 } }, "tc0 strict {0-7}" },
+		  "tc0 25% (prio 0-2,4-7), tc1 75% (prio 3)" },
+		{ { .pgid = { 15, 15, 15, 15, 15, 15, 15, 15 } }, "tc0 strict (prio 0-7)" },
 	};
 	struct cee_groups groups;
 	struct ets_tables ets;

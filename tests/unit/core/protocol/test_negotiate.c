@@ -77,7 +77,7 @@ TEST(an_invalid_table_is_refused_and_the_last_good_one_stays)
 		bench_hear_for(b, with_pfc(with_ets(FROM(SWITCH), cases[i].ets), BIT(3)),
 			       SECONDS(200));
 		assert_text(in_force(b, FEATURE_ETS),
-			    "tc0 10% {0-2,4,5,7}, tc1 80% {3}, tc2 10% {6}");
+			    "tc0 10% (prio 0-2,4,5,7), tc1 80% (prio 3), tc2 10% (prio 6)");
 		assert_text(in_force(b, FEATURE_PFC), "3");
 		assert_contains(
 			describe_reason(VIEW(b)->negotiation, &VIEW(b)->self, FEATURE_ETS).s,
@@ -96,9 +96,10 @@ TEST(class_15_becomes_a_strict_class_and_all_strict_is_valid)
 	bench_hear(b, with_ets(FROM(SWITCH), (struct ets_tables){ { 0, 0, 0, 1, 0, 0, 15, 15 },
 								  { 50, 50 },
 								  { E, E } }));
-	assert_text(in_force(b, FEATURE_ETS), "tc0 50% {0-2,4,5}, tc1 50% {3}, tc2 strict {6,7}");
+	assert_text(in_force(b, FEATURE_ETS),
+		    "tc0 50% (prio 0-2,4,5), tc1 50% (prio 3), tc2 strict (prio 6,7)");
 	bench_hear(b, with_ets(FROM(SWITCH), (struct ets_tables){ .prio_tc[7] = 1 }));
-	assert_text(in_force(b, FEATURE_ETS), "tc0 strict {0-6}, tc1 strict {7}");
+	assert_text(in_force(b, FEATURE_ETS), "tc0 strict (prio 0-6), tc1 strict (prio 7)");
 	bench_free(b);
 }
 
@@ -114,7 +115,8 @@ TEST(a_configuration_alone_is_adopted_only_on_request)
 	assert_contains(describe_reason(VIEW(b)->negotiation, &VIEW(b)->self, FEATURE_ETS).s,
 			"no Recommendation");
 	bench_reload(b, "ets { follow-configuration = true }");
-	assert_text(in_force(b, FEATURE_ETS), "tc0 50% {0-2,4,5,7}, tc3 50% {3}, tc6 strict {6}");
+	assert_text(in_force(b, FEATURE_ETS),
+		    "tc0 50% (prio 0-2,4,5,7), tc3 50% (prio 3), tc6 strict (prio 6)");
 	bench_free(b);
 }
 
@@ -124,7 +126,7 @@ TEST(the_recommendation_is_the_policys_even_after_adopting)
 
 	bench_hear(b, with_ets(FROM(SWITCH), ETS_10_80_10));
 	assert_int_equal(b->sent.ets_config.tables.tc_bw[1], 80);
-	assert_text(describe_ets(&b->sent.ets_recommendation), "tc0 100% {0-7}");
+	assert_text(describe_ets(&b->sent.ets_recommendation), "tc0 100% (prio 0-7)");
 	bench_free(b);
 }
 

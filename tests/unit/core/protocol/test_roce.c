@@ -45,12 +45,14 @@ TEST(roces_priority_and_dscp)
 TEST(a_profile_gives_its_share_and_any_key_beats_it)
 {
 	static const char *const cases[][3] = {
-		{ "profile = roce", "3", "tc0 50% {0-2,4,5,7}, tc1 50% {3}, tc2 strict {6}" },
+		{ "profile = roce", "3",
+		  "tc0 50% (prio 0-2,4,5,7), tc1 50% (prio 3), tc2 strict (prio 6)" },
 		{ "profile = roce-mixed roce { cnp-priority = 7 }", "3",
-		  "tc0 70% {0-2,4-6}, tc1 30% {3}, tc2 strict {7}" },
+		  "tc0 70% (prio 0-2,4-6), tc1 30% (prio 3), tc2 strict (prio 7)" },
 		{ "pfc { priorities = 5 } profile = roce-training", "5",
-		  "tc0 20% {0-4,7}, tc1 80% {5}, tc2 strict {6}" },
-		{ "profile = roce ets { class 0 { bandwidth = 100 } }", "3", "tc0 100% {0-7}" },
+		  "tc0 20% (prio 0-4,7), tc1 80% (prio 5), tc2 strict (prio 6)" },
+		{ "profile = roce ets { class 0 { bandwidth = 100 } }", "3",
+		  "tc0 100% (prio 0-7)" },
 		{ "roce {}", "unset", "unset" },
 	};
 
