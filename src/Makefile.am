@@ -115,6 +115,7 @@ libtools_a_SOURCES = \
 	src/tools/render/verdict.c src/tools/render/verdict.h \
 	src/tools/render/writes.c \
 	src/tools/replay/capture_file.c src/tools/replay/capture_file.h \
+	src/tools/replay/cuts.c src/tools/replay/cuts.h \
 	src/tools/replay/formats.c src/tools/replay/formats.h \
 	src/tools/replay/pauses.c src/tools/replay/pauses.h \
 	src/tools/replay/pcapng.c src/tools/replay/pcapng.h \

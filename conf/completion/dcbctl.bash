@@ -45,7 +45,7 @@ _dcbctl_options() {
 	reload) _dcbctl_words --dry-run --config ;;
 	suggest) _dcbctl_words --profile ;;
 	probe) _dcbctl_words --flows --dscp --timeout ;;
-	replay) _dcbctl_words --config --as --port --driver --dscp ;;
+	replay) _dcbctl_words --config --as --port --driver --dscp --fail-on ;;
 	export) _dcbctl_words --write --watch --no-gid-index ;;
 	import) _dcbctl_words --port ;;
 	capture) _dcbctl_words --write ;;

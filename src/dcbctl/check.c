@@ -80,23 +80,21 @@ static enum status ask_check(const struct cli *cli, json_t **reply)
 enum status run_check(struct cli *cli)
 {
 	static const char *const formats[] = { "text", "brief", "nagios", NULL };
-	static const char *const levels[] = { "warning", "error", NULL };
 	json_t *reply = NULL;
 	size_t format;
-	size_t level;
+	enum level fail_on;
 	enum status status = cli_choice("format", cli->flag[FLAG_FORMAT], formats, &format);
 
 	if (status != STATUS_DONE)
 		return status;
-	status = cli_choice("fail-on", cli->flag[FLAG_FAIL_ON], levels, &level);
+	status = cli_fail_on(cli, &fail_on);
 	if (status == STATUS_DONE && format != FORMAT_TEXT && cli->flag[FLAG_JSON])
 		status = cli_fail(STATUS_USAGE, "--json and --format exclude each other");
 	if (status == STATUS_DONE && format != FORMAT_TEXT && cli->flag[FLAG_EXPLAIN])
 		status = cli_fail(STATUS_USAGE, "--explain and --format exclude each other");
 	if (status == STATUS_DONE)
 		status = ask_check(cli, &reply);
-	status = status == STATUS_DONE ? print_verdict(cli, reply, (enum format)format,
-						       level ? LEVEL_ERROR : LEVEL_WARNING)
+	status = status == STATUS_DONE ? print_verdict(cli, reply, (enum format)format, fail_on)
 				       : print_failure((enum format)format, status);
 	json_decref(reply);
 	return status;

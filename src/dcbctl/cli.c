@@ -82,6 +82,16 @@ enum status cli_choice(const char *option, const char *value, const char *const 
 			text_escaped(value).s);
 }
 
+enum status cli_fail_on(const struct cli *cli, enum level *level)
+{
+	static const char *const levels[] = { "warning", "error", NULL };
+	size_t index;
+	enum status status = cli_choice("fail-on", cli->flag[FLAG_FAIL_ON], levels, &index);
+
+	*level = index ? LEVEL_ERROR : LEVEL_WARNING;
+	return status;
+}
+
 enum status cli_timeout(const struct cli *cli, double *seconds)
 {
 	const char *text = cli->flag[FLAG_TIMEOUT];

@@ -69,6 +69,8 @@ enum status cli_choice(const char *option, const char *value, const char *const 
 		       size_t *index);
 /* Reads --dscp; -1 if it was not given. */
 enum status cli_dscp(const struct cli *cli, int *dscp);
+/* Reads --fail-on: the least severity that fails, which is a warning by default. */
+enum status cli_fail_on(const struct cli *cli, enum level *level);
 /* Reads --timeout, and leaves `seconds` as it is if that was not given. */
 enum status cli_timeout(const struct cli *cli, double *seconds);
 /* Reads --as, if it was given. */

@@ -234,16 +234,19 @@ static const struct command commands[] = {
 	  "  dcbctl probe rail0 10.1.0.2\n"
 	  "  dcbctl probe bond0.100 2001:db8:1::2 --flows 64\n" },
 	{ "replay", "FILE", "negotiate with a capture, without a daemon or a NIC", 1, 1,
-	  BIT(FLAG_CONFIG) | BIT(FLAG_AS) | BIT(FLAG_PORT) | BIT(FLAG_DRIVER) | BIT(FLAG_DSCP),
+	  BIT(FLAG_CONFIG) | BIT(FLAG_AS) | BIT(FLAG_PORT) | BIT(FLAG_DRIVER) | BIT(FLAG_DSCP) |
+		  BIT(FLAG_FAIL_ON),
 	  run_replay,
 	  "FILE is pcap or pcapng, gzipped or not, or - for standard input. Each station\n"
-	  "that sends LLDP gets a port of its own, named by its address.\n"
+	  "that sends LLDP gets a port of its own, named by its address. It exits as\n"
+	  "'check' does, and also with 1 if a frame that matters could not be judged.\n"
 	  "\n"
 	  "  -c, --config POLICY  use this policy, not the built-in port \"*\" {}\n"
 	  "      --as MAC         play this station: one port hears all the others\n"
 	  "      --port NAME      the name under which the policy sees the port\n"
 	  "      --driver NAME    apply this driver's quirks, such as mlx5_core or ice\n"
 	  "      --dscp N         also say whether this DSCP would be lossless\n"
+	  "      --fail-on error  exit 0 if there are only warnings\n"
 	  "\n"
 	  "Examples:\n"
 	  "  dcbctl replay switch.pcap\n"

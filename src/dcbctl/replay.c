@@ -4,7 +4,9 @@
 
 #include "core/model/describe.h"
 #include "dcbctl/cli.h"
+#include "tools/render/verdict.h"
 #include "tools/replay/capture_file.h"
+#include "tools/replay/cuts.h"
 #include "tools/replay/pauses.h"
 #include "tools/replay/simulator.h"
 #include "util/suggest.h"
@@ -19,7 +21,9 @@ struct replay {
 	struct pauses pauses;
 	struct traffic traffic;
 	struct clock_steps steps;
-	uint64_t frames, lldp_frames, own_frames, cut_frames;
+	struct cuts cuts;
+	uint64_t frames, lldp_frames, own_frames;
+	enum level fail_on;
 	struct text problem;
 };
 
@@ -56,7 +60,8 @@ static enum status set_up(struct replay *r)
 					   .playing = flag[FLAG_AS],
 					   .deadline = NEVER };
 	if (cli_station(r->cli, &r->simulator.self) != STATUS_DONE ||
-	    cli_dscp(r->cli, &r->simulator.dscp) != STATUS_DONE)
+	    cli_dscp(r->cli, &r->simulator.dscp) != STATUS_DONE ||
+	    cli_fail_on(r->cli, &r->fail_on) != STATUS_DONE)
 		return STATUS_USAGE;
 	if (flag[FLAG_CONFIG] && !config_load(&r->config, flag[FLAG_CONFIG], false, &error)) {
 		fprintf(stderr, "%s\n", error.message);
@@ -76,11 +81,11 @@ static void tell_cut(struct replay *r, const struct sim_port *station,
 	struct port_event event = { EVENT_DISCARD, LEVEL_WARNING, CAUSE_FRAME, .subject = "frame",
 				    .message = message.s };
 
-	r->cut_frames++;
 	timeline_add(&r->timeline, r->simulator.now, captured->number, station->name, &event);
 }
 
-static void play_lldp(struct replay *r, const struct captured *captured, struct mac sender)
+/* Each of these returns what the frame would hide, if it is the snap length that made it end. */
+static enum cut play_lldp(struct replay *r, const struct captured *captured, struct mac sender)
 {
 	struct simulator *simulator = &r->simulator;
 	bool own = simulator->playing && mac_compare(sender, simulator->self) == 0;
@@ -91,59 +96,80 @@ static void play_lldp(struct replay *r, const struct captured *captured, struct 
 	station = simulator_station_for(simulator, sender);
 	simulator->frame = captured->number;
 	r->own_frames += own;
-	if (station && captured_lost_content(captured))
+	if (!station)
+		return CUT_NOTHING;
+	if (captured_lost_content(captured)) {
 		tell_cut(r, station, captured);
-	else if (station)
-		simulator_play(simulator, station, captured->frame, own);
+		return CUT_LLDP;
+	}
+	simulator_play(simulator, station, captured->frame, own);
+	return CUT_NOTHING;
 }
 
-static void play_note(struct replay *r, const struct captured *captured, struct cursor payload)
+static enum cut play_note(struct replay *r, const struct captured *captured, struct cursor payload)
 {
 	json_t *note = note_parse(take_bytes(&payload, payload.left));
 
 	if (!note)
-		return;
+		return CUT_NOTE;
 	simulator_advance(&r->simulator, captured->time);
 	r->simulator.frame = captured->number;
 	simulator_take_note(&r->simulator, note);
 	json_decref(note);
+	return CUT_NOTHING;
 }
 
-static void play_pause(struct replay *r, const struct captured *captured, struct mac sender,
-		       struct cursor payload)
+static enum cut play_pause(struct replay *r, const struct captured *captured, struct mac sender,
+			   struct cursor payload)
 {
-	uint8_t paused = pauses_count(&r->pauses, sender, payload);
+	uint8_t paused = pauses_count(&r->pauses, sender, &payload);
 
 	simulator_advance(&r->simulator, captured->time);
 	r->simulator.frame = captured->number;
 	simulator_play_pause(&r->simulator, sender, paused);
+	return payload.overrun ? CUT_PAUSE : CUT_NOTHING;
 }
 
-static void play_roce(struct replay *r, struct roce_packet packet)
+static enum cut play_roce(struct replay *r, const struct ether_header *header,
+			  struct cursor payload)
 {
-	traffic_count(&r->traffic, packet);
-	simulator_play_roce(&r->simulator, packet);
+	struct roce_packet packet;
+	enum roce_sighting sighting = roce_packet_decode(header, payload, &packet);
+
+	if (sighting == ROCE_DECODED) {
+		traffic_count(&r->traffic, packet);
+		simulator_play_roce(&r->simulator, packet);
+	}
+	if (sighting == ROCE_WITHOUT_OPCODE)
+		return CUT_ROCE;
+	return sighting == ROCE_PERHAPS ? CUT_UNKNOWN : CUT_NOTHING;
+}
+
+static enum cut play_frame(struct replay *r, const struct captured *captured)
+{
+	struct cursor payload = cursor_over(captured->frame);
+	struct ether_header header;
+
+	if (!ether_decode(&payload, &header))
+		return CUT_UNKNOWN;
+	if (header.type == ETHER_TYPE_LLDP &&
+	    mac_compare(header.destination, MAC_NEAREST_BRIDGE) == 0)
+		return play_lldp(r, captured, header.source);
+	if (header.type == ETHER_TYPE_MAC_CONTROL)
+		return play_pause(r, captured, header.source, payload);
+	if (header.type == ETHER_TYPE_NOTE)
+		return play_note(r, captured, payload);
+	return play_roce(r, &header, payload);
 }
 
 static void play(struct replay *r, const struct captured *captured)
 {
-	struct cursor payload = cursor_over(captured->frame);
-	struct ether_header header;
-	struct roce_packet roce;
+	enum cut cut;
 
 	r->frames++;
 	r->simulator.link = *captured->link;
-	if (!ether_decode(&payload, &header))
-		return;
-	if (header.type == ETHER_TYPE_LLDP &&
-	    mac_compare(header.destination, MAC_NEAREST_BRIDGE) == 0)
-		play_lldp(r, captured, header.source);
-	else if (header.type == ETHER_TYPE_MAC_CONTROL)
-		play_pause(r, captured, header.source, payload);
-	else if (header.type == ETHER_TYPE_NOTE)
-		play_note(r, captured, payload);
-	else if (roce_packet_decode(&header, payload, &roce))
-		play_roce(r, roce);
+	cut = play_frame(r, captured);
+	r->cuts.frames[cut] += captured->wire_len > captured->frame.len;
 }
 
 static void play_all(struct replay *r, struct capture_file *file)
@@ -162,18 +188,32 @@ static void play_all(struct replay *r, struct capture_file *file)
 	r->steps = capture_clock_steps(file);
 }
 
-static void print_result(struct replay *r)
+/* The frames that the verdict would need, and does not cover. */
+static uint64_t count_unjudged(const struct replay *r)
+{
+	return cuts_total(&r->cuts) + r->simulator.passed_over + r->simulator.overflowed;
+}
+
+static json_t *report_capture(const struct replay *r)
+{
+	return json_pack("{sI sI sI so sI sf sb sI}", "frames", (json_int_t)r->frames,
+			 "lldp_frames", (json_int_t)r->lldp_frames, "cut_frames",
+			 (json_int_t)cuts_total(&r->cuts), "cut", cuts_report(&r->cuts),
+			 "unjudged_frames", (json_int_t)count_unjudged(r), "seconds",
+			 (double)r->simulator.now / 1000, "complete", r->problem.len == 0,
+			 "clock_steps", (json_int_t)r->steps.count);
+}
+
+/* Returns whether `check` would pass these ports. */
+static bool print_result(struct replay *r)
 {
 	struct page *page = &r->cli->page;
 	json_t *ports = simulator_report(&r->simulator);
-	json_t *rest = json_pack(
-		"{s{sI sI sI sf sb} so}", "capture", "frames", (json_int_t)r->frames, "lldp_frames",
-		(json_int_t)r->lldp_frames, "cut_frames", (json_int_t)r->cut_frames, "seconds",
-		(double)r->simulator.now / 1000, "complete", r->problem.len == 0, "ports", ports);
+	json_t *rest =
+		json_pack("{so so so so}", "capture", report_capture(r), "ports", ports, "pauses",
+			  pauses_report(&r->pauses), "roce_packets", traffic_report(&r->traffic));
+	bool passes = verdict_passes(verdict_count(rest), r->fail_on);
 
-	put(rest, "pauses", pauses_report(&r->pauses));
-	put(rest, "roce_packets", traffic_report(&r->traffic));
-	put(member(rest, "capture"), "clock_steps", json_integer((json_int_t)r->steps.count));
 	timeline_end(&r->timeline, rest);
 	if (!r->timeline.json) {
 		page_paragraph(page, 0, STYLE_PLAIN,
@@ -191,6 +231,7 @@ static void print_result(struct replay *r)
 		render_details(page, ports);
 	}
 	json_decref(rest);
+	return passes;
 }
 
 static void print_warnings(const struct replay *r)
@@ -203,42 +244,47 @@ static void print_warnings(const struct replay *r)
 			 " time%s, first at frame %" PRIu64
 			 "; the frames are played in the file's order, with their gaps kept",
 			 r->steps.count, r->steps.count == 1 ? "" : "s", r->steps.first_frame);
-	if (simulator->passed_over)
-		cli_fail(STATUS_DONE,
-			 "note: %" PRIu64
-			 " RoCE packets are not judged, since no offer on their link "
-			 "and no policy says which priorities are lossless",
-			 simulator->passed_over);
-	if (r->cut_frames)
-		cli_fail(STATUS_DONE,
-			 "warning: %" PRIu64
-			 " LLDP frames were cut by capture; raise its snap length (-s 0)",
-			 r->cut_frames);
 	if (simulator->playing && !simulator->recording && r->own_frames == 0 && r->lldp_frames > 0)
 		cli_fail(STATUS_DONE, "note: %s sends no LLDP in this capture",
 			 describe_mac(simulator->self).s);
+}
+
+static void explain_unjudged(const struct replay *r)
+{
+	const struct simulator *simulator = &r->simulator;
+
+	cuts_explain(&r->cuts);
+	if (simulator->passed_over)
+		cli_fail(STATUS_FAILED,
+			 "%" PRIu64 " RoCE packets are not judged, since no offer on their link "
+			 "says which priorities are lossless; give the host's policy with -c",
+			 simulator->passed_over);
 	if (simulator->overflowed)
-		cli_fail(STATUS_DONE,
-			 "warning: only the first %d stations are replayed; %" PRIu64
+		cli_fail(STATUS_FAILED,
+			 "only the first %d stations are replayed; %" PRIu64
 			 " frames were left out",
 			 STATIONS_MAX, simulator->overflowed);
 }
 
+/* As in `check`, a lack of evidence fails whatever --fail-on says. */
 static enum status print_problems(const struct replay *r, const char *name)
 {
 	const struct simulator *simulator = &r->simulator;
 
 	print_warnings(r);
+	explain_unjudged(r);
 	if (r->problem.len)
 		return cli_fail(STATUS_FAILED, "%s: after frame %" PRIu64 ", %s", name, r->frames,
 				r->problem.s);
 	if (simulator->unmatched)
-		return cli_fail(simulator->stations.count ? STATUS_DONE : STATUS_FAILED,
-				"no section of the policy matches %s; name the port with --port, "
-				"and its driver with --driver",
-				simulator->port_name ? text_escaped(simulator->port_name).s
-						     : "a port named by an address");
-	return STATUS_DONE;
+		cli_fail(STATUS_DONE,
+			 "no section of the policy matches %s; name the port with --port, "
+			 "and its driver with --driver",
+			 simulator->port_name ? text_escaped(simulator->port_name).s
+					      : "a port named by an address");
+	else if (simulator->stations.count == 0 && count_unjudged(r) == 0)
+		cli_fail(STATUS_FAILED, "%s has no LLDP frame and no RoCE data to judge", name);
+	return count_unjudged(r) ? STATUS_FAILED : STATUS_DONE;
 }
 
 enum status run_replay(struct cli *cli)
@@ -250,9 +296,12 @@ enum status run_replay(struct cli *cli)
 		status == STATUS_DONE ? capture_open(cli->args[0], &r.problem) : NULL;
 
 	if (file) {
+		bool passes;
+
 		play_all(&r, file);
-		print_result(&r);
-		status = print_problems(&r, name.s);
+		passes = print_result(&r);
+		if (print_problems(&r, name.s) != STATUS_DONE || !passes)
+			status = STATUS_FAILED;
 		capture_close(file);
 	} else if (status == STATUS_DONE) {
 		status = cli_fail(STATUS_FAILED, "%s: %s", name.s, r.problem.s);

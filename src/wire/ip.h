@@ -25,7 +25,8 @@ struct udp_header {
 
 /*
  * Leaves the cursor on the payload. False if the headers are cut short, or if the packet is not UDP
- * or is a later fragment.
+ * or is a later fragment. The cursor is overrun only if what there is could be UDP, and the fields
+ * that are missing are then 0.
  */
 bool udp_decode(struct cursor *packet, struct udp_header *header);
 /* Steps over an IPv4 header, whatever it carries. */

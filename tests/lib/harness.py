@@ -80,7 +80,14 @@ def status_of(pid):
 
 
 def replay(path, *args):
-    return json.loads(run(DCBCTL, "--json", "replay", path, *args).stdout)
+    """The result for a capture that can be read to its end. The exit status must agree with it."""
+    done = run(DCBCTL, "--json", "replay", path, *args, status=None)
+    assert done.stdout, done.stderr
+    result = json.loads(done.stdout)
+    clean = [port["ready"] and all(x["accepted"] for x in port["findings"]) for port in result["ports"]]
+    passes = clean and all(clean) and not result["capture"]["unjudged_frames"]
+    assert result["capture"]["complete"] and done.returncode == (0 if passes else 1), done.stderr
+    return result
 
 
 def entries(listed):

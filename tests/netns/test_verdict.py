@@ -111,7 +111,7 @@ def test_three_silent_mistakes_are_understood_or_warned_of(cabled, daemon, folde
     (folder / "short").write_text('port "p" { driver = mlx5  willing = false  pfc { priorities = {5} } }')
     (folder / "pcap").write_bytes(f.pcap([(0, f.lldp(f.pfc(3)))]))
     played = run(DCBCTL, "-j", "replay", folder / "pcap", "-c", folder / "short", "--port", "p",
-                 "--driver", "mlx5_core")
+                 "--driver", "mlx5_core", status=1)
     assert json.loads(played.stdout)["ports"][0]["pfc"]["operational"]["priorities"] == [5]
     (folder / "decimal").write_text('port "p" { app { priority 3 { ethertype = {8915} } } }')
     assert "0x8915" in run(DCBXD, "-t", "-c", folder / "decimal").stderr

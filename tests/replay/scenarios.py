@@ -29,13 +29,14 @@ class Scenario:
     state: str = "agreed"
     dialect: str = "ieee"
     args: list = ()
+    status: int = 0
 
     @property
     def path(self):
         return PCAPS / f"{self.name}.pcap"
 
     def output(self):
-        return run(DCBCTL, "replay", self.path, *self.args).stdout
+        return run(DCBCTL, "replay", self.path, *self.args, status=self.status).stdout
 
 
 def leaf(*tlvs, **options):
@@ -98,17 +99,17 @@ SCENARIOS = [
              once(f.cee(f.cee_groups([15] * 8, [], f.ENABLE | f.WILLING),
                         f.cee_pfc(flags=f.ENABLE | f.WILLING),
                         f.cee_app((1, 3260, 4), flags=f.ENABLE | f.WILLING | f.ERROR))),
-             dialect="cee"),
+             dialect="cee", status=1),
     Scenario("cin", "the CIN dialect is reported, and not used",
-             once(f.org(f.INTEL, 1, f.tlv(1, bytes(10)))), state="local", dialect=None),
+             once(f.org(f.INTEL, 1, f.tlv(1, bytes(10)))), state="local", dialect=None, status=1),
     Scenario("qcn-and-app-vlan", "Congestion Notification and Application VLAN are not DCBX",
              once(f.org(f.DOT1, 8, b"\x28\x08"), f.org(f.DOT1, 16, bytes.fromhex("064189150643" "12b7"))),
-             state="local", dialect=None),
+             state="local", dialect=None, status=1),
     Scenario("pauses", "PFC and PAUSE frames among the LLDP",
              [*once(f.pfc(3)), (1, f.pause(f.SWITCH, {3: 65535})), (1, f.pause(f.SWITCH, {3: 0, 4: 9})),
-              (2, f.pause(f.HOST, 100))], [3]),
+              (2, f.pause(f.HOST, 100))], [3], status=1),
     Scenario("sonic-no-dcbx", "LLDP without DCBX", once(f.frame_size(9100)), state="local",
-             dialect=None),
+             dialect=None, status=1),
     Scenario("zero-source", "a source address of all zeros; an empty application table",
              once(f.pfc(4), f.app(), source="00:00:00:00:00:00"), [4]),
     Scenario("no-end", "no End TLV", once(f.pfc(3), end=False), [3]),
@@ -121,19 +122,20 @@ SCENARIOS = [
     Scenario("60-vlan-names", "PFC behind 60 VLAN names",
              once(*[f.vlan_name(100 + n, f"vlan{100 + n}") for n in range(60)], f.pfc(3)), [3]),
     Scenario("total-90", "ETS that totals 90 is refused, and PFC is taken",
-             once(f.pfc(3), f.ets_reco(f.TABLE_TOTAL_90)), [3], state="refused"),
+             once(f.pfc(3), f.ets_reco(f.TABLE_TOTAL_90)), [3], state="refused", status=1),
     Scenario("truncated-tlv", "a frame that ends inside a TLV withdraws nothing",
              [*once(f.pfc(3)), (1, leaf(f.ets_reco(f.TABLE_40_60), end=False)[:-4])], [3]),
     Scenario("hostile-text", "control characters in a name",
              [(0, f.lldp(f.name(b"\x1b[2J\nleaf\xff"), f.pfc(3)))], [3]),
     Scenario("two-peers", "a second DCBX neighbour changes nothing",
              [*once(f.pfc(3)), (5, f.lldp(f.pfc(5), source=f.OTHER))], [3], state="conflict",
-             args=AS_HOST),
+             args=AS_HOST, status=1),
     Scenario("ageout", "a peer ages out, and its values are kept",
-             [*once(f.pfc(3), ttl=5), (60, f.lldp(source=f.HOST))], [3], state="held", args=AS_HOST),
+             [*once(f.pfc(3), ttl=5), (60, f.lldp(source=f.HOST))], [3], state="held", args=AS_HOST,
+             status=1),
     Scenario("changing-peer", "writes are limited and bounces stop, on mlx5",
              [(10 * n, leaf(f.pfc(n))) for n in range(8)], [7], state="pending",
-             args=["--driver", "mlx5_core"]),
+             args=["--driver", "mlx5_core"], status=1),
 ]
 
 INDEX = """# Captures

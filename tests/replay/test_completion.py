@@ -148,5 +148,5 @@ def test_files_formats_drivers_and_interfaces(shell, folder):
     drivers = shell.offers("replay x --driver")
     assert "mlx5_core" in drivers
     for driver in drivers:
-        assert run(DCBCTL, "replay", PCAPS / "cumulus.pcap", "--driver", driver).stderr == ""
+        assert run(DCBCTL, "replay", PCAPS / "cumulus.pcap", "--driver", driver, status=None).stderr == ""
     assert "lo" in shell.offers("inject --as 00:00:5e:00:53:01 x", "l")

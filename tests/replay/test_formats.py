@@ -107,7 +107,7 @@ def test_a_packed_file_is_named_with_a_command_that_works(folder, packer):
 def test_a_frame_cut_by_the_snap_length_is_no_withdrawal_and_not_malformed(folder, snap):
     whole = f.pcap([(0, f.lldp(f.pfc(4)))])
     path = write(folder, whole + f.pcap([(1, OFFER)], snap=snap)[24:])
-    assert "cut by capture" in run(DCBCTL, "replay", path).stdout
+    assert "cut by capture" in run(DCBCTL, "replay", path, status=1).stdout
     port, = replay(path)["ports"]
     assert (port["state"], port["lldp"]["frames_discarded"]) == ("agreed", 0)
 

@@ -49,7 +49,7 @@ def test_roce_on_a_lossy_priority_is_a_finding(folder, frames, lossy):
 
 def test_without_lldp_only_a_policy_can_judge_them(folder):
     path = capture(folder, f.roce(0))
-    assert "are not judged" in run(DCBCTL, "replay", path).stderr
+    assert "are not judged" in run(DCBCTL, "replay", path, "--fail-on", "error", status=1).stderr
     for profile, expected in (("roce", True), ("roce-lossy", False)):
         (folder / "policy").write_text(f'port "*" {{ profile = {profile} }}')
         assert ("packets-lossy" in finding_ids(replay(path, "-c", folder / "policy")["ports"][0])) == expected

@@ -12,7 +12,7 @@ import pytest
 
 import jobs
 import released
-from harness import BUILD, DCBCTL, DCBXD, run, until
+from harness import BUILD, DCBXD, replay, run, until
 
 OUT = pathlib.Path(os.environ["OUT"])
 
@@ -30,8 +30,8 @@ def test_state_recording_and_replies(scene):
     shutil.copy(host.config, OUT / "scene.conf")
     shutil.copy(released.state_path(host, card), OUT / "state.json")
     host.ctl("capture", "nic0", "-w", OUT / "recording.pcap")
-    replayed = run(DCBCTL, "--json", "replay", OUT / "recording.pcap", "-c", host.config).stdout
-    (OUT / "replay.json").write_text(json.dumps(json.loads(replayed)) + "\n")
+    replayed = replay(OUT / "recording.pcap", "-c", host.config)
+    (OUT / "replay.json").write_text(json.dumps(replayed) + "\n")
     (OUT / "replies.jsonl").write_text("".join(json.dumps(one) + "\n" for one in released.replies(host)))
 
 

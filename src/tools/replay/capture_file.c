@@ -146,7 +146,9 @@ static struct bytes uncook(struct capture_file *file, bool second_form)
 	take_bytes(c, COOKED_ADDRESS_LEN - MAC_LEN);
 	if (!second_form)
 		type = take_u16(c);
-	ether_encode(&frame, MAC_NEAREST_BRIDGE, source, c->overrun ? 0 : type);
+	if (c->overrun)
+		return (struct bytes){ 0 };
+	ether_encode(&frame, MAC_NEAREST_BRIDGE, source, type);
 	payload = take_bytes(c, c->left);
 	put_bytes(&frame, payload.data, smaller(payload.len, frame.room - frame.len));
 	return (struct bytes){ frame.start, frame.len };
@@ -247,8 +249,9 @@ bool capture_next(struct capture_file *file, struct captured *captured, struct t
 	captured->frame = link_type == DLT_EN10MB ? packet->data : (struct bytes){ 0 };
 	if (link_type != DLT_EN10MB && is_readable(link_type))
 		captured->frame = uncook(file, link_type == DLT_LINUX_SLL2);
-	captured->wire_len =
-		captured->frame.len + larger(packet->wire_len, packet->data.len) - packet->data.len;
+	captured->wire_len = captured->frame.len;
+	if (is_readable(link_type) && packet->wire_len > packet->data.len)
+		captured->wire_len += packet->wire_len - packet->data.len;
 	captured->link = link_of(file, packet->interface,
 				 interface && link_type != DLT_LINUX_SLL2 ? interface->name : "");
 	return true;

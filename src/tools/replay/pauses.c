@@ -36,19 +36,19 @@ static struct sender *sender_for(struct pauses *pauses, struct mac mac)
 	return sender;
 }
 
-uint8_t pauses_count(struct pauses *pauses, struct mac sender, struct cursor payload)
+uint8_t pauses_count(struct pauses *pauses, struct mac sender, struct cursor *payload)
 {
-	uint16_t opcode = take_u16(&payload);
-	unsigned enabled = opcode == OPCODE_PFC ? take_u16(&payload) & 0xffU : BIT(LINK_WIDE);
+	uint16_t opcode = take_u16(payload);
+	unsigned enabled = opcode == OPCODE_PFC ? take_u16(payload) & 0xffU : BIT(LINK_WIDE);
 	unsigned paused = 0;
 
 	if (opcode != OPCODE_PFC && opcode != OPCODE_PAUSE)
 		return 0;
-	for (unsigned p = opcode == OPCODE_PFC ? 0 : LINK_WIDE; p <= LINK_WIDE; p++) {
-		uint16_t quanta = take_u16(&payload);
+	for (unsigned p = opcode == OPCODE_PFC ? 0 : LINK_WIDE; enabled >> p; p++) {
+		uint16_t quanta = take_u16(payload);
 		struct tally *tally;
 
-		if (!(enabled & BIT(p)) || payload.overrun)
+		if (!(enabled & BIT(p)) || payload->overrun)
 			continue;
 		tally = &sender_for(pauses, sender)->tally[p];
 		tally->pauses += quanta > 0;

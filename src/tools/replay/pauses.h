@@ -12,8 +12,8 @@ struct pauses {
 	struct u64map senders;
 };
 
-/* Returns the priorities that the frame pauses. */
-uint8_t pauses_count(struct pauses *pauses, struct mac sender, struct cursor payload);
+/* Returns the priorities that the frame pauses. It reads no further than it needs to. */
+uint8_t pauses_count(struct pauses *pauses, struct mac sender, struct cursor *payload);
 /* A row for each sender and priority that was seen; the priority is null for link-wide PAUSE. */
 json_t *pauses_report(const struct pauses *pauses);
 void pauses_render(struct page *page, const json_t *rows);

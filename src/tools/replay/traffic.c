@@ -5,18 +5,21 @@
 
 #define OPCODE_CNP 0x81
 
-bool roce_packet_decode(const struct ether_header *ether, struct cursor payload,
-			struct roce_packet *packet)
+enum roce_sighting roce_packet_decode(const struct ether_header *ether, struct cursor payload,
+				      struct roce_packet *packet)
 {
 	struct udp_header udp;
 
-	if ((ether->type != ETHER_TYPE_IPV4 && ether->type != ETHER_TYPE_IPV6) ||
-	    !udp_decode(&payload, &udp) || udp.destination_port != ROCE_V2_PORT)
-		return false;
+	if (ether->type != ETHER_TYPE_IPV4 && ether->type != ETHER_TYPE_IPV6)
+		return ROCE_NOT;
+	if (!udp_decode(&payload, &udp) && payload.overrun && udp.destination_port == 0)
+		return ROCE_PERHAPS;
+	if (udp.destination_port != ROCE_V2_PORT)
+		return ROCE_NOT;
 	*packet = (struct roce_packet){ udp.dscp, udp.ecn,
 					ether->tagged ? ether->vlan_priority : UNTAGGED,
 					take_u8(&payload) == OPCODE_CNP };
-	return true;
+	return payload.overrun ? ROCE_WITHOUT_OPCODE : ROCE_DECODED;
 }
 
 void traffic_count(struct traffic *traffic, struct roce_packet packet)

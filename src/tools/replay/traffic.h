@@ -34,9 +34,15 @@ struct traffic_verdict {
 	uint8_t dscp, vlan_priority, priority;
 };
 
-/* False for anything but RoCEv2. */
-bool roce_packet_decode(const struct ether_header *ether, struct cursor payload,
-			struct roce_packet *packet);
+enum roce_sighting {
+	ROCE_NOT,
+	ROCE_PERHAPS,	     /* the packet ends before its UDP port */
+	ROCE_WITHOUT_OPCODE, /* so it may be data or a CNP */
+	ROCE_DECODED,
+};
+
+enum roce_sighting roce_packet_decode(const struct ether_header *ether, struct cursor payload,
+				      struct roce_packet *packet);
 void traffic_count(struct traffic *traffic, struct roce_packet packet);
 json_t *traffic_report(const struct traffic *traffic);
 void traffic_render(struct page *page, const json_t *report);
