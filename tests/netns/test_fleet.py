@@ -57,6 +57,7 @@ def test_exactly_the_planted_faults_are_found_among_real_daemons(start, switch_o
         ("missing-port", "", [("gpu13", "rail1")]),
         ("mtu", "", [("gpu3", "rail1")]),
         ("offer-pfc", "leaf-4-1", [(f"gpu{n}", "rail1") for n in range(40, 50)]),
+        ("policy", "", [("gpu7", None)]),
         ("shared-switch-port", "leaf-3-0", [("gpu30", "rail0"), ("gpu31", "rail0")]),
         ("wrong-leaf", "leaf-2-0", [("gpu25", "rail1")]),
         ("wrong-leaf", "leaf-2-1", [("gpu25", "rail0")])]
