@@ -122,8 +122,9 @@ void history_mark(struct engine *engine, bool starts)
 				  config_hash(&engine->config).s, (uintmax_t)minutes,
 				  minutes == 1 ? "" : "s");
 	keep(engine,
-	     json_pack("{sI sn ss ss ss ss}", "time_ms", (json_int_t)clock_wall(), "port", "kind",
-		       "daemon", "level", "info", "cause", starts ? "start" : "stop", "message",
+	     json_pack("{sI sn ss ss ss sn sn sn sn ss}", "time_ms", (json_int_t)clock_wall(),
+		       "port", "kind", "daemon", "level", "info", "cause",
+		       starts ? "start" : "stop", "frame", "subject", "from", "to", "message",
 		       message.s),
 	     false);
 }
