@@ -43,12 +43,16 @@ libtools_a_SOURCES = \
 	src/tools/compare/census.c \
 	src/tools/compare/compare.c src/tools/compare/compare.h \
 	src/tools/compare/comparison.c src/tools/compare/comparison.h \
+	src/tools/compare/document.c src/tools/compare/document.h \
 	src/tools/compare/findings.c \
 	src/tools/compare/fleet.c src/tools/compare/fleet.h \
 	src/tools/compare/input.c src/tools/compare/input.h \
 	src/tools/compare/majority.c \
 	src/tools/compare/ports.c \
+	src/tools/compare/remarks.c src/tools/compare/remarks.h \
+	src/tools/compare/shape.c src/tools/compare/shape.h \
 	src/tools/compare/stream.c src/tools/compare/stream.h \
+	src/tools/compare/topology.c src/tools/compare/topology.h \
 	src/tools/compare/traits.c src/tools/compare/traits.h \
 	src/tools/export/advice.c \
 	src/tools/export/advice_qos.c \
@@ -57,6 +61,7 @@ libtools_a_SOURCES = \
 	src/tools/export/export.h \
 	src/tools/export/job.c src/tools/export/job.h \
 	src/tools/export/job_devices.c src/tools/export/job_devices.h \
+	src/tools/export/leaves.c src/tools/export/leaves.h \
 	src/tools/export/lldpd.c \
 	src/tools/export/mlnx_qos.c \
 	src/tools/export/nccl.c \

@@ -48,6 +48,7 @@ _dcbctl_options() {
 	replay) _dcbctl_words --config --as --port --driver --dscp --fail-on ;;
 	export) _dcbctl_words --write --watch --no-gid-index ;;
 	import) _dcbctl_words --port ;;
+	compare) _dcbctl_words --format --port ;;
 	capture) _dcbctl_words --write ;;
 	inject) _dcbctl_words --as --realtime ;;
 	esac
@@ -105,7 +106,7 @@ _dcbctl() {
 	-[Scw] | --socket | --config | --write | --since | --from) _dcbctl_files ;;
 	--fail-on) _dcbctl_words warning error ;;
 	--profile) _dcbctl_words roce roce-training roce-mixed roce-lossy ;;
-	--format) _dcbctl_words text brief nagios ;;
+	--format) if [[ $command == compare ]]; then _dcbctl_words text slurm; else _dcbctl_words text brief nagios; fi ;;
 	--driver) _dcbctl_words mlx5_core mlx4_en bnxt_en ice i40e ixgbe qede hns3 ionic ;;
 	?*) ;;
 	*) if [[ $cur == -* ]]; then _dcbctl_options; else _dcbctl_arguments; fi ;;

@@ -80,7 +80,8 @@ static void recall_hearing(struct port *port, const struct evidence *evidence, b
 	recall_neighbors(port, evidence);
 	if (!link_stayed) {
 		port_lose_neighbors(port);
-		neighbors_remove_stale(&port->neighbors, now);
+		if (port->link.up)
+			neighbors_remove_stale(&port->neighbors, now);
 		return;
 	}
 	port->symptoms = evidence->symptoms;

@@ -210,15 +210,19 @@ static const struct command commands[] = {
 	  "Examples:\n"
 	  "  dcbctl import mlnx_qos /usr/local/bin/roce-qos.sh > dcbxd.conf\n"
 	  "  kubectl get nncp -o yaml | dcbctl import nmstate -\n" },
-	{ "compare", "FILE...", "find the host, cable or switch that differs", 1, ANY, 0,
-	  run_compare,
+	{ "compare", "FILE...", "find the host, cable or switch that differs", 1, ANY,
+	  BIT(FLAG_FORMAT) | BIT(FLAG_PORT), run_compare,
 	  "Each FILE is the output of 'dcbctl --json show', a folder of such files, or -\n"
-	  "for standard input. A file may have many hosts' output, also with the prefixes\n"
-	  "of pdsh, clush and srun. It needs no daemon, and exits 1 if anything stands\n"
-	  "out or cannot be read.\n"
+	  "for standard input. A file may be gzipped, and may have many hosts' output,\n"
+	  "also as a JSON array or with a prefix for each host. It needs no daemon, and\n"
+	  "exits 1 if anything stands out or cannot be read.\n"
+	  "\n"
+	  "      --format slurm  print a topology.conf of the hosts that share leaves\n"
+	  "      --port PORT     group them by this port, glob or @role\n"
 	  "\n"
 	  "Examples:\n"
 	  "  dcbctl compare reports/\n"
+	  "  dcbctl compare --format slurm reports/ > topology.conf\n"
 	  "  clush -w 'gpu[1-64]' dcbctl --json show 2>&1 | dcbctl compare -\n" },
 	{ "probe", "PORT ADDRESS", "follow RoCE's marks and MTU across the fabric", 2, 2,
 	  BIT(FLAG_FLOWS) | BIT(FLAG_DSCP) | BIT(FLAG_TIMEOUT), run_probe,

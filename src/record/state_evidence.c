@@ -187,14 +187,17 @@ static struct neighbor *read_neighbor(const json_t *json, msec_t saved_at, struc
 
 static bool read_neighbors(const json_t *json, msec_t saved_at, struct neighbors *table)
 {
-	const json_t *item = member(json, "last_neighbor");
+	const json_t *stale = member(json, "stale_neighbor");
+	const json_t *item = stale ? stale : member(json, "last_neighbor");
 	struct neighbor *last = item ? read_neighbor(item, saved_at, table) : NULL;
 	size_t i;
 
 	if (item && !last)
 		return false;
-	if (last)
+	if (last) {
+		last->stale = stale != NULL;
 		neighbors_remove(table, last, saved_at);
+	}
 	json_array_foreach(member(json, "neighbors"), i, item) {
 		if (!read_neighbor(item, saved_at, table))
 			return false;
@@ -260,16 +263,24 @@ static bool read_counters(const json_t *json, struct evidence *evidence)
 	return read_numbers(json, of_counters, evidence->counters);
 }
 
+/* A stale one is no evidence, but still tells which leaf a dead link led to. */
+static const struct neighbor *last_known(const struct neighbors *table, uint64_t peer)
+{
+	const struct neighbor *in_use = neighbors_find(table, peer);
+
+	return in_use && !neighbors_best_known(table, peer) ? in_use : table->last;
+}
+
 json_t *evidence_to_json(const struct saved_state *saved)
 {
 	const struct evidence *evidence = &saved->evidence;
-	const struct neighbor *last = evidence->neighbors.last;
+	const struct neighbor *last = last_known(&evidence->neighbors, saved->peer.id);
 	json_t *json = numbers_json(of_evidence, evidence);
 	json_t *errors = json_object();
 
 	put(json, "neighbors", neighbors_json(&evidence->neighbors, saved->peer.id));
-	if (last && !last->stale)
-		put(json, "last_neighbor", neighbor_json(last));
+	if (last)
+		put(json, last->stale ? "stale_neighbor" : "last_neighbor", neighbor_json(last));
 	put(json, "last_offer", report_values(&evidence->peer.last_offer));
 	put(json, "cee_desired", report_values(&evidence->cee.sent.desired));
 	for_each_feature(f)

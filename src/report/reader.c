@@ -132,13 +132,27 @@ static struct reported_neighbor read_neighbor(const json_t *json)
 					   (uint32_t)number_of(json, "max_frame_size") };
 }
 
+static struct reported_pcie read_pcie(const json_t *json)
+{
+	return (struct reported_pcie){ (uint32_t)number_of(json, "width"),
+				       json_number_value(member(json, "gt_per_second")) };
+}
+
 static struct reported_path read_path(const json_t *json)
 {
+	const json_t *settings = member(json, "pcie_settings");
+
 	return (struct reported_path){
 		.speed = (uint32_t)number_of(json, "speed_mbit"),
 		.vlan_mtu = (uint32_t)number_of(json, "vlan_mtu"),
-		.pcie_width = (uint32_t)number_of(member(json, "pcie"), "width"),
-		.pcie_speed = json_number_value(member(member(json, "pcie"), "gt_per_second")),
+		.pcie = read_pcie(member(json, "pcie")),
+		.narrowest = read_pcie(member(json, "pcie_narrowest")),
+		.max_read_request = (uint32_t)number_of(settings, "max_read_request"),
+		.acs = flag_of(settings, "acs"),
+		.relaxed_ordering = flag_of(settings, "relaxed_ordering"),
+		.iommu = string_of(json, "iommu"),
+		.address = string_of(json_array_get(member(json, "addresses"), 0), "address"),
+		.gid_index = member(json, "gid_index") ? (int)number_of(json, "gid_index") : -1,
 		.firmware_version = string_of(json, "firmware_version"),
 		.driver_version = string_of(json, "driver_version"),
 		.has_address = flag_of(json, "has_address"),
@@ -192,6 +206,9 @@ struct reported_port reported_port_read(const json_t *json)
 	/* A saved report of an earlier release has no chain. `check --dscp` adds an error to one.
 	 */
 	port.ready = !json_is_false(member(json, "ready")) && port.errors == 0;
+	port.leaf =
+		port.neighbor.present ? port.neighbor.chassis_id : port.last_neighbor.chassis_id;
+	port.leaf = *port.leaf ? port.leaf : string_of(member(json, "roce"), "chassis_id");
 	read_managed(member(json, "settings"), &port.managed);
 	read_nic_settings(member(member(json, "nic"), "settings"), &port.on_nic);
 	port.roce = read_roce(member(json, "roce"));

@@ -42,10 +42,20 @@ struct reported_neighbor {
 	uint32_t frame_size;
 };
 
+struct reported_pcie {
+	uint32_t width;
+	double speed;
+};
+
 struct reported_path {
-	uint32_t speed, vlan_mtu, pcie_width;
-	double pcie_speed;
-	const char *firmware_version, *driver_version;
+	uint32_t speed, vlan_mtu;
+	struct reported_pcie pcie,
+		narrowest;	   /* the NIC's own link, and the slowest up to the root */
+	uint32_t max_read_request; /* 0 unless root asked; then the next two are known */
+	bool acs, relaxed_ordering;
+	const char *firmware_version, *driver_version, *iommu;
+	const char *address; /* the first that RoCE can use, with its prefix length */
+	int gid_index;	     /* of that address, or -1 */
 	bool has_address;
 };
 
@@ -78,7 +88,7 @@ struct reported_port {
 	bool default_route;	   /* any, in any table */
 	bool shares_default;	   /* each of them has a hop through another port too */
 	bool main_route; /* the default route that the host uses; only `suggest` finds that out */
-	bool lent;	 /* only its name, role, driver, bus and `roce` are known */
+	bool lent;	 /* only its name, role, driver, bus, leaf and `roce` are known */
 	bool ready;	 /* no link of its chain blocks */
 	bool unproven, unheard; /* it only lacks evidence; that evidence is the neighbour's frame */
 	const json_t *findings, *chain; /* for the two loops below */
@@ -94,6 +104,7 @@ struct reported_port {
 	struct reported_goal goal;
 	struct reported_neighbor neighbor;	/* the one in use */
 	struct reported_neighbor last_neighbor; /* only while none is heard */
+	const char *leaf; /* the chassis ID of either, or of a lent port's last neighbour */
 	struct reported_path path;
 	const json_t *json; /* all of it, for its rows */
 };

@@ -1,6 +1,7 @@
 """Made-up fleets: one real report of a port, copied for each rail of each host."""
 import copy
 import functools
+import json
 import pathlib
 import tempfile
 
@@ -21,7 +22,9 @@ def real_port():
              "dialects", "max_frame_size")
     port["neighbors"] = [{key: port["neighbors"][0][key] for key in shown}]
     port["nic"]["settings"] = {"mtu": 9000, "tos": 106, "cnp-dscp": 48}
-    port["path"] = {"speed_mbit": 400000, "firmware_version": "28.39.1002", "driver_version": "24.10"}
+    port["path"] = {"speed_mbit": 400000, "firmware_version": "28.39.1002", "driver_version": "24.10",
+                    "iommu": "identity", "pcie_narrowest": {"width": 16, "gt_per_second": 32.0},
+                    "pcie_settings": {"acs": False, "max_read_request": 4096, "relaxed_ordering": True}}
     port["counters"] = [{"name": name, "priority": 3, "total": 0, "rate": 0.0}
                         for name in ("pauses_received", "pauses_sent", "discards", "rdma_retransmissions")]
     return {**port, "mtu": 9000}
@@ -39,6 +42,17 @@ def report(number, rails=8, role="compute"):
         cable(port, f"leaf-{number // HOSTS_PER_LEAF}-{rail}", number % HOSTS_PER_LEAF)
     return {"version": 1, "ports": ports, "host": {"name": f"gpu{number}", "version": "0.1.0"},
             "findings": []}
+
+
+def odd_fleet():
+    fleet = [report(number, 1) for number in range(3)]
+    fleet[1]["ports"][0]["mtu"] = 1500
+    return fleet
+
+
+def pretty(one):
+    """As dcbctl prints it."""
+    return json.dumps(one, indent=2) + "\n"
 
 
 def named(result):

@@ -244,7 +244,7 @@ def test_the_feature_file_follows_the_ports_and_expires(switch, veth, daemon, fo
     cleanup.callback(writer.kill)
 
     def labels():
-        return path.exists() and path.read_text().replace(LABEL, "").splitlines()[1:]
+        return path.exists() and re.findall(f"^{LABEL}(loss.*)", path.read_text(), re.M)
     becomes(labels, ["lossless=true", "lossless-ports=2"])
     first = path.read_text().split("\n")[0]
     expiry = calendar.timegm(time.strptime(first, "# +expiry-time=%Y-%m-%dT%H:%M:%SZ"))

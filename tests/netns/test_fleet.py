@@ -3,13 +3,16 @@ import glob
 import json
 import os
 import re
+import signal
+import subprocess
 
 import pytest
 
 import frames as f
 from fleets import named
 from harness import BUILD, DCBCTL, ROOT, becomes, run, sh, until
-from host import brief
+from host import brief, labels
+from slurm import Controller
 
 HOSTS, PER_LEAF = 50, 10
 POLICY = 'port "rail*" { virtual = true  profile = roce  role = compute  tx-interval = 3600 %s }'
@@ -61,6 +64,58 @@ def test_exactly_the_planted_faults_are_found_among_real_daemons(start, switch_o
         ("shared-switch-port", "leaf-3-0", [("gpu30", "rail0"), ("gpu31", "rail0")]),
         ("wrong-leaf", "leaf-2-0", [("gpu25", "rail1")]),
         ("wrong-leaf", "leaf-2-1", [("gpu25", "rail0")])]
+
+
+@pytest.mark.several_users
+def test_slurm_keeps_each_job_on_hosts_that_share_their_leaves(start, switch_on, folder, cleanup):
+    """The racks alternate in the hosts' order, which Slurm would follow without the file."""
+    rack_of = {f"gpu{n}": n % 2 for n in range(6)}
+    hosts = [start(n) for n in range(6)]
+    for n, rail in ((n, rail) for n in range(6) for rail in range(2) if (n, rail) != (4, 1)):
+        sh(f"ip link set s{n}-{rail} up")
+        switch_on(f"s{n}-{rail}", interval=1).say(
+            f.lldp(f.name("leaf"), *f.roce_offer(), port=f"swp{n}", source=f"02:00:00:00:0{n % 2}:0{rail}"))
+    for n, host in enumerate(hosts):
+        host.ctl("wait", *["rail0"] * (n == 4))
+    text = run(DCBCTL, "compare", "--format", "slurm", "-",
+               input="".join(host.ctl("-j", "show").stdout for host in hosts)).stdout
+    even, odd = re.findall(r"^SwitchName=(\S+) Nodes=", text, re.M)
+    assert [labels(host).get("leaf-group") for host in hosts] == [even, odd, even, odd, None, odd]
+    # Slurm's lookups want an address beside the loopback's.
+    sh("ip address add 192.0.2.1/24 dev s0-0")
+    (folder / "topology.conf").write_text(text)
+    # The controller places jobs on nodes that it has yet to power up, so these need no slurmd.
+    slurm = Controller(folder, cleanup, "TopologyPlugin=topology/tree", "SelectType=select/cons_tres",
+                       "ResumeProgram=/bin/true", "SuspendProgram=/bin/true", "SuspendTime=600",
+                       "ResumeTimeout=600", "NodeName=gpu[0-5] NodeAddr=127.0.0.[2-7] State=CLOUD",
+                       "PartitionName=all Nodes=ALL Default=YES")
+    until(lambda: "is UP" in run("scontrol", "ping", env=slurm.env, status=None).stdout)
+
+    def placed(count):
+        answer = run("sbatch", "--test-only", "-N", count, "--wrap", "true", env=slurm.env, cwd=folder).stderr
+        return run("scontrol", "show", "hostnames", re.search(r"on nodes (\S+)", answer)[1],
+                   env=slurm.env).stdout.split()
+    for count in (2, 3):
+        assert len({rack_of[name] for name in placed(count)}) == 1
+    assert sorted(placed(6)) == sorted(rack_of)
+
+
+def test_the_leaf_group_outlives_a_dead_link_a_restart_and_a_loan(cabled, daemon, cleanup):
+    cabled("r0", "r1")
+    host = daemon('port "r*" { virtual = true  profile = roce  role = compute }')
+    host.ctl("wait")
+    group = labels(host)["leaf-group"]
+    assert re.fullmatch("leaves-[0-9a-f]{16}", group) and labels(host)["compute.leaf-group"] == group
+    pod = subprocess.Popen(["unshare", "--net", "sh", "-c", "echo; read -r line"], stdin=subprocess.PIPE,
+                           stdout=subprocess.PIPE)
+    cleanup.enter_context(pod).stdout.readline()
+    sh(f"ip link set r0 netns {pod.pid}; ip link set r1 down")
+    becomes(lambda: (host.names(), labels(host)["lossless"]), (["r1"], "false"))
+    assert labels(host)["leaf-group"] == group
+    host.restart(signal.SIGUSR2)
+    assert labels(host)["leaf-group"] == group
+    sh("ip link del r1")
+    becomes(lambda: labels(host).get("leaf-group"), None)
 
 
 # Each tool's own way to run its command here in place of over ssh, and its variable for the host.

@@ -5,12 +5,12 @@ import random
 
 import pytest
 
-from fleets import HOSTS_PER_LEAF, cable, named, report
+from fleets import HOSTS_PER_LEAF, cable, named, odd_fleet, pretty, report
 from harness import DCBCTL, run
 
 
 def stream(reports):
-    return "".join(json.dumps(one, indent=2) + "\n" for one in reports)
+    return "".join(map(pretty, reports))
 
 
 def compare(reports, *args, status=1):
@@ -37,6 +37,10 @@ FAULTS = [
     ("cnp-dscp", True, setter("nic", "settings", "cnp-dscp", 56)),
     ("speed", True, setter("path", "speed_mbit", 200000)),
     ("firmware", False, setter("path", "firmware_version", "28.35.1012")),
+    ("pcie-settings", False, setter("path", "pcie_settings", "acs", True)),
+    ("pcie-settings", False, setter("path", "pcie_settings", "max_read_request", 512)),
+    ("pcie-narrowest", False, setter("path", "pcie_narrowest", "width", 8)),
+    ("iommu", False, setter("path", "iommu", "DMA-FQ")),
     ("offer-pfc", True, setter("pfc", "peer", "priorities", [4])),
     ("frame-size", True, setter("neighbors", 0, "max_frame_size", 1518)),
     ("pauses-received", True, setter("counters", 0, "total", 10**7)),
@@ -128,10 +132,50 @@ def test_a_warning_that_all_have_does_not_stand_out_but_an_error_does():
     assert compare(fleet).splitlines()[0] == "gpu0 and 29 more hosts: error agent-stalled"
 
 
-def odd_fleet():
-    fleet = [report(number, 1) for number in range(3)]
-    fleet[1]["ports"][0]["mtu"] = 1500
+def addressed(subnet_of, hosts=16, heard=True):
+    fleet = [report(number, 2) for number in range(hosts)]
+    for number, host in enumerate(fleet):
+        for rail, port in enumerate(host["ports"]):
+            port["path"]["addresses"] = [{"address": subnet_of(number, rail)}]
+            port["roce"]["rdma_device"] = f"mlx5_{rail}"
+            port["path"]["gid_index"] = 3 + 2 * rail
+            port["neighbors"] = port["neighbors"] * heard
     return fleet
+
+
+PLANS = {
+    "a subnet for each rail": lambda n, rail: f"10.{rail}.0.{n + 1}/24",
+    "for each leaf": lambda n, rail: f"10.{rail}.{n // HOSTS_PER_LEAF}.{n + 1}/24",
+    "IPv6": lambda n, rail: f"2001:db8:{rail}::{n + 1}/64",
+    "one for all": lambda n, rail: f"10.0.{rail}.{n + 1}/16",
+    "for each rack": lambda n, rail: f"10.{n // HOSTS_PER_LEAF}.{rail}.{n + 1}/16",
+    "for each link": lambda n, rail: f"10.{rail}.0.{2 * n}/31",
+}
+
+
+@pytest.mark.parametrize("heard", [True, False])
+@pytest.mark.parametrize("plan", PLANS)
+def test_no_usual_plan_of_addresses_stands_out(plan, heard):
+    compare(addressed(PLANS[plan], 11, heard), status=0)
+
+
+@pytest.mark.parametrize("heard", [True, False])
+@pytest.mark.parametrize("plan", list(PLANS)[:3])
+def test_swapped_subnets_and_device_names_are_found(plan, heard):
+    fleet = addressed(PLANS[plan], heard=heard)
+    for number, part, key in (5, "roce", "rdma_device"), (6, "path", "addresses"), (7, "path", "gid_index"):
+        one, two = (port[part] for port in fleet[number]["ports"])
+        one[key], two[key] = two[key], one[key]
+    assert named(json.loads(compare(fleet, "-j"))) == [
+        (what, "", [(host, rail)])
+        for what, host in [("gid-index", "gpu7"), ("rdma-name", "gpu5"), ("wrong-subnet", "gpu6")]
+        for rail in ("rail0", "rail1")]
+
+
+def test_a_host_alone_in_its_subnet_is_found():
+    fleet = addressed(PLANS["for each leaf"])
+    fleet[9]["ports"][1]["path"]["addresses"] = [{"address": "10.1.1.10/25"}]
+    assert compare(fleet).splitlines()[:-1] == ["gpu9 rail1: subnet 10.1.1.0/25 (7 others: 10.1.1.0/24)"]
 
 
 def released(one):

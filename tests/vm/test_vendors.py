@@ -168,7 +168,8 @@ def test_pollara_gets_its_marks_and_is_never_called_lossless(nic, rdma, switch_o
         assert f"nicctl update qos pfc --priority {priority} --no-drop enable" in lines
     becomes(host.findings, ["pfc-unverified"])
     assert card.number("sim/pause_writes") == 0 and switch.last().pfc is None
-    assert labels(host) == {"lossless": "false", "lossless-ports": "0", "unverified-ports": "1"}
+    assert labels(host) == {"lossless": "false", "lossless-ports": "0", "unverified-ports": "1",
+                            "leaf-group": labels(host)["leaf-group"]}
     exported = host.ctl("export", "nccl")
     assert "NCCL_IB_HCA==roce0:1" in exported.stdout and "cannot be verified" in exported.stderr
     assert {"pauses_received", "paused_microseconds", "cnp_received"} <= {

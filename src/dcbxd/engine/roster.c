@@ -225,6 +225,17 @@ static void keep_errors(struct roster_entry *entry, const struct port *port)
 				finding.breaks && finding.link <= CHAIN_MARKS);
 }
 
+/* A node's leaf group must not change while a pod has the NIC. */
+static void keep_leaf(json_t *roce, const struct port_view *view)
+{
+	json_t *json = report_peers(view, clock_now());
+	const json_t *heard = json_array_get(member(json, "neighbors"), 0);
+
+	put(roce, "chassis_id",
+	    json_incref(member(heard ? heard : member(json, "last_neighbor"), "chassis_id")));
+	json_decref(json);
+}
+
 void roster_keep_state(const struct link *link)
 {
 	struct roster_entry *entry = link->enrolled;
@@ -237,6 +248,7 @@ void roster_keep_state(const struct link *link)
 	json_decref(entry->known.roce);
 	entry->known.roce = report_roce(&view);
 	json_object_del(entry->known.roce, "reason");
+	keep_leaf(entry->known.roce, &view);
 	if (policy_wants_lossless(view.self.policy) && !flag_of(entry->known.roce, "lossless") &&
 	    !flag_of(entry->known.roce, "pfc_unverified"))
 		finding_set_put(&entry->known.errors, FINDING_ROCE_LOSSY, true);

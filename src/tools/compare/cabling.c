@@ -1,7 +1,8 @@
 /*
  * Cabling, judged without a plan. In a rail-optimised fabric a leaf attaches the same port of every
  * host, so a port whose name is rare on its leaf has strayed. Fabrics in which a leaf attaches
- * several of each host's ports must not look like that when one of those is missing.
+ * several of each host's ports must not look like that when one of those is missing. Subnets are
+ * judged in the same way, as places to which ports are attached.
  */
 #include <stdlib.h>
 
@@ -45,9 +46,9 @@ static void survey_name(struct wiring *wiring, struct ports named, struct ports 
 	}
 }
 
-static void survey_leaf(struct wiring *wiring, struct ports leaf)
+static void survey_place(struct wiring *wiring, struct ports place)
 {
-	struct ports by_name = ports_sorted(leaf, PORT_KEY(name));
+	struct ports by_name = ports_sorted(place, PORT_KEY(name));
 	struct ports commonest = { by_name.at, 1 };
 	struct ports named;
 
@@ -58,26 +59,57 @@ static void survey_leaf(struct wiring *wiring, struct ports leaf)
 	free(by_name.at);
 }
 
-static void judge_stray(struct comparison *c, const struct wiring *wiring, struct stray stray)
+static json_t *add_wrong_leaf(struct comparison *c, struct stray stray)
 {
 	const struct fleet_port *port = stray.port;
-	json_t *difference;
-
-	if (number_of(wiring->at_home, port->name) <= 0 ||
-	    member(wiring->together, pair_of(port->name, stray.usual).s))
-		return;
-	difference = comparison_add(
+	json_t *difference = comparison_add(
 		c, "wrong-leaf",
 		text_of("%s %s: on the wrong leaf: it leads to %s %s, where %s others attach %s",
 			port->host->name, port->name, port->leaf_name,
 			port->leaf_port ? port->leaf_port : "", describe_count(stray.others).s,
 			stray.usual)
 			.s);
-	difference_add_port(difference, port->host, port->name);
-	json_object_update_new(difference,
-			       json_pack("{ss ss ss ss sI}", "switch", port->leaf_name, "group",
-					 port->group, "value", port->name, "usual", stray.usual,
-					 "others", (json_int_t)stray.others));
+
+	put(difference, "switch", json_string(port->leaf_name));
+	return difference;
+}
+
+static json_t *add_wrong_subnet(struct comparison *c, struct stray stray)
+{
+	return comparison_add(
+		c, "wrong-subnet",
+		text_of("%s %s: in the wrong subnet: it is in %s, where %s others have %s",
+			stray.port->host->name, stray.port->name, stray.port->subnet,
+			describe_count(stray.others).s, stray.usual)
+			.s);
+}
+
+/* `sorted` is by `key`, which names the place. */
+static void find_strays(struct comparison *c, struct ports sorted, port_key key,
+			json_t *(*add)(struct comparison *c, struct stray stray))
+{
+	struct wiring wiring = { json_object(), json_object() };
+
+	for (struct ports place; ports_take_run(&sorted, key, &place);)
+		survey_place(&wiring, place);
+	for (size_t i = 0; i < wiring.stray_count; i++) {
+		struct stray stray = wiring.strays[i];
+		const struct fleet_port *port = stray.port;
+		json_t *difference;
+
+		if (number_of(wiring.at_home, port->name) <= 0 ||
+		    member(wiring.together, pair_of(port->name, stray.usual).s))
+			continue;
+		difference = add(c, stray);
+		difference_add_port(difference, port->host, port->name);
+		json_object_update_new(difference,
+				       json_pack("{ss ss ss sI}", "group", port->group, "value",
+						 port->name, "usual", stray.usual, "others",
+						 (json_int_t)stray.others));
+	}
+	json_decref(wiring.at_home);
+	json_decref(wiring.together);
+	free(wiring.strays);
 }
 
 /* Two reports of one host, as before and after a change, do not contend. */
@@ -128,15 +160,8 @@ static void find_shared_ports(struct comparison *c, struct ports leaf)
 
 void compare_cabling(struct comparison *c)
 {
-	struct wiring wiring = { json_object(), json_object() };
-
-	for (struct ports rest = c->by_leaf, leaf; ports_take_run(&rest, PORT_KEY(leaf), &leaf);) {
-		survey_leaf(&wiring, leaf);
+	for (struct ports rest = c->by_leaf, leaf; ports_take_run(&rest, PORT_KEY(leaf), &leaf);)
 		find_shared_ports(c, leaf);
-	}
-	for (size_t i = 0; i < wiring.stray_count; i++)
-		judge_stray(c, &wiring, wiring.strays[i]);
-	json_decref(wiring.at_home);
-	json_decref(wiring.together);
-	free(wiring.strays);
+	find_strays(c, c->by_leaf, PORT_KEY(leaf), add_wrong_leaf);
+	find_strays(c, c->by_subnet, PORT_KEY(subnet), add_wrong_subnet);
 }

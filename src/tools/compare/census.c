@@ -15,16 +15,6 @@ static void add(struct comparison *c, struct fleet_host *host, struct oddity odd
 	comparison_add_oddity(c, oddity);
 }
 
-/* Takes this host's ports off the front of a list that is sorted by host. */
-static size_t take_ports_of(struct ports *rest, const struct fleet_host *host)
-{
-	size_t count = 0;
-
-	for (; rest->count > 0 && rest->at[0]->host == host; rest->at++, rest->count--)
-		count++;
-	return count;
-}
-
 /* How many ports of the group more than half of the hosts have at least, and how many have so. */
 static size_t usual_count(const struct fleet *fleet, struct ports group, size_t *hosts)
 {
@@ -32,7 +22,7 @@ static size_t usual_count(const struct fleet *fleet, struct ports group, size_t 
 	size_t usual = group.count;
 
 	for (struct ports rest = group; rest.count > 0;)
-		having[take_ports_of(&rest, rest.at[0]->host)]++;
+		having[ports_take_host(&rest, rest.at[0]->host).count]++;
 	for (*hosts = having[usual]; usual > 0 && 2 * *hosts <= fleet->host_count;)
 		*hosts += having[--usual];
 	free(having);
@@ -45,7 +35,7 @@ static void name_missing(struct comparison *c, struct ports named, size_t *lacki
 	struct ports rest = named;
 
 	for (size_t i = 0; i < c->fleet->host_count; i++) {
-		if (take_ports_of(&rest, c->fleet->hosts[i]) || !lacking[i])
+		if (ports_take_host(&rest, c->fleet->hosts[i]).count || !lacking[i])
 			continue;
 		lacking[i]--;
 		add(c, c->fleet->hosts[i],
@@ -64,7 +54,7 @@ static void find_missing(struct comparison *c, struct ports group, size_t usual,
 	struct ports rest = group;
 
 	for (size_t i = 0; i < fleet->host_count; i++)
-		lacking[i] = usual - smaller(usual, take_ports_of(&rest, fleet->hosts[i]));
+		lacking[i] = usual - smaller(usual, ports_take_host(&rest, fleet->hosts[i]).count);
 	rest = by_name;
 	for (struct ports named; ports_take_run(&rest, PORT_KEY(name), &named);) {
 		if (2 * named.count > fleet->host_count)
@@ -72,7 +62,7 @@ static void find_missing(struct comparison *c, struct ports group, size_t usual,
 	}
 	rest = group;
 	for (size_t i = 0; i < fleet->host_count; i++) {
-		size_t has = take_ports_of(&rest, fleet->hosts[i]);
+		size_t has = ports_take_host(&rest, fleet->hosts[i]).count;
 
 		if (lacking[i])
 			add(c, fleet->hosts[i],
@@ -92,7 +82,7 @@ static void find_extra(struct comparison *c, struct ports group, size_t usual)
 
 	for (struct ports rest = group; rest.count > 0;) {
 		struct fleet_port **own = rest.at;
-		size_t count = take_ports_of(&rest, own[0]->host);
+		size_t count = ports_take_host(&rest, own[0]->host).count;
 
 		for (size_t i = count, left = count; i-- > 0 && left > usual;) {
 			size_t having = ports_find_run(by_name, PORT_KEY(name), own[i]->name).count;

@@ -22,9 +22,11 @@ json_t *fleet_compare(struct fleet *fleet)
 	fleet_finish(fleet);
 	by_group = ports_sorted(fleet->ports, PORT_KEY(group));
 	c.by_leaf = ports_sorted(fleet->ports, PORT_KEY(leaf));
+	c.by_subnet = ports_sorted(fleet->ports, PORT_KEY(subnet));
 	compare_cabling(&c);
 	visit_groups(&c, by_group, compare_census);
 	visit_groups(&c, by_group, compare_traits);
+	visit_groups(&c, by_group, compare_subnets);
 	visit_groups(&c, by_group, compare_tallies);
 	visit_groups(&c, by_group, compare_findings);
 	compare_host_findings(&c);
@@ -35,6 +37,7 @@ json_t *fleet_compare(struct fleet *fleet)
 	json_decref(c.shared);
 	free(c.oddities);
 	free(c.by_leaf.at);
+	free(c.by_subnet.at);
 	free(by_group.at);
 	return json_pack("{sI sI so so so}", "hosts", (json_int_t)fleet->host_count, "ports",
 			 (json_int_t)fleet->ports.count, "differences", c.differences,

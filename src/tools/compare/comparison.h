@@ -19,7 +19,7 @@ struct oddity {
 
 struct comparison {
 	struct fleet *fleet;
-	struct ports by_leaf;
+	struct ports by_leaf, by_subnet;
 	struct oddity *oddities;
 	size_t oddity_count;
 	json_t *differences;
@@ -38,6 +38,7 @@ struct text describe_consequences(trait_set consequences, json_t *keys);
 
 /* Each of these takes the ports of one group, sorted by host. */
 void compare_traits(struct comparison *c, struct ports group);
+void compare_subnets(struct comparison *c, struct ports group);
 void compare_tallies(struct comparison *c, struct ports group);
 void compare_census(struct comparison *c, struct ports group);
 /* After the steps above have run for all groups. */

@@ -3,7 +3,9 @@
 #include <search.h>
 #include <stdlib.h>
 
-#include "report/json.h"
+#include "core/model/prefix.h"
+#include "tools/compare/shape.h"
+#include "tools/export/export.h"
 #include "tools/support/report_file.h"
 #include "util/alloc.h"
 #include "util/hash.h"
@@ -59,53 +61,99 @@ static void read_leaf(struct fleet *fleet, const struct reported_port *reported,
 	port->heard = reported->neighbor.present && reported->link_up;
 	port->leaf = word_of(fleet, text_of("%s %s", leaf->system_name, leaf->chassis_id).s);
 	port->leaf_name = word_of(fleet, *leaf->system_name ? leaf->system_name : leaf->chassis_id);
+	port->leaf_id = word_of(fleet, leaf->chassis_id);
 	port->leaf_port = word_of(fleet, leaf->port_id);
 }
 
-static void add_port(struct fleet *fleet, struct fleet_host *host, const json_t *json, bool masked)
+static void add_port(struct fleet *fleet, struct fleet_host *host,
+		     const struct reported_port *reported, bool masked)
 {
-	struct reported_port reported = reported_port_read(json);
 	struct fleet_port *port = allocate(sizeof(*port));
+	struct prefix address = prefix_parse(reported->path.address);
 
 	port->host = host;
-	port->name = word_of(fleet, reported.name);
-	port->group = *reported.role ? word_of(fleet, text_of("@%s", reported.role).s) : NULL;
-	port->address = fingerprint(bytes_of_string(reported.mac));
-	port->findings = list_findings(fleet, reported.findings);
+	port->name = word_of(fleet, reported->name);
+	port->group = *reported->role ? word_of(fleet, text_of("@%s", reported->role).s) : NULL;
+	port->address = fingerprint(bytes_of_string(reported->mac));
+	port->findings = list_findings(fleet, reported->findings);
 	if (!masked)
-		read_leaf(fleet, &reported, port);
+		read_leaf(fleet, reported, port);
+	if (!masked && address.family)
+		port->subnet = word_of(fleet, describe_network(&address).s);
 	for (enum trait trait = 0; trait < TRAIT_COUNT; trait++)
-		port->trait[trait] = word_of(fleet, trait_read(trait, &reported).s);
+		port->trait[trait] = word_of(fleet, trait_read(trait, reported).s);
 	for (enum tally tally = 0; tally < TALLY_COUNT; tally++)
-		port->tally[tally] = tally_read(tally, member(json, "counters"));
+		port->tally[tally] = tally_read(tally, member(reported->json, "counters"));
 	fleet->ports.at = grow(fleet->ports.at, fleet->ports.count, sizeof(struct fleet_port *));
 	fleet->ports.at[fleet->ports.count++] = port;
-	reported_port_clear(&reported);
 }
 
-static struct text why_no_report(const json_t *report)
+static void add_ports(struct fleet *fleet, struct fleet_host *host, const json_t *report,
+		      bool masked)
 {
-	const json_t *port;
-	size_t i;
+	struct reported_ports ports = reported_ports_read(report);
+	struct reported_ports rails = rails_among(&ports);
 
-	if (member(report, "error"))
-		return text_of("dcbxd answered with an error: %s",
-			       text_escaped(string_of(member(report, "error"), "message")).s);
-	if (!json_is_array(member(report, "ports")))
-		return text_of("it is JSON, but not the output of 'dcbctl --json show'");
-	if (number_of(report, "version") > PROTOCOL_VERSION)
-		return text_of(
-			"it has version %lld of the protocol, and this dcbctl reads version %d",
-			(long long)number_of(report, "version"), PROTOCOL_VERSION);
-	json_array_foreach(member(report, "ports"), i, port) {
-		if (!*string_of(port, "name") || !member(port, "mtu"))
-			return text_of("it is the output of another command than 'dcbctl --json "
-				       "show'");
-		if (!json_is_array(member(port, "findings")))
-			return text_of("the port %s has no list of findings",
-				       text_escaped(string_of(port, "name")).s);
+	for_each_port(port, &ports) {
+		add_port(fleet, host, port, masked);
+		for_each_port(rail, &rails)
+			fleet->ports.at[fleet->ports.count - 1]->is_rail |=
+				rail->json == port->json;
 	}
-	return text_of("%s", "");
+	free(rails.list);
+	reported_ports_clear(&ports);
+}
+
+static uint64_t add_words(uint64_t hash, const char *const *words, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		hash = fingerprint_numbers(hash, &(uint64_t){ (uintptr_t)words[i] }, 1);
+	return hash;
+}
+
+/* A file that is given twice, or several tasks on one node, must not outvote other hosts. */
+static bool repeats(struct fleet *fleet, struct fleet_host *host, size_t first_port)
+{
+	uint64_t hash = add_words(0, (const char *[]){ host->own_name, host->findings }, 2);
+
+	hash = add_words(hash, host->fact, HOST_FACT_COUNT);
+	for (size_t i = first_port; i < fleet->ports.count; i++) {
+		const struct fleet_port *p = fleet->ports.at[i];
+		const char *words[] = { p->name, p->leaf, p->leaf_port, p->subnet, p->findings };
+
+		hash = add_words(add_words(hash, words, COUNT_OF(words)), p->trait, TRAIT_COUNT);
+		hash = fingerprint_numbers(hash, &p->address, 1);
+		hash = fingerprint_numbers(hash, (const uint64_t *)p->tally, TALLY_COUNT);
+	}
+	if (!host->own_name || !u64map_find(&fleet->contents, hash)) {
+		if (host->own_name)
+			u64map_insert(&fleet->contents, hash, host);
+		return false;
+	}
+	while (fleet->ports.count > first_port)
+		free(fleet->ports.at[--fleet->ports.count]);
+	fleet->repeats++;
+	return true;
+}
+
+/* srun and mpirun label their lines with the task's number. */
+static bool is_name(const char *label)
+{
+	return label[strspn(label, "0123456789")] && !label[strspn(label, PLAIN_CHARACTERS "@:%")];
+}
+
+/* The first that is a host's name and no address, without its user and its domain. */
+static const char *node_of(struct fleet *fleet, const char *const names[2])
+{
+	for (size_t i = 0; i < 2; i++) {
+		const char *name = strchr(names[i], '@') ? strchr(names[i], '@') + 1 : names[i];
+		size_t len = strcspn(name, ".");
+
+		if (name[strspn(name, "0123456789.")] && !name[strspn(name, PLAIN_CHARACTERS)] &&
+		    len)
+			return word_of(fleet, text_of("%.*s", (int)len, name).s);
+	}
+	return NULL;
 }
 
 /* Each masked report has stand-ins of its own, so its names and cables cannot be compared. */
@@ -115,28 +163,36 @@ void fleet_add(struct fleet *fleet, const json_t *input, const char *prefix, con
 	const json_t *report = member(input, REPORT_KEY) ? member(input, "show") : input;
 	bool masked = flag_of(input, "masked");
 	const char *reported = masked ? "" : string_of(member(report, "host"), "name");
-	/* srun labels its lines with the task's number. */
-	bool named = prefix[strspn(prefix, "0123456789")] || !*reported;
-	struct text problem = report == input ? why_no_report(report) : report_problem(input);
+	struct text problem = report == input ? (struct text){ 0 } : report_problem(input);
+	size_t first_port = fleet->ports.count;
 	struct fleet_host *host;
-	const json_t *port;
-	size_t i;
 
+	problem = problem.len ? problem : shape_problem(report);
 	if (problem.len) {
 		fleet_add_unreadable(fleet, place, problem.s);
 		return;
 	}
 	host = allocate(sizeof(*host));
-	host->own_name = word_of(fleet, named && *prefix ? prefix : reported);
+	host->own_name = word_of(fleet, is_name(prefix) || !*reported ? prefix : reported);
+	host->node = node_of(fleet, (const char *[]){ prefix, *reported ? reported : source });
 	host->source = fleet_word(fleet, source);
 	host->findings = list_findings(fleet, member(report, "findings"));
 	host->fact[FACT_VERSION] = word_of(fleet, string_of(member(report, "host"), "version"));
 	host->fact[FACT_POLICY] = word_of(fleet, string_of(member(report, "host"), "policy_hash"));
 	host->number = fleet->host_count;
+	add_ports(fleet, host, report, masked);
+	if (repeats(fleet, host, first_port)) {
+		free(host);
+		return;
+	}
 	fleet->hosts = grow(fleet->hosts, fleet->host_count, sizeof(struct fleet_host *));
 	fleet->hosts[fleet->host_count++] = host;
-	json_array_foreach(member(report, "ports"), i, port)
-		add_port(fleet, host, port, masked);
+}
+
+void fleet_add_skipped(struct fleet *fleet, size_t lines, const char *first)
+{
+	fleet->first_skipped = fleet->skipped ? fleet->first_skipped : fleet_word(fleet, first);
+	fleet->skipped += lines;
 }
 
 void fleet_add_unreadable(struct fleet *fleet, const char *place, const char *problem)
@@ -203,5 +259,6 @@ void fleet_clear(struct fleet *fleet)
 	free(fleet->ports.at);
 	free(fleet->hosts);
 	json_decref(fleet->unreadable);
+	u64map_clear(&fleet->contents);
 	tdestroy(fleet->words, free);
 }

@@ -32,13 +32,18 @@ static struct vote vote_among(const char *const *values, size_t count)
 	return vote;
 }
 
-static struct vote vote_on(struct ports group, enum trait trait)
+static port_key key_of(enum trait trait)
+{
+	return PORT_KEY(trait) + trait * sizeof(const char *);
+}
+
+static struct vote vote_on(struct ports group, port_key key)
 {
 	const char **values = allocate(group.count * sizeof(*values));
 	struct vote vote;
 
 	for (size_t i = 0; i < group.count; i++)
-		values[i] = group.at[i]->trait[trait];
+		values[i] = port_word(group.at[i], key);
 	vote = vote_among(values, group.count);
 	free(values);
 	return vote;
@@ -116,7 +121,7 @@ static struct text describe_side(struct ports run, enum trait trait)
 static void add_split(struct comparison *c, struct ports group, enum trait trait,
 		      trait_set consequences)
 {
-	port_key key = PORT_KEY(trait) + trait * sizeof(const char *);
+	port_key key = key_of(trait);
 	struct ports sorted = ports_sorted(group, key);
 	json_t *difference = comparison_add(c, trait_subject(trait).key, "");
 	json_t *split = member(difference, "split");
@@ -124,7 +129,9 @@ static void add_split(struct comparison *c, struct ports group, enum trait trait
 	size_t len;
 	FILE *out = open_text(&message, &len);
 
-	fprintf(out, "%s: no majority on %s: ", group.at[0]->group, trait_subject(trait).title);
+	fprintf(out, "%s: no majority on %s: ",
+		RAIL_TRAITS & TRAIT_BIT(trait) ? group.at[0]->name : group.at[0]->group,
+		trait_subject(trait).title);
 	for (struct ports rest = sorted, run; ports_take_run(&rest, key, &run);) {
 		json_t *side = json_pack("{ss s[]}", "value", run.at[0]->trait[trait], "ports");
 
@@ -167,23 +174,85 @@ static void judge_port(struct comparison *c, struct fleet_port *port, const stru
 	}
 }
 
-void compare_traits(struct comparison *c, struct ports group)
+/* Returns those of the traits on which there is no majority. */
+static trait_set take_votes(struct ports ports, trait_set traits, struct vote *votes)
 {
-	struct vote votes[TRAIT_COUNT];
 	trait_set split = 0;
 
 	for (enum trait trait = 0; trait < TRAIT_COUNT; trait++) {
-		votes[trait] = vote_on(group, trait);
+		if (!(traits & TRAIT_BIT(trait)))
+			continue;
+		votes[trait] = vote_on(ports, key_of(trait));
 		split |= votes[trait].voters && !votes[trait].winner ? TRAIT_BIT(trait) : 0;
 	}
-	for (size_t i = 0; i < group.count; i++)
-		judge_port(c, group.at[i], votes);
+	return split;
+}
+
+static void add_splits(struct comparison *c, struct ports ports, trait_set split)
+{
 	while (split) {
 		trait_set consequences;
 		enum trait trait = take_cause(&split, &consequences);
 
-		add_split(c, group, trait, consequences);
+		add_split(c, ports, trait, consequences);
 	}
+}
+
+void compare_traits(struct comparison *c, struct ports group)
+{
+	struct vote votes[TRAIT_COUNT];
+	trait_set split = take_votes(group, ~RAIL_TRAITS, votes);
+	struct ports by_name = ports_sorted(group, PORT_KEY(name));
+
+	add_splits(c, group, split);
+	for (struct ports rest = by_name, rail; ports_take_run(&rest, PORT_KEY(name), &rail);) {
+		trait_set own_split = take_votes(rail, RAIL_TRAITS, votes);
+
+		/* Each driver names its devices in its own way. */
+		add_splits(c, rail, split & TRAIT_BIT(TRAIT_DRIVER) ? 0 : own_split);
+		for (size_t i = 0; i < rail.count; i++)
+			judge_port(c, rail.at[i], votes);
+	}
+	free(by_name.at);
+}
+
+/* A host that is alone in its subnet, while its neighbours share one. */
+static void find_lone_subnets(struct comparison *c, struct ports neighbors)
+{
+	static const struct subject subnet = { "subnet", "subnet", true };
+	struct vote vote = vote_on(neighbors, PORT_KEY(subnet));
+
+	for (size_t i = 0; vote.winner && vote.votes > 1 && i < neighbors.count; i++) {
+		const struct fleet_port *port = neighbors.at[i];
+		struct ports sharing;
+
+		if (!port->subnet)
+			continue;
+		sharing = ports_find_run(c->by_subnet, PORT_KEY(subnet), port->subnet);
+		if (sharing.at[0]->host == sharing.at[sharing.count - 1]->host)
+			comparison_add_oddity(
+				c, (struct oddity){ subnet, .port = port, .value = port->subnet,
+						    .usual = vote.winner, .others = vote.votes });
+	}
+}
+
+/* Each leaf may have a subnet of its own, so a rail is judged leaf by leaf, where those are known.
+ */
+void compare_subnets(struct comparison *c, struct ports group)
+{
+	struct ports by_name = ports_sorted(group, PORT_KEY(name));
+
+	for (struct ports rest = by_name, rail; ports_take_run(&rest, PORT_KEY(name), &rail);) {
+		struct ports by_leaf = ports_sorted(rail, PORT_KEY(leaf));
+
+		if (by_leaf.count == 0)
+			find_lone_subnets(c, rail);
+		for (struct ports left = by_leaf, leaf;
+		     ports_take_run(&left, PORT_KEY(leaf), &leaf);)
+			find_lone_subnets(c, leaf);
+		free(by_leaf.at);
+	}
+	free(by_name.at);
 }
 
 static int compare_totals(const void *a, const void *b)

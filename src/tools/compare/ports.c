@@ -41,6 +41,15 @@ bool ports_take_run(struct ports *rest, port_key key, struct ports *run)
 	return run->count > 0;
 }
 
+struct ports ports_take_host(struct ports *rest, const struct fleet_host *host)
+{
+	struct ports own = { rest->at };
+
+	for (; rest->count > 0 && rest->at[0]->host == host; rest->at++, rest->count--)
+		own.count++;
+	return own;
+}
+
 /* How many ports have a string that comes before this one, or with `or_equal` not after it. */
 static size_t count_before(struct ports sorted, port_key key, const char *word, bool or_equal)
 {

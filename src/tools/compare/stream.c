@@ -1,66 +1,89 @@
 #include "tools/compare/stream.h"
 
-#include <errno.h>
-#include <search.h>
 #include <stdlib.h>
 
-#include "tools/render/failure.h"
+#include "tools/compare/document.h"
+#include "tools/compare/remarks.h"
+#include "tools/support/report_file.h"
 #include "util/alloc.h"
+#include "util/hash.h"
+#include "util/u64map.h"
 
 #define BLANKS " \t\r\n"
+#define LIST_PUNCTUATION BLANKS "[],"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define PREFIX_MAX 255
+#define REMARKS_MAX 100000
 
 /* The lines that have one prefix, or none. */
 struct speaker {
 	const char *prefix;
-	char *document; /* the one that is under way, without its indentation */
-	size_t len, room, depth, first_line;
-	size_t documents;
-	const char *remark; /* the first line that was no JSON */
-	size_t remark_line;
-	size_t failure_line; /* the last line without a prefix that told of a failure */
+	size_t len;
+	struct document document; /* the one that is under way */
+	size_t first_line;
+	size_t open_lists; /* the JSON arrays around its reports */
 };
 
 struct stream {
 	struct fleet *fleet;
-	const char *path, *name;
+	const char *name;
 	size_t line, documents;
-	void *by_prefix;
-	struct speaker **speakers;
+	bool within_line;	     /* the last piece did not end its line */
+	struct speaker *last;	     /* of that piece; NULL if it was no JSON */
+	struct u64map by_prefix;     /* by its fingerprint */
+	bool in_use[PREFIX_MAX + 1]; /* by a prefix's length */
+	size_t longest;
+	struct speaker **speakers; /* the first has no prefix */
 	size_t speaker_count;
+	struct remarks remarks;
+	size_t other_lines, other_octets; /* outside any report, since the last one */
 };
 
-static int compare_speakers(const void *a, const void *b)
+static uint64_t key_of(const char *line, size_t len)
 {
-	return strcmp(((const struct speaker *)a)->prefix, ((const struct speaker *)b)->prefix);
+	return fingerprint((struct bytes){ (const uint8_t *)line, len });
 }
 
-static struct speaker *speaker_of(struct stream *s, const char *prefix)
+static struct speaker *speaker_of(struct stream *s, const char *line, size_t len)
 {
-	struct speaker **found =
-		tfind(&(struct speaker){ prefix }, &s->by_prefix, compare_speakers);
-	struct speaker *speaker;
+	struct speaker *speaker = u64map_find(&s->by_prefix, key_of(line, len));
 
-	if (found)
-		return *found;
-	speaker = allocate(sizeof(*speaker));
-	speaker->prefix = fleet_word(s->fleet, prefix);
-	if (!tsearch(speaker, &s->by_prefix, compare_speakers))
-		abort();
+	if (speaker)
+		return speaker;
+	speaker = allocate(sizeof(*speaker) + len + 1);
+	speaker->prefix = memcpy(speaker + 1, line, len);
+	speaker->len = len;
+	u64map_insert(&s->by_prefix, key_of(line, len), speaker);
+	s->in_use[len] = true;
+	s->longest = larger(s->longest, len);
 	s->speakers = grow(s->speakers, s->speaker_count, sizeof(struct speaker *));
 	s->speakers[s->speaker_count++] = speaker;
 	return speaker;
 }
 
-static struct text place_of(const struct stream *s, const struct speaker *speaker, size_t line)
+/* The one with the longest prefix that the line has. */
+static struct speaker *known_speaker(const struct stream *s, const char *line, size_t len)
 {
-	if (*speaker->prefix)
-		return text_of("%s", speaker->prefix);
-	return line > 1 ? text_of("%s, line %zu", s->path, line) : text_of("%s", s->path);
+	for (len = smaller(len, s->longest); len > 0; len--) {
+		struct speaker *speaker =
+			s->in_use[len] ? u64map_find(&s->by_prefix, key_of(line, len)) : NULL;
+
+		if (speaker)
+			return speaker;
+	}
+	return s->speakers[0];
 }
 
-/* `ansible --tree` saves what a command printed as a string, beside its errors. */
+struct stream *stream_open(struct fleet *fleet, const char *path, const char *name)
+{
+	struct stream *s = allocate(sizeof(*s));
+
+	*s = (struct stream){ fleet, name, .remarks = { fleet, path } };
+	speaker_of(s, "", 0);
+	return s;
+}
+
+/* Ansible saves what a command printed as a string, beside its errors. */
 static json_t *unwrap(json_t *json, struct text *problem)
 {
 	const char *reason =
@@ -78,186 +101,193 @@ static json_t *unwrap(json_t *json, struct text *problem)
 
 static void end_document(struct stream *s, struct speaker *speaker, bool whole)
 {
-	struct text place = place_of(s, speaker, speaker->first_line);
+	const struct document *document = &speaker->document;
+	struct text label = prefix_label(speaker->prefix);
+	struct text place = label.len ? label : remarks_place(&s->remarks, speaker->first_line);
 	struct text source = s->documents++ ? text_of("%s:%zu", s->name, speaker->first_line)
 					    : text_of("%s", s->name);
 	struct text problem = text_of("the report is cut short");
 	json_error_t error;
-	json_t *json = whole ? json_loadb(speaker->document, speaker->len, 0, &error) : NULL;
+	json_t *json = whole ? json_loadb(document->text, document->len, 0, &error) : NULL;
 
+	remarks_add_report(&s->remarks, speaker->prefix);
 	if (json)
 		json = unwrap(json, &problem);
 	else if (whole)
 		problem = text_of("the JSON is damaged: %s", text_escaped(error.text).s);
 	if (json)
-		fleet_add(s->fleet, json, speaker->prefix, source.s, place.s);
+		fleet_add(s->fleet, json, label.s, source.s, place.s);
 	else
 		fleet_add_unreadable(s->fleet, place.s, problem.s);
 	json_decref(json);
-	free(speaker->document);
-	speaker->document = NULL;
-	speaker->len = speaker->room = speaker->depth = 0;
-	speaker->documents++;
+	document_clear(&speaker->document);
+	s->other_lines = s->other_octets = 0;
 }
 
-static void append(struct speaker *speaker, const char *text, size_t len)
+static const char *skip_punctuation(struct speaker *speaker, const char *text)
 {
-	if (!speaker->document || speaker->len + len > speaker->room) {
-		speaker->room = 2 * (speaker->len + len) + 1;
-		speaker->document = resize(speaker->document, speaker->room, 1);
+	for (; *text && strchr(LIST_PUNCTUATION, *text); text++) {
+		speaker->open_lists += *text == '[';
+		speaker->open_lists -= *text == ']' && speaker->open_lists > 0;
 	}
-	memcpy(speaker->document + speaker->len, text, len);
-	speaker->len += len;
+	return text;
 }
 
-/* No string of JSON goes on in the next line. */
-static const char *skip_string(const char *c)
+static void take_json(struct stream *s, struct speaker *speaker, const char *text)
 {
-	for (c += strcspn(c, "\"\\"); *c == '\\'; c += strcspn(c, "\"\\"))
-		c += c[1] ? 2 : 1;
-	return c + (*c == '"');
-}
+	struct document *document = &speaker->document;
 
-/* Follows the braces to the document's end or the line's, and returns what is left of the line. */
-static const char *take_json(struct stream *s, struct speaker *speaker, const char *text)
-{
-	const char *c = text;
-
-	if (speaker->len == 0)
-		speaker->first_line = s->line;
-	do {
-		c += strcspn(c, "\"{}");
-		if (*c == '"')
-			c = skip_string(c + 1);
-		else if (*c)
-			speaker->depth += *c++ == '{' ? 1 : -1;
-	} while (*c && speaker->depth > 0);
-	append(speaker, text, (size_t)(c - text));
-	if (speaker->depth == 0)
-		end_document(s, speaker, true);
-	return c;
-}
-
-static struct text quote(const char *line)
-{
-	return text_escaped(text_of("%.*s", (int)smaller(strcspn(line, "\r\n"), 150), line).s);
-}
-
-static bool tells_of_failure(const char *text)
-{
-	static const char *const words[] = { "error",	"fail",	  "terminated",	 "not found",
-					     "refused", "denied", "unreachable", "timed out" };
-
-	for (size_t i = 0; i < COUNT_OF(words); i++) {
-		if (strcasestr(text, words[i]))
-			return true;
-	}
-	return false;
-}
-
-/* Among other hosts' reports, such a line stands for a host that gave none. */
-static void take_remark(struct stream *s, struct speaker *speaker, const char *text)
-{
-	if (!*speaker->prefix && tells_of_failure(text)) {
-		if (!speaker->failure_line || speaker->failure_line + 1 < s->line)
-			fleet_add_unreadable(s->fleet, place_of(s, speaker, s->line).s,
-					     quote(text).s);
-		speaker->failure_line = s->line;
-		s->documents++;
-	} else if (!speaker->remark) {
-		speaker->remark = fleet_word(s->fleet, quote(text).s);
-		speaker->remark_line = s->line;
-	}
-}
-
-/* In a report, only the first and the last line start with a brace that is not indented. */
-static void take_text(struct stream *s, struct speaker *speaker, const char *text)
-{
-	if (speaker->len > 0 && *text == '{')
-		end_document(s, speaker, false);
-	if (speaker->len > 0 && *text == '}')
-		speaker->depth = 1;
-	while (*(text += strspn(text, BLANKS))) {
-		if (speaker->len == 0 && *text != '{') {
-			take_remark(s, speaker, text);
+	s->last = speaker;
+	while (*(text = document->len ? text : skip_punctuation(speaker, text))) {
+		if (!document->len && *text != '{') {
+			remarks_add(&s->remarks, s->line, text);
+			s->last = NULL;
 			return;
 		}
-		text = take_json(s, speaker, text);
+		speaker->first_line = document->len ? speaker->first_line : s->line;
+		text = document_take(document, text);
+		if (document->depth == 0)
+			end_document(s, speaker, true);
 	}
 }
 
-/* Ends the prefix in place and steps over it. Returns "" if the line has none. */
-static const char *take_prefix(char **line)
+static bool starts_with(const char *text, const char *start)
 {
-	char *start = *line + strspn(*line, " ");
-	size_t len = *start == '"' ? 0 : strspn(start, PLAIN_CHARACTERS "@");
-
-	if (len == 0 || len > PREFIX_MAX || start[len] != ':' || !strchr(BLANKS, start[len + 1]))
-		return "";
-	start[len] = '\0';
-	*line = start + len + 1 + (start[len + 1] == ' ');
-	return start;
+	return strncmp(text, start, strlen(start)) == 0;
 }
 
-static bool is_one_of(const char *word, const char *list)
+static bool has_only_begun(const struct document *document)
 {
-	return *word && strstr(list, text_of(" %s ", word).s);
+	return document->depth == 1 && !document->string_at;
 }
 
-static void take_line(struct stream *s, char *line)
+/*
+ * In a report, only the first and the last line start with a brace. A report that was cut within a
+ * line has the next one's brace on that line, and then its second line gives it away.
+ */
+static void take_next_line(struct stream *s, struct speaker *speaker, const char *text)
 {
-	const char *prefix;
+	struct document *document = &speaker->document;
 
-	if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-		line += strlen(BYTE_ORDER_MARK);
-	prefix = take_prefix(&line);
-	if (strcmp(prefix, "clush") == 0 || strncmp(prefix, "pdsh@", strlen("pdsh@")) == 0)
-		prefix = take_prefix(&line);
-	/* Each line of these programs stands for a host that gave no report. */
-	if (is_one_of(prefix, " dcbctl ssh srun bash sh sudo error ")) {
-		fleet_add_unreadable(s->fleet, place_of(s, speaker_of(s, ""), s->line).s,
-				     text_of("%s: %s", prefix, quote(line).s).s);
-		s->documents++;
-	} else if (is_one_of(prefix, " Warning warning ")) {
-		take_remark(s, speaker_of(s, ""), line);
-	} else {
-		take_text(s, speaker_of(s, prefix), line);
-	}
-}
-
-/* A login's banner stands beside a report, and an error in place of one. */
-static void end_speaker(struct stream *s, struct speaker *speaker)
-{
-	struct text place = place_of(s, speaker, speaker->remark_line);
-
-	if (speaker->len > 0)
+	if (*text == '{') {
 		end_document(s, speaker, false);
-	if (!speaker->remark)
-		return;
-	if (*speaker->prefix ? speaker->documents : s->documents)
-		cli_fail(STATUS_DONE, "note: %s: skipped text that is no JSON: %s", place.s,
-			 speaker->remark);
-	else
-		fleet_add_unreadable(s->fleet, place.s,
-				     text_of("there is no JSON, but this: %s", speaker->remark).s);
+	} else if (*text == '}' && document->depth > 1) {
+		document->depth = 1;
+	} else if (text[0] && text[1] && text[2] == '"' && !has_only_begun(document) &&
+		   (starts_with(text, "  \"version\":") || starts_with(text, "  \"" REPORT_KEY)) &&
+		   document_ends_in_brace(document)) {
+		end_document(s, speaker, false);
+		take_json(s, speaker, "{");
+	}
+	take_json(s, speaker, text);
 }
 
-void stream_read(struct fleet *fleet, FILE *in, const char *path, const char *name)
+/* Whether the line can stand within a report. A warning that came in between cannot. */
+static bool is_json(const char *text)
 {
-	struct stream s = { fleet, path, name };
-	size_t before = fleet->host_count + json_array_size(fleet->unreadable);
-	char *line = NULL;
-	size_t room = 0;
+	text += strspn(text, " \t");
+	if (*text != '"')
+		text += strspn(text, LIST_PUNCTUATION "{}0123456789.+-Etruefalsn");
+	return !*text || *text == '"';
+}
 
-	for (s.line = 1; getline(&line, &room, in) > 0; s.line++)
-		take_line(&s, line);
-	if (ferror(in))
-		fleet_add_unreadable(fleet, path, strerror(errno));
-	for (size_t i = 0; i < s.speaker_count; i++)
-		end_speaker(&s, s.speakers[i]);
-	if (before == fleet->host_count + json_array_size(fleet->unreadable))
-		fleet_add_unreadable(fleet, path, "it is empty");
-	tdestroy(s.by_prefix, free);
-	free(s.speakers);
-	free(line);
+/* The length of the prefix if the line opens a report, or a list of them. -1 if it does not. */
+static ssize_t find_opening(const char *line)
+{
+	size_t len = strcspn(line, "{\"");
+	const char *after = line + len + (line[len] == '{');
+
+	if (len > PREFIX_MAX || line[len] != '{' || !strchr("\"{}", after[strspn(after, BLANKS)]))
+		return -1;
+	return strspn(line, LIST_PUNCTUATION) == len ? 0 : (ssize_t)(len - (line[len - 1] == '['));
+}
+
+/* What stood before a brace was no prefix if the next line lacks it, as with sudo's prompt. */
+static void take_over(struct stream *s, struct speaker *speaker, const char *text)
+{
+	struct speaker *last = s->last;
+
+	if (!last || !has_only_begun(&last->document) || text[strspn(text, " \t")] != '"' ||
+	    !starts_with(last->prefix, speaker->prefix))
+		return;
+	speaker->document = last->document;
+	speaker->first_line = last->first_line;
+	last->document = (struct document){ 0 };
+}
+
+/* Returns whether the line is part of a report. */
+static bool take_line(struct stream *s, const char *line, size_t len)
+{
+	struct speaker *speaker = known_speaker(s, line, len);
+	const char *text = line + speaker->len;
+	ssize_t prefix_len;
+
+	if (!speaker->document.len)
+		take_over(s, speaker, text);
+	if (speaker->document.len && is_json(text)) {
+		take_next_line(s, speaker, text);
+		return true;
+	}
+	s->last = NULL;
+	prefix_len = find_opening(line);
+	if (prefix_len >= 0)
+		take_json(s, speaker_of(s, line, (size_t)prefix_len), line + prefix_len);
+	else if (!text[strspn(text, LIST_PUNCTUATION)])
+		skip_punctuation(speaker, text);
+	else
+		remarks_add(&s->remarks, s->line, line);
+	return prefix_len >= 0;
+}
+
+#define QUOTED(number) #number
+#define DIGITS(number) QUOTED(number)
+
+static const char *limit_passed(const struct stream *s)
+{
+	if (s->last && s->last->document.taken > REPORT_MAX)
+		return "a report in it is larger than " DIGITS(REPORT_MAX_MIB) " MiB";
+	if (s->other_lines > REMARKS_MAX || s->other_octets > REPORT_MAX)
+		return "it has no report in " DIGITS(REMARKS_MAX) " lines or " DIGITS(
+			REPORT_MAX_MIB) " MiB";
+	if (larger(s->speaker_count - 1, s->documents + s->remarks.failed) > HOSTS_MAX)
+		return "it has more than " DIGITS(HOSTS_MAX) " hosts";
+	return NULL;
+}
+
+const char *stream_take(struct stream *s, const char *piece, size_t len)
+{
+	size_t mark = *piece == *BYTE_ORDER_MARK && starts_with(piece, BYTE_ORDER_MARK)
+			      ? strlen(BYTE_ORDER_MARK)
+			      : 0;
+	bool of_report = false;
+
+	if (!s->within_line) {
+		s->line++;
+		of_report = take_line(s, piece + mark, len - mark);
+	} else if (s->last) {
+		take_json(s, s->last, piece);
+		of_report = s->last && s->last->document.len;
+	}
+	s->within_line = piece[len - 1] != '\n';
+	s->other_lines += !of_report;
+	s->other_octets += of_report ? 0 : len;
+	return limit_passed(s);
+}
+
+void stream_close(struct stream *s, const char *problem)
+{
+	for (size_t i = 0; i < s->speaker_count; i++) {
+		struct speaker *speaker = s->speakers[i];
+
+		if (speaker->document.len && !problem)
+			end_document(s, speaker, false);
+		else if (speaker->open_lists && !problem)
+			problem = "its list of reports is cut short";
+		document_clear(&speaker->document);
+		free(speaker);
+	}
+	remarks_finish(&s->remarks, problem);
+	u64map_clear(&s->by_prefix);
+	free(s->speakers);
+	free(s);
 }

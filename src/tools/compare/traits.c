@@ -139,11 +139,45 @@ static struct text driver_version(const struct reported_port *port)
 	return text_of("%s", port->path.driver_version);
 }
 
+static struct text describe_pcie(struct reported_pcie link)
+{
+	return link.width ? text_of("x%u at %g GT/s", link.width, link.speed) : NOT_SAID;
+}
+
 static struct text pcie(const struct reported_port *port)
 {
-	return port->path.pcie_width
-		       ? text_of("x%u at %g GT/s", port->path.pcie_width, port->path.pcie_speed)
-		       : NOT_SAID;
+	return describe_pcie(port->path.pcie);
+}
+
+static struct text pcie_narrowest(const struct reported_port *port)
+{
+	return describe_pcie(port->path.narrowest);
+}
+
+static struct text pcie_settings(const struct reported_port *port)
+{
+	const struct reported_path *path = &port->path;
+
+	if (!path->max_read_request)
+		return NOT_SAID;
+	return text_of("ACS %s, read requests of %u octets, relaxed ordering %s",
+		       path->acs ? "on" : "off", path->max_read_request,
+		       path->relaxed_ordering ? "on" : "off");
+}
+
+static struct text iommu(const struct reported_port *port)
+{
+	return text_of("%s", port->path.iommu);
+}
+
+static struct text rdma_name(const struct reported_port *port)
+{
+	return text_of("%s", port->roce.rdma_device);
+}
+
+static struct text gid_index(const struct reported_port *port)
+{
+	return port->path.gid_index >= 0 ? text_of("%d", port->path.gid_index) : NOT_SAID;
 }
 
 static struct text rdma(const struct reported_port *port)
@@ -166,7 +200,8 @@ static const struct {
 	[TRAIT_ROLE] = { { "role", "role", true }, role },
 	[TRAIT_DRIVER] = { { "driver", "driver", true },
 			   driver,
-			   T(FIRMWARE) | T(DRIVER_VERSION) | T(PCIE) },
+			   T(FIRMWARE) | T(DRIVER_VERSION) | T(PCIE) | T(PCIE_NARROWEST) |
+				   T(PCIE_SETTINGS) | RAIL_TRAITS },
 	[TRAIT_OFFER_PFC] = { { "offer-pfc", "the switch's PFC" },
 			      offer_pfc,
 			      T(OFFER_ETS) | T(OFFER_APP) | T(PRIORITY) | PLACE,
@@ -188,8 +223,14 @@ static const struct {
 	[TRAIT_SPEED] = { { "speed", "speed" }, speed, 0, true },
 	[TRAIT_FIRMWARE] = { { "firmware", "firmware", true }, firmware },
 	[TRAIT_DRIVER_VERSION] = { { "driver-version", "driver version", true }, driver_version },
-	[TRAIT_PCIE] = { { "pcie", "PCIe link", true }, pcie },
+	[TRAIT_PCIE] = { { "pcie", "PCIe link", true }, pcie, T(PCIE_NARROWEST) },
+	[TRAIT_PCIE_NARROWEST] = { { "pcie-narrowest", "the narrowest PCIe link", true },
+				   pcie_narrowest },
+	[TRAIT_PCIE_SETTINGS] = { { "pcie-settings", "PCIe settings", true }, pcie_settings },
+	[TRAIT_IOMMU] = { { "iommu", "IOMMU", true }, iommu },
 	[TRAIT_RDMA] = { { "rdma-device", "RDMA device", true }, rdma },
+	[TRAIT_RDMA_NAME] = { { "rdma-name", "the RDMA device's name", true }, rdma_name },
+	[TRAIT_GID_INDEX] = { { "gid-index", "GID index", true }, gid_index },
 };
 
 static enum nic_item item_of(enum trait trait)

@@ -25,7 +25,12 @@ enum trait {
 	TRAIT_FIRMWARE,
 	TRAIT_DRIVER_VERSION,
 	TRAIT_PCIE,
+	TRAIT_PCIE_NARROWEST,
+	TRAIT_PCIE_SETTINGS,
+	TRAIT_IOMMU,
 	TRAIT_RDMA,
+	TRAIT_RDMA_NAME,
+	TRAIT_GID_INDEX,
 	TRAIT_SETTINGS, /* and from here one for each enum nic_item */
 	TRAIT_COUNT = TRAIT_SETTINGS + ITEM_COUNT
 };
@@ -33,6 +38,9 @@ enum trait {
 typedef uint64_t trait_set;
 
 #define TRAIT_BIT(trait) ((trait_set)1 << (trait))
+
+/* These differ from rail to rail, so only ports of one name are compared by them. */
+#define RAIL_TRAITS (TRAIT_BIT(TRAIT_RDMA_NAME) | TRAIT_BIT(TRAIT_GID_INDEX))
 
 _Static_assert(TRAIT_COUNT <= 64, "a trait_set has a bit for each trait");
 

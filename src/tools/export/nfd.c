@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "tools/export/export.h"
+#include "tools/export/leaves.h"
 #include "util/alloc.h"
 
 #define LABEL "feature.node.kubernetes.io/dcbxd."
@@ -29,13 +30,18 @@ static bool has_role(const struct reported_port *port, const char *role)
 	return !role || strcmp(port->role, role) == 0;
 }
 
-/* A port that is ready without a link is a spare, whose `link-down` the policy accepts. */
+/* It is ready without a link, because the policy accepts its `link-down`. */
+static bool is_spare(const struct reported_port *port)
+{
+	return port->ready && !port->link_up && !port->lent;
+}
+
 static struct tally tally_of(const struct reported_ports *rails, const char *role)
 {
 	struct tally tally = { 0 };
 
 	for_each_port(port, rails) {
-		if (!has_role(port, role) || !port->ready || !(port->link_up || port->lent))
+		if (!has_role(port, role) || !port->ready || is_spare(port))
 			continue;
 		tally.counted++;
 		tally.lossless += port->roce.lossless;
@@ -87,6 +93,31 @@ static bool is_stalled(const json_t *findings)
 	return reported_as_stalled(findings) && first.severity == LEVEL_ERROR && !first.accepted;
 }
 
+/* Without one of its leaves the set would name another group, so then there is no label. */
+static void print_leaf_group(FILE *out, const struct reported_ports *all,
+			     const struct reported_ports *rails, const char *role,
+			     const char *prefix)
+{
+	const char **ids = allocate(rails->count * sizeof(*ids));
+	bool whole = true;
+	size_t count = 0;
+
+	for_each_port(port, rails) {
+		if (!has_role(port, role))
+			continue;
+		if (*port->leaf)
+			ids[count++] = port->leaf;
+		else
+			whole &= is_spare(port);
+	}
+	for_each_finding(f, all->findings)
+		whole &= finding_named(f.id) != FINDING_PORT_MISSING || f.accepted ||
+			 !concerns(f, all, role);
+	if (whole && count > 0)
+		fprintf(out, "%sleaf-group=%s\n", prefix, leaves_name(ids, count).s);
+	free(ids);
+}
+
 /* `role` is NULL for the labels of the whole node. */
 static void print_labels(FILE *out, const struct reported_ports *all,
 			 const struct reported_ports *rails, const char *role)
@@ -113,14 +144,17 @@ enum status export_nfd(FILE *out, const struct export_request *request)
 	json_t *value;
 
 	for_each_port(port, &rails)
-		put(roles, port->role, json_true());
-	for_each_finding(f, findings)
-		put(roles, f.role, json_true());
+		roles_count(roles, port->role);
 	print_expiry(out);
 	print_labels(out, request->ports, &rails, NULL);
+	print_leaf_group(out, request->ports, &rails, roles_main(roles), LABEL);
+	for_each_finding(f, findings)
+		put(roles, f.role, json_true());
 	json_object_foreach(roles, role, value) {
-		if (*role)
-			print_labels(out, request->ports, &rails, role);
+		if (!*role)
+			continue;
+		print_labels(out, request->ports, &rails, role);
+		print_leaf_group(out, request->ports, &rails, role, text_of(LABEL "%s.", role).s);
 	}
 	json_decref(roles);
 	free(rails.list);

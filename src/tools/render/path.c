@@ -45,7 +45,7 @@ static struct text describe_pcie(const struct reported_port *port, const json_t 
 {
 	const json_t *narrowest = member(path, "pcie_narrowest");
 	const json_t *settings = member(path, "pcie_settings");
-	struct text text = text_of("x%u at %g GT/s", port->path.pcie_width, port->path.pcie_speed);
+	struct text text = text_of("x%u at %g GT/s", port->path.pcie.width, port->path.pcie.speed);
 
 	if (narrowest && !json_equal(narrowest, member(path, "pcie")))
 		text_add(&text, ", but x%lld at %g GT/s further up", number_of(narrowest, "width"),
@@ -72,7 +72,7 @@ void render_path(struct page *page, const struct reported_port *port)
 
 	if (path)
 		render_fact(page, "NIC", describe_hardware(&port->path).s);
-	if (port->path.pcie_width)
+	if (port->path.pcie.width)
 		render_fact(page, "PCIe", describe_pcie(port, path).s);
 	if (optics)
 		render_fact(page, "Optics",
