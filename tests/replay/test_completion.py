@@ -97,7 +97,7 @@ def usages():
 def test_the_commands_offered_are_those_in_the_help(shell):
     for before in ("", "-j", "-S show", "help"):
         assert shell.offers(before) == set(usages()), before
-    assert shell.type("rep\t") == ["replay"]
+    assert shell.type("repl\t") == ["replay"]
 
 
 def test_the_options_offered_are_those_in_each_commands_help(shell):
@@ -109,9 +109,11 @@ def test_the_options_offered_are_those_in_each_commands_help(shell):
 def test_ports_are_offered_to_the_commands_that_take_them(shell, serve):
     serve("eth0", "eth1")
     for command, usage in usages().items():
-        if "PORT" in usage:
+        if "PORT" in usage and command != "selftest":
             before = f"-S sock {command} {'nccl' if command == 'export' else ''}"
             assert shell.offers(before, "e") == {"eth0", "eth1"}, command
+    # selftest needs no daemon, so it is offered the host's own interfaces.
+    assert "lo" in shell.offers("-S sock selftest", "l")
     for before in ("metrics", "reload", "check --dscp", "capture eth0"):
         assert shell.type(f"-S sock {before} e\t")[-1] == "e", before
 
