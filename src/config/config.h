@@ -83,6 +83,8 @@ bool config_resolve(const struct config *config, const struct port_query *query,
 
 /* Comments, spacing, the order of a section's keys and the division into files do not count. */
 bool config_same_sections(const struct config *a, const struct config *b);
+/* The first key that differs and takes effect only at a restart, or NULL. */
+const char *config_restart_key(const struct config *running, const struct config *read);
 
 /* One section by itself. Its names and globs each end in a NUL, and an empty one ends them all. */
 const char *config_section_names(const struct config *config, size_t index);

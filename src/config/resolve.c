@@ -136,3 +136,20 @@ struct port_policy config_policy_for_name(const struct config *config, size_t in
 	policy.enabled = false;
 	return policy;
 }
+
+const char *config_restart_key(const struct config *running, const struct config *read)
+{
+	const struct daemon_settings *a = &running->settings;
+	const struct daemon_settings *b = &read->settings;
+	const char *const keys[][3] = {
+		{ "user", a->user, b->user },
+		{ "control-group", a->control_group, b->control_group },
+		{ "metrics-listen", a->metrics_listen, b->metrics_listen },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(keys); i++) {
+		if (strcmp(keys[i][1], keys[i][2]) != 0)
+			return keys[i][0];
+	}
+	return NULL;
+}

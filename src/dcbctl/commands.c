@@ -42,10 +42,13 @@ static const struct command commands[] = {
 	  "  dcbctl check ens8f0 --dscp 59\n" },
 	{ "scan", "", "listen, and check this host without a daemon", 0, 0,
 	  BIT(FLAG_TIMEOUT) | BIT(FLAG_EXPLAIN) | BIT(FLAG_FAIL_ON) | BIT(FLAG_FORMAT), run_scan,
-	  "Listens until each port's switch has spoken, and then does as 'check' does, with\n"
-	  "the same options. It needs root, sends and writes nothing, and leaves nothing.\n"
+	  "Listens until each port's switch has spoken, and then does as 'check' does.\n"
+	  "It needs root, sends and writes nothing, and leaves nothing.\n"
 	  "\n"
-	  "      --timeout S  listen for at most S seconds (default 40)\n"
+	  "      --timeout S      listen for at most S seconds (default 40)\n"
+	  "      --explain        print the chain of evidence\n"
+	  "      --fail-on error  let warnings pass\n"
+	  "      --format F       text, brief or nagios\n"
 	  "\n"
 	  "Examples:\n"
 	  "  dcbctl scan\n" },

@@ -150,7 +150,7 @@ static void answer_if_ready(struct engine *engine)
 		client_reply(client,
 			     json_pack("{sb sb ss? ss sO so}", "reloaded", false, "changed",
 				       any_changes(ports), "restart",
-				       reload_restart_key(engine, &engine->dry_run.settings),
+				       config_restart_key(&engine->config, &engine->dry_run),
 				       "policy_hash", config_hash(&engine->dry_run).s, "ports",
 				       ports, "warnings",
 				       intent_foresee(engine, &engine->dry_run)));

@@ -387,7 +387,7 @@ static void foresee_section(const struct engine *engine, const struct config *co
 
 json_t *intent_foresee(const struct engine *engine, const struct config *config)
 {
-	const char *key = reload_restart_key(engine, &config->settings);
+	const char *key = config_restart_key(&engine->config, config);
 	json_t *list = intent_warnings(config);
 
 	if (key)

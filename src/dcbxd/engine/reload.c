@@ -13,22 +13,6 @@
 /* What clients wait for while new ports are attached. No reading of the policy has this token. */
 #define PORTS_ATTACHED (UINT64_MAX - 1)
 
-const char *reload_restart_key(const struct engine *engine, const struct daemon_settings *read)
-{
-	const struct daemon_settings *running = &engine->config.settings;
-	const char *const keys[][3] = {
-		{ "user", running->user, read->user },
-		{ "control-group", running->control_group, read->control_group },
-		{ "metrics-listen", running->metrics_listen, read->metrics_listen },
-	};
-
-	for (size_t i = 0; i < COUNT_OF(keys); i++) {
-		if (strcmp(keys[i][1], keys[i][2]) != 0)
-			return keys[i][0];
-	}
-	return NULL;
-}
-
 static void set_stale(struct engine *engine, enum staleness stale, const char *detail)
 {
 	struct reload *reload = &engine->reload;
@@ -46,7 +30,7 @@ static void set_stale(struct engine *engine, enum staleness stale, const char *d
 static void judge_files(struct engine *engine)
 {
 	const struct reload *reload = &engine->reload;
-	const char *key = reload_restart_key(engine, &reload->config.settings);
+	const char *key = config_restart_key(&engine->config, &reload->config);
 
 	if (!reload->valid)
 		set_stale(engine, STALE_REFUSED, reload->error.message);

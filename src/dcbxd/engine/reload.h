@@ -42,8 +42,6 @@ void reload_init(struct engine *engine, int channel);
 void reload_request(struct engine *engine, enum read_purpose purpose, struct client *client);
 /* `candidate` is NULL for the files as they are. */
 void reload_request_dry_run(struct engine *engine, json_t *candidate, struct client *client);
-/* The first key that differs from what runs and takes effect only at a restart, or NULL. */
-const char *reload_restart_key(const struct engine *engine, const struct daemon_settings *read);
 /* Brings `stale` up to date. surveys_take_news() is called when that is done. */
 void reload_compare(struct engine *engine);
 /* The NIC process has done all that it was asked before the last MESSAGE_SYNC. */
