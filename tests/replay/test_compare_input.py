@@ -33,6 +33,7 @@ PREFIXES = {
     "Open MPI 4": ("[1,{}]<stdout>:".format, "[1,3]"), "MPICH": ("[{}] ".format, "[3]"),
     "Open MPI 5": ("[prterun-head-77@1,{}]<stdout>: ".format, "[prterun-head-77@1,3]"),
     "brackets": ("[2001:db8::{}]: ".format, "[2001:db8::3]"), "columns": ("gpu{}   | ".format, "gpu3"),
+    "colours": ("\x1b[94mgpu{}: \x1b[0m".format, "gpu3"),
     "kubectl": ("[pod/dcbxd-{}/agent] ".format, "[pod/dcbxd-3/agent]"),
 }
 BANNER = "** Authorised use only. Failed logins and errors are reported {to us}. **\nNote: [repairs] at 9\n"

@@ -29,6 +29,22 @@ static struct text name_of_file(const char *path)
 	return name;
 }
 
+/* clush colours its prefixes, and jq the JSON. */
+static const char *take_without_colours(struct stream *stream, char *piece, size_t len)
+{
+	for (char *code = memchr(piece, '\033', len); code; code = strchr(code, '\033')) {
+		size_t size = code[1] == '[' ? 2 + strspn(code + 2, "0123456789;") : 0;
+
+		if (code[size++] != 'm') {
+			code++;
+			continue;
+		}
+		len -= size;
+		memmove(code, code + size, len - (size_t)(code - piece) + 1);
+	}
+	return len ? stream_take(stream, piece, len) : NULL;
+}
+
 /* Each of these returns what kept it from reading to the end, or NULL. */
 static const char *read_plain(struct stream *stream, gzFile in)
 {
@@ -39,7 +55,7 @@ static const char *read_plain(struct stream *stream, gzFile in)
 		size_t len = strlen(piece);
 
 		at += (z_off_t)len;
-		problem = at == gztell(in) ? stream_take(stream, piece, len) : NOT_TEXT;
+		problem = at == gztell(in) ? take_without_colours(stream, piece, len) : NOT_TEXT;
 	}
 	free(piece);
 	return problem;
@@ -62,7 +78,7 @@ static const char *read_utf16(struct stream *stream, gzFile in)
 
 		if (!line)
 			abort();
-		problem = stream_take(stream, line, strlen(line));
+		problem = take_without_colours(stream, line, strlen(line));
 		at = end + (*end != '\0');
 		free(line);
 	}
