@@ -26,7 +26,9 @@ bool config_read(struct config *config, const char *name, int fd, struct config_
 	return ok;
 }
 
-static bool visit_file(const char *path, bool optional, config_visitor *visit, void *context)
+enum file_kind { MAIN_FILE, OPTIONAL_MAIN_FILE, DROP_IN };
+
+static bool visit_file(const char *path, enum file_kind kind, config_visitor *visit, void *context)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
 	int error = errno;
@@ -34,11 +36,12 @@ static bool visit_file(const char *path, bool optional, config_visitor *visit, v
 	bool go_on;
 
 	if (fd < 0)
-		return (optional && error == ENOENT && lstat(path, &link) < 0) ||
+		return (kind == OPTIONAL_MAIN_FILE && error == ENOENT && lstat(path, &link) < 0) ||
 		       visit(context, path, -error);
 	/* O_NONBLOCK is only for open(), which would hang on a FIFO that has no writer. */
 	fcntl(fd, F_SETFL, 0);
-	go_on = visit(context, path, fd);
+	/* A reload must read a drop-in again, so only the main file may be a pipe, as for -t. */
+	go_on = visit(context, path, kind == DROP_IN && lseek(fd, 0, SEEK_CUR) < 0 ? -ESPIPE : fd);
 	close(fd);
 	return go_on;
 }
@@ -63,7 +66,7 @@ bool config_walk(const char *path, bool optional, config_visitor *visit, void *c
 	bool go_on = true;
 	int count;
 
-	if (!visit_file(path, optional, visit, context))
+	if (!visit_file(path, optional ? OPTIONAL_MAIN_FILE : MAIN_FILE, visit, context))
 		return false;
 	snprintf(name, sizeof(name), "%s.d", path);
 	count = scandir(name, &entries, is_drop_in, by_name);
@@ -71,7 +74,7 @@ bool config_walk(const char *path, bool optional, config_visitor *visit, void *c
 		return errno == ENOENT || errno == ENOTDIR || visit(context, name, -errno);
 	for (int i = 0; i < count; i++) {
 		snprintf(name, sizeof(name), "%s.d/%s", path, entries[i]->d_name);
-		go_on = go_on && visit_file(name, false, visit, context);
+		go_on = go_on && visit_file(name, DROP_IN, visit, context);
 		free(entries[i]);
 	}
 	free(entries);

@@ -1,4 +1,5 @@
 """Both programs' command lines, and the policy files that ship."""
+import os
 import re
 
 import pytest
@@ -50,6 +51,16 @@ def test_a_printed_fix_may_be_appended_under_a_title_that_is_there_already():
     done = run(DCBXD, "-t", "-v", "-c", "/dev/stdin", "x",
                input="port x { mtu = 9000 }\nport x { mtu = 4200 }")
     assert "mtu = 4200" in done.stdout and ":2: the section titled 'x' is given twice" in done.stderr
+
+
+def test_a_drop_in_that_a_reload_could_not_read_again_is_refused(folder):
+    (folder / "p").write_text("port x {}")
+    (folder / "p.d").mkdir()
+    (folder / "p.d/masked.conf").symlink_to("/dev/null")
+    run(DCBXD, "-t", "-c", folder / "p")
+    os.mkfifo(folder / "p.d/pipe.conf")
+    done = run(DCBXD, "-t", "-c", folder / "p", status=1)
+    assert done.stderr == f"{folder}/p.d/pipe.conf: cannot read it: it is not a plain file\n"
 
 
 def test_drop_ins_apply_in_order_of_name(folder):
