@@ -45,6 +45,7 @@ static void on_address(void *context, struct nlmsghdr *message)
 	const struct ifaddrmsg *header = nlmsg_data(message);
 	struct address_list *list = context;
 	struct ip_address address = { 0 };
+	struct prefix prefix;
 	struct nlattr *local;
 	bool v4;
 
@@ -60,6 +61,10 @@ static void on_address(void *context, struct nlmsghdr *message)
 	if (has_enough(list, &address) ||
 	    !attr_copy(local ? local : nlmsg_find_attr(message, sizeof(*header), IFA_ADDRESS),
 		       address.octet, v4 ? 4 : 16))
+		return;
+	/* Such an address has global scope if it was added by hand, but is no more use for that. */
+	prefix = address_prefix(&address);
+	if (prefix_is_self_assigned(&prefix))
 		return;
 	list->address = resize(list->address, list->count + 1, sizeof(address));
 	list->address[list->count++] = address;

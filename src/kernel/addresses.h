@@ -10,7 +10,7 @@
 /* Of one family on one interface. A load balancer's may have thousands. */
 #define ADDRESSES_EACH 4
 
-/* The first global addresses of each interface, all IPv4 before any IPv6. */
+/* The first addresses of each interface that are not link-local, all IPv4 before any IPv6. */
 struct address_list {
 	struct ip_address *address;
 	size_t count;

@@ -89,18 +89,24 @@ static bool is_usable(const struct rdma_port *rdma, unsigned index, const char *
 	       strcmp(slot_line(rdma, "gid_attrs/types", index).s, "RoCE v2") == 0;
 }
 
+static struct prefix address_in(const struct in6_addr *gid)
+{
+	size_t offset = IN6_IS_ADDR_V4MAPPED(gid) ? IPV4_OFFSET : 0;
+
+	return prefix_of((struct bytes){ gid->s6_addr + offset, sizeof(*gid) - offset });
+}
+
 static bool is_wanted(const struct rdma_port *rdma, unsigned index, const char *value,
 		      const struct prefix *wanted)
 {
 	struct in6_addr gid;
-	size_t offset;
 	struct prefix address;
 
 	if (!is_usable(rdma, index, value, &gid))
 		return false;
-	offset = IN6_IS_ADDR_V4MAPPED(&gid) ? IPV4_OFFSET : 0;
-	address = prefix_of((struct bytes){ gid.s6_addr + offset, sizeof(gid) - offset });
-	return !wanted->family || prefix_same_address(&address, wanted);
+	address = address_in(&gid);
+	return wanted->family ? prefix_same_address(&address, wanted)
+			      : !prefix_is_self_assigned(&address);
 }
 
 /*
@@ -137,7 +143,7 @@ static int rank_slot(const struct rdma_port *rdma, const struct ifaddrs *own, bo
 		     const char *value, struct gid *gid)
 {
 	struct in6_addr address;
-	bool v4;
+	struct prefix prefix;
 
 	if (!is_usable(rdma, gid->index, value, &address))
 		return 0;
@@ -145,10 +151,9 @@ static int rank_slot(const struct rdma_port *rdma, const struct ifaddrs *own, bo
 		   slot_line(rdma, "gid_attrs/ndevs", gid->index).s);
 	if (!is_own(own, gid->netdev, &address))
 		return 0;
-	v4 = IN6_IS_ADDR_V4MAPPED(&address);
-	gid->link_local = v4 && address.s6_addr[IPV4_OFFSET] == 169 &&
-			  address.s6_addr[IPV4_OFFSET + 1] == 254;
-	return 1 + 4 * !gid->link_local + 2 * (is_vlan(gid->netdev) == tagged) + v4;
+	prefix = address_in(&address);
+	return 1 + 4 * !prefix_is_self_assigned(&prefix) + 2 * (is_vlan(gid->netdev) == tagged) +
+	       prefix_is_ipv4(&prefix);
 }
 
 bool gids_choose(const struct rdma_port *rdma, bool tagged, struct gid *gid)

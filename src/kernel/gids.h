@@ -10,7 +10,6 @@
 struct gid {
 	unsigned index;
 	char netdev[LINK_NAME_SIZE];
-	bool link_local;
 };
 
 /* The first device whose default GIDs belong to this interface. */
@@ -25,7 +24,7 @@ struct gid_search {
 
 /*
  * Whether the port has a RoCEv2 GID for this address, or without one for any address of any
- * namespace. It is then in last->slot.
+ * namespace that is not link-local. It is then in last->slot.
  */
 bool gids_find(const struct rdma_port *rdma, const struct prefix *wanted, struct gid_search *last);
 

@@ -141,7 +141,7 @@ def test_a_pod_gets_its_own_gid(bench, rxe, pod):
 
 
 def test_a_link_local_gid_is_the_last_choice(bench, rxe):
-    _, _, host = bench("mlx5", STATIC)
+    _, _, host = bench("mlx5", STATIC + "  ignore = {no-address}")
     rxe("rxe0", "nic0")
     sh("ip addr add 169.254.7.7/16 dev nic0 scope link")
     host.ctl("wait")

@@ -306,6 +306,22 @@ def test_an_ipv6_address_that_another_host_has_is_none_in_spite_of_its_gid(rails
     rails.become("nic1:no-address")
 
 
+def test_a_self_assigned_address_is_none_and_rails_need_an_ip_version_in_common(rails):
+    ip("address add 10.0.0.2/24 dev nic0; address add 10.1.0.2/24 dev nic1")
+    for scope in ("link", "global"):
+        rails.become()
+        ip(f"address add 169.254.7.7/16 dev nic1 scope {scope}; address del 10.1.0.2/24 dev nic1")
+        until(lambda: "a9fe:0707" in sh("cat /sys/class/infiniband/roce1/ports/1/gids/?"))
+        rails.become("nic1:no-address")
+        stays(rails.errors, ["nic1:no-address"], 1)
+        ip("address add 10.1.0.2/24 dev nic1; address del 169.254.7.7/16 dev nic1")
+    ip("address add 2001:db8:1::2/64 dev nic1 nodad", 6)
+    ip("address del 10.1.0.2/24 dev nic1")
+    rails.become("nic0:no-route", "nic1:no-route")
+    ip("address add 2001:db8::2/64 dev nic0 nodad", 6)
+    rails.become()
+
+
 def test_an_address_in_a_pod_is_enough_and_an_idle_node_passes_with_the_pools_line(rails, cleanup):
     rails.become("nic0:no-address", "nic1:no-address")
     sh("modprobe macvlan; ip netns add pod")

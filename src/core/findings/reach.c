@@ -49,10 +49,11 @@ static bool no_address(const struct port_view *port, msec_t now, struct finding 
 		return address_is_down(port, f);
 	if (!needs_address(port) || has_address(port->self.nic))
 		return false;
-	text_add(&f->evidence,
-		 "Neither the port nor a bond or VLAN on it has an IP address, so RoCEv2 has no "
-		 "GID to use.");
-	finding_fix(f, "Give it its address. If only pods have addresses on it, accept this:");
+	text_add(&f->evidence, "Neither the port nor a bond or VLAN on it has an IP address, so "
+			       "RoCEv2 has no GID to use. A link-local address does not count, "
+			       "such as the one in 169.254.0.0/16 that a failed DHCP leaves.");
+	finding_fix(f, "Give it its address. If only pods have addresses on it, or the fabric is "
+		       "meant to use link-local ones, accept this:");
 	return finding_accept(f, port);
 }
 

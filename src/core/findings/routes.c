@@ -178,27 +178,55 @@ static bool is_of_shared_subnet(const struct lookup *fault)
 	       (fault->outcome == LOOKUP_ASTRAY || fault->outcome == LOOKUP_FILTERED);
 }
 
+static void tell_why_compared(const struct port_view *port, struct finding *f)
+{
+	text_add(&f->evidence, " The two are compared because they have the same %s.",
+		 port->self.policy->role[0] ? "role" : "profile and speed");
+	finding_fix(f, "If the ports are meant to differ, give them different roles or 'expect { "
+		       "reach }'. ");
+}
+
+static bool lacks_siblings_family(const struct port_view *port, struct finding *f)
+{
+	const struct port_policy *policy = port->self.policy;
+	const struct lookup *theirs = &port->sibling->way;
+	const struct lookup *own = nic_main_way(port->self.nic);
+	char version = prefix_is_ipv4(&theirs->source) ? '4' : '6';
+
+	if (!own->outcome)
+		return false;
+	/* Without a role or a profile, nothing says that one job would use both ports. */
+	if (!policy->role[0] && !policy_manages_roce(policy))
+		f->severity = LEVEL_WARNING;
+	text_add(&f->evidence,
+		 "The port has %s and no IPv%c address, but %s has only IPv%c, so a job cannot use "
+		 "both.",
+		 describe_host(&own->source).s, version, text_escaped(theirs->interface).s,
+		 version);
+	tell_why_compared(port, f);
+	return finding_fix(f, "Otherwise give both an address of the same IP version.");
+}
+
 /* The sibling's gateway serves this port too if it is in this port's subnet. */
 static bool lacks_siblings_route(const struct port_view *port, struct finding *f)
 {
 	const struct lookup *theirs = &port->sibling->way;
 	struct lookup own = *nic_way(port->self.nic, theirs->source.family);
 
-	if (!theirs->outcome || !own.outcome || port->self.policy->expect.reach.address[0].family ||
-	    !lookup_lacks(&own, theirs))
+	if (!theirs->outcome || port->self.policy->expect.reach.address[0].family)
 		return false;
-	text_add(&f->evidence,
-		 "The kernel has no route from %s to %s, although %s has one. The two are compared "
-		 "because they have the same %s.",
+	if (!own.outcome)
+		return lacks_siblings_family(port, f);
+	if (!lookup_lacks(&own, theirs))
+		return false;
+	text_add(&f->evidence, "The kernel has no route from %s to %s, although %s has one.",
 		 describe_source(&own).s, describe_destination(theirs).s,
-		 text_escaped(theirs->interface).s,
-		 port->self.policy->role[0] ? "role" : "profile and speed");
+		 text_escaped(theirs->interface).s);
 	own.destination = theirs->destination;
 	own.outcome = LOOKUP_NO_ROUTE;
 	if (prefix_contains(&own.source, &theirs->gateway))
 		own.gateway = theirs->gateway;
-	finding_fix(f, "If the ports are meant to differ, give them different roles or 'expect { "
-		       "reach }'. ");
+	tell_why_compared(port, f);
 	return fix_by_route(f, &own, port->self.nic);
 }
 

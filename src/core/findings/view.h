@@ -16,7 +16,7 @@ struct sibling {
 	bool same_jobs; /* a job would use both ports, and no one set of marks serves them */
 	uint8_t share;	/* of RoCE's class */
 	uint32_t best_speed, best_mtu; /* of all such ports, where this one has less; otherwise 0 */
-	struct lookup way;	       /* the route of such a port that this one lacks */
+	struct lookup way;	       /* such a port's route or IP version that this one lacks */
 };
 
 struct port_view {

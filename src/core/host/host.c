@@ -183,6 +183,29 @@ static bool same_sibling(const struct sibling *a, const struct sibling *b)
 	       memcmp(&a->way, &b->way, sizeof(a->way)) == 0;
 }
 
+static bool has_one_family(const struct nic_state *nic)
+{
+	return !nic->way_ipv4.outcome != !nic->way_ipv6.outcome;
+}
+
+/* A rail with only IPv4 cannot talk to one with only IPv6. Returns such a rail's address. */
+static struct lookup missing_family(const struct host *host, const struct host_port *member)
+{
+	const struct nic_state *own = port_view(member->port).self.nic;
+	struct vote vote = { 0 };
+
+	for (size_t i = 0; member->rail.fabric && has_one_family(own) && i < host->ports.count;
+	     i++) {
+		const struct host_port *voter = member_at(host, i);
+		const struct nic_state *other = port_view(voter->port).self.nic;
+
+		if (voter->rail.fabric == member->rail.fabric && has_one_family(other))
+			cast_vote(&vote, voter, !other->way_ipv4.outcome == !own->way_ipv4.outcome);
+	}
+	return is_outvoted(vote) ? *nic_main_way(port_view(vote.different).self.nic)
+				 : (struct lookup){ 0 };
+}
+
 static struct lookup missing_way(const struct host *host, const struct host_port *member)
 {
 	const struct nic_state *own = port_view(member->port).self.nic;
@@ -197,7 +220,7 @@ static struct lookup missing_way(const struct host *host, const struct host_port
 		if (lookup_lacks(&own->way_ipv6, &other->way_ipv6))
 			return other->way_ipv6;
 	}
-	return (struct lookup){ 0 };
+	return missing_family(host, member);
 }
 
 void host_compare(struct host *host, sibling_news *tell)

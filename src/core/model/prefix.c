@@ -64,13 +64,18 @@ struct prefix prefix_fill(const struct prefix *prefix, const uint8_t *filler)
 	return address;
 }
 
+bool prefix_is_self_assigned(const struct prefix *address)
+{
+	return prefix_is_ipv4(address) && address->octet[0] == 169 && address->octet[1] == 254;
+}
+
 bool prefix_is_routable(const struct prefix *address)
 {
 	uint8_t first = address->octet[0];
 
 	if (prefix_is_ipv4(address))
 		return first != 0 && first != IN_LOOPBACKNET && first < 224 &&
-		       !(first == 169 && address->octet[1] == 254);
+		       !prefix_is_self_assigned(address);
 	return address->family && first != 0 && first < 0xfe;
 }
 

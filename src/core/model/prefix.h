@@ -34,6 +34,8 @@ bool prefix_contains(const struct prefix *prefix, const struct prefix *address);
 bool prefix_same_address(const struct prefix *a, const struct prefix *b);
 /* The address in `prefix` whose other bits are those of `filler`, which has 16 octets. */
 struct prefix prefix_fill(const struct prefix *prefix, const uint8_t *filler);
+/* Whether it is in 169.254.0.0/16, from which a host picks an address when DHCP fails. */
+bool prefix_is_self_assigned(const struct prefix *address);
 /* Whether another host can have this address beyond a router. */
 bool prefix_is_routable(const struct prefix *address);
 

@@ -37,7 +37,8 @@ void recording_begin(struct engine_port *managed, const struct saved_state *save
 	noted.peer = peer_save(port.peer);
 	noted.evidence.given = false;
 	add_note(managed, RECORD_CHECKPOINT, note_start(&port, saved ? &noted : NULL, place), now);
-	if (port.sibling->name[0] || port.sibling->best_speed || port.sibling->best_mtu)
+	if (port.sibling->name[0] || port.sibling->best_speed || port.sibling->best_mtu ||
+	    port.sibling->way.outcome)
 		add_note(managed, RECORD_NOTE, note_sibling(port.sibling), now);
 	if (port.self.parent && port.self.parent->told)
 		add_note(managed, RECORD_NOTE, note_parent(port.self.parent), now);

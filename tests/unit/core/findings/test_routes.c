@@ -105,6 +105,61 @@ TEST(a_rail_is_compared_with_those_of_its_kind_from_the_start)
 	}
 }
 
+/* `versions` is "4", "6" or "46". */
+static struct bench *rail_with(const char *keys, const char *versions, unsigned number)
+{
+	struct bench *b = rail(keys, 100, text_of("10.%u.0.2/24", number).s, NULL);
+
+	if (strchr(versions, '6')) {
+		b->nic.way_ipv6 = b->nic.way_ipv4;
+		b->nic.way_ipv6.source = prefix_parse(text_of("2001:db8:%u::2/64", number).s);
+	}
+	if (!strchr(versions, '4'))
+		b->nic.way_ipv4 = (struct lookup){ 0 };
+	read_again(b);
+	return b;
+}
+
+TEST(a_rail_that_shares_no_ip_version_with_most_of_its_role_blocks)
+{
+	static const struct {
+		const char *first_role, *versions[3];
+		unsigned blocked;
+	} cases[] = {
+		{ "a", { "4", "6", "6" }, BIT(0) },
+		{ "a", { "4", "6", "4" }, BIT(1) },
+		{ "a", { "4", "6", "46" }, BIT(0) | BIT(1) },
+		{ "a", { "4", "46", "46" }, 0 },
+		{ "a", { "6", "6", "46" }, 0 },
+		{ "a", { "", "6", "6" }, 0 },
+		{ "b", { "4", "6", "6" }, 0 },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct host_port ports[3];
+		struct host host = { 0 };
+		unsigned blocked = 0;
+
+		for (unsigned p = 0; p < COUNT_OF(ports); p++) {
+			struct bench *b = rail_with(
+				text_of(RAIL "  role = %s", p ? "a" : cases[i].first_role).s,
+				cases[i].versions[p], p);
+
+			ports[p] = (struct host_port){ b->port, b };
+			host_add(&host, &ports[p]);
+			host_note(&host, &ports[p], false, b->now);
+		}
+		host_compare(&host, tell_sibling);
+		for (unsigned p = 0; p < COUNT_OF(ports); p++) {
+			blocked |= blocks(ports[p].owner, CHAIN_ROUTE) ? BIT(p) : 0;
+			bench_free(ports[p].owner);
+		}
+		host_clear(&host);
+		if (blocked != cases[i].blocked)
+			fail_msg("case %zu blocks %#x", i, blocked);
+	}
+}
+
 TEST(answers_to_another_question_or_without_a_link_prove_nothing)
 {
 	struct bench *b = rail(RAIL, 100, "10.0.0.2/24", NULL);
@@ -176,6 +231,7 @@ TEST(a_member_blocks_while_lacp_starts_but_is_not_blamed_yet)
 }
 
 RUN_TESTS(CASE(a_rail_is_compared_with_those_of_its_kind_from_the_start),
+	  CASE(a_rail_that_shares_no_ip_version_with_most_of_its_role_blocks),
 	  CASE(answers_to_another_question_or_without_a_link_prove_nothing),
 	  CASE(rp_filter_blocks_only_soft_roce), CASE(an_interfaces_name_stays_one_word_of_the_fix),
 	  CASE(a_member_blocks_while_lacp_starts_but_is_not_blamed_yet))
