@@ -3,8 +3,10 @@ import json
 import re
 import shutil
 
+import pytest
 import yaml
 
+import manual
 from cluster import MANIFESTS, staged_pools
 from harness import DCBXD, ROOT, becomes, run, stays, until
 
@@ -17,6 +19,14 @@ def from_the_page(first_key):
 
 def apply(cluster, path):
     assert cluster.kubectl("apply", "--validate=strict", "-k", path).stderr == ""
+
+
+@pytest.fixture
+def shell(cluster, folder):
+    """In a copy of the source tree's manifests."""
+    shutil.copytree(MANIFESTS, folder / "conf/kubernetes")
+    (folder / "conf/kubernetes/site").mkdir()
+    return manual.Shell(folder, KUBECONFIG=str(cluster.config))
 
 
 def policies(cluster):
@@ -100,6 +110,32 @@ def test_a_staged_policy_reaches_one_node_and_waits_for_it(cluster, folder):
             report_ready(cluster, pod)
 
 
+def test_the_pages_lines_follow_a_staged_policy_and_undo_it(cluster, folder, shell):
+    def replace_the_pod():
+        """As its kubelet would."""
+        old, = until(lambda: [pod for pod in cluster.get("pods") if "deletionTimestamp" in pod["metadata"]])
+        cluster.kubectl("delete", "pod", old["metadata"]["name"], "--force", "--grace-period=0")
+        return start_the_pod()
+
+    def start_the_pod():
+        becomes(lambda: set(policies(cluster)), {"gpu"})
+        report_ready(cluster, *cluster.get("pods"))
+        assert "successfully rolled out" in shell(follow)
+        return policies(cluster)["gpu"]["policy.conf"]
+
+    load, follow, undo = manual.block("docs/change.md", "kubectl apply")
+    policy = staged_pools(folder) / "gpu/policy.conf"
+    (folder / "conf/kubernetes/site/kustomization.yaml").write_text("resources: [../../../kubernetes/pools]")
+    cluster.kubectl("label", "node", "storage", "dcbxd-pool-")
+    shell(load)
+    first = start_the_pod()
+    policy.write_text('port "rail*" { profile = roce }')
+    shell(load)
+    assert replace_the_pod() == policy.read_text() != first
+    shell(undo)
+    assert replace_the_pod() == first
+
+
 def define(cluster, group, kind, scope):
     """Only the name of another project's resource: its fields are not checked."""
     schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
@@ -125,21 +161,19 @@ def test_the_openshift_overlay_may_use_constraints_that_cover_its_pod(cluster):
                                "--as=system:serviceaccount:dcbxd:dcbxd", status=None).stdout.strip() == answer
 
 
-def test_the_pages_overlay_names_another_image(cluster, folder):
-    shutil.copytree(MANIFESTS, folder / "kubernetes")
-    (folder / "kubernetes/site").mkdir()
-    (folder / "kubernetes/site/kustomization.yaml").write_text(from_the_page("resources"))
-    policy = folder / "kubernetes/site/policy.conf"
+def test_the_pages_overlay_names_another_image(cluster, folder, shell):
+    (folder / "conf/kubernetes/site/kustomization.yaml").write_text(from_the_page("resources"))
+    policy = folder / "conf/kubernetes/site/policy.conf"
     policy.write_text(re.search("```\n(port .*?)```", PAGE, re.S)[1])
-    run(DCBXD, "-t", "-c", policy)
-    apply(cluster, folder / "kubernetes/site")
+    assert "valid" in shell(*manual.block("docs/set-up.md", "dcbxd -t -c"))
+    apply(cluster, policy.parent)
     becomes(lambda: len(policies(cluster)), 3)
     containers = cluster.get("pods")[0]["spec"]["containers"]
     assert {container["image"].split(":")[0] for container in containers} == {"registry.example.org/dcbxd"}
     assert policies(cluster)["other"]["policy.conf"] == policy.read_text()
 
 
-def test_the_pages_job_waits_for_a_node_with_the_labels(cluster):
+def test_the_pages_job_waits_for_a_node_with_the_labels(cluster, shell):
     apply(cluster, MANIFESTS / "base/shared")
     until(lambda: len(cluster.get("serviceaccounts")) == 2)
     wishes = yaml.safe_load(from_the_page("nodeSelector"))
@@ -155,3 +189,5 @@ def test_the_pages_job_waits_for_a_node_with_the_labels(cluster):
     stays(lambda: cluster.get("pods")[0]["spec"].get("nodeName"), None, 2)
     label("gpu", "true", 8)
     becomes(lambda: cluster.get("pods")[0]["spec"].get("nodeName"), "gpu")
+    listed = shell(manual.command("docs/health.md", "kubectl get nodes"))
+    assert re.search("gpu .* true 8 other .* false 8 storage", listed)

@@ -9,6 +9,7 @@ import urllib.request
 import pytest
 
 import frames as f
+import manual
 from harness import assert_recording_reproduces, DCBCTL, ROOT, becomes, run, until
 
 BROKEN_POLICY = 'port "h0" { willing = false  profile = roce  mtu = 9000 }'
@@ -48,7 +49,8 @@ def test_the_readme_shows_what_check_prints_on_a_broken_link(switch, daemon):
     host = daemon(BROKEN_POLICY)
     switch.offer(*BROKEN_OFFER)
     becomes(host.state, "mismatch")
-    assert f"$ dcbctl check\n{host.ctl('check', status=1).stdout}```" in (ROOT / "README.md").read_text()
+    line = manual.command("README.md", "dcbctl check")
+    assert f"$ {line}\n{host.ctl(*line.split()[1:], status=1).stdout}```" in (ROOT / "README.md").read_text()
     assert switch.last().pfc == [3]
     assert host.log.count("pfc-mismatch") == 1
 

@@ -9,8 +9,9 @@ import subprocess
 import pytest
 
 import frames as f
+import manual
 from fleets import named
-from harness import BUILD, DCBCTL, ROOT, becomes, run, sh, until
+from harness import BUILD, DCBCTL, becomes, run, sh, until
 from host import brief, labels
 from slurm import Controller
 
@@ -118,10 +119,11 @@ def test_the_leaf_group_outlives_a_dead_link_a_restart_and_a_loan(cabled, daemon
     becomes(lambda: labels(host).get("leaf-group"), None)
 
 
-# Each tool's own way to run its command here in place of over ssh, and its variable for the host.
+# Each tool's line, its own way to run its command here in place of over ssh, and its variable for the host.
 LOCALLY = {
-    "clush": ("clush", "/usr/bin/python3 /usr/bin/clush -R exec", "env NODE=%h dcbctl --json"),
-    "ansible": ("ansible gpu",
+    "clush": (manual.command("docs/slow-job.md", "clush"), "clush",
+              "/usr/bin/python3 /usr/bin/clush -R exec", "env NODE=%h dcbctl --json"),
+    "ansible": (manual.command("docs/slow-job.md", "ansible"), "ansible gpu",
                 "ansible all -i gpu1,gpu2,gpu3, -c local -e ansible_python_interpreter=/usr/bin/python3",
                 "env NODE={{inventory_hostname}} dcbctl --json"),
 }
@@ -134,8 +136,7 @@ def test_the_manuals_line_for_a_tool_collects_the_reports(start, folder, tool):
         (folder / f"gpu{number}").symlink_to(start(number, "0").socket)
     (folder / "dcbctl").write_text(f'#!/bin/sh\nexec {BUILD}/dcbctl -S {folder}/$NODE "$@"\n')
     (folder / "dcbctl").chmod(0o755)
-    line, = re.findall(f"^{tool} .*", (ROOT / "docs/slow-job.md").read_text(), re.M)
-    remote, local, command = LOCALLY[tool]
+    line, remote, local, command = LOCALLY[tool]
     line = line.replace("1-64", "1-3").replace("dcbctl --json", command).replace(remote, local, 1)
     done = run("sh", "-c", line, status=1, cwd=folder, input="",
                env={"PATH": f"{folder}:{os.environ['PATH']}", "HOME": str(folder), "LC_ALL": "C.UTF-8"})

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 import frames as f
+import manual
 import systemd
 from harness import BUILD, ROOT, becomes, sh, stays, until
 from host import ecn, give_address
@@ -49,6 +50,10 @@ def link(nic, switch_on):
     sh(f"rm -r {POLICY}.d")
 
 
+def typed(folder, *lines):
+    return "\n".join([f"cd {folder}", 'sudo() { "$@"; }', *lines])
+
+
 def port(shell):
     only, = json.loads(shell("dcbctl --json show nic0"))["ports"]
     return only
@@ -73,10 +78,13 @@ def test_the_readme_as_written_works_from_the_package(shell, nic, rdma, switch_o
     give_address()
     switch.offer(*f.roce_offer(), f.frame_size(9216))
     section = (ROOT / "README.md").read_text().split("## On a host")[1].split("\n## ")[0]
-    scan, load, rollback = (f'cd {folder}; sudo() {{ "$@"; }}; set +e\n{lines}true'
+    scan, load, rollback = (typed(folder, "set +e", lines, "true")
                             for lines in re.findall(r"```sh\n(.*?)```", section, re.S))
-    install, _, remove = MANAGERS["deb"]
-    shell(install)
+    remove = MANAGERS["deb"][2]
+    # With no lists to read, apt starts in a fraction of the time.
+    shell(f"mount -t tmpfs none /var/lib/apt/lists; mkdir {folder}/.build"
+          f"; ln -s {BUILD} {folder}/.build/default")
+    shell(typed(folder, manual.command("docs/set-up.md", "sudo apt install")))
     assert "roce-lossy" in shell(scan) and card.writes() == 0
     assert "PFC on priority 3 (bounces)" in shell(load) and (card.pfc(), card.number("mtu")) == ([3], 9000)
     shell("systemctl restart dcbxd")
@@ -205,8 +213,12 @@ def test_the_ansible_role_stops_for_a_job_and_never_hurts_it(shell, link, roll, 
 def test_make_install_gives_a_service_that_negotiates(shell, link, cleanup, source):
     card, switch = link
     cleanup.callback(sh, f"cd {PACKAGES / source}; find . -type f | cut -c2- | xargs rm")
+    shell(f"cp -r {PACKAGES / source}/. /; systemctl daemon-reload")
+    shell(typed(ROOT, manual.command("docs/set-up.md", "sudo cp conf/package"),
+                manual.command("docs/set-up.md", "sudo systemd-sysusers &&")))
+    hear(shell, switch, "observing")
     POLICY.write_text('port "nic0" {}')
-    shell(f"cp -r {PACKAGES / source}/. /; systemctl daemon-reload; systemctl enable --now dcbxd")
+    shell("systemctl reload dcbxd")
     hear(shell, switch, "agreed")
     becomes(lambda: (card.pfc(), card.shares()[:3]), ([4], [10, 80, 10]))
     until(lambda: switch.last().pfc == [4])

@@ -1,15 +1,15 @@
 """The DaemonSet on a real kubelet and containerd. tests/kubernetes/run gathers the programs and images."""
 import json
 import os
-import re
 import shutil
 import time
 
 import pytest
 
 import frames as f
+import manual
 from cluster import MANIFESTS, Cluster, staged_pools
-from harness import BUILD, ROOT, run, sh, stays, until
+from harness import BUILD, run, sh, stays, until
 from pod import POD
 
 NODE = BUILD / "packages/node"
@@ -63,9 +63,7 @@ class Node(Cluster):
                     return name
         return eventually(find)
 
-    def line_from(self, page, start):
-        """Runs a command as the manual prints it."""
-        line = re.search(f"^{re.escape(start)}(.*\\|\n)*.*", (ROOT / "docs" / page).read_text(), re.M)[0]
+    def type(self, line):
         return run("bash", "-o", "pipefail", "-c", line, status=None, env={
             **os.environ, "KUBECONFIG": str(self.config), "PATH": f"{BUILD}:{os.environ['PATH']}"})
 
@@ -106,8 +104,9 @@ def test_the_daemonset_takes_a_policy_and_rolls_over_without_a_write(nic, switch
     node.kubectl("exec", first, "--", "dcbctl", "wait")
     assert card.shares()[:2] == [20, 80]
     assert node.ready_pod() == first
-    assert node.line_from("health.md", "kubectl -n dcbxd get pods").stdout.startswith("gpu1 nic0: ")
-    compared = node.line_from("slow-job.md", "kubectl -n dcbxd get pods")
+    checked = node.type(manual.command("docs/health.md", "kubectl -n dcbxd get pods"))
+    assert checked.stdout.startswith("gpu1 nic0: ")
+    compared = node.type(manual.command("docs/slow-job.md", "kubectl"))
     assert compared.returncode == 0 and "1 host" in compared.stdout + compared.stderr
 
     writes, heard = card.writes(), len(switch.heard)

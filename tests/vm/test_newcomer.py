@@ -4,13 +4,13 @@ import ctypes
 import itertools
 import os
 import pathlib
-import re
 import subprocess
 
 import pytest
 
 import frames as f
-from harness import DCBCTL, ROOT, becomes, run, sh, stays, until
+import manual
+from harness import ROOT, becomes, run, sh, stays, until
 from host import brief, mtu_of, pause, tos
 
 RAILS, STORAGE = ["rail0", "rail1"], ["ens1f0", "ens1f1"]
@@ -88,7 +88,8 @@ def observing(daemon):
     return host
 
 
-def test_the_newcomers_path_ends_green_and_harms_neither_management_nor_lldpd(cabled, daemon, cleanup):
+def test_the_newcomers_path_ends_green_and_harms_neither_management_nor_lldpd(cabled, daemon, cleanup,
+                                                                              folder):
     cards = [rail(cabled, 0), rail(cabled, 1), *(member(cabled, name) for name in STORAGE)]
     management = cabled("eno1", "ice", "irdma", [],
                         "ip address add 192.0.2.2/24 dev PORT; ip route add default via 192.0.2.1")
@@ -107,7 +108,9 @@ def test_the_newcomers_path_ends_green_and_harms_neither_management_nor_lldpd(ca
     plan = {port["name"]: port["writes"] for port in host.ask(command="reload", dry_run=True)["ports"]}
     assert sorted(name for name in plan if plan[name]) == sorted(RAILS + STORAGE)
     host.ctl("reload")
-    host.ctl("export", "lldpd", "-w", "/etc/lldpd.d/dcbxd.conf")
+    shell = manual.Shell(folder, host)
+    shell.provide("systemctl", 'echo "$@"')
+    assert shell(manual.command("docs/migrating.md", "sudo dcbctl export lldpd")).endswith("restart lldpd")
     lldpd.stop()
     lldpd.start()
     host.ctl("wait", "--timeout", "60")
@@ -130,27 +133,24 @@ def test_the_readme_as_written_goes_from_scan_to_green_and_back(cabled, daemon, 
     cards = [rail(cabled, 0), rail(cabled, 1), *(member(cabled, name) for name in STORAGE)]
     management = cabled("eno1", "ice", "irdma", [],
                         "ip address add 192.0.2.2/24 dev PORT; ip route add default via 192.0.2.1")
-    section = (ROOT / "README.md").read_text().split("## On a host")[1].split("\n## ")[0]
-    scan, load, rollback = re.findall(r"```sh\n(.*?)```", section, re.S)
-    assert scan.startswith("sudo dcbctl scan") and load.index("--dry-run") < load.index("/etc/dcbxd.conf")
-
-    def typed(lines, socket="", status=0):
-        shell = f'cd {folder}; sudo() {{ "$@"; }}; dcbctl() {{ {DCBCTL} {socket} "$@"; }}\n{lines}'
-        return run("sh", "-c", shell, status=status).stdout
+    scan = manual.command("README.md", "sudo dcbctl scan")
+    load = "\n".join(manual.block("README.md", "sleep 35"))
+    rollback = manual.command("README.md", "sudo dcbctl rollback")
+    assert load.index("--dry-run") < load.index("/etc/dcbxd.conf")
 
     def state():
         return [(card.pfc(), card.apps(), card.number("mtu"), pause(card), tos(f"roce_{card.name}"))
                 for card in cards] + [mtu_of("bond0")]
 
     before, untouched = state(), (management.writes(), management.flaps())
-    said = typed(scan, status=1)
+    said = manual.Shell(folder)(scan, status=1)
     assert "leaf-rail1 swp1" in said and "roce-lossy" in said
     assert not any(card.switch.heard or card.writes() for card in cards)
-    host = observing(daemon)
-    said = typed(load.replace("/etc/dcbxd.conf", str(host.config)), f"-S {host.socket}")
+    shell = manual.Shell(folder, observing(daemon))
+    said = shell(load)
     assert "PFC on priority 3 (bounces)" in said and [card.pfc() for card in cards] == [[3]] * 4
     assert mtu_of("bond0") == 9000
-    assert typed(rollback, f"-S {host.socket}").count("rolled back") == 4
+    assert shell(rollback).count("rolled back") == 4
     stays(state, before, 3)
     assert (management.writes(), management.flaps()) == untouched
 

@@ -9,6 +9,7 @@ import time
 import pytest
 
 import frames as f
+import manual
 from harness import ETH_P_ALL, ROOT, assert_recording_reproduces, becomes, run, sh, stays, until
 from host import brief, labels
 
@@ -171,6 +172,17 @@ def test_a_multipath_route_lets_each_rail_announce_the_others_address(rails):
     rails.run_fixes()
     assert announcers("192.0.2.1") == {0}
     rails.become()
+
+
+@pytest.mark.slow
+def test_the_manual_shows_the_fix_that_is_printed(rails):
+    line = manual.command("docs/verdict.md", "sysctl")
+    line = line.replace("rail1", "nic1").replace("10005", str(10000 + socket.if_nametoindex("nic1")))
+    ip("address add 192.0.2.1/24 dev nic0; address add 192.0.2.2/24 dev nic1")
+    rails.become("nic0:arp-flux", "nic1:arp-flux")
+    assert rails.findings()["nic1", "arp-flux"]["command"] == line
+    sh(line)
+    assert "nic1:arp-flux" not in misheard(rails)
 
 
 def test_the_fix_overrules_an_interface_that_ignores_nothing_and_a_twin_gets_advice(rails):
