@@ -78,13 +78,13 @@ def test_slurm_keeps_each_job_on_hosts_that_share_their_leaves(start, switch_on,
             f.lldp(f.name("leaf"), *f.roce_offer(), port=f"swp{n}", source=f"02:00:00:00:0{n % 2}:0{rail}"))
     for n, host in enumerate(hosts):
         host.ctl("wait", *["rail0"] * (n == 4))
-    text = run(DCBCTL, "compare", "--format", "slurm", "-",
-               input="".join(host.ctl("-j", "show").stdout for host in hosts)).stdout
+    (folder / "reports").write_text("".join(host.ctl("-j", "show").stdout for host in hosts))
+    manual.Shell(folder)(manual.command("docs/health.md", "dcbctl compare"))
+    text = (folder / "topology.conf").read_text()
     even, odd = re.findall(r"^SwitchName=(\S+) Nodes=", text, re.M)
     assert [labels(host).get("leaf-group") for host in hosts] == [even, odd, even, odd, None, odd]
     # Slurm's lookups want an address beside the loopback's.
     sh("ip address add 192.0.2.1/24 dev s0-0")
-    (folder / "topology.conf").write_text(text)
     # The controller places jobs on nodes that it has yet to power up, so these need no slurmd.
     slurm = Controller(folder, cleanup, "TopologyPlugin=topology/tree", "SelectType=select/cons_tres",
                        "ResumeProgram=/bin/true", "SuspendProgram=/bin/true", "SuspendTime=600",
