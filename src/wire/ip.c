@@ -1,6 +1,7 @@
 #include "wire/ip.h"
 
 #define PROTOCOL_UDP 17
+#define PROTOCOL_GRE 47
 #define FRAGMENT_OFFSET 0x1fff
 
 static size_t ipv4_header_len(struct cursor packet)
@@ -13,8 +14,9 @@ void ipv4_skip(struct cursor *packet)
 	take_bytes(packet, ipv4_header_len(*packet));
 }
 
-/* These two stop as soon as the packet is seen to be something else than the start of UDP. */
-static bool take_ipv4(struct cursor *packet, struct udp_header *header, uint8_t *tos)
+/* These two stop as soon as the packet is seen to be something else than that protocol's start. */
+static bool take_ipv4(struct cursor *packet, uint8_t protocol, struct udp_header *header,
+		      uint8_t *tos)
 {
 	size_t len = ipv4_header_len(*packet);
 
@@ -22,7 +24,7 @@ static bool take_ipv4(struct cursor *packet, struct udp_header *header, uint8_t 
 		return false;
 	*tos = (uint8_t)take_u16(packet);
 	take_u32(packet);
-	if (take_u16(packet) & FRAGMENT_OFFSET || (uint8_t)take_u16(packet) != PROTOCOL_UDP)
+	if (take_u16(packet) & FRAGMENT_OFFSET || (uint8_t)take_u16(packet) != protocol)
 		return false;
 	take_bytes(packet, 2 + 4);
 	header->destination = take_bytes(packet, 4);
@@ -31,18 +33,19 @@ static bool take_ipv4(struct cursor *packet, struct udp_header *header, uint8_t 
 }
 
 /* RoCEv2 has no extension headers. */
-static bool take_ipv6(struct cursor *packet, struct udp_header *header, uint8_t *tos)
+static bool take_ipv6(struct cursor *packet, uint8_t protocol, struct udp_header *header,
+		      uint8_t *tos)
 {
 	*tos = (uint8_t)(take_u32(packet) >> 20);
 	take_u16(packet);
-	if (take_u8(packet) != PROTOCOL_UDP)
+	if (take_u8(packet) != protocol)
 		return false;
 	take_bytes(packet, 1 + 16);
 	header->destination = take_bytes(packet, 16);
 	return true;
 }
 
-bool udp_decode(struct cursor *packet, struct udp_header *header)
+static bool take_ip(struct cursor *packet, uint8_t protocol, struct udp_header *header)
 {
 	struct cursor ahead = *packet;
 	unsigned version = take_u8(&ahead) >> 4;
@@ -50,14 +53,47 @@ bool udp_decode(struct cursor *packet, struct udp_header *header)
 
 	*header = (struct udp_header){ 0 };
 	packet->overrun = ahead.overrun;
-	if (version == 4 ? !take_ipv4(packet, header, &tos)
-			 : version != 6 || !take_ipv6(packet, header, &tos))
+	if (version == 4 ? !take_ipv4(packet, protocol, header, &tos)
+			 : version != 6 || !take_ipv6(packet, protocol, header, &tos))
 		return false;
 	header->dscp = tos >> 2;
 	header->ecn = tos & 3;
+	return true;
+}
+
+bool udp_decode(struct cursor *packet, struct udp_header *header)
+{
+	if (!take_ip(packet, PROTOCOL_UDP, header))
+		return false;
 	header->source_port = take_u16(packet);
 	header->destination_port = take_u16(packet);
 	header->length = take_u16(packet);
 	take_u16(packet);
 	return !packet->overrun;
+}
+
+enum { GRE_CHECKSUM = 0x8000, GRE_KEY = 0x2000, GRE_SEQUENCE = 0x1000 };
+enum { GRE_ETHERNET = 0x6558, GRE_ERSPAN = 0x88be, GRE_ERSPAN_3 = 0x22eb };
+
+/* ERSPAN's type I has neither a sequence number nor a header. Type III flags a further header. */
+bool mirror_decode(struct cursor *packet)
+{
+	struct udp_header unused;
+	uint16_t flags;
+	uint16_t type;
+
+	if (!take_ip(packet, PROTOCOL_GRE, &unused))
+		return false;
+	flags = take_u16(packet);
+	type = take_u16(packet);
+	take_bytes(packet,
+		   4 * (size_t)__builtin_popcount(flags & (GRE_CHECKSUM | GRE_KEY | GRE_SEQUENCE)));
+	if (type == GRE_ERSPAN && flags & GRE_SEQUENCE)
+		take_bytes(packet, 8);
+	if (type == GRE_ERSPAN_3) {
+		take_bytes(packet, 11);
+		take_bytes(packet, take_u8(packet) & 1 ? 8 : 0);
+	}
+	return packet->overrun || type == GRE_ETHERNET || type == GRE_ERSPAN ||
+	       type == GRE_ERSPAN_3;
 }

@@ -29,6 +29,8 @@ struct udp_header {
  * that are missing are then 0.
  */
 bool udp_decode(struct cursor *packet, struct udp_header *header);
+/* Whether it is a switch's copy of a frame, in GRE or ERSPAN. Leaves the cursor on that frame. */
+bool mirror_decode(struct cursor *packet);
 /* Steps over an IPv4 header, whatever it carries. */
 void ipv4_skip(struct cursor *packet);
 

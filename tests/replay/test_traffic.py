@@ -53,3 +53,29 @@ def test_without_lldp_only_a_policy_can_judge_them(folder):
     for profile, expected in (("roce", True), ("roce-lossy", False)):
         (folder / "policy").write_text(f'port "*" {{ profile = {profile} }}')
         assert ("packets-lossy" in finding_ids(replay(path, "-c", folder / "policy")["ports"][0])) == expected
+
+
+def in_ip(protocol, payload, dscp=0):
+    return (bytes.fromhex("020000000001 020000000002 0800 45") + bytes([dscp << 2])
+            + (20 + len(payload)).to_bytes(2, "big") + bytes([0, 0, 0, 0, 64, protocol, 0, 0])
+            + bytes([192, 0, 2, 1, 192, 0, 2, 2]) + payload)
+
+
+@pytest.mark.parametrize("header", [
+    "000088be", "100088be 00000001 1000000100000000", "100022eb 00000001 20000001 00000000 00000000",
+    "100022eb 00000001 20000001 00000000 00000001 0c00000000000000", "20006558 00000007"],
+    ids=["ERSPAN I", "ERSPAN II", "ERSPAN III", "with a subheader", "GRE"])
+def test_a_mirrored_packet_is_judged_by_its_own_marks(folder, header):
+    path = capture(folder, OFFER, *(in_ip(47, bytes.fromhex(header) + f.roce(dscp), 26) for dscp in (26, 8)))
+    assert run("tshark", "-r", path, "-Y", "infiniband", "-Tfields", "-Eoccurrence=l",
+               "-eip.dsfield.dscp").stdout.split() == ["26", "8"]
+    assert "1 of 2 RoCE packets" in run(DCBCTL, "replay", path, status=1).stdout
+
+
+def test_a_packet_in_vxlan_is_judged_by_its_outer_marks(folder):
+    def vxlan(inner, dscp):
+        udp = bytes.fromhex("c000 12b5") + (16 + len(inner)).to_bytes(2, "big") + bytes(2)
+        return in_ip(17, udp + bytes.fromhex("0800000000000100") + inner, dscp)
+    path = capture(folder, OFFER, vxlan(f.roce(26), 0), vxlan(f.roce(0), 26), vxlan(f.roce(0, port=53), 0))
+    assert len(run("tshark", "-r", path, "-Y", "vxlan && infiniband").stdout.splitlines()) == 2
+    assert "1 of 2 RoCE packets" in run(DCBCTL, "replay", path, status=1).stdout

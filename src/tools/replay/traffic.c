@@ -4,21 +4,49 @@
 #include "core/findings/status.h"
 
 #define OPCODE_CNP 0x81
+#define VXLAN_PORT 4789
+#define VXLAN_HEADER_LEN 8
 
+static bool is_ip(const struct ether_header *ether)
+{
+	return ether->type == ETHER_TYPE_IPV4 || ether->type == ETHER_TYPE_IPV6;
+}
+
+/* The port is 0 for what is not UDP, and then the cursor is overrun only if that cannot be told. */
+static uint16_t port_of(const struct ether_header *ether, struct cursor *payload,
+			struct udp_header *udp)
+{
+	*udp = (struct udp_header){ 0 };
+	if (is_ip(ether))
+		udp_decode(payload, udp);
+	return udp->destination_port;
+}
+
+/* A mirrored frame has its own marks. In VXLAN, the outer ones decide its priority on this link. */
 enum roce_sighting roce_packet_decode(const struct ether_header *ether, struct cursor payload,
 				      struct roce_packet *packet)
 {
+	struct ether_header frame = *ether;
+	struct cursor mirrored = payload;
+	struct ether_header inner;
 	struct udp_header udp;
+	uint16_t port;
 
-	if (ether->type != ETHER_TYPE_IPV4 && ether->type != ETHER_TYPE_IPV6)
-		return ROCE_NOT;
-	if (!udp_decode(&payload, &udp) && payload.overrun && udp.destination_port == 0)
-		return ROCE_PERHAPS;
-	if (udp.destination_port != ROCE_V2_PORT)
-		return ROCE_NOT;
-	*packet = (struct roce_packet){ udp.dscp, udp.ecn,
-					ether->tagged ? ether->vlan_priority : UNTAGGED,
-					take_u8(&payload) == OPCODE_CNP };
+	if (is_ip(ether) && mirror_decode(&mirrored)) {
+		payload = mirrored;
+		ether_decode(&payload, &frame);
+	}
+	port = payload.overrun ? 0 : port_of(&frame, &payload, &udp);
+	if (port)
+		*packet = (struct roce_packet){ udp.dscp, udp.ecn,
+						frame.tagged ? frame.vlan_priority : UNTAGGED };
+	if (port == VXLAN_PORT) {
+		take_bytes(&payload, VXLAN_HEADER_LEN);
+		port = ether_decode(&payload, &inner) ? port_of(&inner, &payload, &udp) : 0;
+	}
+	if (port != ROCE_V2_PORT)
+		return port == 0 && payload.overrun ? ROCE_PERHAPS : ROCE_NOT;
+	packet->cnp = take_u8(&payload) == OPCODE_CNP;
 	return payload.overrun ? ROCE_WITHOUT_OPCODE : ROCE_DECODED;
 }
 
