@@ -132,6 +132,14 @@ def test_a_warning_that_all_have_does_not_stand_out_but_an_error_does():
     assert compare(fleet).splitlines()[0] == "gpu0 and 29 more hosts: error agent-stalled"
 
 
+def test_a_host_is_not_blamed_for_having_been_up_for_longer():
+    fleet = [report(number, 1) for number in range(6)]
+    for host, (days, pauses) in zip(fleet, [(1, 2000)] * 4 + [(100, 200000), (100, 4000000)]):
+        host["uptime_s"] = days * 86400
+        host["ports"][0]["counters"][0]["total"] = pauses
+    assert named(json.loads(compare(fleet, "-j"))) == [("pauses-received", "", [("gpu5", "rail0")])]
+
+
 def addressed(subnet_of, hosts=16, heard=True):
     fleet = [report(number, 2) for number in range(hosts)]
     for number, host in enumerate(fleet):

@@ -25,10 +25,11 @@ struct call {
 static json_t *host_fields(const struct call *call)
 {
 	engine_read_host(call->engine);
-	return json_pack("{s{so ss ss} sI sO}", "host", "name",
+	return json_pack("{s{so ss ss} sI sI sO}", "host", "name",
 			 report_string(call->engine->host_info.name), "version", PACKAGE_VERSION,
-			 "policy_hash", config_hash(&call->engine->config).s, "time_ms",
-			 (json_int_t)clock_wall(), "findings", call->chosen.findings);
+			 "policy_hash", config_hash(&call->engine->config).s, "uptime_s",
+			 (json_int_t)(clock_now() / 1000), "time_ms", (json_int_t)clock_wall(),
+			 "findings", call->chosen.findings);
 }
 
 static json_t *with_ready(json_t *fields, const struct call *call, size_t ready_ports)

@@ -179,6 +179,7 @@ void fleet_add(struct fleet *fleet, const json_t *input, const char *prefix, con
 	host->findings = list_findings(fleet, member(report, "findings"));
 	host->fact[FACT_VERSION] = word_of(fleet, string_of(member(report, "host"), "version"));
 	host->fact[FACT_POLICY] = word_of(fleet, string_of(member(report, "host"), "policy_hash"));
+	host->uptime = number_of(report, "uptime_s");
 	host->number = fleet->host_count;
 	add_ports(fleet, host, report, masked);
 	if (repeats(fleet, host, first_port)) {

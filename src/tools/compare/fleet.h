@@ -21,6 +21,7 @@ struct fleet_host {
 	const char *node;     /* its name without a domain, as a scheduler knows it; or NULL */
 	const char *findings; /* as a port's, of those that belong to no port */
 	const char *fact[HOST_FACT_COUNT]; /* NULL where the report does not say */
+	long long uptime;		   /* in seconds, or 0 */
 	size_t number;
 	bool differs; /* a setting or a port of it stands out */
 };

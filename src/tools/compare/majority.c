@@ -263,8 +263,24 @@ static int compare_totals(const void *a, const void *b)
 	return (x > y) - (x < y);
 }
 
+static long long median_of(long long *numbers, size_t count)
+{
+	qsort(numbers, count, sizeof(*numbers), compare_totals);
+	return count ? numbers[(count - 1) / 2] : 0;
+}
+
+/* Totals run from the boot, so a host that has been up for longer than most may have more. */
+static long long total_within(const struct fleet_port *port, enum tally tally, long long uptime)
+{
+	long long own = port->host->uptime;
+
+	if (uptime <= 0 || own <= uptime)
+		return port->tally[tally];
+	return (long long)((double)port->tally[tally] * ((double)uptime / (double)own));
+}
+
 static void judge_tally(struct comparison *c, struct ports group, enum tally tally,
-			long long *totals)
+			long long uptime, long long *totals)
 {
 	size_t count = 0;
 	long long median;
@@ -273,14 +289,12 @@ static void judge_tally(struct comparison *c, struct ports group, enum tally tal
 		if (group.at[i]->tally[tally] >= 0)
 			totals[count++] = group.at[i]->tally[tally];
 	}
-	if (count == 0)
-		return;
-	qsort(totals, count, sizeof(*totals), compare_totals);
-	median = totals[(count - 1) / 2];
+	median = median_of(totals, count);
 	for (size_t i = 0; i < group.count; i++) {
 		long long total = group.at[i]->tally[tally];
 
-		if (total < tally_floor(tally) || total / OUTLIER_FACTOR < median)
+		if (total < tally_floor(tally) ||
+		    total_within(group.at[i], tally, uptime) / OUTLIER_FACTOR < median)
 			continue;
 		comparison_add_oddity(
 			c, (struct oddity){ tally_subject(tally), .port = group.at[i],
@@ -293,8 +307,12 @@ static void judge_tally(struct comparison *c, struct ports group, enum tally tal
 void compare_tallies(struct comparison *c, struct ports group)
 {
 	long long *totals = allocate(group.count * sizeof(*totals));
+	long long uptime;
 
+	for (size_t i = 0; i < group.count; i++)
+		totals[i] = group.at[i]->host->uptime;
+	uptime = median_of(totals, group.count);
 	for (enum tally tally = 0; tally < TALLY_COUNT; tally++)
-		judge_tally(c, group, tally, totals);
+		judge_tally(c, group, tally, uptime, totals);
 	free(totals);
 }

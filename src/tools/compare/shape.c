@@ -113,6 +113,7 @@ static const struct shape port[] = {
 static const struct shape reply[] = {
 	{ "version", WHOLE_NUMBER },
 	{ "host", OBJECT_OF({ "name", TEXT }, { "version", TEXT }, { "policy_hash", TEXT }) },
+	{ "uptime_s", WHOLE_NUMBER },
 	{ "findings", LIST_OF(OBJECT, finding) },
 	END,
 };
