@@ -121,8 +121,8 @@ static bool paused(const struct port_view *port, msec_t now, struct finding *f)
 		[HANDS_OFF] = "'dcbctl pause' has stopped all writing to this port.",
 		[HANDS_ROLLED_BACK] =
 			"The port has been rolled back, and dcbxd writes nothing to it.",
-		[HANDS_TESTING] = "'dcbctl selftest' is testing the port, or was killed before it "
-				  "could restore it.",
+		[HANDS_TESTING] =
+			"'dcbctl selftest' is testing the port, or was killed before restoring it.",
 	};
 
 	if (port->upkeep.hands == HANDS_ON || policy_read_only(port->self.policy))
