@@ -88,9 +88,9 @@ libtools_a_SOURCES = \
 	src/tools/import/nodes.c src/tools/import/nodes.h \
 	src/tools/import/shell.h \
 	src/tools/import/shell_builtins.c \
-	src/tools/import/shell_choice.c src/tools/import/shell_choice.h \
+	src/tools/import/shell_choice.c \
 	src/tools/import/shell_flow.c \
-	src/tools/import/shell_simple.c src/tools/import/shell_simple.h \
+	src/tools/import/shell_simple.c \
 	src/tools/import/shell_test.c \
 	src/tools/import/shell_tokens.c \
 	src/tools/import/shell_variables.c \
@@ -99,6 +99,7 @@ libtools_a_SOURCES = \
 	src/tools/import/tools_link.c \
 	src/tools/import/tools_roce.c \
 	src/tools/import/trace.c \
+	src/tools/import/unnamed.c \
 	src/tools/probe/icmp.c src/tools/probe/icmp.h \
 	src/tools/probe/prober.c src/tools/probe/prober.h \
 	src/tools/probe/render.c \

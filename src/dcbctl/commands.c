@@ -208,7 +208,7 @@ static const struct command commands[] = {
 	  "  mlnx_qos  a boot script with mlnx_qos, dcb or lldptool, or its 'bash -x'\n"
 	  "  nmstate   NodeNetworkConfigurationPolicy documents\n"
 	  "\n"
-	  "      --port NAME  the ports to use if the script finds them only at run time\n"
+	  "      --port NAME  the ports that the script sets up without naming them\n"
 	  "\n"
 	  "Examples:\n"
 	  "  dcbctl import mlnx_qos /usr/local/bin/roce-qos.sh > dcbxd.conf\n"

@@ -14,12 +14,13 @@ def imported(kind, content, *args, status=0):
         return run(DCBCTL, "import", kind, "in", *args, cwd=folder, status=status)
 
 
-def notes(kind, content):
-    return [(n["line"], n["message"]) for n in json.loads(imported(kind, content, "--json").stdout)["notes"]]
+def notes(kind, content, *args):
+    report = json.loads(imported(kind, content, "--json", *args).stdout)
+    return [(n["line"], n["message"]) for n in report["notes"]]
 
 
-def refusal(kind, content):
-    done = imported(kind, content, status=1)
+def refusal(kind, content, *args):
+    done = imported(kind, content, *args, status=1)
     assert done.stdout == ""
     return done.stderr.splitlines()[-1]
 

@@ -12,8 +12,8 @@ SEEDS = range(300)[:int(os.environ.get("IMPORT_SCRIPTS", 300))]
 # In these scripts bash meets the unknown condition, and no port's value turns out to depend on it.
 # The import does not follow them far enough to see that. Any other needless refusal is a failure.
 REFUSED_OUT_OF_CAUTION = {
-    5, 6, 8, 21, 23, 24, 25, 28, 29, 31, 40, 42, 44, 46, 47, 58, 77, 83, 91, 93, 100, 107, 108, 123, 130,
-    146, 150, 161, 169, 172, 174, 190, 207, 208, 225, 243, 248, 253, 265, 283, 290, 298}
+    14, 15, 16, 25, 49, 64, 84, 86, 88, 92, 100, 101, 111, 128, 135, 144, 162, 182, 194, 195, 237, 254,
+    258, 266, 269, 272, 283, 298}
 
 WORDS, NUMBERS = ["a", "b", "ab", '""'], ["0", "2", "10"]
 KNOWN = ['"$A" = {word}', '"$B" != {word}', '-n "$A"', '-z "$B"', '"$A" = "$B"', '! "$A" = {word}',
@@ -35,7 +35,7 @@ class Script:
         one, two = (rng.choice(KNOWN).format(word=rng.choice(WORDS), number=rng.choice(NUMBERS))
                     for _ in "12")
         if self.unknown and rng.random() < 0.3:
-            return "[ -e flag ]"
+            return self.unknown
         return rng.choice([f"[ {one} ]", f"test {one}", f"! [ {one} ]", f"[[ {one} && {two} ]]",
                            f"[ {one} ] || [ {two} ]", f"[[ {one} || {two} ]]", "[[ $A == a* ]]", "false",
                            f"[ {one} ] && [ {two} ]", '[[ $A != "a*" ]]', '[ "$A" = a -o $N -eq 2 ]'])
@@ -47,7 +47,7 @@ class Script:
         rng = self.rng
         return rng.choice([self.setting(), self.setting(), f"{rng.choice('AB')}={rng.choice(WORDS)}",
                            f"N={rng.choice(NUMBERS)}", *["f"] * calls, *["return 1", "return 0"] * function,
-                           *["break", "continue", f"continue {loops}", f"break {loops}"] * (loops > 0)])
+                           *["break", "continue"] * 2 * (loops > 0)])
 
     def command(self, depth, **context):
         rng = self.rng
@@ -68,9 +68,8 @@ class Script:
             return rng.choice([f"if {self.condition()}; then\n{one}\nfi",
                                f"if {self.condition()}; then\n{one}\nelif {self.condition()}; then\n{two}\n"
                                f"else\n{three}\nfi"])
-        end = rng.choice([";;", ";;", ";&", ";;&"])
         last = rng.choice(["*", "ab*"])
-        return f'case "$A$P" in\nar0|b*)\n{one}\n{end}\n*r2)\n{two}\n;;\n{last})\n{three}\nesac'
+        return f'case "$A$P" in\nar0|b*)\n{one}\n;;\n*r2)\n{two}\n;;\n{last})\n{three}\nesac'
 
 
 def as_bash_leaves_it(script, folder):
@@ -88,7 +87,7 @@ def as_imported(policy):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_script_of_known_values_and_its_trace_both_come_to_what_bash_does(folder, seed):
-    script = Script(seed, unknown=False).text
+    script = Script(seed, unknown=None).text
     expected = as_bash_leaves_it(script, folder)
     assert as_imported(imported("mlnx_qos", script).stdout) == expected, script
     trace = run("bash", "-xc", script, env=stub_tools(folder), status=None).stderr
@@ -97,16 +96,42 @@ def test_a_script_of_known_values_and_its_trace_both_come_to_what_bash_does(fold
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_value_that_hangs_on_something_unknown_is_never_guessed(folder, seed):
-    """Whether a port is set up at all may hang on a guard, but not what it gets."""
-    script = Script(seed, unknown=True).text
+    """A port may be set up only if a file is there, but what it gets may not hang on that."""
+    script = Script(seed, unknown="[ -e flag ]").text
     without_flag = as_bash_leaves_it(script, folder)
     (folder / "flag").touch()
     with_flag = as_bash_leaves_it(script, folder)
-    hangs = any(with_flag.get(port, value) != value for port, value in without_flag.items())
+    hangs = any(with_flag.get(port) != value for port, value in without_flag.items())
     done = imported("mlnx_qos", script, status=None)
     assert done.returncode == (hangs or seed in REFUSED_OUT_OF_CAUTION), script
     if done.returncode:
         assert re.match(r"in:\d+: .*bash -x", done.stderr), script
         assert "-e flag" in run("bash", "-xc", script, env=stub_tools(folder), cwd=folder, status=None).stderr
     else:
-        assert (without_flag | with_flag).items() <= as_imported(done.stdout).items(), script
+        assert as_imported(done.stdout) == with_flag, script
+
+
+@pytest.mark.parametrize("seed", SEEDS[:100])
+def test_a_test_that_is_no_guard_is_never_taken_either_way(folder, seed):
+    script = Script(seed, unknown="grep -qs yes flag").text
+    when_false = as_bash_leaves_it(script, folder)
+    (folder / "flag").write_text("yes")
+    when_true = as_bash_leaves_it(script, folder)
+    done = imported("mlnx_qos", script, status=None)
+    if done.returncode:
+        assert re.match(r"in:\d+: .*bash -x", done.stderr), script
+        assert "+ grep" in run("bash", "-xc", script, env=stub_tools(folder), cwd=folder, status=None).stderr
+    else:
+        assert when_false == as_imported(done.stdout) == when_true, script
+
+
+@pytest.mark.parametrize("seed", SEEDS[:100])
+def test_set_e_is_refused_only_where_it_ends_the_script(folder, seed):
+    script = "set -e\n" + Script(seed, unknown=None).text
+    expected = as_bash_leaves_it(script, folder)
+    done = imported("mlnx_qos", script, status=None)
+    if done.returncode:
+        assert re.match(r"in:\d+: .*'set -e'", done.stderr), script
+        assert not run("bash", "-c", script + "echo end", env=stub_tools(folder), status=None).stdout, script
+    else:
+        assert as_imported(done.stdout) == expected, script

@@ -57,6 +57,16 @@ def test_what_undoes_or_only_describes_the_set_up_is_no_script():
              imported("nmstate", RAILS).stdout)
 
 
+def test_documents_for_different_pools_are_not_added_up():
+    def document(selector, priority):
+        state = textwrap.indent(interface("ieee-8021Qaz: {pfc: {enabled: [%d]}}" % priority), "    ")
+        return f"---\nspec:\n  nodeSelector: {{{selector}}}\n  desiredState:\n{state}"
+
+    message = refusal("nmstate", document("pool: gpu", 4) + document("pool: storage", 3))
+    assert message.startswith("in:10: ") and "each pool's documents" in message
+    comes_to(document("pool: gpu", 4) + document("pool: gpu, rack: a", 3), fixed(PFC))
+
+
 def test_the_list_that_kubectl_prints():
     listed = "apiVersion: v1\nkind: List\nitems:\n-\n" + textwrap.indent(BOND + "status: {}\n", "  ")
     comes_to(listed, imported("nmstate", BOND).stdout)

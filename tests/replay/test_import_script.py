@@ -33,7 +33,6 @@ def comes_to(script, policy, *ports):
     f"FLAGS='-i eth0'; FLAGS+=' --pfc {ON_3}'; mlnx_qos $FLAGS",
     f"N=0; cat >boot.sh <<END\nNIC=eth$N\nmlnx_qos -i \\$NIC -f {ON_3}\nEND",
     f"if ! out=$({PFC} 2>&1); then echo \"$out\"; fi",
-    f"if [ -z \"$P\" ]; then P={ON_3}; fi; mlnx_qos -i eth0 --pfc $P",
     f"if which mlnx_qos; then {PFC}; else dcb pfc set dev eth0 prio-pfc all:off 3:on; fi",
     f"if [ \"$1\" = stop ]; then {OTHER}; else {PFC}; fi",
     f"on() {{ {PFC}; }}; case $1 in restart) {OTHER}; on;; start) on;; esac",
@@ -54,7 +53,6 @@ def comes_to(script, policy, *ports):
     f"sudo bash -c '{PFC}'",
     f"[Service]\nType=oneshot\nExecStart=-/usr/bin/{PFC}",
     f"cat >/etc/rc.local <<-'END'\n\t{PFC}\n\tEND\necho done",
-    f"if [[ $1 =~ ^(a|b)$ ]]; then {PFC}; else echo no; fi",
     f"case $1 in\nstop) {OTHER};;\nstart|restart) {PFC};;\n*) exit 2;;\nesac",
     f"MODE=b; case $MODE in a) {OTHER};; b) {PFC};; *) {OTHER};; esac",
     f"command -v mlnx_qos || exit 1\n{PFC} || {OTHER}",
@@ -72,25 +70,17 @@ def test_loops(words):
     assert 'port "eth0 eth1 eth2" {' in imported("mlnx_qos", script).stdout
 
 
-@pytest.mark.parametrize("word", ["r{01..03}", "r{3..0}", "r{0..6..2}", "r{10..08}", "r{0..1}f{0,1}"])
+@pytest.mark.parametrize("word", ["r{0..3}", "r{8..11}", "r{0..1}f{0,1}"])
 def test_braces_give_the_names_that_bash_gives(word):
     names = run("bash", "-c", f"echo {word}").stdout.strip()
     policy = imported("mlnx_qos", f"for n in {word}; do mlnx_qos -i $n -f {ON_3}; done").stdout
     assert f'port "{names}" {{' in policy
 
 
-def test_the_later_line_wins_between_one_port_and_all():
-    every = f"mlnx_qos -i $UNKNOWN -f {ON_3}"
-    for script, priority in ((f"{OTHER}; {every}", 3), (f"{every}; {OTHER}", 4)):
-        assert meaning(imported("mlnx_qos", script).stdout, "eth0") == meaning(
-            fixed("pfc { priorities = {%d} }" % priority), "eth0")
-
-
 @pytest.mark.parametrize("script, keys", [
     (f"mlnx_qos -i eth0 {CLASSES}", TABLE % ""),
     (f"mlnx_qos -i eth0 -r 0,90,0,0,0,0,0,0\nmlnx_qos -i eth0 {CLASSES}", TABLE % "max-rate = 90G"),
-    ("mlnx_qos -i eth0 --tc_bw 70,0,0,30,0,0,0,0",
-     "ets { class 0 { bandwidth = 70 } class 3 { priorities = {3} bandwidth = 30 } }"),
+    (f"mlnx_qos -i eth0 {CLASSES.replace('-t', '--tc_bw')}", TABLE % ""),
     ("mlnx_qos -i eth0 --trust dscp", "app { priority 3 { dscp = {26} } }"),
     (f"{OTHER} --trust dscp", "pfc { priorities = {4} } app { priority 4 { dscp = {34} } }"),
     ("mlnx_qos -i eth0 --dscp2prio set,26,3; mlnx_qos -i eth0 --trust pcp", "roce { trust = pcp }"),
@@ -125,21 +115,6 @@ def test_each_setting(script, keys):
     comes_to(script, fixed(keys))
 
 
-def test_each_rdma_device_goes_with_the_port_before_it():
-    script = (f"{PFC}\ncma_roce_tos -d mlx5_0 -t 106\n"
-              f"mlnx_qos -i eth1 -f {ON_4}\ncma_roce_tos -d mlx5_1 -t 138")
-    comes_to(script, fixed("pfc { priorities = {3} } roce { dscp = 26 }") +
-             fixed("pfc { priorities = {4} } roce { priority = 4  dscp = 34 }", "eth1"))
-
-
-def test_a_port_that_is_only_known_when_it_runs():
-    script = f"mlnx_qos -i ens$(cat /etc/slot)f0 -f {ON_3}"
-    comes_to(script, fixed('driver = "mlx5_core"  pfc { priorities = {3} }', "ens*f0"))
-    assert "--port" in notes("mlnx_qos", script)[0][1]
-    assert meaning(imported("mlnx_qos", script, "--port", "a b").stdout) == meaning(
-        fixed("pfc { priorities = {3} }", "a b"))
-
-
 @pytest.mark.parametrize("line, said", [
     ("mlxconfig -d 5e:00.0 set LLDP_NB_DCBX_P1=0", "not carried over: mlxconfig -d 5e:00.0 set"),
     ("source /etc/roce.env", "that file may change any value"),
@@ -153,22 +128,17 @@ def test_a_port_that_is_only_known_when_it_runs():
     (f"echo 1 > {ECN}/roce_np/enable/3; echo 1 > {ECN}/roce_np/enable/5", "ECN notification on priority 5"),
     (f"echo 1 > {ECN}/roce_np/enable/3", "also sets ECN reaction, CNP's DSCP"),
     ("echo -1 > /sys/class/infiniband/mlx5_0/tc/1/traffic_class", "the class of all queue pairs"),
-    ("cma_roce_mode -d mlx5_0 -m 1", "only sets 2"),
     ("cma_roce_tos -d mlx5_0 -t 104", "the ToS becomes 106"),
     ("mlnx_qos -i eth0 -d fw", "never hands DCBX to the firmware"),
-    ("mlnx_qos -i eth0 --cable_len $METRES", "only known when the script runs"),
     ("mlnx_qos -i eth0 --cable_len 5000", "takes 1 to 999"),
     ("mlnx_qos -i eth0 --buffer_size 1024", "not carried over: the buffers' sizes"),
     ("mlnx_qos -i eth0 --dscp2prio del,8,1", "only removes entries that it added"),
-    ("mlnx_qos -i eth0 -t 70,0,0,30,0,0,0,0", "priority 3 is put on class 3 and the rest on class 0"),
-    ("mlnx_qos -i eth0 --tc_bw 70,0,0,30,0,0,0,0", "mlnx_qos itself refuses it"),
+    (f"mlnx_qos -i eth0 {CLASSES.replace('-t', '--tc_bw')}", "mlnx_qos itself refuses it"),
+    (f"mlnx_qos -i eth0 -t 70,0,0,30,0,0,0,0 -s ets,strict,strict,ets,{STRICT[7:]}", "1, which is strict"),
+    ("mlnx_qos -i ${NIC:-eth0} -d os", "${NIC:-eth0} has its default"),
     (OTHER, "line 3 overrides this value for PFC"),
-    ("[ -e /x ] && mlnx_qos -i eth0 -d os", "its branch is assumed to run"),
-    ("[ -f /etc/storage ] || exit 0", "this exit depends on a condition"),
-    ("f() { [ $X = a ] && return; }; f", "this return depends on a condition"),
-    ("cma_roce_tos -d mlx5_0 -t 138", "DSCP 34 moves from priority 4"),
-    ("never() { mlnx_qos -i eth0 -d os; }", "assumed not to run: mlnx_qos -i eth0 -d os"),
-    ("for n in 1 2; do [ -d /$n ] || continue; done", "this continue depends on a condition"),
+    ("[ -e /x ] && mlnx_qos -i eth0 -d os", "is taken to be there"),
+    ("[ -f /etc/storage ] || exit 0", "is taken to be there"),
 ])
 def test_nothing_is_dropped_in_silence(line, said):
     script = f"mlnx_qos -i eth0 --trust dscp\n{line}\n{PFC}\n"
@@ -194,7 +164,7 @@ def test_what_only_looks_makes_no_note():
     ("mlnx_qos -i eth0 --trust l3", "dscp or pcp"),
     ("mlnx_qos -i eth0 --dscp2prio set,106,3", "from 0 to 63, not '106'"),
     ("mlnx_qos -i eth0 --dscp2prio 26,3", "set,DSCP,PRIORITY"),
-    ("mlnx_qos -i eth0 -t 70,0,0,20,0,0,0,0", "total 90, not 100"),
+    (f"mlnx_qos -i eth0 -t 70,20,0,0,0,0,0,0 -s ets,ets,ets,{STRICT}", "total 90, not 100"),
     (f"mlnx_qos -i eth0 -t 70,30,0,0,0,0,0,0 -s ets,strict,ets,{STRICT}", "class 1 is strict"),
     ("ethtool -A eth0 rx of", "takes on or off"),
     ("echo it's", "never closed"),
@@ -202,7 +172,6 @@ def test_what_only_looks_makes_no_note():
     ("done", "closes nothing"),
     ("echo >", "needs a file"),
     ("mlnx_qos -i 'a\"{}' -d os", "cannot be a port's name"),
-    ("mlnx_qos -i eth{a..c} -d os", "cannot be a port's name"),
     ("mlnx_qos -i 'eth0 eth1' -d os", "not one interface"),
     ("f() { f; }; f", "nests more than 32 deep"),
     ("for a in {1..999}; do for b in {1..999}; do :; done; done", "more than 200000 steps"),
@@ -214,6 +183,7 @@ def test_a_mistake_names_its_line_and_cause(line, said):
 
 
 @pytest.mark.parametrize("line, said", [
+    ("mlnx_qos -i eth0 --cable_len $METRES", "$METRES is only known"),
     ("mlnx_qos -i eth0 $FLAGS", "$FLAGS is only known"),
     ("cma_roce_tos -d mlx5_0 -t $((26 * 4))", "$((26*4)) is only known"),
     (f"{{ echo 1; }} > {ECN}/roce_np/enable/3", "what this writes is only known"),
@@ -224,9 +194,9 @@ def test_a_mistake_names_its_line_and_cause(line, said):
     (f"P={ON_3}; . ./site.conf; mlnx_qos -i eth0 --pfc $P", "$P is only known"),
     ("i=3; : $((i+=1)); dcb pfc set dev eth0 prio-pfc $i:on", "$i is only known"),
     (f"trap '{OTHER}' EXIT", "not known whether this runs"),
-    (f"[ -e /x ] && {OTHER}", "decides which value"),
-    ("if [ -e /x ]; then mlnx_qos -i a -d os; else mlnx_qos -i b -d os; fi", "set different things"),
-    ("[ -e /x ] && mlnx_qos -i eth0 -d os || ethtool -A eth0 rx on tx on", "set different things"),
+    (f"[ -e /x ] && {OTHER}", "decides whether"),
+    ("if [ -e /x ]; then mlnx_qos -i a -d os; else mlnx_qos -i b -d os; fi", "decides whether"),
+    ("[ -e /x ] && mlnx_qos -i eth0 -d os || ethtool -A eth0 rx on tx on", "decides whether"),
     ("if [ -e /x ]; then mlnx_qos -i a -d os; exit; fi; mlnx_qos -i b -d os", "decides whether line 2"),
     ("for n in $(ls); do [ $n = mgmt0 ] && continue; mlnx_qos -i $n -d os; done", "--port"),
     ("for n in $(ls); do case $n in eno*) continue; esac; mlnx_qos -i $n -d os; done", "--port"),
@@ -235,7 +205,17 @@ def test_a_mistake_names_its_line_and_cause(line, said):
     ("bnxt_setupcc.sh -d bnxt_re0 -i eth0 -m 3", "cannot be followed"),
     ("mlnx_qos -i eth0 -p 0,0,0,1,0,0,0,0", "needs each class's share"),
     ("mlnx_qos -i eth0 -r 9,0,0,0,0,0,0,0", "the rate limits, which would be lost"),
-    (f"mlnx_qos -i eth0 -s vendor,strict,strict,{STRICT}", "no 'vendor' algorithm"),
+    (f"mlnx_qos -i eth0 -s vendor,strict,strict,{STRICT}", "the 'vendor' algorithm"),
+    ("mlnx_qos -i eth0 -t 70,0,0,30,0,0,0,0", "every class's algorithm"),
+    ("dcb ets set dev eth1 tc-tsa all:ets tc-bw 0:70 3:30", "every priority's class"),
+    ("dcb ets set dev eth1 tc-tsa all:ets tc-bw 0:70 3:30 prio-tc 3:3", "every priority's class"),
+    ("cma_roce_mode -d mlx5_0 -m 1", "only sets 2"),
+    ("mlnx_qos -i eth0 --trust dscp; cma_roce_tos -d mlx5_0 -t 138", "does not send RoCE to priority 3"),
+    (f"P={ON_3}; P={ON_4} mlnx_qos -i eth0 --pfc $P", "$P is only known"),
+    (f"export P={ON_4}; sh -c 'mlnx_qos -i eth0 --pfc ${{P:-{ON_3}}}'", "is only known"),
+    ("for n in r{01..03}; do mlnx_qos -i $n -d os; done", "only a range such as"),
+    ("for a in 1 2; do for b in 1 2; do break 2; done; done", "several loops"),
+    ("case a in a) :;& b) mlnx_qos -i eth0 -d os; esac", "goes on into the next"),
 ])
 def test_what_would_be_a_guess_is_refused_at_its_line(line, said):
     message = refusal("mlnx_qos", f"{PFC}\n{line}\n")
@@ -244,9 +224,11 @@ def test_what_would_be_a_guess_is_refused_at_its_line(line, said):
 
 @pytest.mark.parametrize("script", [
     "P=@3; for i in 1; do P=@4; done | cat; MQ $P", "P=@3; echo | { P=@4; exit; }; MQ $P",
-    "P=@3; P=@4 & wait; MQ $P", "P=@3; P=@4 MQ $P", "f() { MQ $P; }; P=@3; P=@4 f",
-    "P=@4; sh -c 'MQ ${P:-@3}'", "export P=@4; sh -c 'MQ ${P:-@3}'", "P=@4 sh -c 'MQ ${P:-@3}'",
-    "set -a; P=@4; sh -c 'MQ ${P:-@3}'", "MQ @3; exec true; MQ @4", "exec 2>/dev/null; MQ @4",
+    "P=@3; P=@4 & wait; MQ $P", "P=@3; P=@4 true; MQ $P", "MQ @3; exec true; MQ @4",
+    "exec 2>/dev/null; MQ @4", "P=@3; eval 'X=1; P=@4'; MQ $P", "MQ @3; eval exit; MQ @4",
+    "f() { MQ @4; }; MQ @3; eval f", "f() { sh -c 'MQ $1' sh @4; }; f @3", "set @3; set @4; MQ $1",
+    "f() { MQ @4 >&3; }; MQ @3; exec 3>&1; x=$(echo; f)", "P=@3; unset P; MQ ${P-@4}",
+    "P=@3; sh <<END\nP=@4\nMQ $P\nEND",
     "P=@3; . /etc/os-release; MQ $P"])
 def test_a_variable_reaches_as_far_as_it_does_in_bash(script, folder):
     script = script.replace("MQ", "mlnx_qos -i eth0 --pfc").replace("@3", ON_3).replace("@4", ON_4)
@@ -281,7 +263,8 @@ def test_nothing_is_run_and_its_text_stays_text(folder):
 @pytest.mark.parametrize("sample", ["connectx.sh", "training.sh"])
 def test_a_script_as_people_save_it_reads_like_a_clean_one(sample, how):
     text = (SAMPLES / sample).read_text()
-    assert imported("mlnx_qos", AS_SAVED[how](text)).stdout == imported("mlnx_qos", text).stdout
+    saved, clean = (imported("mlnx_qos", each, "--port", "nic0") for each in (AS_SAVED[how](text), text))
+    assert saved.stdout == clean.stdout
 
 
 @pytest.mark.parametrize("lines, keys", [

@@ -7,8 +7,8 @@ from host import ecn, egress_map, example, give_address, pause, rdma_cm, tos
 from importing import SAMPLES, imported
 
 
-def policy_from(kind, sample):
-    return imported(kind, (SAMPLES / sample).read_text()).stdout
+def policy_from(kind, sample, *args):
+    return imported(kind, (SAMPLES / sample).read_text(), *args).stdout
 
 
 def settle(host, state="local"):
@@ -19,12 +19,12 @@ def ets(card):
     return card.classes(), card.shares()
 
 
-def test_connectx_script_sets_up_every_mlx5_port_and_no_other(nic, rxe, daemon):
+def test_connectx_script_sets_up_the_ports_that_are_named_and_no_other(nic, rxe, daemon):
     card, other = nic("mlx5"), nic("i40e", "nic1", "sw1")
     rxe("rxe0", "nic0")
-    host = daemon(policy_from("mlnx_qos", "connectx.sh"))
+    host = daemon(policy_from("mlnx_qos", "connectx.sh", "--port", "nic0"))
     becomes(lambda: (host.state(), tos("rxe0")), ("local", 106))
-    assert (card.pfc(), ets(card)) == ([3], ([0, 0, 0, 3, 0, 0, 0, 0], [70, 0, 0, 30, 0, 0, 0, 0]))
+    assert (card.pfc(), ets(card)) == ([3], ([1, 0, 2, 3, 4, 5, 6, 7], [70, 0, 0, 30, 0, 0, 0, 0]))
     assert card.apps() == [("dscp", 24, 3), ("dscp", 26, 3), ("dscp", 34, 3), ("dscp", 48, 6)]
     assert ecn(card) == [[3], [3]] and other.writes() == 0
     assert until(lambda: rdma_cm("rxe0", "mode")) == "RoCE v2"
@@ -35,7 +35,7 @@ def test_training_script_holds_against_a_switch_that_differs(nic, switch_on, dae
     switch_on("sw0").offer(f.pfc(3), f.ets_reco(f.TABLE_40_60))
     host = daemon(policy_from("mlnx_qos", "training.sh"))
     becomes(lambda: (card.pfc(), ecn(card)), ([3], [[3], [3]]))
-    assert ets(card) == ([0, 0, 0, 3, 0, 0, 0, 0], [20, 0, 0, 80, 0, 0, 0, 0])
+    assert ets(card) == ([1, 0, 2, 3, 4, 5, 6, 7], [20, 0, 0, 80, 0, 0, 0, 0])
     assert card.dcb("ets")["tc_tsa"][:4] == ["ets", "strict", "strict", "ets"]
     assert ("dscp", 26, 3) in card.apps() and host.port()["roce"]["tos"] == 106
 

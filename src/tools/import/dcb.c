@@ -4,15 +4,6 @@
 #include "core/model/describe.h"
 #include "tools/import/shell.h"
 
-static bool parse_flag(const char *text, uint32_t *value)
-{
-	bool on = false;
-	bool valid = parse_switch(text, &on);
-
-	*value = on;
-	return valid;
-}
-
 static bool parse_up_to(const char *text, uint32_t max, uint32_t *value)
 {
 	uint64_t number = 0;
@@ -25,17 +16,6 @@ static bool parse_up_to(const char *text, uint32_t max, uint32_t *value)
 static bool parse_class(const char *text, uint32_t *value)
 {
 	return parse_up_to(text, CLASS_COUNT - 1, value);
-}
-
-static bool parse_share(const char *text, uint32_t *value)
-{
-	return parse_up_to(text, 100, value);
-}
-
-static bool parse_tsa(const char *text, uint32_t *value)
-{
-	*value = (uint32_t)tsa_by_name(text);
-	return tsa_by_name(text) >= 0;
 }
 
 struct unit {
@@ -57,43 +37,37 @@ static bool parse_amount(const char *text, const struct unit *unit, uint32_t *va
 	return true;
 }
 
-static bool parse_size(const char *text, uint32_t *value)
-{
-	static const struct unit units[] = { { "", 1 },	     { "b", 1 },       { "k", 1024 },
-					     { "kb", 1024 }, { "m", 1 << 20 }, { "mb", 1 << 20 },
-					     { 0 } };
-
-	return parse_amount(text, units, value);
-}
-
-/* In Mbit/s. */
-static bool parse_rate(const char *text, uint32_t *value)
-{
-	static const struct unit units[] = { { "", 1e-6 },  { "bit", 1e-6 }, { "kbit", 1e-3 },
-					     { "mbit", 1 }, { "gbit", 1e3 }, { 0 } };
-
-	return parse_amount(text, units, value);
-}
+static const struct unit sizes[] = { { "", 1 },	     { "b", 1 },       { "k", 1024 },
+				     { "kb", 1024 }, { "m", 1 << 20 }, { "mb", 1 << 20 },
+				     { 0 } };
+static const struct unit megabits[] = { { "", 1e-6 },  { "bit", 1e-6 }, { "kbit", 1e-3 },
+					{ "mbit", 1 }, { "gbit", 1e3 }, { 0 } };
 
 /* Each is followed by words such as "3:on" and "all:off". */
 static const struct map {
 	const char *name;
 	enum wish wish;
-	bool (*parse)(const char *text, uint32_t *value);
+	uint32_t max;
+	const struct unit *units;
 } maps[] = {
-	{ "prio-pfc", WISH_PFC, parse_flag },
-	{ "prio-tc", WISH_PRIO_TC, parse_class },
-	{ "tc-tsa", WISH_TSA, parse_tsa },
-	{ "tc-bw", WISH_TC_BW, parse_share },
-	{ "tc-maxrate", WISH_RATES, parse_rate },
-	{ "prio-buffer", WISH_PRIO_BUFFER, parse_class },
-	{ "buffer-size", WISH_BUFFER_SIZE, parse_size },
+	{ "prio-pfc", WISH_PFC },
+	{ "prio-tc", WISH_PRIO_TC, CLASS_COUNT - 1 },
+	{ "tc-tsa", WISH_TSA },
+	{ "tc-bw", WISH_TC_BW, 100 },
+	{ "tc-maxrate", WISH_RATES, .units = megabits },
+	{ "prio-buffer", WISH_PRIO_BUFFER, CLASS_COUNT - 1 },
+	{ "buffer-size", WISH_BUFFER_SIZE, .units = sizes },
 };
 
-static void leave_word(const struct invocation *call, size_t index)
+static bool parse_value(const struct map *map, const char *text, uint32_t *value)
 {
-	draft_note(call->draft, call->line, "not carried over: dcb's '%s'",
-		   draft_quote(arg(call, index), SIZE_MAX).s);
+	bool on = false;
+	bool valid = map->wish == WISH_TSA ? tsa_by_name(text) >= 0 : parse_switch(text, &on);
+
+	if (map->units)
+		return parse_amount(text, map->units, value);
+	*value = map->wish == WISH_TSA ? (uint32_t)tsa_by_name(text) : on;
+	return map->max ? parse_up_to(text, map->max, value) : valid;
 }
 
 static void take_cell(const struct invocation *call, const struct map *map, const char *word,
@@ -105,7 +79,7 @@ static void take_cell(const struct invocation *call, const struct map *map, cons
 	uint32_t index = 0;
 	uint32_t value = 0;
 
-	if (!(all || parse_class(key.s, &index)) || !map->parse(colon + 1, &value))
+	if (!(all || parse_class(key.s, &index)) || !parse_value(map, colon + 1, &value))
 		draft_fail(call->draft, call->line, "dcb's %s does not take '%s'", map->name,
 			   draft_quote(word, SIZE_MAX).s);
 	for_each_priority(i)
@@ -128,7 +102,8 @@ static size_t take_keyword(const struct invocation *call, size_t index, struct d
 	if (map < maps + COUNT_OF(maps))
 		draft_wish(call->draft, port, call->line, map->wish, row);
 	else
-		leave_word(call, index);
+		draft_note(call->draft, call->line, "not carried over: dcb's '%s'",
+			   draft_quote(arg(call, index), SIZE_MAX).s);
 	return i == index + 1 ? i + 1 : i;
 }
 
@@ -177,12 +152,10 @@ static void take_entries(const struct invocation *call, struct draft_port *port)
 		if (selector_named(arg(call, i)) >= 0)
 			selector = selector_named(arg(call, i));
 		else if (!parse_entry(selector, arg(call, i), &entry))
-			leave_word(call, i);
+			tool_lose(call, "this entry is not read");
 		else if (!arg_is(call, 1, "del"))
 			draft_entry(call->draft, port, call->line, entry);
-		else if (app_set_has(&port->apps, entry))
-			app_set_remove(&port->apps, entry);
-		else
+		else if (!draft_remove(call->draft, port, call->line, entry))
 			tool_leave(call, "dcbxd only removes entries that it added");
 	}
 }
@@ -214,7 +187,9 @@ void run_dcb(const struct invocation *whole)
 	if (among(" pfc ets buffer maxrate app ", arg(&call, 0)) && arg_is(&call, 2, "dev") &&
 	    among(" set add replace del flush ", arg(&call, 1)))
 		take_change(&call);
-	else if (tool_mentions_setting(call.source.s, call.source.len) && !arg_is(&call, 1, "show"))
+	else if ((tool_mentions_setting(call.source.s, call.source.len) ||
+		  among(" set add replace ", arg(&call, 1))) &&
+		 !arg_is(&call, 0, "dcbx") && !arg_is(&call, 1, "show"))
 		tool_lose(&call, "this form of dcb is not read");
 	else if (!arg_is(&call, 1, "show"))
 		tool_leave(&call, "this form of dcb is not read");

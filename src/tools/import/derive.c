@@ -28,21 +28,6 @@ static int first_line(const struct draft_port *port, enum wish from, enum wish t
 	return first;
 }
 
-static void inherit_rdma(struct draft *draft, struct draft_port *port)
-{
-	for (enum wish wish = WISH_CNP_DSCP; wish <= WISH_FORCED_CLASS; wish++) {
-		if (draft->rdma.line[wish] && !port->line[wish])
-			draft_wish(draft, port, draft->rdma.line[wish], wish,
-				   draft->rdma.value[wish]);
-		if (draft->rdma.line[wish] && draft->port_count > 1)
-			draft_note(draft, draft->rdma.line[wish],
-				   "the file does not say which port an RDMA device is on, so %s "
-				   "goes to the port named last before it; other ports get the "
-				   "first such value",
-				   wish_name(wish));
-	}
-}
-
 /* ethtool leaves a direction that it is not given, which a policy cannot do. */
 static void derive_pause(struct draft *draft, struct draft_port *port)
 {
@@ -65,18 +50,16 @@ static enum wish marking_wish(const struct draft_port *port)
 	return port->line[WISH_FORCED_CLASS] ? WISH_FORCED_CLASS : WISH_TOS;
 }
 
-/* RoCE's priority is the only one with ECN, else the one that the ToS maps to, else the default. */
+/* The one that the ToS maps to, else the only one with ECN, else the default. */
 static uint32_t roce_priority(const struct draft_port *port)
 {
 	uint8_t ecn = mask_of(port, WISH_ECN_NP, true) | mask_of(port, WISH_ECN_RP, true);
 	uint16_t dscp = (uint16_t)(number_or(port, marking_wish(port), 0) >> 2);
 	const struct app_entry *entry = app_set_find(&port->apps, SELECTOR_DSCP, dscp);
 
-	if (count_bits(ecn) == 1)
-		return lowest_bit(ecn);
-	if (port->line[marking_wish(port)])
+	if (port->line[marking_wish(port)] && port->policy.roce.trust == TRUST_DSCP)
 		return entry ? entry->priority : dscp / 8U;
-	return port->policy.roce.priority;
+	return count_bits(ecn) == 1 ? lowest_bit(ecn) : port->policy.roce.priority;
 }
 
 static void note_roce(struct draft *draft, const struct draft_port *port, struct roce roce,
@@ -105,11 +88,6 @@ static void note_roce(struct draft *draft, const struct draft_port *port, struct
 				"ECN on or off, for RoCE's priority %u only",
 				wish_name(wish), describe_priorities(others).s, roce.priority);
 	}
-	if (port->policy.roce.trust == TRUST_DSCP && roce.dscp / 8 != roce.priority &&
-	    !app_set_find(&port->apps, SELECTOR_DSCP, roce.dscp))
-		draft_note(draft, line,
-			   "RoCE's DSCP %u moves from priority %u, where the file leaves it, to %u",
-			   roce.dscp, roce.dscp / 8, roce.priority);
 	for (enum wish wish = WISH_TOS; wish <= WISH_FORCED_CLASS; wish++) {
 		uint32_t tos = number_or(port, wish, roce_tos(roce.dscp));
 
@@ -128,13 +106,27 @@ static struct roce locate(const struct port_policy *policy)
 	return roce_locate(policy, &(struct app_set){ 0 }, policy->local.pfc);
 }
 
-static void derive_roce(struct draft *draft, struct draft_port *port, int line)
+/* A 'roce' section puts RoCE on a lossless priority, wherever the file leaves it. */
+static void check_place(struct draft *draft, const struct draft_port *port, struct roce roce)
+{
+	int mark_line = port->line[marking_wish(port)];
+	bool by_vlan = port->policy.roce.trust == TRUST_PCP;
+
+	if (by_vlan ? draft->vlan_map_at && !(draft->vlan_priorities & BIT(roce.priority))
+		    : mark_line && roce.priority != port->policy.roce.priority)
+		draft_fail(draft, by_vlan ? draft->vlan_map_at : mark_line,
+			   "this does not send RoCE to priority %u, as a policy with this PFC "
+			   "would. Mend the file, or use " EXPORT_CONF,
+			   roce.priority);
+}
+
+static void derive_roce(struct draft *draft, struct draft_port *port, int line, uint32_t trust)
 {
 	struct roce_policy *policy = &port->policy.roce;
 	struct roce roce;
 
 	policy->given = true;
-	policy->trust = (uint8_t)number_or(port, WISH_TRUST, TRUST_DSCP);
+	policy->trust = trust == TRUST_PCP ? TRUST_PCP : TRUST_DSCP;
 	policy->cnp_dscp = number_or(port, WISH_CNP_DSCP, policy->cnp_dscp);
 	policy->cnp_priority = number_or(port, WISH_CNP_PRIORITY, policy->cnp_priority);
 	policy->dscp = port->line[marking_wish(port)] ? number_or(port, marking_wish(port), 0) >> 2
@@ -144,19 +136,28 @@ static void derive_roce(struct draft *draft, struct draft_port *port, int line)
 	policy->lossless = !policy->lossless_given;
 	policy->priority = roce_priority(port);
 	roce = locate(&port->policy);
+	check_place(draft, port, roce);
 	policy->priority = roce.priority;
 	policy->ecn = !((mask_of(port, WISH_ECN_NP, false) | mask_of(port, WISH_ECN_RP, false)) &
 			BIT(roce.priority));
 	note_roce(draft, port, roce, line);
-	if (!port->line[WISH_TRUST])
+	if (trust == UNSET)
 		draft_note(draft, line, "the file sets no trust, and a 'roce' section trusts DSCP");
 }
 
-/* A NIC trusts DSCP while it has a DSCP entry, so `--trust dscp` needs no `roce` section. */
+/* A NIC trusts DSCP while it has a DSCP entry. Without one, a VLAN's egress map counts. */
+static uint32_t trust_of(const struct draft *draft, const struct draft_port *port)
+{
+	if (app_set_has_dscp(&port->apps))
+		return TRUST_DSCP;
+	return number_or(port, WISH_TRUST, draft->vlan_map_at ? TRUST_PCP : UNSET);
+}
+
+/* One DSCP entry makes a NIC trust DSCP, so `--trust dscp` needs no `roce` section. */
 static void derive_classification(struct draft *draft, struct draft_port *port)
 {
 	struct dcb_values *local = &port->policy.local;
-	uint32_t trust = number_or(port, WISH_TRUST, UNSET);
+	uint32_t trust = trust_of(draft, port);
 	int roce_line =
 		first_line(port, WISH_ECN_NP, trust == TRUST_PCP ? WISH_TRUST : WISH_FORCED_CLASS);
 	struct roce roce;
@@ -164,15 +165,22 @@ static void derive_classification(struct draft *draft, struct draft_port *port)
 	app_set_copy(&local->app, &port->apps);
 	roce = locate(&port->policy);
 	if (roce_line)
-		derive_roce(draft, port, roce_line);
+		derive_roce(draft, port, roce_line, trust);
 	else if (trust == TRUST_DSCP && !app_set_has_dscp(&local->app))
 		app_set_add(&local->app,
 			    (struct app_entry){ SELECTOR_DSCP, roce.priority, roce.dscp });
 	else if (trust == UNSET && local->pfc && local->app.count == 0)
-		draft_note(draft, port->line[WISH_PFC],
-			   "nothing here sends RoCE to a lossless priority. Add 'roce {}' to the "
-			   "section to map RoCE's DSCP there");
+		draft_note(
+			draft, port->line[WISH_PFC],
+			"nothing here sends RoCE to a lossless priority. Add 'roce {}' to the "
+			"section to do so by DSCP, or 'roce { trust = pcp }' to do so by VLAN tag");
 	local->has[FEATURE_APP] = local->app.count > 0;
+}
+
+bool draft_has_dcb(const struct draft_port *port)
+{
+	return port->kind < PORT_OF_DEVICE &&
+	       (port->apps.count || first_line(port, WISH_PFC, WISH_MTU - 1));
 }
 
 static void leave_port(struct draft *draft, const struct draft_port *port)
@@ -189,12 +197,11 @@ void draft_derive(struct draft *draft, struct draft_port *port)
 {
 	struct port_policy *policy = &port->policy;
 
-	port->has_policy = port->apps.count || first_line(port, WISH_PFC, WISH_MTU - 1);
+	port->has_policy = draft_has_dcb(port);
 	if (!port->has_policy) {
 		leave_port(draft, port);
 		return;
 	}
-	inherit_rdma(draft, port);
 	*policy = policy_default();
 	for_each_feature(f)
 		policy->willing[f] = mask_of(port, WISH_WILLING, true) & BIT(f);

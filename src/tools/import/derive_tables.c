@@ -3,8 +3,6 @@
 #include "core/model/ets.h"
 #include "tools/import/draft.h"
 
-#define USUAL_PRIORITY 3
-
 static uint32_t cell(const struct draft_port *port, enum wish wish, size_t i, uint32_t otherwise)
 {
 	return port->line[wish] && port->value[wish].at[i] != UNSET ? port->value[wish].at[i]
@@ -19,29 +17,32 @@ static void leave(struct draft *draft, const struct draft_port *port, enum wish 
 			   why);
 }
 
+/* mlx5 starts with priorities 0 and 1 in each other's class, and the rest in their own. */
 static struct ets_tables table_of(const struct draft_port *port)
 {
 	struct ets_tables ets;
 
 	for_each_class(i) {
-		ets.prio_tc[i] = (uint8_t)cell(port, WISH_PRIO_TC, i, i == USUAL_PRIORITY ? i : 0);
+		ets.prio_tc[i] = (uint8_t)cell(port, WISH_PRIO_TC, i, i < 2 ? 1 - i : i);
 		ets.tc_bw[i] = (uint8_t)cell(port, WISH_TC_BW, i, 0);
-		ets.tc_tsa[i] =
-			(uint8_t)cell(port, WISH_TSA, i, ets.tc_bw[i] ? TSA_ETS : TSA_STRICT);
+		ets.tc_tsa[i] = (uint8_t)cell(port, WISH_TSA, i, TSA_STRICT);
 	}
 	return ets;
 }
 
-/* Returns NULL if a policy can express the table. */
+/* Returns NULL if the file settles the whole table, and a policy can express it. */
 static const char *why_inexpressible(const struct draft_port *port, const struct ets_tables *ets)
 {
-	if (!port->line[WISH_TSA] && !port->line[WISH_TC_BW])
+	if (!port->line[WISH_TC_BW] && (!port->line[WISH_TSA] || ets_sharing_classes(ets)))
 		return "as a policy needs each class's share too";
-	if (!port->line[WISH_TC_BW] && ets_sharing_classes(ets))
-		return "as no shares are given";
-	for_each_priority(p) {
-		if (ets->tc_tsa[ets->prio_tc[p]] == TSA_VENDOR)
-			return "as a policy has no 'vendor' algorithm";
+	for_each_priority(i) {
+		if (!port->is_mlx5 && cell(port, WISH_PRIO_TC, i, UNSET) == UNSET)
+			return "as the file does not give every priority's class";
+		if (cell(port, WISH_TSA, i, UNSET) == UNSET &&
+		    (ets->tc_bw[i] || ets_priorities_in(ets, i)))
+			return "as the file does not give every class's algorithm";
+		if (ets->tc_tsa[ets->prio_tc[i]] == TSA_VENDOR)
+			return "as the import does not take the 'vendor' algorithm";
 	}
 	return NULL;
 }
@@ -95,21 +96,20 @@ void derive_ets(struct draft *draft, struct draft_port *port)
 		if (port->line[wish] && !is_all_default(port, wish))
 			draft_fail(draft, port->line[wish],
 				   "this sets %s, which would be lost, %s. Add what is missing, or "
-				   "take "
-				   "the result from 'dcbctl export conf' on a host that has run it",
+				   "use " EXPORT_CONF,
 				   wish_name(wish), why);
 		leave(draft, port, wish, why);
 	}
 	if (why || !check_shares(draft, line, &ets))
 		return;
 	if (!port->line[WISH_PRIO_TC])
-		draft_note(draft, line,
-			   "there is no --prio_tc, so priority 3 is put on class 3 and the rest on "
-			   "class 0");
-	if (!port->line[WISH_TSA])
-		draft_note(draft, line,
-			   "there is no --tsa, so a class with a share uses ETS and the rest are "
-			   "strict");
+		draft_note(
+			draft, line,
+			"there is no --prio_tc, so the card keeps its factory map, "
+			"1,0,2,3,4,5,6,7: ordinary traffic, on priority 0, is in class 1, which %s",
+			ets.tc_tsa[1] == TSA_ETS
+				? text_of("has %u %%", ets.tc_bw[1]).s
+				: "is strict and goes before every class with a share");
 	port->policy.local.has[FEATURE_ETS] = true;
 	port->policy.local.ets = ets;
 	derive_rates(draft, port);

@@ -1,6 +1,5 @@
 #include "tools/import/draft.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 
 #include "core/model/describe.h"
@@ -70,48 +69,36 @@ bool draft_step(struct draft *draft, int line)
 void draft_refuse(struct draft *draft, int line, const char *cause)
 {
 	draft_fail(draft, line,
-		   "%s. Take the result from 'dcbctl export conf' on a host that has run it, or "
-		   "import "
-		   "the trace that 'bash -x' prints",
-		   cause);
-}
-
-PRINTF_LIKE(4, 0)
-static void add_note(struct draft *draft, int line, bool aside, const char *format, va_list args)
-{
-	struct text message = { 0 };
-	size_t count = draft->note_count;
-
-	if (!draft_step(draft, line))
-		return;
-	text_addv(&message, format, args);
-	draft->notes = grow(draft->notes, count, sizeof(struct note));
-	draft->notes[draft->note_count++] =
-		(struct note){ line, count, copy_string(message.s), aside };
+		   "%.280s. Use " EXPORT_CONF ", or import the trace that 'bash -x' prints", cause);
 }
 
 void draft_note(struct draft *draft, int line, const char *format, ...)
 {
+	struct text message = { 0 };
+	size_t count = draft->note_count;
 	va_list args;
 
+	if (!draft_step(draft, line))
+		return;
 	va_start(args, format);
-	add_note(draft, line, false, format, args);
+	text_addv(&message, format, args);
 	va_end(args);
+	draft->notes = grow(draft->notes, count, sizeof(struct note));
+	draft->notes[draft->note_count++] = (struct note){ line, count, copy_string(message.s) };
 }
 
-void draft_aside(struct draft *draft, int line, const char *format, ...)
+void draft_aside(struct draft *draft, int line, const char *source)
 {
-	va_list args;
-
-	va_start(args, format);
-	add_note(draft, line, true, format, args);
-	va_end(args);
+	draft_note(draft, line, "not carried over: %s", source);
+	if (!draft->failed)
+		draft->notes[draft->note_count - 1].aside = true;
 }
 
 /* Joins continued lines, and drops the shell's marks on unknown parts. */
 struct text draft_quote(const char *text, size_t len)
 {
 	char plain[QUOTE_MAX + sizeof("...")] = "";
+	bool hidden = false;
 	size_t used = 0;
 	size_t i = 0;
 
@@ -119,7 +106,8 @@ struct text draft_quote(const char *text, size_t len)
 		bool blank = strchr(" \t\n", text[i]) ||
 			     (text[i] == '\\' && text[i + 1 + strspn(text + i + 1, " \t")] == '\n');
 
-		if (text[i] >= '\1' && text[i] <= '\3')
+		hidden = text[i] == '\3' || (hidden && text[i] != '\2');
+		if (hidden || (text[i] >= '\1' && text[i] <= '\3'))
 			continue;
 		if (!blank)
 			plain[used++] = text[i];
@@ -129,6 +117,17 @@ struct text draft_quote(const char *text, size_t len)
 	if (i < len && text[i])
 		memcpy(plain + used, "...", sizeof("..."));
 	return text_escaped(plain);
+}
+
+struct text draft_plain(const char *word, size_t len)
+{
+	struct text plain = { 0 };
+
+	for (size_t i = 0; i < len && word[i] && plain.len + 1 < sizeof(plain.s); i++) {
+		if (!strchr("\1\2\3{}:-", word[i]))
+			plain.s[plain.len++] = word[i];
+	}
+	return plain;
 }
 
 struct row row_of(size_t index, uint32_t value)
@@ -149,14 +148,21 @@ static bool fits_a_title(const char *title)
 	return title[strspn(title, " ,")] && strlen(title) < SETTING_SIZE;
 }
 
-struct draft_port *draft_port(struct draft *draft, int line, const char *title, bool guessed)
+/* A member's section is printed last and wins, so it needs a copy of each setting for its bond. */
+static bool covers(const struct draft_port *many, const struct draft_port *one)
+{
+	return one == many || one->bond == many;
+}
+
+struct draft_port *draft_port(struct draft *draft, int line, const char *title, const char *key)
 {
 	struct draft_port *port;
 
 	for (size_t i = 0; i < draft->port_count; i++) {
 		port = draft->ports[i];
-		if (strcmp(port->title, title) == 0 && port->guessed == guessed)
-			return draft->latest = port;
+		if (strcmp(port->title, title) == 0 &&
+		    strcmp(port->key ? port->key : "", key ? key : "") == 0)
+			return port;
 	}
 	if (!fits_a_title(title))
 		draft_fail(draft, line, "'%s' cannot be a port's name in a policy",
@@ -167,95 +173,92 @@ struct draft_port *draft_port(struct draft *draft, int line, const char *title, 
 		return NULL;
 	port = allocate(sizeof(*port));
 	set_string(port->title, sizeof(port->title), title);
-	port->guessed = guessed;
-	draft->ports[draft->port_count++] = port;
-	return draft->latest = port;
+	port->named_at = line;
+	port->key = key ? copy_string(key) : NULL;
+	for (enum wish wish = 0; wish < WISH_COUNT; wish++)
+		port->value[wish] = row_of(0, UNSET);
+	return draft->ports[draft->port_count++] = port;
 }
 
-bool draft_is_broad(const struct draft_port *port)
+/* Such a condition only picks the ports, and --port or its own patterns say which they are. */
+static bool picks(const struct condition *condition, const struct draft_port *port)
 {
-	return port->is_bond || port->guessed || strpbrk(port->title, "*?[");
+	if (port->key)
+		return port->subject.len && strstr(condition->about.s, port->subject.s);
+	return strstr(condition->ports.s, text_of(" %s ", port->title).s);
 }
 
-/*
- * A single port's section is printed last and wins, so a later setting for its bond, or for a glob
- * that matches it, must be copied into it.
- */
-static bool covers(const struct draft_port *many, const struct draft_port *one)
+/* A test for a tool, a port or a file may guard a new setting, but not choose between two. */
+static void judge_change(struct draft *draft, struct condition *condition,
+			 const struct draft_port *port, int line, bool replaces)
 {
-	return one->bond == many ||
-	       (!draft_is_broad(one) && fnmatch(many->title, one->title, 0) == 0);
+	const char *cause = condition->is_set_e
+				    ? "under 'set -e' the script ends if this fails, which"
+				    : "this condition is only known when the script runs, and";
+
+	if (replaces || (condition->reached < TRUTH_LIKELY && !picks(condition, port)))
+		draft_refuse(draft, condition->line,
+			     text_of("%s decides whether line %d counts", cause, line).s);
+	if (condition->reached == TRUTH_LIKELY && condition->id && !condition->is_noted)
+		draft_note(draft, condition->line,
+			   "what this line tests for is taken to be there, and to work");
+	condition->is_noted = true;
 }
 
-/* `cell` is WISH_COUNT for the entries. A change that hangs on a condition fails the import. */
-static void note_setting(struct draft *draft, struct draft_port *port, int line, size_t cell,
-			 bool replaces, bool adds)
+/* `cell` is WISH_COUNT for the entries. */
+static void judge_setting(struct draft *draft, struct draft_port *port, int line, size_t cell,
+			  bool replaces, bool adds)
 {
-	const struct branch *latest =
-		draft->guard.began_at > draft->branch.began_at ? &draft->guard : &draft->branch;
-
-	if (replaces && latest->line && port->set_at[cell] <= latest->began_at)
-		draft_refuse(
-			draft, latest->line,
-			text_of("this condition is only known when the script runs, and decides "
-				"which value line %d leaves on %s",
-				line, port->title)
-				.s);
-	if ((replaces || adds) && draft->left_at)
-		draft_refuse(
-			draft, draft->left_at,
-			text_of("this condition is only known when the script runs, and decides "
-				"whether line %d counts",
-				line)
-				.s);
-	port->set_at[cell] = ++draft->changes;
+	if (draft->changes && draft->set_by != draft->script_at)
+		draft_refuse(draft, draft->set_by ? draft->set_by : draft->script_at,
+			     "this writes a script with settings to a file, beside other settings, "
+			     "and it is not known whether that file ever runs");
+	draft->set_by = draft->script_at;
+	draft->steps += draft->condition_count;
+	for (size_t i = draft->condition_count; i-- > 0 && (replaces || adds);)
+		judge_change(draft, &draft->conditions[i], port, line,
+			     replaces && port->set_at[cell] <= draft->conditions[i].began_at);
+	draft->changes++;
+	if (replaces || adds)
+		port->set_at[cell] = draft->changes;
 }
 
-static void journal(struct draft *draft, const struct draft_port *port, const char *cell,
-		    uint32_t value)
-{
-	json_t *settings = draft->branch.settings;
-
-	if (!settings || !*port->title)
-		return;
-	if (!json_object_get(settings, port->title))
-		json_object_set_new(settings, port->title, json_object());
-	json_object_set_new(json_object_get(settings, port->title), cell, json_integer(value));
-}
-
-static void wish_of_one(struct draft *draft, struct draft_port *port, int line, enum wish wish,
-			struct row row)
+static bool would_replace(const struct draft_port *port, enum wish wish, struct row row, bool *adds)
 {
 	bool replaces = false;
-	bool adds = false;
 
-	if (!port->line[wish])
-		port->value[wish] = row_of(0, UNSET);
 	for_each_priority(i) {
-		uint32_t *value = &port->value[wish].at[i];
+		uint32_t value = port->value[wish].at[i];
 
-		replaces |= row.at[i] != UNSET && *value != UNSET && *value != row.at[i];
-		adds |= row.at[i] != UNSET && *value == UNSET;
-		*value = row.at[i] == UNSET ? *value : row.at[i];
-		if (row.at[i] != UNSET)
-			journal(draft, port, text_of("%u %u", wish, i).s, row.at[i]);
+		replaces |= row.at[i] != UNSET && value != UNSET && value != row.at[i];
+		*adds |= row.at[i] != UNSET && value == UNSET;
 	}
-	if (replaces)
-		draft_note(draft, port->line[wish], "%s: line %d overrides this value for %s",
-			   port->title, line, wish_name(wish));
-	port->line[wish] = line;
-	note_setting(draft, port, line, wish, replaces, adds);
+	return replaces;
 }
 
 void draft_wish(struct draft *draft, struct draft_port *port, int line, enum wish wish,
 		struct row row)
 {
+	bool adds = false;
+	bool replaces;
+
 	if (!port || draft->failed)
 		return;
-	wish_of_one(draft, port, line, wish, row);
-	for (size_t i = 0; draft_is_broad(port) && i < draft->port_count; i++) {
-		if (covers(port, draft->ports[i]))
-			wish_of_one(draft, draft->ports[i], line, wish, row);
+	replaces = would_replace(port, wish, row, &adds);
+	judge_setting(draft, port, line, wish, replaces, adds);
+	for (size_t i = 0; i < draft->port_count; i++) {
+		struct draft_port *one = draft->ports[i];
+
+		if (!covers(port, one))
+			continue;
+		if (would_replace(one, wish, row, &adds))
+			draft_note(draft, one->line[wish],
+				   "%s: line %d overrides this value for %s", one->title, line,
+				   wish_name(wish));
+		for_each_priority(p)
+			one->value[wish].at[p] =
+				row.at[p] == UNSET ? one->value[wish].at[p] : row.at[p];
+		one->line[wish] = line;
 	}
 }
 
@@ -264,9 +267,6 @@ static void entry_of_one(struct draft *draft, struct draft_port *port, int line,
 {
 	const struct app_entry *other = app_set_find(&port->apps, entry.selector, entry.protocol);
 
-	journal(draft, port, describe_protocol(entry.selector, entry.protocol).s, entry.priority);
-	note_setting(draft, port, line, WISH_COUNT, other && other->priority != entry.priority,
-		     !other);
 	if (other && other->priority != entry.priority)
 		draft_note(draft, line, "%s: this replaces %s", port->title,
 			   describe_app(*other).s);
@@ -279,13 +279,26 @@ static void entry_of_one(struct draft *draft, struct draft_port *port, int line,
 
 void draft_entry(struct draft *draft, struct draft_port *port, int line, struct app_entry entry)
 {
+	const struct app_entry *other;
+
 	if (!port || draft->failed)
 		return;
-	entry_of_one(draft, port, line, entry);
-	for (size_t i = 0; draft_is_broad(port) && i < draft->port_count; i++) {
+	other = app_set_find(&port->apps, entry.selector, entry.protocol);
+	judge_setting(draft, port, line, WISH_COUNT, other && other->priority != entry.priority,
+		      !other);
+	for (size_t i = 0; i < draft->port_count; i++) {
 		if (covers(port, draft->ports[i]))
 			entry_of_one(draft, draft->ports[i], line, entry);
 	}
+}
+
+bool draft_remove(struct draft *draft, struct draft_port *port, int line, struct app_entry entry)
+{
+	if (!app_set_has(&port->apps, entry))
+		return false;
+	judge_setting(draft, port, line, WISH_COUNT, true, false);
+	app_set_remove(&port->apps, entry);
+	return true;
 }
 
 static int by_line(const void *first, const void *second)
@@ -326,10 +339,12 @@ void draft_clear(struct draft *draft)
 	for (size_t i = 0; i < draft->port_count; i++) {
 		app_set_clear(&draft->ports[i]->apps);
 		policy_clear(&draft->ports[i]->policy);
+		free(draft->ports[i]->key);
 		free(draft->ports[i]);
 	}
 	for (size_t i = 0; i < draft->note_count; i++)
 		free(draft->notes[i].message);
 	free(draft->notes);
-	json_decref(draft->unknown_ports);
+	free(draft->conditions);
+	json_decref(draft->pool);
 }

@@ -6,8 +6,6 @@
 #include "report/json.h"
 #include "tools/import/draft.h"
 
-/* NVIDIA's tools work only on this driver, so the unnamed ports that they are given must use it. */
-#define GUESSED_DRIVER "mlx5_core"
 #define ASIDES_SHOWN 10
 
 static void read_boot_script(struct draft *draft, char *text)
@@ -21,7 +19,7 @@ static const struct format {
 	void (*read)(struct draft *draft, char *text);
 	const char *missed;
 } formats[] = {
-	{ "mlnx_qos", read_boot_script, "no command in the script makes a DCB or RoCE setting" },
+	{ "mlnx_qos", read_boot_script, "the script runs no command that sets DCB or RoCE" },
 	{ "nmstate", read_nmstate, "no interface has any 'ieee-8021Qaz' settings" },
 };
 
@@ -72,11 +70,6 @@ static void print_preface(FILE *out, const struct draft *draft, const json_t *no
 				     text_of(IMPORT_MORE_NOTES, json_array_size(notes) - shown).s);
 }
 
-static const char *driver_of(const struct draft_port *port)
-{
-	return port->guessed && port->is_mlx5 ? GUESSED_DRIVER : NULL;
-}
-
 /* One section for all the ports that come to the same policy. */
 static void print_alike(FILE *out, struct draft *draft, struct draft_port *first)
 {
@@ -89,21 +82,20 @@ static void print_alike(FILE *out, struct draft *draft, struct draft_port *first
 	for (size_t i = 0; i < draft->port_count; i++) {
 		struct draft_port *port = draft->ports[i];
 
-		if (port->has_policy && port->guessed == first->guessed &&
-		    driver_of(port) == driver_of(first) &&
-		    policy_equal(&port->policy, &first->policy)) {
-			fprintf(names, " %s", port->title);
+		if (port->has_policy && policy_equal(&port->policy, &first->policy)) {
+			if (strcmp(port->title, first->title) != 0)
+				fprintf(names, " %s", port->title);
 			port->has_policy = false;
 		}
 	}
 	fclose(names);
 	fputc('\n', out);
-	policy_print(out, title, driver_of(first), &first->policy);
+	policy_print(out, title, NULL, &first->policy);
 	free(title);
 }
 
 /*
- * A later section wins, so sections for single ports are printed after those for globs and bonds.
+ * A later section wins, so sections for single ports are printed after those for bonds.
  */
 static char *print_policy(struct draft *draft, const json_t *notes)
 {
@@ -112,9 +104,9 @@ static char *print_policy(struct draft *draft, const json_t *notes)
 	FILE *out = open_text(&text, &len);
 
 	print_preface(out, draft, notes);
-	for (int broad = 1; broad >= 0; broad--) {
+	for (int bonds = 1; bonds >= 0; bonds--) {
 		for (size_t i = 0; i < draft->port_count; i++) {
-			if (draft->ports[i]->has_policy && draft_is_broad(draft->ports[i]) == broad)
+			if (draft->ports[i]->has_policy && draft->ports[i]->is_bond == bonds)
 				print_alike(out, draft, draft->ports[i]);
 		}
 	}
@@ -144,10 +136,8 @@ static void refuse_playbook(struct draft *draft, const char *text)
 		return;
 	for (const char *c = text; c <= sign; c++)
 		line += *c == '\n';
-	draft_fail(
-		draft, line,
-		"this is an Ansible playbook. Import the commands that it runs, or take the result "
-		"from 'dcbctl export conf' on a host that has run it");
+	draft_fail(draft, line,
+		   "this is an Ansible playbook. Import its commands, or use " EXPORT_CONF);
 }
 
 static void read_and_derive(struct draft *draft, const struct format *format)
@@ -164,6 +154,7 @@ static void read_and_derive(struct draft *draft, const struct format *format)
 	if (text && !draft->failed)
 		format->read(draft, text);
 	free(text);
+	draft_place_unnamed(draft);
 	for (size_t i = 0; i < draft->port_count && !draft->failed; i++) {
 		draft_derive(draft, draft->ports[i]);
 		any |= draft->ports[i]->has_policy;

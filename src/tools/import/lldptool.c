@@ -21,16 +21,6 @@ static void wish(const struct setting *s, enum wish which, struct row row)
 	draft_wish(s->call->draft, s->port, s->call->line, which, row);
 }
 
-/* Takes the next item off a list with commas. False at its end. */
-static bool take_item(const char **list, struct text *item)
-{
-	size_t len = strcspn(*list, ",");
-
-	*item = text_of("%.*s", (int)len, *list);
-	*list += len + ((*list)[len] == ',');
-	return len > 0;
-}
-
 static uint32_t number(const struct setting *s, const char *text, uint32_t max)
 {
 	uint64_t value = 0;
@@ -100,7 +90,7 @@ static void take_app(const struct setting *s)
 	if (!app_entry_valid(entry))
 		refuse(s);
 	else if (s->deletes)
-		app_set_remove(&s->port->apps, entry);
+		draft_remove(s->call->draft, s->port, s->call->line, entry);
 	else
 		draft_entry(s->call->draft, s->port, s->call->line, entry);
 }
@@ -199,6 +189,9 @@ void run_lldptool(const struct invocation *call)
 		if (strchr(call->args[i], '='))
 			take_setting(s, call->args[i]);
 	}
+	/* lldpad starts with all priorities in class 0. */
+	if (s.port && s.port->line[WISH_TC_BW] && !s.port->line[WISH_PRIO_TC])
+		wish(&s, WISH_PRIO_TC, (struct row){ { 0 } });
 	/* lldpad is willing unless it is told otherwise. */
 	if (s.port && s.feature != FEATURE_APP &&
 	    (!s.port->line[WISH_WILLING] || s.port->value[WISH_WILLING].at[s.feature] == UNSET))

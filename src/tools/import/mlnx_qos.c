@@ -116,7 +116,7 @@ static void flush_dscps(const struct use *use)
 		const struct app_entry *entry = app_set_find(&use->port->apps, SELECTOR_DSCP, dscp);
 
 		if (entry)
-			app_set_remove(&use->port->apps, *entry);
+			draft_remove(use->call->draft, use->port, use->call->line, *entry);
 	}
 	wish(use, WISH_TRUST, row_of(0, TRUST_PCP));
 }
@@ -145,9 +145,7 @@ static void change_entry(const struct use *use, struct app_entry entry, size_t l
 	entry.priority = (uint8_t)priority;
 	if (sets)
 		draft_entry(use->call->draft, use->port, use->call->line, entry);
-	else if (app_set_has(&use->port->apps, entry))
-		app_set_remove(&use->port->apps, entry);
-	else
+	else if (!draft_remove(use->call->draft, use->port, use->call->line, entry))
 		tool_leave(use->call, "dcbxd only removes entries that it added");
 	if (sets && entry.selector == SELECTOR_DSCP)
 		wish(use, WISH_TRUST, row_of(0, TRUST_DSCP));
@@ -232,11 +230,10 @@ static void fail_word(const struct invocation *call, const char *word)
 static bool next_use(struct use *use, size_t *index)
 {
 	const struct invocation *call = use->call;
-	const char *word;
+	const char *word = *index < call->count ? call->args[(*index)++] : NULL;
 
-	do {
-		word = *index < call->count ? call->args[(*index)++] : NULL;
-	} while (word && *word == UNKNOWN_BEGIN && (strstr(word, "$@") || !tool_knows(call, word)));
+	if (word && *word == UNKNOWN_BEGIN)
+		tool_knows(call, word);
 	if (!word || call->draft->failed)
 		return false;
 	use->flag = word[0] == '-' && word[1] ? find_flag(word, &use->value) : NULL;
@@ -264,8 +261,7 @@ void run_mlnx_qos(const struct invocation *call)
 		draft_fail(call->draft, call->line, "mlnx_qos needs -i and the interface");
 	use.port = sets && interface ? tool_mlx5_port(call, interface) : NULL;
 	for (size_t i = 0; use.port && next_use(&use, &i);) {
-		if (use.flag->take && use.value &&
-		    (use.flag->take == take_cable || tool_knows(call, use.value)))
+		if (use.flag->take && use.value && tool_knows(call, use.value))
 			use.flag->take(&use);
 	}
 }

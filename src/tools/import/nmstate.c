@@ -13,14 +13,16 @@ static void read_ethtool(struct interface *interface, struct node node)
 	static const char *const directions[] = { "rx", "tx" };
 	struct mapping ethtool = mapping_open(node);
 	struct mapping pause = mapping_open(mapping_take(&ethtool, "pause"));
+	struct row row = row_of(0, UNSET);
 
 	for (size_t i = 0; i < COUNT_OF(directions); i++) {
 		bool on;
 
 		if (node_switch(mapping_take(&pause, directions[i]), &on))
-			draft_wish(node.draft, &interface->wishes, pause.node.line, WISH_PAUSE,
-				   row_of(i, on));
+			row.at[i] = on;
 	}
+	if (row.at[0] != UNSET || row.at[1] != UNSET)
+		interface_wish(interface, pause.node.line, WISH_PAUSE, row);
 	mapping_close(&pause, text_of("%s's ethtool.pause.", interface->name.s).s);
 	mapping_close(&ethtool, text_of("%s's ethtool.", interface->name.s).s);
 }
@@ -48,11 +50,11 @@ static struct draft_port *give(const struct interface *interface, struct node na
 		draft_fail(name.draft, name.line,
 			   "an interface's name must be one word of plain ASCII, not '%s'",
 			   draft_quote(node_text(name), SIZE_MAX).s);
-	port = draft_port(name.draft, name.line, node_text(name), false);
+	port = draft_port(name.draft, name.line, node_text(name), NULL);
 	for (enum wish wish = 0; wish < WISH_COUNT; wish++) {
-		if (interface->wishes.line[wish])
-			draft_wish(name.draft, port, interface->wishes.line[wish], wish,
-				   interface->wishes.value[wish]);
+		if (interface->line[wish])
+			draft_wish(name.draft, port, interface->line[wish], wish,
+				   interface->value[wish]);
 	}
 	return port;
 }
@@ -86,8 +88,7 @@ static void read_settings(struct interface *interface, struct mapping *entry, st
 	uint32_t octets;
 
 	if (node_number(mtu, 68, UINT16_MAX, &octets))
-		draft_wish(interface->draft, &interface->wishes, mtu.line, WISH_MTU,
-			   row_of(0, octets));
+		interface_wish(interface, mtu.line, WISH_MTU, row_of(0, octets));
 	read_ethtool(interface, mapping_take(entry, "ethtool"));
 	read_qaz(interface, mapping_take(entry, "ieee-8021Qaz"));
 	port = give(interface, name);
@@ -138,17 +139,43 @@ static void read_state(struct mapping *state)
 	}
 }
 
+/* Documents only add up if each selector narrows or widens those before it. */
+static void narrow_pool(struct node node)
+{
+	struct mapping selector = mapping_open(node);
+	json_t *keys = json_copy(selector.left);
+	json_t *pool = node.draft->pool;
+	size_t most = larger(json_object_size(pool), json_object_size(keys));
+	const char *key;
+	json_t *place;
+
+	json_object_foreach(keys, key, place) {
+		const char *value = node_text(mapping_take(&selector, key));
+
+		json_object_set_nocheck(pool, text_of("%s=%s", key, value).s, place);
+	}
+	if (json_object_size(pool) > most)
+		draft_fail(node.draft, node.line,
+			   "this nodeSelector picks other nodes than an earlier one. Import each "
+			   "pool's documents separately");
+	mapping_close(&selector, NULL);
+	json_decref(keys);
+}
+
 static void read_spec(struct node node)
 {
 	struct mapping spec = mapping_open(node);
 	struct node selector = mapping_take(&spec, "nodeSelector");
 	struct mapping state = mapping_open(mapping_take(&spec, "desiredState"));
+	size_t changes = node.draft->changes;
 
 	if (selector.raw)
 		draft_note(node.draft, selector.line,
-			   "not carried over: nodeSelector; a policy applies to every node that "
-			   "has it");
+			   "not carried over: nodeSelector; the policy is for the nodes that match "
+			   "every selector in the file");
 	read_state(&state);
+	if (selector.raw && node.draft->changes != changes)
+		narrow_pool(selector);
 	mapping_close(&state, "desiredState.");
 	mapping_close(&spec, "spec.");
 }
@@ -199,5 +226,6 @@ static void read_document(struct node root)
 
 void read_nmstate(struct draft *draft, char *text)
 {
+	draft->pool = json_object();
 	read_documents(draft, text, read_document);
 }

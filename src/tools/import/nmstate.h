@@ -6,9 +6,17 @@
 
 struct interface {
 	struct draft *draft;
-	struct text name; /* printable */
-	struct draft_port wishes;
+	struct text name;     /* printable */
+	int line[WISH_COUNT]; /* 0 if it does not set that */
+	struct row value[WISH_COUNT];
 };
+
+static inline void interface_wish(struct interface *interface, int line, enum wish wish,
+				  struct row row)
+{
+	interface->line[wish] = line;
+	interface->value[wish] = row;
+}
 
 /* Reads `ieee-8021Qaz`, a key that how-tos use but real NMState lacks. */
 void read_qaz(struct interface *interface, struct node qaz);

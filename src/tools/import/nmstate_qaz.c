@@ -7,25 +7,16 @@
 #include "tools/import/nmstate.h"
 
 struct classes {
-	struct row map, tsa, shares;
+	struct row map, tsa, shares; /* zeroed, all is in class 0, and strict */
 	unsigned given;
 	uint32_t total;
 };
-
-static struct row filled(uint32_t value)
-{
-	struct row row;
-
-	for_each_priority(i)
-		row.at[i] = value;
-	return row;
-}
 
 static void read_pfc(struct interface *interface, struct node node)
 {
 	struct mapping pfc = mapping_open(node);
 	struct node enabled = mapping_take(&pfc, "enabled");
-	struct row row = filled(false);
+	struct row row = { { 0 } };
 	unsigned mask = 0;
 	uint32_t priority;
 
@@ -39,7 +30,7 @@ static void read_pfc(struct interface *interface, struct node node)
 		draft_fail(node.draft, enabled.line,
 			   "enabled lists priorities, such as [3], and not mlnx_qos's eight flags");
 	if (enabled.raw)
-		draft_wish(node.draft, &interface->wishes, enabled.line, WISH_PFC, row);
+		interface_wish(interface, enabled.line, WISH_PFC, row);
 	mapping_close(&pfc, text_of("%s's pfc.", interface->name.s).s);
 }
 
@@ -75,7 +66,7 @@ static void read_ets(struct interface *interface, struct node node)
 {
 	struct mapping ets = mapping_open(node);
 	struct node list = mapping_take(&ets, "traffic-classes");
-	struct classes classes = { filled(0), filled(TSA_STRICT), filled(0) };
+	struct classes classes = { 0 };
 
 	list = list.raw ? list : mapping_take(&ets, "traffic-class");
 	for (size_t i = 0; i < list_length(list); i++)
@@ -88,9 +79,9 @@ static void read_ets(struct interface *interface, struct node node)
 			   classes.shares.at[0]);
 	}
 	if (classes.given) {
-		draft_wish(node.draft, &interface->wishes, list.line, WISH_PRIO_TC, classes.map);
-		draft_wish(node.draft, &interface->wishes, list.line, WISH_TSA, classes.tsa);
-		draft_wish(node.draft, &interface->wishes, list.line, WISH_TC_BW, classes.shares);
+		interface_wish(interface, list.line, WISH_PRIO_TC, classes.map);
+		interface_wish(interface, list.line, WISH_TSA, classes.tsa);
+		interface_wish(interface, list.line, WISH_TC_BW, classes.shares);
 	}
 	mapping_close(&ets, text_of("%s's ets.", interface->name.s).s);
 }

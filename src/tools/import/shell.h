@@ -1,7 +1,7 @@
 /*
  * Inside import/: as much of the shell as boot scripts use, read and never run. Loops, functions
  * and variables are followed, and so are tests on known values. A branch whose condition is not
- * known is taken for a guard, unless the result would depend on it; then the import fails.
+ * known is read under a `struct condition`, so that a setting which hangs on it fails the import.
  */
 #ifndef TOOLS_IMPORT_SHELL_H
 #define TOOLS_IMPORT_SHELL_H
@@ -11,8 +11,13 @@
 /* In a word, these enclose the source of a part that is only known when the script runs. */
 #define UNKNOWN_BEGIN '\1'
 #define UNKNOWN_END '\2'
-/* After UNKNOWN_BEGIN: the script gives the value, but we cannot work it out. */
-#define UNDECIDED '\3'
+/* Between the source and UNKNOWN_END: the values of the variables that the source names. */
+#define UNKNOWN_INPUTS '\3'
+
+/* The shell's own state is kept among the variables, under names that none of them can have. */
+#define OPTION_ERREXIT " errexit"
+#define OPTION_PIPEFAIL " pipefail"
+#define HAS_SOURCED " sourced"
 
 enum token_kind {
 	TOKEN_END,
@@ -37,37 +42,29 @@ struct token {
 	size_t len, body_len;
 };
 
-enum mode {
-	MODE_TAKE,
-	MODE_LIST, /* lines that a boot does not reach, which get a note each */
-	MODE_SKIM, /* only to find where it ends */
-};
-
-enum truth { TRUTH_UNKNOWN, TRUTH_FALSE, TRUTH_TRUE };
-
-/* What the commands that are being passed over have been left by. */
-enum leaving { LEFT_NOTHING, LEFT_BY_CONTINUE, LEFT_BY_BREAK, LEFT_FUNCTION, LEFT_SCRIPT };
+/* MODE_SKIM only finds where a command ends. */
+enum mode { MODE_TAKE, MODE_SKIM };
 
 struct shell {
 	struct draft *draft;
-	/* A word or a simple command may hold a script, or call a function; false if there is none.
-	 */
-	void (*run_script)(struct shell *outer, const char *text, int line, json_t *arguments);
+	const struct shell *outer; /* whose functions this one may call, or NULL */
+	/* A word or a command may hold a script. This takes `variables`, and gives its status. */
+	void (*run_script)(struct shell *outer, const char *text, int line, json_t *variables);
+	/* False if there is no such function. */
 	bool (*call)(struct shell *shell, const char *name, json_t *arguments);
 	struct token *tokens;
 	const struct token *at;
 	json_t *variables; /* lists of strings by name; "@" holds the arguments */
 	json_t *functions; /* the index of each one's body by name */
-	json_t *uncalled;  /* the functions that have not been called yet */
 	char *echoed;	   /* the last command's output, for the next one in a pipe */
 	json_t *locals;	   /* the old values of the running function's local variables */
-	json_t *journal; /* the old values of what has been assigned, in case this is a subshell */
-	unsigned depth, loops;
+	unsigned depth, loops, branches;
+	unsigned tested;   /* the conditions being worked out, within which `set -e` does nothing */
+	struct text about; /* what the last list of commands has named */
+	bool asked;	   /* whether a test in that list had no known result */
 	enum truth status; /* whether the last command succeeded */
 	enum leaving left;
-	json_t *deferred; /* how each branch that may have left did so, and its variables */
-	unsigned levels;  /* the loops that a break or continue has yet to leave */
-	bool taking;	  /* the words being expanded are those of a command that is taken */
+	bool taking; /* the words being expanded are those of a command that is taken */
 };
 
 /* One simple command, expanded, without `sudo` and the like. */
@@ -81,6 +78,18 @@ struct invocation {
 	struct text source;
 };
 
+/* The same command as the shell has it. */
+struct simple {
+	struct shell *shell;
+	struct invocation call;
+	json_t *words, *outputs;
+	json_t *saved; /* what the assignments in front of it replaced */
+	bool replaces_shell;
+	const struct token *here;
+	enum truth status; /* of a command that is one word with its own syntax */
+	size_t changes;	   /* the draft's count before it */
+};
+
 /* shell_tokens.c. The list ends in TOKEN_END; free() it. */
 struct token *shell_tokens(struct draft *draft, const char *text, int line);
 /* Skips one character, or a whole quotation or substitution. NULL if that is never closed. */
@@ -92,34 +101,75 @@ bool token_is(const struct token *token, const char *word);
 
 /* shell_words.c. Appends the word's fields; without `split` there is exactly one. */
 void shell_expand(struct shell *shell, const struct token *word, bool split, json_t *fields);
+/* A here-document's text as its command gets it; free() it. */
+char *shell_expand_body(struct shell *shell, const struct token *here);
 /* False if the word is no assignment. */
-bool shell_assign(struct shell *shell, struct token word, enum mode mode, json_t *saved);
+bool shell_assign(struct shell *shell, struct token word, json_t *saved);
 
 /* shell_variables.c. `saved`, unless NULL, gets the old values for shell_restore(). */
 void shell_set(struct shell *shell, int line, const char *name, json_t *values, json_t *saved);
 void shell_declare_local(struct shell *shell, const char *name);
 void shell_restore(struct shell *shell, json_t *saved);
 
-/* Makes undecided each variable that `text` names, as after arithmetic that may assign to it. */
+/* Makes unknown each variable that `text` names, as after arithmetic that may assign to it. */
 void shell_forget_names(struct shell *shell, int line, const char *text, size_t len);
 /* After a file that may assign to any of them has been read. */
 void shell_forget_all(struct shell *shell, int line);
-/* `name` is "-a" for all. */
-void shell_export(struct shell *shell, int line, const char *name);
-/* Returns a new object of what a child process gets: the exported variables and `given`. */
-json_t *shell_environment(struct shell *shell, const json_t *given);
+/* The values of the variables that `text` names, in the form of draft_plain(). */
+struct text shell_inputs(const struct shell *shell, const char *text, size_t len);
 /* A value that stands for whatever the variable may hold. Returns a list for shell_set(). */
-json_t *shell_unknown_value(const char *name, bool undecided);
+json_t *shell_unknown_value(const char *name);
 
 /* shell_test.c. The first takes the arguments of `test`, and the second a word in [[ ]]. */
-enum truth shell_test(struct shell *shell, int line, const char *const *args, size_t count);
+enum truth shell_test(const char *const *args, size_t count);
 enum truth shell_test_word(struct shell *shell, struct token word);
-enum truth truth_not(enum truth truth);
+enum truth shell_matches(const char *a, const char *b, bool glob);
+bool shell_is_argument(const char *word);
 /* An init or dispatcher script is read as at boot, so its argument is "start" or "up". */
 enum truth shell_is_boot_word(const char *word);
 
+static inline enum truth truth_not(enum truth truth)
+{
+	return (enum truth)(-truth);
+}
+
+static inline enum truth truth_and(enum truth a, enum truth b)
+{
+	return a < b ? a : b;
+}
+
+static inline enum truth truth_or(enum truth a, enum truth b)
+{
+	return a > b ? a : b;
+}
+
+/* A glob stands for names that are not known. */
+static inline bool is_known(const char *word)
+{
+	return !strpbrk(word, "\1*?");
+}
+
+/* shell_choice.c. Between these two, read the branch in its `mode`. */
+struct branch {
+	enum mode mode;
+	bool asked;
+	json_t *before; /* the variables; NULL if it is known whether the branch runs */
+	size_t index;	/* of its condition in the draft */
+};
+
+struct branch branch_begin(struct shell *shell, int line, enum truth holds, enum mode mode);
+/* `otherwise` is the status if the branch has not run. */
+void branch_end(struct shell *shell, struct branch branch, enum truth otherwise);
+/* Under `set -e`, what follows hangs on the last command's status. */
+void branch_errexit(struct shell *shell, int line);
+/* Ends each `way` of leaving, and each nearer one, since the draft had `first` conditions. */
+void branch_rejoin(struct shell *shell, size_t first, enum leaving way);
+
 /* shell_simple.c */
 void shell_run_simple(struct shell *shell, enum mode mode);
+
+/* shell_builtins.c. False if the command is not one that the shell itself carries out. */
+bool run_builtin(const struct simple *simple, enum truth *status);
 
 /* tools.c: what the commands mean. */
 void tool_run(const struct invocation *call);
@@ -134,19 +184,21 @@ void tool_lose(const struct invocation *call, const char *why);
 bool tool_knows(const struct invocation *call, const char *word);
 /* Whether a text looks as if it sets PFC, ETS or a mark. */
 bool tool_mentions_setting(const char *text, size_t len);
-/* The script acts on a port that is only known when it runs if that is one of `title`. */
-void tool_bind_port(struct draft *draft, const char *unknown, const char *title);
-/* The script compares such a port with `name`, and we cannot follow what comes of that. */
-void tool_filter_port(struct draft *draft, int line, const char *unknown, const char *name);
-struct draft_port *tool_port(const struct invocation *call, const char *word);
-/* For a tool or a file that only mlx5 has. */
-struct draft_port *tool_mlx5_port(const struct invocation *call, const char *word);
+/* Takes the next item off a list with commas or blanks. False at its end. */
+bool take_item(const char **list, struct text *item);
 /* False after a note or an error. `what` names the number in it. */
 bool tool_number(const struct invocation *call, const char *what, const char *word, uint32_t max,
 		 uint32_t *value);
 /* `word` must be a number. One outside the policy's range is dropped with a note. */
 void tool_wish(const struct invocation *call, struct draft_port *port, enum wish wish,
 	       const char *word);
+
+static inline const char *word_at(const json_t *words, size_t index)
+{
+	const char *word = json_string_value(json_array_get(words, index));
+
+	return word ? word : "";
+}
 
 static inline const char *arg(const struct invocation *call, size_t index)
 {
@@ -163,6 +215,13 @@ static inline bool among(const char *list, const char *word)
 {
 	return !strchr(word, ' ') && strstr(list, text_of(" %s ", word).s);
 }
+
+/* unnamed.c. Each is NULL on error. The second is for a tool or a file that only mlx5 has. */
+struct draft_port *tool_port(const struct invocation *call, const char *word);
+struct draft_port *tool_mlx5_port(const struct invocation *call, const char *word);
+/* Holds the wishes for the port that `word` stands for, until draft_place_unnamed(). */
+struct draft_port *tool_unnamed(const struct invocation *call, const char *word,
+				enum port_kind kind);
 
 /* One file for each tool or family of tools. */
 void run_mlnx_qos(const struct invocation *call);

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "report/json.h"
-#include "tools/import/shell_simple.h"
+#include "tools/import/shell.h"
 
 /* Each builtin returns its status. By now `words` holds only the arguments. */
 static enum truth leave(const struct simple *simple)
@@ -21,35 +21,70 @@ static enum truth leave(const struct simple *simple)
 static enum truth leave_loop(const struct simple *simple)
 {
 	const struct invocation *call = &simple->call;
-	struct shell *shell = simple->shell;
-	uint64_t levels = 1;
 
-	if (call->count && (!parse_number(call->args[0], &levels) || levels == 0))
-		tool_lose(call, "it is not known which loop this leaves");
-	shell->levels = (unsigned)smaller(levels, shell->loops);
-	if (shell->levels > 0)
-		shell->left = strcmp(call->name, "break") == 0 ? LEFT_BY_BREAK : LEFT_BY_CONTINUE;
+	if (call->count && !arg_is(call, 0, "1"))
+		tool_lose(call, "leaving several loops at once is not followed");
+	if (simple->shell->loops)
+		simple->shell->left =
+			among(" break ", call->name) ? LEFT_BY_BREAK : LEFT_BY_CONTINUE;
 	return TRUTH_TRUE;
 }
 
-static enum truth change_arguments(const struct simple *simple)
+static enum truth shift(const struct simple *simple)
 {
-	const struct invocation *call = &simple->call;
-	bool shifts = strcmp(call->name, "shift") == 0;
-	json_t *arguments;
+	json_t *arguments = json_copy(json_object_get(simple->shell->variables, "@"));
 	uint64_t count = 1;
 
-	if (!shifts && *arg(call, 0) == '-' && strchr(arg(call, 0), 'a'))
-		shell_export(simple->shell, call->line, "-a");
-	if (!shifts && !arg_is(call, 0, "--"))
-		return TRUTH_TRUE;
-	arguments =
-		json_copy(shifts ? json_object_get(simple->shell->variables, "@") : simple->words);
-	if (shifts && call->count && !parse_number(call->args[0], &count))
-		tool_leave(call, "a value is only known when the script runs");
+	if (simple->call.count && !parse_number(arg(&simple->call, 0), &count))
+		tool_lose(&simple->call, "it is not known how far this shifts");
 	for (; count > 0 && json_array_size(arguments); count--)
 		json_array_remove(arguments, 0);
 	json_object_set_new(simple->shell->variables, "@", arguments);
+	return TRUTH_TRUE;
+}
+
+static void set_option(json_t *variables, const char *name, bool on)
+{
+	if (on)
+		json_object_set_new(variables, name, json_true());
+	else
+		json_object_del(variables, name);
+}
+
+static json_t *words_from(const struct simple *simple, size_t first)
+{
+	json_t *words = json_array();
+
+	for (size_t i = first; i < simple->call.count; i++)
+		json_array_append(words, json_array_get(simple->words, i));
+	return words;
+}
+
+/* Takes the options of `set` or of a shell, and returns the index of the word after them. */
+static size_t take_options(const struct invocation *call, json_t *variables)
+{
+	size_t i = 0;
+
+	for (; strspn(arg(call, i), "-+") && !arg_is(call, i, "--"); i++) {
+		const char *flags = arg(call, i)[1] == '-' ? "" : arg(call, i);
+		const char *name = strchr(flags, 'o') ? arg(call, ++i) : "";
+
+		if (strchr(flags, 'e') || strcmp(name, "errexit") == 0)
+			set_option(variables, OPTION_ERREXIT, *flags == '-');
+		if (strcmp(name, "pipefail") == 0)
+			set_option(variables, OPTION_PIPEFAIL, *flags == '-');
+	}
+	return i;
+}
+
+static enum truth set(const struct simple *simple)
+{
+	json_t *variables = simple->shell->variables;
+	size_t i = take_options(&simple->call, variables);
+
+	if (i < simple->call.count)
+		json_object_set_new(variables, "@",
+				    words_from(simple, i + arg_is(&simple->call, i, "--")));
 	return TRUTH_TRUE;
 }
 
@@ -63,12 +98,10 @@ static enum truth change_variables(const struct simple *simple)
 		struct text name =
 			text_of("%.*s", (int)shell_name_length(call->args[i]), call->args[i]);
 
-		if (name.len)
-			shell_set(simple->shell, call->line, name.s,
-				  unsets ? json_pack("[s]", "")
-					 : shell_unknown_value(name.s,
-							       strcmp(call->name, "let") == 0),
-				  NULL);
+		if (unsets)
+			json_object_del(simple->shell->variables, name.s);
+		else
+			shell_forget_names(simple->shell, call->line, name.s, name.len);
 	}
 	return unsets ? TRUTH_TRUE : TRUTH_UNKNOWN;
 }
@@ -79,37 +112,47 @@ static enum truth test(const struct simple *simple)
 
 	if (strcmp(call->name, "[[") == 0)
 		return simple->status;
-	return shell_test(simple->shell, call->line, call->args,
+	return shell_test(call->args,
 			  call->count - (call->count > 0 && strcmp(call->name, "[") == 0));
 }
 
-static enum truth run_text(const struct simple *simple)
+static enum truth eval(const struct simple *simple)
 {
-	const struct invocation *call = &simple->call;
-	bool evaluates = strcmp(call->name, "eval") == 0;
-	json_t *own;
+	struct shell *shell = simple->shell;
 	char *text;
 	size_t len;
-	FILE *out;
+	FILE *out = open_text(&text, &len);
 
-	if (!evaluates && (call->count < 2 || !among(" -c -ec -lc -xc ", call->args[0]))) {
-		tool_run(call);
-		return TRUTH_UNKNOWN;
-	}
-	out = open_text(&text, &len);
-	for (size_t i = !evaluates; i < (evaluates ? call->count : 2); i++)
-		fprintf(out, "%s ", call->args[i]);
+	for (size_t i = 0; i < simple->call.count; i++)
+		fprintf(out, "%s ", simple->call.args[i]);
 	fclose(out);
-	/* An assignment by eval would outlast it, which here it cannot. */
-	if (evaluates && text[shell_name_length(text)] == '=')
-		shell_forget_names(simple->shell, call->line, text, shell_name_length(text));
-	own = simple->shell->variables;
-	simple->shell->variables =
-		evaluates ? json_incref(own) : shell_environment(simple->shell, simple->given);
-	simple->shell->run_script(simple->shell, text, call->line, json_object_get(own, "@"));
-	json_decref(simple->shell->variables);
-	simple->shell->variables = own;
+	shell->run_script(shell, text, simple->call.line, json_incref(shell->variables));
 	free(text);
+	return shell->status;
+}
+
+/* The import does not follow what is exported, so the new shell's variables are not known. */
+static enum truth run_shell(const struct simple *simple)
+{
+	const struct invocation *call = &simple->call;
+	json_t *variables = json_pack("{sb}", HAS_SOURCED, true);
+	size_t i = take_options(call, variables);
+	bool has_text = i > 0 && *arg(call, i - 1) == '-' && strchr(arg(call, i - 1), 'c');
+	bool has_body = !has_text && i >= call->count && simple->here && simple->here->body;
+	char *body = has_body ? shell_expand_body(simple->shell, simple->here) : NULL;
+
+	json_object_set_new(variables, "@", words_from(simple, i + 2));
+	simple->shell->status = TRUTH_UNKNOWN;
+	if (has_text || body)
+		simple->shell->run_script(simple->shell, body ? body : arg(call, i),
+					  body ? simple->here->body_line : call->line,
+					  json_incref(variables));
+	else if (i < call->count)
+		tool_run(call);
+	else
+		tool_lose(call, "what this shell reads is only known when the script runs");
+	free(body);
+	json_decref(variables);
 	return simple->shell->status;
 }
 
@@ -131,10 +174,17 @@ static enum truth source(const struct simple *simple)
 
 static enum truth trap(const struct simple *simple)
 {
+	struct shell *shell = simple->shell;
 	const char *action = arg(&simple->call, 0);
+	struct branch branch = branch_begin(shell, simple->call.line, TRUTH_UNKNOWN, MODE_TAKE);
 
-	if (tool_mentions_setting(action, strlen(action)))
-		tool_lose(&simple->call, "it is not known whether this runs");
+	/* A bare name may be that of a function which is defined further down. */
+	if (tool_mentions_setting(action, strlen(action)) ||
+	    (*action && !action[shell_name_length(action)] && !among(" exit true ", action) &&
+	     !json_object_get(shell->functions, action)))
+		tool_lose(&simple->call, "it is not known whether this runs, or what it sets");
+	shell->run_script(shell, action, simple->call.line, json_copy(shell->variables));
+	branch_end(shell, branch, TRUTH_TRUE);
 	return TRUTH_TRUE;
 }
 
@@ -144,10 +194,12 @@ static const struct {
 } builtins[] = {
 	{ " exit return ", leave },
 	{ " break continue ", leave_loop },
-	{ " shift set ", change_arguments },
+	{ " shift ", shift },
+	{ " set ", set },
 	{ " read unset let getopts mapfile readarray ", change_variables },
 	{ " [ [[ test ", test },
-	{ " eval sh bash dash ", run_text },
+	{ " eval ", eval },
+	{ " sh bash dash ", run_shell },
 	{ " source . ", source },
 	{ " trap ", trap },
 };

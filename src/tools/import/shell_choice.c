@@ -1,190 +1,131 @@
 /*
- * Branches whose condition is only known when the script runs. Most are guards, as in "if the port
- * is there", and are taken. The import fails where the choice would matter: where two branches set
- * different things, or one changes what was set before. A variable that the choice decides fails
- * the import only once a setting uses it.
+ * Branches whose condition is only known when the script runs. Each is read under a condition of
+ * the draft, which judges the settings in it. If the branch leaves, its condition stays until the
+ * place that it leaves for. A variable that the branch decides fails the import once a setting uses
+ * it.
  */
-#include "tools/import/shell_choice.h"
+#include "tools/import/shell.h"
+#include "util/alloc.h"
 
-static void replace_variables(struct shell *shell, json_t *variables)
+static void forget_changed(struct shell *shell, json_t *names, const json_t *other)
 {
-	json_object_clear(shell->variables);
-	json_object_update(shell->variables, variables);
-}
-
-/* A dispatcher script has a branch for each port, and is called once for each. */
-static bool stays_with_ports(json_t *settings, const char *ports)
-{
-	const char *title;
-	json_t *cells;
-
-	json_object_foreach(settings, title, cells) {
-		if (!ports || !strstr(text_of(" %s ", ports).s, text_of(" %s ", title).s))
-			return false;
-	}
-	return true;
-}
-
-static void judge_settings(struct shell *shell, struct choice *choice, json_t *settings)
-{
-	struct draft *draft = shell->draft;
-
-	if (stays_with_ports(settings, choice->ports))
-		return;
-	if (choice->settings && !json_equal(choice->settings, settings))
-		draft_refuse(draft, choice->line,
-			     "the branches of this condition set different things, "
-			     "and it is only known when the script runs");
-	if (!choice->settings)
-		choice->settings = json_incref(settings);
-	if (shell->left)
-		draft->left_at = choice->line;
-	draft_note(draft, choice->line,
-		   "cannot evaluate this condition; its branch is assumed to run, so check the "
-		   "result");
-}
-
-static void defer(struct shell *shell)
-{
-	if (shell->left != LEFT_SCRIPT)
-		json_array_append_new(shell->deferred,
-				      json_pack("[iio]", shell->left, shell->levels,
-						json_copy(shell->variables)));
-}
-
-/* A script that exits with an error does not mean to leave what it has set so far. */
-static void take_outcome(struct shell *shell, struct choice *choice)
-{
-	if (!choice->outcomes)
-		choice->outcomes = json_array();
-	if (!shell->left) {
-		json_array_append_new(choice->outcomes, json_copy(shell->variables));
-		return;
-	}
-	defer(shell);
-	if (shell->left != LEFT_SCRIPT || shell->status != TRUTH_FALSE)
-		shell->draft->guard = (struct branch){ choice->line, shell->draft->changes };
-	if (!choice->left || shell->left < choice->left) {
-		choice->left = shell->left;
-		choice->levels = shell->levels;
-	}
-}
-
-bool choice_run(struct shell *shell, struct choice *choice, shell_runner *run)
-{
-	struct draft *draft = shell->draft;
-	json_t *before = json_copy(shell->variables);
-	struct branch outer = draft->branch;
-	json_t *settings = json_object();
-	bool goes_on;
-
-	draft->steps += json_object_size(before);
-	draft->branch = (struct branch){ choice->line, draft->changes, settings };
-	run(shell, MODE_TAKE);
-	draft->branch = outer;
-	if (outer.settings)
-		json_object_update_recursive(outer.settings, settings);
-	judge_settings(shell, choice, settings);
-	take_outcome(shell, choice);
-	goes_on = !shell->left;
-	shell->left = LEFT_NOTHING;
-	replace_variables(shell, before);
-	json_decref(settings);
-	json_decref(before);
-	return goes_on;
-}
-
-/* A variable that only some branches give a value has that one, as a default does. */
-static json_t *merge(const json_t *outcomes)
-{
-	json_t *merged = json_object();
 	const char *name;
-	json_t *outcome;
 	json_t *value;
-	size_t i;
 
-	json_array_foreach(outcomes, i, outcome) {
-		json_object_foreach(outcome, name, value) {
-			const json_t *other = json_object_get(merged, name);
-
-			json_object_set_new_nocheck(merged, name,
-						    !other || json_equal(other, value)
-							    ? json_incref(value)
-							    : shell_unknown_value(name, true));
-		}
+	shell->draft->steps += json_object_size(names);
+	json_object_foreach(names, name, value) {
+		if (!json_equal(json_object_get(shell->variables, name),
+				json_object_get(other, name)))
+			json_object_set_new_nocheck(shell->variables, name,
+						    shell_unknown_value(name));
 	}
-	return merged;
 }
 
-void choice_end(struct shell *shell, struct choice *choice, bool exhaustive)
+/* Two ways through the script meet. A variable keeps its value only if both agree on it. */
+static void meet(struct shell *shell, json_t *variables, enum truth status)
 {
-	static const char *const words[] = { [LEFT_BY_CONTINUE] = "continue",
-					     [LEFT_BY_BREAK] = "break",
-					     [LEFT_FUNCTION] = "return",
-					     [LEFT_SCRIPT] = "exit" };
-	json_t *merged;
+	forget_changed(shell, variables, variables);
+	forget_changed(shell, shell->variables, variables);
+	shell->status = shell->status == status ? status : TRUTH_UNKNOWN;
+	json_decref(variables);
+}
 
-	if (!choice->outcomes)
+static size_t add(struct draft *draft, struct condition condition)
+{
+	draft->conditions = grow(draft->conditions, draft->condition_count, sizeof(condition));
+	condition.began_at = draft->changes;
+	draft->conditions[draft->condition_count] = condition;
+	return draft->condition_count++;
+}
+
+static struct condition take_out(struct draft *draft, size_t index)
+{
+	struct condition condition = draft->conditions[index];
+
+	draft->steps += --draft->condition_count - index;
+	memmove(draft->conditions + index, draft->conditions + index + 1,
+		(draft->condition_count - index) * sizeof(condition));
+	return condition;
+}
+
+/* Keeps the condition for the lines that the shell has just passed over by leaving. */
+static void defer(struct shell *shell, struct condition condition, enum truth reached)
+{
+	condition.reached = reached;
+	condition.ports = (struct text){ 0 };
+	condition.left = shell->left;
+	condition.status = shell->status;
+	condition.variables = json_copy(shell->variables);
+	add(shell->draft, condition);
+	shell->left = LEFT_NOTHING;
+}
+
+struct branch branch_begin(struct shell *shell, int line, enum truth holds, enum mode mode)
+{
+	struct branch branch = { holds == TRUTH_FALSE || shell->left ? MODE_SKIM : mode,
+				 .asked = shell->asked };
+
+	if (branch.mode == MODE_SKIM || holds == TRUTH_TRUE)
+		return branch;
+	shell->branches++;
+	branch.before = json_copy(shell->variables);
+	branch.index = add(shell->draft, (struct condition){ line, holds, ++shell->draft->steps,
+							     .about = shell->about });
+	return branch;
+}
+
+void branch_end(struct shell *shell, struct branch branch, enum truth otherwise)
+{
+	struct condition condition;
+	bool breaks_down;
+
+	if (!branch.before)
 		return;
-	if (!exhaustive)
-		json_array_append(choice->outcomes, shell->variables);
-	merged = merge(choice->outcomes);
-	if (json_array_size(choice->outcomes))
-		replace_variables(shell, merged);
-	if (json_array_size(choice->outcomes) == 0) {
-		shell->left = choice->left;
-		shell->levels = choice->levels;
-	} else if (choice->left) {
-		draft_note(shell->draft, choice->line,
-			   "this %s depends on a condition; it is assumed not to happen",
-			   words[choice->left]);
+	shell->branches--;
+	condition = take_out(shell->draft, branch.index);
+	shell->about = condition.about;
+	shell->asked |= branch.asked;
+	if (!shell->left) {
+		meet(shell, branch.before, otherwise);
+		return;
 	}
-	json_decref(merged);
-	json_decref(choice->outcomes);
-	json_decref(choice->settings);
+	/* The policy is that of a run in which no program breaks down. A test may well say no. */
+	breaks_down = condition.reached == TRUTH_UNKNOWN && !branch.asked &&
+		      shell->left == LEFT_SCRIPT && shell->status == TRUTH_FALSE;
+	defer(shell, condition, breaks_down ? TRUTH_LIKELY : truth_not(condition.reached));
+	json_object_clear(shell->variables);
+	json_object_update(shell->variables, branch.before);
+	json_decref(branch.before);
+	shell->status = otherwise;
 }
 
-/* Takes out those that come out here. One that leaves further loops has passed this one. */
-static json_t *take_deferred(struct shell *shell, size_t first, enum leaving way)
+void branch_errexit(struct shell *shell, int line)
 {
-	json_t *outcomes = json_array();
+	struct condition condition = { line, .id = ++shell->draft->steps, .is_set_e = true,
+				       .about = shell->about };
 
-	for (size_t i = json_array_size(shell->deferred); i-- > first;) {
-		json_t *entry = json_array_get(shell->deferred, i);
-		enum leaving left = (enum leaving)json_integer_value(json_array_get(entry, 0));
-		json_t *levels = json_array_get(entry, 1);
-
-		if (left == way && (way == LEFT_FUNCTION || json_integer_value(levels) <= 1)) {
-			json_array_append(outcomes, json_array_get(entry, 2));
-			json_array_remove(shell->deferred, i);
-		} else if (way == LEFT_BY_BREAK) {
-			json_integer_set(levels, json_integer_value(levels) - 1);
-		}
-	}
-	return outcomes;
+	if (shell->status == TRUTH_TRUE || (shell->status == TRUTH_UNKNOWN && !shell->asked))
+		return;
+	shell->left = LEFT_SCRIPT;
+	defer(shell, condition, shell->status);
 }
 
-void choice_rejoin(struct shell *shell, size_t first, enum leaving way)
+void branch_rejoin(struct shell *shell, size_t first, enum leaving way)
 {
-	json_t *outcomes = take_deferred(shell, first, way);
 	struct draft *draft = shell->draft;
-	json_t *merged;
 
-	draft->steps +=
-		json_array_size(shell->deferred) - smaller(first, json_array_size(shell->deferred));
-	if (json_array_size(outcomes) > 0) {
-		/* The script goes on from here only if such a branch was taken. */
-		if (shell->left && draft->changes > draft->guard.began_at)
-			draft->left_at = draft->guard.line;
+	draft->steps += draft->condition_count - first;
+	shell->left = shell->left <= way ? LEFT_NOTHING : shell->left;
+	for (size_t i = draft->condition_count; i-- > first;) {
+		struct condition condition;
+
+		if (draft->conditions[i].left > way)
+			continue;
+		condition = take_out(draft, i);
+		/* The script goes on from here only if that branch was taken. */
 		if (shell->left)
-			defer(shell);
-		else
-			json_array_append(outcomes, shell->variables);
-		merged = merge(outcomes);
-		replace_variables(shell, merged);
-		json_decref(merged);
-		shell->left = LEFT_NOTHING;
-		shell->status = TRUTH_UNKNOWN;
+			defer(shell, condition, TRUTH_UNKNOWN);
+		shell->asked |= condition.reached < TRUTH_LIKELY;
+		meet(shell, condition.variables, condition.status);
 	}
-	json_decref(outcomes);
 }

@@ -1,8 +1,10 @@
 /* The shell's compound commands, which nest: lists, conditions, `case`, loops and functions. */
-#include "tools/import/shell_choice.h"
+#include "tools/import/shell.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
+
+typedef void runner(struct shell *shell, enum mode mode);
 
 static void run_command(struct shell *shell, enum mode mode);
 static void run_list(struct shell *shell, enum mode mode);
@@ -36,233 +38,147 @@ static void expect(struct shell *shell, const struct token *opener, const char *
 			   draft_quote(opener->text, opener->len).s, word);
 }
 
-/* `holds` is what is known of the branch's own condition. True if no later branch can be taken. */
-static bool run_branch(struct shell *shell, struct choice *choice, enum truth holds)
+static bool goes_deeper(struct shell *shell)
 {
-	if (holds == TRUTH_FALSE)
-		run_list(shell, MODE_SKIM);
-	else if (holds == TRUTH_TRUE && !choice->outcomes)
-		run_list(shell, MODE_TAKE);
-	else
-		choice_run(shell, choice, run_list);
-	return holds == TRUTH_TRUE;
+	if (++shell->depth > DRAFT_DEPTH_MAX)
+		draft_fail(shell->draft, shell->at->line, "the script nests more than %d deep",
+			   DRAFT_DEPTH_MAX);
+	return draft_step(shell->draft, shell->at->line);
 }
 
+static enum truth run_condition(struct shell *shell, enum mode mode)
+{
+	shell->tested++;
+	run_list(shell, mode);
+	shell->tested--;
+	return shell->status;
+}
+
+/* An `elif` is an `if` within the other branch. */
 static void run_if(struct shell *shell, const struct token *opener, enum mode mode)
 {
-	struct choice choice = { 0 };
-	bool last = false;
+	int line = shell->at[-1].line;
+	enum truth holds = run_condition(shell, mode);
+	struct branch branch = branch_begin(shell, line, holds, mode);
+	enum truth status;
 
-	while (!last && !shell->draft->failed) {
-		bool taking = mode == MODE_TAKE;
-
-		choice.line = shell->at[-1].line;
-		last = token_is(shell->at - 1, "else");
-		if (!last) {
-			run_list(shell, mode);
-			expect(shell, opener, "then");
-		}
-		if (!taking)
-			run_list(shell, mode);
-		else if (run_branch(shell, &choice,
-				    last || shell->left ? TRUTH_TRUE : shell->status))
-			mode = MODE_SKIM;
-		else
-			shell->status = TRUTH_TRUE;
-		last = last || !(take_word(shell, "elif") || take_word(shell, "else"));
+	expect(shell, opener, "then");
+	run_list(shell, branch.mode);
+	branch_end(shell, branch, TRUTH_TRUE);
+	if (holds == TRUTH_FALSE && mode == MODE_TAKE && !shell->left)
+		shell->status = TRUTH_TRUE;
+	if (take_word(shell, "fi"))
+		return;
+	status = shell->status;
+	branch = branch_begin(shell, line, truth_not(holds), mode);
+	if (take_word(shell, "elif") && goes_deeper(shell)) {
+		run_if(shell, opener, branch.mode);
+		shell->depth--;
+	} else {
+		if (take_word(shell, "else"))
+			run_list(shell, branch.mode);
+		expect(shell, opener, "fi");
 	}
-	shell->status = choice.outcomes ? TRUTH_UNKNOWN : shell->status;
-	choice_end(shell, &choice, mode == MODE_SKIM);
-	expect(shell, opener, "fi");
+	branch_end(shell, branch, status);
 }
 
-static json_t *take_patterns(struct shell *shell, const struct token *opener)
+/* Appends an arm's patterns. False if there is no further arm. */
+static bool take_arm(struct shell *shell, const struct token *opener, json_t *patterns)
 {
-	json_t *patterns = json_array();
-
+	skip_breaks(shell);
+	if (shell->draft->failed || shell->at->kind == TOKEN_END || token_is(shell->at, "esac"))
+		return false;
 	take_kind(shell, TOKEN_OPEN);
 	do {
 		if (shell->at->kind == TOKEN_WORD)
 			shell_expand(shell, shell->at++, false, patterns);
 	} while (take_kind(shell, TOKEN_PIPE));
 	expect(shell, opener, ")");
-	return patterns;
+	return true;
 }
 
-static const char *word_at(const json_t *words, size_t index)
-{
-	return json_string_value(json_array_get(words, index));
-}
-
-static bool any_matches(const json_t *patterns, const char *subject)
-{
-	for (size_t i = 0; i < json_array_size(patterns); i++) {
-		if (fnmatch(word_at(patterns, i), subject, 0) == 0)
-			return true;
-	}
-	return false;
-}
-
-static bool has_arm(struct shell *shell)
-{
-	skip_breaks(shell);
-	return !shell->draft->failed && shell->at->kind != TOKEN_END &&
-	       !token_is(shell->at, "esac");
-}
-
-/* Passes over the arms, and returns the patterns of them all. */
-static json_t *pass_arms(struct shell *shell, const struct token *opener, enum mode mode)
-{
-	json_t *all = json_array();
-
-	while (has_arm(shell)) {
-		json_t *patterns = take_patterns(shell, opener);
-
-		json_array_extend(all, patterns);
-		json_decref(patterns);
-		run_list(shell, mode);
-		take_kind(shell, TOKEN_ARM_END);
-	}
-	return all;
-}
-
-/* After ";&" the next arm runs too, and after ";;&" the next patterns are tried. */
-static void run_known_arms(struct shell *shell, const struct token *opener, const char *subject)
-{
-	bool falls = false;
-	bool done = false;
-
-	shell->status = TRUTH_TRUE;
-	while (has_arm(shell)) {
-		json_t *patterns = take_patterns(shell, opener);
-		bool runs = falls || (!done && any_matches(patterns, subject));
-		const struct token *end;
-
-		json_decref(patterns);
-		run_list(shell, runs ? MODE_TAKE : MODE_SKIM);
-		end = shell->at;
-		if (!take_kind(shell, TOKEN_ARM_END) || !runs)
-			continue;
-		falls = end->text[1] == '&';
-		done = end->len == 2;
-	}
-}
-
-static struct text join(const json_t *words)
-{
-	struct text text = { 0 };
-
-	for (size_t i = 0; i < json_array_size(words); i++) {
-		text_separate(&text, " ");
-		text_add(&text, "%s", word_at(words, i));
-	}
-	return text;
-}
-
-/* If the subject is a port, each arm is for the ports that its patterns name. */
-static void run_unknown_arms(struct shell *shell, const struct token *opener, const char *subject,
-			     const json_t *all)
-{
-	struct choice choice = { 0 };
-	struct text passing = { 0 };
-	bool exhaustive = false;
-	bool others_pass = true;
-
-	while (has_arm(shell)) {
-		int line = shell->at->line;
-		json_t *patterns = take_patterns(shell, opener);
-		struct text ports = join(patterns);
-		bool rest = strcmp(ports.s, "*") == 0;
-
-		json_decref(patterns);
-		choice.line = line;
-		choice.ports = rest ? NULL : ports.s;
-		tool_bind_port(shell->draft, subject, choice.ports);
-		for (size_t i = 0; rest && i < json_array_size(all); i++)
-			tool_filter_port(shell->draft, opener->line, subject, word_at(all, i));
-		if (!choice_run(shell, &choice, run_list))
-			others_pass &= !rest;
-		else if (!rest)
-			text_add(&passing, "%s%s", passing.len ? " " : "", ports.s);
-		exhaustive |= rest;
-		take_kind(shell, TOKEN_ARM_END);
-	}
-	tool_bind_port(shell->draft, subject, others_pass || !passing.len ? NULL : passing.s);
-	for (size_t i = 0; others_pass && choice.left && i < json_array_size(all); i++)
-		tool_filter_port(shell->draft, opener->line, subject, word_at(all, i));
-	choice.ports = NULL;
-	choice_end(shell, &choice, exhaustive);
-	shell->status = TRUTH_UNKNOWN;
-}
-
+/* A dispatcher script is called once for each port, so an arm is for the ports that it names. */
 static void run_arms(struct shell *shell, const struct token *opener, const char *subject)
 {
-	const struct token *first = shell->at;
-	json_t *all = pass_arms(shell, opener, MODE_SKIM);
-	bool known = !strpbrk(subject, "\1*");
-	bool patterns_known = true;
+	enum truth remains = TRUTH_TRUE; /* whether no arm has been taken so far */
+	json_t *patterns = json_array();
 
-	for (size_t i = 0; i < json_array_size(all); i++) {
-		patterns_known &= !strchr(word_at(all, i), UNKNOWN_BEGIN);
-		if (!known && shell_is_boot_word(word_at(all, i)) != TRUTH_UNKNOWN) {
-			known = shell_is_boot_word(word_at(all, i)) == TRUTH_TRUE;
-			subject = known ? word_at(all, i) : "start";
+	shell->status = TRUTH_TRUE;
+	for (; take_arm(shell, opener, patterns); json_array_clear(patterns)) {
+		enum truth holds = TRUTH_FALSE;
+		enum truth status = shell->status;
+		struct text ports = { 0 };
+		struct branch branch;
+
+		for (size_t i = 0; i < json_array_size(patterns); i++) {
+			holds = truth_or(holds, shell_matches(subject, word_at(patterns, i), true));
+			text_add(&ports, " %s ", word_at(patterns, i));
 		}
+		shell->asked = true;
+		shell->about = draft_plain(subject, SIZE_MAX);
+		branch = branch_begin(shell, opener->line, truth_and(remains, holds), MODE_TAKE);
+		if (branch.before && shell_is_argument(subject))
+			shell->draft->conditions[branch.index].ports = ports;
+		run_list(shell, branch.mode);
+		branch_end(shell, branch, status);
+		remains = truth_and(remains, truth_not(holds));
+		if (take_kind(shell, TOKEN_ARM_END) && branch.mode == MODE_TAKE &&
+		    memchr(shell->at[-1].text, '&', shell->at[-1].len))
+			draft_refuse(shell->draft, shell->at[-1].line,
+				     "an arm that goes on into the next is not followed");
 	}
-	shell->at = shell->draft->failed ? shell->at : first;
-	if (!strpbrk(subject, "\1*") && patterns_known)
-		run_known_arms(shell, opener, subject);
-	else
-		run_unknown_arms(shell, opener, subject, all);
-	json_decref(all);
+	json_decref(patterns);
+}
+
+/* The first word is the subject, and the rest are the patterns of all the arms. */
+static const char *subject_at_boot(const json_t *words)
+{
+	const char *subject = word_at(words, 0);
+
+	for (size_t i = 1; i < json_array_size(words) && shell_is_argument(subject); i++) {
+		if (shell_is_boot_word(word_at(words, i)) == TRUTH_TRUE)
+			return word_at(words, i);
+	}
+	return subject;
 }
 
 static void run_case(struct shell *shell, const struct token *opener, enum mode mode)
 {
-	json_t *subject = json_array();
+	json_t *words = json_array();
+	const struct token *first;
 
 	if (shell->at->kind == TOKEN_WORD)
-		shell_expand(shell, shell->at++, false, subject);
+		shell_expand(shell, shell->at++, false, words);
 	skip_breaks(shell);
 	expect(shell, opener, "in");
-	if (json_array_size(subject) && mode == MODE_TAKE)
-		run_arms(shell, opener, word_at(subject, 0));
-	else
-		json_decref(pass_arms(shell, opener, mode));
+	for (first = shell->at; take_arm(shell, opener, words); take_kind(shell, TOKEN_ARM_END))
+		run_list(shell, MODE_SKIM);
+	if (mode == MODE_TAKE && !shell->draft->failed) {
+		shell->at = first;
+		run_arms(shell, opener, subject_at_boot(words));
+	}
 	expect(shell, opener, "esac");
-	json_decref(subject);
+	json_decref(words);
 }
 
-/* Ends a `break` or `continue` that is meant for this loop. */
-static void take_leaving(struct shell *shell, enum leaving way)
+/* One round of a loop. If it is not sure to run, it stands for all the loop's rounds alike. */
+static void run_body(struct shell *shell, int line, enum truth holds, enum mode mode)
 {
-	if (shell->left == way && shell->levels == 1)
-		shell->left = LEFT_NOTHING;
-}
+	struct branch branch = branch_begin(shell, line, holds, mode);
+	size_t first = shell->draft->condition_count;
 
-static void run_body(struct shell *shell, enum mode mode)
-{
-	size_t first = json_array_size(shell->deferred);
-
+	if (branch.before)
+		shell->draft->conditions[branch.index].id = 0;
 	shell->loops++;
-	run_list(shell, mode);
+	run_list(shell, branch.mode);
 	shell->loops--;
-	if (mode != MODE_TAKE)
-		return;
-	take_leaving(shell, LEFT_BY_CONTINUE);
-	choice_rejoin(shell, first, LEFT_BY_CONTINUE);
+	branch_rejoin(shell, first, branch.mode == MODE_TAKE ? LEFT_BY_CONTINUE : LEFT_NOTHING);
+	branch_end(shell, branch, TRUTH_TRUE);
 }
 
-static bool goes_round(const struct shell *shell)
+static bool is_running(const struct shell *shell, enum mode mode)
 {
-	return !shell->left && !shell->draft->failed;
-}
-
-static void end_loop(struct shell *shell, size_t first)
-{
-	take_leaving(shell, LEFT_BY_BREAK);
-	shell->levels -= shell->left == LEFT_BY_BREAK || shell->left == LEFT_BY_CONTINUE;
-	choice_rejoin(shell, first, LEFT_BY_BREAK);
+	return mode == MODE_TAKE && !shell->left && !shell->draft->failed;
 }
 
 static json_t *take_values(struct shell *shell, const struct token *opener)
@@ -279,80 +195,75 @@ static json_t *take_values(struct shell *shell, const struct token *opener)
 	return values;
 }
 
+/* A word that is not known stands for any number of rounds. Two show whether they differ. */
+static void run_rounds(struct shell *shell, int line, const char *word)
+{
+	const struct token *body = shell->at;
+	enum truth holds = strstr(word, "/sys/") ? TRUTH_LIKELY : TRUTH_UNKNOWN;
+
+	for (int round = is_known(word); round < 2; round++) {
+		shell->at = body;
+		shell->about = draft_plain(word, SIZE_MAX);
+		run_body(shell, line, is_known(word) ? TRUTH_TRUE : holds, MODE_TAKE);
+	}
+}
+
 static void run_for(struct shell *shell, const struct token *opener, enum mode mode)
 {
-	struct text name = text_of("%.*s", (int)shell->at->len, shell->at->text);
-	size_t first = json_array_size(shell->deferred);
+	const struct token *head = shell->at;
+	const char *start = head->text + strspn(head->text, "( ");
+	struct text name = text_of("%.*s", (int)shell_name_length(start), start);
+	size_t first = shell->draft->condition_count;
 	const struct token *body;
 	json_t *values;
-	size_t i = 0;
 
 	take_kind(shell, TOKEN_WORD);
 	values = take_values(shell, opener);
-	if (mode == MODE_TAKE && name.s[0] == '(') {
-		shell_forget_names(shell, opener->line, name.s, strcspn(name.s, ";"));
-		draft_note(shell->draft, opener->line,
-			   "this loop counts, and it is assumed to run at least once");
+	if (start != head->text) {
 		json_decref(values);
-		values = json_pack("[s]", "");
+		values = shell_unknown_value(name.s);
 	}
 	expect(shell, opener, "do");
 	body = shell->at;
-	if (mode == MODE_TAKE)
-		shell->status = TRUTH_TRUE;
-	do {
+	run_list(shell, MODE_SKIM);
+	shell->status = mode == MODE_TAKE ? TRUTH_TRUE : shell->status;
+	for (size_t i = 0; i < json_array_size(values) && is_running(shell, mode); i++) {
 		shell->at = body;
-		if (mode == MODE_TAKE && i < json_array_size(values))
-			shell_set(shell, opener->line, name.s,
-				  json_pack("[O]", json_array_get(values, i)), NULL);
-		run_body(shell, json_array_size(values) ? mode : MODE_SKIM);
-	} while (mode == MODE_TAKE && goes_round(shell) && ++i < json_array_size(values));
-	if (mode == MODE_TAKE)
-		end_loop(shell, first);
+		shell_set(shell, opener->line, name.s, json_pack("[O]", json_array_get(values, i)),
+			  NULL);
+		run_rounds(shell, opener->line, word_at(values, i));
+	}
+	branch_rejoin(shell, first, mode == MODE_TAKE ? LEFT_BY_BREAK : LEFT_NOTHING);
 	expect(shell, opener, "done");
 	json_decref(values);
 }
 
-/* False once the loop has ended. A round that changes no variable would only repeat itself. */
-static bool run_round(struct shell *shell, const struct token *opener, enum mode mode,
-		      enum truth *status)
-{
-	json_t *before = json_copy(mode == MODE_TAKE ? shell->variables : NULL);
-	struct choice choice = { opener->line };
-	bool again = false;
-	enum truth holds;
-
-	shell->draft->steps += json_object_size(before);
-	run_list(shell, mode);
-	holds = token_is(opener, "until") ? truth_not(shell->status) : shell->status;
-	expect(shell, opener, "do");
-	if (mode != MODE_TAKE || shell->left || holds == TRUTH_FALSE) {
-		run_list(shell, mode == MODE_TAKE ? MODE_SKIM : mode);
-	} else if (holds == TRUTH_UNKNOWN) {
-		choice_run(shell, &choice, run_body);
-		choice_end(shell, &choice, false);
-		*status = TRUTH_UNKNOWN;
-	} else {
-		run_body(shell, mode);
-		*status = shell->status;
-		again = goes_round(shell) && !json_equal(before, shell->variables);
-	}
-	json_decref(before);
-	return again;
-}
-
+/* A round that changes no variable would only repeat itself. */
 static void run_while(struct shell *shell, const struct token *opener, enum mode mode)
 {
-	size_t first = json_array_size(shell->deferred);
+	size_t first = shell->draft->condition_count;
 	const struct token *condition = shell->at;
-	enum truth status = TRUTH_TRUE;
+	enum truth status = mode == MODE_TAKE ? TRUTH_TRUE : shell->status;
 
-	while (run_round(shell, opener, mode, &status))
+	for (bool again = true; again;) {
+		json_t *before = json_copy(mode == MODE_TAKE ? shell->variables : NULL);
+		enum truth holds;
+
+		shell->draft->steps += json_object_size(before);
 		shell->at = condition;
-	if (mode == MODE_TAKE) {
-		shell->status = status;
-		end_loop(shell, first);
+		holds = run_condition(shell, mode);
+		holds = token_is(opener, "until") ? truth_not(holds) : holds;
+		expect(shell, opener, "do");
+		run_body(shell, opener->line, holds == TRUTH_LIKELY ? TRUTH_UNKNOWN : holds, mode);
+		status = shell->status = holds == TRUTH_FALSE ? status : shell->status;
+		again = holds != TRUTH_FALSE && is_running(shell, mode) &&
+			!json_equal(before, shell->variables);
+		if (!again && holds == TRUTH_TRUE && is_running(shell, mode) &&
+		    shell->draft->condition_count == first)
+			shell->left = LEFT_SCRIPT; /* the loop never ends */
+		json_decref(before);
 	}
+	branch_rejoin(shell, first, mode == MODE_TAKE ? LEFT_BY_BREAK : LEFT_NOTHING);
 	expect(shell, opener, "done");
 }
 
@@ -362,36 +273,56 @@ static void run_group(struct shell *shell, const struct token *opener, enum mode
 	expect(shell, opener, "}");
 }
 
-static void run_subshell(struct shell *shell, const struct token *opener, enum mode mode)
+/* What `run` assigns, and its `exit`, end with it. */
+static void run_apart(struct shell *shell, enum mode mode, runner *run)
 {
+	size_t first = shell->draft->condition_count;
 	struct shell outer = *shell;
 
-	shell->variables = json_copy(outer.variables);
+	shell->variables = mode == MODE_TAKE ? json_copy(outer.variables) : json_object();
+	shell->draft->steps += json_object_size(shell->variables);
 	shell->loops = 0;
-	run_list(shell, mode);
-	shell->loops = outer.loops;
-	expect(shell, opener, ")");
+	run(shell, mode);
+	branch_rejoin(shell, first, LEFT_SCRIPT);
 	json_decref(shell->variables);
 	shell->variables = outer.variables;
+	shell->loops = outer.loops;
 	shell->left = outer.left;
+}
+
+/* The token behind what `run` would read, which says how that runs. */
+static const struct token *look_behind(struct shell *shell, runner *run)
+{
+	const struct token *start = shell->at;
+	const struct token *behind;
+
+	run(shell, MODE_SKIM);
+	behind = shell->at;
+	shell->at = shell->draft->failed ? behind : start;
+	return behind;
 }
 
 static void define(struct shell *shell, const struct token *opener, enum mode mode)
 {
 	struct text name = text_of("%.*s", (int)shell->at->len, shell->at->text);
-	json_t *body;
 
 	take_kind(shell, TOKEN_WORD);
 	if (take_kind(shell, TOKEN_OPEN))
 		expect(shell, opener, ")");
 	skip_breaks(shell);
-	body = json_integer(shell->at - shell->tokens);
-	if (mode != MODE_SKIM && !json_equal(json_object_get(shell->functions, name.s), body)) {
-		json_object_set_nocheck(shell->functions, name.s, body);
-		json_object_set_nocheck(shell->uncalled, name.s, body);
+	if (mode == MODE_TAKE) {
+		const char *body = shell->at->text;
+		size_t len = (size_t)(look_behind(shell, run_command)->text - body);
+
+		if (shell->branches &&
+		    (json_object_get(shell->functions, name.s) || tool_mentions_setting(body, len)))
+			draft_refuse(shell->draft, opener->line,
+				     "whether this function is defined is only known when the "
+				     "script runs");
+		json_object_set_new_nocheck(shell->functions, name.s,
+					    json_integer(shell->at - shell->tokens));
+		shell->status = TRUTH_TRUE;
 	}
-	json_decref(body);
-	shell->status = mode == MODE_TAKE ? TRUTH_TRUE : shell->status;
 	run_command(shell, MODE_SKIM);
 }
 
@@ -414,22 +345,20 @@ static bool run_compound(struct shell *shell, enum mode mode)
 			return true;
 		}
 	}
-	if (take_kind(shell, TOKEN_OPEN))
-		run_subshell(shell, opener, mode);
-	else if (opener->kind == TOKEN_WORD && opener[1].kind == TOKEN_OPEN &&
-		 opener[2].kind == TOKEN_CLOSE)
+	if (take_kind(shell, TOKEN_OPEN)) {
+		run_apart(shell, mode, run_list);
+		expect(shell, opener, ")");
+	} else if (opener->kind == TOKEN_WORD && opener[1].kind == TOKEN_OPEN &&
+		   opener[2].kind == TOKEN_CLOSE) {
 		define(shell, opener, mode);
+	}
 	return shell->at != opener;
 }
 
 static void run_command(struct shell *shell, enum mode mode)
 {
-	if (++shell->depth > DRAFT_DEPTH_MAX)
-		draft_fail(shell->draft, shell->at->line, "the script nests more than %d deep",
-			   DRAFT_DEPTH_MAX);
-	if (shell->left && mode == MODE_TAKE)
-		mode = shell->left == LEFT_SCRIPT ? MODE_LIST : MODE_SKIM;
-	if (draft_step(shell->draft, shell->at->line) && !run_compound(shell, mode)) {
+	mode = shell->left ? MODE_SKIM : mode;
+	if (goes_deeper(shell) && !run_compound(shell, mode)) {
 		shell_run_simple(shell, mode);
 	} else if (shell->at->kind >= TOKEN_OUTPUT) {
 		enum truth status = shell->status;
@@ -440,80 +369,74 @@ static void run_command(struct shell *shell, enum mode mode)
 	shell->depth--;
 }
 
-/* Only the | or & behind a command shows that it ran in a subshell. Then its assignments are
- * undone. */
-static void run_perhaps_apart(struct shell *shell, enum mode mode, bool piped)
+static bool is_link(const struct token *token)
 {
-	struct shell outer = *shell;
-
-	shell->journal = json_object();
-	run_command(shell, mode);
-	if (piped || shell->at->kind == TOKEN_PIPE ||
-	    (shell->at->kind == TOKEN_BREAK && *shell->at->text == '&')) {
-		shell_restore(shell, shell->journal);
-		shell->left = outer.left;
-	} else if (outer.journal) {
-		json_object_update_missing(outer.journal, shell->journal);
-	}
-	json_decref(shell->journal);
-	shell->journal = outer.journal;
+	return token->kind == TOKEN_AND || token->kind == TOKEN_OR;
 }
 
+static void run_stages(struct shell *shell, enum mode mode)
+{
+	bool piped = mode == MODE_TAKE && look_behind(shell, run_command)->kind == TOKEN_PIPE;
+	enum truth worst = TRUTH_TRUE;
+
+	do {
+		skip_breaks(shell);
+		if (piped)
+			run_apart(shell, mode, run_command);
+		else
+			run_command(shell, mode);
+		worst = truth_and(worst, shell->status);
+	} while (!shell->draft->failed && take_kind(shell, TOKEN_PIPE));
+	if (piped && json_object_get(shell->variables, OPTION_PIPEFAIL))
+		shell->status = worst;
+}
+
+/* `set -e` passes over a tested status, and over a compound command, whose parts it has judged. */
 static void run_pipeline(struct shell *shell, enum mode mode)
 {
+	const struct token *start = shell->at;
 	bool negated = take_word(shell, "!");
+	bool tested =
+		is_running(shell, mode) && (negated || is_link(look_behind(shell, run_stages)));
 
-	run_perhaps_apart(shell, mode, false);
-	while (!shell->draft->failed && take_kind(shell, TOKEN_PIPE)) {
-		skip_breaks(shell);
-		run_perhaps_apart(shell, mode, true);
-	}
-	if (negated && mode == MODE_TAKE && !shell->left)
+	shell->tested += tested;
+	run_stages(shell, shell->left ? MODE_SKIM : mode);
+	shell->tested -= tested;
+	if (!is_running(shell, mode))
+		return;
+	if (negated)
 		shell->status = truth_not(shell->status);
+	if (!tested && !shell->tested && json_object_get(shell->variables, OPTION_ERREXIT) &&
+	    !among(" if case for while until { ", text_of("%.*s", (int)start->len, start->text).s))
+		branch_errexit(shell, start->line);
 	free(shell->echoed);
 	shell->echoed = NULL;
 }
 
-static void run_links(struct shell *shell, enum mode mode, enum token_kind only);
-
-/* The status after which the link that is next runs its command. */
-static enum truth status_to_go_on(const struct shell *shell)
+static void run_links(struct shell *shell, enum mode mode)
 {
-	return shell->at->kind == TOKEN_AND ? TRUTH_TRUE : TRUTH_FALSE;
-}
-
-static void run_assumed_links(struct shell *shell, enum mode mode)
-{
-	shell->status = status_to_go_on(shell);
-	if (++shell->depth > DRAFT_DEPTH_MAX)
-		draft_fail(shell->draft, shell->at->line, "the script nests more than %d deep",
-			   DRAFT_DEPTH_MAX);
-	run_links(shell, mode, shell->at->kind);
-	shell->depth--;
-}
-
-/* Runs the && and || that follow a command; with `only`, just while they are of that kind. */
-static void run_links(struct shell *shell, enum mode mode, enum token_kind only)
-{
-	struct choice choice = { shell->at->line };
-
-	while (!shell->draft->failed &&
-	       (only ? shell->at->kind == only
-		     : shell->at->kind == TOKEN_AND || shell->at->kind == TOKEN_OR)) {
-		enum truth wanted = status_to_go_on(shell);
-
-		if (mode != MODE_TAKE || shell->left || shell->status != TRUTH_UNKNOWN) {
-			shell->at++;
-			skip_breaks(shell);
-			run_pipeline(shell, mode == MODE_TAKE && shell->status != wanted ? MODE_SKIM
-											 : mode);
-		} else if (!choice_run(shell, &choice, run_assumed_links)) {
-			shell->status = truth_not(wanted);
-		} else if (shell->status == wanted) {
-			shell->status = TRUTH_UNKNOWN;
-		}
+	if (mode == MODE_TAKE) {
+		shell->about = (struct text){ 0 };
+		shell->asked = false;
 	}
-	choice_end(shell, &choice, false);
+	run_pipeline(shell, mode);
+	while (!shell->draft->failed && is_link(shell->at)) {
+		/* "a || b" is the negative of "!a && !b". */
+		int sign = shell->at->kind == TOKEN_AND ? 1 : -1;
+		enum truth holds = (enum truth)(sign * shell->status);
+		struct branch branch = branch_begin(shell, shell->at++->line, holds, mode);
+		enum truth own;
+		struct text about;
+
+		skip_breaks(shell);
+		run_pipeline(shell, branch.mode);
+		own = shell->left ? TRUTH_FALSE : (enum truth)(sign * shell->status);
+		about = shell->about;
+		branch_end(shell, branch, TRUTH_UNKNOWN);
+		shell->about = about;
+		if (branch.before)
+			shell->status = (enum truth)(sign * truth_and(holds, own));
+	}
 }
 
 static bool ends_list(const struct token *token)
@@ -534,89 +457,79 @@ static void run_list(struct shell *shell, enum mode mode)
 {
 	for (skip_breaks(shell); !shell->draft->failed && !ends_list(shell->at);
 	     skip_breaks(shell)) {
-		run_pipeline(shell, mode);
-		run_links(shell, mode, TOKEN_END);
+		if (is_running(shell, mode) && *look_behind(shell, run_links)->text == '&') {
+			run_apart(shell, mode, run_links);
+			shell->status = TRUTH_TRUE;
+		} else {
+			run_links(shell, mode);
+		}
 	}
-}
-
-static void run_function(struct shell *shell, const json_t *body, enum mode mode)
-{
-	const struct token *caller = shell->at;
-
-	shell->at = shell->tokens + json_integer_value(body);
-	run_command(shell, mode);
-	shell->at = caller;
 }
 
 static bool call(struct shell *shell, const char *name, json_t *arguments)
 {
-	const json_t *body = json_object_get(shell->functions, name);
-	size_t first = json_array_size(shell->deferred);
+	size_t first = shell->draft->condition_count;
+	const struct shell *owner = shell;
 	struct shell caller = *shell;
 
-	if (!body)
+	while (owner && !json_object_get(owner->functions, name))
+		owner = owner->outer;
+	if (!owner)
 		return false;
-	json_object_del(shell->uncalled, name);
+	shell->tokens = owner->tokens;
+	shell->functions = owner->functions;
+	shell->at = owner->tokens + json_integer_value(json_object_get(owner->functions, name));
 	shell->locals = json_object();
 	shell->loops = 0;
 	shell_declare_local(shell, "@");
 	json_object_set(shell->variables, "@", arguments);
-	run_function(shell, body, MODE_TAKE);
-	shell->left = shell->left == LEFT_SCRIPT ? LEFT_SCRIPT : LEFT_NOTHING;
-	choice_rejoin(shell, first, LEFT_FUNCTION);
+	run_command(shell, MODE_TAKE);
+	branch_rejoin(shell, first, LEFT_FUNCTION);
 	shell_restore(shell, shell->locals);
 	json_decref(shell->locals);
+	shell->tokens = caller.tokens;
+	shell->functions = caller.functions;
+	shell->at = caller.at;
 	shell->locals = caller.locals;
 	shell->loops = caller.loops;
 	return true;
 }
 
-static void list_uncalled(struct shell *shell)
+/* Only `eval` runs a script on the caller's own variables, and then its `exit` counts there. */
+static void run_script(struct shell *outer, const char *text, int line, json_t *variables)
 {
-	json_t *uncalled = json_copy(shell->uncalled);
-	const char *name;
-	json_t *body;
+	size_t first = outer->draft->condition_count;
+	bool is_eval = variables == outer->variables;
+	struct shell shell = *outer;
 
-	json_object_foreach(uncalled, name, body)
-		run_function(shell, body, MODE_LIST);
-	json_decref(uncalled);
-}
-
-static void run_script(struct shell *outer, const char *text, int line, json_t *arguments)
-{
-	struct shell shell = {
-		.draft = outer->draft,
-		.run_script = run_script,
-		.call = call,
-		.tokens = shell_tokens(outer->draft, text, line),
-		.variables = outer->variables ? json_copy(outer->variables) : json_object(),
-		.functions = json_object(),
-		.uncalled = json_object(),
-		.deferred = json_array(),
-		.depth = outer->depth,
-	};
-
+	shell.outer = outer;
+	shell.tokens = shell_tokens(outer->draft, text, line);
+	shell.variables = variables;
+	shell.functions = json_object();
+	shell.echoed = NULL;
+	shell.locals = is_eval ? outer->locals : NULL;
 	shell.at = shell.tokens;
-	json_object_set(shell.variables, "@", arguments);
+	if (strncmp(text, "#!", 2) == 0 && memmem(text, strcspn(text, "\n"), " -e", 3))
+		json_object_set_new(variables, OPTION_ERREXIT, json_true());
 	run_list(&shell, MODE_TAKE);
 	if (shell.at->kind != TOKEN_END)
 		draft_fail(shell.draft, shell.at->line, "this '%s' closes nothing",
 			   draft_quote(shell.at->text, shell.at->len).s);
+	if (!is_eval)
+		branch_rejoin(&shell, first, LEFT_SCRIPT);
+	outer->left = shell.left;
 	outer->status = shell.status;
-	list_uncalled(&shell);
+	outer->asked |= shell.asked;
+	free(shell.echoed);
 	json_decref(shell.variables);
 	json_decref(shell.functions);
-	json_decref(shell.uncalled);
-	json_decref(shell.deferred);
 	free(shell.tokens);
 }
 
 void read_script(struct draft *draft, const char *text, int line, const char *argument)
 {
-	json_t *arguments = json_array();
-
-	if (argument)
-		json_array_append_new(arguments, json_string_nocheck(argument));
-	run_script(&(struct shell){ .draft = draft }, text, line, arguments);
-	json_decref(arguments);
+	run_script(&(struct shell){ draft, .run_script = run_script, .call = call }, text, line,
+		   json_pack("{s[o*] s[s] s[s]}", "@",
+			     argument ? json_string_nocheck(argument) : NULL, "EUID", "0", "UID",
+			     "0"));
 }

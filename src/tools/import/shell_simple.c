@@ -1,28 +1,22 @@
 /* One simple command: its words, assignments and redirections. */
-#include "tools/import/shell_simple.h"
-
 #include <stdlib.h>
 
 #include "report/json.h"
+#include "tools/import/shell.h"
 #include "util/alloc.h"
 
 /* These set nothing unless their output goes to a file. */
 static const char inert[] =
-	" : [ [[ test true false echo printf sleep set shopt cd logger grep egrep "
+	" : true false echo printf sleep set shopt cd logger grep egrep [ [[ test hash "
 	"cat head tail awk cut tr sort wc ls date which type basename dirname "
 	"readlink lspci ibstat ibdev2netdev show_gids exit return shift break continue "
 	"read unset let getopts ";
+/* These fail to give an answer. Any other program fails because something has gone wrong. */
+static const char questions[] = " [ [[ test let grep egrep fgrep cmp diff pgrep pidof ping ";
 static const char declarations[] = " export local readonly declare typeset ";
 /* Words that may precede a command: wrappers, a pasted prompt, and ifupdown's hooks. */
 static const char wrappers[] =
 	" sudo doas env nohup command exec time timeout chroot nsenter $ up post-up pre-up ";
-
-static const char *word_at(const struct simple *simple, size_t index)
-{
-	const char *word = json_string_value(json_array_get(simple->words, index));
-
-	return word ? word : "";
-}
 
 static const char *without_folder(const char *path)
 {
@@ -66,74 +60,40 @@ static void take_redirection(struct simple *simple, enum mode mode)
 	shell->at++;
 }
 
-static bool is_test(struct token word)
-{
-	return strncmp(word.text, "[[ ", 3) == 0;
-}
-
-/* A test in double brackets, or arithmetic, which may assign to the first name in it. */
-static void take_special(struct simple *simple, struct token word, enum mode mode)
-{
-	const char *name = word.text + strspn(word.text, "( +-");
-
-	json_array_append_new(simple->words, json_string("[["));
-	if (mode == MODE_TAKE && is_test(word))
-		simple->status = shell_test_word(simple->shell, word);
-	else if (mode == MODE_TAKE)
-		shell_forget_names(simple->shell, word.line, name, shell_name_length(name));
-}
-
-/* Arithmetic within a word may assign too, as in $((i += 1)). */
+/* Arithmetic may assign to the first name in it, as in ((i += 1)). */
 static void take_arithmetic(struct shell *shell, struct token word)
 {
-	const char *start = memmem(word.text, word.len, "$((", 3);
+	const char *start = memmem(word.text, word.len, "((", 2);
 	struct text rest = text_of("%.*s", start ? (int)(word.text + word.len - start) : 0,
 				   start ? start : "");
-	const char *name = rest.s + strspn(rest.s, "$( +-");
+	const char *name = rest.s + strspn(rest.s, "( +-");
 
 	if (strchr(rest.s, '=') || strstr(rest.s, "++") || strstr(rest.s, "--"))
 		shell_forget_names(shell, word.line, name, shell_name_length(name));
 }
 
-static void take_declaration(struct simple *simple, struct token word)
-{
-	struct text name = text_of("%.*s", (int)shell_name_length(word.text), word.text);
-
-	if (among(" local declare typeset ", word_at(simple, 0)))
-		shell_declare_local(simple->shell, name.s);
-	if (among(" export ", word_at(simple, 0)) || strchr(word_at(simple, 1), 'x'))
-		shell_export(simple->shell, word.line, name.s);
-}
-
-static void set_prefixes_aside(struct simple *simple)
-{
-	const char *name;
-	json_t *values;
-
-	json_object_foreach(simple->saved, name, values)
-		json_object_set_nocheck(simple->given, name,
-					json_object_get(simple->shell->variables, name));
-	shell_restore(simple->shell, simple->saved);
-}
-
-static void take_word(struct simple *simple, struct token word, enum mode mode)
+static void take_word(struct simple *simple, struct token word)
 {
 	struct shell *shell = simple->shell;
 	bool leading = json_array_size(simple->words) == 0;
-	bool declares = among(declarations, word_at(simple, 0));
+	bool is_test = strncmp(word.text, "[[ ", 3) == 0;
+	const char *name;
+	json_t *value;
 
-	if (mode == MODE_TAKE && declares)
-		take_declaration(simple, word);
-	if (leading && (is_test(word) || strncmp(word.text, "((", 2) == 0)) {
-		take_special(simple, word, mode);
-	} else if (!(leading || declares) ||
-		   !shell_assign(shell, word, mode, leading ? simple->saved : NULL)) {
-		if (leading && !json_object_size(simple->given))
-			set_prefixes_aside(simple);
+	if (among(" local declare typeset ", word_at(simple->words, 0)))
+		shell_declare_local(
+			shell, text_of("%.*s", (int)shell_name_length(word.text), word.text).s);
+	if (leading && (is_test || strncmp(word.text, "((", 2) == 0)) {
+		json_array_append_new(simple->words, json_string("[["));
+		simple->status = is_test ? shell_test_word(shell, word) : TRUTH_UNKNOWN;
+	} else if (!(leading || among(declarations, word_at(simple->words, 0))) ||
+		   !shell_assign(shell, word, leading ? simple->saved : NULL)) {
+		/* An assignment in front of a command counts within it, but not for its words. */
+		json_object_foreach(simple->saved, name, value)
+			shell_forget_names(shell, word.line, name, strlen(name));
 		shell_expand(shell, &word, true, simple->words);
 	}
-	if (mode == MODE_TAKE)
-		take_arithmetic(shell, word);
+	take_arithmetic(shell, word);
 }
 
 static void collect(struct simple *simple, enum mode mode)
@@ -152,42 +112,31 @@ static void collect(struct simple *simple, enum mode mode)
 		shell->at++;
 		if (mode != MODE_SKIM)
 			take_word(simple,
-				  json_array_size(simple->words) ? *word : without_unit_key(*word),
-				  mode);
+				  json_array_size(simple->words) ? *word : without_unit_key(*word));
 	}
 	shell->taking = false;
-	shell_restore(shell, simple->given);
-}
-
-static void drop_word(struct simple *simple)
-{
-	json_array_remove(simple->words, 0);
 }
 
 static void strip_wrappers(struct simple *simple)
 {
-	bool asks =
-		strcmp(word_at(simple, 0), "command") == 0 && strcmp(word_at(simple, 1), "-v") == 0;
+	json_t *words = simple->words;
 
-	if (asks || among(declarations, word_at(simple, 0)))
-		json_array_clear(simple->words);
-	if (asks)
-		json_array_append_new(simple->words, json_string("which"));
-	while (among(wrappers, without_folder(word_at(simple, 0)))) {
-		bool has_operand = among(" chroot timeout ", without_folder(word_at(simple, 0)));
-		const char *with_value = among(" nsenter ", without_folder(word_at(simple, 0)))
-						 ? " -t --target "
-						 : " -u ";
+	if (among(" export ", word_at(words, 0)) && among(" -f ", word_at(words, 1)))
+		tool_lose(&simple->call, "another program may call this function");
+	if (among(declarations, word_at(words, 0)))
+		json_array_clear(words);
+	if (among(" command ", word_at(words, 0)) && among(" -v ", word_at(words, 1)))
+		json_array_set_new(words, 0, json_string("which"));
+	while (among(wrappers, without_folder(word_at(words, 0)))) {
+		const char *name = without_folder(word_at(words, 0));
+		const char *with_value = among(" nsenter ", name) ? " -t --target " : " -u ";
+		size_t end = 1;
 
-		simple->replaces_shell |= among(" exec ", word_at(simple, 0));
-		for (drop_word(simple);
-		     *word_at(simple, 0) == '-' || strchr(word_at(simple, 0), '=');
-		     drop_word(simple)) {
-			if (among(with_value, word_at(simple, 0)))
-				drop_word(simple);
-		}
-		if (has_operand)
-			drop_word(simple);
+		simple->replaces_shell |= among(" exec ", name);
+		while (*word_at(words, end) == '-' || strchr(word_at(words, end), '='))
+			end += 1U + among(with_value, word_at(words, end));
+		for (end += among(" chroot timeout ", name); end > 0; end--)
+			json_array_remove(words, 0);
 	}
 }
 
@@ -210,50 +159,45 @@ static char *echoed_by(const struct invocation *call)
 	return copy_string(line.s);
 }
 
-/* In a here-document with an unquoted delimiter, the inner script's dollars are escaped. */
-static void unescape(char *text)
-{
-	char *to = text;
-
-	for (; *text; text++) {
-		text += *text == '\\' && text[1] && strchr("$`\\", text[1]);
-		*to++ = *text;
-	}
-	*to = '\0';
-}
-
-/* How-tos install their script with `cat > FILE << EOF`. */
+/* How-tos install their script with `cat > FILE << EOF`. False if it holds no settings. */
 static bool run_here_script(const struct simple *simple)
 {
 	const struct token *here = simple->here;
-	json_t *none;
+	struct shell *shell = simple->shell;
+	int outer = shell->draft->script_at;
 	char *text;
-	bool is_kept =
-		json_array_size(simple->outputs) || among(" tee sh bash dash ", simple->call.name);
 
-	if (!here || !here->body || !is_kept ||
-	    !(memmem(here->body, here->body_len, "mlnx_qos", strlen("mlnx_qos")) ||
-	      tool_mentions_setting(here->body, here->body_len)))
+	if (!here || !here->body || among(" sh bash dash ", simple->call.name) ||
+	    !(tool_mentions_setting(here->body, here->body_len) ||
+	      memmem(here->body, here->body_len, "mlnx_qos -", strlen("mlnx_qos -"))))
 		return false;
-	text = memcpy(allocate(here->body_len + 1), here->body, here->body_len);
-	if (!memchr(here[1].text, '\'', here[1].len) && !memchr(here[1].text, '"', here[1].len))
-		unescape(text);
-	none = json_array();
-	draft_note(simple->call.draft, here->line, "the here-document is read as a script");
-	simple->shell->run_script(simple->shell, text, here->body_line, none);
-	json_decref(none);
+	if (!among(" cat tee ", simple->call.name) || shell->at->kind == TOKEN_PIPE)
+		tool_lose(&simple->call,
+			  "it is not known what becomes of the settings that this reads");
+	if (!json_array_size(simple->outputs) && !among(" tee ", simple->call.name))
+		return false;
+	text = shell_expand_body(shell, here);
+	draft_note(shell->draft, here->line,
+		   "the policy is that of the script which this line writes");
+	shell->draft->script_at = here->body_line - 1;
+	shell->run_script(shell, text, here->body_line, json_pack("{s[]}", "@"));
+	shell->draft->script_at = outer;
+	shell->status = TRUTH_TRUE;
 	free(text);
 	return true;
 }
 
-static void write_outputs(const struct simple *simple, const char *value)
+/* Such a command succeeds if its tool or its port is there. */
+static bool only_looks_for(const struct invocation *call)
 {
-	for (size_t i = 0; i < json_array_size(simple->outputs); i++)
-		tool_write(&simple->call, json_string_value(json_array_get(simple->outputs, i)),
-			   value);
+	return among(" which type hash ", call->name) ||
+	       (among(" ip ", call->name) && *arg(call, 0) == 'l' && arg_is(call, 1, "show") &&
+		call->count <= 3U + arg_is(call, 2, "dev")) ||
+	       (among(" ethtool mlnx_qos ", call->name) && arg_is(call, 0, "-i") &&
+		call->count == 2);
 }
 
-/* A command that sets something is assumed to succeed. */
+/* A command that sets something is read as one that succeeds. */
 static enum truth run_program(const struct simple *simple, const char *echoed)
 {
 	const struct invocation *call = &simple->call;
@@ -264,13 +208,15 @@ static enum truth run_program(const struct simple *simple, const char *echoed)
 		return status;
 	if (among(" printf ", call->name) && arg_is(call, 0, "-v"))
 		shell_forget_names(simple->shell, call->line, arg(call, 1), strlen(arg(call, 1)));
-	if (among(inert, call->name) || !*call->name)
-		write_outputs(simple, echoed);
-	else
+	if (*call->name && !among(inert, call->name))
 		tool_run(call);
+	for (size_t i = 0; i < json_array_size(simple->outputs); i++)
+		tool_write(call, word_at(simple->outputs, i), echoed);
 	if (call->draft->changes != simple->changes || (!*call->name && !substitutes) ||
 	    (among(" : true echo printf sleep ", call->name) && !json_array_size(simple->outputs)))
 		return TRUTH_TRUE;
+	if (only_looks_for(call))
+		return TRUTH_LIKELY;
 	return among(" false ", call->name) ? TRUTH_FALSE : TRUTH_UNKNOWN;
 }
 
@@ -284,31 +230,28 @@ static void take(struct simple *simple)
 		return;
 	}
 	shell->status = run_program(simple, echoed);
-	if (simple->replaces_shell && *simple->call.name)
+	shell->asked |= shell->status == TRUTH_UNKNOWN && among(questions, simple->call.name);
+	if ((simple->replaces_shell && *simple->call.name) ||
+	    (among(" sleep ", simple->call.name) && arg_is(&simple->call, 0, "infinity")))
 		shell->left = LEFT_SCRIPT;
 	free(shell->echoed);
 	shell->echoed = echoed;
 }
 
-static void run(struct simple *simple, enum mode mode)
+static void run(struct simple *simple)
 {
 	struct invocation *call = &simple->call;
-	struct text name = text_of("%s", without_folder(word_at(simple, 0)));
+	struct text name = text_of("%s", without_folder(word_at(simple->words, 0)));
 	const char **args;
 
-	drop_word(simple);
+	json_array_remove(simple->words, 0);
 	call->name = name.s;
 	call->count = json_array_size(simple->words);
 	args = allocate((call->count + 1) * sizeof(*args));
 	for (size_t i = 0; i < call->count; i++)
-		args[i] = word_at(simple, i);
+		args[i] = word_at(simple->words, i);
 	call->args = args;
-	if (mode == MODE_TAKE)
-		take(simple);
-	else if (name.len ? !among(inert, name.s) || json_array_size(simple->outputs)
-			  : strstr(call->source.s, "mlnx_qos -") != NULL)
-		draft_aside(call->draft, call->line,
-			    "not carried over, as it is assumed not to run: %s", call->source.s);
+	take(simple);
 	free(args);
 	call->name = NULL;
 }
@@ -316,13 +259,11 @@ static void run(struct simple *simple, enum mode mode)
 void shell_run_simple(struct shell *shell, enum mode mode)
 {
 	const struct token *first = shell->at;
-	struct simple simple = { shell,
-				 { shell->draft, first->line, .input = shell->echoed },
-				 json_array(),
-				 json_array(),
-				 json_object(),
-				 json_object(),
-				 .changes = shell->draft->changes };
+	struct simple simple = {
+		shell,	       { shell->draft, first->line, .input = shell->echoed },
+		json_array(),  json_array(),
+		json_object(), .changes = shell->draft->changes
+	};
 	bool is_command;
 
 	collect(&simple, mode);
@@ -330,16 +271,19 @@ void shell_run_simple(struct shell *shell, enum mode mode)
 	if (shell->at == first)
 		draft_fail(shell->draft, first->line, "a command is missing");
 	else if (mode != MODE_SKIM && !shell->draft->failed) {
-		simple.call.source =
-			draft_quote(first->text,
-				    (size_t)(shell->at[-1].text - first->text) + shell->at[-1].len);
+		size_t len = (size_t)(shell->at[-1].text - first->text) + shell->at[-1].len;
+
+		simple.call.source = draft_quote(first->text, len);
 		strip_wrappers(&simple);
-		run(&simple, mode);
+		run(&simple);
+		/* To count the arguments is to test for the first. */
+		text_add(&shell->about, "%s%s %s ", shell_inputs(shell, first->text, len).s,
+			 memmem(first->text, len, "$#", 2) ? "$1" : "",
+			 draft_plain(first->text, len).s);
 	}
 	if (is_command)
 		shell_restore(shell, simple.saved);
 	json_decref(simple.saved);
-	json_decref(simple.given);
 	json_decref(simple.words);
 	json_decref(simple.outputs);
 }

@@ -1,4 +1,4 @@
-/* `test`, `[` and `[[`, on strings and integers. Whatever asks the system is not known. */
+/* `test`, `[` and `[[`, on strings and integers. A file is likely to be there; no more is known. */
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -11,19 +11,9 @@
 #define DOES_NOT_MATCH "\4!"
 #define TEST_WORDS_MAX 64
 
-struct test {
-	struct shell *shell;
-	int line;
-};
-
 static enum truth truth_of(bool holds)
 {
 	return holds ? TRUTH_TRUE : TRUTH_FALSE;
-}
-
-enum truth truth_not(enum truth truth)
-{
-	return truth == TRUTH_UNKNOWN ? truth : truth_of(truth == TRUTH_FALSE);
 }
 
 enum truth shell_is_boot_word(const char *word)
@@ -33,29 +23,22 @@ enum truth shell_is_boot_word(const char *word)
 	return among(" stop down pre-down post-down ", word) ? TRUTH_FALSE : TRUTH_UNKNOWN;
 }
 
-/* A glob that a loop has gone over stands for names that are not known. */
-static bool is_known(const char *word)
-{
-	return !strpbrk(word, "\1*");
-}
-
-static bool is_argument(const char *word)
+bool shell_is_argument(const char *word)
 {
 	return *word == UNKNOWN_BEGIN && word[1] == '$' &&
 	       strspn(word + 2 + (word[2] == '{'), "123456789");
 }
 
-static enum truth compare_strings(const struct test *test, const char *a, const char *b, bool glob)
+enum truth shell_matches(const char *a, const char *b, bool glob)
 {
 	const char *unknown = is_known(a) ? b : a;
 	const char *other = is_known(a) ? a : b;
 
+	if (glob && strcmp(b, "*") == 0)
+		return TRUTH_TRUE;
 	if (is_known(a) && !strchr(b, UNKNOWN_BEGIN))
 		return truth_of(glob ? fnmatch(b, a, 0) == 0 : strcmp(a, b) == 0);
-	if (is_argument(unknown) && shell_is_boot_word(other) != TRUTH_UNKNOWN)
-		return shell_is_boot_word(other);
-	tool_filter_port(test->shell->draft, test->line, unknown, other);
-	return TRUTH_UNKNOWN;
+	return shell_is_argument(unknown) ? shell_is_boot_word(other) : TRUTH_UNKNOWN;
 }
 
 /* [[ ]] takes a leading zero for octal, and `test` does not. */
@@ -68,7 +51,7 @@ static bool parse_integer(const char *word, long long *value)
 	return end != word && !*end && !errno && (*word != '0' || !word[1]);
 }
 
-static enum truth binary(const struct test *test, const char *const *args)
+static enum truth binary(const char *const *args)
 {
 	/* Whether each holds for less, equal and greater. */
 	static const struct {
@@ -83,9 +66,9 @@ static enum truth binary(const struct test *test, const char *const *args)
 	long long b;
 
 	if (among(" = == " MATCHES " ", args[1]))
-		return compare_strings(test, args[0], args[2], glob);
+		return shell_matches(args[0], args[2], glob);
 	if (among(" != " DOES_NOT_MATCH " ", args[1]))
-		return truth_not(compare_strings(test, args[0], args[2], glob));
+		return truth_not(shell_matches(args[0], args[2], glob));
 	for (size_t i = 0; i < COUNT_OF(orders); i++) {
 		if (strcmp(orders[i].name, args[1]) == 0 && parse_integer(args[0], &a) &&
 		    parse_integer(args[2], &b))
@@ -99,44 +82,40 @@ static enum truth is_filled(const char *word)
 	return *word == UNKNOWN_BEGIN ? TRUTH_UNKNOWN : truth_of(*word);
 }
 
-static enum truth primary(const struct test *test, const char *const *args, size_t count)
+static enum truth primary(const char *const *args, size_t count)
 {
 	if (count <= 1)
 		return count ? is_filled(args[0]) : TRUTH_FALSE;
 	if (strcmp(args[0], "!") == 0 && !(count == 3 && among(" = == != ", args[1])))
-		return truth_not(primary(test, args + 1, count - 1));
+		return truth_not(primary(args + 1, count - 1));
 	if (count == 2 && among(" -n -z ", args[0]))
 		return args[0][1] == 'n' ? is_filled(args[1]) : truth_not(is_filled(args[1]));
-	return count == 3 ? binary(test, args) : TRUTH_UNKNOWN;
+	if (count == 2 && among(" -e -f -d -r -w -x -s -c -h -L -S ", args[0]))
+		return TRUTH_LIKELY;
+	return count == 3 ? binary(args) : TRUTH_UNKNOWN;
 }
 
-/* Joins the parts between "-o", or within those between "-a". One part may decide alone. */
-static enum truth joined(const struct test *test, const char *const *args, size_t count, bool any)
+/* Joins the parts between "-o", or within those between "-a". */
+static enum truth joined(const char *const *args, size_t count, bool any)
 {
-	enum truth deciding = truth_of(any);
-	enum truth result = truth_not(deciding);
+	enum truth result = truth_of(!any);
 
 	for (size_t start = 0, end = 0; end <= count; start = ++end) {
-		enum truth part;
-
 		while (end < count && (end == start || strcmp(args[end], any ? "-o" : "-a") != 0))
 			end++;
-		part = any ? joined(test, args + start, end - start, false)
-			   : primary(test, args + start, end - start);
-		if (part == deciding)
-			return part;
-		result = part == TRUTH_UNKNOWN ? part : result;
+		result = any ? truth_or(result, joined(args + start, end - start, false))
+			     : truth_and(result, primary(args + start, end - start));
 	}
 	return result;
 }
 
-enum truth shell_test(struct shell *shell, int line, const char *const *args, size_t count)
+enum truth shell_test(const char *const *args, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
 		if (among(" ( ) ", args[i]) || count > TEST_WORDS_MAX)
 			return TRUTH_UNKNOWN;
 	}
-	return joined(&(struct test){ shell, line }, args, count, true);
+	return joined(args, count, true);
 }
 
 /* False for what only [[ ]] has and we do not follow. */
@@ -173,8 +152,8 @@ enum truth shell_test_word(struct shell *shell, struct token word)
 		followed =
 			add_operand(shell, token, words) && json_array_size(words) < COUNT_OF(args);
 	for (; followed && count < json_array_size(words); count++)
-		args[count] = json_string_value(json_array_get(words, count));
-	truth = followed ? shell_test(shell, word.line, args, count) : TRUTH_UNKNOWN;
+		args[count] = word_at(words, count);
+	truth = followed ? shell_test(args, count) : TRUTH_UNKNOWN;
 	json_decref(words);
 	free(tokens);
 	free(text);

@@ -2,8 +2,6 @@
 #include "tools/import/shell.h"
 
 #define VARIABLES_MAX 4096
-/* A mark is kept among the variables, under a name that none of them can have. */
-#define EXPORTED " exported "
 
 static void save(json_t *saved, const char *name, json_t *before)
 {
@@ -18,17 +16,13 @@ void shell_set(struct shell *shell, int line, const char *name, json_t *values, 
 	if (json_object_size(shell->variables) > VARIABLES_MAX)
 		draft_fail(shell->draft, line, "a script has at most %d variables", VARIABLES_MAX);
 	save(saved, name, before);
-	save(shell->journal, name, before);
 	json_object_set_new_nocheck(shell->variables, name, values);
 }
 
-json_t *shell_unknown_value(const char *name, bool undecided)
+json_t *shell_unknown_value(const char *name)
 {
-	return json_pack("[o]",
-			 json_string_nocheck(text_of("%c%s$%s%c", UNKNOWN_BEGIN,
-						     undecided ? (char[]){ UNDECIDED, 0 } : "",
-						     name, UNKNOWN_END)
-						     .s));
+	return json_pack(
+		"[o]", json_string_nocheck(text_of("%c$%s%c", UNKNOWN_BEGIN, name, UNKNOWN_END).s));
 }
 
 void shell_forget_names(struct shell *shell, int line, const char *text, size_t len)
@@ -37,7 +31,7 @@ void shell_forget_names(struct shell *shell, int line, const char *text, size_t 
 		struct text name = text_of("%.*s", (int)shell_name_length(text + at), text + at);
 
 		if (name.len)
-			shell_set(shell, line, name.s, shell_unknown_value(name.s, true), NULL);
+			shell_set(shell, line, name.s, shell_unknown_value(name.s), NULL);
 		at += name.len;
 	}
 }
@@ -50,29 +44,28 @@ void shell_forget_all(struct shell *shell, int line)
 	shell->draft->steps += json_object_size(shell->variables);
 	json_object_foreach(shell->variables, name, values) {
 		if (shell_name_length(name))
-			shell_set(shell, line, name, shell_unknown_value(name, true), NULL);
+			shell_set(shell, line, name, shell_unknown_value(name), NULL);
 	}
+	shell_set(shell, line, HAS_SOURCED, json_true(), NULL);
 }
 
-void shell_export(struct shell *shell, int line, const char *name)
+struct text shell_inputs(const struct shell *shell, const char *text, size_t len)
 {
-	shell_set(shell, line, text_of(EXPORTED "%s", name).s, json_pack("[s]", ""), NULL);
-}
+	struct text inputs = { 0 };
 
-json_t *shell_environment(struct shell *shell, const json_t *given)
-{
-	json_t *environment = json_object();
-	const char *name;
-	json_t *values;
+	for (size_t at = 0; at < len && inputs.len < TEXT_SIZE / 2; at++) {
+		size_t name = shell_name_length(text + at);
+		bool positional =
+			at && strchr("${", text[at - 1]) && strchr("123456789@", text[at]);
+		const json_t *values =
+			json_object_get(shell->variables,
+					positional ? "@" : text_of("%.*s", (int)name, text + at).s);
 
-	shell->draft->steps += json_object_size(shell->variables);
-	json_object_foreach(shell->variables, name, values) {
-		if (!shell_name_length(name) || json_object_get(given, name) ||
-		    json_object_get(shell->variables, EXPORTED "-a") ||
-		    json_object_get(shell->variables, text_of(EXPORTED "%s", name).s))
-			json_object_set_nocheck(environment, name, values);
+		for (size_t i = 0; i < json_array_size(values) && inputs.len < TEXT_SIZE / 2; i++)
+			text_add(&inputs, "%s,", draft_plain(word_at(values, i), SIZE_MAX).s);
+		at += name;
 	}
-	return environment;
+	return inputs;
 }
 
 void shell_restore(struct shell *shell, json_t *saved)

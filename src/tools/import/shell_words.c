@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "report/json.h"
 #include "tools/import/shell.h"
 #include "util/alloc.h"
 
@@ -13,7 +14,7 @@
 struct expansion {
 	struct shell *shell;
 	int line;
-	bool split, started;
+	bool split, started, is_body;
 	json_t *fields;
 	size_t len;
 	char field[FIELD_MAX];
@@ -31,7 +32,7 @@ static void end_field(struct expansion *e)
 	e->len = 0;
 }
 
-static void put(struct expansion *e, char c)
+static void put_char(struct expansion *e, char c)
 {
 	e->started = true;
 	if (e->len < FIELD_MAX)
@@ -46,20 +47,25 @@ static void put_value(struct expansion *e, const char *value, bool quoted)
 		if (!quoted && e->split && strchr(BLANKS, *value))
 			end_field(e);
 		else
-			put(e, *value);
+			put_char(e, *value);
 	}
 }
 
 static void put_unknown(struct expansion *e, const char *at, const char *end)
 {
-	put(e, UNKNOWN_BEGIN);
-	if (strncmp(at, "$((", 3) == 0)
-		put(e, UNDECIDED);
+	struct text inputs = shell_inputs(e->shell, at, (size_t)(end - at));
+
+	put_char(e, UNKNOWN_BEGIN);
 	for (size_t len = 0; at + len < end && len < TEXT_SIZE; len++) {
 		if (at[len] > ' ')
-			put(e, at[len]);
+			put_char(e, at[len]);
 	}
-	put(e, UNKNOWN_END);
+	put_char(e, UNKNOWN_INPUTS);
+	for (size_t i = 0; i < inputs.len; i++) {
+		if (isalnum((unsigned char)inputs.s[i]) || strchr("/*,._", inputs.s[i]))
+			put_char(e, inputs.s[i]);
+	}
+	put_char(e, UNKNOWN_END);
 }
 
 static void put_list(struct expansion *e, const json_t *list, bool quoted, bool separately)
@@ -68,8 +74,8 @@ static void put_list(struct expansion *e, const json_t *list, bool quoted, bool 
 		if (i > 0 && e->split && (separately || !quoted))
 			end_field(e);
 		else if (i > 0)
-			put(e, ' ');
-		put_value(e, json_string_value(json_array_get(list, i)), quoted);
+			put_char(e, ' ');
+		put_value(e, word_at(list, i), quoted);
 	}
 }
 
@@ -82,18 +88,12 @@ static const char *take_count(const char *at, unsigned long *value)
 	return len > 0 && len < 10 ? at + len : NULL;
 }
 
-/* Counts down as well as up. */
-static json_t *numbers(unsigned long first, unsigned long last, unsigned long step, int width)
+static json_t *numbers(unsigned long first, unsigned long last)
 {
-	unsigned long span = first < last ? last - first : first - last;
 	json_t *list = json_array();
 
-	for (unsigned long n = 0; n <= span && json_array_size(list) <= FIELDS_MAX;
-	     n += step ? step : 1)
-		json_array_append_new(
-			list,
-			json_string(
-				text_of("%0*lu", width, first < last ? first + n : first - n).s));
+	for (; first <= last && json_array_size(list) <= FIELDS_MAX; first++)
+		json_array_append_new(list, json_string(text_of("%lu", first).s));
 	return list;
 }
 
@@ -102,7 +102,7 @@ static const char *after(const char *text, const char *start)
 	return text && strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;
 }
 
-/* Only the output of `which`, `command -v` and `seq` is known. Returns NULL for other commands. */
+/* NULL for any command but `which`, `command -v`, `seq` and `id -u`. Only root can set a NIC. */
 static json_t *output_of(const char *command)
 {
 	const char *program =
@@ -111,11 +111,13 @@ static json_t *output_of(const char *command)
 	unsigned long first;
 	unsigned long last;
 
+	if (strcmp(command, "id -u") == 0)
+		return json_pack("[s]", "0");
 	if (program && !program[shell_name_length(program)])
 		return json_pack("[s]", program);
 	at = at ? after(take_count(at, &first), " ") : NULL;
 	at = at ? take_count(at, &last) : NULL;
-	return at && !*at && first <= last ? numbers(first, last, 1, 0) : NULL;
+	return at && !*at && first <= last ? numbers(first, last) : NULL;
 }
 
 /* A script may capture a tool's output only to log it, and the tool's settings still count. */
@@ -124,13 +126,18 @@ static bool may_set_something(const struct shell *shell, const char *command)
 	static const char *const signs[] = { "mlnx_qos", "cma_roce", "ethtool",
 					     "mtu",	 "/ecn/",    "rdma_cm",
 					     "dcb ",	 "lldptool", "traffic_class" };
+	const char *name;
+	json_t *body;
 
 	for (size_t i = 0; i < COUNT_OF(signs); i++) {
 		if (strstr(command, signs[i]))
 			return true;
 	}
-	return json_object_get(shell->functions,
-			       text_of("%.*s", (int)strcspn(command, " "), command).s);
+	json_object_foreach(shell->functions, name, body) {
+		if (strstr(command, name))
+			return true;
+	}
+	return false;
 }
 
 static void substitute_command(struct expansion *e, const char *at, const char *end, bool quoted)
@@ -145,8 +152,7 @@ static void substitute_command(struct expansion *e, const char *at, const char *
 	else
 		put_unknown(e, at, end);
 	if (!list && e->shell->taking && at[2] != '(' && may_set_something(e->shell, command))
-		e->shell->run_script(e->shell, command, e->line,
-				     json_object_get(e->shell->variables, "@"));
+		e->shell->run_script(e->shell, command, e->line, json_copy(e->shell->variables));
 	json_decref(list);
 	free(command);
 }
@@ -164,6 +170,11 @@ static void take_default(struct expansion *e, const char *name, const char *sign
 {
 	size_t start = e->len;
 
+	if (e->shell->taking && !(e->shell->locals && isdigit((unsigned char)*name)))
+		draft_note(e->shell->draft, e->line,
+			   "the script is read as run without arguments or environment, so ${%s} "
+			   "has its default",
+			   draft_quote(name, (size_t)(last - name)).s);
 	expand(e, sign + 1, last, quoted || *sign == '=');
 	if (*sign == '=' && e->shell->taking && shell_name_length(name) && e->len >= start)
 		shell_set(e->shell, e->line, text_of("%.*s", (int)shell_name_length(name), name).s,
@@ -199,6 +210,12 @@ static bool substitute_parameter(struct expansion *e, const char *name, const ch
 	if (rest < last && *rest == ':' && value && !*value)
 		value = NULL;
 	rest += rest + 1 < last && *rest == ':';
+	if (*name == '@' && !value && e->shell->locals && rest == last) {
+		e->started = e->len > 0;
+		return true;
+	}
+	if (!list && json_object_get(e->shell->variables, HAS_SOURCED))
+		return false;
 	/* "${1:-}" only keeps `set -u` quiet, and says nothing of the value. */
 	if ((rest < last && !strchr("-=?", *rest)) ||
 	    (rest + 1 == last && !json_array_get(list, index) && !(positional && e->shell->locals)))
@@ -218,7 +235,7 @@ static const char *substitute(struct expansion *e, const char *at, const char *l
 	const char *end = nested ? shell_skip(at) : at + 1 + parameter_length(at + 1, false);
 
 	if (!end || end > limit || end == at + 1) {
-		put(e, *at);
+		put_char(e, *at);
 		return at + 1;
 	}
 	if (*at == '`' || at[1] == '(')
@@ -238,7 +255,7 @@ static const char *take_quotation(struct expansion *e, const char *at, const cha
 	if (*at == '"')
 		expand(e, at + 1, end - 1, true);
 	for (const char *c = at + 1; *at == '\'' && c < end - 1; c++)
-		put(e, *c);
+		put_char(e, *c);
 	return end;
 }
 
@@ -248,9 +265,9 @@ static void expand(struct expansion *e, const char *at, const char *end, bool qu
 		if (shell_continuation(at)) {
 			at += shell_continuation(at);
 		} else if (*at == '\\' && at + 1 < end && (!quoted || strchr("$`\"\\", at[1]))) {
-			put(e, at[1]);
+			put_char(e, at[1]);
 			at += 2;
-		} else if (*at == '"' || (*at == '\'' && !quoted)) {
+		} else if ((*at == '"' && !e->is_body) || (*at == '\'' && !quoted)) {
 			at = take_quotation(e, at, end);
 		} else if (*at == '$' || *at == '`') {
 			at = substitute(e, at, end, quoted);
@@ -260,34 +277,20 @@ static void expand(struct expansion *e, const char *at, const char *end, bool qu
 	}
 }
 
-/* {0..7}, {07..00} or {0..6..2}. */
-static json_t *range(const char *open, const char *close)
+/* What {0..7} or {a,b} at `open` stands for, or NULL if it is neither. */
+static json_t *alternatives(const struct expansion *e, const char *open, const char *close)
 {
 	unsigned long first;
 	unsigned long last;
-	unsigned long step = 1;
-	const char *second = after(take_count(open + 1, &first), "..");
-	const char *at = second ? take_count(second, &last) : NULL;
-	int width = 0;
+	const char *at = after(take_count(open + 1, &first), "..");
+	json_t *list;
 
-	if (!at)
-		return NULL;
-	if (open[1] == '0' && open[2] != '.')
-		width = (int)(second - open) - (int)strlen("{..");
-	if (*second == '0' && at - second > 1 && at - second > width)
-		width = (int)(at - second);
-	at = after(at, "..") ? take_count(at + 2, &step) : at;
-	return at == close ? numbers(first, last, step, width) : NULL;
-}
-
-/* What a range or {a,b} at `open` stands for, or NULL if it is neither. */
-static json_t *alternatives(const char *open, const char *close)
-{
-	json_t *list = range(open, close);
-	const char *at;
-
-	if (list)
-		return list;
+	if (at && take_count(at, &last) == close && first <= last &&
+	    (open[1] != '0' || open[2] == '.'))
+		return numbers(first, last);
+	if (memmem(open, (size_t)(close - open), "..", 2) &&
+	    !memchr(open, '/', (size_t)(close - open)))
+		draft_refuse(e->shell->draft, e->line, "only a range such as {0..7} is followed");
 	if (!memchr(open, ',', (size_t)(close - open)))
 		return NULL;
 	list = json_array();
@@ -312,7 +315,7 @@ static void expand_braces(struct expansion *e, const char *word, unsigned depth)
 	const char *open = find_brace(word);
 	const char *close = open + strcspn(open, "}");
 	json_t *list =
-		*close && e->split && depth < DRAFT_DEPTH_MAX ? alternatives(open, close) : NULL;
+		*close && e->split && depth < DRAFT_DEPTH_MAX ? alternatives(e, open, close) : NULL;
 
 	if (!list) {
 		expand(e, word, word + strlen(word), false);
@@ -322,8 +325,8 @@ static void expand_braces(struct expansion *e, const char *word, unsigned depth)
 	for (size_t i = 0; i < json_array_size(list) && draft_step(e->shell->draft, e->line); i++) {
 		char *each;
 
-		if (asprintf(&each, "%.*s%s%s", (int)(open - word), word,
-			     json_string_value(json_array_get(list, i)), close + 1) < 0)
+		if (asprintf(&each, "%.*s%s%s", (int)(open - word), word, word_at(list, i),
+			     close + 1) < 0)
 			abort();
 		expand_braces(e, each, depth + 1);
 		free(each);
@@ -343,7 +346,28 @@ void shell_expand(struct shell *shell, const struct token *word, bool split, jso
 	free(text);
 }
 
-/* What stands between an array's brackets. */
+char *shell_expand_body(struct shell *shell, const struct token *here)
+{
+	struct expansion e = { shell, here->body_line, .is_body = true };
+	bool is_quoted = strcspn(here[1].text, "'\"\\") < here[1].len;
+	char *text;
+	size_t len;
+	FILE *out = open_text(&text, &len);
+
+	for (const char *at = here->body, *end; at < here->body + here->body_len; at = end + 1) {
+		end = at + strcspn(at, "\n");
+		e.len = 0;
+		if (!is_quoted)
+			expand(&e, at, end, true);
+		fprintf(out, "%.*s\n", (int)(is_quoted ? (size_t)(end - at) : e.len),
+			is_quoted ? at : e.field);
+		e.line++;
+	}
+	fclose(out);
+	return text;
+}
+
+/* Appends what stands between an array's brackets. */
 static void expand_elements(struct shell *shell, struct token array, json_t *values)
 {
 	char *text = memcpy(allocate(array.len), array.text + 1, array.len - 2);
@@ -357,49 +381,30 @@ static void expand_elements(struct shell *shell, struct token array, json_t *val
 	free(text);
 }
 
-static json_t *value_of(struct shell *shell, struct token word, json_t *before)
-{
-	json_t *values = json_array();
-	const char *start = json_string_value(json_array_get(before, 0));
-
-	if (word.len >= 2 && *word.text == '(') {
-		json_array_extend(values, before);
-		expand_elements(shell, word, values);
-		return values;
-	}
-	shell_expand(shell, &word, false, values);
-	if (start && json_array_size(values)) {
-		struct text joined =
-			text_of("%s%s", start, json_string_value(json_array_get(values, 0)));
-
-		if (joined.len == sizeof(joined.s) - 1)
-			draft_fail(shell->draft, word.line,
-				   "the result of += has at most %zu characters", joined.len - 1);
-		json_array_set_new(values, 0, json_string_nocheck(joined.s));
-	}
-	return values;
-}
-
-bool shell_assign(struct shell *shell, struct token word, enum mode mode, json_t *saved)
+bool shell_assign(struct shell *shell, struct token word, json_t *saved)
 {
 	size_t len = shell_name_length(word.text);
 	struct text name = text_of("%.*s", (int)len, word.text);
-	bool appends = len && word.text[len] == '+';
-	json_t *before;
+	bool appends = word.text[len] == '+';
+	const json_t *before = appends ? json_object_get(shell->variables, name.s) : NULL;
+	struct expansion e = { shell, word.line };
 
 	if (len && word.text[len] == '[' && memmem(word.text, word.len, "]=", 2)) {
-		if (mode == MODE_TAKE)
-			shell_forget_names(shell, word.line, word.text, len);
+		shell_forget_names(shell, word.line, word.text, len);
 		return true;
 	}
 	if (len == 0 || word.text[len + appends] != '=')
 		return false;
-	if (mode != MODE_TAKE)
-		return true;
 	word.text += len + appends + 1;
 	word.len -= len + appends + 1;
-	before = json_incref(appends ? json_object_get(shell->variables, name.s) : NULL);
-	shell_set(shell, word.line, name.s, value_of(shell, word, before), saved);
-	json_decref(before);
+	if (word.len >= 2 && *word.text == '(') {
+		e.fields = before ? json_deep_copy(before) : json_array();
+		expand_elements(shell, word, e.fields);
+	} else {
+		put_value(&e, word_at(before, 0), true);
+		expand(&e, word.text, word.text + word.len, false);
+		e.fields = json_pack("[o]", json_stringn_nocheck(e.field, e.len));
+	}
+	shell_set(shell, word.line, name.s, e.fields, saved);
 	return true;
 }

@@ -24,12 +24,19 @@ static const struct {
 	{ "cma_roce_tos", run_cma_roce },
 	{ "ethtool", run_ethtool },
 	{ "ip", run_ip },
+	{ "vconfig", run_ip },
 	{ "ifconfig", run_ifconfig },
 	{ "dcb", run_dcb },
 	{ "lldptool", run_lldptool },
 	{ "tee", run_tee },
 	{ "sysctl", run_sysctl },
 };
+
+static bool is_qos_script(const char *name)
+{
+	return strstr(name, ".sh") && (strcasestr(name, "qos") || strcasestr(name, "roce") ||
+				       strcasestr(name, "pfc") || strcasestr(name, "dcb"));
+}
 
 /* Another vendor's tool, or a command that hands one of ours to something that we do not follow. */
 static bool sets_out_of_sight(const struct invocation *call)
@@ -45,7 +52,8 @@ static bool sets_out_of_sight(const struct invocation *call)
 			       strstr(call->source.s, "qos") || strstr(call->source.s, "apptlv");
 	}
 	/* In a trace, a function's call is followed by its commands. */
-	return among(" bnxt_setupcc.sh ", call->name) ||
+	return among(" bnxt_setupcc.sh ", call->name) || strchr(call->name, UNKNOWN_END) ||
+	       is_qos_script(among(" sh bash dash source . ", call->name) ? words.s : call->name) ||
 	       ((!call->draft->tracing || among(" ssh xargs docker podman ", call->name)) &&
 		tool_mentions_setting(words.s, words.len));
 }
@@ -60,7 +68,7 @@ void tool_run(const struct invocation *call)
 	}
 	if (sets_out_of_sight(call))
 		tool_lose(call,
-			  "this seems to set PFC, ETS or a mark, in a way that cannot be followed");
+			  "this may set PFC, ETS or a mark, in a way that cannot be followed");
 	else if (among(" source . ", call->name))
 		tool_leave(call, "that file may change any value");
 	else if (!call->draft->tracing)

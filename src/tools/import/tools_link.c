@@ -66,10 +66,37 @@ static void take_mtu(const struct invocation *call, size_t device)
 			   call->source.s);
 }
 
+/* ip has "egress-qos-map FROM:TO ...", and vconfig has "set_egress_map VLAN FROM TO". */
+static bool take_vlan_map(const struct invocation *call)
+{
+	bool found = false;
+	uint64_t priority;
+
+	for (size_t i = 0; i < call->count; i++) {
+		const char *colon = strchr(arg(call, i), ':');
+		const char *to = arg_is(call, 0, "set_egress_map") ? arg(call, 3)
+				 : colon			   ? colon + 1
+								   : "";
+
+		found |= arg_is(call, i, "set_egress_map") ||
+			 strncmp(arg(call, i), "egress", 6) == 0;
+		if (found && parse_number(to, &priority) && priority < PRIORITY_COUNT)
+			call->draft->vlan_priorities |= BIT(priority);
+	}
+	if (found) {
+		call->draft->vlan_map_at = call->line;
+		tool_leave(call, "dcbxd itself maps RoCE on the VLANs of a port with 'roce { trust "
+				 "= pcp }'");
+	}
+	return found;
+}
+
 void run_ip(const struct invocation *call)
 {
 	bool sets = abbreviates(call, 0, "link") && abbreviates(call, 1, "set");
 
+	if (take_vlan_map(call))
+		return;
 	if (sets && arg_is(call, 2, "mtu") && call->count == (arg_is(call, 4, "dev") ? 6U : 5U))
 		tool_wish(call, tool_port(call, arg(call, call->count - 1)), WISH_MTU,
 			  arg(call, 3));

@@ -5,45 +5,50 @@
 
 #define NET_FOLDER "/sys/class/net/"
 
-/* The interface in a path under NET_FOLDER, or nothing. An unknown part may hold slashes. */
-static struct text interface_in(const char *path)
+/* The name after `folder` in a path, or nothing. An unknown part may hold slashes. */
+static struct text name_in(const char *path, const char *folder)
 {
-	const char *name = strstr(path, NET_FOLDER);
+	const char *name = strstr(path, folder);
 	const char *end;
 
 	if (!name)
 		return (struct text){ 0 };
-	for (end = name += strlen(NET_FOLDER); *end && *end != '/'; end++) {
+	for (end = name += strlen(folder); *end && *end != '/'; end++) {
 		if (*end == UNKNOWN_BEGIN && strchr(end, UNKNOWN_END))
 			end = strchr(end, UNKNOWN_END);
 	}
 	return text_of("%.*s", (int)(end - name), name);
 }
 
-/* An RDMA device's port is known only if the script finds the device under /sys/class/net/PORT. */
-static void wish_of_device(const struct invocation *call, const char *device, enum wish wish,
-			   const char *word)
+/* The device's name in a path, or for debugfs its PCI address. Any other word is returned whole. */
+static struct text device_in(const char *word)
 {
-	struct draft *draft = call->draft;
-	struct text interface = interface_in(device);
-	struct draft_port given = { 0 };
-	int left_at = draft->left_at;
+	static const char *const folders[] = { "/infiniband/", "/rdma_cm/", "/debug/mlx5/",
+					       "/bnxt_re/" };
 
-	/* That only reads the value, and must not count as a setting. */
-	draft->left_at = 0;
-	tool_wish(call, &given, wish, word);
-	draft->left_at = left_at;
-	if (!given.line[wish])
-		return;
-	for (size_t i = 0; i < draft->port_count; i++) {
-		if (strcmp(draft->ports[i]->title, interface.s) == 0) {
-			draft_wish(draft, draft->ports[i], call->line, wish, given.value[wish]);
-			return;
-		}
+	for (size_t i = 0; i < COUNT_OF(folders); i++) {
+		struct text name = name_in(word, folders[i]);
+
+		if (name.len && *word != UNKNOWN_BEGIN)
+			return name;
 	}
-	draft_wish(draft, draft->latest, call->line, wish, given.value[wish]);
-	if (!draft->rdma.line[wish])
-		draft_wish(draft, &draft->rdma, call->line, wish, given.value[wish]);
+	return text_of("%.*s",
+		       (int)(*word == UNKNOWN_BEGIN ? strcspn(word, "\2") + 1 : strlen(word)),
+		       word);
+}
+
+/* An RDMA device's port is known only if the script finds the device under /sys/class/net/PORT. */
+static void wish_of_device(const struct invocation *call, const char *word, enum wish wish,
+			   const char *value)
+{
+	struct text interface = name_in(word, NET_FOLDER);
+	enum port_kind kind = strstr(word, "/cc_params/") ? PORT_AT_ADDRESS : PORT_OF_DEVICE;
+	bool is_named = interface.len && !interface.s[strspn(interface.s, PLAIN_CHARACTERS)];
+
+	tool_wish(call,
+		  is_named ? tool_port(call, interface.s)
+			   : tool_unnamed(call, device_in(word).s, kind),
+		  wish, value);
 }
 
 void run_cma_roce(const struct invocation *call)
@@ -58,7 +63,8 @@ void run_cma_roce(const struct invocation *call)
 		const char *word = known && flag[2] ? flag + 2 : call->args[++i];
 
 		if (!known || !word) {
-			tool_leave(call, NULL);
+			if (tool_knows(call, flag))
+				tool_leave(call, NULL);
 			return;
 		}
 		device = flag[1] == 'd' ? word : device;
@@ -77,15 +83,17 @@ static void write_ecn(const struct invocation *call, const char *path, enum wish
 	if (tool_number(call, "ECN's file name", strrchr(path, '/') + 1, PRIORITY_COUNT - 1,
 			&priority) &&
 	    tool_number(call, wish_name(wish), value, 1, &on))
-		draft_wish(call->draft, tool_mlx5_port(call, interface_in(path).s), call->line,
-			   wish, row_of(priority, on));
+		draft_wish(call->draft, tool_mlx5_port(call, name_in(path, NET_FOLDER).s),
+			   call->line, wish, row_of(priority, on));
 }
 
 static void write_number(const struct invocation *call, const char *path, enum wish wish,
 			 const char *value)
 {
-	tool_wish(call, (wish == WISH_MTU ? tool_port : tool_mlx5_port)(call, interface_in(path).s),
-		  wish, value);
+	tool_wish(
+		call,
+		(wish == WISH_MTU ? tool_port : tool_mlx5_port)(call, name_in(path, NET_FOLDER).s),
+		wish, value);
 }
 
 static void write_of_device(const struct invocation *call, const char *path, enum wish wish,
@@ -133,6 +141,7 @@ static const struct file {
 	{ "*/bnxt_re/*/roce_dscp", write_unread },
 	{ NET_FOLDER "*/qos/[pt][fr]*", write_unread },
 	{ "*\2*/default_roce_tos", write_of_device, WISH_TOS },
+	{ "*\2*/traffic_class", write_of_device, WISH_FORCED_CLASS },
 	{ "*\2*/ecn/roce_?p/enable/*", write_unread },
 	{ "*\2*/ecn/roce_np/cnp_*", write_unread },
 	{ "*/tcp_ecn", .why_left = "tcp_ecn does nothing for RoCE" },
@@ -152,5 +161,9 @@ void tool_write(const struct invocation *call, const char *path, const char *val
 			tool_leave(call, file->why_left);
 		return;
 	}
-	tool_leave(call, NULL);
+	if (value && parse_number(value, &(uint64_t){ 0 }) && *path &&
+	    (*path != '/' || path[strlen(path) - 1] == UNKNOWN_END))
+		tool_lose(call, "the file that this writes is only known when the script runs");
+	if (value || among(" cat tee ", call->name))
+		tool_leave(call, NULL);
 }

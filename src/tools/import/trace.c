@@ -35,27 +35,24 @@ static bool is_whole(const char *command)
 	return command;
 }
 
-/* Marks are small numbers. 0 and 1 turn ECN off or on, which a 'roce' section sets anyway. */
+/* Marks are small numbers. 1 turns ECN on, which a 'roce' section sets anyway. */
 static void judge_echo(struct draft *draft, int line, struct traced echo)
 {
 	const char *value = strrchr(echo.command, ' ');
+	struct text said;
 	uint64_t number;
 
 	if (echo.depth > 1 || !value || value - echo.command > (int)strlen("printf %s") ||
 	    !parse_number(value + 1, &number) || number > UINT8_MAX)
 		return;
-	if (number > 1)
-		draft_fail(draft, line,
-			   "a trace does not show to which file '%s' writes, and this may be a "
-			   "mark. Add "
-			   "'> FILE' to this line as the script has it, or delete the line",
-			   draft_quote(echo.command, SIZE_MAX).s);
+	said = text_of(
+		"a trace does not show to which file '%s' writes. Add '> FILE' to this line as "
+		"the script has it, or delete the line",
+		draft_quote(echo.command, SIZE_MAX).s);
+	if (number == 1)
+		draft_note(draft, line, "%s", said.s);
 	else
-		draft_note(draft, line,
-			   "a trace does not show to which file '%s' writes, so it is not carried "
-			   "over; "
-			   "add '> FILE' to this line if it sets ECN",
-			   draft_quote(echo.command, SIZE_MAX).s);
+		draft_fail(draft, line, "%s", said.s);
 }
 
 /* The two ends of a pipe are traced in either order. Returns how many lines it has taken. */
