@@ -1,5 +1,6 @@
 /* dcbxd: checks the policy, opens what needs privileges, and becomes two processes. */
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -146,6 +147,8 @@ static int serve(struct options *options, struct engine_start *start, struct pol
 	int status;
 
 	log_stop_waiting(&options->log);
+	/* Both processes would otherwise inherit the memory that reading the policy has freed. */
+	malloc_trim(0);
 	status = split(start, policy);
 	log_clear(&options->log);
 	return status;

@@ -24,6 +24,7 @@ UNIT_TESTS = \
 	tests/unit/core/test_simulation \
 	tests/unit/dcbxd/common/test_access \
 	tests/unit/dcbxd/engine/test_sandbox \
+	tests/unit/dcbxd/ipc/test_outbox \
 	tests/unit/record/test_nic_json \
 	tests/unit/record/test_roster_file \
 	tests/unit/wire/test_wire

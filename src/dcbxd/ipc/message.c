@@ -278,8 +278,7 @@ struct bytes message_encode(const struct message *message)
 		whole(&c, &copy);
 		put_bytes(&datagram, message->data.data, message->data.len);
 	}
-	/* Hundreds of messages may wait in the outbox, so each is cut to its size. */
-	return (struct bytes){ resize(datagram.start, datagram.len, 1), datagram.len };
+	return (struct bytes){ datagram.start, datagram.len };
 }
 
 bool message_decode(struct bytes datagram, struct message *message)

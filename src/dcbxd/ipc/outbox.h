@@ -3,14 +3,18 @@
 #define DCBXD_IPC_OUTBOX_H
 
 #include <event2/event.h>
-#include <sys/queue.h>
 
 #include "dcbxd/ipc/message.h"
 
 struct outbox {
 	int channel;
 	struct event *writable;
-	STAILQ_HEAD(, queued_msg) queue;
+	/*
+	 * What waits is kept in one block. Blocks of their own would lie between those of the ports
+	 * that start meanwhile, and libc could not give their pages back.
+	 */
+	uint8_t *backlog;
+	size_t len, room;
 };
 
 void outbox_init(struct outbox *outbox, struct event_base *base, int channel);
