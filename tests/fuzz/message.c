@@ -20,14 +20,14 @@ static void attach_port(struct nic_process *np)
 {
 	struct attachment *attachment = allocate(sizeof(*attachment));
 
-	*attachment = (struct attachment){ .nic = allocate(sizeof(struct nic_state)),
+	*attachment = (struct attachment){ .nic = allocate(sizeof(struct attached_nic)),
 					   .serial = 1,
 					   .packet_fd = open("/dev/null", O_RDONLY) };
 	if (watch_refresh(np, FUZZ_PORT_INDEX, &attachment->link))
 		abort();
-	*attachment->nic = nic_blank();
-	attachment->nic->settings.has = ITEM_BIT(ITEM_MTU) | ITEM_BIT(ITEM_PAUSE) |
-					ITEM_BIT(ITEM_RATES) | ITEM_BIT(ITEM_BUFFERS);
+	attachment->nic->state = nic_blank();
+	attachment->nic->state.settings.has = ITEM_BIT(ITEM_MTU) | ITEM_BIT(ITEM_PAUSE) |
+					      ITEM_BIT(ITEM_RATES) | ITEM_BIT(ITEM_BUFFERS);
 	attachment->state_name = state_store_name(np, &attachment->link);
 	u64map_insert(&np->attachments, FUZZ_PORT_INDEX, attachment);
 }

@@ -28,7 +28,7 @@ static uint32_t carrier_changes(const struct link_info *link)
  */
 static void follow_optics(struct nic_process *np, struct attachment *attachment, msec_t now)
 {
-	struct slow_readings *slow = &attachment->slow;
+	struct slow_readings *slow = &attachment->nic->slow;
 	bool troubled = false;
 
 	if (slow->carrier_changes != carrier_changes(&attachment->link)) {
@@ -58,6 +58,18 @@ static void add_pcie_errors(struct slow_readings *slow, const char *interface, m
 	counter_sample_set(sample, COUNTER_PCIE_UNCORRECTED, WHOLE_PORT, slow->pcie.uncorrected);
 }
 
+static void read_nic(struct nic_process *np, struct attachment *attachment, struct device *device,
+		     msec_t now, struct counter_reading *reading)
+{
+	struct attached_nic *nic = attachment->nic;
+
+	statistics_read(device, &np->ethtool, &nic->state, &nic->statistics, &reading->sample);
+	add_pcie_errors(&nic->slow, device->name, now, &reading->sample);
+	reading->optics = nic->slow.optics;
+	if (nic->slow.carrier_changes != carrier_changes(&attachment->link))
+		reading->optics.state = OPTICS_UNREAD;
+}
+
 void nic_report_counters(struct nic_process *np, struct attachment *attachment, bool glance)
 {
 	struct message reply =
@@ -66,20 +78,14 @@ void nic_report_counters(struct nic_process *np, struct attachment *attachment, 
 	msec_t now = clock_now();
 	struct counter_reading reading = { .at = now - earlier(now, device.driver->counters_lag) };
 
-	if (glance)
-		attachment->slow.pcie_due = now;
-	if (attachment->nic) {
-		statistics_read(&device, &np->ethtool, attachment->nic, &attachment->statistics,
-				&reading.sample);
-		add_pcie_errors(&attachment->slow, device.name, now, &reading.sample);
-	}
-	reading.optics = attachment->slow.optics;
-	if (attachment->slow.carrier_changes != carrier_changes(&attachment->link))
-		reading.optics.state = OPTICS_UNREAD;
+	if (attachment->nic && glance)
+		attachment->nic->slow.pcie_due = now;
+	if (attachment->nic)
+		read_nic(np, attachment, &device, now, &reading);
 	reading.octets = glance ? 0 : survey_octets(&device);
 	reply.data = (struct bytes){ (const uint8_t *)&reading, sizeof(reading) };
 	nic_tell(np, reply);
 	/* The optics come last and go with the next reading, so that they distort no rate. */
-	if (!glance)
+	if (attachment->nic && !glance)
 		follow_optics(np, attachment, now);
 }

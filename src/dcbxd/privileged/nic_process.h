@@ -32,15 +32,19 @@ struct slow_readings {
 	uint32_t carrier_changes; /* when the optics were read */
 };
 
-/* A link that the engine manages. */
-struct attachment {
-	struct link_info link;
-	struct state_name state_name;
-	struct nic_state *nic; /* as last read, without its entries; NULL for a veth */
+struct attached_nic {
+	struct nic_state state; /* as last read, without its entries */
 	struct nic_memory memory;
 	struct lost_routes lost;
 	struct statistics_layout statistics;
 	struct slow_readings slow;
+};
+
+/* A link that the engine manages. */
+struct attachment {
+	struct link_info link;
+	struct state_name state_name;
+	struct attached_nic *nic; /* NULL for a veth */
 	bool follows;		  /* another function runs DCB for its wire */
 	unsigned unread;	  /* enum nic_part: what may have changed since */
 	msec_t functions_read_at; /* when all functions were last read */

@@ -99,15 +99,15 @@ unsigned nic_read_and_keep(struct nic_process *np, struct attachment *attachment
 		attachment->functions_read_at = clock_now();
 		attachment->functions_skipped = false;
 	}
-	*state = *attachment->nic;
+	*state = attachment->nic->state;
 	if (attachment->unread & PART_PATH)
 		nic_reach(np, &attachment->link, state);
-	error = nic_read(&device, attachment->unread, &attachment->memory, state);
+	error = nic_read(&device, attachment->unread, &attachment->nic->memory, state);
 	attachment->unread = error ? ALL_PARTS : 0;
 	if (!error) {
-		state->routes = nic_routes(np, &attachment->link, &attachment->memory);
-		*attachment->nic = *state;
-		attachment->nic->values.app = (struct app_set){ 0 };
+		state->routes = nic_routes(np, &attachment->link, &attachment->nic->memory);
+		attachment->nic->state = *state;
+		attachment->nic->state.values.app = (struct app_set){ 0 };
 	}
 	return error;
 }

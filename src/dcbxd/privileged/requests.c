@@ -65,14 +65,14 @@ static void attach(struct nic_process *np, const struct message *request)
 	*attachment = (struct attachment){
 		.link = link,
 		.state_name = state_store_name(np, &link),
-		.nic = link_has_nic(&link) ? allocate(sizeof(struct nic_state)) : NULL,
+		.nic = link_has_nic(&link) ? allocate(sizeof(struct attached_nic)) : NULL,
 		.follows = request->follows,
 		.unread = ALL_PARTS,
 		.serial = request->serial,
 		.packet_fd = fd,
 	};
 	if (attachment->nic)
-		former_open(&attachment->memory.former,
+		former_open(&attachment->nic->memory.former,
 			    state_store_path(np, &attachment->state_name, "former").s);
 	u64map_insert(&np->attachments, link.index, attachment);
 	report_attached(np, attachment);
@@ -81,10 +81,14 @@ static void attach(struct nic_process *np, const struct message *request)
 
 void attachment_free(struct attachment *attachment)
 {
-	statistics_layout_clear(&attachment->statistics);
-	nic_memory_clear(&attachment->memory);
-	lost_routes_clear(&attachment->lost);
-	free(attachment->nic);
+	struct attached_nic *nic = attachment->nic;
+
+	if (nic) {
+		statistics_layout_clear(&nic->statistics);
+		nic_memory_clear(&nic->memory);
+		lost_routes_clear(&nic->lost);
+	}
+	free(nic);
 	free(attachment);
 }
 
@@ -151,7 +155,8 @@ static void count(struct nic_process *np, struct attachment *attachment,
 	nic_report_counters(np, attachment, false);
 	watch_path(np, attachment, false);
 	/* No event tells of keep_addr_on_down, nor of all that happens in a bond or a bridge. */
-	if (attachment->nic && (attachment->nic->routes.ipv6_count || attachment->link.master))
+	if (attachment->nic &&
+	    (attachment->nic->state.routes.ipv6_count || attachment->link.master))
 		route_watch_check(np, attachment);
 }
 
@@ -273,7 +278,7 @@ static unsigned check_write(struct nic_process *np, struct attachment *attachmen
 		return error;
 	if (!attachment->nic || access_to(np, &link) != ACCESS_WRITE)
 		return EACCES;
-	if (!write_in_range(&request->write, attachment->nic))
+	if (!write_in_range(&request->write, &attachment->nic->state))
 		return ERANGE;
 	return check_proviso(np, attachment, &request->write.proviso) ? 0 : ERROR_WITHDRAWN;
 }
@@ -290,8 +295,9 @@ static void make_write(struct nic_process *np, struct attachment *attachment,
 		return;
 	if (!result->error) {
 		route_watch_before_write(np, attachment, write_effects(&request->write));
-		result->error = (uint16_t)nic_write(&device, &request->write, &attachment->memory,
-						    attachment->nic);
+		result->error =
+			(uint16_t)nic_write(&device, &request->write, &attachment->nic->memory,
+					    &attachment->nic->state);
 	}
 	attachment->unread |= nic_parts_written(&request->write);
 	/* A write to the port itself must not rest on old readings of its functions. */

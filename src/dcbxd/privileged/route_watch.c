@@ -16,9 +16,9 @@
 void route_watch_review(struct nic_process *np, struct attachment *attachment)
 {
 	struct message message = message_about(MESSAGE_LOST_ROUTES, attachment);
-	struct lost_routes *lost = &attachment->lost;
+	struct lost_routes *lost = attachment->nic ? &attachment->nic->lost : NULL;
 
-	if (!lost->count || !np->inventory || np->inventory->stale ||
+	if (!lost || !lost->count || !np->inventory || np->inventory->stale ||
 	    !lost_routes_review(lost, np->inventory, clock_now()))
 		return;
 	message.data = bytes_of_string(lost->line ? lost->line->s : "");
@@ -29,16 +29,16 @@ void route_watch_attached(struct nic_process *np, struct attachment *attachment)
 {
 	if (!attachment->nic || np->options->observe)
 		return;
-	lost_routes_open(&attachment->lost,
+	lost_routes_open(&attachment->nic->lost,
 			 state_store_path(np, &attachment->state_name, "routes").s, clock_now());
 	route_watch_review(np, attachment);
 }
 
 static bool differs(struct nic_process *np, const struct attachment *attachment)
 {
-	struct routes now = nic_routes(np, &attachment->link, &attachment->memory);
+	struct routes now = nic_routes(np, &attachment->link, &attachment->nic->memory);
 
-	return memcmp(&now, &attachment->nic->routes, sizeof(now)) != 0;
+	return memcmp(&now, &attachment->nic->state.routes, sizeof(now)) != 0;
 }
 
 /* A namespace may have become visible without any event here, so they are searched again. */
@@ -49,7 +49,7 @@ struct routes route_watch_look(struct nic_process *np, const struct attachment *
 
 	if (port)
 		port->hides_unknown = true;
-	return nic_routes(np, &attachment->link, &attachment->memory);
+	return nic_routes(np, &attachment->link, &attachment->nic->memory);
 }
 
 /* Reading everything again makes the lifetimes and the order in the commands those of now. */
@@ -59,19 +59,19 @@ void route_watch_before_write(struct nic_process *np, struct attachment *attachm
 	struct routes routes;
 	unsigned error;
 
-	if (!effects || !attachment->lost.path)
+	if (!effects || !attachment->nic->lost.path)
 		return;
-	routes = nic_routes(np, &attachment->link, &attachment->memory);
+	routes = nic_routes(np, &attachment->link, &attachment->nic->memory);
 	if (!routes_cost(&routes, effects))
 		return;
 	np->inventory->stale = true;
-	nic_routes(np, &attachment->link, &attachment->memory);
+	nic_routes(np, &attachment->link, &attachment->nic->memory);
 	make_directories(np->options->state_dir);
-	error = lost_routes_expect(&attachment->lost, np->inventory, effects, clock_now());
+	error = lost_routes_expect(&attachment->nic->lost, np->inventory, effects, clock_now());
 	if (error)
 		log_line(&np->options->log, LEVEL_WARNING,
 			 "cannot write %s: %s; a restart will not remember which routes were lost",
-			 text_escaped(attachment->lost.path).s, strerror((int)error));
+			 text_escaped(attachment->nic->lost.path).s, strerror((int)error));
 }
 
 /* A lost carrier shows in a reading before its event does, so the link is reported first. */
@@ -100,11 +100,13 @@ int route_watch_catch_up(struct nic_process *np)
 	for (size_t i = 0; i < np->attachments.count; i++) {
 		struct attachment *attachment = np->attachments.slot[i].value;
 
+		if (!attachment->nic)
+			continue;
 		if (changed)
 			route_watch_check(np, attachment);
-		if (changed || lost_routes_due(&attachment->lost))
+		if (changed || lost_routes_due(&attachment->nic->lost))
 			route_watch_review(np, attachment);
-		timeout = attachment->lost.count ? REVIEW_INTERVAL_MS : timeout;
+		timeout = attachment->nic->lost.count ? REVIEW_INTERVAL_MS : timeout;
 	}
 	if (!changed)
 		return timeout;

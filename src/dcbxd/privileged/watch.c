@@ -156,9 +156,9 @@ static void announce_port_of(struct nic_process *np, const struct link_info *lin
 	for (size_t i = 0; function && i < np->attachments.count; i++) {
 		struct attachment *attachment = np->attachments.slot[i].value;
 
-		if (!link_is_vf_of(function, &attachment->link))
+		if (!attachment->nic || !link_is_vf_of(function, &attachment->link))
 			continue;
-		functions_note_link(&attachment->memory.functions, link);
+		functions_note_link(&attachment->nic->memory.functions, link);
 		attachment->function_changed = true;
 		announce_to(np, attachment, 0);
 	}
@@ -185,7 +185,8 @@ static bool announce_to_port_alone(struct nic_process *np, uint32_t parent)
 
 		if (attachment->link.kind == LINK_FUNCTION)
 			return false;
-		if (functions_note_device(&attachment->memory.functions, parent)) {
+		if (attachment->nic &&
+		    functions_note_device(&attachment->nic->memory.functions, parent)) {
 			announce_to(np, attachment, 0);
 			placed = true;
 		}
@@ -339,17 +340,17 @@ void watch_path(struct nic_process *np, struct attachment *attachment, bool rero
 
 	if (!attachment->nic || device_look_up(&device))
 		return;
-	now = *attachment->nic;
+	now = attachment->nic->state;
 	if (rerouted || !reach_is_steady(&now))
 		nic_reach(np, &attachment->link, &now);
 	if (rerouted)
 		path_read_interfaces(&device, &now);
-	path_read(&device, &attachment->memory.gids, &now);
-	if (nic_identical(&now, attachment->nic))
+	path_read(&device, &attachment->nic->memory.gids, &now);
+	if (nic_identical(&now, &attachment->nic->state))
 		return;
 	/* A reading shows a lost carrier before its event arrives. Link-up reads the NIC anyway. */
 	if (!watch_refresh(np, device.index, &link) &&
-	    (link.up || now.link_fault != attachment->nic->link_fault))
+	    (link.up || now.link_fault != attachment->nic->state.link_fault))
 		nic_report_state(np, attachment, ALL_PARTS & ~PART_FUNCTIONS);
 }
 
@@ -375,10 +376,10 @@ static void watch_way(struct nic_process *np, struct attachment *attachment)
 
 	if (!attachment->nic || !attachment->link.up)
 		return;
-	now = *attachment->nic;
+	now = attachment->nic->state;
 	nic_reach(np, &attachment->link, &now);
 	path_read_interfaces(&device, &now);
-	if (!nic_identical(&now, attachment->nic) || attachment->link.bonded ||
+	if (!nic_identical(&now, &attachment->nic->state) || attachment->link.bonded ||
 	    (nic_main_way(&now)->outcome && !now.has_gid))
 		watch_path(np, attachment, true);
 }
