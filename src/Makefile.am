@@ -400,6 +400,7 @@ libutil_a_SOURCES = \
 	src/util/cursor.h \
 	src/util/escape.c src/util/escape.h \
 	src/util/hash.c src/util/hash.h \
+	src/util/pool.c src/util/pool.h \
 	src/util/suggest.c src/util/suggest.h \
 	src/util/text.c src/util/text.h \
 	src/util/time.h \

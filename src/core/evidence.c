@@ -9,6 +9,7 @@
 struct evidence port_evidence(const struct port *port)
 {
 	const struct reconcile *reconcile = &port->reconcile;
+	const struct nic_work *work = reconcile_work(reconcile);
 	struct evidence evidence = {
 		.given = true,
 		.link_up = port->link.up,
@@ -23,10 +24,10 @@ struct evidence port_evidence(const struct port *port)
 		.cee = { .seq_no = port->cee.seq_no, .sent = port->cee.sent },
 		.symptoms = port->symptoms,
 		.speaking = port->speaking,
-		.read_error = reconcile->errors.read,
+		.read_error = work->errors.read,
 		.drifted = reconcile->drifted,
 		.drifted_at = reconcile->drifted_at,
-		.drifts = reconcile->stats.drifts,
+		.drifts = work->stats.drifts,
 		.counters = port->counters,
 		.faults = port->faults,
 	};
@@ -37,7 +38,7 @@ struct evidence port_evidence(const struct port *port)
 		evidence.wait_until[f] = port->negotiation.feature[f].wait_until;
 		evidence.kept[f] = port->negotiation.feature[f].kept;
 	}
-	memcpy(evidence.error, reconcile->errors.write, sizeof(evidence.error));
+	memcpy(evidence.error, work->errors.write, sizeof(evidence.error));
 	return evidence;
 }
 
@@ -99,13 +100,15 @@ static void recall_nic(struct port *port, const struct evidence *evidence, msec_
 	struct reconcile *reconcile = &port->reconcile;
 	struct link_info before = port->link;
 
-	if (port->speaking)
-		memcpy(reconcile->errors.write, evidence->error, sizeof(reconcile->errors.write));
-	if (!values_any(&reconcile->nic.values))
-		reconcile->errors.read = evidence->read_error;
+	if (reconcile->work && port->speaking)
+		memcpy(reconcile->work->errors.write, evidence->error,
+		       sizeof(reconcile->work->errors.write));
+	if (reconcile->work && !values_any(&reconcile->nic->values))
+		reconcile->work->errors.read = evidence->read_error;
 	reconcile->drifted = evidence->drifted;
 	reconcile->drifted_at = evidence->drifted_at;
-	reconcile->stats.drifts = evidence->drifts;
+	if (reconcile->work)
+		reconcile->work->stats.drifts = evidence->drifts;
 	port->symptoms.flaps = evidence->symptoms.flaps;
 	memcpy(port->faults.burst, evidence->faults.burst, sizeof(port->faults.burst));
 	port->faults.lossless = evidence->faults.lossless;

@@ -16,8 +16,8 @@ static void begin_actions(struct port_actions *actions)
 
 static struct lldp_identity identity_of(const struct port *port)
 {
-	return basic_tlvs_identity(&port->system, &port->link, port->policy.chassis_id,
-				   port->policy.port_id == PORT_ID_BY_NAME);
+	return basic_tlvs_identity(&port->system, &port->link, port->policy->chassis_id,
+				   port->policy->port_id == PORT_ID_BY_NAME);
 }
 
 /* False if some TLV had to be left out. */
@@ -28,11 +28,11 @@ static bool build_frame(const struct port *port, struct writer *frame)
 	struct lldpdu pdu;
 
 	basic_tlvs_begin(&pdu, &port->identity, &port->link);
-	pdu.ttl = tx_ttl(port->policy.tx_interval, port->policy.tx_hold);
+	pdu.ttl = tx_ttl(port->policy->tx_interval, port->policy->tx_hold);
 	basic_tlvs_add(&pdu, &port->system, &port->link);
 	advert_add_dcbx(&in, &pdu);
 	for (unsigned kind = 0; kind < TLV_KIND_COUNT; kind++) {
-		if (!port->policy.advertise[kind])
+		if (!port->policy->advertise[kind])
 			pdu.present &= ~BIT(kind);
 	}
 	return lldpdu_encode(&pdu, frame);
@@ -78,8 +78,8 @@ static msec_t poll_transmit(struct port *port, struct port_actions *actions, mse
 		return tx_deadline(&port->tx);
 	}
 	/* The first frame waits for the first writes, or a willing peer would adopt old values. */
-	if (!port->tx.running ||
-	    (port->neighbors.stats.frames_out == 0 && port->reconcile.round.phase != ROUND_NONE))
+	if (!port->tx.running || (port->neighbors.stats.frames_out == 0 &&
+				  reconcile_work(&port->reconcile)->round.phase != ROUND_NONE))
 		return NEVER;
 	if (!port->updated && now < tx_deadline(&port->tx))
 		return tx_deadline(&port->tx);
@@ -90,7 +90,7 @@ static msec_t poll_transmit(struct port *port, struct port_actions *actions, mse
 	if (content != port->advertised)
 		tx_local_change(&port->tx);
 	port->advertised = content;
-	if (tx_poll(&port->tx, SECONDS(port->policy.tx_interval), now)) {
+	if (tx_poll(&port->tx, SECONDS(port->policy->tx_interval), now)) {
 		actions->frame_len = frame.len;
 		neighbors_count_sent(&port->neighbors, complete);
 	}
@@ -100,7 +100,7 @@ static msec_t poll_transmit(struct port *port, struct port_actions *actions, mse
 /* A host may have thousands of functions, which hear nobody and mostly count nothing. */
 static bool has_nothing_to_save(const struct port *port)
 {
-	return port->parent && policy_read_only(&port->policy) && !port->saver.has_file &&
+	return port->parent && policy_read_only(port->policy) && !port->saver.has_file &&
 	       !(port->counters && port->counters->trouble[TROUBLE_RETRANSMISSIONS].slots);
 }
 
@@ -136,11 +136,11 @@ static msec_t poll_saved_state(struct port *port, struct port_actions *actions, 
 
 static bool has_counters(const struct port *port)
 {
-	const struct nic_state *nic = &port->reconcile.nic;
+	const struct nic_state *nic = port->reconcile.nic;
 
 	return link_has_nic(&port->link) && !port->simulated &&
-	       (nic->values.pfc || nic_has_roce_device(nic) || policy_manages_roce(&port->policy) ||
-		port->policy.expect.given);
+	       (nic->values.pfc || nic_has_roce_device(nic) || policy_manages_roce(port->policy) ||
+		port->policy->expect.given);
 }
 
 static msec_t poll_counters(struct port *port, struct port_actions *actions, msec_t now)
@@ -161,7 +161,7 @@ static msec_t poll_counters(struct port *port, struct port_actions *actions, mse
 
 static msec_t poll_faults(struct port *port, struct port_actions *actions, msec_t now)
 {
-	msec_t deadline = faults_poll(&port->faults, &port->policy.limits, now);
+	msec_t deadline = faults_poll(&port->faults, &port->policy->limits, now);
 
 	actions->faults_changed = port->faults.changed;
 	port->updated |= port->faults.changed;
@@ -181,7 +181,7 @@ void port_poll(struct port *port, msec_t now, struct port_actions *actions)
 	}
 	view = port_view(port);
 	reconcile_poll(&port->reconcile, &view.self, now);
-	actions->write = port->reconcile.round.phase == ROUND_READY;
+	actions->write = reconcile_work(&port->reconcile)->round.phase == ROUND_READY;
 	actions->survey = reconcile_take_survey_request(&port->reconcile, &view.self, now);
 	actions->read = reconcile_read_due(&port->reconcile, &view.self, now);
 	deadline = earlier(poll_transmit(port, actions, now), poll_saved_state(port, actions, now));

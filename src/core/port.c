@@ -33,6 +33,8 @@ struct port *port_new(const struct port_setup *setup, msec_t now)
 		.link = *setup->link,
 		.driver = driver_for(setup->link->driver),
 		.system = { setup->host, setup->address, setup->chassis },
+		.pool = setup->pool,
+		.policy = policy_hold(setup->pool, setup->policy),
 		.observer = setup->observer,
 		.simulated = setup->simulated,
 		.recorded_use = setup->recorded_use,
@@ -45,8 +47,7 @@ struct port *port_new(const struct port_setup *setup, msec_t now)
 		faults_set(&port->faults, setup->faults);
 	if (link_has_parent(setup->link))
 		port->parent = allocate(sizeof(*port->parent));
-	policy_copy(&port->policy, setup->policy);
-	reconcile_init(&port->reconcile, setup->nic);
+	reconcile_init(&port->reconcile, setup->nic, setup->pool);
 	start(port, now);
 	if (setup->saved)
 		recall(port, setup->saved, now);
@@ -58,13 +59,14 @@ void port_free(struct port *port)
 {
 	if (!port)
 		return;
-	policy_clear(&port->policy);
+	pool_release(port->policy);
 	neighbors_clear(&port->neighbors);
 	peer_clear(&port->peer);
 	cee_reset(&port->cee);
 	negotiation_clear(&port->negotiation);
 	reconcile_clear(&port->reconcile);
 	counters_free(port->counters);
+	free(port->sibling);
 	free(port->parent);
 	free(port->restore_routes);
 	free(port);
@@ -77,7 +79,7 @@ const struct link_info *port_link(const struct port *port)
 
 const struct port_policy *port_policy(const struct port *port)
 {
-	return &port->policy;
+	return port->policy;
 }
 
 struct saved_state port_saved_state(const struct port *port, msec_t now)
@@ -97,7 +99,7 @@ static void link_down(struct port *port, uint32_t losses, msec_t now)
 
 	port->link.up = false;
 	reconcile_link_down(&port->reconcile, &self, losses, now);
-	own = port->reconcile.bounces.link_down;
+	own = reconcile_work(&port->reconcile)->bounces.link_down;
 	if (own)
 		negotiation_excuse_silence(&port->negotiation);
 	else if (port->reconcile.hands != HANDS_TESTING)
@@ -164,10 +166,12 @@ void port_set_address(struct port *port, struct ip_address address)
 
 void port_set_policy(struct port *port, const struct port_policy *policy, msec_t now)
 {
-	bool changed = !policy_equal(&port->policy, policy);
+	const struct port_policy *former = port->policy;
+	bool changed = !policy_equal(former, policy);
 	struct reconcile_inputs in;
 
-	policy_copy(&port->policy, policy);
+	port->policy = policy_hold(port->pool, policy);
+	pool_release(former);
 	in = port_reconcile_inputs(port, CAUSE_RELOAD);
 	negotiation_reload(&port->negotiation, &in.self);
 	reconcile_reload(&port->reconcile, &in, changed, now);
@@ -177,7 +181,7 @@ void port_set_policy(struct port *port, const struct port_policy *policy, msec_t
 /* Some drivers count by queue, so a priority that changes its class inherits another's discards. */
 static void note_classes(struct port *port, const struct nic_state *state)
 {
-	if (memcmp(state->values.ets.prio_tc, port->reconcile.nic.values.ets.prio_tc,
+	if (memcmp(state->values.ets.prio_tc, port->reconcile.nic->values.ets.prio_tc,
 		   PRIORITY_COUNT) != 0)
 		port->faults.lossless = 0;
 }
@@ -189,6 +193,8 @@ void port_set_nic(struct port *port, const struct nic_state *state, bool announc
 	const struct reconcile_inputs in = port_reconcile_inputs(
 		port, reconcile_cause_of_readback(&port->reconcile, &self, state, announced));
 
+	if (!port->reconcile.work)
+		return;
 	if (error) {
 		port_read_failed(port, error, now);
 		return;
@@ -200,6 +206,8 @@ void port_set_nic(struct port *port, const struct nic_state *state, bool announc
 
 void port_read_failed(struct port *port, unsigned error, msec_t now)
 {
+	if (!port->reconcile.work)
+		return;
 	reconcile_read_failed(&port->reconcile, error, now);
 	port_update(port, CAUSE_READBACK, now);
 }
@@ -207,8 +215,7 @@ void port_read_failed(struct port *port, unsigned error, msec_t now)
 void port_set_bond(struct port *port, struct bond_view bond, msec_t now)
 {
 	/* The member that is being written may be about to change the marks that both have. */
-	if (bond.busy_until > now && port->reconcile.commitment &&
-	    port->reconcile.hands == HANDS_ON)
+	if (bond.busy_until > now && port->reconcile.work && port->reconcile.hands == HANDS_ON)
 		reconcile_keep_way_back(&port->reconcile);
 	port->reconcile.bond = bond;
 	port_update(port, CAUSE_LINK, now);
@@ -229,14 +236,14 @@ bool port_take_turn(struct port *port, struct nic_write *write, msec_t now)
 
 bool port_write_withdrawn(const struct port *port)
 {
-	return port->reconcile.round.overtaken;
+	return reconcile_work(&port->reconcile)->round.overtaken;
 }
 
 void port_write_done(struct port *port, const struct write_result *result, msec_t now)
 {
 	const struct reconcile_inputs in = port_reconcile_inputs(port, port->reconcile.cause);
 
-	if (port->reconcile.round.phase != ROUND_WRITING)
+	if (reconcile_work(&port->reconcile)->round.phase != ROUND_WRITING)
 		return;
 	note_classes(port, &result->state);
 	reconcile_write_done(&port->reconcile, &in, result, now);
@@ -248,16 +255,16 @@ static uint8_t lossless_at_both_ends(const struct port *port)
 {
 	const struct dcb_values *peer = peer_known_values(&port->peer);
 
-	return port->reconcile.nic.values.pfc & (peer->has[FEATURE_PFC] ? peer->pfc : UINT8_MAX);
+	return port->reconcile.nic->values.pfc & (peer->has[FEATURE_PFC] ? peer->pfc : UINT8_MAX);
 }
 
 void port_set_counters(struct port *port, const struct counter_reading *reading, msec_t now)
 {
-	const struct counter_rules rules = { port->reconcile.nic.values.pfc,
-					     port->link.can_dcb && port->reconcile.nic.values.pfc,
-					     policy_is_lossy(&port->policy),
-					     policy_pressure_limit(&port->policy, port->speed),
-					     port->policy.limits.retransmissions };
+	const struct counter_rules rules = { port->reconcile.nic->values.pfc,
+					     port->link.can_dcb && port->reconcile.nic->values.pfc,
+					     policy_is_lossy(port->policy),
+					     policy_pressure_limit(port->policy, port->speed),
+					     port->policy->limits.retransmissions };
 
 	port_tell_aftermath(port, reading, now);
 	if (!port->counters)
@@ -269,7 +276,7 @@ void port_set_counters(struct port *port, const struct counter_reading *reading,
 			     lossless_at_both_ends(port), now);
 	use_note_octets(&port->reconcile.use, reading->octets, now);
 	port_touch(port, CAUSE_READBACK);
-	if (port->reconcile.decision.differences && port->speaking)
+	if (reconcile_work(&port->reconcile)->decision.differences && port->speaking)
 		port_update(port, CAUSE_READBACK, now);
 }
 
@@ -300,7 +307,8 @@ void port_set_survey(struct port *port, const struct survey *survey, msec_t now)
 	reconcile_take_survey(&port->reconcile, survey, now);
 	if (port->counters && port->counters->strayed)
 		port_touch(port, CAUSE_READBACK);
-	if (port->reconcile.decision.differences || port->reconcile.round.admitted)
+	if (reconcile_work(&port->reconcile)->decision.differences ||
+	    reconcile_work(&port->reconcile)->round.admitted)
 		port_update(port, CAUSE_READBACK, now);
 }
 
@@ -320,7 +328,8 @@ void port_set_lost_routes(struct port *port, const char *line)
 
 void port_set_sibling(struct port *port, struct sibling sibling)
 {
-	port->sibling = sibling;
+	free(port->sibling);
+	port->sibling = copy_block(&sibling, sizeof(sibling));
 	port_touch(port, CAUSE_TIMER);
 }
 

@@ -10,6 +10,7 @@
 #include "core/findings/faults.h"
 #include "core/findings/view.h"
 #include "core/saved_state.h"
+#include "util/pool.h"
 
 struct port;
 
@@ -23,6 +24,7 @@ struct port_setup {
 	const struct nic_state *nic;	 /* NULL if there is none */
 	const struct saved_state *saved; /* NULL if nothing is remembered */
 	const struct faults *faults;	 /* that an earlier port on this NIC had raised, or NULL */
+	struct pool *pool; /* in which ports share what they have in common, or NULL */
 	struct observer observer;
 	bool own_recording;	      /* in which CEE's acknowledgements were meant for us */
 	bool simulated, recorded_use; /* see struct endpoint */

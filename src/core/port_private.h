@@ -24,9 +24,10 @@ struct port {
 	struct link_info link;
 	const struct driver *driver;
 	struct local_system system;
-	struct port_policy policy;
+	struct pool *pool;
+	const struct port_policy *policy; /* held in the pool */
 	struct observer observer;
-	struct sibling sibling;
+	struct sibling *sibling;    /* NULL until it has been told of one */
 	struct parent_port *parent; /* NULL unless it is a VF */
 	char *restore_routes;
 	bool simulated, recorded_use;

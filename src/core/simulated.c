@@ -27,7 +27,8 @@ void port_see_pause(struct port *port, uint8_t priorities)
 
 void port_expect_bounce(struct port *port, msec_t now)
 {
-	bounces_expect(&port->reconcile.bounces, now + 1);
+	if (port->reconcile.work)
+		bounces_expect(&port->reconcile.work->bounces, now + 1);
 }
 
 void port_recall_use(struct port *port, const struct use *use, msec_t now)
@@ -71,15 +72,14 @@ struct port *port_preview(const struct port *port, const struct port_policy *pol
 	struct port *copy;
 
 	saved.reconcile.writing = false;
-	copy = port_new(&(struct port_setup){ .link = &port->link,
-					      .policy = &port->policy,
-					      .host = port->system.host,
-					      .nic = link_has_nic(&port->link)
-							     ? &port->reconcile.nic
-							     : NULL,
-					      .saved = &saved,
-					      .simulated = true },
-			now);
+	copy = port_new(
+		&(struct port_setup){ .link = &port->link,
+				      .policy = port->policy,
+				      .host = port->system.host,
+				      .nic = link_has_nic(&port->link) ? port->reconcile.nic : NULL,
+				      .saved = &saved,
+				      .simulated = true },
+		now);
 	copy->speed = port->speed;
 	if (port->parent)
 		port_set_parent(copy, port->parent, now);

@@ -6,8 +6,8 @@ struct endpoint port_endpoint(const struct port *port)
 	return (struct endpoint){
 		.link = &port->link,
 		.driver = port->driver,
-		.policy = &port->policy,
-		.nic = &port->reconcile.nic,
+		.policy = port->policy,
+		.nic = port->reconcile.nic,
 		.parent = port->parent,
 		.speed = port->speed,
 		.up_since = port->up_since,
@@ -19,6 +19,7 @@ struct endpoint port_endpoint(const struct port *port)
 
 struct port_view port_view(const struct port *port)
 {
+	static const struct sibling no_sibling;
 	const struct endpoint self = port_endpoint(port);
 
 	return (struct port_view){
@@ -31,7 +32,7 @@ struct port_view port_view(const struct port *port)
 		.symptoms = &port->symptoms,
 		.faults = &port->faults.raised,
 		.counters = port->counters,
-		.sibling = &port->sibling,
+		.sibling = port->sibling ? port->sibling : &no_sibling,
 		.restore_routes = port->restore_routes,
 		.transmitting = port->tx.running,
 		.errors = port->findings.errors,
@@ -49,8 +50,7 @@ struct reconcile_inputs port_reconcile_inputs(const struct port *port, enum caus
 		.frame_size = peer_frame_size(&port->peer, &port->neighbors),
 		.carries_roce = roce_is_carried(&self, &port->negotiation.oper.app,
 						&port->peer.offer.values.app),
-		.accepts_oversize =
-			policy_treats(&port->policy, FINDING_MTU_MISMATCH, TREAT_IGNORE),
+		.accepts_oversize = policy_treats(port->policy, FINDING_MTU_MISMATCH, TREAT_IGNORE),
 	};
 }
 
@@ -59,14 +59,14 @@ static bool may_transmit(const struct port *port)
 {
 	const struct endpoint self = port_endpoint(port);
 
-	return policy_transmits(&port->policy) && !endpoint_firmware_owned(&self) &&
+	return policy_transmits(port->policy) && !endpoint_firmware_owned(&self) &&
 	       !port->simulated && !port->parent;
 }
 
 void port_update_speaking(struct port *port, msec_t now)
 {
 	const struct endpoint self = port_endpoint(port);
-	bool speaking = !policy_read_only(&port->policy) && !endpoint_firmware_owned(&self);
+	bool speaking = !policy_read_only(port->policy) && !endpoint_firmware_owned(&self);
 
 	if (speaking && !port->speaking) {
 		negotiation_begin(&port->negotiation, &self, now);
@@ -98,7 +98,8 @@ static void update_cee(struct port *port)
 	struct cee_inputs in = { port_endpoint(port), &port->peer, &port->negotiation };
 
 	for_each_feature(f)
-		in.write_failed[f] = port->reconcile.errors.write[item_of_feature(f)];
+		in.write_failed[f] =
+			reconcile_work(&port->reconcile)->errors.write[item_of_feature(f)];
 	cee_update(&port->cee, &in);
 }
 
@@ -106,11 +107,12 @@ static bool update_negotiation(struct port *port, enum cause cause, msec_t now)
 {
 	const struct endpoint self = port_endpoint(port);
 	/* Such a port sends nothing that a CEE peer could acknowledge. */
-	bool acknowledged = link_lacks_dcb(&port->link) || !port->policy.transmit ||
+	bool acknowledged = link_lacks_dcb(&port->link) || !port->policy->transmit ||
 			    cee_acknowledged(&port->cee, &self);
-	const struct negotiation_inputs in = { self, &port->peer, port_events(port, cause),
-					       acknowledged,
-					       bounces_stopped(&port->reconcile.bounces, now) };
+	const struct negotiation_inputs in = {
+		self, &port->peer, port_events(port, cause), acknowledged,
+		bounces_stopped(&reconcile_work(&port->reconcile)->bounces, now)
+	};
 
 	return negotiate(&port->negotiation, &in, now);
 }
@@ -118,9 +120,11 @@ static bool update_negotiation(struct port *port, enum cause cause, msec_t now)
 static void update_nic(struct port *port, enum cause cause, bool changed, msec_t now)
 {
 	const struct reconcile_inputs in = port_reconcile_inputs(port, cause);
+	struct endpoint self;
 
 	reconcile_update(&port->reconcile, &in, changed, now);
-	symptoms_compare_pfc(&port->symptoms, &in.self, &port->peer, now);
+	self = port_endpoint(port);
+	symptoms_compare_pfc(&port->symptoms, &self, &port->peer, now);
 }
 
 static void decide(struct port *port, enum cause cause, struct peer_news news, msec_t now)
@@ -141,7 +145,9 @@ static void decide(struct port *port, enum cause cause, struct peer_news news, m
 	 */
 	update_cee(port);
 	changed = update_negotiation(port, cause, now);
-	update_nic(port, cause, changed || (news.offer_changed && port->reconcile.pace.paid_due),
+	update_nic(port, cause,
+		   changed ||
+			   (news.offer_changed && reconcile_work(&port->reconcile)->pace.paid_due),
 		   now);
 	update_cee(port);
 }
@@ -158,8 +164,8 @@ static void finish_update(struct port *port, enum cause cause, msec_t now)
 
 void port_update(struct port *port, enum cause cause, msec_t now)
 {
-	if (port->reconcile.nic.speed)
-		port->speed = port->reconcile.nic.speed;
+	if (port->reconcile.nic->speed)
+		port->speed = port->reconcile.nic->speed;
 	port_update_speaking(port, now);
 	decide(port, cause, update_peer(port, cause, now), now);
 	finish_update(port, cause, now);

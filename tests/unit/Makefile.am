@@ -21,6 +21,7 @@ UNIT_TESTS = \
 	tests/unit/core/reconcile/test_properties \
 	tests/unit/core/reconcile/test_use \
 	tests/unit/core/test_restart \
+	tests/unit/core/test_sharing \
 	tests/unit/core/test_simulation \
 	tests/unit/dcbxd/common/test_access \
 	tests/unit/dcbxd/engine/test_sandbox \

@@ -60,6 +60,29 @@ bool nic_identical(const struct nic_state *a, const struct nic_state *b)
 	return true;
 }
 
+static bool equal_in_pool(const void *a, const void *b)
+{
+	return nic_identical(a, b);
+}
+
+static void copy_to_pool(void *to, const void *from)
+{
+	nic_copy(to, from);
+}
+
+static void clear_in_pool(void *state)
+{
+	nic_clear(state);
+}
+
+const struct nic_state *nic_hold(struct pool *pool, const struct nic_state *state)
+{
+	static const struct pooled_type type = { sizeof(*state), equal_in_pool, copy_to_pool,
+						 clear_in_pool };
+
+	return pool_hold(pool, &type, state);
+}
+
 unsigned nic_class_limit(const struct nic_state *state)
 {
 	return state->ets_cap > 0 && state->ets_cap < CLASS_COUNT ? state->ets_cap : CLASS_COUNT;

@@ -5,6 +5,7 @@
 #include "core/model/items.h"
 #include "core/model/lookup.h"
 #include "core/model/survey.h"
+#include "util/pool.h"
 
 /* dcbnl's DCB_CAP_DCBX_* bits. */
 enum { MODE_HOST = 0x01, MODE_FIRMWARE = 0x02, MODE_CEE = 0x04, MODE_IEEE = 0x08 };
@@ -262,6 +263,8 @@ void nic_clear(struct nic_state *state);
 /* Whether the two have the same configuration, and whether they are alike in every field. */
 bool nic_equal(const struct nic_state *a, const struct nic_state *b);
 bool nic_identical(const struct nic_state *a, const struct nic_state *b);
+/* As pool_hold(). */
+const struct nic_state *nic_hold(struct pool *pool, const struct nic_state *state);
 unsigned nic_class_limit(const struct nic_state *state);
 
 /* Whether it has an RDMA device that speaks RoCE, as opposed to iWARP. */

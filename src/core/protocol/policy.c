@@ -67,3 +67,26 @@ void policy_clear(struct port_policy *policy)
 {
 	values_clear(&policy->local);
 }
+
+static bool equal_in_pool(const void *a, const void *b)
+{
+	return policy_equal(a, b);
+}
+
+static void copy_to_pool(void *to, const void *from)
+{
+	policy_copy(to, from);
+}
+
+static void clear_in_pool(void *policy)
+{
+	policy_clear(policy);
+}
+
+const struct port_policy *policy_hold(struct pool *pool, const struct port_policy *policy)
+{
+	static const struct pooled_type type = { sizeof(*policy), equal_in_pool, copy_to_pool,
+						 clear_in_pool };
+
+	return pool_hold(pool, &type, policy);
+}

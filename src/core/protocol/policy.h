@@ -5,6 +5,7 @@
 #include "core/model/nic_state.h"
 #include "core/model/troubles.h"
 #include "core/protocol/finding_id.h"
+#include "util/pool.h"
 #include "util/time.h"
 #include "wire/lldpdu.h"
 
@@ -151,5 +152,7 @@ struct port_policy policy_default(void);
 void policy_copy(struct port_policy *to, const struct port_policy *from);
 bool policy_equal(const struct port_policy *a, const struct port_policy *b);
 void policy_clear(struct port_policy *policy);
+/* As pool_hold(). */
+const struct port_policy *policy_hold(struct pool *pool, const struct port_policy *policy);
 
 #endif

@@ -12,13 +12,16 @@
 #define ROLLBACK_SETTLING SECONDS(1)
 #define SURVEY_REUSE SECONDS(1)
 
-void reconcile_init(struct reconcile *r, const struct nic_state *nic)
+void reconcile_init(struct reconcile *r, const struct nic_state *nic, struct pool *pool)
 {
-	*r = (struct reconcile){ .headroom_unknown = true };
-	if (!nic)
+	*r = (struct reconcile){ .pool = pool, .headroom_unknown = true };
+	if (!nic) {
+		r->nic = nic_hold(pool, &(struct nic_state){ 0 });
 		return;
-	nic_copy(&r->nic, nic);
-	r->commitment = allocate(sizeof(*r->commitment));
+	}
+	r->work = allocate(sizeof(*r->work));
+	r->nic = &r->work->reading;
+	nic_copy(&r->work->reading, nic);
 }
 
 static void forget_way_back(struct reconcile *r)
@@ -33,41 +36,50 @@ void reconcile_keep_way_back(struct reconcile *r)
 {
 	if (!r->way_back)
 		r->way_back = allocate(sizeof(*r->way_back));
-	way_back_note_reading(r->way_back, &r->nic, r->roce);
+	way_back_note_reading(r->way_back, r->nic, r->roce);
+}
+
+static void free_work(struct nic_work *work)
+{
+	nic_clear(&work->reading);
+	ledger_clear(&work->ledger);
+	commitment_clear(&work->commitment);
+	round_clear(&work->round);
+	free(work->errors.reason);
+	free(work);
 }
 
 void reconcile_clear(struct reconcile *r)
 {
-	if (r->commitment)
-		commitment_clear(r->commitment);
-	free(r->commitment);
+	if (r->work)
+		free_work(r->work);
+	else
+		pool_release(r->nic);
 	forget_way_back(r);
-	ledger_clear(&r->ledger);
 	use_clear(&r->use);
-	round_clear(&r->round);
-	nic_clear(&r->nic);
-	free(r->errors.reason);
 }
 
 /* A port with PFC or a default route waits long enough for a switch that speaks every 30 s. */
 static void listen_for_neighbor(struct reconcile *r, msec_t now)
 {
-	bool valuable = r->nic.values.pfc || routes_have_default(&r->nic.routes);
+	bool valuable = r->nic->values.pfc || routes_have_default(&r->nic->routes);
 
 	r->listen_until = now + (valuable ? START_WAIT_LONG : START_WAIT);
 }
 
 void reconcile_start(struct reconcile *r, const struct endpoint *self, msec_t now)
 {
-	r->roce = roce_locate(self->policy, &r->nic.values.app, r->nic.values.pfc);
-	r->read_at = now + (values_any(&r->nic.values) ? READ_INTERVAL : SECONDS(1));
+	r->roce = roce_locate(self->policy, &r->nic->values.app, r->nic->values.pfc);
+	r->cause = CAUSE_START;
+	if (!r->work)
+		return;
+	r->read_at = now + (values_any(&r->nic->values) ? READ_INTERVAL : SECONDS(1));
 	if (endpoint_firmware_owned(self))
 		r->read_at = now + READ_INTERVAL_FIRMWARE;
-	r->cause = CAUSE_START;
 	r->reported =
-		endpoint_firmware_owned(self) ? 0 : nic_items_shown(&r->nic) & items_that_stay();
+		endpoint_firmware_owned(self) ? 0 : nic_items_shown(r->nic) & items_that_stay();
 	listen_for_neighbor(r, now);
-	pace_free_round(&r->pace, now);
+	pace_free_round(&r->work->pace, now);
 }
 
 bool reconcile_frame_size_is_news(const struct reconcile *r, const struct endpoint *self,
@@ -95,10 +107,11 @@ static void follow_neighbors(struct reconcile *r, const struct reconcile_inputs 
  */
 static void follow_window(struct reconcile *r, const struct endpoint *self, msec_t now)
 {
-	bool lossy = !r->nic.values.pfc && values_any(&r->nic.values) && endpoint_goes_by_pfc(self);
-	bool moving = r->commitment->change[GROUP_ROCE].stage == STAGE_BEGUN;
+	bool lossy =
+		!r->nic->values.pfc && values_any(&r->nic->values) && endpoint_goes_by_pfc(self);
+	bool moving = r->work->commitment.change[GROUP_ROCE].stage == STAGE_BEGUN;
 
-	if ((!self->link->up && !r->bounces.lost_by_us) || (lossy && !moving))
+	if ((!self->link->up && !r->work->bounces.lost_by_us) || (lossy && !moving))
 		r->window_until = NEVER;
 	else if (r->window_until == NEVER && !lossy)
 		r->window_until = now + FIRST_OFFER_TIME;
@@ -106,78 +119,82 @@ static void follow_window(struct reconcile *r, const struct endpoint *self, msec
 
 static void doubt_headroom(struct reconcile *r, const struct endpoint *self)
 {
-	if (!r->headroom_unknown || policy_read_only(self->policy) || !values_any(&r->nic.values))
+	if (!r->headroom_unknown || policy_read_only(self->policy) || !values_any(&r->nic->values))
 		return;
 	r->headroom_unknown = false;
-	if (self->driver->headroom && buffer_mode_of(self) != BUFFERS_KEEP && r->nic.values.pfc)
-		r->ledger.stale |= ITEM_BIT(ITEM_HEADROOM);
+	if (self->driver->headroom && buffer_mode_of(self) != BUFFERS_KEEP && r->nic->values.pfc)
+		r->work->ledger.stale |= ITEM_BIT(ITEM_HEADROOM);
 }
 
 /* A port without a NIC has a stand-in for one, which takes the values in force at once. */
 static void mirror(struct reconcile *r, const struct reconcile_inputs *in)
 {
 	const struct dcb_values *oper = &in->negotiation->oper;
+	const struct nic_state *former = r->nic;
+	struct nic_state taken = { 0 };
 
 	r->roce = in->negotiation->roce;
-	for_each_feature(f) {
-		if (oper->has[f])
-			values_take(&r->nic.values, oper, f);
+	for_each_feature(f)
+		values_take(&taken.values, oper->has[f] ? oper : &former->values, f);
+	if (!values_equal(&taken.values, &former->values)) {
+		r->nic = nic_hold(r->pool, &taken);
+		pool_release(former);
 	}
-	pace_idle(&r->pace);
+	nic_clear(&taken);
 }
 
 /* An item that the driver has undone again and again is retried like one that has failed. */
 void reconcile_end_round(struct reconcile *r, msec_t now)
 {
-	struct round *round = &r->round;
+	struct round *round = &r->work->round;
 	bool complete = round->admitted && !round->overtaken;
 	bool unfinished =
-		round->failed || r->errors.read ||
-		(complete && (round->skipped & r->decision.differences ||
-			      (!round->write_count && r->decision.ready & ~round->withheld)));
+		round->failed || r->work->errors.read ||
+		(complete && (round->skipped & r->work->decision.differences ||
+			      (!round->write_count && r->work->decision.ready & ~round->withheld)));
 
 	for_each_item(item) {
 		if (complete && round->written & ~round->failed & ~round->skipped & ITEM_BIT(item))
-			r->errors.write[item] = 0;
+			r->work->errors.write[item] = 0;
 	}
 	if (unfinished || (round->write_count && complete))
-		pace_end_round(&r->pace, unfinished, now);
+		pace_end_round(&r->work->pace, unfinished, now);
 	round_clear(round);
 	r->save_urgent = true;
 }
 
 void reconcile_drop_round(struct reconcile *r, msec_t now)
 {
-	r->round.overtaken = r->round.phase != ROUND_NONE;
-	if (r->round.overtaken && r->round.phase != ROUND_WRITING)
+	r->work->round.overtaken = r->work->round.phase != ROUND_NONE;
+	if (r->work->round.overtaken && r->work->round.phase != ROUND_WRITING)
 		reconcile_end_round(r, now);
 }
 
 void reconcile_overtake(struct reconcile *r, const struct reconcile_inputs *in, msec_t now)
 {
-	bool interrupted = r->round.phase != ROUND_NONE;
+	bool interrupted = r->work->round.phase != ROUND_NONE;
 
-	if (!pace_is_due(&r->pace) && !interrupted)
+	if (!pace_is_due(&r->work->pace) && !interrupted)
 		r->cause = (uint8_t)in->events.cause;
 	reconcile_drop_round(r, now);
-	pace_change(&r->pace, now);
-	bounces_prolong_stop(&r->bounces, now);
+	pace_change(&r->work->pace, now);
+	bounces_prolong_stop(&r->work->bounces, now);
 	/* The rate limit must not leave a change half made. */
-	if (interrupted && commitment_items_at(r->commitment, STAGE_BEGUN))
-		pace_free_round(&r->pace, now + DEBOUNCE_TIME);
+	if (interrupted && commitment_items_at(&r->work->commitment, STAGE_BEGUN))
+		pace_free_round(&r->work->pace, now + DEBOUNCE_TIME);
 }
 
 /* Ends a round that may write no more, and withdraws a write that may no longer go. */
 static void check_round(struct reconcile *r, const struct reconcile_inputs *in, msec_t now)
 {
-	struct round *round = &r->round;
+	struct round *round = &r->work->round;
 	struct nic_write next;
 
 	if (round->phase == ROUND_WRITING)
 		round->overtaken |= !reconcile_may_write(r, in, &round->write, now);
 	if (round->phase != ROUND_READY ||
 	    (!round->overtaken &&
-	     (round->admitted ? reconcile_next_write(r, in, &next, now) : r->decision.ready)))
+	     (round->admitted ? reconcile_next_write(r, in, &next, now) : r->work->decision.ready)))
 		return;
 	reconcile_end_round(r, now);
 	reconcile_review(r, in, now);
@@ -196,39 +213,39 @@ static bool only_waits(const struct decision *decision)
 
 static msec_t round_due(const struct reconcile *r)
 {
-	return only_waits(&r->decision) ? NEVER : pace_round_due(&r->pace);
+	return only_waits(&r->work->decision) ? NEVER : pace_round_due(&r->work->pace);
 }
 
 static void schedule(struct reconcile *r, const struct reconcile_inputs *in, msec_t now)
 {
 	bool at_rest = !negotiation_has_reason(in->negotiation, REASON_WAITING) &&
-		       !r->decision.differences;
+		       !r->work->decision.differences;
 
-	if (decision_held(&r->decision) & r->decision.differences)
+	if (decision_held(&r->work->decision) & r->work->decision.differences)
 		r->held_since = r->held_since ? r->held_since : later(now, 1);
 	else if (at_rest || policy_read_only(in->self.policy))
 		r->held_since = 0;
-	if (r->round.phase != ROUND_NONE)
+	if (r->work->round.phase != ROUND_NONE)
 		return;
-	ledger_follow(&r->ledger, &r->nic);
+	ledger_follow(&r->work->ledger, r->nic);
 	if (at_rest && now >= r->window_until && in->self.speaking)
-		bounces_end_setup(&r->bounces, true);
-	if (only_waits(&r->decision))
+		bounces_end_setup(&r->work->bounces, true);
+	if (only_waits(&r->work->decision))
 		return;
-	if (!r->decision.ready) {
-		pace_idle(&r->pace);
-	} else if (!pace_is_due(&r->pace)) {
+	if (!r->work->decision.ready) {
+		pace_idle(&r->work->pace);
+	} else if (!pace_is_due(&r->work->pace)) {
 		r->cause = (uint8_t)in->events.cause;
-		pace_free_round(&r->pace, now);
+		pace_free_round(&r->work->pace, now);
 	}
 }
 
 /* A bounce, or the bond's other member, may still give a rollback more to do. */
 static void follow_rollback(struct reconcile *r, const struct reconcile_inputs *in, msec_t now)
 {
-	bool at_rest = r->hands == HANDS_ROLLING_BACK && r->round.phase == ROUND_NONE &&
-		       !r->decision.differences && !r->bounces.link_down &&
-		       !r->bounces.expected_until && !r->errors.read;
+	bool at_rest = r->hands == HANDS_ROLLING_BACK && r->work->round.phase == ROUND_NONE &&
+		       !r->work->decision.differences && !r->work->bounces.link_down &&
+		       !r->work->bounces.expected_until && !r->work->errors.read;
 
 	if (!at_rest || !r->rolled_back_at)
 		r->rolled_back_at = at_rest ? now + ROLLBACK_SETTLING : 0;
@@ -249,7 +266,7 @@ void reconcile_update(struct reconcile *r, const struct reconcile_inputs *in, bo
 {
 	bool by_operator = in->events.cause == CAUSE_START || in->events.cause == CAUSE_RELOAD;
 
-	if (!r->commitment) {
+	if (!r->work) {
 		mirror(r, in);
 		return;
 	}
@@ -257,7 +274,7 @@ void reconcile_update(struct reconcile *r, const struct reconcile_inputs *in, bo
 		reconcile_drop_round(r, now);
 	else if (changed)
 		reconcile_overtake(r, in, now);
-	bounces_pass_time(&r->bounces, r->round.phase == ROUND_WRITING, now);
+	bounces_pass_time(&r->work->bounces, r->work->round.phase == ROUND_WRITING, now);
 	follow_neighbors(r, in, now);
 	follow_window(r, &in->self, now);
 	doubt_headroom(r, &in->self);
@@ -265,8 +282,8 @@ void reconcile_update(struct reconcile *r, const struct reconcile_inputs *in, bo
 	check_round(r, in, now);
 	follow_rollback(r, in, now);
 	for_each_item(item) {
-		if (!((r->decision.differences | r->decision.ready) & ITEM_BIT(item)))
-			r->errors.write[item] = 0;
+		if (!((r->work->decision.differences | r->work->decision.ready) & ITEM_BIT(item)))
+			r->work->errors.write[item] = 0;
 	}
 	schedule(r, in, now);
 }
@@ -274,13 +291,16 @@ void reconcile_update(struct reconcile *r, const struct reconcile_inputs *in, bo
 /* A round begins with a reading of the NIC, and with a survey unless all of it is harmless. */
 void reconcile_poll(struct reconcile *r, const struct endpoint *self, msec_t now)
 {
-	struct round *round = &r->round;
+	struct round *round;
 
+	if (!r->work)
+		return;
+	round = &r->work->round;
 	if (round->phase == ROUND_NONE && now >= round_due(r)) {
-		pace_start_round(&r->pace, now);
+		pace_start_round(&r->work->pace, now);
 		round->phase = ROUND_READING;
 		r->read_at = now;
-		r->survey_due = decision_needs_survey(&r->decision);
+		r->survey_due = decision_needs_survey(&r->work->decision);
 		if (r->survey_due && self->recorded_use && r->use.surveyed_at < now)
 			round->ready_at = now + RECORDED_SURVEY_WAIT;
 	}
@@ -291,10 +311,12 @@ void reconcile_poll(struct reconcile *r, const struct endpoint *self, msec_t now
 /* After a new policy or `dcbctl apply`, the limits are lifted and a round goes at once. */
 static void start_afresh(struct reconcile *r, const struct reconcile_inputs *in, msec_t now)
 {
+	if (!r->work)
+		return;
 	reconcile_drop_round(r, now);
-	pace_reset(&r->pace);
-	pace_free_round(&r->pace, now);
-	bounces_lift_limit(&r->bounces);
+	pace_reset(&r->work->pace);
+	pace_free_round(&r->work->pace, now);
+	bounces_lift_limit(&r->work->bounces);
 	r->cause = (uint8_t)in->events.cause;
 	r->reported = 0;
 }
@@ -302,17 +324,19 @@ static void start_afresh(struct reconcile *r, const struct reconcile_inputs *in,
 void reconcile_reload(struct reconcile *r, const struct reconcile_inputs *in, bool policy_changed,
 		      msec_t now)
 {
+	if (!r->work)
+		return;
 	r->read_at = now;
 	/* A reload of the same policy lifts no limit. It only retries failed writes. */
 	if (!policy_changed) {
-		if (r->pace.failures)
-			pace_free_round(&r->pace, now);
+		if (r->work->pace.failures)
+			pace_free_round(&r->work->pace, now);
 		return;
 	}
 	start_afresh(r, in, now);
 	r->drifted = 0;
-	app_set_clear(&r->ledger.rejected);
-	bounces_end_setup(&r->bounces, false);
+	app_set_clear(&r->work->ledger.rejected);
+	bounces_end_setup(&r->work->bounces, false);
 	/* A record of the port's own buffers, as `export conf` prints it, must cause no write. */
 	r->headroom_unknown &= in->self.policy->buffer_mode != BUFFERS_BY_HAND;
 	/* The window is meant for the switch's first offer, so a new policy closes it. */
@@ -327,19 +351,21 @@ void reconcile_apply(struct reconcile *r, const struct reconcile_inputs *in, mse
 	struct goal wanted;
 	struct plan plan;
 
-	app_set_clear(&r->ledger.rejected);
+	if (!r->work)
+		return;
+	app_set_clear(&r->work->ledger.rejected);
 	start_afresh(r, in, now);
-	if (!r->commitment || policy_read_only(in->self.policy) || hands_are_off(r->hands))
+	if (policy_read_only(in->self.policy) || hands_are_off(r->hands))
 		return;
 	conditions = reconcile_conditions(r, in, now);
 	wanted = reconcile_wanted(r, in);
 	plan = plan_make(nic, &wanted);
-	commitment_redirect(r->commitment,
-			    plan.items & goal_disagreement(&r->commitment->goal, &wanted));
-	commitment_admit(r->commitment, &wanted, nic, ALL_ITEMS, plan.items);
+	commitment_redirect(&r->work->commitment,
+			    plan.items & goal_disagreement(&r->work->commitment.goal, &wanted));
+	commitment_admit(&r->work->commitment, &wanted, nic, ALL_ITEMS, plan.items);
 	for_each_group(group) {
 		if (plan.items & group_items(group))
-			commitment_force(r->commitment, group,
+			commitment_force(&r->work->commitment, group,
 					 gate_judge(&conditions,
 						    (struct proposal){ plan.harm[group], true }),
 					 now);
@@ -372,8 +398,8 @@ void reconcile_set_hands(struct reconcile *r, const struct reconcile_inputs *in,
 		   "%s", deeds[hands]);
 	if (!hands_are_off(hands))
 		start_afresh(r, in, now);
-	if (r->commitment && hands_are_off(r->hands) && !r->round.admitted)
-		commitment_clear(r->commitment);
+	if (r->work && hands_are_off(r->hands) && !r->work->round.admitted)
+		commitment_clear(&r->work->commitment);
 	r->hands = (uint8_t)hands;
 	r->drifted = 0;
 	r->read_at = now;
@@ -382,8 +408,10 @@ void reconcile_set_hands(struct reconcile *r, const struct reconcile_inputs *in,
 
 void reconcile_hurry(struct reconcile *r, msec_t now)
 {
-	pace_hurry(&r->pace, now);
-	r->round.ready_at = 0;
+	if (!r->work)
+		return;
+	pace_hurry(&r->work->pace, now);
+	r->work->round.ready_at = 0;
 }
 
 bool reconcile_take_save_request(struct reconcile *r)
@@ -400,7 +428,9 @@ static msec_t survey_due(const struct reconcile *r, const struct endpoint *self)
 		return NEVER;
 	if (r->survey_due)
 		return 0;
-	return decision_held(&r->decision) & r->decision.differences && !hands_are_off(r->hands)
+	return decision_held(&reconcile_work(r)->decision) &
+				       reconcile_work(r)->decision.differences &&
+			       !hands_are_off(r->hands)
 		       ? r->use.surveyed_at + SURVEY_INTERVAL
 		       : NEVER;
 }
@@ -417,8 +447,7 @@ bool reconcile_take_survey_request(struct reconcile *r, const struct endpoint *s
 /* Any local user may ask who uses the port, so a recent survey is used again. */
 bool reconcile_want_survey(struct reconcile *r, msec_t now)
 {
-	r->survey_due |=
-		r->commitment && !r->survey_asked && now >= r->use.surveyed_at + SURVEY_REUSE;
+	r->survey_due |= r->work && !r->survey_asked && now >= r->use.surveyed_at + SURVEY_REUSE;
 	return r->survey_due;
 }
 
@@ -431,41 +460,48 @@ void reconcile_take_survey(struct reconcile *r, const struct survey *survey, mse
 void reconcile_recall_use(struct reconcile *r, const struct use *use)
 {
 	use_copy(&r->use, use);
-	r->round.ready_at = 0;
+	if (r->work)
+		r->work->round.ready_at = 0;
 }
 
 bool reconcile_expects_bounce(const struct reconcile *r, msec_t now)
 {
-	return r->round.phase == ROUND_WRITING || bounces_expect_loss(&r->bounces, now);
+	return r->work && (r->work->round.phase == ROUND_WRITING ||
+			   bounces_expect_loss(&r->work->bounces, now));
 }
 
 void reconcile_link_down(struct reconcile *r, const struct endpoint *self, uint32_t losses,
 			 msec_t now)
 {
 	r->reset_suspected = true;
-	bounces_link_lost(&r->bounces, reconcile_expects_bounce(r, now), self->link->carrying);
-	if (!r->bounces.lost_by_us) {
+	if (!r->work)
+		return;
+	bounces_link_lost(&r->work->bounces, reconcile_expects_bounce(r, now),
+			  self->link->carrying);
+	if (!r->work->bounces.lost_by_us) {
 		r->window_until = NEVER;
 		/* Read now: while the link is down, putting values back hurts nobody. */
 		if (has_quirk(self->driver, QUIRK_LINK_LOSS_RESETS))
 			r->read_at = now;
-	} else if (r->round.phase == ROUND_WRITING) {
-		r->round.link_losses =
-			(uint8_t)smaller(r->round.link_losses + (uint64_t)losses, BOUNCE_LIMIT);
+	} else if (r->work->round.phase == ROUND_WRITING) {
+		r->work->round.link_losses = (uint8_t)smaller(
+			r->work->round.link_losses + (uint64_t)losses, BOUNCE_LIMIT);
 	} else {
-		r->ledger.interrupting |= bounces_suspects(&r->bounces, now);
-		r->stats.bounces++;
-		bounces_add(&r->bounces, false, now);
+		r->work->ledger.interrupting |= bounces_suspects(&r->work->bounces, now);
+		r->work->stats.bounces++;
+		bounces_add(&r->work->bounces, false, now);
 	}
 }
 
 void reconcile_link_up(struct reconcile *r, msec_t now)
 {
-	if (!r->bounces.link_down)
+	if (!r->work)
+		return;
+	if (!r->work->bounces.link_down)
 		listen_for_neighbor(r, now);
 	else if (r->listen_until)
 		r->listen_until = later(r->listen_until, now + LISTEN_AFTER_BOUNCE);
-	bounces_link_back(&r->bounces);
+	bounces_link_back(&r->work->bounces);
 	r->read_at = now;
 }
 
@@ -473,19 +509,19 @@ msec_t reconcile_deadline(const struct reconcile *r, const struct endpoint *self
 {
 	msec_t due = survey_due(r, self);
 
-	if (!r->commitment || r->round.phase == ROUND_WRITING)
+	if (!r->work || r->work->round.phase == ROUND_WRITING)
 		return NEVER;
 	if (!self->simulated)
 		due = earlier(due, r->read_at);
-	else if (r->round.phase == ROUND_READING)
-		due = r->round.ready_at;
-	return r->round.phase == ROUND_NONE ? earlier(due, round_due(r)) : due;
+	else if (r->work->round.phase == ROUND_READING)
+		due = r->work->round.ready_at;
+	return r->work->round.phase == ROUND_NONE ? earlier(due, round_due(r)) : due;
 }
 
 msec_t reconcile_update_at(const struct reconcile *r, const struct endpoint *self, msec_t now)
 {
-	const struct bounces *bounces = &r->bounces;
-	bool differs = r->decision.differences;
+	const struct bounces *bounces = &reconcile_work(r)->bounces;
+	bool differs = reconcile_work(r)->decision.differences;
 	const msec_t moments[] = {
 		r->window_until,
 		bounces->expected_until,
@@ -495,10 +531,10 @@ msec_t reconcile_update_at(const struct reconcile *r, const struct endpoint *sel
 		differs ? r->listen_until : 0,
 		differs ? r->use.idle_at : 0,
 		differs ? r->use.unsure_until : 0,
-		differs ? r->commitment->applied_until : 0,
+		differs ? r->work->commitment.applied_until : 0,
 		r->bond.busy_until,
 		r->rolled_back_at,
 	};
 
-	return r->commitment ? first_after(moments, COUNT_OF(moments), now) : NEVER;
+	return r->work ? first_after(moments, COUNT_OF(moments), now) : NEVER;
 }

@@ -15,21 +15,30 @@
 /* A switch that speaks every 30 s, or that loads its settings late, is heard within this time. */
 #define FIRST_OFFER_TIME SECONDS(35)
 
-struct reconcile {
-	struct nic_state nic; /* as last read; without a NIC, a stand-in that takes everything */
+/* What only a port with a NIC has. */
+struct nic_work {
+	struct nic_state reading;
 	struct ledger ledger;
-	struct use use;
-	struct commitment *commitment; /* NULL without a NIC */
-	struct way_back *way_back; /* NULL until a write, or one to another member of the bond */
+	struct commitment commitment;
 	struct decision decision;
 	struct round round;
 	struct pace pace;
 	struct bounces bounces;
-	struct bond_view bond;
 	struct nic_stats stats;
+	struct nic_errors errors;
+};
+
+struct reconcile {
+	struct nic_work *work; /* NULL without a NIC */
+	/* The last reading. Without a NIC, a stand-in from the pool, which each update may replace.
+	 */
+	const struct nic_state *nic;
+	struct pool *pool;
+	struct use use;
+	struct way_back *way_back; /* NULL until a write, or one to another member of the bond */
+	struct bond_view bond;
 	struct roce roce; /* where the NIC has RoCE, which lags while a move is pending */
 
-	struct nic_errors errors;
 	item_set reported; /* what every readback must go on showing */
 	uint8_t hands;	   /* enum hands */
 	uint8_t cause;	   /* enum cause: what called for the round that is due or under way */
@@ -59,6 +68,8 @@ struct reconcile_inputs {
 };
 
 /* review.c asks the planner and the gate. Its results borrow from the reconciler. */
+/* Without a NIC, this is work that has not begun. */
+const struct nic_work *reconcile_work(const struct reconcile *r);
 struct upkeep reconcile_upkeep(const struct reconcile *r, const struct endpoint *self);
 struct planning reconcile_planning(const struct reconcile *r, const struct endpoint *self);
 struct goal reconcile_wanted(const struct reconcile *r, const struct reconcile_inputs *in);
@@ -74,7 +85,7 @@ bool reconcile_may_write(const struct reconcile *r, const struct reconcile_input
 
 /* reconcile.c takes the inputs, and starts and ends the rounds of writes. */
 /* `nic` is the first reading, or NULL. Call reconcile_start() next. */
-void reconcile_init(struct reconcile *r, const struct nic_state *nic);
+void reconcile_init(struct reconcile *r, const struct nic_state *nic, struct pool *pool);
 void reconcile_start(struct reconcile *r, const struct endpoint *self, msec_t now);
 /* `changed`: the values in force or the peer's offer moved. */
 void reconcile_update(struct reconcile *r, const struct reconcile_inputs *in, bool changed,
@@ -121,7 +132,7 @@ void reconcile_clear(struct reconcile *r);
 /* Whether another tool has lately undone a write of ours. */
 static inline bool reconcile_contested(const struct reconcile *r, msec_t now)
 {
-	return r->stats.drifts && now < r->drifted_at + FIRST_OFFER_TIME;
+	return r->work && r->work->stats.drifts && now < r->drifted_at + FIRST_OFFER_TIME;
 }
 
 /* drift.c reads the NIC again. */

@@ -4,20 +4,22 @@
 /* The bond may take this long to notice that the link had gone, and so that it is not back. */
 #define BOND_MONITOR_TIME SECONDS(1)
 
-struct planning reconcile_planning(const struct reconcile *r, const struct endpoint *self)
+const struct nic_work *reconcile_work(const struct reconcile *r)
 {
-	return (struct planning){ .driver = self->driver,
-				  .have = &r->nic,
-				  .ledger = &r->ledger,
-				  .link_steady = self->link->up && !r->bounces.expected_until,
-				  .bond_mtu_differs = r->bond.mtu_differs };
+	static const struct nic_work none;
+
+	return r->work ? r->work : &none;
 }
 
-static const struct commitment *commitment_of(const struct reconcile *r)
+struct planning reconcile_planning(const struct reconcile *r, const struct endpoint *self)
 {
-	static const struct commitment none;
+	const struct nic_work *work = reconcile_work(r);
 
-	return r->commitment ? r->commitment : &none;
+	return (struct planning){ .driver = self->driver,
+				  .have = r->nic,
+				  .ledger = &work->ledger,
+				  .link_steady = self->link->up && !work->bounces.expected_until,
+				  .bond_mtu_differs = r->bond.mtu_differs };
 }
 
 static const struct way_back *rolling_back(const struct reconcile *r)
@@ -27,7 +29,7 @@ static const struct way_back *rolling_back(const struct reconcile *r)
 
 struct goal reconcile_wanted(const struct reconcile *r, const struct reconcile_inputs *in)
 {
-	const struct commitment *commitment = commitment_of(r);
+	const struct commitment *commitment = &reconcile_work(r)->commitment;
 
 	return goal_wanted(&(struct goal_inputs){
 		in->self, in->negotiation, &commitment->goal,
@@ -35,44 +37,45 @@ struct goal reconcile_wanted(const struct reconcile *r, const struct reconcile_i
 		reconcile_planning(r, &in->self), r->bond.places, rolling_back(r) });
 }
 
-static msec_t bond_waits_until(const struct reconcile *r, const struct endpoint *self)
+static msec_t bond_waits_until(const struct nic_work *work, const struct endpoint *self)
 {
-	msec_t until = r->bounces.recovering_until;
+	msec_t until = work->bounces.recovering_until;
 
-	if (r->round.claims_bond)
+	if (work->round.claims_bond)
 		return NEVER;
-	if (self->link->up && (self->link->carrying || !r->bounces.was_carrying))
+	if (self->link->up && (self->link->carrying || !work->bounces.was_carrying))
 		until = earlier(until, self->up_since + BOND_MONITOR_TIME);
-	return later(until, r->bounces.expected_until);
+	return later(until, work->bounces.expected_until);
 }
 
 struct upkeep reconcile_upkeep(const struct reconcile *r, const struct endpoint *self)
 {
-	const struct commitment *commitment = commitment_of(r);
+	const struct nic_work *work = reconcile_work(r);
+	const struct commitment *commitment = &work->commitment;
 
-	return (struct upkeep){ &r->ledger,
+	return (struct upkeep){ &work->ledger,
 				&r->use,
-				&r->decision,
+				&work->decision,
 				&commitment->goal,
-				&r->stats,
+				&work->stats,
 				&r->bond,
-				&r->errors,
+				&work->errors,
 				r->roce,
 				r->frame_size,
 				.way_back = rolling_back(r),
 				.hands = r->hands,
 				.has_written = r->way_back && r->way_back->written,
-				.in_round = r->round.phase != ROUND_NONE,
-				.reading = r->round.phase == ROUND_READING,
+				.in_round = work->round.phase != ROUND_NONE,
+				.reading = work->round.phase == ROUND_READING,
 				.admitted = commitment->change[GROUP_ROCE].stage != STAGE_NONE,
 				.moving = commitment->change[GROUP_ROCE].stage == STAGE_BEGUN,
-				.rate_limited = r->pace.starved,
-				.bounce_expected = r->bounces.expected_until,
-				.bouncing = r->bounces.link_down,
+				.rate_limited = work->pace.starved,
+				.bounce_expected = work->bounces.expected_until,
+				.bouncing = work->bounces.link_down,
 				.reset_suspected = r->reset_suspected,
 				.held_since = r->held_since,
-				.stopped_until = r->bounces.stopped_until,
-				.bond_waits_until = bond_waits_until(r, self),
+				.stopped_until = work->bounces.stopped_until,
+				.bond_waits_until = bond_waits_until(work, self),
 				.drifted_at = r->drifted_at,
 				.drifted = r->drifted };
 }
@@ -85,40 +88,40 @@ static bool is_limited(const struct reconcile *r, const struct reconcile_inputs 
 		       msec_t now)
 {
 	const struct dcb_values *oper = &in->negotiation->oper;
-	bool restores =
-		r->bounces.may_restore && !r->nic.values.pfc && oper->has[FEATURE_PFC] && oper->pfc;
+	bool restores = r->work->bounces.may_restore && !r->nic->values.pfc &&
+			oper->has[FEATURE_PFC] && oper->pfc;
 
-	return bounces_stopped(&r->bounces, now) &&
+	return bounces_stopped(&r->work->bounces, now) &&
 	       (reconcile_contested(r, now) || (link_live && !restores));
 }
 
 struct conditions reconcile_conditions(const struct reconcile *r, const struct reconcile_inputs *in,
 				       msec_t now)
 {
-	bool link_live = in->self.link->up || r->bounces.lost_by_us;
+	bool link_live = in->self.link->up || r->work->bounces.lost_by_us;
 	bool checks_mtu = link_live && !in->accepts_oversize && r->hands != HANDS_ROLLING_BACK;
 
 	return (struct conditions){ .disruptive = in->self.policy->disruptive,
 				    .use = use_state(&r->use, in->self.link->up, now),
 				    .link_up = in->self.link->up,
 				    .window_open = now < r->window_until,
-				    .routes = &r->nic.routes,
+				    .routes = &r->nic->routes,
 				    .mtu_max = checks_mtu ? r->frame_size : 0,
 				    .awaits_neighbor = checks_mtu && r->listen_until,
 				    .last_member = r->use.last_member && in->self.link->up,
 				    .bond_busy = now < r->bond.busy_until,
-				    .paused = hands_are_off(r->hands) && !r->round.admitted,
+				    .paused = hands_are_off(r->hands) && !r->work->round.admitted,
 				    .limited = is_limited(r, in, link_live, now) };
 }
 
 /* A guard that has come with a reload also binds what was committed before it. */
 static void vet_commitment(struct reconcile *r, const struct port_policy *policy)
 {
-	const struct dcb_values *values = &r->commitment->goal.want.values;
+	const struct dcb_values *values = &r->work->commitment.goal.want.values;
 
-	if (values->has[FEATURE_PFC] && values->pfc != r->nic.values.pfc &&
+	if (values->has[FEATURE_PFC] && values->pfc != r->nic->values.pfc &&
 	    objects(check_guards(policy, values->pfc)))
-		commitment_give_up(r->commitment, GROUP_ROCE);
+		commitment_give_up(&r->work->commitment, GROUP_ROCE);
 }
 
 /* A switch that is being changed may name RoCE's new priority before it makes that lossless. */
@@ -138,14 +141,14 @@ static bool move_meets(const struct reconcile *r, const struct endpoint *self, e
 {
 	return self->policy->disruptive != DISRUPTIVE_ALLOW &&
 	       use_state(&r->use, self->link->up, now) == use &&
-	       commitment_strands_jobs(r->commitment, reconcile_planning(r, self));
+	       commitment_strands_jobs(&r->work->commitment, reconcile_planning(r, self));
 }
 
 /* A change that is stopped halfway, as by a job that has just started, goes back if it can. */
 static void judge(struct reconcile *r, const struct reconcile_inputs *in, const struct goal *wanted,
 		  msec_t now)
 {
-	struct commitment *commitment = r->commitment;
+	struct commitment *commitment = &r->work->commitment;
 	bool moves = in->carries_roce && moves_roce(r, wanted);
 	struct decision_inputs question = { commitment,
 					    wanted,
@@ -158,32 +161,32 @@ static void judge(struct reconcile *r, const struct reconcile_inputs *in, const 
 	commitment_follow(commitment, wanted, question.nic);
 	if (!rolling_back(r))
 		vet_commitment(r, in->self.policy);
-	question.frozen = r->pace.starved ? commitment_items_at(commitment, STAGE_BEGUN) : 0;
-	r->decision = decision_make(&question);
-	if ((r->decision.stuck & group_items(GROUP_ROCE) ||
+	question.frozen = r->work->pace.starved ? commitment_items_at(commitment, STAGE_BEGUN) : 0;
+	r->work->decision = decision_make(&question);
+	if ((r->work->decision.stuck & group_items(GROUP_ROCE) ||
 	     move_meets(r, &in->self, USE_BUSY, now)) &&
 	    commitment_can_retreat(commitment, question.nic)) {
 		commitment_retreat(commitment);
-		r->decision = decision_make(&question);
+		r->work->decision = decision_make(&question);
 	}
 }
 
 /* RoCE's place follows a goal once the items that define that place are written. */
 static void locate_roce(struct reconcile *r, const struct reconcile_inputs *in)
 {
-	const struct goal *committed = &r->commitment->goal;
+	const struct goal *committed = &r->work->commitment.goal;
 	item_set place = link_lacks_dcb(in->self.link)
 				 ? ITEM_BIT(ITEM_TOS) | ITEM_BIT(ITEM_FUNCTION_TOS)
 				 : ITEM_BIT(ITEM_PFC) | ITEM_BIT(ITEM_APP);
 
-	if (r->commitment->change[GROUP_ROCE].stage == STAGE_BEGUN &&
+	if (r->work->commitment.change[GROUP_ROCE].stage == STAGE_BEGUN &&
 	    committed->want.values.has[FEATURE_APP] &&
 	    !(plan_differences(reconcile_planning(r, &in->self), &committed->want) & place))
 		r->roce = committed->roce;
 	if (r->hands != HANDS_ON && !link_lacks_dcb(in->self.link) &&
-	    (rolling_back(r) || r->decision.differences & place))
-		r->roce = roce_locate(in->self.policy, &r->nic.values.app, r->nic.values.pfc);
-	else if (!(r->decision.differences & place) &&
+	    (rolling_back(r) || r->work->decision.differences & place))
+		r->roce = roce_locate(in->self.policy, &r->nic->values.app, r->nic->values.pfc);
+	else if (!(r->work->decision.differences & place) &&
 		 (in->negotiation->oper.has[FEATURE_APP] || in->self.parent))
 		r->roce = in->negotiation->roce;
 }
@@ -193,15 +196,15 @@ void reconcile_review(struct reconcile *r, const struct reconcile_inputs *in, ms
 	struct goal wanted = reconcile_wanted(r, in);
 
 	app_set_unshare(&wanted.want.values.app);
-	commitment_pass_time(r->commitment, now);
-	if (hands_are_off(r->hands) && !r->round.admitted)
-		commitment_clear(r->commitment);
+	commitment_pass_time(&r->work->commitment, now);
+	if (hands_are_off(r->hands) && !r->work->round.admitted)
+		commitment_clear(&r->work->commitment);
 	if (policy_read_only(in->self.policy)) {
-		commitment_clear(r->commitment);
-		r->decision = (struct decision){ .withheld = ALL_ITEMS };
+		commitment_clear(&r->work->commitment);
+		r->work->decision = (struct decision){ .withheld = ALL_ITEMS };
 	}
-	if (policy_read_only(in->self.policy) || r->round.admitted)
-		r->decision.differences =
+	if (policy_read_only(in->self.policy) || r->work->round.admitted)
+		r->work->decision.differences =
 			plan_differences(reconcile_planning(r, &in->self), &wanted.want);
 	else
 		judge(r, in, &wanted, now);
@@ -213,11 +216,12 @@ void reconcile_review(struct reconcile *r, const struct reconcile_inputs *in, ms
 static struct proposal proposal_for(const struct reconcile *r, const struct nic_write *write)
 {
 	enum group group = item_group(write->item);
-	const struct progress *change = &r->commitment->change[group];
+	const struct progress *change = &r->work->commitment.change[group];
 
-	return (struct proposal){ harm_sum(harm_of_write(write, &r->nic), r->decision.harm[group]),
+	return (struct proposal){ harm_sum(harm_of_write(write, r->nic),
+					   r->work->decision.harm[group]),
 				  change->stage == STAGE_ADMITTED &&
-					  r->decision.judged_new & group_items(group),
+					  r->work->decision.judged_new & group_items(group),
 				  change->waived };
 }
 
@@ -235,17 +239,18 @@ bool reconcile_next_write(const struct reconcile *r, const struct reconcile_inpu
 	struct planning nic = reconcile_planning(r, &in->self);
 	struct proposal proposal;
 
-	if (move_meets(r, &in->self, USE_BUSY, now) && commitment_can_retreat(r->commitment, nic))
+	if (move_meets(r, &in->self, USE_BUSY, now) &&
+	    commitment_can_retreat(&r->work->commitment, nic))
 		return false;
-	nic.want = &r->commitment->goal.want;
-	nic.withheld = r->round.withheld;
-	nic.round = &r->round;
+	nic.want = &r->work->commitment.goal.want;
+	nic.withheld = r->work->round.withheld;
+	nic.round = &r->work->round;
 	if (!plan_next(&nic, write) || !reconcile_may_write(r, in, write, now))
 		return false;
 	proposal = proposal_for(r, write);
 	/* After a change's first write, only an interruption or a move needs another survey. */
-	if (r->round.written & group_items(item_group(write->item)) && !r->round.failed)
-		proposal.harm = harm_of_write(write, &r->nic);
+	if (r->work->round.written & group_items(item_group(write->item)) && !r->work->round.failed)
+		proposal.harm = harm_of_write(write, r->nic);
 	write->proviso = gate_proviso(reconcile_conditions(r, in, now), proposal);
 	write->proviso.unused |= move_meets(r, &in->self, USE_IDLE, now);
 	write->proviso.octets_max = use_octets_max(&r->use, now);

@@ -4,11 +4,12 @@
 /* Naming the entry costs a save for each, so it is named only where a restart needs it. */
 static struct nic_write write_to_remember(const struct reconcile *r, const struct endpoint *self)
 {
-	const struct nic_write *write = &r->round.write;
+	const struct nic_write *write = &r->work->round.write;
 	struct nic_write kept = { .item = write->item, .bounce = write->bounce, .raw = { 0 } };
 
-	if (write->item == ITEM_APP && (self->driver->note_attempt ||
-					r->commitment->change[GROUP_ROCE].stage != STAGE_BEGUN)) {
+	if (write->item == ITEM_APP &&
+	    (self->driver->note_attempt ||
+	     r->work->commitment.change[GROUP_ROCE].stage != STAGE_BEGUN)) {
 		kept.app = write->app;
 		kept.remove = write->remove;
 		kept.repair = write->repair;
@@ -19,31 +20,32 @@ static struct nic_write write_to_remember(const struct reconcile *r, const struc
 struct saved_reconcile reconcile_save(const struct reconcile *r, const struct endpoint *self,
 				      msec_t now)
 {
+	const struct nic_work *work = reconcile_work(r);
 	struct saved_reconcile saved = {
 		.index = self->link->index,
 		.frame_size = r->frame_size,
 		.roce = r->roce,
 		.way_back = r->way_back ? *r->way_back : (struct way_back){ 0 },
 		.hands = r->hands,
-		.ledger = r->ledger,
+		.ledger = work->ledger,
+		.commitment = work->commitment,
 		.headroom_unknown = r->headroom_unknown && !self->speaking,
-		.writing = r->round.phase == ROUND_WRITING || r->round.write_count > 0,
+		.writing = work->round.phase == ROUND_WRITING || work->round.write_count > 0,
 		.saved_at = later(now, 1),
 		.window_until = r->window_until,
 		.held_since = r->held_since,
-		.bounces = r->bounces,
-		.bucket = r->pace.starved ? r->pace.bucket : (struct bucket){ 0 },
+		.bounces = work->bounces,
+		.bucket = work->pace.starved ? work->pace.bucket : (struct bucket){ 0 },
 	};
 
 	saved.bounces.lost_by_us &= !self->link->up;
-	if (r->commitment)
-		saved.commitment = *r->commitment;
 	if (r->held_since)
 		saved.idle_at = use_has_sign(&r->use) ? NEVER : r->use.idle_at;
-	if (r->commitment && saved.writing) {
+	if (saved.writing) {
 		saved.write = write_to_remember(r, self);
-		saved.carrier_downs = self->link->carrier_downs -
-				      r->round.link_losses * (r->round.phase == ROUND_WRITING);
+		saved.carrier_downs =
+			self->link->carrier_downs -
+			work->round.link_losses * (work->round.phase == ROUND_WRITING);
 	}
 	return saved;
 }
@@ -103,12 +105,12 @@ static void recall_commitment(struct reconcile *r, const struct reconcile_inputs
 {
 	struct goal derived = saved->commitment.goal;
 
-	*r->commitment = saved->commitment;
-	commitment_unshare(r->commitment);
-	goal_add_settings(&derived,
-			  &(struct goal_inputs){ in->self, in->negotiation, &r->commitment->goal,
-						 false, reconcile_planning(r, &in->self) });
-	goal_take(&r->commitment->goal, &derived, saved->to_derive);
+	r->work->commitment = saved->commitment;
+	commitment_unshare(&r->work->commitment);
+	goal_add_settings(&derived, &(struct goal_inputs){ in->self, in->negotiation,
+							   &r->work->commitment.goal, false,
+							   reconcile_planning(r, &in->self) });
+	goal_take(&r->work->commitment.goal, &derived, saved->to_derive);
 }
 
 static void recall_bounce(struct reconcile *r, const struct link_info *link,
@@ -118,13 +120,13 @@ static void recall_bounce(struct reconcile *r, const struct link_info *link,
 
 	if ((recent && link->carrier_downs > saved->carrier_downs) ||
 	    (!link->up && saved->bounces.expected_until)) {
-		bounces_add(&r->bounces, false, now);
-		bounces_link_lost(&r->bounces, true, false);
+		bounces_add(&r->work->bounces, false, now);
+		bounces_link_lost(&r->work->bounces, true, false);
 	} else if (recent && link->up && saved->write.bounce != BOUNCE_NONE) {
-		bounces_expect(&r->bounces, now + BOUNCE_DELAY_MAX);
+		bounces_expect(&r->work->bounces, now + BOUNCE_DELAY_MAX);
 	}
 	if (link->up)
-		bounces_link_back(&r->bounces);
+		bounces_link_back(&r->work->bounces);
 }
 
 static void recall_hands(struct reconcile *r, const struct saved_reconcile *saved)
@@ -146,17 +148,17 @@ void reconcile_recall(struct reconcile *r, const struct reconcile_inputs *in,
 					 saved.roce.basis };
 	if (file->saved_at <= later(now, 1))
 		recall_hands(r, &saved);
-	if (!r->commitment)
+	if (!r->work)
 		return;
 	r->frame_size = saved.frame_size;
 	r->held_since = saved.held_since;
-	r->bounces = saved.bounces;
-	r->pace.bucket = saved.bucket;
-	ledger_copy(&r->ledger, &saved.ledger);
+	r->work->bounces = saved.bounces;
+	r->work->pace.bucket = saved.bucket;
+	ledger_copy(&r->work->ledger, &saved.ledger);
 	recall_commitment(r, in, &saved);
 	if (saved.index != in->self.link->index) {
-		ledger_forget_hardware(&r->ledger);
-		bounces_link_lost(&r->bounces, false, false);
+		ledger_forget_hardware(&r->work->ledger);
+		bounces_link_lost(&r->work->bounces, false, false);
 		return;
 	}
 	/* 0.1.0 left the headroom as the driver worked it out while the link was down. */
@@ -166,8 +168,8 @@ void reconcile_recall(struct reconcile *r, const struct reconcile_inputs *in,
 	if (saved.writing)
 		reconcile_recall_write(r, &in->self, saved.write);
 	recall_bounce(r, in->self.link, &saved, now);
-	if (saved.bucket.full_at && !commitment_items_at(r->commitment, STAGE_BEGUN))
-		pace_idle(&r->pace);
+	if (saved.bucket.full_at && !commitment_items_at(&r->work->commitment, STAGE_BEGUN))
+		pace_idle(&r->work->pace);
 	if (saved.bucket.full_at)
-		pace_change(&r->pace, now);
+		pace_change(&r->work->pace, now);
 }

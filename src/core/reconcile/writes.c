@@ -15,16 +15,16 @@ static bool plan_round(struct reconcile *r, const struct endpoint *self)
 	struct plan plan;
 	bool moves;
 
-	nic.withheld = r->round.withheld;
-	plan = plan_make(nic, &r->commitment->goal);
-	memcpy(r->decision.harm, plan.harm, sizeof(plan.harm));
+	nic.withheld = r->work->round.withheld;
+	plan = plan_make(nic, &r->work->commitment.goal);
+	memcpy(r->work->decision.harm, plan.harm, sizeof(plan.harm));
 	for (size_t i = 0; i < plan.count; i++) {
-		ledger_claim(&r->ledger, &plan.steps[i].write, &r->nic);
-		r->round.claims_bond |= plan.steps[i].harm.interrupts;
+		ledger_claim(&r->work->ledger, &plan.steps[i].write, r->nic);
+		r->work->round.claims_bond |= plan.steps[i].harm.interrupts;
 	}
-	moves = r->nic.values.pfc & ~plan.outcome.values.pfc ||
-		(!roce_same_place(r->roce, r->commitment->goal.roce) &&
-		 (r->nic.values.pfc || nic_marks_roce(&r->nic)));
+	moves = r->nic->values.pfc & ~plan.outcome.values.pfc ||
+		(!roce_same_place(r->roce, r->work->commitment.goal.roce) &&
+		 (r->nic->values.pfc || nic_marks_roce(r->nic)));
 	plan_clear(&plan);
 	return moves;
 }
@@ -33,31 +33,32 @@ static bool plan_round(struct reconcile *r, const struct endpoint *self)
 static void commit(struct reconcile *r, const struct reconcile_inputs *in)
 {
 	struct planning nic = reconcile_planning(r, &in->self);
-	item_set begun = commitment_items_at(r->commitment, STAGE_BEGUN);
+	item_set begun = commitment_items_at(&r->work->commitment, STAGE_BEGUN);
 	struct goal wanted = reconcile_wanted(r, in);
-	struct round *round = &r->round;
+	struct round *round = &r->work->round;
 
 	round->admitted = true;
-	round->withheld =
-		r->decision.withheld | (r->pace.starved ? ~(begun | ITEM_BIT(ITEM_HEADROOM)) : 0);
-	commitment_admit(r->commitment, &wanted, nic, r->pace.starved ? 0 : r->decision.fresh,
-			 r->decision.ready & ~round->withheld);
+	round->withheld = r->work->decision.withheld |
+			  (r->work->pace.starved ? ~(begun | ITEM_BIT(ITEM_HEADROOM)) : 0);
+	commitment_admit(&r->work->commitment, &wanted, nic,
+			 r->work->pace.starved ? 0 : r->work->decision.fresh,
+			 r->work->decision.ready & ~round->withheld);
 	round->moves_roce = plan_round(r, &in->self);
 	round->starts_change = (round->claims_bond || round->moves_roce) &&
-			       (r->decision.ready & ~begun || r->decision.judged_new);
+			       (r->work->decision.ready & ~begun || r->work->decision.judged_new);
 	round->offer_is_whole = in->negotiation->learned.has[FEATURE_PFC] &&
 				!negotiation_has_reason(in->negotiation, REASON_WAITING);
 	if (round->starts_change)
-		bounces_admit_change(&r->bounces);
+		bounces_admit_change(&r->work->bounces);
 }
 
 /* A change is committed in the call that hands out its first write, so no input comes between. */
 bool reconcile_take_turn(struct reconcile *r, const struct reconcile_inputs *in,
 			 struct nic_write *write, msec_t now)
 {
-	struct round *round = &r->round;
+	struct round *round = r->work ? &r->work->round : NULL;
 
-	if (round->phase != ROUND_READY)
+	if (!round || round->phase != ROUND_READY)
 		return false;
 	if (!round->admitted) {
 		reconcile_review(r, in, now);
@@ -67,16 +68,16 @@ bool reconcile_take_turn(struct reconcile *r, const struct reconcile_inputs *in,
 		reconcile_end_round(r, now);
 		return false;
 	}
-	ledger_claim(&r->ledger, write, &r->nic);
+	ledger_claim(&r->work->ledger, write, r->nic);
 	if (r->hands != HANDS_ROLLING_BACK) {
 		reconcile_keep_way_back(r);
-		way_back_note_write(r->way_back, write, &r->nic);
+		way_back_note_write(r->way_back, write, r->nic);
 	}
-	bounces_before_write(&r->bounces, in->self.link->carrying, now);
+	bounces_before_write(&r->work->bounces, in->self.link->carrying, now);
 	round->phase = ROUND_WRITING;
 	round->write = *write;
 	round->link_was_up = in->self.link->up;
-	round->link_at_risk |= write->bounce != BOUNCE_NONE || r->bounces.expected_until;
+	round->link_at_risk |= write->bounce != BOUNCE_NONE || r->work->bounces.expected_until;
 	round->link_losses = 0;
 	r->save_urgent = true;
 	return true;
@@ -84,11 +85,11 @@ bool reconcile_take_turn(struct reconcile *r, const struct reconcile_inputs *in,
 
 static void keep_reason(struct reconcile *r, enum nic_item item, const char *reason)
 {
-	if (!*reason && item != r->errors.reason_item)
+	if (!*reason && item != r->work->errors.reason_item)
 		return;
-	free(r->errors.reason);
-	r->errors.reason = *reason ? copy_string(text_escaped(reason).s) : NULL;
-	r->errors.reason_item = (uint8_t)item;
+	free(r->work->errors.reason);
+	r->work->errors.reason = *reason ? copy_string(text_escaped(reason).s) : NULL;
+	r->work->errors.reason_item = (uint8_t)item;
 }
 
 struct text describe_write_error(const struct nic_errors *errors, enum nic_item item,
@@ -119,11 +120,11 @@ static void tell_write(const struct reconcile *r, const struct reconcile_inputs 
 			   in->self.simulated ? "would write" : "wrote", what.s, effect);
 	} else if (write_was_declined(write)) {
 		event_tell(in->events, event, "the driver does not take %s: %s", what.s,
-			   describe_write_error(&r->errors, write->item, write->error).s);
+			   describe_write_error(&r->work->errors, write->item, write->error).s);
 	} else {
 		event.level = LEVEL_ERROR;
 		event_tell(in->events, event, "could not write %s: %s", what.s,
-			   describe_write_error(&r->errors, write->item, write->error).s);
+			   describe_write_error(&r->work->errors, write->item, write->error).s);
 	}
 }
 
@@ -148,8 +149,8 @@ static bool lacks_selector(const struct reconcile *r, const struct endpoint *sel
 		      has_quirk(self->driver, QUIRK_UNKNOWN_DRIVER));
 
 	return vague && write->item == ITEM_APP && !write->remove &&
-	       r->pace.failures >= DECLINE_AFTER_FAILURES &&
-	       !lists_selector(&r->nic.values.app, write->app.selector);
+	       r->work->pace.failures >= DECLINE_AFTER_FAILURES &&
+	       !lists_selector(&r->nic->values.app, write->app.selector);
 }
 
 static uint16_t judge_error(const struct reconcile *r, const struct endpoint *self,
@@ -168,17 +169,18 @@ static void count_interruptions(struct reconcile *r, const struct endpoint *self
 				const struct nic_write *write, msec_t now)
 {
 	bool doubted = has_quirk(self->driver, QUIRK_UNKNOWN_DRIVER) ||
-		       r->ledger.interrupting & ITEM_BIT(write->item);
+		       r->work->ledger.interrupting & ITEM_BIT(write->item);
 	bool likely = write->bounce == BOUNCE_SURE ? !write->error
 						   : write->bounce == BOUNCE_POSSIBLE && doubted;
-	bool prolongs = !self->link->up && (r->bounces.lost_by_us || reconcile_contested(r, now));
+	bool prolongs =
+		!self->link->up && (r->work->bounces.lost_by_us || reconcile_contested(r, now));
 
 	/* ice takes the carrier away twice for one write, which is still one interruption. */
-	if (r->round.link_losses || (likely && !write->error && prolongs)) {
-		r->stats.bounces++;
-		bounces_add(&r->bounces, write->error, now);
+	if (r->work->round.link_losses || (likely && !write->error && prolongs)) {
+		r->work->stats.bounces++;
+		bounces_add(&r->work->bounces, write->error, now);
 	} else if (likely && self->link->up) {
-		bounces_expect(&r->bounces, now + BOUNCE_DELAY_MAX);
+		bounces_expect(&r->work->bounces, now + BOUNCE_DELAY_MAX);
 	}
 }
 
@@ -190,13 +192,13 @@ static void count_interruptions(struct reconcile *r, const struct endpoint *self
 static void learn(struct reconcile *r, const struct endpoint *self, const struct nic_write *write,
 		  msec_t now)
 {
-	if (r->round.link_at_risk || !r->round.link_was_up || write->error ||
+	if (r->work->round.link_at_risk || !r->work->round.link_was_up || write->error ||
 	    item_at(write->item)->changes == CHANGES_NOTHING)
 		return;
-	if (r->round.link_losses)
-		r->ledger.interrupting |= ITEM_BIT(write->item);
-	else if (!decision_needs_survey(&r->decision) && now >= self->up_since + START_WAIT)
-		bounces_suspect(&r->bounces, write->item, now);
+	if (r->work->round.link_losses)
+		r->work->ledger.interrupting |= ITEM_BIT(write->item);
+	else if (!decision_needs_survey(&r->work->decision) && now >= self->up_since + START_WAIT)
+		bounces_suspect(&r->work->bounces, write->item, now);
 }
 
 /* Returns whether the attempt has changed the NIC, which begins the change that it belongs to. */
@@ -207,40 +209,40 @@ static bool note_attempt(struct reconcile *r, const struct endpoint *self,
 	struct goal reading = goal_of_reading(attempt->before, r->roce);
 	bool reached;
 
-	ledger_note(&r->ledger, self->driver, attempt);
+	ledger_note(&r->work->ledger, self->driver, attempt);
 	reached = (attempt->taken && write->error != ERROR_NOT_TAKEN) ||
-		  (item_group(write->item) == GROUP_ROCE && ledger_needs_repair(&r->ledger));
+		  (item_group(write->item) == GROUP_ROCE && ledger_needs_repair(&r->work->ledger));
 	if (reached)
-		commitment_begin(r->commitment, write->item, &reading);
+		commitment_begin(&r->work->commitment, write->item, &reading);
 	return reached;
 }
 
 static void begin_change(struct reconcile *r)
 {
-	if (r->round.starts_change)
-		bounces_begin_change(&r->bounces, r->round.offer_is_whole);
-	r->round.starts_change = false;
+	if (r->work->round.starts_change)
+		bounces_begin_change(&r->work->bounces, r->work->round.offer_is_whole);
+	r->work->round.starts_change = false;
 }
 
 static void note_outcome(struct reconcile *r, const struct attempt *attempt)
 {
-	struct round *round = &r->round;
+	struct round *round = &r->work->round;
 	const struct nic_write *write = attempt->write;
 
-	r->stats.rounds += round->write_count == 0;
-	r->stats.writes++;
-	round_note(round, attempt, &r->ledger);
+	r->work->stats.rounds += round->write_count == 0;
+	r->work->stats.writes++;
+	round_note(round, attempt, &r->work->ledger);
 	if (r->way_back && !write->error)
 		r->way_back->written &= ~(ITEM_BIT(write->item) & items_via(VIA_FORMER));
 	if (write->item == ITEM_PFC && attempt->taken && round->link_was_up)
-		bounces_pfc_restored(&r->bounces);
+		bounces_pfc_restored(&r->work->bounces);
 	if (!write->error || write_was_declined(write))
 		return;
-	r->errors.write[write->item] = write->error;
-	r->stats.failures++;
+	r->work->errors.write[write->item] = write->error;
+	r->work->stats.failures++;
 	/* If a move's first write fails, the round skips the rest, so that RoCE stays whole. */
 	if (round->moves_roce && item_group(write->item) == GROUP_ROCE &&
-	    r->commitment->change[GROUP_ROCE].stage != STAGE_BEGUN)
+	    r->work->commitment.change[GROUP_ROCE].stage != STAGE_BEGUN)
 		round->skipped |= group_items(GROUP_ROCE);
 }
 
@@ -248,13 +250,13 @@ static void note_outcome(struct reconcile *r, const struct attempt *attempt)
 static void read_back(struct reconcile *r, const struct endpoint *self,
 		      const struct write_result *result, struct nic_state *after)
 {
-	const struct nic_write *write = &r->round.write;
+	const struct nic_write *write = &r->work->round.write;
 
-	r->errors.read = result->read_error
-				 ? result->read_error
-				 : (uint16_t)reconcile_check_readback(r, self, &result->state);
-	nic_copy(after, r->errors.read ? &r->nic : &result->state);
-	if (r->errors.read && !result->error && write->item == ITEM_APP)
+	r->work->errors.read =
+		result->read_error ? result->read_error
+				   : (uint16_t)reconcile_check_readback(r, self, &result->state);
+	nic_copy(after, r->work->errors.read ? r->nic : &result->state);
+	if (r->work->errors.read && !result->error && write->item == ITEM_APP)
 		forecast_write(after, write, self->driver);
 }
 
@@ -268,13 +270,13 @@ static bool functions_changed(const struct attempt *attempt)
 void reconcile_write_done(struct reconcile *r, const struct reconcile_inputs *in,
 			  const struct write_result *result, msec_t now)
 {
-	struct nic_write write = r->round.write;
+	struct nic_write write = r->work->round.write;
 	struct nic_state after = { 0 };
-	struct attempt attempt = { &write, &r->nic, &after };
+	struct attempt attempt = { &write, r->nic, &after };
 
-	r->round.phase = ROUND_READY;
+	r->work->round.phase = ROUND_READY;
 	if (result->error == ERROR_WITHDRAWN) {
-		r->round.overtaken = true;
+		r->work->round.overtaken = true;
 		return;
 	}
 	read_back(r, &in->self, result, &after);
@@ -287,29 +289,29 @@ void reconcile_write_done(struct reconcile *r, const struct reconcile_inputs *in
 	tell_write(r, in, &write);
 	count_interruptions(r, &in->self, &write, now);
 	learn(r, &in->self, &write, now);
-	attempt.link_steady =
-		r->round.link_was_up && !r->round.link_losses && !r->bounces.expected_until;
+	attempt.link_steady = r->work->round.link_was_up && !r->work->round.link_losses &&
+			      !r->work->bounces.expected_until;
 	if (note_attempt(r, &in->self, &attempt))
 		begin_change(r);
 	note_outcome(r, &attempt);
-	nic_copy(&r->nic, &after);
+	nic_copy(&r->work->reading, &after);
 	nic_clear(&after);
 	/* A failure may need harmful repairs, and after a bounce less harm may be left. */
 	if (write.error || write.bounce != BOUNCE_NONE)
 		plan_round(r, &in->self);
-	if (r->errors.read)
-		reconcile_read_failed(r, r->errors.read, now);
+	if (r->work->errors.read)
+		reconcile_read_failed(r, r->work->errors.read, now);
 }
 
 void reconcile_write_as_forecast(struct reconcile *r, const struct reconcile_inputs *in,
 				 bool bounces, msec_t now)
 {
-	const struct nic_write *write = &r->round.write;
+	const struct nic_write *write = &r->work->round.write;
 	struct write_result result = { 0 };
 
-	nic_copy(&result.state, &r->nic);
+	nic_copy(&result.state, r->nic);
 	forecast_write(&result.state, write, in->self.driver);
-	r->round.link_losses = bounces && write->bounce == BOUNCE_SURE && in->self.link->up;
+	r->work->round.link_losses = bounces && write->bounce == BOUNCE_SURE && in->self.link->up;
 	reconcile_write_done(r, in, &result, now);
 	nic_clear(&result.state);
 }
@@ -320,12 +322,12 @@ bool reconcile_take_over_as_forecast(struct reconcile *r, const struct reconcile
 	struct plan plan;
 	bool taken;
 
-	if (!endpoint_firmware_owned(&in->self) || policy_read_only(in->self.policy))
+	if (!r->work || !endpoint_firmware_owned(&in->self) || policy_read_only(in->self.policy))
 		return false;
 	plan = plan_make(reconcile_planning(r, &in->self), &wanted);
 	taken = !nic_firmware_owned(&plan.outcome, in->self.driver);
 	if (taken)
-		nic_copy(&r->nic, &plan.outcome);
+		nic_copy(&r->work->reading, &plan.outcome);
 	plan_clear(&plan);
 	return taken;
 }
@@ -334,13 +336,14 @@ bool reconcile_take_over_as_forecast(struct reconcile *r, const struct reconcile
 void reconcile_recall_write(struct reconcile *r, const struct endpoint *self,
 			    struct nic_write write)
 {
-	struct attempt attempt = { &write, &r->nic, &r->nic };
-	item_set left = plan_differences(reconcile_planning(r, self), &r->commitment->goal.want);
+	struct attempt attempt = { &write, r->nic, r->nic };
+	item_set left =
+		plan_differences(reconcile_planning(r, self), &r->work->commitment.goal.want);
 
 	write.error = ERROR_OUTCOME_UNKNOWN;
 	if (write.item == ITEM_APP && !app_entry_valid(write.app))
 		return;
-	attempt.taken = write.item == ITEM_APP ? write_was_taken(&write, &r->nic)
+	attempt.taken = write.item == ITEM_APP ? write_was_taken(&write, r->nic)
 					       : !(left & ITEM_BIT(write.item));
 	note_attempt(r, self, &attempt);
 }

@@ -20,6 +20,7 @@
 #include "dcbxd/ipc/outbox.h"
 #include "kernel/addresses.h"
 #include "kernel/clock.h"
+#include "util/pool.h"
 #include "util/u64map.h"
 
 /* The serial of a MESSAGE_SYNC says who waits for it. */
@@ -66,6 +67,7 @@ struct engine {
 	struct control *control;
 	struct http *http;
 	struct host host;
+	struct pool pool; /* of what ports have in common */
 	struct event *compare_timer;
 	struct heartbeat heartbeat;
 	struct intent intent;

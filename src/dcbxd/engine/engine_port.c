@@ -83,6 +83,7 @@ static void start_port(struct link *link, const struct port_policy *policy,
 			.nic = link_has_nic(&link->info) ? &attached->state : NULL,
 			.saved = saved,
 			.faults = &faults,
+			.pool = &engine->pool,
 			.observer = { on_event, link->managed },
 		},
 		clock_now());
