@@ -1,4 +1,4 @@
-"""Prints each measure for each program, and dcbxd's figure as a share of its best peer's."""
+"""Prints each measure for each program, dcbxd's figure as a share of its best peer's, and the goal."""
 import contextlib
 import json
 import pathlib
@@ -13,6 +13,7 @@ sys.path.insert(0, str(pathlib.Path(__file__).parents[1] / "lib"))
 
 import fleets  # noqa: E402
 import frames as f  # noqa: E402
+import goals  # noqa: E402
 from agents import ENV, Dcbxd, Echo, Lldpad, Lldpd, Rig, Sink, make_private  # noqa: E402
 from harness import BUILD, DCBCTL  # noqa: E402
 
@@ -20,11 +21,16 @@ OFFER = f.lldp(f.name("leaf1"), *f.roce_offer())
 IN_VM = ("poll", "hardware", "routes", "functions")
 
 
-def report(measure, unit, figures, peer, goal):
+def describe(measure, unit, figures, peer):
+    """The line without its verdict, and dcbxd's share."""
     ratio = figures["dcbxd"] / figures[peer]
     listed = ", ".join(f"{name} {value:.4g}" for name, value in figures.items())
-    print(f"{measure} ({unit}): {listed}; {ratio:.3g} of {peer}, goal {goal:.3g}: "
-          f"{'met' if ratio <= goal else 'MISSED'}", flush=True)
+    return f"{measure} ({unit}): {listed}; {ratio:.3g} of {peer}", ratio
+
+
+def report(measure, unit, figures, peer):
+    line, ratio = describe(measure, unit, figures, peer)
+    print(f"{line}, {goals.against_goal(ratio, goals.GOALS[measure])}", flush=True)
 
 
 def each(kinds, measure, *args):
@@ -89,11 +95,11 @@ def start_times(agent, rig):
 
 def reaction():
     with Rig(1) as rig:
-        report("changed offer to echo", "ms", each([Dcbxd, Lldpad, Echo], echo_time, rig), "lldpad", 1 / 500)
-        report("link-up to first frame", "ms", each([Dcbxd, Lldpad], link_up_time, rig), "lldpad", 1 / 100)
+        report("changed offer to echo", "ms", each([Dcbxd, Lldpad, Echo], echo_time, rig), "lldpad")
+        report("link-up to first frame", "ms", each([Dcbxd, Lldpad], link_up_time, rig), "lldpad")
         times = each([Dcbxd, Lldpd, Lldpad], start_times, rig)
-    report("start to first frame", "ms", {k: v[0] for k, v in times.items()}, "lldpd", 1 / 3)
-    report("start to agreement", "ms", {k: v[1] for k, v in times.items() if k != "lldpd"}, "lldpad", 1 / 100)
+    report("start to first frame", "ms", {k: v[0] for k, v in times.items()}, "lldpd")
+    report("start to agreement", "ms", {k: v[1] for k, v in times.items() if k != "lldpd"}, "lldpad")
 
 
 def frame_cost(agent, rig, count=10000):
@@ -125,22 +131,24 @@ def at_scale(agent, rig):
 
 
 def scale():
+    cpu = {}
     for ports in (1, 8, 64, 512):
         with Rig(ports) as rig:
             found = each([Dcbxd, Lldpd] + {1: [Sink], 8: [Lldpad]}.get(ports, []), at_scale, rig)
 
         def figures(key):
             return {name: values[key] for name, values in found.items()}
+        cpu[ports] = found["dcbxd"]["cpu"]
         if ports != 8:
-            report(f"CPU per unchanged frame, {ports} ports", "us", figures("cpu"), "lldpd",
-                   1 / 3 if ports == 64 else 1)
+            report(f"CPU per unchanged frame, {ports} port{'s' * (ports > 1)}", "us", figures("cpu"), "lldpd")
         if ports != 1:
-            report(f"private memory, {ports} ports", "KiB", figures("memory"), "lldpd",
-                   0.6 if ports < 512 else 1)
+            report(f"private memory, {ports} ports", "KiB", figures("memory"), "lldpd")
         if ports == 64:
-            report("show, 64 ports", "ms", figures("show"), "lldpd", 1 / 2)
-    report("start on 512 ports", "s", figures("start"), "lldpd", 1 / 20)
-    report("stop on 512 ports", "s", figures("stop"), "lldpd", 1)
+            report("show, 64 ports", "ms", figures("show"), "lldpd")
+    report("growth of the CPU per unchanged frame", "us on 512 ports",
+           {"dcbxd": cpu[512], "itself on 1 port": cpu[1]}, "itself on 1 port")
+    report("start on 512 ports", "s", figures("start"), "lldpd")
+    report("stop on 512 ports", "s", figures("stop"), "lldpd")
 
 
 def wake_ups(agent, rig):
@@ -155,7 +163,7 @@ def idle():
     with Rig(8) as rig:
         found = each([Dcbxd, Lldpd], wake_ups, rig)
     print(f"idle wake-ups, 8 ports (per s): dcbxd {found['dcbxd']:.3f}, lldpd {found['lldpd']:.3f}; "
-          f"8 frames are due in 30 s: {'met' if found['dcbxd'] <= 8 / 30 else 'MISSED'}", flush=True)
+          f"{goals.against_earlier(found['dcbxd'], goals.IDLE_WAKE_UPS)}", flush=True)
 
 
 def elapsed(*command):
@@ -179,7 +187,8 @@ def replay():
     runs = [{name: elapsed(*command, "/run/million.pcap") for name, command in readers.items()}
             for _ in range(7)]
     times = {name: statistics.median(run[name] for run in runs) for name in readers}
-    report("replay of a million frames", "s", times, "tcpdump", 1 / 5)
+    line, ratio = describe("replay of a million frames", "s", times, "tcpdump")
+    print(f"{line}, {goals.against_earlier(ratio, goals.REPLAY_SHARE)}", flush=True)
 
 
 def measured(*command):
@@ -196,8 +205,9 @@ def compare():
         tenth, _ = measured(DCBCTL, "compare", *paths[:1000])
         ours, memory = measured(DCBCTL, "compare", folder)
         theirs, _ = measured("jq", "empty", *paths)
-    report("compare of 10,000 hosts with 8 ports", "s", {"dcbxd": ours, "jq": theirs}, "jq", 1.5)
-    print(f"its memory: {memory:.0f} MiB, goal 95; 1,000 hosts take {tenth:.3g} s", flush=True)
+    report("compare of 10,000 hosts with 8 ports", "s", {"dcbxd": ours, "jq": theirs}, "jq")
+    print(f"its memory: {memory:.0f} MiB, {goals.against_goal(memory, goals.COMPARE_MIB)}; "
+          f"1,000 hosts take {tenth:.3g} s", flush=True)
 
 
 if __name__ == "__main__":

@@ -7,12 +7,14 @@ import time
 
 sys.path.insert(0, str(pathlib.Path(__file__).parents[1] / "lib"))
 
+from goals import GOALS, against_goal  # noqa: E402
 from harness import Daemon, sh, until  # noqa: E402
 from host import mtu_of  # noqa: E402
 from nics import Nic  # noqa: E402
 from poll import cpu_seconds  # noqa: E402
 
 LENT, TURNS = 8, 7
+MEASURE = "CPU for eight functions that go to a pod and return"
 
 
 def turn_cost(host):
@@ -39,5 +41,6 @@ if __name__ == "__main__":
                       "  functions = true  disruptive = allow  ignore = rdma-missing }").start()
         few, many = cost(host, 16), cost(host, 160)
         host.stop()
-    print(f"CPU for eight functions that go to a pod and return, emulated (ms): {many * 1e3:.0f} beside 160, "
-          f"{few * 1e3:.0f} beside 16; {many / few:.3g} of that")
+    print(f"{MEASURE}, emulated (ms): {many * 1e3:.0f} beside 160, "
+          f"{few * 1e3:.0f} beside 16; {many / few:.3g} of that, "
+          f"{against_goal(many / few, GOALS[MEASURE])}")

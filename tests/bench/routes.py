@@ -11,6 +11,7 @@ import time
 sys.path.insert(0, str(pathlib.Path(__file__).parents[1] / "lib"))
 
 import frames as f  # noqa: E402
+from goals import GOALS, against_goal  # noqa: E402
 from harness import Daemon, Switch, run, sh, until  # noqa: E402
 from nics import RealNic  # noqa: E402
 from poll import cpu_seconds  # noqa: E402
@@ -18,7 +19,6 @@ from poll import cpu_seconds  # noqa: E402
 ROUTES = {"bare": 0, "routed": 100000}
 DRIVERS = ("mlx5", "ice")
 MOVES = (4, 5, 3) * 3
-GOAL = 1.2
 
 
 def make_namespace(name):
@@ -54,20 +54,21 @@ class Port:
 def report(measure, costs):
     for driver in DRIVERS:
         bare, routed = costs[driver, "bare"], costs[driver, "routed"]
-        print(f"CPU for {measure} on {driver}, emulated (ms): {routed * 1e3:.0f} beside 100,000 routes, "
-              f"{bare * 1e3:.0f} beside none; {routed / bare:.3g} of that, goal {GOAL}: "
-              f"{'met' if routed <= GOAL * bare else 'MISSED'}", flush=True)
+        print(f"{measure} on {driver}, emulated (ms): {routed * 1e3:.0f} beside 100,000 routes, "
+              f"{bare * 1e3:.0f} beside none; {routed / bare:.3g} of that, "
+              f"{against_goal(routed / bare, GOALS[measure])}", flush=True)
 
 
 def measure(folder):
     ports = {(driver, name): Port(driver, name, folder) for driver in DRIVERS for name in ROUTES}
     moves = [{key: port.move_cost(priority) for key, port in ports.items()} for priority in MOVES]
-    report("a move", {key: statistics.median(move[key] for move in moves) for key in ports})
+    report("CPU for a move", {key: statistics.median(move[key] for move in moves) for key in ports})
     for port in ports.values():
         port.switch.interval = 30
     before = {key: cpu_seconds(port.host) for key, port in ports.items()}
     time.sleep(60)
-    report("an idle minute", {key: cpu_seconds(port.host) - before[key] for key, port in ports.items()})
+    report("CPU for an idle minute",
+           {key: cpu_seconds(port.host) - before[key] for key, port in ports.items()})
     for port in ports.values():
         port.host.stop()
 
