@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 import manual
-from cluster import MANIFESTS, staged_pools
+from cluster import MANIFESTS, staged_pools, unstaged_base
 from harness import DCBXD, ROOT, becomes, run, stays, until
 
 PAGE = "".join((ROOT / "docs" / name).read_text() for name in ("set-up.md", "health.md"))
@@ -36,16 +36,15 @@ def policies(cluster):
             for pod in cluster.get("pods")}
 
 
-def test_the_base_runs_on_every_node_and_a_new_policy_replaces_no_pod(cluster, folder):
+def test_the_base_runs_on_every_node_and_an_unstaged_policy_replaces_no_pod(cluster, folder):
     cluster.kubectl("taint", "node", "gpu", "nvidia.com/gpu=present:NoSchedule")
-    apply(cluster, MANIFESTS / "base")
+    apply(cluster, unstaged_base(folder))
     becomes(lambda: set(policies(cluster)), {"gpu", "storage", "other"})
     service, = cluster.get("services")
     selector = ",".join(f"{key}={value}" for key, value in service["spec"]["selector"].items())
     pods = {pod["metadata"]["uid"] for pod in cluster.get("pods", "-l", selector)}
     assert len(pods) == 3
 
-    shutil.copytree(MANIFESTS / "base", folder / "base")
     (folder / "base/agent/policy.conf").write_text('port "rail*" { profile = roce }')
     apply(cluster, folder / "base")
     assert policies(cluster)["gpu"]["policy.conf"] == 'port "rail*" { profile = roce }'
@@ -84,7 +83,8 @@ def report_ready(cluster, pod):
                     "-p", json.dumps({"status": {"phase": "Running", "conditions": [ready]}}))
 
 
-def test_a_staged_policy_reaches_one_node_and_waits_for_it(cluster, folder):
+@pytest.mark.parametrize("top, own", [("base", "agent"), ("pools", "gpu")])
+def test_a_new_policy_reaches_one_node_and_waits_for_it(cluster, folder, top, own):
     def changed():
         return sum(files["policy.conf"] == policy for files in policies(cluster).values())
 
@@ -93,14 +93,14 @@ def test_a_staged_policy_reaches_one_node_and_waits_for_it(cluster, folder):
         return [pod["name"] for pod in pods if "deletionTimestamp" in pod]
 
     policy = 'port "rail*" { profile = roce }'
-    pools = staged_pools(folder)
+    shipped = shutil.copytree(MANIFESTS, folder / "kubernetes") / top
     cluster.kubectl("label", "--overwrite", "nodes", "--all", "dcbxd-pool=gpu")
-    apply(cluster, pools)
+    apply(cluster, shipped)
     becomes(lambda: set(policies(cluster)), {"gpu", "storage", "other"})
     for pod in cluster.get("pods"):
         report_ready(cluster, pod)
-    (pools / "gpu/policy.conf").write_text(policy)
-    apply(cluster, pools)
+    (shipped / own / "policy.conf").write_text(policy)
+    apply(cluster, shipped)
     for done in (1, 2, 3):
         name, = until(leaving)
         cluster.kubectl("delete", "pod", name, "--force", "--grace-period=0")
@@ -153,10 +153,12 @@ def test_the_openshift_overlay_may_use_constraints_that_cover_its_pod(cluster):
     apply(cluster, MANIFESTS / "openshift")
     pod = until(lambda: cluster.get("pods"))[0]["spec"]
     constraints, = cluster.get("securitycontextconstraints")
+    required = cluster.get("pods")[0]["metadata"]["annotations"]["openshift.io/required-scc"]
+    assert constraints["metadata"]["name"] == required
     capabilities = pod["containers"][0]["securityContext"]["capabilities"]
     assert capabilities["add"] == constraints["allowedCapabilities"]
     assert {kind for volume in pod["volumes"] for kind in volume} - {"name"} == set(constraints["volumes"])
-    for name, answer in (("dcbxd", "yes"), ("privileged", "no")):
+    for name, answer in ((required, "yes"), ("privileged", "no")):
         assert cluster.kubectl("auth", "can-i", "use", f"securitycontextconstraints/{name}", "-n", "dcbxd",
                                "--as=system:serviceaccount:dcbxd:dcbxd", status=None).stdout.strip() == answer
 
@@ -171,6 +173,9 @@ def test_the_pages_overlay_names_another_image(cluster, folder, shell):
     containers = cluster.get("pods")[0]["spec"]["containers"]
     assert {container["image"].split(":")[0] for container in containers} == {"registry.example.org/dcbxd"}
     assert policies(cluster)["other"]["policy.conf"] == policy.read_text()
+    policy.write_text('port "rail*" { profile = roce }')
+    apply(cluster, policy.parent)
+    assert cluster.get("daemonsets")[0]["metadata"]["generation"] == 2
 
 
 def test_the_pages_job_waits_for_a_node_with_the_labels(cluster, shell):

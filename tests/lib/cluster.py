@@ -1,6 +1,5 @@
 """A Kubernetes control plane on the loopback of a private network."""
 import json
-import re
 import shutil
 import subprocess
 
@@ -11,11 +10,17 @@ ETCD, SERVER = "http://127.0.0.1:2379", "https://127.0.0.1:6443"
 
 
 def staged_pools(folder):
-    """A copy of the pools, in which gpu takes a new policy by a rolling update."""
-    pools = shutil.copytree(MANIFESTS, folder / "kubernetes") / "pools"
-    own = pools / "gpu/kustomization.yaml"
-    own.write_text(re.sub(".*disableNameSuffixHash.*\n", "", own.read_text()))
-    return pools
+    """A copy of the pools, which take a new policy by a rolling update."""
+    return shutil.copytree(MANIFESTS, folder / "kubernetes") / "pools"
+
+
+def unstaged_base(folder):
+    """A copy of the base, whose running pods all take a new policy at once."""
+    base = shutil.copytree(MANIFESTS / "base", folder / "base")
+    with open(base / "kustomization.yaml", "a") as own:
+        own.write("configMapGenerator: [{name: dcbxd, namespace: dcbxd, behavior: merge,"
+                  " options: {disableNameSuffixHash: true}}]\n")
+    return base
 
 
 class Cluster:

@@ -1,14 +1,13 @@
 """The DaemonSet on a real kubelet and containerd. tests/kubernetes/run gathers the programs and images."""
 import json
 import os
-import shutil
 import time
 
 import pytest
 
 import frames as f
 import manual
-from cluster import MANIFESTS, Cluster, staged_pools
+from cluster import Cluster, staged_pools, unstaged_base
 from harness import BUILD, run, sh, stays, until
 from pod import POD
 
@@ -91,7 +90,7 @@ def test_the_daemonset_takes_a_policy_and_rolls_over_without_a_write(nic, switch
     rxe("rxe0", "nic0")
     sh("ip address add 198.18.0.1/24 dev nic0")
     switch.offer(f.pfc(4), f.app((f.UDP, 4791, 4)))
-    base = shutil.copytree(MANIFESTS / "base", folder / "base")
+    base = unstaged_base(folder)
     node.kubectl("apply", "-k", base)
     first = node.ready_pod()
     eventually(lambda: is_labelled("false"))

@@ -1,7 +1,8 @@
 # Just what the pod asks for; the built-in "privileged" would allow far more.
 apiVersion: security.openshift.io/v1
 kind: SecurityContextConstraints
-metadata: {name: dcbxd}
+# With the ConfigMap's name, kustomize would add that one's hash to it in the Role below.
+metadata: {name: dcbxd-agent}
 allowHostDirVolumePlugin: true
 allowHostIPC: false
 allowHostNetwork: true
@@ -25,7 +26,7 @@ metadata: {name: dcbxd-constraints, namespace: dcbxd}
 rules:
   - apiGroups: [security.openshift.io]
     resources: [securitycontextconstraints]
-    resourceNames: [dcbxd]
+    resourceNames: [dcbxd-agent]
     verbs: [use]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

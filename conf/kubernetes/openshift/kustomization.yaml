@@ -12,4 +12,4 @@ patches:
     patch: |
       - {op: remove, path: /spec/template/spec/containers/0/securityContext/appArmorProfile}
       - {op: add, path: /spec/template/spec/securityContext/seLinuxOptions, value: {type: spc_t}}
-      - {op: add, path: /spec/template/metadata/annotations/openshift.io~1required-scc, value: dcbxd}
+      - {op: add, path: /spec/template/metadata/annotations/openshift.io~1required-scc, value: dcbxd-agent}

@@ -10,8 +10,6 @@ configMapGenerator:
   - name: dcbxd
     behavior: merge
     files: [policy.conf]
-    # Without the next line, a new policy replaces the pods, a tenth of the pool at a time.
-    options: {disableNameSuffixHash: true}
 patches:
   - target: {kind: DaemonSet}
     patch: |
