@@ -100,11 +100,14 @@ libtools_a_SOURCES = \
 	src/tools/import/tools_roce.c \
 	src/tools/import/trace.c \
 	src/tools/import/unnamed.c \
+	src/tools/probe/hops.c src/tools/probe/hops.h \
 	src/tools/probe/icmp.c src/tools/probe/icmp.h \
 	src/tools/probe/prober.c src/tools/probe/prober.h \
 	src/tools/probe/render.c \
 	src/tools/probe/route.c src/tools/probe/route.h \
+	src/tools/probe/sample.c src/tools/probe/sample.h \
 	src/tools/probe/sweep.c src/tools/probe/sweep.h \
+	src/tools/probe/trials.c src/tools/probe/trials.h \
 	src/tools/probe/walk.c src/tools/probe/walk.h \
 	src/tools/render/counters.c \
 	src/tools/render/details.c \

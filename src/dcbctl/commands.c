@@ -229,13 +229,14 @@ static const struct command commands[] = {
 	  "  clush -w 'gpu[1-64]' dcbctl --json show 2>&1 | dcbctl compare -\n" },
 	{ "probe", "PORT ADDRESS", "follow RoCE's marks and MTU across the fabric", 2, 2,
 	  BIT(FLAG_FLOWS) | BIT(FLAG_DSCP) | BIT(FLAG_TIMEOUT), run_probe,
-	  "Sends a few UDP packets to ADDRESS, and reads from the ICMP answers what\n"
-	  "arrived. The far host needs nothing installed. It needs CAP_NET_RAW, and\n"
-	  "exits 1 on a fault, or if a flow could not be judged.\n"
+	  "Sends UDP packets to ADDRESS, and reads from the ICMP answers what arrived and\n"
+	  "what was lost at each hop. The far host needs nothing installed, but with\n"
+	  "Linux's default limit on ICMP a run takes four minutes. It needs CAP_NET_RAW,\n"
+	  "and exits 1 on a fault, or if a flow could not be judged.\n"
 	  "\n"
 	  "      --flows N    try N source ports (default 16, at most 256)\n"
 	  "      --dscp N     use this DSCP in place of the one that RoCE has on PORT\n"
-	  "      --timeout S  stop after S seconds (default 60, and 15 for each flow)\n"
+	  "      --timeout S  stop after S seconds (default 600, and 15 for each flow)\n"
 	  "\n"
 	  "Examples:\n"
 	  "  dcbctl probe rail0 10.1.0.2\n"

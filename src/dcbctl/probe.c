@@ -7,7 +7,7 @@
 #include "tools/probe/sweep.h"
 
 #define FLOWS_DEFAULT 16
-#define SECONDS_BASE 60
+#define SECONDS_BASE 600
 #define SECONDS_PER_FLOW 15
 #define SECONDS_MAX 86400
 

@@ -24,7 +24,10 @@ static bool take_ipv4(struct cursor *packet, uint8_t protocol, struct udp_header
 		return false;
 	*tos = (uint8_t)take_u16(packet);
 	take_u32(packet);
-	if (take_u16(packet) & FRAGMENT_OFFSET || (uint8_t)take_u16(packet) != protocol)
+	if (take_u16(packet) & FRAGMENT_OFFSET)
+		return false;
+	header->ttl = take_u8(packet);
+	if (take_u8(packet) != protocol)
 		return false;
 	take_bytes(packet, 2 + 4);
 	header->destination = take_bytes(packet, 4);
@@ -40,7 +43,8 @@ static bool take_ipv6(struct cursor *packet, uint8_t protocol, struct udp_header
 	take_u16(packet);
 	if (take_u8(packet) != protocol)
 		return false;
-	take_bytes(packet, 1 + 16);
+	header->ttl = take_u8(packet);
+	take_bytes(packet, 16);
 	header->destination = take_bytes(packet, 16);
 	return true;
 }

@@ -18,6 +18,7 @@ enum ecn { ECN_NOT_CAPABLE, ECN_ECT1, ECN_ECT0, ECN_CONGESTED, ECN_COUNT };
 struct udp_header {
 	uint8_t dscp;
 	uint8_t ecn;
+	uint8_t ttl;
 	struct bytes destination; /* 4 octets or 16 */
 	uint16_t source_port, destination_port;
 	uint16_t length; /* of the UDP header and the payload */

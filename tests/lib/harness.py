@@ -26,8 +26,8 @@ def sanitized():
     return b"__asan_init" in pathlib.Path(DCBXD).read_bytes()
 
 
-def run(*args, status=0, **options):
-    done = subprocess.run([str(a) for a in args], capture_output=True, text=True, timeout=120,
+def run(*args, status=0, timeout=120, **options):
+    done = subprocess.run([str(a) for a in args], capture_output=True, text=True, timeout=timeout,
                           **options)
     assert "Sanitizer" not in done.stderr and "runtime error" not in done.stderr, done.stderr
     assert status is None or done.returncode == status, f"{args}: {done.stdout}{done.stderr}"

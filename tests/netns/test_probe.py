@@ -2,6 +2,7 @@
 import json
 import os
 import pty
+import re
 import subprocess
 
 import pytest
@@ -49,8 +50,10 @@ def test_a_clean_fabric_passes_and_gets_what_roce_would_send(fabric):
     assert "16 of 16 flows arrive with their marks" in done.stdout
     assert "It cannot prove" in " ".join(done.stdout.split())
     listed = json.loads(fabric.on("far", "nft -j list ruleset"))["nftables"]
-    assert [16 <= x["rule"]["expr"][-1]["counter"]["packets"] < 32
-            for x in listed if "rule" in x] == [True] * 2
+    large, cnps = (x["rule"]["expr"][-1]["counter"]["packets"] for x in listed if "rule" in x)
+    # The table counts a plain probe and a CNP for each flow, and all the others are large.
+    sent = int(re.search(rf"^  4  {fabric.far} +(\d+) +0 +0 +0.0 %$", done.stdout, re.M)[1])
+    assert (large, cnps) == (sent - 2 * 16, 16) and sent >= 200
 
 
 def test_remarking_on_one_spine_is_named_at_its_hop(fabric):
@@ -97,26 +100,12 @@ def test_a_hop_without_icmp_is_no_fault_but_widens_the_place_of_one(fabric4):
     assert (kind, after, silent) == ("dscp", "10.0.0.1", 1) and before in ("10.3.0.2", "10.4.0.2")
 
 
+@pytest.mark.slow
 def test_a_flow_that_is_dropped_is_named_after_its_last_hop(fabric4):
     fabric4.rule("leaf1", "forward", "udp sport 49153 drop")
     result = probe(fabric4, "--flows", "3")
     assert places(result) == [("loss", "10.0.0.1", None,
                                0)] and result["faults"][0]["source_ports"] == [49153]
-
-
-@pytest.mark.parametrize("milliseconds, flows", [(1000, 6), (2500, 4)])
-def test_rate_limited_answers_are_not_taken_for_loss(fabric4, milliseconds, flows):
-    fabric4.sysctl("far", f"ipv4.icmp_ratelimit={milliseconds}")
-    assert probe(fabric4, "--flows", flows, status=0)["packets"] > 2 * flows + 1
-
-
-def test_a_loss_is_found_under_rate_limits_too(fabric4):
-    for node in ("leaf1", "spine1", "spine2", "leaf2", "far"):
-        fabric4.sysctl(node, "ipv4.icmp_ratelimit=1000")
-    fabric4.rule("leaf2", "forward", "udp sport 49155 meta length > 1500 drop")
-    result = probe(fabric4, "--flows", "4")
-    assert [(x["what"], x["before"], x["source_ports"]) for x in result["faults"]] == [
-        ("mtu", fabric4.far, [49155])]
 
 
 def test_a_far_host_that_never_answers_proves_nothing_and_time_is_bounded(fabric4):

@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "core/protocol/roce.h"
-#include "kernel/clock.h"
 #include "tools/probe/icmp.h"
 #include "util/alloc.h"
 
@@ -18,16 +18,15 @@
 #define SMALL_PAYLOAD 16
 #define SMALL_SIZES 32
 
-/* Linux sends each host one error a second. */
-#define ANSWER_WAIT 1100
-/* The control must not overtake the probe, and take the one answer that a limit allows. */
-#define CONTROL_DELAY 10
-#define AFTER_CONTROL_WAIT 100
-#define LOSSES_NEEDED 2
+#define PACKETS_BASE 32768
+#define PACKETS_PER_FLOW 1024
+/* Other programs' ICMP must not prolong a wait for ever. */
+#define OVERTIME_MAX 1000000
 
 struct sent {
 	size_t flow;
 	uint16_t udp_length;
+	uint8_t ttl;
 	struct answer answer;
 };
 
@@ -35,11 +34,19 @@ struct prober {
 	struct route route;
 	int icmp, udp[FLOWS_MAX];
 	uint16_t source_port[FLOWS_MAX];
-	size_t flows, sent_count;
+	size_t flows, sent_count, sent_max;
 	struct sent *sent;
-	msec_t deadline;
+	usec_t deadline;
 	struct text stopped;
 };
+
+usec_t prober_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (usec_t)now.tv_sec * 1000000 + (usec_t)now.tv_nsec / 1000;
+}
 
 static bool is_v4(const struct route *route)
 {
@@ -69,8 +76,7 @@ static bool set_option(const struct prober *p, int fd, int v4_name, int v6_name,
 			  is_v4(&p->route) ? v4_name : v6_name, &value, sizeof(value)) == 0;
 }
 
-/* It stays unconnected: Linux gives a connected socket's packets a hash, and so a path, of chance.
- */
+/* The socket stays unconnected, since Linux picks a connected socket's path at random. */
 static bool open_flow(struct prober *p, uint32_t *port)
 {
 	int fd = socket(p->route.source.any.sa_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
@@ -99,8 +105,9 @@ struct prober *prober_open(const struct route *route, size_t flows, msec_t time_
 	uint32_t port = SOURCE_PORT_FIRST;
 
 	p->route = *route;
-	p->deadline = clock_now() + time_limit;
-	p->sent = allocate((flows * PACKETS_PER_FLOW_MAX + 1) * sizeof(*p->sent));
+	p->deadline = prober_now() + time_limit * 1000;
+	p->sent_max = PACKETS_BASE + flows * PACKETS_PER_FLOW;
+	p->sent = allocate((p->sent_max + 1) * sizeof(*p->sent));
 	p->icmp = socket(route->source.any.sa_family, SOCK_RAW | SOCK_CLOEXEC | SOCK_NONBLOCK,
 			 is_v4(route) ? IPPROTO_ICMP : IPPROTO_ICMPV6);
 	if (p->icmp < 0)
@@ -130,15 +137,15 @@ void prober_close(struct prober *p)
 
 static bool may_send(struct prober *p)
 {
-	if (!p->stopped.len && clock_now() >= p->deadline)
+	if (!p->stopped.len && prober_now() >= p->deadline)
 		p->stopped = text_of("its time was up");
-	if (!p->stopped.len && p->sent_count == p->flows * PACKETS_PER_FLOW_MAX)
+	if (!p->stopped.len && p->sent_count == p->sent_max)
 		p->stopped = text_of("it had sent all the packets that it may");
 	return !p->stopped.len;
 }
 
-/* Where the answer will be. A probe that is not sent gets a slot that stays silent. */
-static const struct answer *send_probe(struct prober *p, struct probe probe)
+/* A probe that is not sent gets a slot that stays silent. */
+const struct answer *prober_send(struct prober *p, struct probe probe)
 {
 	uint8_t payload[RDMA_MTU_MAX + ROCE_OVERHEAD] = { 0 };
 	struct writer serial = writer_into(payload, sizeof(payload));
@@ -152,7 +159,7 @@ static const struct answer *send_probe(struct prober *p, struct probe probe)
 	if (!may_send(p))
 		return &sent->answer;
 	put_u32(&serial, (uint32_t)p->sent_count++);
-	*sent = (struct sent){ probe.flow, (uint16_t)(UDP_HEADER_LEN + len) };
+	*sent = (struct sent){ probe.flow, (uint16_t)(UDP_HEADER_LEN + len), probe.ttl };
 	/* IP_TOS also sets the socket's priority, from which a VLAN's map takes the PCP. */
 	if (setsockopt(fd, IPPROTO_IP, IP_TOS, &tos, sizeof(tos)) < 0 ||
 	    !set_option(p, fd, IP_TOS, IPV6_TCLASS, tos) ||
@@ -196,65 +203,25 @@ static void receive(struct prober *p)
 	if (error.outcome == OUTCOME_REFUSED &&
 	    bytes_equal(address_octets(&from), address_octets(&p->route.destination)))
 		error.outcome = OUTCOME_ARRIVED;
-	sent->answer = (struct answer){ error.outcome, from, error.quoted.dscp, error.quoted.ecn,
+	sent->answer = (struct answer){ error.outcome,
+					from,
+					error.quoted.dscp,
+					error.quoted.ecn,
+					(uint8_t)(sent->ttl - smaller(sent->ttl, error.quoted.ttl)),
 					error.mtu };
 }
 
-/* Until either has its answer; `other` may be NULL. */
-static void await(struct prober *p, const struct answer *one, const struct answer *other,
-		  msec_t duration)
+bool prober_receive(struct prober *p, usec_t until)
 {
-	msec_t until = clock_now() + (p->stopped.len ? 0 : duration);
+	usec_t now = prober_now();
+	usec_t end = p->stopped.len ? now : earlier(until, p->deadline);
+	usec_t wait = later(end, now) - now;
+	struct timespec timeout = { (time_t)(wait / 1000000), (long)(wait % 1000000 * 1000) };
 
-	for (msec_t now;
-	     !one->outcome && !(other && other->outcome) && (now = clock_now()) < until;) {
-		if (poll(&(struct pollfd){ p->icmp, POLLIN }, 1, (int)(until - now)) > 0)
-			receive(p);
-	}
-}
-
-static struct answer try_once(struct prober *p, struct probe probe, const struct probe *control)
-{
-	const struct answer *answer = send_probe(p, probe);
-	const struct answer *witness;
-
-	await(p, answer, NULL, CONTROL_DELAY);
-	witness = control && !answer->outcome ? send_probe(p, *control) : NULL;
-	await(p, answer, witness, ANSWER_WAIT);
-	await(p, answer, NULL, witness && witness->outcome ? AFTER_CONTROL_WAIT : 0);
-	if (answer->outcome || !witness || !witness->outcome)
-		return *answer;
-	return (struct answer){ OUTCOME_LOST, witness->from };
-}
-
-struct answer prober_ask(struct prober *p, struct probe probe, const struct probe *control,
-			 unsigned patience)
-{
-	for (unsigned silences = 0, losses = 0; silences < patience && may_send(p);) {
-		struct answer answer = try_once(p, probe, control);
-
-		silences = answer.outcome == OUTCOME_SILENT ? silences + 1 : 0;
-		losses += answer.outcome == OUTCOME_LOST;
-		if (answer.outcome > OUTCOME_LOST || losses == LOSSES_NEEDED)
-			return answer;
-	}
-	return (struct answer){ OUTCOME_SILENT };
-}
-
-bool prober_ask_all(struct prober *p, struct probe *probe)
-{
-	size_t first = p->sent_count;
-
-	for (size_t flow = 0; flow < p->flows; flow++)
-		send_probe(p, (struct probe){ flow, probe->dscp, probe->ttl, probe->large });
-	await(p, &(struct answer){ 0 }, NULL, ANSWER_WAIT);
-	for (size_t i = first; i < p->sent_count; i++) {
-		if (p->sent[i].answer.outcome != OUTCOME_ARRIVED)
-			continue;
-		probe->flow = p->sent[i].flow;
-		return true;
-	}
-	return false;
+	if (ppoll(&(struct pollfd){ p->icmp, POLLIN }, 1, &timeout, NULL) <= 0)
+		return false;
+	receive(p);
+	return now < until + OVERTIME_MAX;
 }
 
 uint16_t prober_source_port(const struct prober *p, size_t flow)

@@ -1,8 +1,4 @@
-/*
- * Sends UDP probes to one address, and matches the ICMP errors that quote them. Routers and hosts
- * limit how many of those they send, so silence alone never counts as loss: a probe is lost only
- * if a control probe that was sent after it is answered, and it is not, twice over.
- */
+/* Sends UDP probes to one address, and matches the ICMP errors that quote them. */
 #ifndef TOOLS_PROBE_PROBER_H
 #define TOOLS_PROBE_PROBER_H
 
@@ -10,8 +6,11 @@
 #include "util/time.h"
 
 #define FLOWS_MAX 256
-#define PACKETS_PER_FLOW_MAX 128
+#define HOPS_MAX 16
 #define TTL_FULL 64
+
+/* Probes are paced more finely than msec_t allows. */
+typedef uint64_t usec_t;
 
 struct probe {
 	size_t flow;
@@ -32,6 +31,7 @@ struct answer {
 	enum outcome outcome;
 	union address from;
 	uint8_t dscp, ecn; /* of the probe, as that hop or host got it */
+	uint8_t routers;   /* that the probe had passed by then */
 	uint32_t mtu;	   /* with OUTCOME_TOO_BIG */
 };
 
@@ -42,11 +42,11 @@ struct prober *prober_open(const struct route *route, size_t flows, msec_t time_
 			   struct text *problem);
 void prober_close(struct prober *prober);
 
-/* Tries until an answer or a loss, or `patience` silences in a row. `control` may be NULL. */
-struct answer prober_ask(struct prober *prober, struct probe probe, const struct probe *control,
-			 unsigned patience);
-/* Sends the probe on every flow at once, and sets its `flow` to one that arrived, if any did. */
-bool prober_ask_all(struct prober *prober, struct probe *probe);
+usec_t prober_now(void);
+/* Returns where the answer will be, however late it comes. It is silent until then. */
+const struct answer *prober_send(struct prober *prober, struct probe probe);
+/* Takes in one ICMP message. False if none has come by that time, or by the time limit. */
+bool prober_receive(struct prober *prober, usec_t until);
 
 uint16_t prober_source_port(const struct prober *prober, size_t flow);
 /* The size of a large probe's IP packet: that of RoCE's largest on this route. */

@@ -24,6 +24,11 @@ struct text describe_address(const union address *address)
 	return text_of("%s", text);
 }
 
+json_t *report_address(const union address *address)
+{
+	return address->any.sa_family ? json_string(describe_address(address).s) : json_null();
+}
+
 static bool is_unicast(const union address *address)
 {
 	const struct in6_addr *v6 = &address->v6.sin6_addr;

@@ -2,6 +2,7 @@
 #ifndef TOOLS_PROBE_ROUTE_H
 #define TOOLS_PROBE_ROUTE_H
 
+#include <jansson.h>
 #include <netinet/in.h>
 
 #include "util/text.h"
@@ -20,6 +21,8 @@ struct route {
 
 struct bytes address_octets(const union address *address);
 struct text describe_address(const union address *address);
+/* Null for an address of no family. */
+json_t *report_address(const union address *address);
 
 /* Takes only a unicast address in numbers. Each of these returns false with the cause. */
 bool route_parse_destination(struct route *route, const char *text, struct text *problem);

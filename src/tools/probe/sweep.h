@@ -1,6 +1,7 @@
 /*
  * Tries many flows to one address with RoCE's and the CNP's marks, and walks the TTL of each bad
- * flow to the hops between which it goes wrong. The result is the JSON of `dcbctl --json probe`.
+ * flow to the hops between which it goes wrong. Then it counts the probes that are lost at
+ * random. The result is the JSON of `dcbctl --json probe`.
  */
 #ifndef TOOLS_PROBE_SWEEP_H
 #define TOOLS_PROBE_SWEEP_H
@@ -16,7 +17,7 @@ struct sweep_plan {
 };
 
 json_t *sweep_run(struct prober *prober, const struct sweep_plan *plan);
-/* Whether every flow was judged, and none has a fault. */
+/* Whether every flow was judged, none has a fault, and enough probes arrived to rule out loss. */
 bool sweep_passed(const json_t *result);
 void sweep_render(struct page *page, const json_t *result);
 

@@ -2,10 +2,7 @@
 
 #include "wire/ip.h"
 
-#define HOPS_MAX 16
 #define SILENT_HOPS_MAX 3
-/* The second try comes after a limit of one answer a second has passed. */
-#define HOP_PATIENCE 2
 
 bool is_harmed(enum damage harm, struct probe probe, struct answer answer)
 {
@@ -23,25 +20,24 @@ bool is_harmed(enum damage harm, struct probe probe, struct answer answer)
 	}
 }
 
-static struct answer ask_hop(struct prober *prober, struct probe probe)
+static struct answer ask_hop(struct trials *trials, struct probe probe)
 {
 	struct probe small = { probe.flow, probe.dscp, probe.ttl };
-	struct answer answer = prober_ask(prober, probe, probe.large ? &small : NULL, HOP_PATIENCE);
+	struct answer answer = trials_ask(trials, probe, small);
 
-	/* That comes from the hop before the narrow link, and only a small probe reaches the next.
-	 */
+	/* The hop before the narrow link says so, and only a small probe reaches the next. */
 	if (answer.outcome == OUTCOME_TOO_BIG)
-		answer.from = prober_ask(prober, small, NULL, HOP_PATIENCE).from;
+		answer.from = trials_ask(trials, small, small).from;
 	return answer;
 }
 
-struct place walk(struct prober *prober, const struct route *route, struct probe probe,
+struct place walk(struct trials *trials, const struct route *route, struct probe probe,
 		  enum damage harm)
 {
 	struct place place = { route->source };
 
 	for (probe.ttl = 1; probe.ttl <= HOPS_MAX && place.silent < SILENT_HOPS_MAX; probe.ttl++) {
-		struct answer answer = ask_hop(prober, probe);
+		struct answer answer = ask_hop(trials, probe);
 
 		if (!answer.from.any.sa_family) {
 			place.silent++;

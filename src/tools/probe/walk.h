@@ -2,7 +2,7 @@
 #ifndef TOOLS_PROBE_WALK_H
 #define TOOLS_PROBE_WALK_H
 
-#include "tools/probe/prober.h"
+#include "tools/probe/trials.h"
 
 enum damage { HARM_DSCP, HARM_ECN, HARM_SIZE, HARM_LOSS };
 
@@ -15,7 +15,7 @@ struct place {
 
 /* Whether the answer shows that harm to the probe. */
 bool is_harmed(enum damage harm, struct probe probe, struct answer answer);
-struct place walk(struct prober *prober, const struct route *route, struct probe probe,
+struct place walk(struct trials *trials, const struct route *route, struct probe probe,
 		  enum damage harm);
 
 #endif
