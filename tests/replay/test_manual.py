@@ -67,3 +67,13 @@ def test_the_trace_of_a_script_that_computes_its_priority_is_imported(folder):
     shell.provide("mlnx_qos", "")
     said = shell(manual.command("docs/migrating.md", "sudo bash -x"))
     assert 'port "rail0"' in said and "priorities = {5}" in said
+
+
+def test_a_script_that_finds_its_ports_when_it_runs_is_imported_only_with_their_names(folder):
+    plain, named = manual.block("docs/migrating.md", "dcbctl import")
+    shell, script, pfc = manual.Shell(folder), folder / "roce-qos.sh", "--pfc 0,0,0,1,0,0,0,0"
+    script.write_text(f"mlnx_qos -i eth7 {pfc}\n")
+    assert 'port "eth7"' in shell(plain)
+    script.write_text(f'for port in $(ls /sys/class/net); do mlnx_qos -i "$port" {pfc}; done\n')
+    assert "--port" in shell(plain, status=1)
+    assert 'port "rail0 rail1" { willing = false pfc { priorities = {3} } }' in shell(named)
