@@ -68,6 +68,7 @@ struct nlattr *asset_attr(const struct asset *asset, int type)
 		[ASSET_NEXTHOP] = sizeof(struct nhmsg),
 		[ASSET_GROUP] = sizeof(struct nhmsg),
 		[ASSET_ROUTE] = sizeof(struct rtmsg),
+		[ASSET_NEIGHBOR] = sizeof(struct ndmsg),
 	};
 
 	return nlmsg_find_attr(asset->message, headers[asset->kind], type);
@@ -126,7 +127,7 @@ uint32_t route_table(const struct asset *route)
 		     : ((const struct rtmsg *)nlmsg_data(route->message))->rtm_table;
 }
 
-/* Each of these three returns the slot, or 0 if the message is of no interest. */
+/* Each parser returns the slot, or 0 if the message is of no interest. */
 static uint64_t parse_route(const struct stack *stack, struct asset *route)
 {
 	const struct rtmsg *header = nlmsg_data(route->message);
@@ -206,6 +207,23 @@ static uint64_t parse_address(const struct stack *stack, struct asset *asset)
 	return key_slot(mix_device(mix(0, asset->address), stack, header->ifa_index));
 }
 
+/* An entry that is not permanent is of interest too, since it may replace one that was. */
+static uint64_t parse_neighbor(const struct stack *stack, struct asset *asset)
+{
+	const struct ndmsg *header = nlmsg_data(asset->message);
+	uint32_t index = (uint32_t)header->ndm_ifindex;
+	uint8_t protocol = 0;
+
+	if ((asset->family != AF_INET && asset->family != AF_INET6) ||
+	    header->ndm_flags & NTF_PROXY)
+		return 0;
+	attr_copy(asset_attr(asset, NDA_PROTOCOL), &protocol, 1);
+	asset->address = attr_bytes(asset_attr(asset, NDA_DST));
+	asset->returns = !(header->ndm_state & NUD_PERMANENT) || protocol_returns(protocol);
+	add_hop(asset, (struct hop){ .index = index });
+	return key_slot(mix_device(mix(ASSET_NEIGHBOR, asset->address), stack, index));
+}
+
 static uint64_t key_of(const struct stack *stack, const struct asset *asset, uint64_t slot)
 {
 	uint64_t hops = 0;
@@ -227,6 +245,8 @@ struct asset *asset_parse(const struct stack *stack, struct nlmsghdr *message)
 		  parse_nexthop },
 		{ RTM_NEWADDR, RTM_DELADDR, sizeof(struct ifaddrmsg), ASSET_ADDRESS,
 		  parse_address },
+		{ RTM_NEWNEIGH, RTM_DELNEIGH, sizeof(struct ndmsg), ASSET_NEIGHBOR,
+		  parse_neighbor },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(types); i++) {

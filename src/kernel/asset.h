@@ -1,4 +1,4 @@
-/* A route, a nexthop object or an IPv6 address: one thing that the kernel may delete. */
+/* A route, a nexthop object, an IPv6 address or a neighbour entry, which the kernel may delete. */
 #ifndef KERNEL_ASSET_H
 #define KERNEL_ASSET_H
 
@@ -13,6 +13,7 @@ enum asset_kind {
 	ASSET_NEXTHOP,
 	ASSET_GROUP,
 	ASSET_ROUTE,
+	ASSET_NEIGHBOR,
 	ASSET_KIND_COUNT
 };
 
@@ -35,7 +36,7 @@ struct asset {
 	 */
 	uint64_t key;
 	struct nlmsghdr *message; /* a copy, into which the views here point */
-	struct bytes address;	  /* a route's destination, or the address itself */
+	struct bytes address; /* a route's destination, or the address itself, or the neighbour's */
 	uint8_t kind, family, prefix_length;
 	bool returns;	 /* the kernel or a routing daemon would bring it back */
 	bool is_default; /* it is a default route */

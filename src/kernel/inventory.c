@@ -323,14 +323,15 @@ static void on_asset(struct inventory *inventory, struct asset *news)
 	int type = news->message->nlmsg_type;
 	struct asset *old = superseded_by(inventory, news);
 
-	inventory->rerouted |= news->kind != ASSET_ADDRESS;
+	inventory->rerouted |= asset_is_route(news) || is_nexthop(news);
 	note_landmarks(inventory, news);
 	/* The routes that use it were not kept. */
 	if (old && old->kind == ASSET_NEXTHOP && !is_on_nic(inventory, old))
 		inventory->stale |= is_on_nic(inventory, news);
 	if (old)
 		drop(inventory, old);
-	if (type == RTM_NEWROUTE || type == RTM_NEWNEXTHOP || type == RTM_NEWADDR)
+	if (type == RTM_NEWROUTE || type == RTM_NEWNEXTHOP || type == RTM_NEWADDR ||
+	    type == RTM_NEWNEIGH)
 		keep_or_free(inventory, news);
 	else
 		asset_free(news);
@@ -401,7 +402,8 @@ static void read_all(struct inventory *inventory, struct nl_sock *sock)
 		size_t header;
 	} dumps[] = { { RTM_GETNEXTHOP, sizeof(struct nhmsg) },
 		      { RTM_GETADDR, sizeof(struct ifaddrmsg) },
-		      { RTM_GETROUTE, sizeof(struct rtmsg) } };
+		      { RTM_GETROUTE, sizeof(struct rtmsg) },
+		      { RTM_GETNEIGH, sizeof(struct ndmsg) } };
 	const struct rtmsg any = { AF_UNSPEC };
 
 	clear_shelves(inventory);
@@ -436,10 +438,10 @@ struct inventory *inventory_open(void)
 	struct inventory *inventory = allocate(sizeof(*inventory));
 
 	inventory->stale = true;
-	inventory->events = netlink_subscribe(
-		(const int[]){ RTNLGRP_LINK, RTNLGRP_IPV4_IFADDR, RTNLGRP_IPV6_IFADDR,
-			       RTNLGRP_IPV4_ROUTE, RTNLGRP_IPV6_ROUTE, RTNLGRP_NEXTHOP,
-			       RTNLGRP_IPV4_RULE, RTNLGRP_IPV6_RULE, RTNLGRP_IPV4_NETCONF, 0 });
+	inventory->events = netlink_subscribe((const int[]){
+		RTNLGRP_LINK, RTNLGRP_IPV4_IFADDR, RTNLGRP_IPV6_IFADDR, RTNLGRP_IPV4_ROUTE,
+		RTNLGRP_IPV6_ROUTE, RTNLGRP_NEXTHOP, RTNLGRP_IPV4_RULE, RTNLGRP_IPV6_RULE,
+		RTNLGRP_IPV4_NETCONF, RTNLGRP_NEIGH, 0 });
 	return inventory;
 }
 

@@ -81,6 +81,18 @@ static void print_ipv6_address(FILE *out, const struct stack *stack, const struc
 		fputs(address_flags(asset) & flags[i].flag ? flags[i].word : "", out);
 }
 
+static void print_neighbor(FILE *out, const struct stack *stack, const struct asset *asset)
+{
+	const struct ndmsg *header = nlmsg_data(asset->message);
+	struct bytes mac = attr_bytes(asset_attr(asset, NDA_LLADDR));
+
+	print_address(out, "neighbour replace", asset->address);
+	for (size_t i = 0; i < mac.len; i++)
+		fprintf(out, "%s%02x", i ? ":" : " lladdr ", mac.data[i]);
+	print_hop(out, stack, asset, asset->hop);
+	fputs(header->ndm_flags & NTF_ROUTER ? " router nud permanent" : " nud permanent", out);
+}
+
 static void print_group(FILE *out, const struct asset *group)
 {
 	struct nlattr *resilient = asset_attr(group, NHA_RES_GROUP);
@@ -235,7 +247,7 @@ char *ip_command(const struct stack *stack, const struct asset *asset)
 						     const struct asset *) = {
 		[ASSET_ADDRESS] = print_ipv6_address, [ASSET_DIRECT_ROUTE] = print_route,
 		[ASSET_NEXTHOP] = print_nexthop,      [ASSET_GROUP] = print_nexthop,
-		[ASSET_ROUTE] = print_route,
+		[ASSET_ROUTE] = print_route,	      [ASSET_NEIGHBOR] = print_neighbor,
 	};
 	bool waits = asset->family == AF_INET6 && asset_is_route(asset) &&
 		     asset_attr(asset, RTA_PREFSRC);

@@ -129,6 +129,8 @@ static void add(struct route_sample *sample, struct bytes address, uint8_t prefi
 
 static enum loss loss_of(const struct asset *asset)
 {
+	if (asset->kind == ASSET_NEIGHBOR)
+		return LOSS_NEIGHBOR;
 	if (!asset_is_route(asset))
 		return asset->kind == ASSET_ADDRESS ? LOSS_IPV6_ADDRESS : LOSS_NEXTHOP;
 	if (asset->hop->id)
@@ -160,8 +162,7 @@ static void count_asset(const struct inventory *inventory, const struct asset *a
 		count_up(&routes->ipv6_count);
 	if (effects & EFFECT_CLOSE)
 		add(&routes->of[loss_of(asset)],
-		    asset->prefix_length ? asset->address
-					 : (nexthop ? nexthop : asset)->hop->gateway,
+		    asset->address.len ? asset->address : (nexthop ? nexthop : asset)->hop->gateway,
 		    asset->prefix_length);
 }
 

@@ -15,6 +15,7 @@ static const struct {
 	[LOSS_NEXTHOP_ROUTE] = { "the route to", EFFECT_CARRIER, true },
 	[LOSS_NEXTHOP] = { "the nexthop object", EFFECT_CARRIER },
 	[LOSS_IPV6_ADDRESS] = { "the IPv6 address", .has_prefix = true },
+	[LOSS_NEIGHBOR] = { "the permanent neighbour entry for", .has_prefix = true },
 	[LOSS_HIDDEN] = { "any routes of a device in another network namespace", EFFECT_CARRIER },
 	[LOSS_UNREAD] = { "routes that could not be read", EFFECT_CARRIER | EFFECT_NO_IPV6 },
 };
@@ -36,7 +37,7 @@ static void add_sample(struct text *text, enum loss loss, const struct route_sam
 	text_add(text, "%s", kinds[loss].title);
 	if (sample->family)
 		text_add(text, "%s %s", has_prefix ? "" : " via", describe_route_address(sample).s);
-	if (has_prefix)
+	if (has_prefix && sample->prefix_length)
 		text_add(text, "/%u", sample->prefix_length);
 	if (sample->count > 1)
 		text_add(text, " (and %u more)", sample->count - 1U);

@@ -26,8 +26,9 @@ enum loss {
 	LOSS_NEXTHOP_ROUTE,
 	LOSS_NEXTHOP, /* a nexthop object, or a member of a group of them */
 	LOSS_IPV6_ADDRESS,
-	LOSS_HIDDEN, /* a device in another network namespace, whose routes cannot be seen */
-	LOSS_UNREAD, /* the kernel's tables could not be read whole */
+	LOSS_NEIGHBOR, /* a permanent entry of ARP or neighbour discovery */
+	LOSS_HIDDEN,   /* a device in another network namespace, whose routes cannot be seen */
+	LOSS_UNREAD,   /* the kernel's tables could not be read whole */
 	LOSS_COUNT
 };
 

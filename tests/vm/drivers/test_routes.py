@@ -1,4 +1,4 @@
-"""Writes that would make the kernel delete routes, nexthop objects or addresses."""
+"""Writes that would make the kernel delete routes, nexthop objects, addresses or neighbour entries."""
 import json
 import re
 import signal
@@ -15,12 +15,14 @@ NEXTHOP = "ip nexthop add id 1 via 192.0.2.2 dev nic0"
 VIA = "via 192.0.2.2 dev nic0"
 ROUTE = f"ip route add 198.51.100.0/24 {VIA}"
 IPV6 = "ip address add 2001:db8::1/64 dev nic0 nodad"
+NEIGHBOR = "ip neighbour replace %s lladdr 02:00:00:00:00:09 dev %s"
 SHARES = [f.ets_reco(([0, 0, 0, 1, 0, 0, 0, 0], [share, 100 - share], [2, 2])) for share in (50, 40)]
 
 
 def tables():
     """All that the kernel has, without what changes by itself."""
     script = "for family in -4 -6; do ip -j -d $family route show table all; done; ip -j -d nexthop"
+    script += "; ip -j neighbour show nud permanent"
     rows = [row for line in sh(script).splitlines() for row in json.loads(line)]
     rows += [{"dev": link["ifname"], **address} for link in json.loads(sh("ip -j address"))
              for address in link["addr_info"] if address.get("protocol") != "kernel_ll"]
@@ -94,6 +96,24 @@ def test_a_static_route_and_an_ipv6_address_hold_a_share_and_the_printed_line_re
     run("bash", "-c", restoring_line(host))
     becomes(lambda: (restoring_line(host), [*host.state_dir.glob("*.routes")]), (None, []))
     assert tables() == before
+
+
+@pytest.mark.slow
+def test_permanent_neighbours_hold_a_share_and_the_printed_line_restores_them(ice_with):
+    card, host, before = ice_with(
+        f"{NEIGHBOR % ('192.0.2.9', 'nic0')}; {NEIGHBOR % ('fe80::9', 'nic0')} router",
+        "the permanent neighbour entry for 192.0.2.9 (and 1 more)")
+    line = apply(card, host)
+    assert tables() != before
+    host.restart(signal.SIGKILL)
+    becomes(lambda: restoring_line(host), line)
+    run("bash", "-c", line)
+    becomes(lambda: (restoring_line(host), tables()), (None, before))
+    host.restart(signal.SIGKILL)
+    close = "ets { class 0 { bandwidth = 100 } }"
+    assert "192.0.2.9" in dry_run(host, close)
+    sh(f"ip neighbour del fe80::9 dev nic0; {NEIGHBOR % ('192.0.2.9', 'nic0')} nud stale")
+    becomes(lambda: dry_run(host, close), "")
 
 
 def test_two_halves_of_a_default_route_hold_a_change_until_they_are_gone(ice_with):
@@ -240,6 +260,8 @@ CASES = {
     "kept address": (f"{upper('vlan id 7')}; {KEEP % ('top', 1)}", TOP_IPV6, "mtu"),
     "address kept on the port alone": (f"{upper('vlan id 7')}; {KEEP % ('nic0', 1)}", TOP_IPV6, "close mtu"),
     "link-local address": (KEEP % ("nic0", 1), "ip address replace fe80::1/64 dev nic0 nodad", "close mtu"),
+    "neighbour": ("", NEIGHBOR % ("192.0.2.9", "nic0"), "close"),
+    "vlan's ipv6 neighbour": (upper("vlan id 7"), NEIGHBOR % ("fe80::9", "top"), "close mtu"),
     "qinq": (f"{upper('vlan proto 802.1ad id 7', name='mid')}; {upper('vlan id 8', 'mid')}",
              TOP_ROUTE, "close"),
     "loose vlan": (upper("vlan id 7 loose_binding on"), TOP_ROUTE, ""),
@@ -321,6 +343,7 @@ def test_what_returns_by_itself_is_no_loss_and_what_is_out_of_sight_is_one(other
     host = daemon('port "none" {}  ' + policy)
     close = EFFECTS["close"][0]
     sh(f"""{ADDRESS}; ip nexthop add id 1 {VIA} proto zebra; ip route add default nhid 1 proto bgp
+        {NEIGHBOR % ('169.254.0.1', 'nic0')} proto zebra; {NEIGHBOR % ('192.0.2.9', 'nic0')} nud stale
         {ROUTE} proto bird; ip route add default via fe80::2 dev nic0 proto ra
         ip address add 2001:db8::1/64 dev nic0 mngtmpaddr valid_lft 900 preferred_lft 900
         ip link add link other name elsewhere netns pod type vlan id 7""")
