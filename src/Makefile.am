@@ -133,6 +133,7 @@ libtools_a_SOURCES = \
 	src/tools/replay/timeline.c src/tools/replay/timeline.h \
 	src/tools/replay/traffic.c src/tools/replay/traffic.h \
 	src/tools/selftest/judge.c \
+	src/tools/selftest/login.c \
 	src/tools/selftest/nic.c src/tools/selftest/nic.h \
 	src/tools/selftest/selftest.c src/tools/selftest/selftest.h \
 	src/tools/support/answer.c \

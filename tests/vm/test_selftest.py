@@ -1,6 +1,7 @@
 """dcbctl selftest, on the drivers' own code and on NICs that are not what their driver's name says."""
 import json
 import signal
+import socket
 import subprocess
 
 import pytest
@@ -58,8 +59,39 @@ def test_it_refuses_a_port_that_is_in_use_or_would_lose_a_route(realnic, cleanup
     assert "No such device" in run(DCBCTL, "selftest", "nic9", status=1).stderr and card.writes() == 0
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("way", ["default route", "ipv6 default route", "tcp", "tcp on an ipv6 socket"])
+def test_it_refuses_a_port_that_somebody_may_be_logged_in_by(nic, cleanup, way):
+    card = nic("mlx5")
+    give_address()
+    words = "the host's preferred default route"
+    if "default" in way:
+        sh(f"ip route add default via {'fe80::1' if 'ipv6' in way else '10.9.0.1'} dev nic0")
+    else:
+        sh("ip netns add desk")
+        cleanup.callback(sh, "ip netns del desk")
+        sh("ip link set sw0 netns desk; ip -n desk address add 10.9.0.1/24 dev sw0"
+           "; ip -n desk link set sw0 up")
+        cleanup.callback(sh, "ip -n desk link set sw0 netns $$")
+        dual = "ipv6" in way
+        server = cleanup.enter_context(socket.create_server(
+            ("", 2222), family=socket.AF_INET6 if dual else socket.AF_INET, dualstack_ipv6=dual))
+        server.settimeout(30)
+        jobs.spawn(cleanup, "ip", "netns", "exec", "desk", "bash", "-c",
+                   "exec 3<>/dev/tcp/10.9.0.2/2222; read <&3")
+        cleanup.enter_context(server.accept()[0])
+        words = "a TCP connection with 10.9.0.1"
+    assert words in " ".join(run(DCBCTL, "selftest", "nic0", status=1).stderr.split())
+    assert card.writes() == 0
+
+
 def test_the_port_is_restored_even_if_the_command_is_killed(realnic, cleanup):
     card = realnic("mlx5")
+    # Neither a rail's own default route nor a connection within the host is a reason to refuse.
+    give_address()
+    sh("ip route add default via 10.9.0.1 table 100")
+    server = cleanup.enter_context(socket.create_server(("10.9.0.2", 0)))
+    cleanup.enter_context(socket.create_connection(server.getsockname()))
     before = state(card)
     test = jobs.spawn(cleanup, DCBCTL, "selftest", "nic0", stdout=subprocess.PIPE, text=True)
     while "PFC on priority 3" not in (line := test.stdout.readline()):

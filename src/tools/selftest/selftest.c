@@ -90,7 +90,8 @@ struct text selftest_objection(struct tested_nic *nic)
 		return text_of("it is in use by %s", describe_users(&second).s);
 	if (second.octets - first.octets > (uint64_t)BACKGROUND_OCTETS_PER_MS * WATCH_TIME)
 		return text_of("it is in use, and carries more than 1 Mbit/s");
-	return text_of("%s", second.last_member ? "it is the last working member of its bond" : "");
+	return second.last_member ? text_of("it is the last working member of its bond")
+				  : login_objection(nic);
 }
 
 static void make_write(struct run *run, const struct nic_write *write)

@@ -28,6 +28,8 @@ struct selftest_result {
 
 /* Why the port must not be tested now, or empty. It takes a second, to measure the traffic. */
 struct text selftest_objection(struct tested_nic *nic);
+/* The part of that which asks whether somebody may be logged in by the port. */
+struct text login_objection(struct tested_nic *nic);
 struct selftest_result selftest_run(struct tested_nic *nic,
 				    const struct selftest_observer *observer);
 
