@@ -5,7 +5,7 @@
 #include "record/state_file.h"
 #include "report/json.h"
 
-json_t *kept_to_json(const struct saved_state *saved, const struct link_info *link)
+json_t *kept_to_json(const struct saved_state *saved, const struct link_info *link, bool paused)
 {
 	json_t *json =
 		json_pack("{si ss so so so}", "version", KEPT_VERSION, "address",
@@ -14,6 +14,8 @@ json_t *kept_to_json(const struct saved_state *saved, const struct link_info *li
 			  items_to_json(saved->reconcile.ledger.interrupting));
 
 	put_saved_peer(json, &saved->peer);
+	if (paused)
+		put(json, "paused", json_true());
 	return json;
 }
 
@@ -33,6 +35,7 @@ static const char *kept_from_json(const json_t *json, const struct link_info *li
 		return "it belongs to another NIC";
 	saved->peer = read_saved_peer(json);
 	saved->reconcile.ledger.interrupting = items_from_json(member(json, "interrupting"));
+	saved->reconcile.hands = flag_of(json, "paused") ? HANDS_OFF : HANDS_ON;
 	return NULL;
 }
 

@@ -133,7 +133,7 @@ static bool paused(const struct port_view *port, msec_t now, struct finding *f)
 	if (held_for(port, HELD_BY_PAUSE))
 		text_add(&f->evidence, " Not written: %s.",
 			 describe_items(held_for(port, HELD_BY_PAUSE)).s);
-	finding_fix(f, "The pause ends at the next reboot, or with this:");
+	finding_fix(f, "The pause outlives a reboot, and ends with this:");
 	return finding_dcbctl(f, port, LINE_COMMAND, "resume");
 }
 

@@ -148,6 +148,8 @@ void reconcile_recall(struct reconcile *r, const struct reconcile_inputs *in,
 					 saved.roce.basis };
 	if (file->saved_at <= later(now, 1))
 		recall_hands(r, &saved);
+	else if (saved.hands != HANDS_ON && saved.hands != HANDS_TESTING)
+		r->hands = HANDS_OFF;
 	if (!r->work)
 		return;
 	r->frame_size = saved.frame_size;

@@ -12,6 +12,7 @@ struct engine_port {
 	uint16_t attach_error; /* it is tried again at each heartbeat */
 	bool running;	       /* the NIC process has answered, and what follows is set up */
 	bool dirty;	       /* it has been told something since its last poll */
+	bool pause_kept;       /* the file that is kept across reboots has a pause */
 	TAILQ_ENTRY(engine_port) next_dirty;
 	int packet_fd;
 	unsigned send_error; /* the last one, which was logged */
@@ -29,7 +30,7 @@ struct engine_port {
 /* What a port's files say. Call saved_state_clear() afterwards. */
 struct memory {
 	struct saved_state saved;
-	bool remembered;
+	bool remembered, pause_kept;
 	const char *state_problem, *kept_problem; /* NULL, or why that file is not used */
 };
 

@@ -38,6 +38,9 @@ void memory_save(struct engine_port *managed)
 	bool informed = port.self.speaking
 				? !negotiation_has_reason(port.negotiation, REASON_WAITING)
 				: port.neighbors->count > 0;
+	/* A reboot finishes a rollback, and ends a selftest. */
+	bool paused = port.upkeep.hands == HANDS_TESTING ? managed->pause_kept
+							 : port.upkeep.hands != HANDS_ON;
 
 	/* A neighbour's large frames must not cost the port what keeps its NIC from being written.
 	 */
@@ -45,19 +48,23 @@ void memory_save(struct engine_port *managed)
 		saved.evidence.given = false;
 		send_file(managed, MESSAGE_SAVE, state_to_json(&saved), &(uint64_t){ 0 });
 	}
-	if (worth_keeping && link_has_nic(port.self.link) && informed)
-		send_file(managed, MESSAGE_KEEP, kept_to_json(&saved, port.self.link),
+	if (link_has_nic(port.self.link) &&
+	    ((worth_keeping && informed) || paused != managed->pause_kept))
+		send_file(managed, MESSAGE_KEEP, kept_to_json(&saved, port.self.link, paused),
 			  &managed->kept);
+	managed->pause_kept = paused;
 }
 
 /* A link that is up can be asked for its offer, which is newer than any that was kept. */
 static void take_kept(struct memory *memory, struct saved_state *kept, const struct link_info *link)
 {
 	memory->saved.reconcile.ledger.interrupting |= kept->reconcile.ledger.interrupting;
+	memory->pause_kept = kept->reconcile.hands != HANDS_ON;
 	if (memory->remembered)
 		return;
-	memory->remembered =
-		!link->up || kept->reconcile.ledger.interrupting || kept->peer.pfc_offered_by;
+	memory->saved.reconcile.hands = kept->reconcile.hands;
+	memory->remembered = !link->up || memory->pause_kept ||
+			     kept->reconcile.ledger.interrupting || kept->peer.pfc_offered_by;
 	memory->saved.peer.pfc_offered_by = kept->peer.pfc_offered_by;
 	memory->saved.peer.pfc_dropped = kept->peer.pfc_dropped;
 	if (link->up)
@@ -103,6 +110,7 @@ struct memory memory_recall(struct link *link, const struct message *attached)
 					      .data = bytes_of_string(memory.kept_problem) });
 	else if (attached->kept.len)
 		managed->kept = fingerprint(attached->kept);
+	managed->pause_kept = memory.pause_kept;
 	/* The first port names the chassis, and goes on doing so across restarts. */
 	if (!engine->has_chassis)
 		engine->chassis =

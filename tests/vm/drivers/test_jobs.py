@@ -338,6 +338,26 @@ def test_a_reboot_costs_no_bounce_and_no_route(nic, switch_on, daemon):
     assert "198.51.100.0/24" in sh("ip route")
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("command, switch_speaks", [("rollback", True), ("pause", False)])
+def test_a_pause_outlives_reboots_and_so_does_its_end(nic, switch_on, daemon, command, switch_speaks):
+    paused, other = cards = [nic("mlx5", f"rail{n}", f"sw{n}") for n in range(2)]
+    host = daemon(README_POLICY)
+    if switch_speaks:
+        agree_on_4(host, cards, switch_on)
+    host.ctl(command, "rail0")
+    for link in ("down", "up"):
+        reboot(host, cards)
+        jobs.batch(*(f"link set {card.name} {link}" for card in cards))
+        host.start()
+        becomes(lambda: other.number("mtu"), 9000, 60)
+        stays(lambda: (paused.writes(), host.ports()["rail0"]["writing"]), (0, "paused"), 3)
+    host.ctl("resume", "rail0")
+    reboot(host, cards)
+    host.start()
+    becomes(lambda: paused.number("mtu"), 9000, 60)
+
+
 @pytest.mark.parametrize("fault", ["damaged", "foreign"])
 def test_a_bad_kept_file_is_set_aside_and_causes_no_write(nic, switch_on, daemon, fault):
     cards = [nic("mlx5", f"rail{n}", f"sw{n}") for n in range(2)]

@@ -455,7 +455,7 @@ TEST(a_kept_file_is_read_only_whole_and_for_its_own_nic)
 {
 	struct bench *b = agreed_on_3("mlx5_core", PROFILE);
 	struct saved_state saved = port_saved_state(b->port, b->now);
-	json_t *json = kept_to_json(&saved, &b->link);
+	json_t *json = kept_to_json(&saved, &b->link, false);
 	char *text = json_dumps(json, 0);
 	struct link_info other = b->link;
 
