@@ -99,7 +99,7 @@ def test_a_prompt_before_a_brace_is_no_prefix():
     assert summary("".join("[sudo] password for op: " + pretty(one) for one in odd_fleet())) == (3, FOUND, [])
 
 
-@pytest.mark.parametrize("indent", [None, 2, 4, "\t"])
+@pytest.mark.parametrize("indent", [None, 1, 2, 4, "\t"])
 def test_a_json_array_holds_hosts(indent):
     fleet = odd_fleet() + [report(number, 1) for number in range(3, 60)]
     text = json.dumps(fleet, indent=indent)

@@ -21,6 +21,7 @@ struct speaker {
 	size_t len;
 	struct document document; /* the one that is under way */
 	size_t first_line;
+	size_t indent;	   /* of its first member, if that has a line of its own */
 	size_t open_lists; /* the JSON arrays around its reports */
 };
 
@@ -121,6 +122,7 @@ static void end_document(struct stream *s, struct speaker *speaker, bool whole)
 		fleet_add_unreadable(s->fleet, place.s, problem.s);
 	json_decref(json);
 	document_clear(&speaker->document);
+	speaker->indent = 0;
 	s->other_lines = s->other_octets = 0;
 }
 
@@ -161,6 +163,11 @@ static bool has_only_begun(const struct document *document)
 	return document->depth == 1 && !document->string_at;
 }
 
+static bool is_first_member(const char *text)
+{
+	return starts_with(text, "\"version\":") || starts_with(text, "\"" REPORT_KEY);
+}
+
 /*
  * In a report, only the first and the last line start with a brace. A report that was cut within a
  * line has the next one's brace on that line, and then its second line gives it away.
@@ -168,16 +175,19 @@ static bool has_only_begun(const struct document *document)
 static void take_next_line(struct stream *s, struct speaker *speaker, const char *text)
 {
 	struct document *document = &speaker->document;
+	size_t indent = strspn(text, " ");
 
 	if (*text == '{') {
 		end_document(s, speaker, false);
-	} else if (*text == '}' && document->depth > 1) {
+	} else if (*text == '}') {
 		document->depth = 1;
-	} else if (text[0] && text[1] && text[2] == '"' && !has_only_begun(document) &&
-		   (starts_with(text, "  \"version\":") || starts_with(text, "  \"" REPORT_KEY)) &&
-		   document_ends_in_brace(document)) {
+	} else if (has_only_begun(document)) {
+		speaker->indent = indent;
+	} else if ((indent == speaker->indent || !document->string_at) &&
+		   is_first_member(text + indent) && document_ends_in_brace(document)) {
 		end_document(s, speaker, false);
 		take_json(s, speaker, "{");
+		speaker->indent = indent;
 	}
 	take_json(s, speaker, text);
 }
