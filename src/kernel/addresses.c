@@ -1,6 +1,7 @@
 #include "kernel/addresses.h"
 
 #include <linux/rtnetlink.h>
+#include <stdlib.h>
 
 #include "util/alloc.h"
 #include "wire/lldpdu.h"
@@ -39,6 +40,14 @@ static bool has_enough(const struct address_list *list, const struct ip_address 
 	return earlier->index == address->index && earlier->family == address->family;
 }
 
+static void leave_out(struct address_list *list, uint32_t index)
+{
+	if (list->abridged_count && list->abridged[list->abridged_count - 1] == index)
+		return;
+	list->abridged = grow(list->abridged, list->abridged_count, sizeof(index));
+	list->abridged[list->abridged_count++] = index;
+}
+
 /* The kernel dumps one family after the other, IPv4 first, and one interface after the other. */
 static void on_address(void *context, struct nlmsghdr *message)
 {
@@ -49,8 +58,7 @@ static void on_address(void *context, struct nlmsghdr *message)
 	struct nlattr *local;
 	bool v4;
 
-	if (!address_event_matters(message) || list->count == ADDRESSES_MAX ||
-	    header->ifa_flags & (IFA_F_SECONDARY | IFA_F_DEPRECATED))
+	if (!address_event_matters(message))
 		return;
 	v4 = header->ifa_family == AF_INET;
 	address.family = v4 ? IANA_FAMILY_IPV4 : IANA_FAMILY_IPV6;
@@ -58,14 +66,18 @@ static void on_address(void *context, struct nlmsghdr *message)
 	address.duplicate = (header->ifa_flags & IFA_F_DADFAILED) != 0;
 	address.index = header->ifa_index;
 	local = nlmsg_find_attr(message, sizeof(*header), IFA_LOCAL);
-	if (has_enough(list, &address) ||
-	    !attr_copy(local ? local : nlmsg_find_attr(message, sizeof(*header), IFA_ADDRESS),
+	if (!attr_copy(local ? local : nlmsg_find_attr(message, sizeof(*header), IFA_ADDRESS),
 		       address.octet, v4 ? 4 : 16))
 		return;
 	/* Such an address has global scope if it was added by hand, but is no more use for that. */
 	prefix = address_prefix(&address);
 	if (prefix_is_self_assigned(&prefix))
 		return;
+	if (list->count == ADDRESSES_MAX || has_enough(list, &address) ||
+	    header->ifa_flags & (IFA_F_SECONDARY | IFA_F_DEPRECATED)) {
+		leave_out(list, address.index);
+		return;
+	}
 	list->address = resize(list->address, list->count + 1, sizeof(address));
 	list->address[list->count++] = address;
 }
@@ -77,6 +89,12 @@ unsigned addresses_read(struct nl_sock *sock, struct address_list *list)
 	return netlink_request(sock,
 			       netlink_message(RTM_GETADDR, NLM_F_DUMP, &header, sizeof(header)),
 			       on_address, list);
+}
+
+void addresses_clear(struct address_list *list)
+{
+	free(list->address);
+	free(list->abridged);
 }
 
 struct ip_address address_for(const struct address_list *list, const struct link_info *link)

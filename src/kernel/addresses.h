@@ -14,12 +14,15 @@
 struct address_list {
 	struct ip_address *address;
 	size_t count;
+	uint32_t *abridged; /* the interfaces that have further addresses, which are left out */
+	size_t abridged_count;
 };
 
 /* Whether an RTM_NEWADDR or RTM_DELADDR can change the list. */
 bool address_event_matters(struct nlmsghdr *event);
-/* `list` must be zeroed; free() its array afterwards. */
+/* `list` must be zeroed; call addresses_clear() afterwards. */
 unsigned addresses_read(struct nl_sock *sock, struct address_list *list);
+void addresses_clear(struct address_list *list);
 struct prefix address_prefix(const struct ip_address *address);
 /* NULL if the interface has none that it can use. */
 const struct ip_address *address_of(const struct address_list *list, uint32_t index);

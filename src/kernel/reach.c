@@ -339,6 +339,18 @@ static struct lookup *find_addresses(const struct inquiry *q, size_t *count)
 	return list;
 }
 
+/* The stack must have been traced from the port. */
+static bool has_unlisted_address(const struct address_list *all, const struct stack *stack)
+{
+	for (size_t i = 0; i < all->abridged_count; i++) {
+		const struct layer *layer = stack_layer(stack, all->abridged[i]);
+
+		if (layer && layer->reach & REACH_TRAFFIC)
+			return true;
+	}
+	return false;
+}
+
 void reach_read(const struct device *port, struct inventory *inventory,
 		const struct far_addresses *expected, struct nic_state *state)
 {
@@ -354,6 +366,7 @@ void reach_read(const struct device *port, struct inventory *inventory,
 	state->reach_delicate = false;
 	state->reach_asked = far_addresses_fingerprint(expected);
 	own = find_addresses(&q, &count);
+	state->reach_partial = has_unlisted_address(port->addresses, &inventory->stack);
 	/* Of two faults alike the first is kept, and the fix for a far one mends the subnet too. */
 	for_each_far_address(address, expected) {
 		if (count)

@@ -309,7 +309,7 @@ enum proof prove_route(const struct port_view *port, msec_t now, struct text *ev
 	if (nic->reach_unlinked)
 		return proof_says(PROOF_LACKING, evidence,
 				  "The routes have not been read since the link came up.");
-	if (!nic_main_way(nic)->outcome)
+	if (!nic_main_way(nic)->outcome && !nic->reach_partial)
 		return proof_says(
 			PROOF_OUT_OF_SIGHT, evidence,
 			"The port has no address on this host, and the routes of pods and "
@@ -318,6 +318,11 @@ enum proof prove_route(const struct port_view *port, msec_t now, struct text *ev
 		return proof_says(port->self.simulated ? PROOF_OUT_OF_SIGHT : PROOF_LACKING,
 				  evidence,
 				  "The kernel has not been asked about this policy's 'reach' yet.");
+	if (nic->reach_partial)
+		return proof_says(
+			PROOF_OUT_OF_SIGHT, evidence,
+			"The port has addresses whose routes dcbxd does not check: secondary, "
+			"temporary or deprecated ones, or more than it lists.");
 	if (nic->reach_asked)
 		return proof_says(PROOF_SEEN, evidence, "The port has a route of its own to %s.",
 				  describe_far_addresses(expected).s);

@@ -167,7 +167,7 @@ void nic_process_clear(struct nic_process *np)
 	nl_socket_free(np->requests);
 	nl_socket_free(np->events);
 	nl_socket_free(np->ethtool.sock);
-	free(np->addresses.address);
+	addresses_clear(&np->addresses);
 	free(np->roster.parts);
 	nl_socket_free(np->ethtool_events);
 	inventory_close(np->inventory);

@@ -362,7 +362,7 @@ static void report_addresses(struct nic_process *np)
 	nic_tell(np, (struct message){ MESSAGE_ADDRESSES,
 				       .data = { (const uint8_t *)list.address,
 						 list.count * sizeof(*list.address) } });
-	free(np->addresses.address);
+	addresses_clear(&np->addresses);
 	np->addresses = list;
 	for (size_t i = 0; i < np->attachments.count; i++)
 		watch_path(np, np->attachments.slot[i].value, true);

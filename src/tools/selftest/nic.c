@@ -163,7 +163,7 @@ void tested_nic_close(struct tested_nic *nic)
 	nic_clear(&nic->state);
 	nic_memory_clear(&nic->memory);
 	inventory_close(nic->inventory);
-	free(nic->addresses.address);
+	addresses_clear(&nic->addresses);
 	nl_socket_free(nic->ethtool.sock);
 	nl_socket_free(nic->events);
 	nl_socket_free(nic->device.sock);
