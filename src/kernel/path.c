@@ -1,10 +1,13 @@
 #include "kernel/path.h"
 
+#include <glob.h>
 #include <linux/ethtool.h>
+#include <linux/if_link.h>
 #include <stdlib.h>
 
 #include "kernel/ethtool.h"
 #include "kernel/files.h"
+#include "kernel/links.h"
 #include "kernel/membership.h"
 #include "kernel/pcie.h"
 #include "kernel/vlans.h"
@@ -45,6 +48,37 @@ static uint32_t interface_number(const char *pattern, const char *interface)
 	return (uint32_t)number;
 }
 
+static void on_qdisc(void *has_classes, struct nlmsghdr *reply)
+{
+	char kind[LINK_NAME_SIZE];
+
+	attr_string(link_attr(reply, IFLA_QDISC), kind, sizeof(kind));
+	*(bool *)has_classes = strcmp(kind, "mqprio") == 0 || strcmp(kind, "taprio") == 0;
+}
+
+/* The kernel does not tell their number, but a driver that makes some has its last queue in another
+ * than class 0. */
+static bool has_traffic_classes(const struct device *device)
+{
+	struct device base = { .sock = device->sock,
+			       .index = device->bond ? device->bond : device->index };
+	bool found = false;
+	glob_t queues = { 0 };
+
+	links_request(base.sock, base.index, on_qdisc, &found);
+	if (found || device_look_up(&base))
+		return found;
+	glob(text_of("/sys/class/net/%s/queues/tx-*", base.name).s, GLOB_NOSORT, NULL, &queues);
+	if (queues.gl_pathc > 1) {
+		struct text last = text_of("/sys/class/net/%s/queues/tx-%zu/traffic_class",
+					   base.name, queues.gl_pathc - 1);
+
+		found = strcmp(file_line(last.s).s, "0") != 0;
+	}
+	globfree(&queues);
+	return found;
+}
+
 /* A port in a bridge has its address there, but one in a VRF keeps its own. */
 void path_read_interfaces(struct device *device, struct nic_state *state)
 {
@@ -59,6 +93,7 @@ void path_read_interfaces(struct device *device, struct nic_state *state)
 	state->vlan_mtu = (uint16_t)vlan.mtu;
 	state->vlan_name = vlan.name;
 	state->vlan_down = vlan.down;
+	state->vlans_on_classes = state->addressed_vlans.count && has_traffic_classes(device);
 	state->direct_mtu =
 		addressed ? (uint16_t)interface_number("/sys/class/net/{port}/mtu", direct.name)
 			  : 0;

@@ -342,6 +342,11 @@ static const char *unread_step(const struct port_view *port, const struct roce_p
 		return "this kernel's irdma may ignore the DSCP";
 	if (!paths->path->by_cm)
 		return "rdma_cm's ToS cannot be read without configfs and the module rdma_cm";
+	/* See get_vlan_ndev_tc() in the kernel's cma.c. irdma looks the map up by itself. */
+	if (paths->path->step == STEP_EGRESS_MAP && port->self.nic->vlans_on_classes &&
+	    !has_quirk(port->self.driver, QUIRK_ROCE_BY_VLAN_MAP))
+		return "the interface under the VLAN has traffic classes, as from mqprio, and "
+		       "rdma_cm goes by those and not by the map";
 	return NULL;
 }
 

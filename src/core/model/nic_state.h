@@ -97,7 +97,8 @@ enum network_manager { MANAGER_NONE, MANAGER_NETWORKD, MANAGER_NETWORK_MANAGER }
  * or its bond and `vlan_mtu` the largest of its VLANs', each counted only with an address.
  * `gid_index` is that of the main way's address, or without one that of any address, a pod's too.
  * A `standby` member of a bond has no GID until it takes over. `link_fault` is 256 times one more
- * than ethtool's extended link state, plus the substate.
+ * than ethtool's extended link state, plus the substate. `vlans_on_classes` says that the interface
+ * under the addressed VLANs has traffic classes in the kernel.
  */
 #define NIC_PATH_FIELDS(FIELD) \
 	FIELD(bool, path_known, FIELD_FLAG, "path_known", false) \
@@ -108,6 +109,7 @@ enum network_manager { MANAGER_NONE, MANAGER_NETWORKD, MANAGER_NETWORK_MANAGER }
 	FIELD(uint8_t, membership, FIELD_NUMBER, "membership", false) \
 	FIELD(uint16_t, gid_index, FIELD_NUMBER, "gid_index", false) \
 	FIELD(bool, vlan_down, FIELD_FLAG, "vlan_down", false) \
+	FIELD(bool, vlans_on_classes, FIELD_FLAG, "vlans_on_classes", false) \
 	FIELD(uint8_t, manager, FIELD_NUMBER, "manager", false) \
 	FIELD(uint16_t, link_fault, FIELD_NUMBER, "link_fault", false) \
 	NIC_PCIE_FIELDS(FIELD) \
