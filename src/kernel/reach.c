@@ -1,9 +1,11 @@
 #include "kernel/reach.h"
 
+#include <glob.h>
 #include <stdlib.h>
 
 #include "kernel/arp.h"
 #include "kernel/fib.h"
+#include "kernel/gids.h"
 #include "util/alloc.h"
 #include "util/hash.h"
 
@@ -351,6 +353,31 @@ static bool has_unlisted_address(const struct address_list *all, const struct st
 	return false;
 }
 
+/* These addresses are reserved, so only a default route leads to them. Nothing is sent. */
+static bool has_main_route(const struct inquiry *q)
+{
+	static const struct prefix far[] = { { IANA_FAMILY_IPV4, 32, { 192, 88, 99, 1 } },
+					     { IANA_FAMILY_IPV6, 128, { 0x3f, 0xff, [15] = 1 } } };
+	const struct layer *layer;
+	uint32_t index = 0;
+
+	for (size_t i = 0; i < COUNT_OF(far) && !index; i++)
+		index = fib_route(q->port->sock, &(struct prefix){ far[i].family }, &far[i], 0)
+				.index;
+	layer = stack_layer(&q->inventory->stack, index);
+	return layer && layer->reach & REACH_TRAFFIC;
+}
+
+static bool has_several_rdma_devices(void)
+{
+	glob_t devices = { 0 };
+	bool several =
+		glob(RDMA_CLASS "/*", GLOB_NOSORT, NULL, &devices) == 0 && devices.gl_pathc > 1;
+
+	globfree(&devices);
+	return several;
+}
+
 void reach_read(const struct device *port, struct inventory *inventory,
 		const struct far_addresses *expected, struct nic_state *state)
 {
@@ -367,6 +394,7 @@ void reach_read(const struct device *port, struct inventory *inventory,
 	state->reach_asked = far_addresses_fingerprint(expected);
 	own = find_addresses(&q, &count);
 	state->reach_partial = has_unlisted_address(port->addresses, &inventory->stack);
+	state->main_route = has_main_route(&q) && has_several_rdma_devices();
 	/* Of two faults alike the first is kept, and the fix for a far one mends the subnet too. */
 	for_each_far_address(address, expected) {
 		if (count)

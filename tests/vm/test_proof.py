@@ -1,8 +1,11 @@
 """The verdict proves only what was read, and fails only a port that is meant for RoCE."""
 import json
 
+import pytest
+
 import frames as f
-from harness import becomes, sh
+from harness import DCBCTL, becomes, run, sh, until
+from host import brief, job_variables, tos
 
 
 def link(host, name, port="nic0"):
@@ -42,3 +45,61 @@ def test_marks_are_not_proven_from_an_egress_map_that_traffic_classes_overrule(b
         becomes(lambda: link(host, "marks"), "unknown")
         sh("tc qdisc del dev b0 root")
         becomes(lambda: link(host, "marks"), "proven")
+
+
+def set_tos(value, device="roce0"):
+    """The kernel announces this to nobody."""
+    sh(f"d=/sys/kernel/config/rdma_cm/{device}; mkdir -p $d; echo {value} >$d/ports/1/default_roce_tos"
+       "; rmdir $d")
+
+
+@pytest.fixture
+def rail_by_hand(nic, rdma, switch_on):
+    card = nic("mlx5")
+    roce = rdma("ofed")
+    sh("ip address add 10.0.0.2/24 dev nic0; ethtool -A nic0 rx off tx off"
+       "; dcb app add dev nic0 dscp-prio 26:3; dcb pfc set dev nic0 prio-pfc 3:on")
+    set_tos(106)
+    until(card.carrier)
+    switch_on("sw0", interval=1).offer(f.pfc(3), f.app((f.DSCP, 26, 3)))
+    return roce
+
+
+def test_a_management_port_with_an_rdma_device_does_not_fail_a_host(rail_by_hand, nic, rdma, switch_on,
+                                                                    daemon, cleanup):
+    def errors():
+        return brief(host, "--fail-on", "error")
+
+    nic("plain", "nic1", "sw1")
+    rdma("plain", "nic1", "roce1")
+    switch = switch_on("sw1", interval=1)
+    switch.offer()
+    sh("ip address add 192.0.2.2/24 dev nic1; ip route add default via 192.0.2.1")
+    host = daemon('port "nic*" { observe = true }')
+    becomes(errors, "ok")
+    assert brief(host, "nic1") == "ok" and "default route and no PFC" in host.ctl("check", "nic1").stdout
+    assert job_variables(host)["NCCL_IB_HCA"] == "=roce0:1" and tos("roce1") == 0
+    assert "default route and no PFC" in run(DCBCTL, "scan", "--timeout", "3", status=None).stdout
+
+    # A rail's default route is in a table of its own.
+    sh("ip route del default; ip route add default via 192.0.2.1 table 100"
+       "; ip rule add from 192.0.2.2 table 100")
+    cleanup.callback(sh, "ip rule del table 100")
+    until(lambda: "nic1:roce-lossy" in errors())
+    sh("ip route add default via 192.0.2.1")
+    becomes(errors, "ok")
+    host.reload('port "nic*" { observe = true  role = compute }')
+    until(lambda: "nic1:roce-lossy" in errors())
+    host.reload('port "nic*" { observe = true }')
+    becomes(errors, "ok")
+    switch.offer(f.pfc(3))
+    until(lambda: link(host, "marks", "nic1") == "failed")
+
+
+def test_the_only_rdma_port_is_checked_although_it_has_the_default_route(bench, rdma):
+    _, switch, host = bench("plain", "observe = true")
+    rdma("plain")
+    switch.offer()
+    sh("ip address add 192.0.2.2/24 dev nic0; ip route add default via 192.0.2.1")
+    until(lambda: host.port()["own_default_route"])
+    until(lambda: "nic0:roce-lossy" in brief(host, "--fail-on", "error"))

@@ -146,7 +146,7 @@ def test_check_never_advises_a_profile_for_the_port_that_suggest_takes_for_manag
     assert 'port "ens0" {\n    role = management' in text
     fixes = {name: [found.get("policy") or "" for found in port["findings"]] for name,
              port in host.ports().items()}
-    assert "roce-lossy" in finding_ids(host.ports()["ens0"]) and \
-        any("profile" in fix for fix in fixes["ens1"])
+    assert ("roce-lossy" in finding_ids(host.ports()["ens0"])) == bool(offer)
+    assert any("profile" in fix for fix in fixes["ens1"])
     assert not [fix for fix in fixes["ens0"] if "profile" in fix or "observe" in fix]
     stays(management.writes, 0, 1)

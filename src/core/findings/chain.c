@@ -1,6 +1,7 @@
 #include "core/findings/chain.h"
 
 #include "core/findings/judging.h"
+#include "core/findings/qos_path.h"
 
 /*
  * The FOR_ flags say which ports need a link of the chain. The ON_ flags say what must be there
@@ -53,7 +54,7 @@ static void seek_proof(struct judged_link *link, const struct link_rule *rule,
 	enum proof proof;
 
 	*link = (struct judged_link){ STATE_NOT_NEEDED };
-	if ((rule->rests & FOR_DCBX && !port->self.policy->dcbx) ||
+	if ((rule->rests & FOR_DCBX && !port_needs_dcb(port)) ||
 	    (rule->rests & FOR_ROCE && !findings_meant_for_roce(port)))
 		return;
 	proof = unseen ? proof_says(PROOF_OUT_OF_SIGHT, &link->evidence, "%s", unseen)
@@ -76,6 +77,12 @@ void chain_judge(struct chain *chain, const struct port_view *port,
 {
 	for (enum chain_link link = 0; link < CHAIN_LENGTH; link++)
 		seek_proof(&chain->link[link], &links[link], port, now);
+	if (port_seems_management(port))
+		chain->link[CHAIN_MARKS] =
+			(struct judged_link){ STATE_UNKNOWN, false,
+					      text_of("The port has the host's default route and "
+						      "no PFC, so it is taken for management. "
+						      "If it carries RoCE, give it a role.") };
 	for (size_t i = 0; i < findings->count; i++) {
 		if (findings->finding[i].breaks)
 			break_link(&chain->link[findings->finding[i].link], &findings->finding[i]);

@@ -1,5 +1,7 @@
 #include "core/findings/findings.h"
 
+#include "core/findings/qos_path.h"
+
 static const struct finding_topic *const topics[] = {
 	&findings_of_peer,    &findings_of_offer,    &findings_of_marks,       &findings_of_roce,
 	&findings_of_buffers, &findings_of_rdma,     &findings_of_nic,	       &findings_of_gate,
@@ -27,7 +29,7 @@ static bool check(const struct finding_rule *rule, const struct port_view *port,
 	finding->line_kind = LINE_NONE;
 	finding->cause = FINDING_NONE;
 	finding->review_at = NEVER;
-	if (!(port->self.policy->dcbx || rule->without_dcbx) || !rule->check(port, now, finding))
+	if (!(rule->without_dcbx || port_needs_dcb(port)) || !rule->check(port, now, finding))
 		return false;
 	finding_treat(finding, port->self.policy);
 	return true;

@@ -59,10 +59,33 @@ struct text describe_path(const struct port_view *port, struct path path)
 	return text;
 }
 
+static bool says_only_to_observe(const struct port_policy *policy)
+{
+	return policy->dcbx && policy->observe && !policy_manages_roce(policy) &&
+	       !policy->role[0] && !policy->expect.given && !policy->pfc_require &&
+	       !values_any(&policy->local);
+}
+
+bool port_seems_management(const struct port_view *port)
+{
+	const struct dcb_values *offer = &port->peer->offer.values;
+	const struct nic_state *nic = port->self.nic;
+
+	return nic->main_route && routes_have_own_default(&nic->routes) &&
+	       says_only_to_observe(port->self.policy) && !nic->values.pfc &&
+	       !nic_marks_roce(nic) && !offer->pfc && !port->peer->pfc_offered_by &&
+	       !app_set_find(&offer->app, SELECTOR_UDP, ROCE_V2_PORT);
+}
+
+bool port_needs_dcb(const struct port_view *port)
+{
+	return port->self.policy->dcbx && !port_seems_management(port);
+}
+
 bool port_carries_roce(const struct port_view *port)
 {
-	return port->self.policy->dcbx && roce_is_carried(&port->self, &port->negotiation->oper.app,
-							  &port->peer->offer.values.app);
+	return port_needs_dcb(port) && roce_is_carried(&port->self, &port->negotiation->oper.app,
+						       &port->peer->offer.values.app);
 }
 
 /* The entry for RoCE's port number. Of several, the one with the preferred priority counts. */

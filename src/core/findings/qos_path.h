@@ -32,6 +32,12 @@ struct path path_of_dscp(const struct port_view *port, uint8_t dscp);
 bool path_is_lossless(struct path path);
 struct text describe_path(const struct port_view *port, struct path path);
 
+/* Whether the port is only observed, has the host's main route, and nothing but an RDMA device
+ * speaks for RoCE. */
+bool port_seems_management(const struct port_view *port);
+/* False if the port is judged as plain LLDP: the policy says so, or it seems to be for management.
+ */
+bool port_needs_dcb(const struct port_view *port);
 /* Whether there is any sign of RoCE: the policy, an RDMA device or an application entry. */
 bool port_carries_roce(const struct port_view *port);
 /* The priority that RoCE's traffic ends up on. */

@@ -238,7 +238,7 @@ const char *port_waits_for(const struct port_view *port, msec_t now)
 
 	if (port_bouncing(port))
 		return "the link to come back after a write";
-	if (!port->self.policy->dcbx)
+	if (!port_needs_dcb(port))
 		return port_awaits_neighbor(port, now) ? first_frame : NULL;
 	if (port_applying(port))
 		return what_writes_wait_for(port);

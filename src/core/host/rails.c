@@ -11,7 +11,7 @@
 /* A port that is down, or is still being set up, has nothing to compare yet. */
 static bool is_comparable(const struct port_view *port)
 {
-	return port->self.policy->dcbx && port->self.link->up && !port->self.parent &&
+	return port_needs_dcb(port) && port->self.link->up && !port->self.parent &&
 	       !port_in_transition(port) && !negotiation_awaits_priorities(port->negotiation);
 }
 
@@ -43,7 +43,7 @@ static enum rail_rank rank_of(const struct port_view *port)
 
 	if (policy_manages_roce(policy))
 		return policy->role[0] ? RANK_MANAGED_ROLE : RANK_MANAGED;
-	if (!policy->dcbx || !nic_has_roce_device(port->self.nic))
+	if (!port_needs_dcb(port) || !nic_has_roce_device(port->self.nic))
 		return RANK_NONE;
 	return policy->role[0] ? RANK_ROLE : RANK_DEVICE;
 }

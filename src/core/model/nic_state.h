@@ -127,12 +127,15 @@ enum network_manager { MANAGER_NONE, MANAGER_NETWORKD, MANAGER_NETWORK_MANAGER }
  * says that a change of an ARP setting, of which no event tells, could change the answers.
  * `reach_unlinked` says that the port had no link then, so that the answers prove nothing.
  * `reach_partial` says that the port has addresses about which the kernel was not asked.
+ * `main_route` says that the host's preferred default route leaves by the port, and that the host
+ * has several RDMA devices.
  */
 #define NIC_REACH_FIELDS(FIELD) \
 	FIELD(bool, reach_known, FIELD_FLAG, "reach_known", false) \
 	FIELD(bool, reach_unlinked, FIELD_FLAG, "reach_unlinked", false) \
 	FIELD(bool, reach_delicate, FIELD_FLAG, "reach_delicate", false) \
 	FIELD(bool, reach_partial, FIELD_FLAG, "reach_partial", false) \
+	FIELD(bool, main_route, FIELD_FLAG, "main_route", false) \
 	FIELD(uint32_t, reach_asked, FIELD_NUMBER, "reach_asked", false) \
 	FIELD(struct lookup, way_ipv4, FIELD_LOOKUP, "way_ipv4", false) \
 	FIELD(struct lookup, way_ipv6, FIELD_LOOKUP, "way_ipv6", false) \
