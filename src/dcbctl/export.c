@@ -91,7 +91,10 @@ static enum status run_format(const struct cli *cli, const struct format *format
 	do {
 		json_t *request = client_request("show", cli->args + 1, cli->arg_count - 1);
 		json_t *reply;
-		enum status asked = (answers ? client_call : client_try)(cli, request, &reply);
+		enum status asked;
+
+		put(request, "fresh", json_boolean(!watch));
+		asked = (answers ? client_call : client_try)(cli, request, &reply);
 
 		answers = asked == STATUS_DONE;
 		if (answers) {

@@ -1,11 +1,13 @@
 """The verdict proves only what was read, and fails only a port that is meant for RoCE."""
 import json
+import time
 
 import pytest
 
 import frames as f
 from harness import DCBCTL, becomes, run, sh, until
 from host import brief, job_variables, tos
+from test_readback_cost import reads_for
 
 
 def link(host, name, port="nic0"):
@@ -103,3 +105,28 @@ def test_the_only_rdma_port_is_checked_although_it_has_the_default_route(bench, 
     sh("ip address add 192.0.2.2/24 dev nic0; ip route add default via 192.0.2.1")
     until(lambda: host.port()["own_default_route"])
     until(lambda: "nic0:roce-lossy" in brief(host, "--fail-on", "error"))
+
+
+@pytest.mark.parametrize("command", ["check --fail-on error", "export nccl", "run --timeout 0.1 -- true"])
+def test_a_change_that_the_kernel_does_not_announce_fails_the_next_verdict(rail_by_hand, daemon, command):
+    host = daemon('port "nic0" { observe = true }')
+    until(lambda: host.ctl(*command.split(), status=None).returncode == 0)
+    time.sleep(1.1)
+    set_tos(0)
+    assert host.ctl(*command.split(), status=None).returncode != 0
+
+
+def test_asking_for_the_verdict_reads_a_nic_at_most_once_a_second(rail_by_hand, daemon):
+    def ask(times):
+        for _ in range(times):
+            host.ask(command="check")
+
+    host = daemon('port "nic0" { observe = true }')
+    host.ctl("wait")
+    time.sleep(1.1)
+    once = reads_for(host, lambda: ask(1))
+    without = reads_for(host, lambda: ask(1))
+    began = time.monotonic()
+    many = reads_for(host, lambda: ask(200))
+    # The regular readings go on meanwhile.
+    assert once > 2 * without and many - 200 * without <= 2 * once * (time.monotonic() - began + 1)

@@ -388,7 +388,7 @@ static void capture(const struct call *call)
 }
 
 /* What is looked up afresh before a command answers. */
-enum { TELLS_USE = 1, TELLS_HOST = 2, TELLS_COUNTERS = 4 };
+enum { TELLS_USE = 1, TELLS_HOST = 2, TELLS_COUNTERS = 4, TELLS_NIC = 8 };
 
 static const struct command {
 	const char *name;
@@ -398,7 +398,7 @@ static const struct command {
 } commands[] = {
 	{ "show", false, show, TELLS_USE | TELLS_HOST },
 	{ "peer", false, peer },
-	{ "check", false, check, TELLS_HOST },
+	{ "check", false, check, TELLS_HOST | TELLS_NIC },
 	{ "counters", false, counters, TELLS_COUNTERS },
 	{ "use", false, use },
 	{ "history", false, history },
@@ -445,6 +445,8 @@ static void run(const struct command *command, const struct call *call)
 	waits |= command->tells & TELLS_HOST && refresh_host(call->engine);
 	waits |= command->tells & TELLS_COUNTERS &&
 		 surveys_refresh_counters(call->engine, call->chosen.ports, call->chosen.count);
+	if (command->tells & TELLS_NIC || flag_of(call->request->json, "fresh"))
+		waits |= surveys_refresh_nics(call->engine, call->chosen.ports, call->chosen.count);
 	if (!waits || !client_postpone(call->client))
 		command->run(call);
 }

@@ -88,6 +88,8 @@ static void take_port_message(struct engine *engine, struct delivery *delivery)
 			engine_port_start(link, delivery);
 	} else if (message->type == MESSAGE_STATE) {
 		engine_port_take_readback(managed, message);
+	} else if (message->type == MESSAGE_REFRESHED) {
+		surveys_take_reading(managed, message);
 	} else if (message->type == MESSAGE_COUNTERS || message->type == MESSAGE_GLANCED) {
 		engine_port_take_counters(managed, message->data, message->type == MESSAGE_GLANCED);
 	} else if (message->type == MESSAGE_SURVEY) {

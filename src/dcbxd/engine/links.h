@@ -19,6 +19,8 @@ struct engine_port {
 	struct event *readable, *timer;
 	struct event *rested; /* made when frames first come fast */
 	msec_t deadline, read_at;
+	msec_t refresh_at; /* a client may have the NIC read from then on; NEVER while it is being
+			      read */
 	/* The fingerprints of the file that is kept across reboots, and of the last note of use. */
 	uint64_t kept, use_noted;
 	struct history history;

@@ -1,9 +1,12 @@
 #include "dcbxd/engine/surveys.h"
 
+#include "dcbxd/engine/engine_port.h"
 #include "dcbxd/engine/http.h"
 #include "dcbxd/engine/poll.h"
 
 #define PATIENCE 500
+/* Any local user may ask for the verdict, so a NIC rests this long between such readings. */
+#define REFRESH_REST SECONDS(1)
 
 static void answer_all(struct engine *engine)
 {
@@ -80,6 +83,33 @@ bool surveys_refresh_counters(struct engine *engine, struct engine_port *const *
 		}
 	}
 	return begin_to_wait(engine, asked);
+}
+
+/* A port that is being written to is read back anyway. */
+bool surveys_refresh_nics(struct engine *engine, struct engine_port *const *ports, size_t count)
+{
+	bool asked = false;
+
+	for (size_t i = 0; !engine->surveys.answering && i < count; i++) {
+		const struct port_view view = port_view(ports[i]->port);
+
+		if (link_has_nic(view.self.link) && view.self.link->up && !view.upkeep.in_round &&
+		    clock_now() >= ports[i]->refresh_at) {
+			ports[i]->refresh_at = NEVER;
+			engine_port_ask(ports[i], MESSAGE_REFRESH);
+			asked = true;
+		}
+	}
+	return begin_to_wait(engine, asked);
+}
+
+/* Only news is passed on, so that asking does not change when the port does what. */
+void surveys_take_reading(struct engine_port *managed, const struct message *message)
+{
+	managed->refresh_at = clock_now() + REFRESH_REST;
+	if (message->error || message->announced ||
+	    !nic_identical(port_view(managed->port).self.nic, &message->state))
+		engine_port_take_readback(managed, message);
 }
 
 bool surveys_refresh_lent(struct engine *engine)

@@ -1,8 +1,8 @@
 /*
- * What is looked up only for somebody who wants to know: who uses the ports, their counters,
- * whether the policy's files have changed, and whether the NICs that are lent still exist. The
- * answer to such a request waits for that, but only for a moment, as the NIC process may be waiting
- * for a driver.
+ * What is looked up only for somebody who wants to know: who uses the ports, their counters and
+ * NICs, whether the policy's files have changed, and whether the NICs that are lent still exist.
+ * The answer to such a request waits for that, but only for a moment, as the NIC process may be
+ * waiting for a driver.
  */
 #ifndef DCBXD_ENGINE_SURVEYS_H
 #define DCBXD_ENGINE_SURVEYS_H
@@ -12,6 +12,7 @@
 
 struct engine;
 struct engine_port;
+struct message;
 
 struct surveys {
 	struct event *timeout;
@@ -26,6 +27,9 @@ bool surveys_refresh(struct engine *engine, struct engine_port *const *ports, si
 /* The same for their counters. */
 bool surveys_refresh_counters(struct engine *engine, struct engine_port *const *ports,
 			      size_t count);
+/* The same for their NICs, since the kernel does not announce every change. */
+bool surveys_refresh_nics(struct engine *engine, struct engine_port *const *ports, size_t count);
+void surveys_take_reading(struct engine_port *managed, const struct message *message);
 /* The same for the NICs that are lent. */
 bool surveys_refresh_lent(struct engine *engine);
 void surveys_take_sync(struct engine *engine);

@@ -245,15 +245,11 @@ static void attach_part(struct codec *c, struct message *m)
 }
 
 static void (*const parts[MESSAGE_TYPE_COUNT])(struct codec *c, struct message *m) = {
-	[MESSAGE_ATTACH] = attach_part,
-	[MESSAGE_READ_UNMANAGED] = attach_part,
-	[MESSAGE_WRITE] = write_part,
-	[MESSAGE_LINK] = link_part,
-	[MESSAGE_ATTACHED] = attached_part,
-	[MESSAGE_STATE] = state_part,
-	[MESSAGE_UNMANAGED_STATE] = attached_part,
-	[MESSAGE_SURVEY] = survey_part,
-	[MESSAGE_WRITE_DONE] = result_part,
+	[MESSAGE_ATTACH] = attach_part,	    [MESSAGE_READ_UNMANAGED] = attach_part,
+	[MESSAGE_WRITE] = write_part,	    [MESSAGE_LINK] = link_part,
+	[MESSAGE_ATTACHED] = attached_part, [MESSAGE_STATE] = state_part,
+	[MESSAGE_REFRESHED] = state_part,   [MESSAGE_UNMANAGED_STATE] = attached_part,
+	[MESSAGE_SURVEY] = survey_part,	    [MESSAGE_WRITE_DONE] = result_part,
 };
 
 static void whole(struct codec *c, struct message *m)

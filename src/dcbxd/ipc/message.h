@@ -21,7 +21,8 @@ enum message_type {
 	MESSAGE_KEEP,	   /* data: the file that is kept across reboots */
 	MESSAGE_SET_ASIDE, /* data: why that file is damaged or foreign */
 	MESSAGE_READ_COUNTERS,
-	MESSAGE_GLANCE, /* read them between the regular times */
+	MESSAGE_GLANCE,	 /* read them between the regular times */
+	MESSAGE_REFRESH, /* read the NIC between the regular times, without its functions */
 	MESSAGE_TAKE_SURVEY,
 	MESSAGE_READ_UNMANAGED, /* follows; read a NIC that is not attached */
 	MESSAGE_SYNC,		/* comes back once all before it is done */
@@ -39,6 +40,7 @@ enum message_type {
 	MESSAGE_ADDRESSES,  /* data: struct ip_address[] */
 	MESSAGE_ATTACHED,   /* state, shared, kept; data: the state file; a socket or an error */
 	MESSAGE_STATE,	    /* state, announced */
+	MESSAGE_REFRESHED,  /* the same */
 	MESSAGE_WRITE_DONE, /* result */
 	MESSAGE_COUNTERS,   /* data: struct counter_reading */
 	MESSAGE_GLANCED,    /* the same */

@@ -132,6 +132,8 @@ unsigned nic_read_and_keep(struct nic_process *np, struct attachment *attachment
 			   struct nic_state *state);
 /* Reads what is `unread` and `parts`, and tells the engine. */
 void nic_report_state(struct nic_process *np, struct attachment *attachment, unsigned parts);
+void nic_report_as(struct nic_process *np, struct attachment *attachment, unsigned parts,
+		   enum message_type type);
 
 /* counting.c: answers MESSAGE_READ_COUNTERS or MESSAGE_GLANCE. */
 void nic_report_counters(struct nic_process *np, struct attachment *attachment, bool glance);

@@ -112,13 +112,19 @@ unsigned nic_read_and_keep(struct nic_process *np, struct attachment *attachment
 	return error;
 }
 
-void nic_report_state(struct nic_process *np, struct attachment *attachment, unsigned parts)
+void nic_report_as(struct nic_process *np, struct attachment *attachment, unsigned parts,
+		   enum message_type type)
 {
-	struct message reply = message_about(MESSAGE_STATE, attachment);
+	struct message reply = message_about(type, attachment);
 
 	attachment->unread |= parts;
 	reply.announced = attachment->announced;
 	reply.error = (uint16_t)nic_read_and_keep(np, attachment, &reply.state);
 	nic_tell(np, reply);
 	message_clear(&reply);
+}
+
+void nic_report_state(struct nic_process *np, struct attachment *attachment, unsigned parts)
+{
+	nic_report_as(np, attachment, parts, MESSAGE_STATE);
 }

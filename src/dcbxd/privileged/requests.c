@@ -124,6 +124,16 @@ static void read_nic(struct nic_process *np, struct attachment *attachment,
 			 ALL_PARTS & ~(attachment->functions_skipped ? PART_FUNCTIONS : 0U));
 }
 
+static void refresh(struct nic_process *np, struct attachment *attachment,
+		    const struct message *request)
+{
+	struct link_info link;
+
+	/* A reading shows a lost carrier before its event arrives. */
+	watch_refresh(np, attachment->link.index, &link);
+	nic_report_as(np, attachment, ALL_PARTS & ~PART_FUNCTIONS, MESSAGE_REFRESHED);
+}
+
 static struct survey survey_of(const struct nic_process *np, const struct link_info *link)
 {
 	struct device device = nic_device(np, link);
@@ -330,10 +340,11 @@ void nic_handle_request(struct nic_process *np, const struct message *request)
 {
 	static void (*const handlers[MESSAGE_TYPE_COUNT])(struct nic_process *, struct attachment *,
 							  const struct message *) = {
-		[MESSAGE_DETACH] = detach,  [MESSAGE_READ] = read_nic,
-		[MESSAGE_SAVE] = save,	    [MESSAGE_KEEP] = save,
-		[MESSAGE_SET_ASIDE] = save, [MESSAGE_READ_COUNTERS] = count,
-		[MESSAGE_GLANCE] = glance,  [MESSAGE_TAKE_SURVEY] = take_survey,
+		[MESSAGE_DETACH] = detach,   [MESSAGE_READ] = read_nic,
+		[MESSAGE_SAVE] = save,	     [MESSAGE_KEEP] = save,
+		[MESSAGE_SET_ASIDE] = save,  [MESSAGE_READ_COUNTERS] = count,
+		[MESSAGE_GLANCE] = glance,   [MESSAGE_TAKE_SURVEY] = take_survey,
+		[MESSAGE_REFRESH] = refresh,
 	};
 	struct attachment *any = u64map_find(&np->attachments, request->index);
 	struct attachment *attachment = any && any->serial == request->serial ? any : NULL;
