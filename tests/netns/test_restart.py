@@ -107,3 +107,20 @@ def test_a_port_that_is_recabled_to_a_silent_switch_does_not_pass_as_before(swit
         sh(f"ip link set s0 {state}")
         becomes(lambda: host.port()["link"], state)
     assert verdict(host) == "h0:not-heard"
+
+
+@pytest.mark.parametrize("which", ["state_dir", "kept_dir"])
+def test_a_folder_that_cannot_be_written_is_a_finding_until_it_has_its_files(switch, daemon, which):
+    def findings():
+        return [(x["id"], x["severity"], str(folder) in x["evidence"])
+                for x in host.ask(command="check")["findings"]]
+
+    host = daemon('port "h0" { profile = roce }', start=False, env={"WATCHDOG_USEC": "200000"})
+    folder = getattr(host, which)
+    folder.write_text("a file is in the way")
+    host.start()
+    switch.offer(f.pfc(3))
+    becomes(findings, [("state-unsaved", "warning", True)])
+    folder.unlink()
+    becomes(findings, [])
+    assert list(folder.glob("*.json"))

@@ -153,6 +153,19 @@ struct finding finding_port_unmanaged(const char *name, unsigned error)
 	return f;
 }
 
+struct finding finding_state_unsaved(const char *folder, unsigned error)
+{
+	struct finding f = { FINDING_STATE_UNSAVED, LEVEL_WARNING };
+
+	text_add(&f.evidence,
+		 "dcbxd cannot write to %s: %s. After a restart or a reboot it may not know what "
+		 "was agreed, or which faults it has seen.",
+		 text_escaped(folder).s, strerror((int)error));
+	finding_fix(&f,
+		    "Make room in that folder, or make it writable. dcbxd tries again every 10 s.");
+	return f;
+}
+
 struct finding finding_agent_stalled(msec_t age)
 {
 	struct finding f = finding_of(FINDING_AGENT_STALLED,

@@ -25,6 +25,7 @@ struct finding finding_policy_stale(enum staleness stale, const char *detail);
 struct finding finding_too_few_ports(const char *title, size_t present, uint32_t expected);
 struct finding finding_never_matched(const char *title);
 struct finding finding_port_unmanaged(const char *name, unsigned error);
+struct finding finding_state_unsaved(const char *folder, unsigned error);
 struct finding finding_agent_stalled(msec_t age);
 
 #endif

@@ -14,6 +14,7 @@
 	ID(NO_ROCE_PORT, "no-roce-port") \
 	ID(AGENT_STALLED, "agent-stalled") \
 	ID(POLICY_STALE, "policy-stale") \
+	ID(STATE_UNSAVED, "state-unsaved") \
 	ID(WRONG_FIRMWARE, "wrong-firmware") \
 	ID(WRONG_DRIVER, "wrong-driver") \
 	ID(PCIE_DEGRADED, "pcie-degraded") \

@@ -92,6 +92,10 @@ static void take_port_message(struct engine *engine, struct delivery *delivery)
 		surveys_take_reading(managed, message);
 	} else if (message->type == MESSAGE_COUNTERS || message->type == MESSAGE_GLANCED) {
 		engine_port_take_counters(managed, message->data, message->type == MESSAGE_GLANCED);
+	} else if (message->type == MESSAGE_SAVED) {
+		managed->save_error = message->error;
+	} else if (message->type == MESSAGE_KEPT) {
+		managed->keep_error = message->error;
 	} else if (message->type == MESSAGE_SURVEY) {
 		engine_port_take_survey(managed, &message->survey);
 	} else if (message->type == MESSAGE_LOST_ROUTES) {
@@ -122,8 +126,10 @@ void engine_take_message(struct engine *engine, struct delivery *delivery)
 	case MESSAGE_POLICY_CHANGED:
 		reload_request(engine, READ_FOR_RELOAD, NULL);
 		break;
-	case MESSAGE_ROSTER_UNSAVED:
-		engine->roster.saved = 0;
+	case MESSAGE_ROSTER_SAVED:
+		engine->roster.save_error = message->error;
+		if (message->error)
+			engine->roster.saved = 0;
 		break;
 	case MESSAGE_WHEREABOUTS:
 		roster_take_whereabouts(engine, message->data);

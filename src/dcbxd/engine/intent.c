@@ -315,6 +315,23 @@ static void add_absent(const struct engine *engine, json_t *list)
 	}
 }
 
+static void add_unsaved(const struct engine *engine, json_t *list)
+{
+	const char *folder = engine->options->persist_dir;
+	unsigned error = engine->roster.save_error;
+
+	for (size_t i = 0; !error && i < engine->links.count; i++) {
+		const struct engine_port *managed = engine_port_at(engine, i);
+
+		if (managed && managed->save_error)
+			folder = engine->options->state_dir;
+		if (managed)
+			error = managed->save_error ? managed->save_error : managed->keep_error;
+	}
+	if (error)
+		add_daemons_finding(engine, list, finding_state_unsaved(folder, error));
+}
+
 json_t *intent_findings(struct engine *engine)
 {
 	const struct reload *reload = &engine->reload;
@@ -328,6 +345,7 @@ json_t *intent_findings(struct engine *engine)
 	if (!engine->intent.of_sections)
 		engine->intent.of_sections = judge_sections(engine);
 	json_array_extend(list, engine->intent.of_sections);
+	add_unsaved(engine, list);
 	if (reload->stale)
 		add_daemons_finding(engine, list,
 				    finding_policy_stale(reload->stale, reload->stale_detail.s));

@@ -9,10 +9,11 @@
 struct engine_port {
 	struct engine *engine;
 	uint32_t index, serial;
-	uint16_t attach_error; /* it is tried again at each heartbeat */
-	bool running;	       /* the NIC process has answered, and what follows is set up */
-	bool dirty;	       /* it has been told something since its last poll */
-	bool pause_kept;       /* the file that is kept across reboots has a pause */
+	/* What has failed is tried again at each heartbeat. */
+	uint16_t attach_error, save_error, keep_error;
+	bool running;	 /* the NIC process has answered, and what follows is set up */
+	bool dirty;	 /* it has been told something since its last poll */
+	bool pause_kept; /* the file that is kept across reboots has a pause */
 	TAILQ_ENTRY(engine_port) next_dirty;
 	int packet_fd;
 	unsigned send_error; /* the last one, which was logged */

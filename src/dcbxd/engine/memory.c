@@ -8,8 +8,8 @@
 #include "util/hash.h"
 
 /*
- * Takes the JSON over. A file whose fingerprint is `*known` is not written again. False if it is
- * too large.
+ * Takes the JSON over. A file whose fingerprint is `*known` is not written again, unless that has
+ * failed. False if it is too large.
  */
 static bool send_file(struct engine_port *managed, enum message_type type, json_t *json,
 		      uint64_t *known)
@@ -18,7 +18,7 @@ static bool send_file(struct engine_port *managed, enum message_type type, json_
 	struct bytes file = { (const uint8_t *)text, strlen(text) + 1 };
 
 	text[file.len - 1] = '\n';
-	if (file.len < STATE_FILE_MAX && fingerprint(file) != *known)
+	if (file.len < STATE_FILE_MAX && (fingerprint(file) != *known || managed->keep_error))
 		outbox_send(&managed->engine->outbox,
 			    (struct message){ (uint8_t)type, managed->index, managed->serial,
 					      .data = file });

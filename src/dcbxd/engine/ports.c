@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "dcbxd/engine/engine_port.h"
+#include "dcbxd/engine/memory.h"
 #include "dcbxd/engine/recording.h"
 #include "dcbxd/engine/wires.h"
 #include "record/notes.h"
@@ -85,6 +86,8 @@ void ports_retry(struct engine *engine)
 
 		if (managed && managed->attach_error)
 			engine_port_retry(managed);
+		else if (managed && (managed->save_error || managed->keep_error))
+			memory_save(managed);
 	}
 }
 

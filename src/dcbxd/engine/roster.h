@@ -39,6 +39,7 @@ struct roster {
 	uint64_t comings_and_goings;
 	struct event *save_timer;
 	uint64_t saved; /* the fingerprint of the file, or 0 if it could not be written */
+	uint16_t save_error;
 	msec_t sought_at;
 	struct history history; /* of what befalls ports that do not run */
 };

@@ -48,7 +48,11 @@ enum message_type {
 	MESSAGE_SURVEY,	     /* survey; also comes before the answer to a write with a proviso */
 	MESSAGE_LOST_ROUTES, /* data: the shell line that restores them, or nothing */
 	MESSAGE_POLICY_CHANGED,
-	MESSAGE_ROSTER_UNSAVED,
+	/* These three say that writing such a file has failed, or without an error that it works
+	   again. */
+	MESSAGE_SAVED,
+	MESSAGE_KEPT,
+	MESSAGE_ROSTER_SAVED,
 	MESSAGE_WHEREABOUTS, /* data: struct sought_port[] */
 	/* Between the engine and the policy opener. */
 	MESSAGE_LOAD_POLICY,	/* for a reload, which the NIC process follows too */

@@ -44,12 +44,13 @@ struct attached_nic {
 struct attachment {
 	struct link_info link;
 	struct state_name state_name;
-	struct attached_nic *nic; /* NULL for a veth */
-	bool follows;		  /* another function runs DCB for its wire */
-	unsigned unread;	  /* enum nic_part: what may have changed since */
-	msec_t functions_read_at; /* when all functions were last read */
-	bool function_changed;	  /* since the engine's last request */
-	bool functions_skipped;	  /* by the reading that answered it */
+	struct attached_nic *nic;	 /* NULL for a veth */
+	bool follows;			 /* another function runs DCB for its wire */
+	unsigned unread;		 /* enum nic_part: what may have changed since */
+	msec_t functions_read_at;	 /* when all functions were last read */
+	bool function_changed;		 /* since the engine's last request */
+	bool functions_skipped;		 /* by the reading that answered it */
+	uint16_t save_error, keep_error; /* of the last attempts, as the engine knows them */
 	uint32_t serial;
 	int packet_fd;	/* kept open, so that the slow last close is not the engine's */
 	bool announced; /* someone wrote to it, and it has not been read since */
@@ -183,7 +184,7 @@ void state_store_load(const struct nic_process *np, const struct state_name *nam
 		      struct message *reply);
 void state_store_unload(struct message *reply);
 /* Does what a MESSAGE_SAVE, a MESSAGE_KEEP or a MESSAGE_SET_ASIDE asks. */
-void state_store_serve(struct nic_process *np, const struct state_name *name,
+void state_store_serve(struct nic_process *np, struct attachment *attachment,
 		       const struct message *request);
 void state_store_remove(const struct nic_process *np, const struct state_name *name);
 

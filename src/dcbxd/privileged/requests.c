@@ -204,16 +204,12 @@ static void read_unmanaged(struct nic_process *np, uint32_t index, bool follows)
 	message_clear(&reply);
 }
 
-static void save(struct nic_process *np, struct attachment *attachment,
-		 const struct message *request)
-{
-	state_store_serve(np, &attachment->state_name, request);
-}
-
 static void save_roster(struct nic_process *np, const struct message *request)
 {
-	if (!roster_store_serve(&np->roster, np->options, request))
-		nic_tell(np, (struct message){ .type = MESSAGE_ROSTER_UNSAVED });
+	uint16_t before = np->roster.error;
+
+	if (!roster_store_serve(&np->roster, np->options, request) || np->roster.error != before)
+		nic_tell(np, (struct message){ MESSAGE_ROSTER_SAVED, .error = np->roster.error });
 }
 
 static void keep_event(struct nic_process *np, const struct message *request)
@@ -340,10 +336,14 @@ void nic_handle_request(struct nic_process *np, const struct message *request)
 {
 	static void (*const handlers[MESSAGE_TYPE_COUNT])(struct nic_process *, struct attachment *,
 							  const struct message *) = {
-		[MESSAGE_DETACH] = detach,   [MESSAGE_READ] = read_nic,
-		[MESSAGE_SAVE] = save,	     [MESSAGE_KEEP] = save,
-		[MESSAGE_SET_ASIDE] = save,  [MESSAGE_READ_COUNTERS] = count,
-		[MESSAGE_GLANCE] = glance,   [MESSAGE_TAKE_SURVEY] = take_survey,
+		[MESSAGE_DETACH] = detach,
+		[MESSAGE_READ] = read_nic,
+		[MESSAGE_SAVE] = state_store_serve,
+		[MESSAGE_KEEP] = state_store_serve,
+		[MESSAGE_SET_ASIDE] = state_store_serve,
+		[MESSAGE_READ_COUNTERS] = count,
+		[MESSAGE_GLANCE] = glance,
+		[MESSAGE_TAKE_SURVEY] = take_survey,
 		[MESSAGE_REFRESH] = refresh,
 	};
 	struct attachment *any = u64map_find(&np->attachments, request->index);

@@ -48,13 +48,13 @@ static void save(struct roster_store *store, const struct options *options)
 {
 	unsigned error = write_parts(store, options);
 
-	if (error && !store->failed)
+	if (error && !store->error)
 		log_line(&options->log, LEVEL_WARNING,
 			 "cannot write the list of ports %s: %s; a restart will not remember "
 			 "missing ports and hardware faults",
 			 text_escaped(path_of(options).s).s, strerror((int)error));
 	free(store->parts);
-	*store = (struct roster_store){ .failed = error };
+	*store = (struct roster_store){ .error = (uint16_t)error };
 }
 
 bool roster_store_serve(struct roster_store *store, const struct options *options,
@@ -76,5 +76,5 @@ bool roster_store_serve(struct roster_store *store, const struct options *option
 	if (request->error == EAGAIN)
 		return true;
 	save(store, options);
-	return !store->failed;
+	return !store->error;
 }

@@ -10,7 +10,7 @@
 struct roster_store {
 	uint8_t *parts; /* of the file that is arriving */
 	size_t len;
-	bool failed; /* the last write failed, which was logged */
+	uint16_t error; /* of the last write, which was logged */
 };
 
 struct machine roster_store_machine(void);

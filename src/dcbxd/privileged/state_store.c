@@ -168,9 +168,9 @@ void state_store_unload(struct message *reply)
 	free((void *)reply->kept.data);
 }
 
-/* Returns whether it has failed. `logged`: the last attempt had, and that was said. */
-static bool save(const struct nic_process *np, const char *folder, const struct state_name *name,
-		 struct bytes content, bool logged)
+/* `logged`: the last attempt had failed, and that was said. */
+static unsigned save(const struct nic_process *np, const char *folder,
+		     const struct state_name *name, struct bytes content, bool logged)
 {
 	bool is_state = folder == np->options->state_dir;
 	struct path path = is_state ? own_path_of(np, name) : path_in(folder, name, "json");
@@ -190,18 +190,36 @@ static bool save(const struct nic_process *np, const char *folder, const struct 
 	return error;
 }
 
-void state_store_serve(struct nic_process *np, const struct state_name *name,
+/* Returns whether the attempt has failed. */
+static bool tell_outcome(const struct nic_process *np, struct message reply, unsigned error,
+			 uint16_t *known)
+{
+	reply.error = (uint16_t)error;
+	if (reply.error != *known)
+		nic_tell(np, reply);
+	*known = reply.error;
+	return error;
+}
+
+void state_store_serve(struct nic_process *np, struct attachment *attachment,
 		       const struct message *request)
 {
+	const struct state_name *name = &attachment->state_name;
 	const struct options *options = np->options;
 	struct bytes data = request->data;
 
 	if (request->type == MESSAGE_SET_ASIDE)
 		kept_set_aside(options, path_in(options->persist_dir, name, "json").s, data);
 	else if (request->type == MESSAGE_KEEP && !options->observe)
-		np->keep_failed = save(np, options->persist_dir, name, data, np->keep_failed);
+		np->keep_failed =
+			tell_outcome(np, message_about(MESSAGE_KEPT, attachment),
+				     save(np, options->persist_dir, name, data, np->keep_failed),
+				     &attachment->keep_error);
 	else if (request->type == MESSAGE_SAVE)
-		np->save_failed = save(np, options->state_dir, name, data, np->save_failed);
+		np->save_failed =
+			tell_outcome(np, message_about(MESSAGE_SAVED, attachment),
+				     save(np, options->state_dir, name, data, np->save_failed),
+				     &attachment->save_error);
 }
 
 void state_store_remove(const struct nic_process *np, const struct state_name *name)
