@@ -84,7 +84,7 @@ static struct text describe_fate(const struct reported_port *port, const struct 
 {
 	uint8_t lossless = port->nic.pfc;
 	struct rdma_traffic traffic = rdma_traffic_of(
-		counters, lossless ? lossless : (uint8_t)BIT(port->roce.place.priority));
+		counters, (uint8_t)(lossless ? lossless : BIT(port->roce.place.priority)));
 
 	if (was_reset(counters, COUNTER_RDMA_PACKETS_SENT))
 		return text_of("The counters were reset meanwhile, so where the RDMA traffic went "
