@@ -47,6 +47,7 @@ libtools_a_SOURCES = \
 	src/tools/compare/findings.c \
 	src/tools/compare/fleet.c src/tools/compare/fleet.h \
 	src/tools/compare/input.c src/tools/compare/input.h \
+	src/tools/compare/leaf_groups.c src/tools/compare/leaf_groups.h \
 	src/tools/compare/majority.c \
 	src/tools/compare/ports.c \
 	src/tools/compare/remarks.c src/tools/compare/remarks.h \

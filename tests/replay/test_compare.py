@@ -122,6 +122,21 @@ def test_a_leaf_for_all_of_a_hosts_ports_is_no_miscabling_when_one_is_missing():
     assert named(json.loads(compare(fleet, "-j"))) == [("missing-port", "", [("gpu3", "rail1")])]
 
 
+@pytest.mark.parametrize("rails", [2, 4])
+def test_a_cable_to_the_same_rails_leaf_in_another_rack_is_found(rails):
+    fleet = [report(number, rails) for number in range(2 * HOSTS_PER_LEAF)]
+    cable(fleet[3]["ports"][1], "leaf-1-1", 40)
+    assert named(json.loads(compare(fleet, "-j"))) == [("wrong-leaf", "leaf-1-1", [("gpu3", "rail1")])]
+
+
+@pytest.mark.parametrize("strayed", [8, 9])
+def test_that_cable_is_found_in_a_rack_of_two(strayed):
+    fleet = {number: report(number, 4) for number in (0, 1, 2, 8, 9)}
+    cable(fleet[strayed]["ports"][2], "leaf-0-2", 40)
+    assert named(json.loads(compare(fleet.values(), "-j"))) == [
+        ("wrong-leaf", "leaf-0-2", [(f"gpu{strayed}", "rail2")])]
+
+
 def test_a_warning_that_all_have_does_not_stand_out_but_an_error_does():
     fleet = [report(number, 1) for number in range(30)]
     for host in fleet:

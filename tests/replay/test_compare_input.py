@@ -82,6 +82,12 @@ def test_noise_anywhere_is_no_host_and_spoils_no_report(seed):
     "command terminated with exit code 137\n",
     'Error from server (NotFound): pods "dcbxd-x" not found\n', "srun: error: gpu9: task 8: Killed\n",
     "dcbctl: cannot reach dcbxd\nsrun: error: gpu9: task 8: Exited with exit code 3\n",
+    "Unable to connect to the server: net/http: TLS handshake timeout\n",
+    "The connection to the server localhost:8080 was refused - did you specify the right host or port?\n",
+    "Timeout, server gpu9 not responding.\n", "client_loop: send disconnect: Broken pipe\n",
+    "Received disconnect from 192.0.2.9 port 22:2: Too many authentication failures\n"
+    "Disconnected from 192.0.2.9 port 22\n", "zsh:1: command not found: dcbctl\n",
+    "Sorry, user alice is not allowed to execute '/usr/sbin/dcbctl' as root on gpu9.\n",
     "gpu9 | FAILED | rc=3 >>\ndcbctl: cannot reach dcbxd\n",
     'gpu9 | UNREACHABLE! => {\n    "changed": false,\n    "msg": "No route to host"\n}\n'])
 def test_each_of_two_adjacent_failures_counts_once(failure):
@@ -105,6 +111,8 @@ def test_a_json_array_holds_hosts(indent):
     text = json.dumps(fleet, indent=indent)
     assert summary(text) == (60, FOUND, [])
     assert compared(text[:-1])["unreadable"][0]["problem"] == "its list of reports is cut short"
+    hosts, found, unreadable = summary(json.dumps([None, *fleet[:2], None, fleet[2], None], indent=indent))
+    assert (hosts, found, len(unreadable)) == (3, FOUND, 3)
 
 
 def test_a_report_that_is_cut_anywhere_costs_no_other():

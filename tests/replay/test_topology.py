@@ -48,6 +48,14 @@ def test_a_host_with_a_dead_or_strayed_rail_stays_in_its_group(seed):
     assert groups(fleet) == healthy
 
 
+def test_between_two_racks_a_hosts_name_decides_and_else_it_is_a_failure():
+    fleet = [report(number, 2) for number in (0, 1, 2, 3, 8, 9)]
+    cable(fleet[1]["ports"][1], "leaf-1-1", 40)
+    assert list(groups(fleet).values()) == [["gpu0", "gpu1", "gpu2", "gpu3"], ["gpu8", "gpu9"]]
+    fleet[1]["host"]["name"] = "spare"
+    assert "just as well" in topology(fleet[1:], status=1).stderr
+
+
 def test_racks_that_share_only_some_leaves_are_groups_of_their_own():
     fleet = [report(number, 2) for number in range(2 * HOSTS_PER_LEAF)]
     for number, host in enumerate(fleet):

@@ -7,10 +7,11 @@
 #include <stdlib.h>
 
 #include "tools/compare/comparison.h"
+#include "tools/compare/leaf_groups.h"
 #include "util/alloc.h"
 
 struct stray {
-	const struct fleet_port *port;
+	struct fleet_port *port;
 	const char *usual;
 	size_t others;
 };
@@ -71,6 +72,7 @@ static json_t *add_wrong_leaf(struct comparison *c, struct stray stray)
 			.s);
 
 	put(difference, "switch", json_string(port->leaf_name));
+	stray.port->strayed = true;
 	return difference;
 }
 
@@ -110,6 +112,72 @@ static void find_strays(struct comparison *c, struct ports sorted, port_key key,
 	json_decref(wiring.at_home);
 	json_decref(wiring.together);
 	free(wiring.strays);
+}
+
+static void add_foreign_leaf(struct comparison *c, const struct fleet_port *port,
+			     const struct node *first)
+{
+	json_t *difference = comparison_add(
+		c, "wrong-leaf",
+		text_of("%s %s: on the wrong leaf: it leads to %s %s, while the host's other rails "
+			"share their leaves with %s%s",
+			port->host->name, port->name, port->leaf_name,
+			port->leaf_port ? port->leaf_port : "", first->host->name,
+			first->alike > 1
+				? text_of(" and %s more", describe_count(first->alike - 1).s).s
+				: "")
+			.s);
+
+	difference_add_port(difference, port->host, port->name);
+	json_object_update_new(difference,
+			       json_pack("{ss ss sI}", "switch", port->leaf_name, "group",
+					 port->group, "others", (json_int_t)first->alike));
+}
+
+static bool serves_other_group(const struct comparison *c, const struct node *nodes,
+			       const struct fleet_port *port)
+{
+	struct ports leaf = ports_find_run(c->by_leaf, PORT_KEY(leaf), port->leaf);
+
+	for (size_t i = 0; i < leaf.count; i++) {
+		const struct node *first = nodes[leaf.at[i]->host->number].first;
+
+		if (first && first != nodes[port->host->number].first)
+			return true;
+	}
+	return false;
+}
+
+/* Where neither set is the commoner, as in a rack of two, the leaf must be seen to be another's. */
+static void judge_against(struct comparison *c, const struct node *nodes, const struct node *node,
+			  const struct node *model)
+{
+	for (size_t i = 0; model->alike >= node->alike && i < node->rails.count; i++) {
+		struct fleet_port *port = node->rails.at[i];
+
+		if (port->strayed ||
+		    ports_find_run(model->rails, PORT_KEY(leaf_id), port->leaf_id).count)
+			continue;
+		port->strayed = model->alike > node->alike || serves_other_group(c, nodes, port);
+		if (port->strayed)
+			add_foreign_leaf(c, port, model);
+	}
+}
+
+/* A cable to the same rail's leaf in another rack is at home there by its name. */
+static void find_foreign_leaves(struct comparison *c)
+{
+	struct ports rails = leaf_groups_rails(c->fleet, NULL);
+	struct node *nodes = leaf_groups_find(c->fleet, rails);
+
+	for (const struct node *node = nodes; node < nodes + c->fleet->host_count; node++) {
+		if (!node->first || node->first->leaves == node->leaves)
+			continue;
+		judge_against(c, nodes, node, node->first);
+		judge_against(c, nodes, node->first, node);
+	}
+	leaf_groups_free(c->fleet, nodes);
+	free(rails.at);
 }
 
 /* Two reports of one host, as before and after a change, do not contend. */
@@ -163,5 +231,6 @@ void compare_cabling(struct comparison *c)
 	for (struct ports rest = c->by_leaf, leaf; ports_take_run(&rest, PORT_KEY(leaf), &leaf);)
 		find_shared_ports(c, leaf);
 	find_strays(c, c->by_leaf, PORT_KEY(leaf), add_wrong_leaf);
+	find_foreign_leaves(c);
 	find_strays(c, c->by_subnet, PORT_KEY(subnet), add_wrong_subnet);
 }

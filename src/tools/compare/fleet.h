@@ -35,6 +35,7 @@ struct fleet_port {
 	const char *leaf_id; /* its chassis ID alone */
 	const char *subnet;  /* of the port's first address, or NULL */
 	bool is_rail;	     /* it is one of the host's RoCE ports */
+	bool strayed;	     /* it has been named as being on the wrong leaf */
 	bool heard;	     /* that neighbour is heard now, and not just remembered */
 	uint64_t address;
 	const char *trait[TRAIT_COUNT]; /* NULL where the report does not say */

@@ -32,6 +32,14 @@ static enum meaning meaning_of(const char *text)
 		{ "Connection reset by *", FAILURE },
 		{ "Connection timed out during *", FAILURE },
 		{ "Connection to * closed by remote host*", FAILURE },
+		{ "Timeout, server * not responding*", FAILURE },
+		{ "Received disconnect from *", FAILURE },
+		{ "client_loop: *", FAILURE },
+		{ "packet_write_wait: *", FAILURE },
+		{ "Unable to negotiate with *", FAILURE },
+		{ "Sorry, user * is not allowed to *", FAILURE },
+		{ "Unable to connect to the server: *", FAILURE },
+		{ "The connection to the server * was refused*", FAILURE },
 		{ "Access denied*pam_slurm*", FAILURE },
 		{ "sudo: a password is required", FAILURE },
 		{ "* is not in the sudoers file*", FAILURE },
@@ -54,7 +62,8 @@ static bool is_program(const char *label)
 {
 	static const char programs[] =
 		" srun salloc sbatch slurmstepd mpirun mpiexec parallel xargs clush ssh sudo bash "
-		"-bash sh zsh perl locale manpath tput stty mesg dcbctl warning note info error ";
+		"-bash sh zsh zsh:1 perl locale manpath tput stty mesg dcbctl warning note info "
+		"error ";
 
 	return strcasestr(programs, text_of(" %s ", label).s) || strncmp(label, "pdsh@", 5) == 0;
 }

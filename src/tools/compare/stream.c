@@ -126,9 +126,23 @@ static void end_document(struct stream *s, struct speaker *speaker, bool whole)
 	s->other_lines = s->other_octets = 0;
 }
 
-static const char *skip_punctuation(struct speaker *speaker, const char *text)
+static bool starts_with(const char *text, const char *start)
 {
-	for (; *text && strchr(LIST_PUNCTUATION, *text); text++) {
+	return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* Steps over what stands between the reports of a list. A null there is a host that gave none. */
+static const char *skip_punctuation(struct stream *s, struct speaker *speaker, const char *text)
+{
+	for (; *text; text++) {
+		if (speaker->open_lists && starts_with(text, "null")) {
+			fleet_add_unreadable(s->fleet, remarks_place(&s->remarks, s->line).s,
+					     "the list has null in place of a report");
+			s->documents++;
+			text += strlen("null") - 1;
+		} else if (!strchr(LIST_PUNCTUATION, *text)) {
+			break;
+		}
 		speaker->open_lists += *text == '[';
 		speaker->open_lists -= *text == ']' && speaker->open_lists > 0;
 	}
@@ -140,7 +154,7 @@ static void take_json(struct stream *s, struct speaker *speaker, const char *tex
 	struct document *document = &speaker->document;
 
 	s->last = speaker;
-	while (*(text = document->len ? text : skip_punctuation(speaker, text))) {
+	while (*(text = document->len ? text : skip_punctuation(s, speaker, text))) {
 		if (!document->len && *text != '{') {
 			remarks_add(&s->remarks, s->line, text);
 			s->last = NULL;
@@ -151,11 +165,6 @@ static void take_json(struct stream *s, struct speaker *speaker, const char *tex
 		if (document->depth == 0)
 			end_document(s, speaker, true);
 	}
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-	return strncmp(text, start, strlen(start)) == 0;
 }
 
 static bool has_only_begun(const struct document *document)
@@ -209,7 +218,9 @@ static ssize_t find_opening(const char *line)
 
 	if (len > PREFIX_MAX || line[len] != '{' || !strchr("\"{}", after[strspn(after, BLANKS)]))
 		return -1;
-	return strspn(line, LIST_PUNCTUATION) == len ? 0 : (ssize_t)(len - (line[len - 1] == '['));
+	return strspn(line, *line == '[' ? LIST_PUNCTUATION "nul" : LIST_PUNCTUATION) == len
+		       ? 0
+		       : (ssize_t)(len - (line[len - 1] == '['));
 }
 
 /* What stood before a brace was no prefix if the next line lacks it, as with sudo's prompt. */
@@ -242,8 +253,9 @@ static bool take_line(struct stream *s, const char *line, size_t len)
 	prefix_len = find_opening(line);
 	if (prefix_len >= 0)
 		take_json(s, speaker_of(s, line, (size_t)prefix_len), line + prefix_len);
-	else if (!text[strspn(text, LIST_PUNCTUATION)])
-		skip_punctuation(speaker, text);
+	else if (!text[strspn(text,
+			      speaker->open_lists ? LIST_PUNCTUATION "nul" : LIST_PUNCTUATION)])
+		skip_punctuation(s, speaker, text);
 	else
 		remarks_add(&s->remarks, s->line, line);
 	return prefix_len >= 0;

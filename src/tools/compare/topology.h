@@ -1,7 +1,4 @@
-/*
- * Groups the hosts that share a set of leaves, for a scheduler that keeps a job within one group.
- * A host whose set only lacks a leaf of a group's, or has strayed from it, belongs to that group.
- */
+/* The groups of hosts that share their leaves, for a scheduler that keeps a job within one. */
 #ifndef TOOLS_COMPARE_TOPOLOGY_H
 #define TOOLS_COMPARE_TOPOLOGY_H
 
@@ -10,7 +7,7 @@
 
 /*
  * Prints Slurm's topology.conf for the RoCE ports that `word` means, or for NULL those of the role
- * that has most. It fails, and says why, if the file lacks a host or does not know its leaves.
+ * that has most. It fails, and says why, if the file lacks a host or has to guess its group.
  */
 enum status fleet_print_slurm(FILE *out, struct fleet *fleet, const char *word);
 
