@@ -78,6 +78,27 @@ def test_cleared_ecn_and_a_remarked_cnp_are_named_each_at_its_own_hop(fabric4):
     assert_on_spine1_only(fabric, result)
 
 
+@pytest.mark.parametrize("action, kind, said", [("dscp set 0", "dscp", "DSCP 26 becomes 0"),
+                                                ("ecn set not-ect", "ecn", "ECN is cleared")])
+@pytest.mark.parametrize("which, packets", [("meta length > 2000", "large"),
+                                            ("meta length > 2000 numgen inc mod 7 == 6", "some")])
+def test_marks_that_only_large_or_only_some_packets_lose_are_a_fault(fabric4, which, packets, action, kind,
+                                                                     said):
+    fabric4.rule("spine1", "forward", f"udp dport 33434 {which} ip {action}")
+    result = probe(fabric4)
+    assert set(places(result)) == {(kind, fabric4.address(1, 2), fabric4.address(3, 2), 0)}
+    assert result["faults"][0]["message"].startswith(f"{said} in {packets} packets between ")
+    assert set(result["faults"][0]["source_ports"]) <= set(fabric4.source_ports_through("spine1"))
+
+
+def test_one_remarked_packet_is_a_fault_and_congestion_marks_are_none(fabric4):
+    fabric4.rule("leaf2", "forward", "udp dport 33434 numgen inc mod 3 == 0 ip ecn set ce")
+    probe(fabric4, status=0)
+    fabric4.rule("leaf2", "forward", "udp dport 33434 numgen inc mod 100000 == 150 ip dscp set 8")
+    fault, = probe(fabric4)["faults"]
+    assert fault["message"].startswith("DSCP 26 becomes 8 in some packets between ")
+
+
 @pytest.mark.parametrize("silently", [False, True], ids=["with ICMP", "in silence"])
 def test_a_small_mtu_is_named_at_its_link(fabric, silently):
     if silently:

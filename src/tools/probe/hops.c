@@ -35,7 +35,7 @@ static void count_trial(struct stop *stop, const struct trial *trial, enum outco
 	stop->tally.lost += answer.outcome != expected && answer.outcome != OUTCOME_SILENT;
 }
 
-struct hops *hops_count(const struct trials *trials, const struct route *route, size_t flows)
+static struct hops *hops_new(const struct trials *trials, const struct route *route, size_t flows)
 {
 	struct hops *hops = allocate(sizeof(*hops) + flows * sizeof(*hops->way));
 
@@ -44,6 +44,13 @@ struct hops *hops_count(const struct trials *trials, const struct route *route, 
 	hops->far = trials->reached ? trials->routers : HOPS_MAX;
 	for (size_t flow = 0; flow < flows; flow++)
 		hops->way[flow][hops->far].address = route->destination;
+	return hops;
+}
+
+struct hops *hops_count(const struct trials *trials, const struct route *route, size_t flows)
+{
+	struct hops *hops = hops_new(trials, route, flows);
+
 	for (size_t i = 0; i < trials->count; i++) {
 		const struct trial *trial = &trials->log[i];
 		struct stop *way = hops->way[trial->probe.flow];
@@ -52,6 +59,31 @@ struct hops *hops_count(const struct trials *trials, const struct route *route, 
 			count_trial(&way[hops->far], trial, OUTCOME_ARRIVED);
 		else if (trial->probe.ttl <= hops->far)
 			count_trial(&way[trial->probe.ttl - 1], trial, OUTCOME_EXPIRED);
+	}
+	return hops;
+}
+
+struct hops *hops_count_marks(const struct trials *trials, const struct route *route, size_t flows,
+			      enum damage harm, int dscp)
+{
+	struct hops *hops = hops_new(trials, route, flows);
+
+	for (size_t i = 0; i < prober_sent(trials->prober); i++) {
+		const struct exchange *sent = prober_exchange(trials->prober, i);
+		size_t position =
+			sent->answer.outcome == OUTCOME_ARRIVED ? hops->far : sent->probe.ttl - 1U;
+		bool harmed = is_harmed(harm, sent->probe, sent->answer);
+		struct stop *stop;
+
+		if (sent->answer.outcome != OUTCOME_ARRIVED &&
+		    (sent->answer.outcome != OUTCOME_EXPIRED || position >= hops->far))
+			continue;
+		stop = &hops->way[sent->probe.flow][position];
+		stop->address = sent->answer.from;
+		if (dscp < 0 || sent->probe.dscp == dscp) {
+			stop->tally.lost += harmed;
+			stop->tally.answered += !harmed;
+		}
 	}
 	return hops;
 }
@@ -125,19 +157,26 @@ static bool is_cleared(const struct hops *hops, size_t flow, size_t position)
 	return here.lost == 0 && chance < CHANCE_MAX;
 }
 
-bool hops_place_loss(const struct hops *hops, size_t flow, struct place *place)
+struct place hops_place(const struct hops *hops, size_t flow)
 {
 	const struct stop *way = hops->way[flow];
 	size_t position = hops->far;
+	struct place place;
 
-	if (way[hops->far].tally.lost == 0)
-		return false;
 	while (position > 0 && !is_cleared(hops, flow, position - 1))
 		position--;
-	*place = (struct place){ position ? way[position - 1].address : hops->route->source };
+	place = (struct place){ position ? way[position - 1].address : hops->route->source };
 	while (position < hops->far && (!way[position].address.any.sa_family ||
 					sum_up(hops, flow, position, position).lost == 0))
 		position++;
-	place->before = way[position].address;
+	place.before = way[position].address;
+	return place;
+}
+
+bool hops_place_loss(const struct hops *hops, size_t flow, struct place *place)
+{
+	if (hops->way[flow][hops->far].tally.lost == 0)
+		return false;
+	*place = hops_place(hops, flow);
 	return true;
 }

@@ -24,10 +24,8 @@
 #define OVERTIME_MAX 1000000
 
 struct sent {
-	size_t flow;
+	struct exchange exchange;
 	uint16_t udp_length;
-	uint8_t ttl;
-	struct answer answer;
 };
 
 struct prober {
@@ -157,16 +155,16 @@ const struct answer *prober_send(struct prober *p, struct probe probe)
 	int fd = p->udp[probe.flow];
 
 	if (!may_send(p))
-		return &sent->answer;
+		return &sent->exchange.answer;
 	put_u32(&serial, (uint32_t)p->sent_count++);
-	*sent = (struct sent){ probe.flow, (uint16_t)(UDP_HEADER_LEN + len), probe.ttl };
+	*sent = (struct sent){ { probe }, (uint16_t)(UDP_HEADER_LEN + len) };
 	/* IP_TOS also sets the socket's priority, from which a VLAN's map takes the PCP. */
 	if (setsockopt(fd, IPPROTO_IP, IP_TOS, &tos, sizeof(tos)) < 0 ||
 	    !set_option(p, fd, IP_TOS, IPV6_TCLASS, tos) ||
 	    !set_option(p, fd, IP_TTL, IPV6_UNICAST_HOPS, probe.ttl) ||
 	    sendto(fd, payload, len, MSG_DONTWAIT, &to.any, sizeof(to)) < 0)
 		p->stopped = text_of("sending failed: %s", strerror(errno));
-	return &sent->answer;
+	return &sent->exchange.answer;
 }
 
 /* Without the serial number in the payload, it is the last probe of that flow and length. */
@@ -178,7 +176,7 @@ static struct sent *quoted_probe(struct prober *p, struct icmp_error *error)
 	    !bytes_equal(error->quoted.destination, address_octets(&p->route.destination)))
 		return NULL;
 	for (size_t i = p->sent_count; i-- > 0;) {
-		if (p->source_port[p->sent[i].flow] == error->quoted.source_port &&
+		if (p->source_port[p->sent[i].exchange.probe.flow] == error->quoted.source_port &&
 		    p->sent[i].udp_length == error->quoted.length &&
 		    (error->payload.overrun || serial == i))
 			return &p->sent[i];
@@ -194,6 +192,7 @@ static void receive(struct prober *p)
 	ssize_t len = recvfrom(p->icmp, message, sizeof(message), 0, &from.any, &from_len);
 	struct icmp_error error;
 	struct sent *sent;
+	uint8_t ttl;
 
 	if (len <= 0 ||
 	    !icmp_decode(from.any.sa_family, (struct bytes){ message, (size_t)len }, &error) ||
@@ -203,12 +202,13 @@ static void receive(struct prober *p)
 	if (error.outcome == OUTCOME_REFUSED &&
 	    bytes_equal(address_octets(&from), address_octets(&p->route.destination)))
 		error.outcome = OUTCOME_ARRIVED;
-	sent->answer = (struct answer){ error.outcome,
-					from,
-					error.quoted.dscp,
-					error.quoted.ecn,
-					(uint8_t)(sent->ttl - smaller(sent->ttl, error.quoted.ttl)),
-					error.mtu };
+	ttl = sent->exchange.probe.ttl;
+	sent->exchange.answer = (struct answer){ error.outcome,
+						 from,
+						 error.quoted.dscp,
+						 error.quoted.ecn,
+						 (uint8_t)(ttl - smaller(ttl, error.quoted.ttl)),
+						 error.mtu };
 }
 
 bool prober_receive(struct prober *p, usec_t until)
@@ -232,6 +232,11 @@ uint16_t prober_source_port(const struct prober *p, size_t flow)
 size_t prober_sent(const struct prober *p)
 {
 	return p->sent_count;
+}
+
+const struct exchange *prober_exchange(const struct prober *p, size_t index)
+{
+	return &p->sent[index].exchange;
 }
 
 const char *prober_stopped(const struct prober *p)

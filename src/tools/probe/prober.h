@@ -35,6 +35,11 @@ struct answer {
 	uint32_t mtu;	   /* with OUTCOME_TOO_BIG */
 };
 
+struct exchange {
+	struct probe probe;
+	struct answer answer;
+};
+
 struct prober;
 
 /* NULL with the cause. Nothing is sent after `time_limit`. */
@@ -52,6 +57,8 @@ uint16_t prober_source_port(const struct prober *prober, size_t flow);
 /* The size of a large probe's IP packet: that of RoCE's largest on this route. */
 uint32_t probe_large_size(const struct route *route);
 size_t prober_sent(const struct prober *prober);
+/* Each probe that was sent, by an index below prober_sent(). */
+const struct exchange *prober_exchange(const struct prober *prober, size_t index);
 /* Why nothing more is sent; empty while probes still go. */
 const char *prober_stopped(const struct prober *prober);
 

@@ -7,6 +7,24 @@
 /* Where the far host never answers, this many flows are followed as far as hops do. */
 #define BLIND_FLOWS 4
 
+enum mark { MARK_DSCP, MARK_ECN, MARK_CNP_DSCP, MARK_COUNT };
+
+static const struct {
+	const char *kind;
+	enum damage harm;
+} marks[MARK_COUNT] = {
+	[MARK_DSCP] = { "dscp", HARM_DSCP },
+	[MARK_ECN] = { "ecn", HARM_ECN },
+	[MARK_CNP_DSCP] = { "cnp-dscp", HARM_DSCP },
+};
+
+/* The first probe of a flow that was seen to lose a mark, and where a walk has placed that. */
+struct walked {
+	bool done;
+	struct probe probe;
+	struct place place;
+};
+
 struct sweep {
 	struct trials trials;
 	const struct sweep_plan *plan;
@@ -16,6 +34,7 @@ struct sweep {
 	struct probe
 		arriving[FLOWS_MAX]; /* for each flow that arrives, its largest probe that does */
 	size_t arriving_count;
+	struct walked walked[FLOWS_MAX][MARK_COUNT];
 };
 
 /* Flows that go wrong in the same words are one fault. */
@@ -47,27 +66,92 @@ static struct text describe_place(struct place place)
 }
 
 /* A walk that finds nothing leaves the stretch from the last hop that answered to the far host. */
-static void locate(struct sweep *s, struct probe probe, enum damage harm, const char *kind,
-		   const char *what, const char *detail)
+static struct place locate(struct sweep *s, struct probe probe, enum damage harm)
 {
-	const struct route *route = s->plan->route;
-	struct place place = walk(&s->trials, route, probe, harm);
-	struct text where = text_of("only at times, so no hop can be named");
+	struct place place = walk(&s->trials, s->plan->route, probe, harm);
 
 	if (!place.before.any.sa_family)
-		place.before = route->destination;
-	if (place.last.outcome != OUTCOME_ARRIVED || is_harmed(harm, probe, place.last))
-		where = describe_place(place);
-	add_fault(s, probe.flow, kind, place, text_of("%s %s%s", what, where.s, detail).s);
+		place.before = s->plan->route->destination;
+	return place;
 }
 
-static void judge_marks(struct sweep *s, struct probe probe, struct answer answer)
+/* The DSCP of the probes that can show this mark's loss, or -1 for all. */
+static int dscp_of(const struct sweep *s, enum mark mark)
 {
-	if (is_harmed(HARM_DSCP, probe, answer))
-		locate(s, probe, HARM_DSCP, "dscp",
-		       text_of("DSCP %u becomes %u", probe.dscp, answer.dscp).s, "");
-	if (is_harmed(HARM_ECN, probe, answer))
-		locate(s, probe, HARM_ECN, "ecn", "ECN is cleared", "");
+	if (mark == MARK_ECN)
+		return -1;
+	return mark == MARK_DSCP ? s->plan->dscp : s->plan->cnp_dscp;
+}
+
+static bool loses(const struct sweep *s, enum mark mark, struct probe probe, struct answer answer)
+{
+	return (dscp_of(s, mark) < 0 || dscp_of(s, mark) == probe.dscp) &&
+	       is_harmed(marks[mark].harm, probe, answer);
+}
+
+static void walk_marks(struct sweep *s, struct probe probe, struct answer answer)
+{
+	for (enum mark mark = 0; mark < MARK_COUNT; mark++) {
+		struct walked *walked = &s->walked[probe.flow][mark];
+
+		if (!walked->done && loses(s, mark, probe, answer))
+			*walked =
+				(struct walked){ true, probe, locate(s, probe, marks[mark].harm) };
+	}
+}
+
+/* One probe for each hop places a harm only if every probe of that kind suffers it. */
+static bool walk_holds(const struct sweep *s, const struct walked *walked, enum mark mark)
+{
+	for (size_t i = 0; walked->done && i < prober_sent(s->trials.prober); i++) {
+		const struct exchange *sent = prober_exchange(s->trials.prober, i);
+
+		if (sent->probe.flow == walked->probe.flow &&
+		    sent->probe.dscp == walked->probe.dscp &&
+		    (sent->probe.large || !walked->probe.large) &&
+		    sent->answer.outcome == OUTCOME_ARRIVED &&
+		    !loses(s, mark, sent->probe, sent->answer))
+			return false;
+	}
+	return walked->done;
+}
+
+static void add_mark_fault(struct sweep *s, const struct exchange *sent, enum mark mark)
+{
+	size_t flow = sent->probe.flow;
+	const struct walked *walked = &s->walked[flow][mark];
+	const char *which = walked->probe.large ? " in large packets" : "";
+	struct place place = walked->place;
+	struct text what = text_of("ECN is cleared");
+
+	if (mark != MARK_ECN)
+		what = text_of("%sDSCP %u becomes %u", mark == MARK_CNP_DSCP ? "the CNP's " : "",
+			       sent->probe.dscp, sent->answer.dscp);
+	if (!walk_holds(s, walked, mark)) {
+		struct hops *hops = hops_count_marks(&s->trials, s->plan->route, s->plan->flows,
+						     marks[mark].harm, dscp_of(s, mark));
+
+		which = " in some packets";
+		place = hops_place(hops, flow);
+		hops_free(hops);
+	}
+	add_fault(s, flow, marks[mark].kind, place,
+		  text_of("%s%s %s", what.s, which, describe_place(place).s).s);
+}
+
+/* Every answer counts, whatever its probe was sent for, since a policer changes only some. */
+static void judge_marks(struct sweep *s, size_t flow)
+{
+	for (enum mark mark = 0; mark < MARK_COUNT; mark++) {
+		for (size_t i = 0; i < prober_sent(s->trials.prober); i++) {
+			const struct exchange *sent = prober_exchange(s->trials.prober, i);
+
+			if (sent->probe.flow == flow && loses(s, mark, sent->probe, sent->answer)) {
+				add_mark_fault(s, sent, mark);
+				break;
+			}
+		}
+	}
 }
 
 /* Returns the last answer on the way, if there was any. */
@@ -96,14 +180,16 @@ static bool is_stopped(struct answer answer)
 
 static void locate_size(struct sweep *s, struct probe large, struct answer answer)
 {
-	struct text detail = { 0 };
+	struct place place = locate(s, large, HARM_SIZE);
+	struct text message = text_of(
+		"large packets of %u octets vanish %s", probe_large_size(s->plan->route),
+		place.last.outcome == OUTCOME_ARRIVED ? "only at times, so no hop can be named"
+						      : describe_place(place).s);
 
 	if (answer.outcome == OUTCOME_TOO_BIG)
-		detail = text_of("; %s says that the MTU is %u", describe_address(&answer.from).s,
-				 answer.mtu);
-	locate(s, large, HARM_SIZE, "mtu",
-	       text_of("large packets of %u octets vanish", probe_large_size(s->plan->route)).s,
-	       detail.s);
+		text_add(&message, "; %s says that the MTU is %u", describe_address(&answer.from).s,
+			 answer.mtu);
+	add_fault(s, large.flow, "mtu", place, message.s);
 }
 
 /*
@@ -117,6 +203,8 @@ static bool try_size(struct sweep *s, struct probe plain)
 
 	if (is_stopped(answer))
 		locate_size(s, large, answer);
+	else
+		walk_marks(s, large, answer);
 	s->arriving[s->arriving_count++] = answer.outcome == OUTCOME_ARRIVED ? large : plain;
 	return answer.outcome != OUTCOME_SILENT;
 }
@@ -128,9 +216,8 @@ static bool try_cnp(struct sweep *s, struct probe plain)
 
 	if (is_stopped(answer))
 		locate_loss(s, cnp, "cnp-loss", "packets with the CNP's marks");
-	else if (is_harmed(HARM_DSCP, cnp, answer))
-		locate(s, cnp, HARM_DSCP, "cnp-dscp",
-		       text_of("the CNP's DSCP %u becomes %u", cnp.dscp, answer.dscp).s, "");
+	else
+		walk_marks(s, cnp, answer);
 	return answer.outcome != OUTCOME_SILENT;
 }
 
@@ -142,10 +229,10 @@ static bool try_flow(struct sweep *s, size_t flow)
 	if (answer.outcome == OUTCOME_SILENT)
 		return false;
 	if (is_stopped(answer)) {
-		locate_loss(s, plain, "loss", "packets");
+		walk_marks(s, plain, locate_loss(s, plain, "loss", "packets"));
 		return true;
 	}
-	judge_marks(s, plain, answer);
+	walk_marks(s, plain, answer);
 	return try_size(s, plain) && try_cnp(s, plain);
 }
 
@@ -162,7 +249,7 @@ static void try_blind_flow(struct sweep *s, size_t flow)
 {
 	struct probe small = { flow, s->plan->dscp, TTL_FULL };
 
-	judge_marks(s, small, locate_loss(s, small, "loss", "packets"));
+	walk_marks(s, small, locate_loss(s, small, "loss", "packets"));
 }
 
 static json_t *describe_plan(const struct sweep_plan *plan)
@@ -220,6 +307,8 @@ json_t *sweep_run(struct prober *prober, const struct sweep_plan *plan)
 	sample_loss(&s.trials, s.arriving, s.arriving_count, plan->show_progress);
 	if (plan->show_progress)
 		fputs("\r\033[K", stderr);
+	for (size_t flow = 0; flow < plan->flows; flow++)
+		judge_marks(&s, flow);
 	judge_random_loss(&s, result);
 	trials_clear(&s.trials);
 	json_object_foreach(s.faults, message, fault)
