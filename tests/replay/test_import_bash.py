@@ -125,6 +125,52 @@ def test_a_test_that_is_no_guard_is_never_taken_either_way(folder, seed):
         assert when_false == as_imported(done.stdout) == when_true, script
 
 
+def around(first_line, line):
+    return (f"#!{first_line}\nmlnx_qos -i a --pfc 0,0,0,1,0,0,0,0\n{line}\n"
+            "mlnx_qos -i a --pfc 0,0,0,0,1,0,0,0\n")
+
+
+def as_executed(script, folder):
+    (folder / "script").write_text(script)
+    (folder / "script").chmod(0o755)
+    return as_bash_leaves_it("./script", folder)
+
+
+@pytest.mark.parametrize("first_line, line", [
+    *(("/bin/bash", line) for line in [
+        'set -u; echo "done $X"', "set -o nounset; Y=${X##*/}", "set -eu; echo ${#X}", "set -u; echo $3",
+        "set -u; X=1; unset X; : $X", "set -u; f() { echo $2; }; f a", "set -u; A=(a); echo ${A[1]}",
+        "set -u; for i in $X; do :; done", "set -u; case $X in a) ;; esac", "set -u; echo $((X + 1))",
+        "set -u; ((X++))", "set -u; [[ $X == a ]]", "set -u; [[ $X =~ a ]]", "set -u; echo ${Y:-$X}",
+        "set -u; grep -qs a b && X=1; echo $X", "set -u; { :; } >$X", "set -eu; Y=$(echo $X)", ": ${X:?}",
+        "X=; : ${X:?}", "set -n", "set -o noexec", "set -t", "shopt -so nounset; echo $X",
+        "O=$(printf %s -n); set $O"]),
+    ("/bin/bash -u", "echo $X"), ("/bin/sh -xe", "false"), ("/bin/bash -ue", "false"),
+    ("/usr/bin/env -S bash -o errexit", "false"), ("/bin/bash -n", ":")])
+def test_an_option_that_stops_bash_is_not_ignored(folder, first_line, line):
+    script = around(first_line, line)
+    assert as_executed(script, folder).get("a") != [4]
+    assert re.match(r"in:[13]: ", imported("mlnx_qos", script, status=1).stderr)
+
+
+@pytest.mark.parametrize("option", ["-f", "-o noglob", "+B", "-C", "-k"])
+def test_an_option_that_changes_what_words_mean_is_refused(option):
+    assert "option" in imported("mlnx_qos", around("/bin/bash", f"set {option}"), status=1).stderr
+
+
+@pytest.mark.parametrize("first_line, line", [
+    *(("/bin/bash", line) for line in [
+        'set -u; X=; echo "$X ${Y:-} ${Y-a} ${Y:+a} $# $? $0 $$ $@ $* $RANDOM $PATH ${#X} $((0x1f + X))"',
+        "set -u; set +u; echo $X", "(set -u); echo $X", "set -u; false && for i in $X; do echo $Y; done",
+        "set -u; f() { echo $X; }; A=(); echo ${A[@]} ${#A[@]}", "set -u; X=$(date); echo ${X:?}",
+        "set -Eeuxvo pipefail; set +fC -B; shopt -s nullglob", "set -u; ((n = 1)); echo $((n + ${X:-1}))",
+        "set -u; Y=$(echo a | awk '{print $NF}'); Y=$(for i in a; do echo $i; done)"]),
+    ("/bin/sh -", "false"), ("/usr/bin/env -S bash -eu", "true")])
+def test_an_option_that_stops_nothing_is_no_cause_to_refuse(folder, first_line, line):
+    script = around(first_line, line)
+    assert as_imported(imported("mlnx_qos", script).stdout) == as_executed(script, folder) == {"a": [4]}
+
+
 @pytest.mark.parametrize("seed", SEEDS[:100])
 def test_set_e_is_refused_only_where_it_ends_the_script(folder, seed):
     script = "set -e\n" + Script(seed, unknown=None).text

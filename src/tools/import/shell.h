@@ -16,6 +16,7 @@
 
 /* The shell's own state is kept among the variables, under names that none of them can have. */
 #define OPTION_ERREXIT " errexit"
+#define OPTION_NOUNSET " nounset"
 #define OPTION_PIPEFAIL " pipefail"
 #define HAS_SOURCED " sourced"
 
@@ -64,7 +65,8 @@ struct shell {
 	bool asked;	   /* whether a test in that list had no known result */
 	enum truth status; /* whether the last command succeeded */
 	enum leaving left;
-	bool taking; /* the words being expanded are those of a command that is taken */
+	bool skimming; /* the command being read does not run */
+	bool taking;   /* the words being expanded are those of a command that is taken */
 };
 
 /* One simple command, expanded, without `sudo` and the like. */
@@ -119,6 +121,16 @@ void shell_forget_all(struct shell *shell, int line);
 struct text shell_inputs(const struct shell *shell, const char *text, size_t len);
 /* A value that stands for whatever the variable may hold. Returns a list for shell_set(). */
 json_t *shell_unknown_value(const char *name);
+/* The same, for a variable that may also be unset. */
+json_t *shell_unsure_value(const char *name);
+bool shell_may_be_unset(const json_t *variables, const char *name);
+
+/*
+ * These refuse the script if the shell may stop at a variable that is not set. The first takes what
+ * follows a dollar, without braces. The second takes a text that is not expanded.
+ */
+void shell_require(struct shell *shell, int line, const char *name, const char *last);
+void shell_require_all(struct shell *shell, int line, const char *text, size_t len);
 
 /* shell_test.c. The first takes the arguments of `test`, and the second a word in [[ ]]. */
 enum truth shell_test(const char *const *args, size_t count);
@@ -170,6 +182,8 @@ void shell_run_simple(struct shell *shell, enum mode mode);
 
 /* shell_builtins.c. False if the command is not one that the shell itself carries out. */
 bool run_builtin(const struct simple *simple, enum truth *status);
+/* Takes the options on the #! line, if the script has one. */
+void shell_take_first_line(struct shell *shell, const char *text, int line);
 
 /* tools.c: what the commands mean. */
 void tool_run(const struct invocation *call);

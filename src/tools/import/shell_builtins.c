@@ -4,6 +4,8 @@
 #include "report/json.h"
 #include "tools/import/shell.h"
 
+#define FIRST_LINE_WORDS 32
+
 /* Each builtin returns its status. By now `words` holds only the arguments. */
 static enum truth leave(const struct simple *simple)
 {
@@ -43,12 +45,44 @@ static enum truth shift(const struct simple *simple)
 	return TRUTH_TRUE;
 }
 
-static void set_option(json_t *variables, const char *name, bool on)
+/* An option that is not listed is refused, as is one that is turned the way that `refused` says. */
+static const struct shell_option {
+	const char *name, *variable;
+	char letter, refused;
+} options[] = {
+	{ "errexit", OPTION_ERREXIT, 'e' }, { "nounset", OPTION_NOUNSET, 'u' },
+	{ "pipefail", OPTION_PIPEFAIL },    { "noexec", NULL, 'n', '-' },
+	{ "onecmd", NULL, 't', '-' },	    { "noglob", NULL, 'f', '-' },
+	{ "noclobber", NULL, 'C', '-' },    { "keyword", NULL, 'k', '-' },
+	{ "braceexpand", NULL, 'B', '+' },
+};
+
+/* These change nothing that a script sets. */
+static const char idle_letters[] = "abchilmpsvxEHPT";
+static const char idle_names[] =
+	" allexport errtrace functrace hashall histexpand history monitor "
+	"notify physical posix privileged verbose xtrace login noprofile norc ";
+
+/* The option is given by its letter, or else by its name. */
+static void take_option(const struct invocation *call, json_t *variables, char sign, char letter,
+			const char *name)
 {
-	if (on)
-		json_object_set_new(variables, name, json_true());
-	else
-		json_object_del(variables, name);
+	const struct shell_option *option = options;
+	const struct shell_option *end = options + COUNT_OF(options);
+
+	if (letter ? strchr(idle_letters, letter) != NULL : !*name || among(idle_names, name))
+		return;
+	while (option < end &&
+	       (letter ? option->letter != letter : strcmp(option->name, name) != 0))
+		option++;
+	if (option == end || option->refused == sign) {
+		if (!call->draft->tracing)
+			tool_lose(call, "this option of the shell is not followed");
+	} else if (option->variable && sign == '-') {
+		json_object_set_new(variables, option->variable, json_true());
+	} else if (option->variable) {
+		json_object_del(variables, option->variable);
+	}
 }
 
 static json_t *words_from(const struct simple *simple, size_t first)
@@ -66,15 +100,53 @@ static size_t take_options(const struct invocation *call, json_t *variables)
 	size_t i = 0;
 
 	for (; strspn(arg(call, i), "-+") && !arg_is(call, i, "--"); i++) {
-		const char *flags = arg(call, i)[1] == '-' ? "" : arg(call, i);
-		const char *name = strchr(flags, 'o') ? arg(call, ++i) : "";
+		const char *word = arg(call, i);
 
-		if (strchr(flags, 'e') || strcmp(name, "errexit") == 0)
-			set_option(variables, OPTION_ERREXIT, *flags == '-');
-		if (strcmp(name, "pipefail") == 0)
-			set_option(variables, OPTION_PIPEFAIL, *flags == '-');
+		if (word[1] == '-')
+			take_option(call, variables, '-', 0, word + 2);
+		for (const char *c = word + 1; word[1] != '-' && *c; c++) {
+			if (*c == 'o')
+				take_option(call, variables, *word, 0, arg(call, ++i));
+			else
+				take_option(call, variables, *word, *c, "");
+		}
 	}
 	return i;
+}
+
+void shell_take_first_line(struct shell *shell, const char *text, int line)
+{
+	size_t len = strcspn(text, "\n");
+	const char *args[FIRST_LINE_WORDS];
+	struct invocation call = { shell->draft, line, "sh", args };
+	struct text words;
+	bool found = false;
+	char *rest;
+
+	if (strncmp(text, "#!", 2) != 0)
+		return;
+	words = text_of("%.*s", (int)len, text);
+	call.source = draft_quote(text, len);
+	/* The shell's name ends in "sh", and `env` with its own options may come before it. */
+	for (char *word = strtok_r(words.s, " \t", &rest); word && call.count < COUNT_OF(args);
+	     word = strtok_r(NULL, " \t", &rest)) {
+		if (found)
+			args[call.count++] = word;
+		found |= strlen(word) >= 2 && strcmp(word + strlen(word) - 2, "sh") == 0;
+	}
+	take_options(&call, shell->variables);
+}
+
+static enum truth shopt(const struct simple *simple)
+{
+	const struct invocation *call = &simple->call;
+
+	for (size_t i = 0; i < call->count && !call->draft->tracing; i++) {
+		if (!among(" -s -u -q dotglob extglob globstar inherit_errexit nullglob ",
+			   call->args[i]))
+			tool_lose(call, "this option of the shell is not followed");
+	}
+	return TRUTH_UNKNOWN;
 }
 
 static enum truth set(const struct simple *simple)
@@ -82,6 +154,8 @@ static enum truth set(const struct simple *simple)
 	json_t *variables = simple->shell->variables;
 	size_t i = take_options(&simple->call, variables);
 
+	if (*arg(&simple->call, i) == UNKNOWN_BEGIN)
+		tool_lose(&simple->call, "it is not known which options of the shell this sets");
 	if (i < simple->call.count)
 		json_object_set_new(variables, "@",
 				    words_from(simple, i + arg_is(&simple->call, i, "--")));
@@ -196,6 +270,7 @@ static const struct {
 	{ " break continue ", leave_loop },
 	{ " shift ", shift },
 	{ " set ", set },
+	{ " shopt ", shopt },
 	{ " read unset let getopts mapfile readarray ", change_variables },
 	{ " [ [[ test ", test },
 	{ " eval ", eval },

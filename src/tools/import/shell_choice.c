@@ -14,10 +14,16 @@ static void forget_changed(struct shell *shell, json_t *names, const json_t *oth
 
 	shell->draft->steps += json_object_size(names);
 	json_object_foreach(names, name, value) {
-		if (!json_equal(json_object_get(shell->variables, name),
-				json_object_get(other, name)))
-			json_object_set_new_nocheck(shell->variables, name,
-						    shell_unknown_value(name));
+		bool unsure;
+
+		if (json_equal(json_object_get(shell->variables, name),
+			       json_object_get(other, name)))
+			continue;
+		unsure = shell_may_be_unset(shell->variables, name) ||
+			 shell_may_be_unset(other, name);
+		json_object_set_new_nocheck(shell->variables, name,
+					    unsure ? shell_unsure_value(name)
+						   : shell_unknown_value(name));
 	}
 }
 

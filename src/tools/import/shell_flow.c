@@ -358,6 +358,7 @@ static bool run_compound(struct shell *shell, enum mode mode)
 static void run_command(struct shell *shell, enum mode mode)
 {
 	mode = shell->left ? MODE_SKIM : mode;
+	shell->skimming = mode == MODE_SKIM;
 	if (goes_deeper(shell) && !run_compound(shell, mode)) {
 		shell_run_simple(shell, mode);
 	} else if (shell->at->kind >= TOKEN_OUTPUT) {
@@ -509,8 +510,7 @@ static void run_script(struct shell *outer, const char *text, int line, json_t *
 	shell.echoed = NULL;
 	shell.locals = is_eval ? outer->locals : NULL;
 	shell.at = shell.tokens;
-	if (strncmp(text, "#!", 2) == 0 && memmem(text, strcspn(text, "\n"), " -e", 3))
-		json_object_set_new(variables, OPTION_ERREXIT, json_true());
+	shell_take_first_line(&shell, text, line);
 	run_list(&shell, MODE_TAKE);
 	if (shell.at->kind != TOKEN_END)
 		draft_fail(shell.draft, shell.at->line, "this '%s' closes nothing",

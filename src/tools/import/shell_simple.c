@@ -7,7 +7,7 @@
 
 /* These set nothing unless their output goes to a file. */
 static const char inert[] =
-	" : true false echo printf sleep set shopt cd logger grep egrep [ [[ test hash "
+	" : true false echo printf sleep set cd logger grep egrep [ [[ test hash "
 	"cat head tail awk cut tr sort wc ls date which type basename dirname "
 	"readlink lspci ibstat ibdev2netdev show_gids exit return shift break continue "
 	"read unset let getopts ";
@@ -84,6 +84,7 @@ static void take_word(struct simple *simple, struct token word)
 		shell_declare_local(
 			shell, text_of("%.*s", (int)shell_name_length(word.text), word.text).s);
 	if (leading && (is_test || strncmp(word.text, "((", 2) == 0)) {
+		shell_require_all(shell, word.line, word.text, word.len);
 		json_array_append_new(simple->words, json_string("[["));
 		simple->status = is_test ? shell_test_word(shell, word) : TRUTH_UNKNOWN;
 	} else if (!(leading || among(declarations, word_at(simple->words, 0))) ||
@@ -101,6 +102,7 @@ static void collect(struct simple *simple, enum mode mode)
 	struct shell *shell = simple->shell;
 
 	shell->taking = mode == MODE_TAKE;
+	shell->skimming = mode == MODE_SKIM;
 	while (!shell->draft->failed &&
 	       (shell->at->kind == TOKEN_WORD || shell->at->kind >= TOKEN_OUTPUT)) {
 		const struct token *word = shell->at;

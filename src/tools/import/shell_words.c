@@ -238,9 +238,16 @@ static const char *substitute(struct expansion *e, const char *at, const char *l
 		put_char(e, *at);
 		return at + 1;
 	}
-	if (*at == '`' || at[1] == '(')
+	if (*at == '`' || at[1] == '(') {
+		/* A command's failure ends only its own shell, unless `set -e` passes that on. */
+		if (strncmp(at, "$((", 3) == 0 ||
+		    json_object_get(e->shell->variables, OPTION_ERREXIT))
+			shell_require_all(e->shell, e->line, at, (size_t)(end - at));
 		substitute_command(e, at, end, quoted);
-	else if (!substitute_parameter(e, at + 1 + nested, end - nested, quoted))
+		return end;
+	}
+	shell_require(e->shell, e->line, at + 1 + nested, end - nested);
+	if (!substitute_parameter(e, at + 1 + nested, end - nested, quoted))
 		put_unknown(e, at, end);
 	return end;
 }
