@@ -55,6 +55,23 @@ def test_without_lldp_only_a_policy_can_judge_them(folder):
         assert ("packets-lossy" in finding_ids(replay(path, "-c", folder / "policy")["ports"][0])) == expected
 
 
+@pytest.mark.parametrize("keys", ["profile = roce  role = compute", 'profile = roce  expect { peer = "x" }'])
+@pytest.mark.parametrize("args", [[], ["--fail-on", "error"], ["--driver", "mlx5"]], ids=str)
+def test_without_lldp_the_packets_alone_decide(folder, keys, args):
+    (folder / "policy").write_text(f'port "rail*" {{ {keys} }}')
+    args = ["-c", folder / "policy", "--port", "rail0", *args]
+    for dscp, status in ((26, 0), (0, 1)):
+        path = capture(folder, f.roce(26), f.roce(dscp))
+        said = " ".join(run(DCBCTL, "replay", path, *args, status=status).stdout.split())
+        assert "The capture has no LLDP" in said and "waits for" not in said
+        assert replay(path, *args)["ports"][0]["ready"] == (status == 0)
+
+
+def test_lossy_packets_are_an_error_beside_a_good_offer(folder):
+    run(DCBCTL, "replay", capture(folder, OFFER, f.roce(26)), "--fail-on", "error")
+    run(DCBCTL, "replay", capture(folder, OFFER, f.roce(0)), "--fail-on", "error", status=1)
+
+
 def in_ip(protocol, payload, dscp=0):
     return (bytes.fromhex("020000000001 020000000002 0800 45") + bytes([dscp << 2])
             + (20 + len(payload)).to_bytes(2, "big") + bytes([0, 0, 0, 0, 64, protocol, 0, 0])

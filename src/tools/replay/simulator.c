@@ -229,12 +229,16 @@ void simulator_advance(struct simulator *simulator, msec_t time)
 /* On a link without LLDP, only a policy can say what is lossless. */
 static void give_port(struct simulator *simulator, const struct marked *marked)
 {
+	struct sim_port *station;
+
 	for (size_t i = 0; i < simulator->stations.count; i++) {
 		if (station_at(simulator, i)->link == marked->link.number)
 			return;
 	}
 	simulator->link = marked->link;
-	simulator_station_for(simulator, LISTENER);
+	station = simulator_station_for(simulator, LISTENER);
+	if (station && !simulator->recording)
+		station->without_lldp = true;
 }
 
 void simulator_conclude(struct simulator *simulator)
@@ -251,6 +255,30 @@ void simulator_conclude(struct simulator *simulator)
 		judge_traffic(simulator, (uint32_t)simulator->unjudged.slot[0].key, true);
 }
 
+/* A filter or a mirror port leaves LLDP out, so its lack says nothing of the switch. */
+static void excuse_silence(json_t *port)
+{
+	json_t *link;
+	size_t i;
+
+	json_array_foreach(member(port, "chain"), i, link) {
+		const char *name = string_of(link, "link");
+
+		if (strcmp(name, "neighbor") != 0 && strcmp(name, "switch") != 0)
+			continue;
+		put(link, "blocks", json_false());
+		put(link, "evidence",
+		    json_string(
+			    "The capture has no LLDP on this link, so its packets are judged by "
+			    "the policy alone."));
+	}
+	if (flag_of(port, "unheard"))
+		put(port, "ready", json_true());
+	put(port, "unheard", json_false());
+	put(port, "settled", json_true());
+	put(port, "waits_for", json_null());
+}
+
 /* There is no `dcbctl peer` to ask afterwards, so the neighbours are given in full. */
 json_t *simulator_report(const struct simulator *simulator)
 {
@@ -261,6 +289,8 @@ json_t *simulator_report(const struct simulator *simulator)
 		json_t *json = report_port(&port, simulator->now);
 
 		json_object_update_new(json, report_peers(&port, simulator->now));
+		if (station_at(simulator, i)->without_lldp)
+			excuse_silence(json);
 		traffic_add_finding(json, &station_at(simulator, i)->traffic, &port);
 		if (simulator->dscp >= 0)
 			report_add_dscp(json, &port, (uint8_t)simulator->dscp);

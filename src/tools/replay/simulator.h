@@ -23,7 +23,8 @@ struct sim_port {
 	char name[LINK_NAME_SIZE];
 	struct port *port;
 	msec_t deadline;
-	uint32_t link; /* the number of the capture's interface */
+	uint32_t link;	   /* the number of the capture's interface */
+	bool without_lldp; /* it is only there to judge the packets of such a link */
 	struct traffic_verdict traffic;
 };
 

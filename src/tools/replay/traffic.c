@@ -166,4 +166,5 @@ void traffic_add_finding(json_t *json, const struct traffic_verdict *verdict,
 		    "'dcbctl probe' finds the switch that changes the marks.",
 		    roce.dscp, roce_tos(roce.dscp), roce.priority);
 	json_array_append_new(member(json, "findings"), report_finding(&finding));
+	put(json, "ready", json_false());
 }
