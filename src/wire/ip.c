@@ -1,6 +1,8 @@
 #include "wire/ip.h"
 
+#define PROTOCOL_IPV4 4
 #define PROTOCOL_UDP 17
+#define PROTOCOL_IPV6 41
 #define PROTOCOL_GRE 47
 #define FRAGMENT_OFFSET 0x1fff
 
@@ -79,6 +81,36 @@ bool udp_decode(struct cursor *packet, struct udp_header *header)
 enum { GRE_CHECKSUM = 0x8000, GRE_KEY = 0x2000, GRE_SEQUENCE = 0x1000 };
 enum { GRE_ETHERNET = 0x6558, GRE_ERSPAN = 0x88be, GRE_ERSPAN_3 = 0x22eb };
 
+/* Returns the type of what follows. */
+static uint16_t take_gre(struct cursor *packet, uint16_t *flags)
+{
+	uint16_t type;
+
+	*flags = take_u16(packet);
+	type = take_u16(packet);
+	take_bytes(packet, 4 * (size_t)__builtin_popcount(*flags &
+							  (GRE_CHECKSUM | GRE_KEY | GRE_SEQUENCE)));
+	return type;
+}
+
+bool tunnel_decode(struct cursor *packet, struct udp_header *outer)
+{
+	static const uint8_t protocols[] = { PROTOCOL_IPV4, PROTOCOL_IPV6, PROTOCOL_GRE };
+	const struct cursor start = *packet;
+
+	for (size_t i = 0; i < COUNT_OF(protocols); i++) {
+		uint16_t flags;
+		uint16_t type;
+
+		*packet = start;
+		if (!take_ip(packet, protocols[i], outer))
+			continue;
+		type = protocols[i] == PROTOCOL_GRE ? take_gre(packet, &flags) : ETHER_TYPE_IPV4;
+		return type == ETHER_TYPE_IPV4 || type == ETHER_TYPE_IPV6;
+	}
+	return false;
+}
+
 /* ERSPAN's type I has neither a sequence number nor a header. Type III flags a further header. */
 bool mirror_decode(struct cursor *packet)
 {
@@ -88,10 +120,7 @@ bool mirror_decode(struct cursor *packet)
 
 	if (!take_ip(packet, PROTOCOL_GRE, &unused))
 		return false;
-	flags = take_u16(packet);
-	type = take_u16(packet);
-	take_bytes(packet,
-		   4 * (size_t)__builtin_popcount(flags & (GRE_CHECKSUM | GRE_KEY | GRE_SEQUENCE)));
+	type = take_gre(packet, &flags);
 	if (type == GRE_ERSPAN && flags & GRE_SEQUENCE)
 		take_bytes(packet, 8);
 	if (type == GRE_ERSPAN_3) {

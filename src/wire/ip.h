@@ -32,6 +32,8 @@ struct udp_header {
 bool udp_decode(struct cursor *packet, struct udp_header *header);
 /* Whether it is a switch's copy of a frame, in GRE or ERSPAN. Leaves the cursor on that frame. */
 bool mirror_decode(struct cursor *packet);
+/* Whether it has another IP packet in it, bare or in GRE. Leaves the cursor on that packet. */
+bool tunnel_decode(struct cursor *packet, struct udp_header *outer);
 /* Steps over an IPv4 header, whatever it carries. */
 void ipv4_skip(struct cursor *packet);
 

@@ -96,3 +96,24 @@ def test_a_packet_in_vxlan_is_judged_by_its_outer_marks(folder):
     path = capture(folder, OFFER, vxlan(f.roce(26), 0), vxlan(f.roce(0), 26), vxlan(f.roce(0, port=53), 0))
     assert len(run("tshark", "-r", path, "-Y", "vxlan && infiniband").stdout.splitlines()) == 2
     assert "1 of 2 RoCE packets" in run(DCBCTL, "replay", path, status=1).stdout
+
+
+def in_ipv6(protocol, payload, dscp):
+    return (bytes.fromhex("020000000001 020000000002 86dd") + (6 << 28 | dscp << 22).to_bytes(4, "big")
+            + len(payload).to_bytes(2, "big") + bytes([protocol, 64])
+            + bytes.fromhex("20010db8" + "00" * 12) * 2 + payload)
+
+
+@pytest.mark.parametrize("outer", [in_ip, in_ipv6])
+@pytest.mark.parametrize("protocol, header, v6", [
+    (4, "", False), (41, "", True), (47, "00000800", False), (47, "300086dd 00000007 00000001", True)],
+    ids=["IPv4", "IPv6", "IPv4 in GRE", "IPv6 in GRE"])
+def test_a_packet_in_an_ip_tunnel_is_judged_by_its_outer_marks(folder, outer, protocol, header, v6):
+    def tunnel(dscp, inner, **more):
+        return outer(protocol, bytes.fromhex(header) + f.roce(inner, v6=v6, **more)[14:], dscp)
+    path = capture(folder, OFFER, tunnel(8, 26), tunnel(26, 0), tunnel(0, 0, port=53),
+                   in_ip(47, bytes.fromhex("000088be") + tunnel(26, 0)), in_ip(4, tunnel(0, 0)[14:], 26)
+                   if outer is in_ip else in_ip(41, tunnel(0, 0)[14:], 26))
+    assert len(run("tshark", "-r", path, "-Y", "infiniband").stdout.splitlines()) == 4
+    assert {x["dscp"]: x["packets"] for x in replay(path)["roce_packets"]} == {8: 1, 26: 3}
+    assert "1 of 4 RoCE packets" in run(DCBCTL, "replay", path, status=1).stdout

@@ -12,37 +12,50 @@ static bool is_ip(const struct ether_header *ether)
 	return ether->type == ETHER_TYPE_IPV4 || ether->type == ETHER_TYPE_IPV6;
 }
 
-/* The port is 0 for what is not UDP, and then the cursor is overrun only if that cannot be told. */
-static uint16_t port_of(const struct ether_header *ether, struct cursor *payload,
-			struct udp_header *udp)
+/* Steps into a tunnel, or else over the UDP header, whose port stays 0 if there is none. */
+static bool enter_tunnel(struct ether_header *frame, struct cursor *payload, struct udp_header *ip)
 {
-	*udp = (struct udp_header){ 0 };
-	if (is_ip(ether))
-		udp_decode(payload, udp);
-	return udp->destination_port;
+	struct cursor inner = *payload;
+
+	if (tunnel_decode(&inner, ip)) {
+		*payload = inner;
+		return true;
+	}
+	udp_decode(payload, ip);
+	if (ip->destination_port != VXLAN_PORT)
+		return false;
+	take_bytes(payload, VXLAN_HEADER_LEN);
+	ether_decode(payload, frame);
+	return true;
 }
 
-/* A mirrored frame has its own marks. In VXLAN, the outer ones decide its priority on this link. */
+/* A mirrored frame has its own marks. In a tunnel, the outer ones decide its priority on a link. */
 enum roce_sighting roce_packet_decode(const struct ether_header *ether, struct cursor payload,
 				      struct roce_packet *packet)
 {
 	struct ether_header frame = *ether;
-	struct cursor mirrored = payload;
-	struct ether_header inner;
-	struct udp_header udp;
-	uint16_t port;
+	bool in_tunnel = false;
+	uint16_t port = 0;
 
-	if (is_ip(ether) && mirror_decode(&mirrored)) {
-		payload = mirrored;
-		ether_decode(&payload, &frame);
-	}
-	port = payload.overrun ? 0 : port_of(&frame, &payload, &udp);
-	if (port)
-		*packet = (struct roce_packet){ udp.dscp, udp.ecn,
-						frame.tagged ? frame.vlan_priority : UNTAGGED };
-	if (port == VXLAN_PORT) {
-		take_bytes(&payload, VXLAN_HEADER_LEN);
-		port = ether_decode(&payload, &inner) ? port_of(&inner, &payload, &udp) : 0;
+	while (!payload.overrun && is_ip(&frame)) {
+		uint8_t vlan_priority = frame.tagged ? frame.vlan_priority : UNTAGGED;
+		struct cursor mirrored = payload;
+		bool is_outermost = !in_tunnel;
+		struct udp_header ip;
+
+		if (mirror_decode(&mirrored)) {
+			payload = mirrored;
+			ether_decode(&payload, &frame);
+			in_tunnel = false;
+			continue;
+		}
+		in_tunnel = enter_tunnel(&frame, &payload, &ip);
+		if (is_outermost)
+			*packet = (struct roce_packet){ ip.dscp, ip.ecn, vlan_priority };
+		if (!in_tunnel) {
+			port = ip.destination_port;
+			break;
+		}
 	}
 	if (port != ROCE_V2_PORT)
 		return port == 0 && payload.overrun ? ROCE_PERHAPS : ROCE_NOT;
