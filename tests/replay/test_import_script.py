@@ -185,7 +185,7 @@ def test_a_mistake_names_its_line_and_cause(line, said):
 @pytest.mark.parametrize("line, said", [
     ("mlnx_qos -i eth0 --cable_len $METRES", "$METRES is only known"),
     ("mlnx_qos -i eth0 $FLAGS", "$FLAGS is only known"),
-    ("cma_roce_tos -d mlx5_0 -t $((26 * 4))", "$((26*4)) is only known"),
+    ("cma_roce_tos -d mlx5_0 -t $((26 * 4))", "$((26 * 4)) is only known"),
     (f"{{ echo 1; }} > {ECN}/roce_np/enable/3", "what this writes is only known"),
     (f"if [ -e /x ]; then P={ON_3}; else P={ON_4}; fi; mlnx_qos -i eth0 --pfc $P", "$P is only known"),
     ("M=9000; [ -e /x ] && M=1500; ip link set eth0 mtu $M", "$M is only known"),
