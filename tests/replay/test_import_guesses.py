@@ -112,6 +112,19 @@ def test_port_does_not_make_different_ports_one(text):
     is_refused(text, "", *PORTS)
 
 
+@pytest.mark.parametrize("line", ["xargs '-I{}' mlnx_qos -i '{}' -f 0,0,0,1,0,0,0,0",
+                                  "mlnx_qos -i 'eth*' -f 0,0,0,1,0,0,0,0"])
+def test_a_refused_trace_is_not_answered_with_the_advice_to_trace(line):
+    message = refusal("mlnx_qos", f"+ {line}\n")
+    assert "export conf" in message and "bash -x" not in message
+
+
+@pytest.mark.parametrize("text", ["for i in $(seq 0 2 6); do Q eth$i @3; done",
+                                  "N=$(seq 0 2 6); Q a --cable_len $N"])
+def test_a_message_quotes_a_command_with_its_blanks(text):
+    assert "$(seq 0 2 6)" in refusal("mlnx_qos", script(text))
+
+
 def test_port_is_not_ignored_in_silence():
     assert any("--port is not used" in note for _, note in notes("mlnx_qos", script("Q c @3"), *PORTS))
 

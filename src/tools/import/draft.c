@@ -68,8 +68,8 @@ bool draft_step(struct draft *draft, int line)
 
 void draft_refuse(struct draft *draft, int line, const char *cause)
 {
-	draft_fail(draft, line,
-		   "%.280s. Use " EXPORT_CONF ", or import the trace that 'bash -x' prints", cause);
+	draft_fail(draft, line, "%.280s. Use " EXPORT_CONF "%s", cause,
+		   draft->tracing ? "" : ", or import the trace that 'bash -x' prints");
 }
 
 void draft_note(struct draft *draft, int line, const char *format, ...)
@@ -103,7 +103,7 @@ struct text draft_quote(const char *text, size_t len)
 	size_t i = 0;
 
 	for (; i < len && text[i] && used < QUOTE_MAX; i++) {
-		bool blank = strchr(" \t\n", text[i]) ||
+		bool blank = strchr(" \t\n\4", text[i]) ||
 			     (text[i] == '\\' && text[i + 1 + strspn(text + i + 1, " \t")] == '\n');
 
 		hidden = text[i] == '\3' || (hidden && text[i] != '\2');
@@ -124,7 +124,7 @@ struct text draft_plain(const char *word, size_t len)
 	struct text plain = { 0 };
 
 	for (size_t i = 0; i < len && word[i] && plain.len + 1 < sizeof(plain.s); i++) {
-		if (!strchr("\1\2\3{}:-", word[i]))
+		if (!strchr("\1\2\3\4{}:-", word[i]))
 			plain.s[plain.len++] = word[i];
 	}
 	return plain;

@@ -13,6 +13,8 @@
 #define UNKNOWN_END '\2'
 /* Between the source and UNKNOWN_END: the values of the variables that the source names. */
 #define UNKNOWN_INPUTS '\3'
+/* A blank in that source, at which the word must not be split. */
+#define UNKNOWN_BLANK '\4'
 
 /* The shell's own state is kept among the variables, under names that none of them can have. */
 #define OPTION_ERREXIT " errexit"

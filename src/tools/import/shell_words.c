@@ -57,8 +57,10 @@ static void put_unknown(struct expansion *e, const char *at, const char *end)
 
 	put_char(e, UNKNOWN_BEGIN);
 	for (size_t len = 0; at + len < end && len < TEXT_SIZE; len++) {
-		if (at[len] > ' ')
+		if ((unsigned char)at[len] > ' ')
 			put_char(e, at[len]);
+		else
+			put_char(e, UNKNOWN_BLANK);
 	}
 	put_char(e, UNKNOWN_INPUTS);
 	for (size_t i = 0; i < inputs.len; i++) {

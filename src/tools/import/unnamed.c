@@ -43,8 +43,9 @@ struct draft_port *tool_port(const struct invocation *call, const char *word)
 		return tool_unnamed(call, word, PORT_GIVEN);
 	draft_fail(draft, call->line,
 		   "the port %s is only known when the script runs. Name the ports that it sets up "
-		   "with --port, import the trace that 'bash -x' prints, or use " EXPORT_CONF,
-		   draft_quote(word, SIZE_MAX).s);
+		   "with --port, %sor use " EXPORT_CONF,
+		   draft_quote(word, SIZE_MAX).s,
+		   draft->tracing ? "" : "import the trace that 'bash -x' prints, ");
 	return NULL;
 }
 
