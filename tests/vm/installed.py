@@ -95,8 +95,10 @@ def test_the_readme_as_written_works_from_the_package(shell, nic, rdma, switch_o
 
 
 @pytest.mark.parametrize("manager", MANAGERS)
-def test_a_package_observes_then_negotiates_and_its_upgrade_goes_unnoticed(shell, link, nic, manager):
+def test_a_package_observes_then_negotiates_and_its_upgrade_goes_unnoticed(shell, link, nic, rdma, manager):
     card, switch = link
+    rdma("ofed")
+    give_address()
     management = nic("plain", "eno1", "sw1")
     install, upgrade, remove = MANAGERS[manager]
     shell(install)
@@ -106,7 +108,7 @@ def test_a_package_observes_then_negotiates_and_its_upgrade_goes_unnoticed(shell
     assert (card.writes(), switch.heard) == (0, [])
     assert "global-pause = on" in shell("dcbctl export conf")
 
-    edited = POLICY.read_text().replace("\n#port", "\nport").replace('"rail*"', '"nic0"')
+    edited = POLICY.read_text().replace('\n#port "rail*"', '\nport "nic0"')
     POLICY.write_text(edited)
     assert "PFC on priority 4" in shell("dcbctl reload --dry-run")
     shell("systemctl reload dcbxd")
