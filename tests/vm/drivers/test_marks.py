@@ -183,5 +183,6 @@ def test_buffers_that_the_host_laid_out_badly_are_found_and_mended(nic, switch_o
         assert "buffer-empty" in errors(host) and card.hw()["buffer"][card.hw()["prio_buffer"][0]] == 0
     finding, = found().values()
     host.reload(policy + finding["policy"])
-    becomes(lambda: (found(), card.hw()["prio_buffer"]), ({}, [0, 0, 0, 1, 0, 0, 0, 0]))
+    becomes(lambda: (found(), host.port()["settled"], card.hw()["prio_buffer"]),
+            ({}, True, [0, 0, 0, 1, 0, 0, 0, 0]))
     assert all(card.hw()["buffer"][:2]) and card.hw()["lossless"][:2] == [0, 1]
