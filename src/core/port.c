@@ -133,7 +133,7 @@ static bool loses_link(const struct port *port, const struct link_info *link)
 
 bool port_loses_link_by_own_write(const struct port *port, const struct link_info *link, msec_t now)
 {
-	return loses_link(port, link) && reconcile_expects_bounce(&port->reconcile, now);
+	return loses_link(port, link) && reconcile_expects_bounce(&port->reconcile, link, now);
 }
 
 void port_set_link(struct port *port, const struct link_info *link, msec_t now)

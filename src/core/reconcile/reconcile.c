@@ -464,10 +464,14 @@ void reconcile_recall_use(struct reconcile *r, const struct use *use)
 		r->work->round.ready_at = 0;
 }
 
-bool reconcile_expects_bounce(const struct reconcile *r, msec_t now)
+/* A VF's link follows its port's bounces, so only a write that was foreseen to drop it is blamed.
+ */
+bool reconcile_expects_bounce(const struct reconcile *r, const struct link_info *link, msec_t now)
 {
-	return r->work && (r->work->round.phase == ROUND_WRITING ||
-			   bounces_expect_loss(&r->work->bounces, now));
+	if (!r->work || (link->kind == LINK_FUNCTION && !r->work->round.link_at_risk &&
+			 !r->work->bounces.expected_until))
+		return false;
+	return r->work->round.phase == ROUND_WRITING || bounces_expect_loss(&r->work->bounces, now);
 }
 
 void reconcile_link_down(struct reconcile *r, const struct endpoint *self, uint32_t losses,
@@ -476,7 +480,7 @@ void reconcile_link_down(struct reconcile *r, const struct endpoint *self, uint3
 	r->reset_suspected = true;
 	if (!r->work)
 		return;
-	bounces_link_lost(&r->work->bounces, reconcile_expects_bounce(r, now),
+	bounces_link_lost(&r->work->bounces, reconcile_expects_bounce(r, self->link, now),
 			  self->link->carrying);
 	if (!r->work->bounces.lost_by_us) {
 		r->window_until = NEVER;

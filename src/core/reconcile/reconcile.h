@@ -119,7 +119,7 @@ void reconcile_take_survey(struct reconcile *r, const struct survey *survey, mse
 /* In a replay: the result of a survey that the daemon has recorded. */
 void reconcile_recall_use(struct reconcile *r, const struct use *use);
 /* Whether a loss of the link at this moment would be our own write's doing. */
-bool reconcile_expects_bounce(const struct reconcile *r, msec_t now);
+bool reconcile_expects_bounce(const struct reconcile *r, const struct link_info *link, msec_t now);
 /* `losses`: how often the carrier has gone since the last call. */
 void reconcile_link_down(struct reconcile *r, const struct endpoint *self, uint32_t losses,
 			 msec_t now);

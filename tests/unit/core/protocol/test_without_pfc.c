@@ -137,6 +137,29 @@ TEST(a_vf_is_silent_waits_for_its_port_and_then_follows_it_even_under_hold)
 	bench_free(b);
 }
 
+TEST(a_vf_whose_link_follows_its_ports_bounce_does_not_blame_its_own_write)
+{
+	for (msec_t delay = 0; delay <= SECONDS(1); delay += 100) {
+		struct parent_port parent = { (uint64_t)1 << 34, "eth1", true, true, 4, 34, 6 };
+		struct bench *b = with_rdma("mlx5_core", false);
+
+		b->link.kind = LINK_FUNCTION;
+		b->link.physfn = 1;
+		bench_start(b, "profile = roce  disruptive = allow");
+		bench_wait(b, SECONDS(60));
+		port_set_parent(b->port, &parent, b->now);
+		bench_poll(b);
+		bench_wait(b, delay);
+		bench_link(b, false);
+		bench_wait(b, SECONDS(1));
+		bench_link(b, true);
+		bench_wait(b, SECONDS(5));
+		assert_int_equal(NUMBER(b, ITEM_TOS), 138);
+		assert_false(bench_finds(b, "unforeseen-bounce"));
+		bench_free(b);
+	}
+}
+
 TEST(global_pause_is_written_as_asked_with_or_without_pfc)
 {
 	static const struct {
@@ -190,5 +213,6 @@ RUN_TESTS(CASE(lossy_roce_has_no_error_and_follows_the_switchs_entry),
 	  CASE(hold_protects_a_job_although_no_lossless_priority_shows),
 	  CASE(a_nic_without_dcb_advertises_none_and_a_restart_without_its_file_moves_nothing),
 	  CASE(a_vf_is_silent_waits_for_its_port_and_then_follows_it_even_under_hold),
+	  CASE(a_vf_whose_link_follows_its_ports_bounce_does_not_blame_its_own_write),
 	  CASE(global_pause_is_written_as_asked_with_or_without_pfc),
 	  CASE(an_observer_takes_roces_dscp_from_the_hosts_own_marks))
