@@ -248,7 +248,9 @@ uint32_t note_read_bond_mtu(const json_t *note)
 json_t *note_nic(const struct port_view *port, const struct nic_state *nic, bool announced)
 {
 	json_t *note = with_nic(note_new("nic"), nic);
-	item_set due = nic_equal(port->self.nic, nic) ? port->upkeep.decision->differences : 0;
+	struct goal before = goal_of_reading(port->self.nic, (struct roce){ 0 });
+	struct goal after = goal_of_reading(nic, (struct roce){ 0 });
+	item_set due = port->upkeep.decision->differences & ~goal_disagreement(&before, &after);
 
 	put(note, "announced", json_boolean(announced));
 	put(note, "unwritten", items_to_json(due));
