@@ -2,6 +2,7 @@
  * the evidence. */
 #include <string.h>
 
+#include "core/drivers/driver.h"
 #include "core/model/describe.h"
 #include "core/protocol/roce.h"
 #include "tools/export/suggest.h"
@@ -100,6 +101,26 @@ static void keep_cnp_marks(struct advice *advice, const struct reported_port *po
 		keep_key(advice, "cnp-priority", priority);
 }
 
+static bool can_mark_cnps(const struct driver *driver)
+{
+	for_each_folder(folder, driver)
+	{
+		for_each_knob(knob, folder) {
+			if (knob->item == ITEM_CNP_DSCP)
+				return true;
+		}
+	}
+	return false;
+}
+
+/* An entry for CNPs would be this NIC's only change, and on ice any write closes the port. */
+static bool does_without_cnp_entry(const struct reported_port *port)
+{
+	return port->roce.nic_trusts_dscp && !can_mark_cnps(driver_for(port->driver)) &&
+	       !app_set_find(&port->nic.app, SELECTOR_DSCP, ROCE_USUAL_CNP_DSCP) &&
+	       !app_set_find(&port->peer.app, SELECTOR_DSCP, ROCE_USUAL_CNP_DSCP);
+}
+
 static void keep_marks(struct advice *advice, const struct reported_port *port)
 {
 	struct port_policy policy = policy_default();
@@ -113,11 +134,17 @@ static void keep_marks(struct advice *advice, const struct reported_port *port)
 		keep_key(advice, "dscp", dscp);
 	if (goes_by_pcp(port))
 		text_add(&advice->roce_keys, "  trust = pcp");
-	keep_cnp_marks(advice, port, dscp);
+	if (does_without_cnp_entry(port))
+		keep_key(advice, "cnp-dscp", dscp);
+	else
+		keep_cnp_marks(advice, port, dscp);
 	text_add(&advice->why[WHY_KEPT],
 		 "RoCE is lossless here already, so its priority, DSCP, trust and CNP marks%s stay "
 		 "as the NIC has them.",
 		 advice->profile ? "" : ", and the classes,");
+	if (does_without_cnp_entry(port))
+		text_add(&advice->why[WHY_KEPT], " The NIC has no entry for CNPs, and 'cnp-dscp' "
+						 "with RoCE's own DSCP adds none.");
 }
 
 static struct text describe_offer(const struct advice *advice, const struct reported_port *port)
