@@ -81,7 +81,7 @@ static msec_t poll_transmit(struct port *port, struct port_actions *actions, mse
 	if (!port->tx.running || (port->neighbors.stats.frames_out == 0 &&
 				  reconcile_work(&port->reconcile)->round.phase != ROUND_NONE))
 		return NEVER;
-	if (!port->updated && now < tx_deadline(&port->tx))
+	if (!port->news && now < tx_deadline(&port->tx))
 		return tx_deadline(&port->tx);
 	if (retire_identity(port, actions))
 		return now;
@@ -123,7 +123,7 @@ static msec_t poll_saved_state(struct port *port, struct port_actions *actions, 
 	msec_t allowed = bucket_ready_at(port->saver.bucket, SAVE_BURST, SAVE_REFILL);
 	bool urgent = reconcile_take_save_request(&port->reconcile);
 
-	if (port->updated || urgent)
+	if (port->news || urgent)
 		watch_saved_state(port, now);
 	if (port->saver.due && (now >= allowed || urgent)) {
 		if (now >= allowed)
@@ -164,7 +164,8 @@ static msec_t poll_faults(struct port *port, struct port_actions *actions, msec_
 	msec_t deadline = faults_poll(&port->faults, &port->policy->limits, now);
 
 	actions->faults_changed = port->faults.changed;
-	port->updated |= port->faults.changed;
+	if (port->faults.changed)
+		port->news = NEWS_ANY;
 	port->faults.changed = false;
 	return deadline;
 }
@@ -188,11 +189,11 @@ void port_poll(struct port *port, msec_t now, struct port_actions *actions)
 	deadline = earlier(deadline, poll_counters(port, actions, now));
 	deadline = earlier(deadline, poll_faults(port, actions, now));
 	view = port_view(port);
-	if (port->updated)
-		port->findings = findings_update(port->findings, &view,
-						 port_events(port, port->updated_by), now);
+	if (port->news)
+		findings_update(&port->findings, port->news, &view,
+				port_events(port, port->updated_by), now);
 	port->update_at = earlier(port->update_at, port->findings.review_at);
-	port->updated = false;
+	port->news = NEWS_NONE;
 	actions->deadline =
 		earlier(earlier(deadline, reconcile_deadline(&port->reconcile, &view.self)),
 			earlier(port->update_at, neighbors_deadline(&port->neighbors)));

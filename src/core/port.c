@@ -161,7 +161,7 @@ void port_set_link(struct port *port, const struct link_info *link, msec_t now)
 void port_set_address(struct port *port, struct ip_address address)
 {
 	port->system.address = address;
-	port->updated = true;
+	port->news = NEWS_ANY;
 }
 
 void port_set_policy(struct port *port, const struct port_policy *policy, msec_t now)

@@ -45,7 +45,7 @@ struct port {
 
 	/* What the files of this folder keep between calls. */
 	bool speaking, shutdown_due, aftermath_due;
-	bool updated;	       /* since the last poll */
+	uint8_t news;	       /* an enum news, since the last poll */
 	enum cause updated_by; /* the next poll puts new findings down to this */
 	uint32_t speed;
 	msec_t up_since;
@@ -65,7 +65,7 @@ static inline struct event_sink port_events(const struct port *port, enum cause 
 /* Has the next poll judge the findings again, after an input on which nothing else depends. */
 static inline void port_touch(struct port *port, enum cause cause)
 {
-	port->updated = true;
+	port->news = NEWS_ANY;
 	port->updated_by = cause;
 }
 

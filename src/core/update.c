@@ -35,7 +35,7 @@ struct port_view port_view(const struct port *port)
 		.sibling = port->sibling ? port->sibling : &no_sibling,
 		.restore_routes = port->restore_routes,
 		.transmitting = port->tx.running,
-		.errors = port->findings.errors,
+		.errors = (uint8_t)(port->findings.neighbor_errors + port->findings.other_errors),
 	};
 }
 
@@ -152,11 +152,12 @@ static void decide(struct port *port, enum cause cause, struct peer_news news, m
 	update_cee(port);
 }
 
-static void finish_update(struct port *port, enum cause cause, msec_t now)
+static void finish_update(struct port *port, enum news news, enum cause cause, msec_t now)
 {
 	const struct port_view view = port_view(port);
 
-	port_touch(port, cause);
+	port->news = (uint8_t)larger(port->news, news);
+	port->updated_by = cause;
 	port->update_at = earlier(earlier(negotiation_deadline(&port->negotiation, &view.self, now),
 					  peer_deadline(&port->peer, &view.self, now)),
 				  reconcile_update_at(&port->reconcile, &view.self, now));
@@ -168,7 +169,7 @@ void port_update(struct port *port, enum cause cause, msec_t now)
 		port->speed = port->reconcile.nic->speed;
 	port_update_speaking(port, now);
 	decide(port, cause, update_peer(port, cause, now), now);
-	finish_update(port, cause, now);
+	finish_update(port, NEWS_ANY, cause, now);
 }
 
 void port_update_neighbors(struct port *port, msec_t now)
@@ -176,9 +177,10 @@ void port_update_neighbors(struct port *port, msec_t now)
 	const struct endpoint self = port_endpoint(port);
 	struct peer_news news = update_peer(port, CAUSE_FRAME, now);
 	struct frame_size size = peer_frame_size(&port->peer, &port->neighbors);
+	bool matters = !news.none || now >= port->update_at ||
+		       reconcile_frame_size_is_news(&port->reconcile, &self, size);
 
-	if (!news.none || now >= port->update_at ||
-	    reconcile_frame_size_is_news(&port->reconcile, &self, size))
+	if (matters)
 		decide(port, CAUSE_FRAME, news, now);
-	finish_update(port, CAUSE_FRAME, now);
+	finish_update(port, matters ? NEWS_ANY : NEWS_OF_NEIGHBORS, CAUSE_FRAME, now);
 }

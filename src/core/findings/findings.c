@@ -3,10 +3,10 @@
 #include "core/findings/qos_path.h"
 
 static const struct finding_topic *const topics[] = {
-	&findings_of_peer,    &findings_of_offer,    &findings_of_marks,       &findings_of_roce,
-	&findings_of_buffers, &findings_of_rdma,     &findings_of_nic,	       &findings_of_gate,
-	&findings_of_faults,  &findings_of_counters, &findings_of_parts,       &findings_of_path,
-	&findings_of_reach,   &findings_of_routes,   &findings_of_switch_port,
+	&findings_of_peer,	  &findings_of_offer,	&findings_of_marks,    &findings_of_roce,
+	&findings_of_switch_port, &findings_of_buffers, &findings_of_rdma,     &findings_of_nic,
+	&findings_of_gate,	  &findings_of_faults,	&findings_of_counters, &findings_of_parts,
+	&findings_of_path,	  &findings_of_reach,	&findings_of_routes,
 };
 
 void finding_treat(struct finding *finding, const struct port_policy *policy)
@@ -66,26 +66,43 @@ static void tell(struct event_sink events, enum finding_id id, const struct find
 	event_tell(events, event, "%s: %s", event.subject, raised ? raised->evidence.s : "cleared");
 }
 
-struct raised findings_update(struct raised before, const struct port_view *port,
-			      struct event_sink events, msec_t now)
+/* Returns how many of the topic's findings count as errors. */
+static uint8_t update_topic(struct raised *raised, const struct finding_topic *topic,
+			    const struct port_view *port, struct event_sink events, msec_t now)
 {
-	struct raised raised = { .review_at = NEVER };
-	struct finding finding = { .review_at = NEVER };
+	bool judged = applies(topic, port);
+	uint8_t errors = 0;
+	struct finding finding;
 
-	for (size_t t = 0; t < COUNT_OF(topics); t++) {
-		bool judged = applies(topics[t], port);
+	for (const struct finding_rule *rule = topic->rules; rule < topic->rules + topic->count;
+	     rule++) {
+		bool found = judged && check(rule, port, now, &finding);
 
-		for (size_t i = 0; i < topics[t]->count; i++) {
-			const struct finding_rule *rule = &topics[t]->rules[i];
-			bool found = judged && check(rule, port, now, &finding);
-
-			finding_set_put(&raised.set, rule->id, found);
-			raised.review_at = earlier(raised.review_at, finding.review_at);
-			if (found && finding.severity == LEVEL_ERROR && !finding.accepted)
-				raised.errors++;
-			if (found != finding_set_has(&before.set, rule->id))
-				tell(events, rule->id, found ? &finding : NULL);
-		}
+		if (judged)
+			raised->review_at = earlier(raised->review_at, finding.review_at);
+		if (found && finding.severity == LEVEL_ERROR && !finding.accepted)
+			errors++;
+		if (found == finding_set_has(&raised->set, rule->id))
+			continue;
+		finding_set_put(&raised->set, rule->id, found);
+		tell(events, rule->id, found ? &finding : NULL);
 	}
-	return raised;
+	return errors;
+}
+
+void findings_update(struct raised *raised, enum news news, const struct port_view *port,
+		     struct event_sink events, msec_t now)
+{
+	raised->neighbor_errors = 0;
+	if (news == NEWS_ANY) {
+		raised->other_errors = 0;
+		raised->review_at = NEVER;
+	}
+	for (size_t t = 0; t < COUNT_OF(topics); t++) {
+		if (topics[t]->reads_neighbors)
+			raised->neighbor_errors +=
+				update_topic(raised, topics[t], port, events, now);
+		else if (news == NEWS_ANY)
+			raised->other_errors += update_topic(raised, topics[t], port, events, now);
+	}
 }

@@ -59,6 +59,7 @@ struct finding_topic {
 	const struct finding_rule *rules;
 	size_t count;
 	bool (*applies)(const struct port_view *port); /* NULL for every port */
+	bool reads_neighbors; /* whether a rule is raised depends on the neighbour table */
 };
 
 extern const struct finding_topic findings_of_peer, findings_of_offer, findings_of_roce,
@@ -73,7 +74,8 @@ struct finding_list {
 
 struct raised {
 	struct finding_set set;
-	uint8_t errors;	  /* how many of them count as errors */
+	/* How many of them count as errors, in the topics that read the neighbours and the rest. */
+	uint8_t neighbor_errors, other_errors;
 	msec_t review_at; /* when time alone may raise or clear one */
 };
 
@@ -85,9 +87,16 @@ bool findings_next(const struct port_view *port, msec_t now, size_t *index,
 /* All of them: the gravest cause first, and each followed by its consequences. free() the list. */
 struct finding_list findings_by_cause(const struct port_view *port, msec_t now);
 
-/* Inside core/: tells how those that are raised differ from `before`. */
-struct raised findings_update(struct raised before, const struct port_view *port,
-			      struct event_sink events, msec_t now);
+/* How much of a port has changed since its findings were judged. */
+enum news {
+	NEWS_NONE,
+	NEWS_OF_NEIGHBORS, /* only the neighbour table; the peer and its offer are as they were */
+	NEWS_ANY,
+};
+
+/* Inside core/: judges what `news` may have touched, and tells what is raised or cleared. */
+void findings_update(struct raised *raised, enum news news, const struct port_view *port,
+		     struct event_sink events, msec_t now);
 
 /* Applies the policy's `ignore`, `warn` and `fail` to a finding that has its own level. */
 void finding_treat(struct finding *finding, const struct port_policy *policy);

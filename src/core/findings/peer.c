@@ -269,4 +269,4 @@ static const struct finding_rule rules[] = {
 	{ FINDING_SECOND_AGENT, LEVEL_WARNING, CHAIN_NEIGHBOR, second_agent, true },
 };
 
-const struct finding_topic findings_of_peer = { rules, COUNT_OF(rules) };
+const struct finding_topic findings_of_peer = { rules, COUNT_OF(rules), .reads_neighbors = true };

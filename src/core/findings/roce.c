@@ -5,10 +5,6 @@
 #include "core/model/describe.h"
 #include "core/model/ets.h"
 
-#define ETHER_MTU 1500
-/* The header and the checksum, which some switches count in their frame size. */
-#define FRAME_OVERHEAD 18
-
 /* Where the peer's entry puts traffic that we put elsewhere; PRIORITY_COUNT if we agree. */
 static uint8_t our_priority_for(const struct port_view *port, struct app_entry theirs)
 {
@@ -171,51 +167,6 @@ static bool global_pause(const struct port_view *port, msec_t now, struct findin
 			       finding_word(port->self.link->name).s);
 }
 
-static bool fix_mtu(const struct port_view *port, struct finding *f, uint32_t mtu,
-		    uint32_t frame_size)
-{
-	/* A bond has the largest MTU of its members, so one member's section cannot lower it. */
-	bool ours = link_has_nic(port->self.link) && !port->self.policy->observe &&
-		    !port->self.link->bonded && frame_size >= ETHER_MTU + FRAME_OVERHEAD;
-
-	finding_fix(f, "Raise the switch port's MTU to at least %u, or lower this port's%s", mtu,
-		    ours ? ":" : ".");
-	return !ours || finding_policy(f, port, "mtu = %u", frame_size - FRAME_OVERHEAD);
-}
-
-static bool is_too_small(const struct port_view *port, const struct neighbor *n, uint32_t mtu,
-			 struct finding *f)
-{
-	if (n->stale || !n->frame_size || n->frame_size >= mtu ||
-	    (port->peer->present && n->id != port->peer->id))
-		return false;
-	text_add(&f->evidence, "Our MTU is %u, but the peer %s frames of at most %u octets.", mtu,
-		 n == port->neighbors->last ? "was last known to take" : "takes", n->frame_size);
-	return fix_mtu(port, f, mtu, n->frame_size);
-}
-
-/* Switches disagree on whether the figure counts the header, so only one below the MTU is sure. */
-static bool mtu_mismatch(const struct port_view *port, msec_t now, struct finding *f)
-{
-	uint32_t wanted = port->self.policy->setting[ITEM_MTU];
-	bool unwritten =
-		(!link_has_nic(port->self.link) || port->self.simulated) && wanted != UNSET;
-	uint32_t mtu = (uint32_t)larger(port->self.link->mtu, unwritten ? wanted : 0);
-
-	if (decision_held_for(port->upkeep.decision, HELD_FOR_FRAME_SIZE) &&
-	    !port->self.policy->observe && neighbors_best_known(port->neighbors, 0)) {
-		text_add(&f->evidence,
-			 "The policy's MTU is %u, but the peer takes frames of at most %u octets.",
-			 port->self.policy->setting[ITEM_MTU], port->upkeep.frame_size);
-		return fix_mtu(port, f, wanted, port->upkeep.frame_size);
-	}
-	for_each_neighbor(n, port->neighbors) {
-		if (is_too_small(port, n, mtu, f))
-			return true;
-	}
-	return port->neighbors->last && is_too_small(port, port->neighbors->last, mtu, f);
-}
-
 static bool ports_disagree(const struct port_view *port, msec_t now, struct finding *f)
 {
 	const struct sibling *other = port->sibling;
@@ -252,7 +203,6 @@ static bool ports_disagree(const struct port_view *port, msec_t now, struct find
 static const struct finding_rule rules[] = {
 	{ FINDING_DSCP_MISMATCH, LEVEL_ERROR, CHAIN_SWITCH, dscp_mismatch },
 	{ FINDING_ROCE_NO_BANDWIDTH, LEVEL_ERROR, CHAIN_NIC, roce_no_bandwidth },
-	{ FINDING_MTU_MISMATCH, LEVEL_ERROR, CHAIN_SWITCH, mtu_mismatch },
 	{ FINDING_PORTS_DISAGREE, LEVEL_ERROR, CHAIN_MARKS, ports_disagree },
 	{ FINDING_OTHERS_STARVED, LEVEL_WARNING, CHAIN_NIC, others_starved },
 	{ FINDING_EXTRA_LOSSLESS, LEVEL_WARNING, CHAIN_NIC, extra_lossless },
