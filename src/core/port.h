@@ -97,6 +97,8 @@ void port_recall_use(struct port *port, const struct use *use, msec_t now);
 void port_recall_faults(struct port *port, const struct faults *faults);
 /* In a replay: the peer has sent a pause for these priorities. */
 void port_see_pause(struct port *port, uint8_t priorities);
+/* In a replay: the capture has no LLDP, which a filter or a mirror port may have left out. */
+void port_do_without_lldp(struct port *port);
 /* A recording has ended: what waits for time to pass happens now, and nothing ages. */
 void port_conclude(struct port *port, msec_t now);
 /* In a replay of our own recording: the daemon took the next loss of the link for its own. */

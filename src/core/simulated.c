@@ -25,6 +25,12 @@ void port_see_pause(struct port *port, uint8_t priorities)
 	port_touch(port, CAUSE_FRAME);
 }
 
+void port_do_without_lldp(struct port *port)
+{
+	port->symptoms.lldp_left_out = true;
+	port_touch(port, CAUSE_FRAME);
+}
+
 void port_expect_bounce(struct port *port, msec_t now)
 {
 	if (port->reconcile.work)

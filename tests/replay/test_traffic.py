@@ -67,6 +67,16 @@ def test_without_lldp_the_packets_alone_decide(folder, keys, args):
         assert replay(path, *args)["ports"][0]["ready"] == (status == 0)
 
 
+@pytest.mark.parametrize("lldp", [[], [OFFER]], ids=["without LLDP", "with an offer"])
+def test_a_policy_that_observes_is_judged_by_what_it_would_write(folder, lldp):
+    """A capture does not show the NIC, and a blank one would make every packet lossy."""
+    (folder / "policy").write_text('port "*" { profile = roce  observe = true }')
+    for dscp, status in ((26, 0), (0, 1)):
+        path = capture(folder, *lldp, f.roce(dscp))
+        said = " ".join(run(DCBCTL, "replay", path, "-c", folder / "policy", status=status).stdout.split())
+        assert "as if dcbxd could write" in said
+
+
 def test_lossy_packets_are_an_error_beside_a_good_offer(folder):
     run(DCBCTL, "replay", capture(folder, OFFER, f.roce(26)), "--fail-on", "error")
     run(DCBCTL, "replay", capture(folder, OFFER, f.roce(0)), "--fail-on", "error", status=1)

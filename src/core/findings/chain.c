@@ -7,7 +7,7 @@
  * The FOR_ flags say which ports need a link of the chain. The ON_ flags say what must be there
  * before that link can be checked.
  */
-enum { FOR_DCBX = 1, FOR_ROCE = 2, ON_NIC = 4, ON_PATH = 8, ON_CARRIER = 16 };
+enum { FOR_DCBX = 1, FOR_ROCE = 2, ON_NIC = 4, ON_PATH = 8, ON_CARRIER = 16, ON_LLDP = 32 };
 
 static const struct link_rule {
 	const char *name;
@@ -16,8 +16,8 @@ static const struct link_rule {
 } links[CHAIN_LENGTH] = {
 	[CHAIN_PORT] = { "port", prove_port },
 	[CHAIN_LINK] = { "link", prove_link },
-	[CHAIN_NEIGHBOR] = { "neighbor", prove_neighbor, ON_CARRIER },
-	[CHAIN_SWITCH] = { "switch", prove_switch, FOR_DCBX | ON_CARRIER },
+	[CHAIN_NEIGHBOR] = { "neighbor", prove_neighbor, ON_CARRIER | ON_LLDP },
+	[CHAIN_SWITCH] = { "switch", prove_switch, FOR_DCBX | ON_CARRIER | ON_LLDP },
 	[CHAIN_NIC] = { "nic", prove_nic, FOR_DCBX | ON_NIC },
 	[CHAIN_RDMA] = { "rdma", prove_rdma, FOR_ROCE | ON_NIC | ON_PATH | ON_CARRIER },
 	[CHAIN_MARKS] = { "marks", prove_marks, FOR_ROCE | ON_NIC },
@@ -44,6 +44,9 @@ static const char *why_unseen(const struct port_view *port, unsigned rests)
 		return "The port is virtual, and has no NIC.";
 	if (rests & ON_PATH && !port->self.nic->path_known)
 		return "The recording has no data on the host's RDMA device and addresses.";
+	if (rests & ON_LLDP && port->symptoms->lldp_left_out)
+		return "The capture has no LLDP on this link, so its packets are judged by the "
+		       "policy alone.";
 	return rests & ON_CARRIER && !port->self.link->up ? "The link is down." : NULL;
 }
 

@@ -217,7 +217,8 @@ msec_t port_heard_by(const struct port_view *port)
 
 bool port_awaits_neighbor(const struct port_view *port, msec_t now)
 {
-	return port->self.link->up && !port->self.parent && now < port_heard_by(port) &&
+	return port->self.link->up && !port->self.parent && !port->symptoms->lldp_left_out &&
+	       now < port_heard_by(port) &&
 	       (port->neighbors->awaited || !neighbors_best_known(port->neighbors, 0));
 }
 

@@ -16,6 +16,7 @@ struct symptoms {
 	bool other_agent_is_lldpd;
 	struct bucket offer_changes;
 	uint8_t lossy_pauses; /* in a replay, the lossy priorities for which a pause was seen */
+	bool lldp_left_out;   /* of a replay's capture, so silence says nothing about the switch */
 	uint32_t flaps;	      /* losses of the link that no write of ours has caused */
 };
 

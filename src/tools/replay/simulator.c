@@ -35,6 +35,15 @@ static void on_event(void *context, const struct port_event *event)
 	timeline_add(simulator->timeline, simulator->now, simulator->frame, station->name, event);
 }
 
+void simulator_remark(struct simulator *simulator, const struct port *port, enum cause cause,
+		      const char *message)
+{
+	struct port_event event = { EVENT_CHANGE, LEVEL_WARNING, cause, .message = message };
+
+	timeline_add(simulator->timeline, simulator->now, simulator->frame, port_link(port)->name,
+		     &event);
+}
+
 void simulator_poll(struct simulator *simulator, struct sim_port *station)
 {
 	struct port *port = station->port;
@@ -77,7 +86,8 @@ struct sim_port *simulator_add_station(struct simulator *simulator, struct mac n
 		return NULL;
 	}
 	simulator->policy_observes = policy.observe;
-	policy.observe |= as->observe;
+	/* Only a recording shows the NIC. Observing a blank one would find all traffic lossy. */
+	policy.observe = simulator->recording && (policy.observe || as->observe);
 	bond_share_mtu(&policy, as->bond_mtu);
 	/* Several stations cannot all be shown under the one name. */
 	if (simulator->stations.count > 0 ||
@@ -104,6 +114,10 @@ struct sim_port *simulator_add_station(struct simulator *simulator, struct mac n
 					       .recorded_use = as->surveys,
 					       .simulated = true },
 			 simulator->now);
+	if (simulator->policy_observes && !policy.observe)
+		simulator_remark(simulator, station->port, CAUSE_START,
+				 "the policy only observes, but a capture does not show the NIC, "
+				 "so the replay goes on as if dcbxd could write");
 	policy_clear(&policy);
 	simulator_poll(simulator, station);
 	return station;
@@ -238,7 +252,7 @@ static void give_port(struct simulator *simulator, const struct marked *marked)
 	simulator->link = marked->link;
 	station = simulator_station_for(simulator, LISTENER);
 	if (station && !simulator->recording)
-		station->without_lldp = true;
+		port_do_without_lldp(station->port);
 }
 
 void simulator_conclude(struct simulator *simulator)
@@ -255,30 +269,6 @@ void simulator_conclude(struct simulator *simulator)
 		judge_traffic(simulator, (uint32_t)simulator->unjudged.slot[0].key, true);
 }
 
-/* A filter or a mirror port leaves LLDP out, so its lack says nothing of the switch. */
-static void excuse_silence(json_t *port)
-{
-	json_t *link;
-	size_t i;
-
-	json_array_foreach(member(port, "chain"), i, link) {
-		const char *name = string_of(link, "link");
-
-		if (strcmp(name, "neighbor") != 0 && strcmp(name, "switch") != 0)
-			continue;
-		put(link, "blocks", json_false());
-		put(link, "evidence",
-		    json_string(
-			    "The capture has no LLDP on this link, so its packets are judged by "
-			    "the policy alone."));
-	}
-	if (flag_of(port, "unheard"))
-		put(port, "ready", json_true());
-	put(port, "unheard", json_false());
-	put(port, "settled", json_true());
-	put(port, "waits_for", json_null());
-}
-
 /* There is no `dcbctl peer` to ask afterwards, so the neighbours are given in full. */
 json_t *simulator_report(const struct simulator *simulator)
 {
@@ -289,8 +279,6 @@ json_t *simulator_report(const struct simulator *simulator)
 		json_t *json = report_port(&port, simulator->now);
 
 		json_object_update_new(json, report_peers(&port, simulator->now));
-		if (station_at(simulator, i)->without_lldp)
-			excuse_silence(json);
 		traffic_add_finding(json, &station_at(simulator, i)->traffic, &port);
 		if (simulator->dscp >= 0)
 			report_add_dscp(json, &port, (uint8_t)simulator->dscp);

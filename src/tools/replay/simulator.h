@@ -23,8 +23,7 @@ struct sim_port {
 	char name[LINK_NAME_SIZE];
 	struct port *port;
 	msec_t deadline;
-	uint32_t link;	   /* the number of the capture's interface */
-	bool without_lldp; /* it is only there to judge the packets of such a link */
+	uint32_t link; /* the number of the capture's interface */
 	struct traffic_verdict traffic;
 };
 
@@ -66,6 +65,9 @@ void simulator_play_pause(struct simulator *simulator, struct mac sender, uint8_
 /* The ports of its link judge it before anything changes, or once they have settled. */
 void simulator_play_roce(struct simulator *simulator, struct roce_packet packet);
 void simulator_take_note(struct simulator *simulator, const json_t *note);
+/* Says in the timeline where the replay departs from what the daemon does. */
+void simulator_remark(struct simulator *simulator, const struct port *port, enum cause cause,
+		      const char *message);
 /* Does what the port asks for. Call it after telling the port anything. */
 void simulator_poll(struct simulator *simulator, struct sim_port *station);
 /* Runs all that falls due up to `time`. */

@@ -109,15 +109,6 @@ static void applied(struct simulator *simulator, struct port *port, const json_t
 	port_apply(port, simulator->now);
 }
 
-static void remark(struct simulator *simulator, const struct port *port, enum cause cause,
-		   const char *message)
-{
-	struct port_event event = { EVENT_CHANGE, LEVEL_WARNING, cause, .message = message };
-
-	timeline_add(simulator->timeline, simulator->now, simulator->frame, port_link(port)->name,
-		     &event);
-}
-
 static void reloaded(struct simulator *simulator, struct port *port, const json_t *note)
 {
 	struct port_policy policy = *port_policy(port);
@@ -125,16 +116,18 @@ static void reloaded(struct simulator *simulator, struct port *port, const json_
 	if (member(note, "observe"))
 		policy.observe = simulator->policy_observes || flag_of(note, "observe");
 	if (flag_of(note, "changed"))
-		remark(simulator, port, CAUSE_RELOAD,
-		       "the daemon's policy changed here; the replay keeps one throughout");
+		simulator_remark(
+			simulator, port, CAUSE_RELOAD,
+			"the daemon's policy changed here; the replay keeps one throughout");
 	bond_share_mtu(&policy, note_read_bond_mtu(note));
 	port_set_policy(port, &policy, simulator->now);
 }
 
 static void write_failed(struct simulator *simulator, struct port *port, const json_t *note)
 {
-	remark(simulator, port, CAUSE_READBACK,
-	       text_of("on the real NIC: %s", text_escaped(string_of(note, "message")).s).s);
+	simulator_remark(
+		simulator, port, CAUSE_READBACK,
+		text_of("on the real NIC: %s", text_escaped(string_of(note, "message")).s).s);
 }
 
 static void repeats(struct simulator *simulator, struct port *port, const json_t *note)
