@@ -56,6 +56,16 @@ def test_between_two_racks_a_hosts_name_decides_and_else_it_is_a_failure():
     assert "just as well" in topology(fleet[1:], status=1).stderr
 
 
+@pytest.mark.parametrize("strayed", [range(0, HOSTS_PER_LEAF // 2), range(1, HOSTS_PER_LEAF, 2),
+                                     range(1, HOSTS_PER_LEAF)], ids=str)
+@pytest.mark.parametrize("leaf", ["leaf-1-2", "management"])
+def test_a_rack_stays_one_group_if_a_whole_bundle_of_cables_has_strayed(strayed, leaf):
+    fleet = [report(number, 4) for number in range(2 * HOSTS_PER_LEAF)]
+    for number in strayed:
+        cable(fleet[number]["ports"][2], leaf, 40 + number)
+    assert list(groups(fleet).values()) == racks(2)
+
+
 def test_racks_that_share_only_some_leaves_are_groups_of_their_own():
     fleet = [report(number, 2) for number in range(2 * HOSTS_PER_LEAF)]
     for number, host in enumerate(fleet):

@@ -45,18 +45,15 @@ static const char *name_of(const struct node *node)
 	return node->host->node ? node->host->node : node->host->name;
 }
 
-/* A rack of its own has about as many hosts as the next, even where the two share some leaves. */
+/*
+ * Most of a host's rails decide. Two racks may share half of their leaves by design, so a host with
+ * just half must also be rare, or have more leaves than the group.
+ */
 static bool belongs(const struct node *node, const struct node *first)
 {
-	size_t rails = node->rails.count;
-	bool is_rare = 2 * node->alike <= first->alike;
-
-	if (first->shared == rails)
-		return true;
-	if (2 * first->shared < rails)
-		return false;
-	return is_rare || node->leaf_count > first->leaf_count ||
-	       (node->alike == 1 && 2 * first->shared > rails);
+	if (2 * first->shared != node->rails.count)
+		return 2 * first->shared > node->rails.count;
+	return 2 * node->alike <= first->alike || node->leaf_count > first->leaf_count;
 }
 
 static bool is_named_among(const struct node *node, const struct node *first)
