@@ -16,6 +16,12 @@ void ipv4_skip(struct cursor *packet)
 	take_bytes(packet, ipv4_header_len(*packet));
 }
 
+/* The hop-by-hop, routing and destination options, which all give their length alike. */
+static bool is_extension(uint8_t next_header)
+{
+	return next_header == 0 || next_header == 43 || next_header == 60;
+}
+
 /* These two stop as soon as the packet is seen to be something else than that protocol's start. */
 static bool take_ipv4(struct cursor *packet, uint8_t protocol, struct udp_header *header,
 		      uint8_t *tos)
@@ -37,18 +43,27 @@ static bool take_ipv4(struct cursor *packet, uint8_t protocol, struct udp_header
 	return true;
 }
 
-/* RoCEv2 has no extension headers. */
+/* RoCEv2 has no extension headers of its own, but segment routing and telemetry add them. */
 static bool take_ipv6(struct cursor *packet, uint8_t protocol, struct udp_header *header,
 		      uint8_t *tos)
 {
+	uint8_t next;
+
 	*tos = (uint8_t)(take_u32(packet) >> 20);
 	take_u16(packet);
-	if (take_u8(packet) != protocol)
+	next = take_u8(packet);
+	if (next != protocol && !is_extension(next))
 		return false;
 	header->ttl = take_u8(packet);
 	take_bytes(packet, 16);
 	header->destination = take_bytes(packet, 16);
-	return true;
+	while (is_extension(next) && !packet->overrun) {
+		next = take_u8(packet);
+		if (next != protocol && !is_extension(next))
+			return false;
+		take_bytes(packet, 8 * (size_t)take_u8(packet) + 6);
+	}
+	return next == protocol;
 }
 
 static bool take_ip(struct cursor *packet, uint8_t protocol, struct udp_header *header)

@@ -1,5 +1,6 @@
 """RoCE's own packets in a capture. The sums are judged by tshark."""
 import collections
+import struct
 
 import pytest
 
@@ -99,12 +100,19 @@ def test_a_mirrored_packet_is_judged_by_its_own_marks(folder, header):
     assert "1 of 2 RoCE packets" in run(DCBCTL, "replay", path, status=1).stdout
 
 
-def test_a_packet_in_vxlan_is_judged_by_its_outer_marks(folder):
-    def vxlan(inner, dscp):
-        udp = bytes.fromhex("c000 12b5") + (16 + len(inner)).to_bytes(2, "big") + bytes(2)
-        return in_ip(17, udp + bytes.fromhex("0800000000000100") + inner, dscp)
-    path = capture(folder, OFFER, vxlan(f.roce(26), 0), vxlan(f.roce(0), 26), vxlan(f.roce(0, port=53), 0))
-    assert len(run("tshark", "-r", path, "-Y", "vxlan && infiniband").stdout.splitlines()) == 2
+@pytest.mark.parametrize("name, port, header, cut", [
+    ("vxlan", 4789, "0800000000000100", 0), ("vxlan", 8472, "0800000000000100", 0),
+    ("geneve", 6081, "0000655800000100", 0), ("geneve", 6081, "0000080000000100", 14),
+    ("geneve", 6081, "0200655800000100 01028001 00010002", 0)],
+    ids=["VXLAN", "Linux's VXLAN", "Geneve", "IP in Geneve", "Geneve with an option"])
+def test_a_packet_in_an_overlay_is_judged_by_its_outer_marks(folder, name, port, header, cut):
+    def overlay(inner, dscp):
+        payload = bytes.fromhex(header) + inner[cut:]
+        return in_ip(17, struct.pack("!4H", 49152, port, 8 + len(payload), 0) + payload, dscp)
+    path = capture(folder, OFFER, overlay(f.roce(26), 0), overlay(f.roce(0), 26),
+                   overlay(f.roce(0, port=53), 0))
+    assert len(run("tshark", "-r", path, f"-dudp.port=={port},{name}", "-Y",
+                   f"{name} && infiniband").stdout.splitlines()) == 2
     assert "1 of 2 RoCE packets" in run(DCBCTL, "replay", path, status=1).stdout
 
 
@@ -112,6 +120,17 @@ def in_ipv6(protocol, payload, dscp):
     return (bytes.fromhex("020000000001 020000000002 86dd") + (6 << 28 | dscp << 22).to_bytes(4, "big")
             + len(payload).to_bytes(2, "big") + bytes([protocol, 64])
             + bytes.fromhex("20010db8" + "00" * 12) * 2 + payload)
+
+
+@pytest.mark.parametrize("first, headers, cut", [
+    (0, "1100 010400000000", 54), (0, "3c00 010400000000 1101 010c000000000000000000000000", 54),
+    (43, "2902 040000000000 20010db8000000000000000000000001", 14)],
+    ids=["hop by hop", "two headers", "SRv6"])
+def test_a_packet_behind_ipv6_extension_headers_is_judged(folder, first, headers, cut):
+    path = capture(folder, OFFER, *(in_ipv6(first, bytes.fromhex(headers) + f.roce(26, v6=True)[cut:], dscp)
+                                    for dscp in (26, 8)))
+    assert len(run("tshark", "-r", path, "-Y", "infiniband").stdout.splitlines()) == 2
+    assert "1 of 2 RoCE packets" in run(DCBCTL, "replay", path, status=1).stdout
 
 
 @pytest.mark.parametrize("outer", [in_ip, in_ipv6])

@@ -5,11 +5,24 @@
 
 #define OPCODE_CNP 0x81
 #define VXLAN_PORT 4789
+#define VXLAN_PORT_OF_LINUX 8472
 #define VXLAN_HEADER_LEN 8
+#define GENEVE_PORT 6081
+#define GENEVE_ETHERNET 0x6558
 
 static bool is_ip(const struct ether_header *ether)
 {
 	return ether->type == ETHER_TYPE_IPV4 || ether->type == ETHER_TYPE_IPV6;
+}
+
+/* Returns the type of what follows. */
+static uint16_t take_geneve(struct cursor *payload)
+{
+	size_t options = 4 * (size_t)(take_u16(payload) >> 8 & 0x3f);
+	uint16_t type = take_u16(payload);
+
+	take_bytes(payload, 4 + options);
+	return type;
 }
 
 /* Steps into a tunnel, or else over the UDP header, whose port stays 0 if there is none. */
@@ -22,11 +35,20 @@ static bool enter_tunnel(struct ether_header *frame, struct cursor *payload, str
 		return true;
 	}
 	udp_decode(payload, ip);
-	if (ip->destination_port != VXLAN_PORT)
+	switch (ip->destination_port) {
+	case VXLAN_PORT:
+	case VXLAN_PORT_OF_LINUX:
+		take_bytes(payload, VXLAN_HEADER_LEN);
+		ether_decode(payload, frame);
+		return true;
+	case GENEVE_PORT:
+		frame->type = take_geneve(payload);
+		if (frame->type == GENEVE_ETHERNET)
+			ether_decode(payload, frame);
+		return true;
+	default:
 		return false;
-	take_bytes(payload, VXLAN_HEADER_LEN);
-	ether_decode(payload, frame);
-	return true;
+	}
 }
 
 /* A mirrored frame has its own marks. In a tunnel, the outer ones decide its priority on a link. */
