@@ -74,6 +74,53 @@ TEST(each_finding_is_raised_and_cleared)
 	}
 }
 
+static void assert_told_as_found(const struct bench *b, const char *story)
+{
+	struct finding finding;
+	unsigned found = 0;
+	unsigned errors = 0;
+
+	for (size_t i = 0; findings_next(VIEW(b), b->now, &i, &finding); found++)
+		errors += finding.severity == LEVEL_ERROR && !finding.accepted;
+	if (found != b->findings_told || errors != VIEW(b)->errors)
+		fail_msg("%s: %u findings and %u errors, but %u and %u were told", story, found,
+			 errors, b->findings_told, VIEW(b)->errors);
+}
+
+/* A frame that leaves the offer as it was has only some of the findings judged again. */
+TEST(the_log_keeps_up_with_each_frame)
+{
+	for (const struct story *s = stories; s < stories + story_count; s++) {
+		struct bench *b = played(s, "");
+		struct lldpdu *offer = good_offer(FROM(SWITCH));
+
+		bench_hear(b, with_ttl(offer, 100));
+		assert_told_as_found(b, s->id);
+		if (s->frame)
+			s->frame(offer);
+		bench_hear(b, with_ttl(offer, 110));
+		assert_told_as_found(b, s->id);
+		bench_free(b);
+	}
+}
+
+TEST(a_neighbour_that_only_changes_its_name_is_judged_at_once)
+{
+	static const char *const names[] = { "leaf1", "leaf2", "leaf1" };
+	struct bench *b = healthy();
+	struct lldpdu *offer = good_offer(FROM(SWITCH));
+
+	bench_reload(b, PROFILE "expect { peer = leaf1 }");
+	offer->present |= BIT(TLV_SYSTEM_NAME);
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		offer->system_name = bytes_of_string(names[i]);
+		bench_hear(b, offer);
+		assert_int_equal(VIEW(b)->errors, i == 1);
+		assert_told_as_found(b, names[i]);
+	}
+	bench_free(b);
+}
+
 /* Frees the bench. `raised` gets its findings. */
 static struct chain judged(struct bench *b, struct finding_set *raised)
 {
@@ -360,7 +407,8 @@ RUN_TESTS(CASE(a_mismatch_and_the_neighbours_name_outlive_the_neighbour_and_a_re
 	  CASE(a_fix_does_not_lead_to_the_next_finding),
 	  CASE(untagged_roce_under_pcp_trust_is_not_lossless),
 	  CASE(each_finding_is_raised_and_cleared),
-	  CASE(a_healthy_port_has_evidence_for_every_link),
+	  CASE(a_neighbour_that_only_changes_its_name_is_judged_at_once),
+	  CASE(the_log_keeps_up_with_each_frame), CASE(a_healthy_port_has_evidence_for_every_link),
 	  CASE(the_policy_has_the_last_word_on_each_finding_and_expect_has_none),
 	  CASE(a_link_without_evidence_blocks_although_no_finding_is_raised),
 	  CASE(neither_a_restart_nor_a_reload_changes_the_verdict_of_any_story),
