@@ -111,8 +111,8 @@ static uint64_t add_words(uint64_t hash, const char *const *words, size_t count)
 	return hash;
 }
 
-/* A file that is given twice, or several tasks on one node, must not outvote other hosts. */
-static bool repeats(struct fleet *fleet, struct fleet_host *host, size_t first_port)
+static uint64_t content_of(const struct fleet *fleet, const struct fleet_host *host,
+			   size_t first_port)
 {
 	uint64_t hash = add_words(0, (const char *[]){ host->own_name, host->findings }, 2);
 
@@ -125,9 +125,16 @@ static bool repeats(struct fleet *fleet, struct fleet_host *host, size_t first_p
 		hash = fingerprint_numbers(hash, &p->address, 1);
 		hash = fingerprint_numbers(hash, (const uint64_t *)p->tally, TALLY_COUNT);
 	}
-	if (!host->own_name || !u64map_find(&fleet->contents, hash)) {
-		if (host->own_name)
-			u64map_insert(&fleet->contents, hash, host);
+	return hash;
+}
+
+/* A file that is given twice, or several tasks on one node, must not outvote other hosts. */
+static bool repeats(struct fleet *fleet, struct fleet_host *host, size_t first_port)
+{
+	uint64_t hash = content_of(fleet, host, first_port);
+
+	if (!u64map_find(&fleet->contents, hash)) {
+		u64map_insert(&fleet->contents, hash, host);
 		return false;
 	}
 	while (fleet->ports.count > first_port)
@@ -182,7 +189,7 @@ void fleet_add(struct fleet *fleet, const json_t *input, const char *prefix, con
 	host->uptime = number_of(report, "uptime_s");
 	host->number = fleet->host_count;
 	add_ports(fleet, host, report, masked);
-	if (repeats(fleet, host, first_port)) {
+	if (host->own_name && repeats(fleet, host, first_port)) {
 		free(host);
 		return;
 	}
