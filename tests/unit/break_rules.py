@@ -59,6 +59,7 @@ BREAKS = [
     ("G7", "reconcile/gate.c", "c->bond_busy && (", "false && ("),
     ("G7, the last member", "reconcile/gate.c", "harm.interrupts && c->last_member", "false"),
     ("G8", "reconcile/gate.c", "routes_cost(c->routes, harm.effects)", "routes_cost(c->routes, 0)"),
+    ("G8, unknown drivers", "drivers/generic.c", ".closes_port = CHANGES_ANYTHING,", ""),
     ("G8, asking again", "reconcile/gate.c", "? 0 : proposal.harm.effects", "? 0 : 0"),
     ("G9", "reconcile/gate.c", "c->mtu_max && harm.larger_mtu > c->mtu_max", "false"),
 ]

@@ -1,5 +1,6 @@
 """Whether a write may go: refused offers, held changes, whole moves, limits and bonds."""
 import json
+import re
 import shutil
 import signal
 import subprocess
@@ -9,7 +10,7 @@ import pytest
 
 import frames as f
 from harness import becomes, finding_ids, sh, stays, until
-from host import ecn, mtu_of
+from host import ecn, mtu_of, tos
 
 HOLD = "disruptive = hold "
 # How long a port's first offers go freely, and a margin.
@@ -197,6 +198,25 @@ def test_every_write_to_an_unknown_driver_is_foretold_as_a_bounce_and_held(holdi
     switch.offer(*roce_on(3), f.ets_reco(f.TABLE_40_60))
     assert_held(card, host, writes)
     assert [(write["bounces"], write["held"]) for write in plan["nic0"]] == [(True, True)]
+
+
+def test_an_unknown_driver_that_closes_the_port_costs_no_route_until_apply(bench, rdma):
+    card, switch, host = bench("plain", "profile = roce  disruptive = allow", roce_on(3))
+    card.set(ets_closes=1)
+    sh("ip address add 192.0.2.1/24 dev nic0; ip route add default via 192.0.2.2")
+    # rdma_cm's values do not reach the driver, so they need not wait.
+    rdma("plain")
+    becomes(lambda: tos("roce0"), 106)
+    writes = card.writes()
+    switch.offer(*roce_on(3), f.ets_reco(([0, 0, 0, 1, 0, 0, 0, 0], [35, 65], [2, 2])))
+    assert_held(card, host, writes)
+    assert re.search("does not know driver .* the default route via 192.0.2.2",
+                     evidence(host.port(), "change-pending")) and sh("ip route show default")
+    assert "may delete the default route" in " ".join(host.ctl("apply", "nic0").stdout.split())
+    lost, = until(lambda: [found for found in host.port()["findings"] if found["id"] == "routes-lost"])
+    assert card.shares()[:2] == [35, 65] and not sh("ip route show default")
+    sh(lost["command"])
+    assert "via 192.0.2.2" in sh("ip route show default")
 
 
 def test_an_error_that_passes_does_not_leave_half_a_move(bench):

@@ -105,7 +105,7 @@ struct driver {
 	/* Masks of enum change. */
 	unsigned bounces;     /* these are sure to interrupt traffic */
 	unsigned may_bounce;  /* these do on some cards, or in some states that we cannot see */
-	unsigned closes_port; /* these also delete the port's routes and IPv6 addresses */
+	unsigned closes_port; /* these may also delete the port's routes and IPv6 addresses */
 
 	unsigned selectors; /* BIT(enum selector): the entries that it takes */
 	unsigned app_limit; /* 0 for none */

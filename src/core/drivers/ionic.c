@@ -24,6 +24,7 @@ const struct driver driver_ionic = {
 	.quirks = QUIRK_PAUSE_ENDS_PFC,
 	/* AMD's own build may have dcbnl, and nothing is known of what a write to that does. */
 	.may_bounce = CHANGES_ANYTHING & ~CHANGES_OTHER,
+	.closes_port = CHANGES_ANYTHING & ~(CHANGES_OTHER | CHANGES_MTU),
 	.selectors = ALL_SELECTORS,
 	.vendor_tool = "nicctl",
 	.counters = counters,

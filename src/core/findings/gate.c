@@ -49,8 +49,13 @@ static struct text explain_use(const struct port_view *port)
 
 static struct text explain_routes(const struct port_view *port)
 {
-	return text_of("The kernel would delete %s.",
-		       describe_losses(&port->self.nic->routes, port->upkeep.decision->costly).s);
+	struct text lost = describe_losses(&port->self.nic->routes, port->upkeep.decision->costly);
+
+	if (has_quirk(port->self.driver, QUIRK_UNKNOWN_DRIVER))
+		return text_of("dcbxd does not know driver %s, so it assumes that a write closes "
+			       "the port. The kernel would then delete %s.",
+			       text_escaped(port->self.link->driver).s, lost.s);
+	return text_of("The kernel would delete %s.", lost.s);
 }
 
 static struct text explain_bond(const struct port_view *port)

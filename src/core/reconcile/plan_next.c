@@ -169,6 +169,7 @@ static void foretell(const struct planning *plan, struct nic_write *write)
 {
 	const struct rule *rule = &rules[write->item];
 	const struct driver *driver = plan->driver;
+	enum via via = item_at(write->item)->via;
 	unsigned changes =
 		rule->changes ? rule->changes(write, plan->have) : item_at(write->item)->changes;
 
@@ -180,7 +181,9 @@ static void foretell(const struct planning *plan, struct nic_write *write)
 	else if (changes & (driver->may_bounce | CHANGES_FUNCTION) ||
 		 plan->ledger->interrupting & ITEM_BIT(write->item))
 		write->bounce = BOUNCE_POSSIBLE;
-	write->closes_port = changes & driver->closes_port;
+	/* The kernel keeps rdma_cm's values and the VLANs' maps without the port's driver. */
+	write->closes_port =
+		changes & driver->closes_port && via != VIA_RDMA_CM && via != VIA_VLANS;
 }
 
 static bool next_for(const struct planning *plan, enum nic_item item, struct nic_write *write)

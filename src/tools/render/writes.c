@@ -54,8 +54,9 @@ static void render_losses(struct page *page, const json_t *writes)
 			continue;
 		page_paragraph(page, 2, STYLE_BAD,
 			       text_of(flag_of(write, "held") ? "Only 'dcbctl apply' makes the "
-								"held writes, which delete %s."
-							      : "These writes delete %s.",
+								"held writes, which %s %s."
+							      : "These writes %s %s.",
+				       flag_of(write, "certain") ? "delete" : "may delete",
 				       string_of(write, "loses"))
 				       .s);
 		return;

@@ -67,11 +67,7 @@ static struct text describe_users(const struct survey *survey)
 /* The test is for beliefs that may be wrong, so any write is taken to be able to drop the link. */
 struct text selftest_objection(struct tested_nic *nic)
 {
-	unsigned effects = EFFECT_CARRIER |
-			   (nic->device.driver->closes_port ||
-					    has_quirk(nic->device.driver, QUIRK_UNKNOWN_DRIVER)
-				    ? EFFECT_CLOSE
-				    : 0);
+	unsigned effects = EFFECT_CARRIER | (nic->device.driver->closes_port ? EFFECT_CLOSE : 0);
 	struct survey first = tested_nic_survey(nic);
 	struct survey second;
 

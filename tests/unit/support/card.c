@@ -195,6 +195,7 @@ unsigned card_write(struct card *card, const struct nic_write *write)
 	error = call_driver(card, write);
 	if (!error && write->item != ITEM_BOND_MTU)
 		card_harm(card, card->kind->any_harm);
+	card->closed |= !error && write->item == ITEM_ETS && card->kind == &bouncy;
 	if (!error && write->item == ITEM_ETS && card->fragile)
 		card_harm(card, HARM_DROP);
 	return error;

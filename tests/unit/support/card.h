@@ -78,7 +78,8 @@ struct card_kind {
 
 extern const struct card_kind card_mlx5, card_ice, card_bnxt;
 
-/* "bouncy" is an unknown driver that drops the link for every write; other names never do. */
+/* "bouncy" is an unknown driver that drops the link for every write, and closes the port for a
+ * new ETS table; other names do neither. */
 void card_init(struct card *card, const char *driver, struct nic_state *shown);
 /* Gives it the MTU, ECN, rdma_cm and, where the driver has them, buffers. */
 void card_equip(struct card *card);

@@ -405,8 +405,9 @@ static bool is_reported_broken(const struct member *m)
 static bool keeps_routes(const struct member *m)
 {
 	const struct routes *routes = &m->bench->nic.routes;
+	bool may_close = is_card(m, "ice") || is_card(m, "bouncy") || is_card(m, "plain");
 
-	return deleted_routes(&(struct card){ .closed = is_card(m, "ice") }, routes);
+	return deleted_routes(&(struct card){ .closed = may_close }, routes);
 }
 
 /* Whether something that the world can see may keep a change from being finished. */
