@@ -156,6 +156,7 @@ static uint64_t parse_nexthop(const struct stack *stack, struct asset *nexthop)
 	struct cursor members = cursor_over(attr_bytes(asset_attr(nexthop, NHA_GROUP)));
 	struct nexthop_grp member;
 
+	nexthop->frail = true;
 	nexthop->returns = protocol_returns(header->nh_protocol);
 	while (members.left >= sizeof(member)) {
 		take_into(&members, &member, sizeof(member));
@@ -207,21 +208,43 @@ static uint64_t parse_address(const struct stack *stack, struct asset *asset)
 	return key_slot(mix_device(mix(0, asset->address), stack, header->ifa_index));
 }
 
-/* An entry that is not permanent is of interest too, since it may replace one that was. */
+/*
+ * The kernel makes noarp entries too: for multicast and broadcast, and with the device's own
+ * address where ARP is off. Those that are learned externally belong to a daemon.
+ */
+static bool is_noarp_by_hand(const struct stack *stack, const struct asset *asset)
+{
+	const struct ndmsg *header = nlmsg_data(asset->message);
+	const struct layer *layer = stack_layer(stack, (uint32_t)header->ndm_ifindex);
+	struct mac mac;
+
+	return header->ndm_state & NUD_NOARP && header->ndm_type == RTN_UNICAST &&
+	       !(header->ndm_flags & NTF_EXT_LEARNED) && layer &&
+	       attr_copy(asset_attr(asset, NDA_LLADDR), &mac, sizeof(mac)) &&
+	       memcmp(&mac, &layer->mac, sizeof(mac)) != 0;
+}
+
+/*
+ * An entry that was learned is of interest too, since it may replace one that was not. Only newer
+ * kernels keep a proxy entry without a carrier, and only if it was added as permanent, which no
+ * dump tells.
+ */
 static uint64_t parse_neighbor(const struct stack *stack, struct asset *asset)
 {
 	const struct ndmsg *header = nlmsg_data(asset->message);
 	uint32_t index = (uint32_t)header->ndm_ifindex;
+	bool proxy = header->ndm_flags & NTF_PROXY;
 	uint8_t protocol = 0;
 
-	if ((asset->family != AF_INET && asset->family != AF_INET6) ||
-	    header->ndm_flags & NTF_PROXY)
+	if (asset->family != AF_INET && asset->family != AF_INET6)
 		return 0;
 	attr_copy(asset_attr(asset, NDA_PROTOCOL), &protocol, 1);
 	asset->address = attr_bytes(asset_attr(asset, NDA_DST));
-	asset->returns = !(header->ndm_state & NUD_PERMANENT) || protocol_returns(protocol);
+	asset->frail = proxy || is_noarp_by_hand(stack, asset);
+	asset->returns =
+		!(asset->frail || header->ndm_state & NUD_PERMANENT) || protocol_returns(protocol);
 	add_hop(asset, (struct hop){ .index = index });
-	return key_slot(mix_device(mix(ASSET_NEIGHBOR, asset->address), stack, index));
+	return key_slot(mix_device(mix(ASSET_NEIGHBOR + proxy, asset->address), stack, index));
 }
 
 static uint64_t key_of(const struct stack *stack, const struct asset *asset, uint64_t slot)

@@ -41,6 +41,7 @@ struct asset {
 	bool returns;	 /* the kernel or a routing daemon would bring it back */
 	bool is_default; /* it is a default route */
 	bool keepable;	 /* it is an address to which keep_addr_on_down applies */
+	bool frail;	 /* it may go with the carrier, although its device stays open */
 	size_t hop_count;
 	struct hop *hop;
 };

@@ -124,7 +124,7 @@ static void keep_or_free(struct inventory *inventory, struct asset *asset)
 		TAILQ_INSERT_TAIL(asset->shelf, asset, on_shelf);
 	LIST_INSERT_HEAD(&inventory->buckets[key_slot(asset->key) % INVENTORY_BUCKETS], asset,
 			 in_bucket);
-	inventory->nexthop_count += is_nexthop(asset);
+	inventory->frail_count += asset->frail;
 	inventory->changed = true;
 }
 
@@ -132,7 +132,7 @@ static void drop(struct inventory *inventory, struct asset *asset)
 {
 	TAILQ_REMOVE(asset->shelf, asset, on_shelf);
 	LIST_REMOVE(asset, in_bucket);
-	inventory->nexthop_count -= is_nexthop(asset);
+	inventory->frail_count -= asset->frail;
 	inventory->changed = true;
 	asset_free(asset);
 }
@@ -244,7 +244,7 @@ static bool brings_more(const struct inventory *inventory, const struct layer *w
 
 static void on_link(struct inventory *inventory, struct nlmsghdr *event)
 {
-	size_t nexthops = inventory->nexthop_count;
+	size_t frail = inventory->frail_count;
 	struct layer was;
 	struct layer is;
 
@@ -256,9 +256,9 @@ static void on_link(struct inventory *inventory, struct nlmsghdr *event)
 	if (was.index && was.open != is.open)
 		review_device(inventory,
 			      (struct incident){ is.open ? when_revived : when_closed, was.index });
-	if (was.index && !is.carrier && nexthops)
+	if (was.index && !is.carrier && frail)
 		review(inventory, SHARED_SHELF, (struct incident){ when_carrier_lost, was.index });
-	if (inventory->nexthop_count < nexthops)
+	if (inventory->frail_count < frail)
 		review_nexthop_users(inventory);
 	if (was.index && (strcmp(was.name.s, is.name.s) != 0 ||
 			  (was.mtu >= IPV6_MTU_MIN && is.mtu < IPV6_MTU_MIN)))
@@ -267,7 +267,7 @@ static void on_link(struct inventory *inventory, struct nlmsghdr *event)
 	inventory->changed |=
 		(was.on_nic || is.on_nic) &&
 		(is.hides_unknown || was.lower != is.lower || was.master != is.master);
-	inventory->changed |= inventory->stack.any_hides || (nexthops && (was.master || is.master));
+	inventory->changed |= inventory->stack.any_hides || (frail && (was.master || is.master));
 }
 
 static void on_address(struct inventory *inventory, struct nlmsghdr *event)
@@ -376,6 +376,42 @@ static void on_dumped(void *context, struct nlmsghdr *reply)
 	keep_or_free(inventory, asset);
 }
 
+static unsigned dump_proxies(struct nl_sock *sock, void (*take)(void *, struct nlmsghdr *),
+			     struct inventory *inventory)
+{
+	const struct ndmsg proxies = { .ndm_flags = NTF_PROXY };
+
+	return netlink_request(sock,
+			       netlink_message(RTM_GETNEIGH, NLM_F_DUMP, &proxies, sizeof(proxies)),
+			       take, inventory);
+}
+
+static void sum_proxy(void *context, struct nlmsghdr *reply)
+{
+	struct inventory *inventory = context;
+	struct asset *asset = asset_parse(&inventory->stack, reply);
+
+	if (!asset)
+		return;
+	if (!asset->returns && is_on_nic(inventory, asset))
+		inventory->proxies += asset->key;
+	asset_free(asset);
+}
+
+static void keep_proxy(void *inventory, struct nlmsghdr *reply)
+{
+	sum_proxy(inventory, reply);
+	on_dumped(inventory, reply);
+}
+
+static bool proxies_differ(struct inventory *inventory, struct nl_sock *sock)
+{
+	uint64_t known = inventory->proxies;
+
+	inventory->proxies = 0;
+	return dump_proxies(sock, sum_proxy, inventory) || inventory->proxies != known;
+}
+
 static void clear_shelves(struct inventory *inventory)
 {
 	for (size_t i = 0; i < inventory->shelves.count; i++) {
@@ -415,6 +451,8 @@ static void read_all(struct inventory *inventory, struct nl_sock *sock)
 
 		inventory->stale |= error && error != EOPNOTSUPP;
 	}
+	inventory->proxies = 0;
+	inventory->stale |= dump_proxies(sock, keep_proxy, inventory) != 0;
 	inventory->changed = inventory->rerouted = true;
 }
 
@@ -429,7 +467,8 @@ void inventory_sync(struct inventory *inventory, struct nl_sock *sock)
 
 	while (inventory->events && has_events(inventory) && ++batches <= BATCHES_MAX)
 		inventory_follow(inventory);
-	if (inventory->stale || !inventory->events || batches > BATCHES_MAX)
+	if (inventory->stale || !inventory->events || batches > BATCHES_MAX ||
+	    proxies_differ(inventory, sock))
 		read_all(inventory, sock);
 }
 

@@ -5,7 +5,8 @@
  *
  * The kernel deletes much without an event: IPv4 routes when a device closes or loses an address,
  * and nexthop objects and their routes when it loses its carrier. Whenever that may have hit
- * something that would not return, or events were lost, everything is read again.
+ * something that would not return, or events were lost, everything is read again. Proxy entries
+ * have no events at all, so each inventory_sync() asks whether they are still the same.
  */
 #ifndef KERNEL_INVENTORY_H
 #define KERNEL_INVENTORY_H
@@ -24,10 +25,11 @@ struct inventory {
 	struct u64map shelves; /* of struct asset_shelf, by the index of the one device they need */
 	LIST_HEAD(, asset) buckets[INVENTORY_BUCKETS];
 	struct u64map landmarks; /* of all routes on NICs, also those that are not kept */
-	size_t nexthop_count;
-	bool stale;    /* it has to be read again; after inventory_sync(), that has failed */
-	bool changed;  /* some port's losses may differ; the owner clears this */
-	bool rerouted; /* any route or rule may differ; the owner clears this too */
+	size_t frail_count;
+	uint64_t proxies; /* the sum of the keys of the proxy entries on NICs */
+	bool stale;	  /* it has to be read again; after inventory_sync(), that has failed */
+	bool changed;	  /* some port's losses may differ; the owner clears this */
+	bool rerouted;	  /* any route or rule may differ; the owner clears this too */
 };
 
 struct inventory *inventory_open(void);

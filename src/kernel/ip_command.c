@@ -85,12 +85,14 @@ static void print_neighbor(FILE *out, const struct stack *stack, const struct as
 {
 	const struct ndmsg *header = nlmsg_data(asset->message);
 	struct bytes mac = attr_bytes(asset_attr(asset, NDA_LLADDR));
+	bool proxy = header->ndm_flags & NTF_PROXY;
 
-	print_address(out, "neighbour replace", asset->address);
+	print_address(out, proxy ? "neighbour replace proxy" : "neighbour replace", asset->address);
 	for (size_t i = 0; i < mac.len; i++)
 		fprintf(out, "%s%02x", i ? ":" : " lladdr ", mac.data[i]);
 	print_hop(out, stack, asset, asset->hop);
-	fputs(header->ndm_flags & NTF_ROUTER ? " router nud permanent" : " nud permanent", out);
+	fputs(header->ndm_flags & NTF_ROUTER ? " router" : "", out);
+	fputs(header->ndm_state & NUD_NOARP ? " nud noarp" : " nud permanent", out);
 }
 
 static void print_group(FILE *out, const struct asset *group)

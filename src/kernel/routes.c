@@ -81,8 +81,9 @@ static unsigned deadly_to(const struct inventory *inventory, const struct asset 
 
 	if (asset->returns)
 		return 0;
-	if (asset->kind == ASSET_NEXTHOP || asset->kind == ASSET_GROUP)
-		return exposure.any & EFFECT_CARRIER ? WITH_CARRIER : 0;
+	if (asset->frail)
+		return (asset->kind == ASSET_NEIGHBOR ? ends_ipv6 : 0) |
+		       (exposure.any & EFFECT_CARRIER ? WITH_CARRIER : 0);
 	if (asset->hop->id)
 		return exposure.all & EFFECT_CARRIER ? WITH_CARRIER : 0;
 	return ends_ipv6 |
@@ -130,7 +131,7 @@ static void add(struct route_sample *sample, struct bytes address, uint8_t prefi
 static enum loss loss_of(const struct asset *asset)
 {
 	if (asset->kind == ASSET_NEIGHBOR)
-		return LOSS_NEIGHBOR;
+		return asset->frail ? LOSS_FRAIL_NEIGHBOR : LOSS_NEIGHBOR;
 	if (!asset_is_route(asset))
 		return asset->kind == ASSET_ADDRESS ? LOSS_IPV6_ADDRESS : LOSS_NEXTHOP;
 	if (asset->hop->id)
@@ -185,7 +186,7 @@ struct routes routes_count(struct inventory *inventory, const struct device *por
 {
 	struct routes routes = { .of[LOSS_UNREAD].count = inventory->stale };
 
-	stack_reach(&inventory->stack, port, functions, inventory->nexthop_count > 0);
+	stack_reach(&inventory->stack, port, functions, inventory->frail_count > 0);
 	visit_reached(inventory, count_asset, &routes);
 	count_hidden(&inventory->stack, &routes);
 	return routes;

@@ -66,6 +66,7 @@ static struct layer parse(struct nlmsghdr *message)
 		.is_vrf = kind.is_vrf,
 	};
 
+	attr_copy(link_attr(message, IFLA_ADDRESS), &layer.mac, sizeof(layer.mac));
 	attr_string(link_attr(message, IFLA_IFNAME), layer.name.s, sizeof(layer.name.s));
 	return layer;
 }

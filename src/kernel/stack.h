@@ -13,6 +13,7 @@
 struct layer {
 	uint32_t index, lower, master, mtu;
 	struct interface_name name;
+	struct mac mac;
 	uint8_t from_lower, from_member; /* what reaches it from either */
 	bool physical, open, carrier, no_arp, is_vrf;
 	bool on_nic;	    /* it is a NIC, or has rested on one since the last stack_read() */

@@ -7,7 +7,7 @@ static const char *const loss_names[LOSS_COUNT] = {
 	[LOSS_ROUTE] = "other",		  [LOSS_NEXTHOP_ROUTE] = "nexthop_other",
 	[LOSS_NEXTHOP] = "nexthops",	  [LOSS_IPV6_ADDRESS] = "ipv6_addresses",
 	[LOSS_HIDDEN] = "hidden",	  [LOSS_UNREAD] = "unread",
-	[LOSS_NEIGHBOR] = "neighbors",
+	[LOSS_NEIGHBOR] = "neighbors",	  [LOSS_FRAIL_NEIGHBOR] = "frail_neighbors",
 };
 
 static json_t *routes_json(const struct routes *routes)

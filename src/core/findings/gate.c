@@ -197,7 +197,7 @@ static bool routes_lost(const struct port_view *port, msec_t now, struct finding
 	if (!port->restore_routes)
 		return false;
 	text_add(&f->evidence, "A write of dcbxd has made the kernel delete routes, nexthop "
-			       "objects, addresses or permanent neighbour entries.");
+			       "objects, addresses or neighbour entries.");
 	finding_fix(f, "Have the network manager set the port up again, or delete their list in "
 		       "dcbxd's state folder if they are not needed, or put them back:");
 	return finding_command(f, "%s", port->restore_routes);

@@ -16,6 +16,7 @@ static const struct {
 	[LOSS_NEXTHOP] = { "the nexthop object", EFFECT_CARRIER },
 	[LOSS_IPV6_ADDRESS] = { "the IPv6 address", .has_prefix = true },
 	[LOSS_NEIGHBOR] = { "the permanent neighbour entry for", .has_prefix = true },
+	[LOSS_FRAIL_NEIGHBOR] = { "the proxy or noarp neighbour entry for", EFFECT_CARRIER, true },
 	[LOSS_HIDDEN] = { "any routes of a device in another network namespace", EFFECT_CARRIER },
 	[LOSS_UNREAD] = { "routes that could not be read", EFFECT_CARRIER | EFFECT_NO_IPV6 },
 };

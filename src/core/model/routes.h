@@ -26,9 +26,10 @@ enum loss {
 	LOSS_NEXTHOP_ROUTE,
 	LOSS_NEXTHOP, /* a nexthop object, or a member of a group of them */
 	LOSS_IPV6_ADDRESS,
-	LOSS_NEIGHBOR, /* a permanent entry of ARP or neighbour discovery */
-	LOSS_HIDDEN,   /* a device in another network namespace, whose routes cannot be seen */
-	LOSS_UNREAD,   /* the kernel's tables could not be read whole */
+	LOSS_NEIGHBOR,	     /* a permanent entry of ARP or neighbour discovery */
+	LOSS_FRAIL_NEIGHBOR, /* a proxy or noarp entry, which may go with the carrier */
+	LOSS_HIDDEN, /* a device in another network namespace, whose routes cannot be seen */
+	LOSS_UNREAD, /* the kernel's tables could not be read whole */
 	LOSS_COUNT
 };
 

@@ -2,6 +2,7 @@
 import json
 import re
 import signal
+import socket
 import subprocess
 import time
 
@@ -16,13 +17,15 @@ VIA = "via 192.0.2.2 dev nic0"
 ROUTE = f"ip route add 198.51.100.0/24 {VIA}"
 IPV6 = "ip address add 2001:db8::1/64 dev nic0 nodad"
 NEIGHBOR = "ip neighbour replace %s lladdr 02:00:00:00:00:09 dev %s"
+PROXY = "ip neighbour replace proxy %s dev %s"
 SHARES = [f.ets_reco(([0, 0, 0, 1, 0, 0, 0, 0], [share, 100 - share], [2, 2])) for share in (50, 40)]
 
 
 def tables():
     """All that the kernel has, without what changes by itself."""
     script = "for family in -4 -6; do ip -j -d $family route show table all; done; ip -j -d nexthop"
-    script += "; ip -j neighbour show nud permanent"
+    script += "; ip -j neighbour show nud permanent; ip -j neighbour show proxy"
+    script += "; ip -j neighbour show nud noarp to 192.0.2.9"
     rows = [row for line in sh(script).splitlines() for row in json.loads(line)]
     rows += [{"dev": link["ifname"], **address} for link in json.loads(sh("ip -j address"))
              for address in link["addr_info"] if address.get("protocol") != "kernel_ll"]
@@ -114,6 +117,43 @@ def test_permanent_neighbours_hold_a_share_and_the_printed_line_restores_them(ic
     assert "192.0.2.9" in dry_run(host, close)
     sh(f"ip neighbour del fe80::9 dev nic0; {NEIGHBOR % ('192.0.2.9', 'nic0')} nud stale")
     becomes(lambda: dry_run(host, close), "")
+
+
+@pytest.mark.slow
+def test_proxy_and_noarp_entries_hold_a_share_and_the_printed_line_restores_them(ice_with):
+    """The kernel sends no event for a proxy entry."""
+    card, host, before = ice_with(
+        f"{PROXY % ('192.0.2.9', 'nic0')}; {PROXY % ('2001:db8::9', 'nic0')} router"
+        f"; {NEIGHBOR % ('192.0.2.9', 'nic0')} nud noarp",
+        "the proxy or noarp neighbour entry for 192.0.2.9 (and 2 more)")
+    line = apply(card, host)
+    assert tables() != before and line.count("ip ") == 3
+    run("bash", "-c", line)
+    assert tables() == before
+    becomes(lambda: "routes-lost" in host.ctl("check", status=None).stdout, False)
+
+
+@pytest.mark.slow
+def test_a_change_waits_for_a_proxy_entry_until_that_is_deleted(ice_with):
+    card, _, _ = ice_with(PROXY % ("192.0.2.9", "nic0"), "192.0.2.9")
+    sh("ip neighbour del proxy 192.0.2.9 dev nic0")
+    becomes(lambda: card.shares()[:2], [40, 60], 70)
+
+
+@pytest.mark.slow
+def test_the_kernels_own_noarp_entries_are_no_loss(nic, daemon):
+    nic("ice")
+    sh(f"{ADDRESS}; ip link set nic0 arp off")
+    with socket.socket(type=socket.SOCK_DGRAM) as sender:
+        sender.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
+        sender.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, b"nic0")
+        for address in ("192.0.2.8", "224.0.0.9", "255.255.255.255"):
+            sender.sendto(b"", (address, 9))
+    assert sh("ip -4 neighbour show nud noarp dev nic0").count("NOARP") == 3
+    host = daemon('port "nic0" { observe = true }')
+    assert not dry_run(host, EFFECTS["close"][0])
+    sh(NEIGHBOR % ("192.0.2.9", "nic0") + " nud noarp")
+    assert dry_run(host, EFFECTS["close"][0]).endswith("192.0.2.9")
 
 
 def test_two_halves_of_a_default_route_hold_a_change_until_they_are_gone(ice_with):
@@ -262,6 +302,11 @@ CASES = {
     "link-local address": (KEEP % ("nic0", 1), "ip address replace fe80::1/64 dev nic0 nodad", "close mtu"),
     "neighbour": ("", NEIGHBOR % ("192.0.2.9", "nic0"), "close"),
     "vlan's ipv6 neighbour": (upper("vlan id 7"), NEIGHBOR % ("fe80::9", "top"), "close mtu"),
+    "noarp neighbour": ("", NEIGHBOR % ("192.0.2.9", "nic0") + " nud noarp", "carrier"),
+    # A permanent one outlives the carrier on newer kernels, but a dump does not tell them apart.
+    "proxy": ("", PROXY % ("192.0.2.9", "nic0") + " nud none", "carrier"),
+    "proxy on a bridge with another port": (master("bridge", "nic0", "other"),
+                                            PROXY % ("192.0.2.9", "top") + " nud none", ""),
     "qinq": (f"{upper('vlan proto 802.1ad id 7', name='mid')}; {upper('vlan id 8', 'mid')}",
              TOP_ROUTE, "close"),
     "loose vlan": (upper("vlan id 7 loose_binding on"), TOP_ROUTE, ""),
