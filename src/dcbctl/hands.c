@@ -59,19 +59,29 @@ static const char *describe_outcome(const json_t *port, bool rolling_back)
 		       : "the rollback is held, and 'dcbctl check' says until when";
 }
 
+static void print_outcome(struct page *page, const json_t *port, bool rolling_back)
+{
+	page_paragraph(
+		page, 0, STYLE_PLAIN,
+		text_of("%s: %s", string_of(port, "name"), describe_outcome(port, rolling_back)).s);
+	if (!member(port, "dscp_repair"))
+		return;
+	page_paragraph(page, 2, STYLE_WARNING,
+		       "The driver has left some DSCPs on the wrong priority, which has no effect "
+		       "while the NIC trusts PCP. Before another tool makes it trust DSCP, reboot, "
+		       "or run this, which turns that trust on:");
+	page_print(page, STYLE_PLAIN, "    %s\n", string_of(port, "dscp_repair"));
+}
+
 static void print_outcomes(struct page *page, const json_t *shown, bool rolling_back)
 {
 	const json_t *port;
 	size_t i;
 
 	json_array_foreach(member(shown, "ports"), i, port)
-		page_paragraph(page, 0, STYLE_PLAIN,
-			       text_of("%s: %s", string_of(port, "name"),
-				       describe_outcome(port, rolling_back))
-				       .s);
-	page_paragraph(
-		page, 0, STYLE_PLAIN,
-		"After 'dcbctl resume' or a reboot, dcbxd keeps the ports to its policy again.");
+		print_outcome(page, port, rolling_back);
+	page_paragraph(page, 0, STYLE_PLAIN,
+		       "After 'dcbctl resume', dcbxd keeps the ports to its policy again.");
 }
 
 static void render_planned(struct page *page, const json_t *ports)

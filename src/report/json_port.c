@@ -194,6 +194,19 @@ json_t *report_peers(const struct port_view *port, msec_t now)
 	return port_head(port, DETAIL_TLVS, now);
 }
 
+/* A rollback cannot run this itself, since an entry makes the NIC trust DSCP. */
+static json_t *dscp_repair(const struct port_view *port)
+{
+	struct text line = describe_command("dcb app add dev {port} dscp-prio", port->self.link);
+
+	for (uint8_t dscp = 0; dscp < DSCP_COUNT; dscp++) {
+		if (port->upkeep.ledger->strayed >> dscp & 1)
+			text_add(&line, " %u:%u", dscp,
+				 driver_default_priority(port->self.driver, port->self.nic, dscp));
+	}
+	return json_string(line.s);
+}
+
 static json_t *port_outline(const struct port_view *port, enum detail neighbors, msec_t now)
 {
 	json_t *json = port_head(port, neighbors, now);
@@ -205,6 +218,8 @@ static json_t *port_outline(const struct port_view *port, enum detail neighbors,
 	if (link_lacks_dcb(port->self.link))
 		put(pfc, "unverified", json_true());
 	put(json, "pfc", pfc);
+	if (port->upkeep.hands == HANDS_ROLLED_BACK && port->upkeep.ledger->strayed)
+		put(json, "dscp_repair", dscp_repair(port));
 	return json;
 }
 

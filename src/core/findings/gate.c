@@ -135,6 +135,10 @@ static bool paused(const struct port_view *port, msec_t now, struct finding *f)
 	if (port->upkeep.hands == HANDS_TESTING)
 		f->severity = LEVEL_ERROR;
 	text_add(&f->evidence, "%s", how[port->upkeep.hands]);
+	if (port->upkeep.hands == HANDS_ROLLED_BACK && port->upkeep.ledger->strayed)
+		text_add(&f->evidence,
+			 " The driver has left some DSCPs on the wrong priority, which matters "
+			 "under DSCP trust. 'dcbctl rollback' prints the command that mends them.");
 	if (held_for(port, HELD_BY_PAUSE))
 		text_add(&f->evidence, " Not written: %s.",
 			 describe_items(held_for(port, HELD_BY_PAUSE)).s);

@@ -1,4 +1,5 @@
 """Taking dcbxd's hands off a port, and going back to what it had, judged by the hardware."""
+import re
 import signal
 
 import pytest
@@ -48,6 +49,33 @@ def test_a_rollback_restores_once_and_then_keeps_off(realnic, rdma, switch_on, d
     assert "paused" in finding_ids(host.port()) and switch.last().ttl > 0
     host.ctl("resume")
     becomes(lambda: (card.pfc(), mtu_of("nic0")), ([3], 8000))
+
+
+@pytest.mark.slow
+def test_a_rollback_on_mlx5_prints_what_mends_the_dscps_that_the_driver_left_on_priority_0(
+        realnic, rdma, daemon):
+    card, _ = realnic("mlx5"), rdma("mlx5")
+    before = card.hw()
+    host = daemon('port "nic0" { profile = roce  willing = false }')
+    becomes(lambda: (card.pfc(), tos("roce0")), ([3], 106))
+    said = host.ctl("rollback").stdout
+    assert not card.hw()["trust_dscp"] and card.hw()["dscp"] != before["dscp"]
+    command, = re.findall(r"dcb app .*", said)
+    host.restart(signal.SIGKILL)
+    assert command in host.ctl("rollback").stdout
+    # Another tool counts on the default for DSCP 26.
+    sh("dcb app add dev nic0 dscp-prio 24:3; dcb pfc set dev nic0 prio-pfc 3:on")
+    jobs.set_tos("roce0", 106)
+
+    def check():
+        return " ".join(host.ctl("check", status=None).stdout.split())
+
+    until(lambda: card.carrier() and "-lossy" in check())
+    assert "DSCPs on the wrong priority" in check()
+    sh(command)
+    assert card.hw()["dscp"] == before["dscp"]
+    becomes(lambda: re.findall("-lossy|wrong priority", check()), [])
+    assert "dcb app" not in host.ctl("rollback").stdout
 
 
 def test_vlans_and_functions_get_their_own_values_back_and_no_other_port_is_touched(realnic, rdma, daemon):
