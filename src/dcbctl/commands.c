@@ -150,8 +150,8 @@ static const struct command commands[] = {
 	  "  dcbctl apply --all --dry-run\n"
 	  "  dcbctl apply ens8f0\n" },
 	{ "pause", "[PORT...]", "stop all writing; LLDP goes on", 0, ANY, 0, run_pause,
-	  "Use it before you change a NIC by hand. The pause lasts through reloads and\n"
-	  "restarts of dcbxd, until 'dcbctl resume' or a reboot.\n"
+	  "Use it before you change a NIC by hand. The pause lasts through reloads,\n"
+	  "restarts of dcbxd and reboots, until 'dcbctl resume'.\n"
 	  "\n"
 	  "Examples:\n"
 	  "  dcbctl pause ens8f0\n" },
