@@ -171,6 +171,39 @@ def test_an_option_that_stops_nothing_is_no_cause_to_refuse(folder, first_line, 
     assert as_imported(imported("mlnx_qos", script).stdout) == as_executed(script, folder) == {"a": [4]}
 
 
+def spelt_out(line):
+    return around("/bin/bash", line.replace("Q ", "mlnx_qos -i ").replace("@5", "0,0,0,0,0,1,0,0")
+                  .replace("@6", "0,0,0,0,0,0,1,0"))
+
+
+@pytest.mark.parametrize("line", [
+    "T=mlnx_qos; out=$($T -i b -f @5)", "for word in $(Q b -f @5); do :; done",
+    "for p in ${P:=b}; do :; done; Q ${P:-c} -f @5", "f() { local P; Q b -f ${P:-@6}; }; f",
+    "f() { Q b -f @5; }; (f() { Q b -f @6; }); f", "f() { Q b -f @5; }; unset -f f; f",
+    "f() { Q b -f @5; }; sh -c f", "eval 'f() { Q b -f @5; }'; f",
+    'f() { [ "$*" = "x y" ] && Q b -f @5; }; f x y',
+    "f() { echo; }; x=$(f) && Q b -f @5", "IFS=$'\\n\\t'; P=b; Q $P -f @5",
+    "trap 'rm -f x' EXIT; f() { Q b -f @5; }; f", "P=b; IFS=, read -r x <<<1; Q $P -f @5"])
+def test_words_and_functions_come_to_what_bash_does(folder, line):
+    script = spelt_out(line)
+    assert as_imported(imported("mlnx_qos", script).stdout) == as_executed(script, folder)
+
+
+@pytest.mark.parametrize("line", [
+    "set -e; x=$(false)", "set -e; x=$(grep -s a b)", "set -u; for ((i = 0; i < N; i++)); do :; done",
+    "n=1; ((m = 2, n = 2)); Q b$n -f @5", "n=1; : $((0 + n++)); Q b$n -f @5", "n=1; let ++n; Q b$n -f @5",
+    "IFS=:; L=b:c; for p in $L; do Q $p -f @5; done", "for p in b{8..010}; do Q $p -f @5; done",
+    "P=@5; declare -n R=P; R=@6; Q b -f $P", "A=(b c); unset 'A[0]'; Q ${A[@]:-d} -f @5",
+    "P=@5; f() { local P; Q b -f ${P:-@6}; }; f", "trap 'f b' EXIT; f() { Q $1 -f @5; }",
+    "set -- @5; Q b -f $1", "if false; then :; else [ $? = 0 ] && Q b -f @5; fi",
+    "grep -qs a b && set -o pipefail; false | true || Q b -f @5"])
+def test_what_is_not_followed_is_refused_and_its_trace_imported(folder, line):
+    script = spelt_out(line)
+    assert re.match(r"in:3: .*bash -x", imported("mlnx_qos", script, status=1).stderr.splitlines()[-1])
+    trace = run("bash", "-xc", script, env=stub_tools(folder), cwd=folder, status=None).stderr
+    assert as_imported(imported("mlnx_qos", trace).stdout) == as_executed(script, folder)
+
+
 @pytest.mark.parametrize("seed", SEEDS[:100])
 def test_set_e_is_refused_only_where_it_ends_the_script(folder, seed):
     script = "set -e\n" + Script(seed, unknown=None).text

@@ -58,6 +58,7 @@ def test_a_lone_branch_is_not_taken_to_run(text):
     "set -euo pipefail; modprobe x; which mlnx_qos; [ -d /sys/class/net/a ]; Q a @3; Q a | grep pfc",
     "set -e; false || true; ! true; f() { false; Q a @3; }; f && echo done",
     "set -e; if grep -q x y; then echo; fi; set +e; false; Q a @3",
+    "set -e; usage() { cat /etc/motd; }; [ $X ] && usage; Q a @3",
     "set -e; false | cat; sh -c 'false; Q a @3'",
 ])
 def test_what_only_guards_a_setting_lets_it_through(text):
@@ -68,7 +69,7 @@ def test_what_only_guards_a_setting_lets_it_through(text):
     "set -e; false; Q a @3", "set -o errexit; grep -q roce /etc/role; Q a @3",
     "set -eo pipefail; false | cat; Q a @3", "set -e; f() { [ a = b ] && echo; }; f; Q a @3",
     "set -e; (exit 1); Q a @3", "set -e; n=0; ((n++)); Q a @3", "sh -ec 'false; Q a @3'",
-    "set -e; [ ! -e /run/done ]; Q a @3",
+    "set -e; [ ! -e /run/done ]; Q a @3", "sh -ec 'false; Q a @3' || true",
 ])
 def test_set_e_is_not_ignored(text):
     is_refused(text, "'set -e'")
@@ -159,6 +160,7 @@ def test_a_device_goes_to_a_port_where_that_is_no_choice():
     "Q a @3; ./set-roce-qos.sh a",
     "Q a @3; echo 106 >$FILE",
     "Q a @3; compute >/sys/class/infiniband/mlx5_0/tc/1/traffic_class",
+    "Q a @3; tos() { echo 106; }; tos >/sys/class/infiniband/mlx5_0/tc/1/traffic_class",
     "Q a @3; cd /sys/class/infiniband/mlx5_0/tc/1; echo 106 >traffic_class",
     "Q a @3; trap undo EXIT; undo() { Q a @4; }",
     "f() { Q a @4; }; export -f f; Q a @3; ls | xargs bash -c f",

@@ -45,7 +45,7 @@ def comes_to(script, policy, *ports):
     f"N=eth0; f() {{ local N=x; }}; f; (N=y); N=z true; mlnx_qos -i $N --pfc {ON_3}",
     f"N=eth0; f() {{ local N; for N in x; do :; done; }}; f; mlnx_qos -i $N --pfc {ON_3}",
     f"f() {{ return 0; {OTHER}; }}; f; {PFC}; f",
-    f"q() {{ dev=$1; shift; mlnx_qos -i $dev \"$@\"; }}; set -- eth0 -f {ON_3}; q \"$@\"",
+    f"q() {{ dev=$1; shift; mlnx_qos -i $dev \"$@\"; }}; q eth0 -f {ON_3}",
     f"cat <<END >&2\nIt's for mlnx_qos\nEND\n: ${{N:=eth0}}; $(which mlnx_qos) -i $N -f {ON_3}",
     f"chroot /host nsenter -t 1 -m -u -- timeout 5 {PFC}",
     f"case $1 in \"stop\") {OTHER};; 'start') {PFC};; esac",
@@ -214,6 +214,8 @@ def test_a_mistake_names_its_line_and_cause(line, said):
     (f"P={ON_3}; P={ON_4} mlnx_qos -i eth0 --pfc $P", "$P is only known"),
     (f"export P={ON_4}; sh -c 'mlnx_qos -i eth0 --pfc ${{P:-{ON_3}}}'", "is only known"),
     ("for n in r{01..03}; do mlnx_qos -i $n -d os; done", "only a range such as"),
+    (f"set -- {ON_4}; mlnx_qos -i eth0 --pfc $1", "'set' is only followed with options"),
+    ("NAME=eth1; . /etc/os-release; mlnx_qos -i $NAME -d os", "--port"),
     ("for a in 1 2; do for b in 1 2; do break 2; done; done", "several loops"),
     ("case a in a) :;& b) mlnx_qos -i eth0 -d os; esac", "goes on into the next"),
 ])
@@ -226,10 +228,9 @@ def test_what_would_be_a_guess_is_refused_at_its_line(line, said):
     "P=@3; for i in 1; do P=@4; done | cat; MQ $P", "P=@3; echo | { P=@4; exit; }; MQ $P",
     "P=@3; P=@4 & wait; MQ $P", "P=@3; P=@4 true; MQ $P", "MQ @3; exec true; MQ @4",
     "exec 2>/dev/null; MQ @4", "P=@3; eval 'X=1; P=@4'; MQ $P", "MQ @3; eval exit; MQ @4",
-    "f() { MQ @4; }; MQ @3; eval f", "f() { sh -c 'MQ $1' sh @4; }; f @3", "set @3; set @4; MQ $1",
+    "f() { MQ @4; }; MQ @3; eval f", "f() { sh -c 'MQ $1' sh @4; }; f @3",
     "f() { MQ @4 >&3; }; MQ @3; exec 3>&1; x=$(echo; f)", "P=@3; unset P; MQ ${P-@4}",
-    "P=@3; sh <<END\nP=@4\nMQ $P\nEND",
-    "P=@3; . /etc/os-release; MQ $P"])
+    "P=@3; sh <<END\nP=@4\nMQ $P\nEND"])
 def test_a_variable_reaches_as_far_as_it_does_in_bash(script, folder):
     script = script.replace("MQ", "mlnx_qos -i eth0 --pfc").replace("@3", ON_3).replace("@4", ON_4)
     (folder / "mlnx_qos").write_text('#!/bin/sh\necho mlnx_qos "$@"\n')

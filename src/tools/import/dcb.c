@@ -13,11 +13,6 @@ static bool parse_up_to(const char *text, uint32_t max, uint32_t *value)
 	return valid;
 }
 
-static bool parse_class(const char *text, uint32_t *value)
-{
-	return parse_up_to(text, CLASS_COUNT - 1, value);
-}
-
 struct unit {
 	const char *name;
 	double factor;
@@ -79,7 +74,8 @@ static void take_cell(const struct invocation *call, const struct map *map, cons
 	uint32_t index = 0;
 	uint32_t value = 0;
 
-	if (!(all || parse_class(key.s, &index)) || !parse_value(map, colon + 1, &value))
+	if (!(all || parse_up_to(key.s, CLASS_COUNT - 1, &index)) ||
+	    !parse_value(map, colon + 1, &value))
 		draft_fail(call->draft, call->line, "dcb's %s does not take '%s'", map->name,
 			   draft_quote(word, SIZE_MAX).s);
 	for_each_priority(i)
@@ -136,7 +132,7 @@ static bool parse_entry(int selector, const char *word, struct app_entry *entry)
 
 	if (selector < 0 || (selector == 0) != !colon ||
 	    (colon && dscp < 0 && !parse_up_to(name.s, UINT16_MAX, &protocol)) ||
-	    !parse_class(colon ? colon + 1 : word, &priority))
+	    !parse_up_to(colon ? colon + 1 : word, PRIORITY_COUNT - 1, &priority))
 		return false;
 	*entry = (struct app_entry){ (uint8_t)(selector ? selector : SELECTOR_ETHERTYPE),
 				     (uint8_t)priority, (uint16_t)protocol };

@@ -189,7 +189,7 @@ static bool picks(const struct condition *condition, const struct draft_port *po
 }
 
 /* A test for a tool, a port or a file may guard a new setting, but not choose between two. */
-static void judge_change(struct draft *draft, struct condition *condition,
+static void judge_change(struct draft *draft, const struct condition *condition,
 			 const struct draft_port *port, int line, bool replaces)
 {
 	const char *cause = condition->is_set_e
@@ -199,10 +199,9 @@ static void judge_change(struct draft *draft, struct condition *condition,
 	if (replaces || (condition->reached < TRUTH_LIKELY && !picks(condition, port)))
 		draft_refuse(draft, condition->line,
 			     text_of("%s decides whether line %d counts", cause, line).s);
-	if (condition->reached == TRUTH_LIKELY && condition->id && !condition->is_noted)
+	if (condition->reached == TRUTH_LIKELY && condition->id)
 		draft_note(draft, condition->line,
 			   "what this line tests for is taken to be there, and to work");
-	condition->is_noted = true;
 }
 
 /* `cell` is WISH_COUNT for the entries. */

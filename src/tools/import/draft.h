@@ -77,8 +77,15 @@ struct note;
  */
 enum truth { TRUTH_FALSE = -2, TRUTH_UNLIKELY, TRUTH_UNKNOWN, TRUTH_LIKELY, TRUTH_TRUE };
 
-/* What the commands that are being passed over have been left by. */
-enum leaving { LEFT_NOTHING, LEFT_BY_CONTINUE, LEFT_BY_BREAK, LEFT_FUNCTION, LEFT_SCRIPT };
+/* Why commands are being passed over. While SKIMMING, the shell only finds where they end. */
+enum leaving {
+	LEFT_NOTHING,
+	LEFT_BY_CONTINUE,
+	LEFT_BY_BREAK,
+	LEFT_FUNCTION,
+	LEFT_SCRIPT,
+	SKIMMING
+};
 
 /* The line being read is in a branch of this condition, or behind a branch that has left. */
 struct condition {
@@ -86,7 +93,7 @@ struct condition {
 	enum truth reached; /* whether it lets the script get to the line being read */
 	size_t id;	    /* 0 for a loop, which treats all its words alike */
 	size_t began_at;    /* the draft's `changes` then */
-	bool is_set_e, is_noted;
+	bool is_set_e;
 	struct text about; /* what it has tested, in the form of draft_plain() */
 	struct text ports; /* in a `case` on a port, the patterns of the arm */
 	enum leaving left;
@@ -105,8 +112,9 @@ struct draft {
 	size_t changes, steps;
 	struct condition *conditions;
 	size_t condition_count;
-	int script_at; /* the here-document being read, if it is only written to a file */
-	int set_by;    /* `script_at` when the last setting was made */
+	int script_at;	     /* the here-document being read, if it is only written to a file */
+	int set_by;	     /* `script_at` when the last setting was made */
+	struct text trapped; /* the programs that a trap calls, as a list for among() */
 	int vlan_map_at;
 	unsigned vlan_priorities; /* to which that egress map sends traffic */
 	json_t *pool;		  /* the labels of NMState's narrowest nodeSelector so far */

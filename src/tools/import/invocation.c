@@ -42,6 +42,15 @@ bool tool_knows(const struct invocation *call, const char *word)
 	return !unknown;
 }
 
+struct text tool_words(const struct invocation *call, size_t first)
+{
+	struct text words = { 0 };
+
+	for (size_t i = first; i < call->count; i++)
+		text_add(&words, "%s%s", i > first ? " " : "", call->args[i]);
+	return words;
+}
+
 bool take_item(const char **list, struct text *item)
 {
 	*list += strspn(*list, " ,");

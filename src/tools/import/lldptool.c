@@ -23,12 +23,10 @@ static void wish(const struct setting *s, enum wish which, struct row row)
 
 static uint32_t number(const struct setting *s, const char *text, uint32_t max)
 {
-	uint64_t value = 0;
+	uint32_t value = 0;
 
-	if (parse_number(text, &value) && value <= max)
-		return (uint32_t)value;
-	refuse(s);
-	return 0;
+	tool_number(s->call, text_of("lldptool's %s", s->key).s, text, max, &value);
+	return value;
 }
 
 static void take_enabled(const struct setting *s)

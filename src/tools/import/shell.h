@@ -21,17 +21,13 @@
 #define OPTION_NOUNSET " nounset"
 #define OPTION_PIPEFAIL " pipefail"
 #define HAS_SOURCED " sourced"
+/* In front of a function's name. The value is the text of its body and the line of that. */
+#define FUNCTION_KEY "()"
 
 enum token_kind {
 	TOKEN_END,
 	TOKEN_WORD,
-	TOKEN_BREAK, /* a newline, ; or & */
-	TOKEN_AND,
-	TOKEN_OR,
-	TOKEN_PIPE,
-	TOKEN_OPEN,
-	TOKEN_CLOSE,
-	TOKEN_ARM_END,
+	TOKEN_OPERATOR,
 	/* These are followed by a word. */
 	TOKEN_OUTPUT,
 	TOKEN_REDIRECT, /* of anything but standard output */
@@ -45,30 +41,23 @@ struct token {
 	size_t len, body_len;
 };
 
-/* MODE_SKIM only finds where a command ends. */
-enum mode { MODE_TAKE, MODE_SKIM };
-
 struct shell {
 	struct draft *draft;
-	const struct shell *outer; /* whose functions this one may call, or NULL */
-	/* A word or a command may hold a script. This takes `variables`, and gives its status. */
+	/* A word or a command may hold a script. This takes `variables`, and sets the status. */
 	void (*run_script)(struct shell *outer, const char *text, int line, json_t *variables);
-	/* False if there is no such function. */
-	bool (*call)(struct shell *shell, const char *name, json_t *arguments);
-	struct token *tokens;
 	const struct token *at;
-	json_t *variables; /* lists of strings by name; "@" holds the arguments */
-	json_t *functions; /* the index of each one's body by name */
-	char *echoed;	   /* the last command's output, for the next one in a pipe */
-	json_t *locals;	   /* the old values of the running function's local variables */
-	unsigned depth, loops, branches;
+	json_t *variables;  /* lists of strings by name; "@" holds the arguments */
+	json_t *locals;	    /* the old values of the running function's local variables */
+	struct text echoed; /* the last command's output, for the next one in a pipe */
+	unsigned depth, loops;
 	unsigned tested;   /* the conditions being worked out, within which `set -e` does nothing */
 	struct text about; /* what the last list of commands has named */
 	bool asked;	   /* whether a test in that list had no known result */
 	enum truth status; /* whether the last command succeeded */
+	bool capture_asked;	   /* `asked` of the last $(...) in the present command */
+	enum truth capture_status; /* and its `status` */
 	enum leaving left;
-	bool skimming; /* the command being read does not run */
-	bool taking;   /* the words being expanded are those of a command that is taken */
+	bool in_trap; /* the commands are those of a trap's action */
 };
 
 /* One simple command, expanded, without `sudo` and the like. */
@@ -90,8 +79,6 @@ struct simple {
 	json_t *saved; /* what the assignments in front of it replaced */
 	bool replaces_shell;
 	const struct token *here;
-	enum truth status; /* of a command that is one word with its own syntax */
-	size_t changes;	   /* the draft's count before it */
 };
 
 /* shell_tokens.c. The list ends in TOKEN_END; free() it. */
@@ -101,42 +88,41 @@ const char *shell_skip(const char *at);
 /* The length of a backslash and newline, or 0. */
 size_t shell_continuation(const char *at);
 size_t shell_name_length(const char *text);
-bool token_is(const struct token *token, const char *word);
+/* Whether it is written as one of a list such as " do && ". */
+bool token_among(const struct token *token, const char *list);
 
-/* shell_words.c. Appends the word's fields; without `split` there is exactly one. */
+/*
+ * shell_words.c. Appends the word's fields; without `split` there is exactly one. A word that is
+ * being passed over has none.
+ */
 void shell_expand(struct shell *shell, const struct token *word, bool split, json_t *fields);
+/* Takes the effects of a text in (( )). */
+void shell_expand_arithmetic(struct shell *shell, int line, const char *text, size_t len);
 /* A here-document's text as its command gets it; free() it. */
 char *shell_expand_body(struct shell *shell, const struct token *here);
 /* False if the word is no assignment. */
 bool shell_assign(struct shell *shell, struct token word, json_t *saved);
 
-/* shell_variables.c. `saved`, unless NULL, gets the old values for shell_restore(). */
+/*
+ * shell_variables.c. An empty list is as good as no variable. `saved`, unless NULL, gets the old
+ * value, so that json_object_update() brings it back.
+ */
 void shell_set(struct shell *shell, int line, const char *name, json_t *values, json_t *saved);
-void shell_declare_local(struct shell *shell, const char *name);
-void shell_restore(struct shell *shell, json_t *saved);
-
-/* Makes unknown each variable that `text` names, as after arithmetic that may assign to it. */
-void shell_forget_names(struct shell *shell, int line, const char *text, size_t len);
-/* After a file that may assign to any of them has been read. */
-void shell_forget_all(struct shell *shell, int line);
+/* Makes unknown the variable whose name starts `text`, if any does. */
+void shell_forget(struct shell *shell, int line, const char *text);
 /* The values of the variables that `text` names, in the form of draft_plain(). */
 struct text shell_inputs(const struct shell *shell, const char *text, size_t len);
 /* A value that stands for whatever the variable may hold. Returns a list for shell_set(). */
-json_t *shell_unknown_value(const char *name);
-/* The same, for a variable that may also be unset. */
-json_t *shell_unsure_value(const char *name);
-bool shell_may_be_unset(const json_t *variables, const char *name);
+json_t *shell_unknown_value(const char *name, bool may_be_unset);
+bool shell_may_be_unset(const json_t *values);
+/* Refuses the script unless that element is sure to be set, and with `filled` not to be empty. */
+void shell_require(struct shell *shell, int line, const char *name, size_t index, bool filled);
+/* Arithmetic is not worked out, but it needs its variables and may assign to them. */
+void shell_arithmetic(struct shell *shell, int line, const char *expanded);
 
-/*
- * These refuse the script if the shell may stop at a variable that is not set. The first takes what
- * follows a dollar, without braces. The second takes a text that is not expanded.
- */
-void shell_require(struct shell *shell, int line, const char *name, const char *last);
-void shell_require_all(struct shell *shell, int line, const char *text, size_t len);
-
-/* shell_test.c. The first takes the arguments of `test`, and the second a word in [[ ]]. */
-enum truth shell_test(const char *const *args, size_t count);
-enum truth shell_test_word(struct shell *shell, struct token word);
+/* shell_test.c. The first is the builtin. The second turns a [[ ]] into a call of it. */
+enum truth shell_test(const struct simple *simple);
+void shell_test_words(struct shell *shell, struct token word, json_t *words);
 enum truth shell_matches(const char *a, const char *b, bool glob);
 bool shell_is_argument(const char *word);
 /* An init or dispatcher script is read as at boot, so its argument is "start" or "up". */
@@ -163,15 +149,16 @@ static inline bool is_known(const char *word)
 	return !strpbrk(word, "\1*?");
 }
 
-/* shell_choice.c. Between these two, read the branch in its `mode`. */
+/* shell_choice.c. Read the branch between these two. One that does not run is skimmed. */
 struct branch {
-	enum mode mode;
+	enum leaving left; /* this and the next two are the shell's, before the branch */
+	enum truth status;
 	bool asked;
 	json_t *before; /* the variables; NULL if it is known whether the branch runs */
 	size_t index;	/* of its condition in the draft */
 };
 
-struct branch branch_begin(struct shell *shell, int line, enum truth holds, enum mode mode);
+struct branch branch_begin(struct shell *shell, int line, enum truth holds);
 /* `otherwise` is the status if the branch has not run. */
 void branch_end(struct shell *shell, struct branch branch, enum truth otherwise);
 /* Under `set -e`, what follows hangs on the last command's status. */
@@ -180,12 +167,10 @@ void branch_errexit(struct shell *shell, int line);
 void branch_rejoin(struct shell *shell, size_t first, enum leaving way);
 
 /* shell_simple.c */
-void shell_run_simple(struct shell *shell, enum mode mode);
+void shell_run_simple(struct shell *shell);
 
-/* shell_builtins.c. False if the command is not one that the shell itself carries out. */
+/* shell_builtins.c. False if the command is neither a function nor one of the shell's own. */
 bool run_builtin(const struct simple *simple, enum truth *status);
-/* Takes the options on the #! line, if the script has one. */
-void shell_take_first_line(struct shell *shell, const char *text, int line);
 
 /* tools.c: what the commands mean. */
 void tool_run(const struct invocation *call);
@@ -200,6 +185,8 @@ void tool_lose(const struct invocation *call, const char *why);
 bool tool_knows(const struct invocation *call, const char *word);
 /* Whether a text looks as if it sets PFC, ETS or a mark. */
 bool tool_mentions_setting(const char *text, size_t len);
+/* The arguments from `first` on, with blanks between them. */
+struct text tool_words(const struct invocation *call, size_t first);
 /* Takes the next item off a list with commas or blanks. False at its end. */
 bool take_item(const char **list, struct text *item);
 /* False after a note or an error. `what` names the number in it. */

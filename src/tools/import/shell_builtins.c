@@ -1,10 +1,7 @@
-/* The commands that the shell itself carries out. */
+/* The commands that the shell itself carries out, and the script's functions. */
 #include <stdlib.h>
 
-#include "report/json.h"
 #include "tools/import/shell.h"
-
-#define FIRST_LINE_WORDS 32
 
 /* Each builtin returns its status. By now `words` holds only the arguments. */
 static enum truth leave(const struct simple *simple)
@@ -32,66 +29,49 @@ static enum truth leave_loop(const struct simple *simple)
 	return TRUTH_TRUE;
 }
 
+static json_t *words_from(const json_t *all, size_t first)
+{
+	json_t *words = json_array();
+
+	for (size_t i = first; i < json_array_size(all); i++)
+		json_array_append(words, json_array_get(all, i));
+	return words;
+}
+
 static enum truth shift(const struct simple *simple)
 {
-	json_t *arguments = json_copy(json_object_get(simple->shell->variables, "@"));
+	json_t *variables = simple->shell->variables;
 	uint64_t count = 1;
 
 	if (simple->call.count && !parse_number(arg(&simple->call, 0), &count))
 		tool_lose(&simple->call, "it is not known how far this shifts");
-	for (; count > 0 && json_array_size(arguments); count--)
-		json_array_remove(arguments, 0);
-	json_object_set_new(simple->shell->variables, "@", arguments);
+	json_object_set_new(variables, "@", words_from(json_object_get(variables, "@"), count));
 	return TRUTH_TRUE;
 }
 
-/* An option that is not listed is refused, as is one that is turned the way that `refused` says. */
-static const struct shell_option {
-	const char *name, *variable;
-	char letter, refused;
-} options[] = {
-	{ "errexit", OPTION_ERREXIT, 'e' }, { "nounset", OPTION_NOUNSET, 'u' },
-	{ "pipefail", OPTION_PIPEFAIL },    { "noexec", NULL, 'n', '-' },
-	{ "onecmd", NULL, 't', '-' },	    { "noglob", NULL, 'f', '-' },
-	{ "noclobber", NULL, 'C', '-' },    { "keyword", NULL, 'k', '-' },
-	{ "braceexpand", NULL, 'B', '+' },
-};
-
-/* These change nothing that a script sets. */
-static const char idle_letters[] = "abchilmpsvxEHPT";
-static const char idle_names[] =
-	" allexport errtrace functrace hashall histexpand history monitor "
-	"notify physical posix privileged verbose xtrace login noprofile norc ";
-
-/* The option is given by its letter, or else by its name. */
-static void take_option(const struct invocation *call, json_t *variables, char sign, char letter,
+/* An option comes by its letter or by its name. One that is not listed here is refused. */
+static void take_option(const struct invocation *call, json_t *variables, char sign,
 			const char *name)
 {
-	const struct shell_option *option = options;
-	const struct shell_option *end = options + COUNT_OF(options);
+	/* These change nothing that a script sets. */
+	static const char idle[] =
+		" a b c h i l m p s v x E H P T allexport errtrace functrace hashall histexpand "
+		"history monitor notify physical posix privileged verbose xtrace login noprofile "
+		"norc -s -u -q dotglob extglob globstar inherit_errexit nullglob ";
+	/* These only say what holds anyway. */
+	static const char usual[] =
+		" +n +noexec +t +onecmd +f +noglob +C +noclobber +k +keyword -B -braceexpand ";
+	const char *variable = among(" e errexit ", name)   ? OPTION_ERREXIT
+			       : among(" u nounset ", name) ? OPTION_NOUNSET
+			       : among(" pipefail ", name)  ? OPTION_PIPEFAIL
+							    : NULL;
 
-	if (letter ? strchr(idle_letters, letter) != NULL : !*name || among(idle_names, name))
-		return;
-	while (option < end &&
-	       (letter ? option->letter != letter : strcmp(option->name, name) != 0))
-		option++;
-	if (option == end || option->refused == sign) {
-		if (!call->draft->tracing)
-			tool_lose(call, "this option of the shell is not followed");
-	} else if (option->variable && sign == '-') {
-		json_object_set_new(variables, option->variable, json_true());
-	} else if (option->variable) {
-		json_object_del(variables, option->variable);
-	}
-}
-
-static json_t *words_from(const struct simple *simple, size_t first)
-{
-	json_t *words = json_array();
-
-	for (size_t i = first; i < simple->call.count; i++)
-		json_array_append(words, json_array_get(simple->words, i));
-	return words;
+	if (variable && sign == '-')
+		json_object_set_new(variables, variable, json_true());
+	else if (variable && sign == '+')
+		json_object_del(variables, variable);
+	else if (*name && !among(idle, name) && !among(usual, text_of("%c%s", sign, name).s))
+		tool_lose(call, "this option of the shell is not followed");
 }
 
 /* Takes the options of `set` or of a shell, and returns the index of the word after them. */
@@ -103,105 +83,55 @@ static size_t take_options(const struct invocation *call, json_t *variables)
 		const char *word = arg(call, i);
 
 		if (word[1] == '-')
-			take_option(call, variables, '-', 0, word + 2);
-		for (const char *c = word + 1; word[1] != '-' && *c; c++) {
-			if (*c == 'o')
-				take_option(call, variables, *word, 0, arg(call, ++i));
-			else
-				take_option(call, variables, *word, *c, "");
-		}
+			take_option(call, variables, '-', word + 2);
+		for (const char *c = word + 1; word[1] != '-' && *c; c++)
+			take_option(call, variables, *word,
+				    *c == 'o' ? arg(call, ++i) : (char[]){ *c, '\0' });
 	}
 	return i;
 }
 
-void shell_take_first_line(struct shell *shell, const char *text, int line)
+static enum truth set(const struct simple *simple)
 {
-	size_t len = strcspn(text, "\n");
-	const char *args[FIRST_LINE_WORDS];
-	struct invocation call = { shell->draft, line, "sh", args };
-	struct text words;
-	bool found = false;
-	char *rest;
-
-	if (strncmp(text, "#!", 2) != 0)
-		return;
-	words = text_of("%.*s", (int)len, text);
-	call.source = draft_quote(text, len);
-	/* The shell's name ends in "sh", and `env` with its own options may come before it. */
-	for (char *word = strtok_r(words.s, " \t", &rest); word && call.count < COUNT_OF(args);
-	     word = strtok_r(NULL, " \t", &rest)) {
-		if (found)
-			args[call.count++] = word;
-		found |= strlen(word) >= 2 && strcmp(word + strlen(word) - 2, "sh") == 0;
-	}
-	take_options(&call, shell->variables);
+	if (take_options(&simple->call, simple->shell->variables) < simple->call.count)
+		tool_lose(&simple->call, "'set' is only followed with options that are known");
+	return TRUTH_TRUE;
 }
 
 static enum truth shopt(const struct simple *simple)
 {
-	const struct invocation *call = &simple->call;
-
-	for (size_t i = 0; i < call->count && !call->draft->tracing; i++) {
-		if (!among(" -s -u -q dotglob extglob globstar inherit_errexit nullglob ",
-			   call->args[i]))
-			tool_lose(call, "this option of the shell is not followed");
-	}
+	for (size_t i = 0; i < simple->call.count; i++)
+		take_option(&simple->call, NULL, '\0', simple->call.args[i]);
 	return TRUTH_UNKNOWN;
-}
-
-static enum truth set(const struct simple *simple)
-{
-	json_t *variables = simple->shell->variables;
-	size_t i = take_options(&simple->call, variables);
-
-	if (*arg(&simple->call, i) == UNKNOWN_BEGIN)
-		tool_lose(&simple->call, "it is not known which options of the shell this sets");
-	if (i < simple->call.count)
-		json_object_set_new(variables, "@",
-				    words_from(simple, i + arg_is(&simple->call, i, "--")));
-	return TRUTH_TRUE;
 }
 
 /* What these give a variable must not pass for its earlier value. */
 static enum truth change_variables(const struct simple *simple)
 {
 	const struct invocation *call = &simple->call;
-	bool unsets = strcmp(call->name, "unset") == 0;
+	bool unsets = among(" unset ", call->name);
+	const char *key = arg_is(call, 0, "-f") ? FUNCTION_KEY : "";
 
 	for (size_t i = 0; i < call->count; i++) {
-		struct text name =
-			text_of("%.*s", (int)shell_name_length(call->args[i]), call->args[i]);
-
-		if (unsets)
-			json_object_del(simple->shell->variables, name.s);
+		if (unsets && !strchr(call->args[i], '['))
+			json_object_del(simple->shell->variables,
+					text_of("%s%s", key, call->args[i]).s);
+		else if (among(" let ", call->name))
+			shell_arithmetic(simple->shell, call->line, call->args[i]);
 		else
-			shell_forget_names(simple->shell, call->line, name.s, name.len);
+			shell_forget(simple->shell, call->line, call->args[i]);
 	}
 	return unsets ? TRUTH_TRUE : TRUTH_UNKNOWN;
-}
-
-static enum truth test(const struct simple *simple)
-{
-	const struct invocation *call = &simple->call;
-
-	if (strcmp(call->name, "[[") == 0)
-		return simple->status;
-	return shell_test(call->args,
-			  call->count - (call->count > 0 && strcmp(call->name, "[") == 0));
 }
 
 static enum truth eval(const struct simple *simple)
 {
 	struct shell *shell = simple->shell;
-	char *text;
-	size_t len;
-	FILE *out = open_text(&text, &len);
+	struct text text = tool_words(&simple->call, 0);
 
-	for (size_t i = 0; i < simple->call.count; i++)
-		fprintf(out, "%s ", simple->call.args[i]);
-	fclose(out);
-	shell->run_script(shell, text, simple->call.line, json_incref(shell->variables));
-	free(text);
+	if (text.len + 1 >= TEXT_SIZE)
+		tool_lose(&simple->call, "a text of this length is not followed");
+	shell->run_script(shell, text.s, simple->call.line, json_incref(shell->variables));
 	return shell->status;
 }
 
@@ -209,56 +139,90 @@ static enum truth eval(const struct simple *simple)
 static enum truth run_shell(const struct simple *simple)
 {
 	const struct invocation *call = &simple->call;
+	struct shell child = *simple->shell;
 	json_t *variables = json_pack("{sb}", HAS_SOURCED, true);
 	size_t i = take_options(call, variables);
 	bool has_text = i > 0 && *arg(call, i - 1) == '-' && strchr(arg(call, i - 1), 'c');
-	bool has_body = !has_text && i >= call->count && simple->here && simple->here->body;
+	bool has_body = !has_text && i >= call->count && simple->here;
 	char *body = has_body ? shell_expand_body(simple->shell, simple->here) : NULL;
 
-	json_object_set_new(variables, "@", words_from(simple, i + 2));
-	simple->shell->status = TRUTH_UNKNOWN;
+	json_object_set_new(variables, "@", words_from(simple->words, i + 2));
+	child.tested = 0;
+	child.status = TRUTH_UNKNOWN;
 	if (has_text || body)
-		simple->shell->run_script(simple->shell, body ? body : arg(call, i),
-					  body ? simple->here->body_line : call->line,
-					  json_incref(variables));
+		child.run_script(&child, body ? body : arg(call, i),
+				 body ? simple->here->body_line : call->line,
+				 json_incref(variables));
 	else if (i < call->count)
 		tool_run(call);
 	else
 		tool_lose(call, "what this shell reads is only known when the script runs");
+	simple->shell->asked |= child.asked;
 	free(body);
 	json_decref(variables);
-	return simple->shell->status;
+	return child.status;
 }
 
-/* The system's own files are trusted to leave the script's variables alone. */
+/* The file may assign to any variable. */
 static enum truth source(const struct simple *simple)
 {
-	static const char *const harmless[] = { "/lib/",       "/usr/lib",  "/etc/profile",
-						"/etc/init.d", "/etc/rc.d", "/etc/os-release" };
 	const struct invocation *call = &simple->call;
+	struct shell *shell = simple->shell;
+	const char *name;
+	json_t *values;
 
 	tool_run(call);
-	for (size_t i = 0; i < COUNT_OF(harmless); i++) {
-		if (strncmp(arg(call, 0), harmless[i], strlen(harmless[i])) == 0)
-			return TRUTH_UNKNOWN;
+	call->draft->steps += json_object_size(shell->variables);
+	json_object_foreach(shell->variables, name, values) {
+		if (json_array_size(values))
+			shell_forget(shell, call->line, name);
 	}
-	shell_forget_all(simple->shell, call->line);
+	shell_set(shell, call->line, HAS_SOURCED, json_true(), NULL);
 	return TRUTH_UNKNOWN;
 }
 
-static enum truth trap(const struct simple *simple)
+static json_t *function_of(const struct shell *shell, const char *name)
+{
+	return json_object_get(shell->variables, text_of(FUNCTION_KEY "%s", name).s);
+}
+
+static enum truth call_function(const struct simple *simple)
 {
 	struct shell *shell = simple->shell;
-	const char *action = arg(&simple->call, 0);
-	struct branch branch = branch_begin(shell, simple->call.line, TRUTH_UNKNOWN, MODE_TAKE);
+	json_t *function = json_incref(function_of(shell, simple->call.name));
+	int line = (int)json_integer_value(json_array_get(function, 1));
+	size_t first = shell->draft->condition_count;
+	json_t *locals = shell->locals;
+	unsigned loops = shell->loops;
 
-	/* A bare name may be that of a function which is defined further down. */
-	if (tool_mentions_setting(action, strlen(action)) ||
-	    (*action && !action[shell_name_length(action)] && !among(" exit true ", action) &&
-	     !json_object_get(shell->functions, action)))
+	if (!line)
+		tool_lose(&simple->call,
+			  "what this function is defined as is only known when the script runs");
+	shell->locals = json_object();
+	shell->loops = 0;
+	shell_set(shell, line, "@", json_incref(simple->words), shell->locals);
+	shell->run_script(shell, word_at(function, 0), line, json_incref(shell->variables));
+	branch_rejoin(shell, first, LEFT_FUNCTION);
+	json_object_update(shell->variables, shell->locals);
+	json_decref(shell->locals);
+	json_decref(function);
+	shell->locals = locals;
+	shell->loops = loops;
+	return shell->status;
+}
+
+/* The action is read at once, as a branch that may or may not run. */
+static enum truth trap(const struct simple *simple)
+{
+	struct shell child = *simple->shell;
+	const char *action = arg(&simple->call, 0);
+	struct branch branch = branch_begin(&child, simple->call.line, TRUTH_UNKNOWN);
+
+	if (tool_mentions_setting(action, strlen(action)))
 		tool_lose(&simple->call, "it is not known whether this runs, or what it sets");
-	shell->run_script(shell, action, simple->call.line, json_copy(shell->variables));
-	branch_end(shell, branch, TRUTH_TRUE);
+	child.in_trap = true;
+	child.run_script(&child, action, simple->call.line, json_copy(child.variables));
+	branch_end(&child, branch, TRUTH_TRUE);
 	return TRUTH_TRUE;
 }
 
@@ -272,7 +236,7 @@ static const struct {
 	{ " set ", set },
 	{ " shopt ", shopt },
 	{ " read unset let getopts mapfile readarray ", change_variables },
-	{ " [ [[ test ", test },
+	{ " [ test ", shell_test },
 	{ " eval ", eval },
 	{ " sh bash dash ", run_shell },
 	{ " source . ", source },
@@ -281,6 +245,10 @@ static const struct {
 
 bool run_builtin(const struct simple *simple, enum truth *status)
 {
+	if (function_of(simple->shell, simple->call.name)) {
+		*status = call_function(simple);
+		return true;
+	}
 	for (size_t i = 0; i < COUNT_OF(builtins); i++) {
 		if (among(builtins[i].names, simple->call.name)) {
 			*status = builtins[i].run(simple);

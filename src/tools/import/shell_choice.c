@@ -14,16 +14,13 @@ static void forget_changed(struct shell *shell, json_t *names, const json_t *oth
 
 	shell->draft->steps += json_object_size(names);
 	json_object_foreach(names, name, value) {
-		bool unsure;
+		const json_t *own = json_object_get(shell->variables, name);
+		const json_t *theirs = json_object_get(other, name);
+		bool unsure = shell_may_be_unset(own) || shell_may_be_unset(theirs);
 
-		if (json_equal(json_object_get(shell->variables, name),
-			       json_object_get(other, name)))
-			continue;
-		unsure = shell_may_be_unset(shell->variables, name) ||
-			 shell_may_be_unset(other, name);
-		json_object_set_new_nocheck(shell->variables, name,
-					    unsure ? shell_unsure_value(name)
-						   : shell_unknown_value(name));
+		if (!json_equal(own, theirs))
+			json_object_set_new_nocheck(shell->variables, name,
+						    shell_unknown_value(name, unsure));
 	}
 }
 
@@ -66,14 +63,15 @@ static void defer(struct shell *shell, struct condition condition, enum truth re
 	shell->left = LEFT_NOTHING;
 }
 
-struct branch branch_begin(struct shell *shell, int line, enum truth holds, enum mode mode)
+struct branch branch_begin(struct shell *shell, int line, enum truth holds)
 {
-	struct branch branch = { holds == TRUTH_FALSE || shell->left ? MODE_SKIM : mode,
-				 .asked = shell->asked };
+	struct branch branch = { shell->left, shell->status, shell->asked };
 
-	if (branch.mode == MODE_SKIM || holds == TRUTH_TRUE)
+	if (holds == TRUTH_FALSE || shell->left)
+		shell->left = SKIMMING;
+	if (holds == TRUTH_TRUE || shell->left)
 		return branch;
-	shell->branches++;
+	shell->asked = false;
 	branch.before = json_copy(shell->variables);
 	branch.index = add(shell->draft, (struct condition){ line, holds, ++shell->draft->steps,
 							     .about = shell->about });
@@ -85,9 +83,12 @@ void branch_end(struct shell *shell, struct branch branch, enum truth otherwise)
 	struct condition condition;
 	bool breaks_down;
 
+	if (shell->left == SKIMMING) {
+		shell->left = branch.left;
+		shell->status = branch.left ? branch.status : otherwise;
+	}
 	if (!branch.before)
 		return;
-	shell->branches--;
 	condition = take_out(shell->draft, branch.index);
 	shell->about = condition.about;
 	shell->asked |= branch.asked;

@@ -1,25 +1,17 @@
 /* The shell's compound commands, which nest: lists, conditions, `case`, loops and functions. */
 #include "tools/import/shell.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 
-typedef void runner(struct shell *shell, enum mode mode);
+typedef void runner(struct shell *shell);
 
-static void run_command(struct shell *shell, enum mode mode);
-static void run_list(struct shell *shell, enum mode mode);
+static void run_command(struct shell *shell);
+static void run_list(struct shell *shell);
 
-static bool take_word(struct shell *shell, const char *word)
+/* Passes the next token if it is in the list. */
+static bool take(struct shell *shell, const char *list)
 {
-	bool found = token_is(shell->at, word);
-
-	shell->at += found;
-	return found;
-}
-
-static bool take_kind(struct shell *shell, enum token_kind kind)
-{
-	bool found = shell->at->kind == kind;
+	bool found = token_among(shell->at, list);
 
 	shell->at += found;
 	return found;
@@ -27,13 +19,13 @@ static bool take_kind(struct shell *shell, enum token_kind kind)
 
 static void skip_breaks(struct shell *shell)
 {
-	while (take_kind(shell, TOKEN_BREAK))
+	while (take(shell, " \n ; & "))
 		continue;
 }
 
 static void expect(struct shell *shell, const struct token *opener, const char *word)
 {
-	if (*word == ')' ? !take_kind(shell, TOKEN_CLOSE) : !take_word(shell, word))
+	if (!take(shell, text_of(" %s ", word).s))
 		draft_fail(shell->draft, opener->line, "this '%s' has no '%s'",
 			   draft_quote(opener->text, opener->len).s, word);
 }
@@ -46,53 +38,65 @@ static bool goes_deeper(struct shell *shell)
 	return draft_step(shell->draft, shell->at->line);
 }
 
-static enum truth run_condition(struct shell *shell, enum mode mode)
+static bool is_running(const struct shell *shell)
+{
+	return !shell->left && !shell->draft->failed;
+}
+
+/* Passes over what `run` reads. */
+static void skim(struct shell *shell, runner *run)
+{
+	struct branch branch = branch_begin(shell, shell->at->line, TRUTH_FALSE);
+
+	run(shell);
+	branch_end(shell, branch, branch.status);
+}
+
+static enum truth run_condition(struct shell *shell)
 {
 	shell->tested++;
-	run_list(shell, mode);
+	run_list(shell);
 	shell->tested--;
 	return shell->status;
 }
 
 /* An `elif` is an `if` within the other branch. */
-static void run_if(struct shell *shell, const struct token *opener, enum mode mode)
+static void run_if(struct shell *shell, const struct token *opener)
 {
 	int line = shell->at[-1].line;
-	enum truth holds = run_condition(shell, mode);
-	struct branch branch = branch_begin(shell, line, holds, mode);
-	enum truth status;
+	enum truth holds = run_condition(shell);
+	struct branch branch = branch_begin(shell, line, holds);
 
 	expect(shell, opener, "then");
-	run_list(shell, branch.mode);
+	run_list(shell);
 	branch_end(shell, branch, TRUTH_TRUE);
-	if (holds == TRUTH_FALSE && mode == MODE_TAKE && !shell->left)
-		shell->status = TRUTH_TRUE;
-	if (take_word(shell, "fi"))
+	if (take(shell, " fi "))
 		return;
-	status = shell->status;
-	branch = branch_begin(shell, line, truth_not(holds), mode);
-	if (take_word(shell, "elif") && goes_deeper(shell)) {
-		run_if(shell, opener, branch.mode);
+	branch = branch_begin(shell, line, truth_not(holds));
+	shell->status = TRUTH_FALSE;
+	if (take(shell, " elif ") && goes_deeper(shell)) {
+		run_if(shell, opener);
 		shell->depth--;
 	} else {
-		if (take_word(shell, "else"))
-			run_list(shell, branch.mode);
+		if (take(shell, " else "))
+			run_list(shell);
 		expect(shell, opener, "fi");
 	}
-	branch_end(shell, branch, status);
+	branch_end(shell, branch, branch.status);
 }
 
 /* Appends an arm's patterns. False if there is no further arm. */
 static bool take_arm(struct shell *shell, const struct token *opener, json_t *patterns)
 {
 	skip_breaks(shell);
-	if (shell->draft->failed || shell->at->kind == TOKEN_END || token_is(shell->at, "esac"))
+	if (shell->draft->failed || shell->at->kind == TOKEN_END ||
+	    token_among(shell->at, " esac "))
 		return false;
-	take_kind(shell, TOKEN_OPEN);
+	take(shell, " ( ");
 	do {
 		if (shell->at->kind == TOKEN_WORD)
 			shell_expand(shell, shell->at++, false, patterns);
-	} while (take_kind(shell, TOKEN_PIPE));
+	} while (take(shell, " | "));
 	expect(shell, opener, ")");
 	return true;
 }
@@ -106,7 +110,6 @@ static void run_arms(struct shell *shell, const struct token *opener, const char
 	shell->status = TRUTH_TRUE;
 	for (; take_arm(shell, opener, patterns); json_array_clear(patterns)) {
 		enum truth holds = TRUTH_FALSE;
-		enum truth status = shell->status;
 		struct text ports = { 0 };
 		struct branch branch;
 
@@ -116,16 +119,15 @@ static void run_arms(struct shell *shell, const struct token *opener, const char
 		}
 		shell->asked = true;
 		shell->about = draft_plain(subject, SIZE_MAX);
-		branch = branch_begin(shell, opener->line, truth_and(remains, holds), MODE_TAKE);
+		branch = branch_begin(shell, opener->line, truth_and(remains, holds));
 		if (branch.before && shell_is_argument(subject))
 			shell->draft->conditions[branch.index].ports = ports;
-		run_list(shell, branch.mode);
-		branch_end(shell, branch, status);
-		remains = truth_and(remains, truth_not(holds));
-		if (take_kind(shell, TOKEN_ARM_END) && branch.mode == MODE_TAKE &&
-		    memchr(shell->at[-1].text, '&', shell->at[-1].len))
+		run_list(shell);
+		if (!take(shell, " ;; ") && take(shell, " ;& ;;& ") && shell->left != SKIMMING)
 			draft_refuse(shell->draft, shell->at[-1].line,
 				     "an arm that goes on into the next is not followed");
+		branch_end(shell, branch, branch.status);
+		remains = truth_and(remains, truth_not(holds));
 	}
 	json_decref(patterns);
 }
@@ -142,7 +144,7 @@ static const char *subject_at_boot(const json_t *words)
 	return subject;
 }
 
-static void run_case(struct shell *shell, const struct token *opener, enum mode mode)
+static void run_case(struct shell *shell, const struct token *opener)
 {
 	json_t *words = json_array();
 	const struct token *first;
@@ -151,9 +153,9 @@ static void run_case(struct shell *shell, const struct token *opener, enum mode 
 		shell_expand(shell, shell->at++, false, words);
 	skip_breaks(shell);
 	expect(shell, opener, "in");
-	for (first = shell->at; take_arm(shell, opener, words); take_kind(shell, TOKEN_ARM_END))
-		run_list(shell, MODE_SKIM);
-	if (mode == MODE_TAKE && !shell->draft->failed) {
+	for (first = shell->at; take_arm(shell, opener, words); take(shell, " ;; ;& ;;& "))
+		skim(shell, run_list);
+	if (is_running(shell)) {
 		shell->at = first;
 		run_arms(shell, opener, subject_at_boot(words));
 	}
@@ -162,53 +164,38 @@ static void run_case(struct shell *shell, const struct token *opener, enum mode 
 }
 
 /* One round of a loop. If it is not sure to run, it stands for all the loop's rounds alike. */
-static void run_body(struct shell *shell, int line, enum truth holds, enum mode mode)
+static void run_body(struct shell *shell, int line, enum truth holds)
 {
-	struct branch branch = branch_begin(shell, line, holds, mode);
+	struct branch branch = branch_begin(shell, line, holds);
 	size_t first = shell->draft->condition_count;
 
 	if (branch.before)
 		shell->draft->conditions[branch.index].id = 0;
 	shell->loops++;
-	run_list(shell, branch.mode);
+	run_list(shell);
 	shell->loops--;
-	branch_rejoin(shell, first, branch.mode == MODE_TAKE ? LEFT_BY_CONTINUE : LEFT_NOTHING);
+	branch_rejoin(shell, first, LEFT_BY_CONTINUE);
 	branch_end(shell, branch, TRUTH_TRUE);
 }
 
-static bool is_running(const struct shell *shell, enum mode mode)
+/* The head of `for ((i = 0; ...))` gives its first variable one word that is not known. */
+static json_t *take_values(struct shell *shell, const struct token *head, const char *name)
 {
-	return mode == MODE_TAKE && !shell->left && !shell->draft->failed;
-}
-
-static json_t *take_values(struct shell *shell, const struct token *opener)
-{
-	json_t *values = json_array();
+	json_t *values = *head->text == '(' ? shell_unknown_value(name, false) : json_array();
 
 	skip_breaks(shell);
-	if (!take_word(shell, "in"))
-		shell_expand(shell, &(struct token){ .line = opener->line, .text = "$@", .len = 2 },
+	if (*head->text == '(' && is_running(shell))
+		shell_expand_arithmetic(shell, head->line, head->text, head->len);
+	else if (!take(shell, " in "))
+		shell_expand(shell, &(struct token){ .line = head->line, .text = "$@", .len = 2 },
 			     true, values);
-	while (shell->at->kind == TOKEN_WORD && !token_is(shell->at, "do"))
+	while (shell->at->kind == TOKEN_WORD && !token_among(shell->at, " do "))
 		shell_expand(shell, shell->at++, true, values);
 	skip_breaks(shell);
 	return values;
 }
 
-/* A word that is not known stands for any number of rounds. Two show whether they differ. */
-static void run_rounds(struct shell *shell, int line, const char *word)
-{
-	const struct token *body = shell->at;
-	enum truth holds = strstr(word, "/sys/") ? TRUTH_LIKELY : TRUTH_UNKNOWN;
-
-	for (int round = is_known(word); round < 2; round++) {
-		shell->at = body;
-		shell->about = draft_plain(word, SIZE_MAX);
-		run_body(shell, line, is_known(word) ? TRUTH_TRUE : holds, MODE_TAKE);
-	}
-}
-
-static void run_for(struct shell *shell, const struct token *opener, enum mode mode)
+static void run_for(struct shell *shell, const struct token *opener)
 {
 	const struct token *head = shell->at;
 	const char *start = head->text + strspn(head->text, "( ");
@@ -217,72 +204,69 @@ static void run_for(struct shell *shell, const struct token *opener, enum mode m
 	const struct token *body;
 	json_t *values;
 
-	take_kind(shell, TOKEN_WORD);
-	values = take_values(shell, opener);
-	if (start != head->text) {
-		json_decref(values);
-		values = shell_unknown_value(name.s);
-	}
+	shell->at += shell->at->kind == TOKEN_WORD;
+	values = take_values(shell, head, name.s);
 	expect(shell, opener, "do");
 	body = shell->at;
-	run_list(shell, MODE_SKIM);
-	shell->status = mode == MODE_TAKE ? TRUTH_TRUE : shell->status;
-	for (size_t i = 0; i < json_array_size(values) && is_running(shell, mode); i++) {
-		shell->at = body;
+	skim(shell, run_list);
+	shell->status = TRUTH_TRUE;
+	for (size_t i = 0; i < json_array_size(values) && is_running(shell); i++) {
+		const char *word = word_at(values, i);
+		enum truth holds = strstr(word, "/sys/") ? TRUTH_LIKELY : TRUTH_UNKNOWN;
+
 		shell_set(shell, opener->line, name.s, json_pack("[O]", json_array_get(values, i)),
 			  NULL);
-		run_rounds(shell, opener->line, word_at(values, i));
+		/* An unknown word stands for any number of rounds. Two show if they differ. */
+		for (int round = is_known(word); round < 2; round++) {
+			shell->at = body;
+			shell->about = draft_plain(word, SIZE_MAX);
+			run_body(shell, opener->line, is_known(word) ? TRUTH_TRUE : holds);
+		}
 	}
-	branch_rejoin(shell, first, mode == MODE_TAKE ? LEFT_BY_BREAK : LEFT_NOTHING);
+	branch_rejoin(shell, first, LEFT_BY_BREAK);
 	expect(shell, opener, "done");
 	json_decref(values);
 }
 
 /* A round that changes no variable would only repeat itself. */
-static void run_while(struct shell *shell, const struct token *opener, enum mode mode)
+static void run_while(struct shell *shell, const struct token *opener)
 {
 	size_t first = shell->draft->condition_count;
 	const struct token *condition = shell->at;
-	enum truth status = mode == MODE_TAKE ? TRUTH_TRUE : shell->status;
+	enum truth status = TRUTH_TRUE;
 
 	for (bool again = true; again;) {
-		json_t *before = json_copy(mode == MODE_TAKE ? shell->variables : NULL);
+		json_t *before = json_copy(shell->left ? NULL : shell->variables);
 		enum truth holds;
 
 		shell->draft->steps += json_object_size(before);
 		shell->at = condition;
-		holds = run_condition(shell, mode);
-		holds = token_is(opener, "until") ? truth_not(holds) : holds;
+		holds = run_condition(shell);
+		holds = token_among(opener, " until ") ? truth_not(holds) : holds;
 		expect(shell, opener, "do");
-		run_body(shell, opener->line, holds == TRUTH_LIKELY ? TRUTH_UNKNOWN : holds, mode);
+		run_body(shell, opener->line, holds == TRUTH_LIKELY ? TRUTH_UNKNOWN : holds);
 		status = shell->status = holds == TRUTH_FALSE ? status : shell->status;
-		again = holds != TRUTH_FALSE && is_running(shell, mode) &&
+		again = holds != TRUTH_FALSE && is_running(shell) &&
 			!json_equal(before, shell->variables);
-		if (!again && holds == TRUTH_TRUE && is_running(shell, mode) &&
+		if (!again && holds == TRUTH_TRUE && is_running(shell) &&
 		    shell->draft->condition_count == first)
 			shell->left = LEFT_SCRIPT; /* the loop never ends */
 		json_decref(before);
 	}
-	branch_rejoin(shell, first, mode == MODE_TAKE ? LEFT_BY_BREAK : LEFT_NOTHING);
+	branch_rejoin(shell, first, LEFT_BY_BREAK);
 	expect(shell, opener, "done");
 }
 
-static void run_group(struct shell *shell, const struct token *opener, enum mode mode)
-{
-	run_list(shell, mode);
-	expect(shell, opener, "}");
-}
-
 /* What `run` assigns, and its `exit`, end with it. */
-static void run_apart(struct shell *shell, enum mode mode, runner *run)
+static void run_apart(struct shell *shell, runner *run)
 {
 	size_t first = shell->draft->condition_count;
 	struct shell outer = *shell;
 
-	shell->variables = mode == MODE_TAKE ? json_copy(outer.variables) : json_object();
+	shell->variables = shell->left ? json_object() : json_copy(outer.variables);
 	shell->draft->steps += json_object_size(shell->variables);
 	shell->loops = 0;
-	run(shell, mode);
+	run(shell);
 	branch_rejoin(shell, first, LEFT_SCRIPT);
 	json_decref(shell->variables);
 	shell->variables = outer.variables;
@@ -290,245 +274,207 @@ static void run_apart(struct shell *shell, enum mode mode, runner *run)
 	shell->left = outer.left;
 }
 
-/* The token behind what `run` would read, which says how that runs. */
-static const struct token *look_behind(struct shell *shell, runner *run)
+static void run_group(struct shell *shell, const struct token *opener)
 {
-	const struct token *start = shell->at;
-	const struct token *behind;
-
-	run(shell, MODE_SKIM);
-	behind = shell->at;
-	shell->at = shell->draft->failed ? behind : start;
-	return behind;
+	if (*opener->text == '(')
+		run_apart(shell, run_list);
+	else
+		run_list(shell);
+	expect(shell, opener, *opener->text == '(' ? ")" : "}");
 }
 
-static void define(struct shell *shell, const struct token *opener, enum mode mode)
+/* Whether what `run` would read is going to run, and has one of these operators behind it. */
+static bool stands_behind(struct shell *shell, runner *run, const char *operators)
 {
-	struct text name = text_of("%.*s", (int)shell->at->len, shell->at->text);
+	struct shell ahead = *shell;
 
-	take_kind(shell, TOKEN_WORD);
-	if (take_kind(shell, TOKEN_OPEN))
+	if (!is_running(shell))
+		return false;
+	ahead.left = SKIMMING;
+	run(&ahead);
+	return token_among(ahead.at, operators);
+}
+
+/* A function is kept as a variable is, so that it ends with a subshell and may be unknown. */
+static void define(struct shell *shell, const struct token *opener)
+{
+	struct text key = text_of(FUNCTION_KEY "%.*s", (int)shell->at->len, shell->at->text);
+	const struct token *body;
+	size_t len;
+
+	if (is_running(shell) && token_among(shell->at, shell->draft->trapped.s))
+		draft_refuse(shell->draft, opener->line,
+			     "a trap further up calls this function, which is not followed");
+	shell->at += shell->at->kind == TOKEN_WORD;
+	if (take(shell, " ( "))
 		expect(shell, opener, ")");
 	skip_breaks(shell);
-	if (mode == MODE_TAKE) {
-		const char *body = shell->at->text;
-		size_t len = (size_t)(look_behind(shell, run_command)->text - body);
-
-		if (shell->branches &&
-		    (json_object_get(shell->functions, name.s) || tool_mentions_setting(body, len)))
-			draft_refuse(shell->draft, opener->line,
-				     "whether this function is defined is only known when the "
-				     "script runs");
-		json_object_set_new_nocheck(shell->functions, name.s,
-					    json_integer(shell->at - shell->tokens));
-		shell->status = TRUTH_TRUE;
-	}
-	run_command(shell, MODE_SKIM);
+	body = shell->at;
+	skim(shell, run_command);
+	len = (size_t)(shell->at->text - body->text);
+	shell->draft->steps += len / TEXT_SIZE;
+	if (is_running(shell))
+		shell_set(shell, opener->line, key.s,
+			  json_pack("[oi]", json_stringn_nocheck(body->text, len), body->line),
+			  NULL);
+	shell->status = TRUTH_TRUE;
 }
 
 static const struct {
-	const char *word;
-	void (*run)(struct shell *shell, const struct token *opener, enum mode mode);
+	const char *openers;
+	void (*run)(struct shell *shell, const struct token *opener);
 } compounds[] = {
-	{ "if", run_if },	{ "case", run_case },	{ "for", run_for },
-	{ "while", run_while }, { "until", run_while }, { "{", run_group },
-	{ "function", define },
+	{ " if ", run_if },	{ " case ", run_case },
+	{ " for ", run_for },	{ " while until ", run_while },
+	{ " { ( ", run_group }, { " function ", define },
 };
 
-static bool run_compound(struct shell *shell, enum mode mode)
+static bool run_compound(struct shell *shell)
 {
 	const struct token *opener = shell->at;
 
-	for (size_t i = 0; i < COUNT_OF(compounds); i++) {
-		if (take_word(shell, compounds[i].word)) {
-			compounds[i].run(shell, opener, mode);
-			return true;
-		}
+	for (size_t i = 0; i < COUNT_OF(compounds) && shell->at == opener; i++) {
+		if (take(shell, compounds[i].openers))
+			compounds[i].run(shell, opener);
 	}
-	if (take_kind(shell, TOKEN_OPEN)) {
-		run_apart(shell, mode, run_list);
-		expect(shell, opener, ")");
-	} else if (opener->kind == TOKEN_WORD && opener[1].kind == TOKEN_OPEN &&
-		   opener[2].kind == TOKEN_CLOSE) {
-		define(shell, opener, mode);
-	}
+	if (shell->at == opener && opener->kind == TOKEN_WORD && token_among(opener + 1, " ( ") &&
+	    token_among(opener + 2, " ) "))
+		define(shell, opener);
 	return shell->at != opener;
 }
 
-static void run_command(struct shell *shell, enum mode mode)
+static void run_command(struct shell *shell)
 {
-	mode = shell->left ? MODE_SKIM : mode;
-	shell->skimming = mode == MODE_SKIM;
-	if (goes_deeper(shell) && !run_compound(shell, mode)) {
-		shell_run_simple(shell, mode);
+	if (shell->left && shell->left != SKIMMING) {
+		skim(shell, run_command);
+		return;
+	}
+	if (goes_deeper(shell) && !run_compound(shell)) {
+		shell_run_simple(shell);
 	} else if (shell->at->kind >= TOKEN_OUTPUT) {
 		enum truth status = shell->status;
 
-		shell_run_simple(shell, mode);
+		shell_run_simple(shell);
 		shell->status = status;
 	}
 	shell->depth--;
 }
 
-static bool is_link(const struct token *token)
+static void run_stages(struct shell *shell)
 {
-	return token->kind == TOKEN_AND || token->kind == TOKEN_OR;
-}
-
-static void run_stages(struct shell *shell, enum mode mode)
-{
-	bool piped = mode == MODE_TAKE && look_behind(shell, run_command)->kind == TOKEN_PIPE;
+	bool piped = stands_behind(shell, run_command, " | |& ");
+	const json_t *pipefail = json_object_get(shell->variables, OPTION_PIPEFAIL);
 	enum truth worst = TRUTH_TRUE;
 
 	do {
 		skip_breaks(shell);
 		if (piped)
-			run_apart(shell, mode, run_command);
+			run_apart(shell, run_command);
 		else
-			run_command(shell, mode);
+			run_command(shell);
 		worst = truth_and(worst, shell->status);
-	} while (!shell->draft->failed && take_kind(shell, TOKEN_PIPE));
-	if (piped && json_object_get(shell->variables, OPTION_PIPEFAIL))
-		shell->status = worst;
+	} while (!shell->draft->failed && take(shell, " | |& "));
+	if (piped && pipefail && shell->status != worst)
+		shell->status = json_is_true(pipefail) ? worst : TRUTH_UNKNOWN;
 }
 
 /* `set -e` passes over a tested status, and over a compound command, whose parts it has judged. */
-static void run_pipeline(struct shell *shell, enum mode mode)
+static void run_pipeline(struct shell *shell)
 {
 	const struct token *start = shell->at;
-	bool negated = take_word(shell, "!");
-	bool tested =
-		is_running(shell, mode) && (negated || is_link(look_behind(shell, run_stages)));
+	bool negated = take(shell, " ! ");
+	bool tested = negated || stands_behind(shell, run_stages, " && || ");
 
 	shell->tested += tested;
-	run_stages(shell, shell->left ? MODE_SKIM : mode);
+	run_stages(shell);
 	shell->tested -= tested;
-	if (!is_running(shell, mode))
+	if (!is_running(shell))
 		return;
 	if (negated)
 		shell->status = truth_not(shell->status);
 	if (!tested && !shell->tested && json_object_get(shell->variables, OPTION_ERREXIT) &&
-	    !among(" if case for while until { ", text_of("%.*s", (int)start->len, start->text).s))
+	    !token_among(start, " if case for while until { "))
 		branch_errexit(shell, start->line);
-	free(shell->echoed);
-	shell->echoed = NULL;
+	shell->echoed.len = 0;
 }
 
-static void run_links(struct shell *shell, enum mode mode)
+static void run_links(struct shell *shell)
 {
-	if (mode == MODE_TAKE) {
+	if (is_running(shell)) {
 		shell->about = (struct text){ 0 };
 		shell->asked = false;
 	}
-	run_pipeline(shell, mode);
-	while (!shell->draft->failed && is_link(shell->at)) {
+	run_pipeline(shell);
+	while (!shell->draft->failed && token_among(shell->at, " && || ")) {
 		/* "a || b" is the negative of "!a && !b". */
-		int sign = shell->at->kind == TOKEN_AND ? 1 : -1;
+		int sign = *shell->at->text == '&' ? 1 : -1;
 		enum truth holds = (enum truth)(sign * shell->status);
-		struct branch branch = branch_begin(shell, shell->at++->line, holds, mode);
+		struct branch branch = branch_begin(shell, shell->at++->line, holds);
 		enum truth own;
 		struct text about;
 
 		skip_breaks(shell);
-		run_pipeline(shell, branch.mode);
+		run_pipeline(shell);
 		own = shell->left ? TRUTH_FALSE : (enum truth)(sign * shell->status);
 		about = shell->about;
-		branch_end(shell, branch, TRUTH_UNKNOWN);
+		branch_end(shell, branch, branch.status);
 		shell->about = about;
 		if (branch.before)
 			shell->status = (enum truth)(sign * truth_and(holds, own));
 	}
 }
 
-static bool ends_list(const struct token *token)
+static void run_list(struct shell *shell)
 {
-	static const char *const words[] = {
-		"then", "elif", "else", "fi", "do", "done", "esac", "}"
-	};
+	static const char closers[] = " then elif else fi do done esac } ) ;; ;& ;;& ";
 
-	for (size_t i = 0; i < COUNT_OF(words); i++) {
-		if (token_is(token, words[i]))
-			return true;
-	}
-	return token->kind == TOKEN_END || token->kind == TOKEN_CLOSE ||
-	       token->kind == TOKEN_ARM_END;
-}
-
-static void run_list(struct shell *shell, enum mode mode)
-{
-	for (skip_breaks(shell); !shell->draft->failed && !ends_list(shell->at);
+	for (skip_breaks(shell); !shell->draft->failed && shell->at->kind != TOKEN_END &&
+				 !token_among(shell->at, closers);
 	     skip_breaks(shell)) {
-		if (is_running(shell, mode) && *look_behind(shell, run_links)->text == '&') {
-			run_apart(shell, mode, run_links);
+		if (stands_behind(shell, run_links, " & ")) {
+			run_apart(shell, run_links);
 			shell->status = TRUTH_TRUE;
 		} else {
-			run_links(shell, mode);
+			run_links(shell);
 		}
 	}
 }
 
-static bool call(struct shell *shell, const char *name, json_t *arguments)
-{
-	size_t first = shell->draft->condition_count;
-	const struct shell *owner = shell;
-	struct shell caller = *shell;
-
-	while (owner && !json_object_get(owner->functions, name))
-		owner = owner->outer;
-	if (!owner)
-		return false;
-	shell->tokens = owner->tokens;
-	shell->functions = owner->functions;
-	shell->at = owner->tokens + json_integer_value(json_object_get(owner->functions, name));
-	shell->locals = json_object();
-	shell->loops = 0;
-	shell_declare_local(shell, "@");
-	json_object_set(shell->variables, "@", arguments);
-	run_command(shell, MODE_TAKE);
-	branch_rejoin(shell, first, LEFT_FUNCTION);
-	shell_restore(shell, shell->locals);
-	json_decref(shell->locals);
-	shell->tokens = caller.tokens;
-	shell->functions = caller.functions;
-	shell->at = caller.at;
-	shell->locals = caller.locals;
-	shell->loops = caller.loops;
-	return true;
-}
-
-/* Only `eval` runs a script on the caller's own variables, and then its `exit` counts there. */
+/* A function or `eval` runs on the caller's own variables, and then its `exit` counts there. */
 static void run_script(struct shell *outer, const char *text, int line, json_t *variables)
 {
 	size_t first = outer->draft->condition_count;
-	bool is_eval = variables == outer->variables;
+	struct token *tokens = shell_tokens(outer->draft, text, line);
+	struct text head = draft_quote(text, strncmp(text, "#!", 2) == 0 ? strcspn(text, "\n") : 0);
+	const char *options = strstr(head.s, "sh ");
+	bool shares = variables == outer->variables;
 	struct shell shell = *outer;
 
-	shell.outer = outer;
-	shell.tokens = shell_tokens(outer->draft, text, line);
+	shell.draft->steps += strlen(text) / TEXT_SIZE + (shares ? 0 : json_object_size(variables));
+	shell.at = tokens;
 	shell.variables = variables;
-	shell.functions = json_object();
-	shell.echoed = NULL;
-	shell.locals = is_eval ? outer->locals : NULL;
-	shell.at = shell.tokens;
-	shell_take_first_line(&shell, text, line);
-	run_list(&shell, MODE_TAKE);
+	shell.locals = shares ? outer->locals : NULL;
+	/* On the #! line, the shell's name ends in "sh", and its options are those of `set`. */
+	if (options)
+		run_script(&shell, text_of("set%s", options + 2).s, line, json_incref(variables));
+	run_list(&shell);
 	if (shell.at->kind != TOKEN_END)
 		draft_fail(shell.draft, shell.at->line, "this '%s' closes nothing",
 			   draft_quote(shell.at->text, shell.at->len).s);
-	if (!is_eval)
+	if (shares)
+		outer->about = shell.about;
+	else
 		branch_rejoin(&shell, first, LEFT_SCRIPT);
 	outer->left = shell.left;
 	outer->status = shell.status;
 	outer->asked |= shell.asked;
-	free(shell.echoed);
-	json_decref(shell.variables);
-	json_decref(shell.functions);
-	free(shell.tokens);
+	json_decref(variables);
+	free(tokens);
 }
 
 void read_script(struct draft *draft, const char *text, int line, const char *argument)
 {
-	run_script(&(struct shell){ draft, .run_script = run_script, .call = call }, text, line,
+	run_script(&(struct shell){ draft, run_script }, text, line,
 		   json_pack("{s[o*] s[s] s[s]}", "@",
 			     argument ? json_string_nocheck(argument) : NULL, "EUID", "0", "UID",
 			     "0"));

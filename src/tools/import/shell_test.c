@@ -1,5 +1,4 @@
-/* `test`, `[` and `[[`, on strings and integers. A file is likely to be there; no more is known. */
-#include <errno.h>
+/* `test`, `[` and `[[`, on strings and counts. A file is likely to be there; no more is known. */
 #include <fnmatch.h>
 #include <stdlib.h>
 
@@ -42,38 +41,26 @@ enum truth shell_matches(const char *a, const char *b, bool glob)
 }
 
 /* [[ ]] takes a leading zero for octal, and `test` does not. */
-static bool parse_integer(const char *word, long long *value)
+static bool parse_integer(const char *word, uint64_t *value)
 {
-	char *end;
-
-	errno = 0;
-	*value = strtoll(word, &end, 10);
-	return end != word && !*end && !errno && (*word != '0' || !word[1]);
+	return (*word != '0' || !word[1]) && parse_number(word, value);
 }
 
 static enum truth binary(const char *const *args)
 {
-	/* Whether each holds for less, equal and greater. */
-	static const struct {
-		const char *name;
-		bool holds[3];
-	} orders[] = {
-		{ "-lt", { 1, 0, 0 } }, { "-le", { 1, 1, 0 } }, { "-eq", { 0, 1, 0 } },
-		{ "-ne", { 1, 0, 1 } }, { "-ge", { 0, 1, 1 } }, { "-gt", { 0, 0, 1 } },
-	};
+	/* The comparisons that hold for less, for equal and for greater. */
+	static const char *const orders[] = { " -lt -le -ne ", " -le -eq -ge ", " -ne -ge -gt " };
 	bool glob = *args[1] == *MATCHES;
-	long long a;
-	long long b;
+	uint64_t a;
+	uint64_t b;
 
 	if (among(" = == " MATCHES " ", args[1]))
 		return shell_matches(args[0], args[2], glob);
 	if (among(" != " DOES_NOT_MATCH " ", args[1]))
 		return truth_not(shell_matches(args[0], args[2], glob));
-	for (size_t i = 0; i < COUNT_OF(orders); i++) {
-		if (strcmp(orders[i].name, args[1]) == 0 && parse_integer(args[0], &a) &&
-		    parse_integer(args[2], &b))
-			return truth_of(orders[i].holds[(a >= b) + (a > b)]);
-	}
+	if (among(" -lt -le -eq -ne -ge -gt ", args[1]) && parse_integer(args[0], &a) &&
+	    parse_integer(args[2], &b))
+		return truth_of(among(orders[(a >= b) + (a > b)], args[1]));
 	return TRUTH_UNKNOWN;
 }
 
@@ -109,53 +96,49 @@ static enum truth joined(const char *const *args, size_t count, bool any)
 	return result;
 }
 
-enum truth shell_test(const char *const *args, size_t count)
+enum truth shell_test(const struct simple *simple)
 {
+	const struct invocation *call = &simple->call;
+	size_t count = call->count - (call->count > 0 && strcmp(call->name, "[") == 0);
+
 	for (size_t i = 0; i < count; i++) {
-		if (among(" ( ) ", args[i]) || count > TEST_WORDS_MAX)
+		if (among(" ( ) ", call->args[i]) || count > TEST_WORDS_MAX)
 			return TRUTH_UNKNOWN;
 	}
-	return joined(args, count, true);
+	return joined(call->args, count, true);
 }
 
-/* False for what only [[ ]] has and we do not follow. */
-static bool add_operand(struct shell *shell, const struct token *token, json_t *words)
+/* What only [[ ]] has and we do not follow becomes a bracket, which leaves the result unknown. */
+static void add_operand(struct shell *shell, const struct token *token, json_t *words)
 {
-	bool compares = token_is(token, "==") || token_is(token, "=") || token_is(token, "!=");
 	const struct token *right = token + 1;
+	const char *sign = token_among(token, " && ")	? "-a"
+			   : token_among(token, " || ") ? "-o"
+							: "(";
 
-	if (token->kind == TOKEN_AND || token->kind == TOKEN_OR)
-		json_array_append_new(words, json_string(token->kind == TOKEN_AND ? "-a" : "-o"));
-	else if (compares && right->kind == TOKEN_WORD &&
+	if (token->kind != TOKEN_WORD)
+		json_array_append_new(words, json_string(sign));
+	else if (token_among(token, " == = != ") && right->kind == TOKEN_WORD &&
 		 !strchr("'\"", right->text[right->len - 1]))
 		json_array_append_new(words,
 				      json_string(*token->text == '!' ? DOES_NOT_MATCH : MATCHES));
-	else if (token->kind == TOKEN_WORD)
+	else
 		shell_expand(shell, token, false, words);
-	return token->kind == TOKEN_WORD || token->kind == TOKEN_AND || token->kind == TOKEN_OR;
 }
 
-enum truth shell_test_word(struct shell *shell, struct token word)
+void shell_test_words(struct shell *shell, struct token word, json_t *words)
 {
 	size_t len = word.len - smaller(word.len, strlen("[[ ]]"));
 	char *text = memcpy(allocate(len + 1), word.text + strlen("[["), len);
 	/* A regular expression is not made of the shell's words. */
-	struct token *tokens =
-		shell_tokens(shell->draft, strstr(text, "=~") ? "(" : text, word.line);
-	const char *args[TEST_WORDS_MAX];
-	json_t *words = json_array();
-	bool followed = true;
-	size_t count = 0;
-	enum truth truth;
+	bool is_regular = strstr(text, "=~");
+	struct token *tokens = shell_tokens(shell->draft, is_regular ? "(" : text, word.line);
 
-	for (const struct token *token = tokens; followed && token->kind != TOKEN_END; token++)
-		followed =
-			add_operand(shell, token, words) && json_array_size(words) < COUNT_OF(args);
-	for (; followed && count < json_array_size(words); count++)
-		args[count] = word_at(words, count);
-	truth = followed ? shell_test(args, count) : TRUTH_UNKNOWN;
-	json_decref(words);
+	json_array_append_new(words, json_string("test"));
+	if (is_regular)
+		shell_expand(shell, &word, false, words);
+	for (const struct token *token = tokens; token->kind != TOKEN_END; token++)
+		add_operand(shell, token, words);
 	free(tokens);
 	free(text);
-	return truth;
 }

@@ -1,23 +1,23 @@
 /* Splits a script into words and operators. A word keeps its quotes until it is expanded. */
 #include "tools/import/shell.h"
 #include "util/alloc.h"
-#include <ctype.h>
 
 #define DIGITS "0123456789"
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 
 /* Longer operators come first, because the first match wins. */
 static const struct {
 	const char *text;
 	enum token_kind kind;
 } operators[] = {
-	{ ";;&", TOKEN_ARM_END }, { "&>>", TOKEN_OUTPUT },  { "<<<", TOKEN_REDIRECT },
-	{ "<<-", TOKEN_HERE },	  { ";;", TOKEN_ARM_END },  { ";&", TOKEN_ARM_END },
-	{ "&&", TOKEN_AND },	  { "||", TOKEN_OR },	    { "|&", TOKEN_PIPE },
-	{ "&>", TOKEN_OUTPUT },	  { ">>", TOKEN_OUTPUT },   { ">|", TOKEN_OUTPUT },
-	{ ">&", TOKEN_REDIRECT }, { "<&", TOKEN_REDIRECT }, { "<>", TOKEN_REDIRECT },
-	{ "<<", TOKEN_HERE },	  { ">", TOKEN_OUTPUT },    { "<", TOKEN_REDIRECT },
-	{ ";", TOKEN_BREAK },	  { "&", TOKEN_BREAK },	    { "\n", TOKEN_BREAK },
-	{ "|", TOKEN_PIPE },	  { "(", TOKEN_OPEN },	    { ")", TOKEN_CLOSE },
+	{ ";;&", TOKEN_OPERATOR }, { "&>>", TOKEN_OUTPUT },  { "<<<", TOKEN_REDIRECT },
+	{ "<<-", TOKEN_HERE },	   { ";;", TOKEN_OPERATOR }, { ";&", TOKEN_OPERATOR },
+	{ "&&", TOKEN_OPERATOR },  { "||", TOKEN_OPERATOR }, { "|&", TOKEN_OPERATOR },
+	{ "&>", TOKEN_OUTPUT },	   { ">>", TOKEN_OUTPUT },   { ">|", TOKEN_OUTPUT },
+	{ ">&", TOKEN_REDIRECT },  { "<&", TOKEN_REDIRECT }, { "<>", TOKEN_REDIRECT },
+	{ "<<", TOKEN_HERE },	   { ">", TOKEN_OUTPUT },    { "<", TOKEN_REDIRECT },
+	{ ";", TOKEN_OPERATOR },   { "&", TOKEN_OPERATOR },  { "\n", TOKEN_OPERATOR },
+	{ "|", TOKEN_OPERATOR },   { "(", TOKEN_OPERATOR },  { ")", TOKEN_OPERATOR },
 };
 
 struct lexer {
@@ -28,10 +28,10 @@ struct lexer {
 	size_t count, line_start; /* the first token of this line */
 };
 
-bool token_is(const struct token *token, const char *word)
+bool token_among(const struct token *token, const char *list)
 {
-	return token->kind == TOKEN_WORD && token->len == strlen(word) &&
-	       memcmp(token->text, word, token->len) == 0;
+	return token->len < strlen(list) &&
+	       among(list, text_of("%.*s", (int)token->len, token->text).s);
 }
 
 /* Unlike a shell, this accepts blanks after the backslash, since they are never intended. */
@@ -196,10 +196,5 @@ struct token *shell_tokens(struct draft *draft, const char *text, int line)
 
 size_t shell_name_length(const char *text)
 {
-	size_t len = 0;
-
-	while (text[len] == '_' || isalpha((unsigned char)text[len]) ||
-	       (len > 0 && isdigit((unsigned char)text[len])))
-		len++;
-	return len;
+	return strspn(text, DIGITS) ? 0 : strspn(text, LETTERS DIGITS);
 }

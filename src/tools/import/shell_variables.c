@@ -5,45 +5,41 @@
 #include "tools/import/shell.h"
 
 #define VARIABLES_MAX 4096
-
-static void save(json_t *saved, const char *name, json_t *before)
-{
-	if (saved && !json_object_get(saved, name))
-		json_object_set_nocheck(saved, name, before ? before : json_null());
-}
+/* UNKNOWN_INPUTS and UNKNOWN_BLANK. They only meet in a variable that may be unset. */
+#define UNSURE "\3\4"
 
 void shell_set(struct shell *shell, int line, const char *name, json_t *values, json_t *saved)
 {
 	json_t *before = json_object_get(shell->variables, name);
 
 	if (json_object_size(shell->variables) > VARIABLES_MAX)
-		draft_fail(shell->draft, line, "a script has at most %d variables", VARIABLES_MAX);
-	save(saved, name, before);
+		draft_fail(shell->draft, line, "a script has at most %d variables and functions",
+			   VARIABLES_MAX);
+	if (saved && !json_object_get(saved, name))
+		json_object_set_new_nocheck(saved, name,
+					    before ? json_incref(before) : json_array());
 	json_object_set_new_nocheck(shell->variables, name, values);
 }
 
-json_t *shell_unknown_value(const char *name)
+json_t *shell_unknown_value(const char *name, bool may_be_unset)
 {
-	return json_pack(
-		"[o]", json_string_nocheck(text_of("%c$%s%c", UNKNOWN_BEGIN, name, UNKNOWN_END).s));
+	struct text value =
+		text_of("%c$%s%s%c", UNKNOWN_BEGIN, name, may_be_unset ? UNSURE : "", UNKNOWN_END);
+
+	return json_pack("[o]", json_string_nocheck(value.s));
 }
 
-json_t *shell_unsure_value(const char *name)
+bool shell_may_be_unset(const json_t *values)
 {
-	return json_pack(
-		"[o]",
-		json_string_nocheck(
-			text_of("%c$%s%c%c", UNKNOWN_BEGIN, name, UNKNOWN_INPUTS, UNKNOWN_END).s));
+	return !json_array_size(values) || strstr(word_at(values, 0), UNSURE);
 }
 
-bool shell_may_be_unset(const json_t *variables, const char *name)
+void shell_forget(struct shell *shell, int line, const char *text)
 {
-	const json_t *values = json_object_get(variables, name);
-	json_t *unsure = shell_unsure_value(name);
-	bool may = !values || json_equal(values, unsure);
+	struct text name = text_of("%.*s", (int)shell_name_length(text), text);
 
-	json_decref(unsure);
-	return may;
+	if (name.len)
+		shell_set(shell, line, name.s, shell_unknown_value(name.s, false), NULL);
 }
 
 /* A script may be called with a port and a boot's word, but a function's arguments are known. */
@@ -52,119 +48,51 @@ static bool has_value(const struct shell *shell, const char *name, size_t index,
 	static const char preset[] =
 		" BASH BASHPID BASH_REMATCH BASH_SOURCE BASH_VERSINFO BASH_VERSION "
 		"EUID FUNCNAME HOSTNAME IFS LINENO OPTARG OPTIND OSTYPE PATH PIPESTATUS PPID PWD "
-		"RANDOM "
-		"SECONDS SHELL UID ";
+		"RANDOM SECONDS SHELL UID ";
 	bool positional = isdigit((unsigned char)*name);
-	size_t at = positional ? strtoul(name, NULL, 10) - 1 : index;
 	const json_t *values = json_object_get(shell->variables, positional ? "@" : name);
 
-	if (at < json_array_size(values))
-		return (positional || !shell_may_be_unset(shell->variables, name)) &&
-		       (!filled || *word_at(values, at));
+	if (index < json_array_size(values))
+		return (positional || !shell_may_be_unset(values)) &&
+		       (!filled || *word_at(values, index));
 	if (!positional)
 		return among(preset, name);
-	return at == SIZE_MAX ||
-	       (at < 2 && !shell->locals && !json_object_get(shell->variables, HAS_SOURCED));
+	return index == SIZE_MAX ||
+	       (index < 2 && !shell->locals && !json_object_get(shell->variables, HAS_SOURCED));
 }
 
-void shell_require(struct shell *shell, int line, const char *name, const char *last)
+void shell_require(struct shell *shell, int line, const char *name, size_t index, bool filled)
 {
-	const char *start = name + (name + 1 < last && strchr("#!", *name));
-	size_t len = smaller(isdigit((unsigned char)*start) ? strspn(start, "0123456789")
-							    : shell_name_length(start),
-			     (size_t)(last - start));
-	struct text variable = text_of("%.*s", (int)len, start);
-	struct text rest = text_of("%.*s", (int)(last - start) - (int)len, start + len);
-	bool indexed = *rest.s == '[' && strchr(rest.s, ']');
-	const char *form = indexed ? strchr(rest.s, ']') + 1 : rest.s;
-	char sign = form[*form == ':'];
-
-	if (shell->skimming || len == 0 || (indexed && strchr("@*", rest.s[1])) ||
-	    (sign && strchr("-=+", sign)) ||
-	    (sign != '?' && !json_object_get(shell->variables, OPTION_NOUNSET)) ||
-	    has_value(shell, variable.s, indexed ? strtoul(rest.s + 1, NULL, 10) : 0,
-		      sign == '?' && *form == ':'))
-		return;
-	draft_refuse(shell->draft, line,
-		     text_of("%sthe script ends here if $%s has no value, and it is not sure to "
-			     "have one",
-			     sign == '?' ? "" : "under 'set -u' ", draft_quote(start, len).s)
-			     .s);
+	if (!has_value(shell, name, index, filled))
+		draft_refuse(shell->draft, line,
+			     text_of("%sthe script ends here if $%s has no value, and it is not "
+				     "sure to have one",
+				     json_object_get(shell->variables, OPTION_NOUNSET)
+					     ? "under 'set -u' "
+					     : "",
+				     draft_quote(name, SIZE_MAX).s)
+				     .s);
 }
 
-/* Whether the text itself gives the variable a value, as an assignment or a loop does. */
-static bool assigns(const char *text, size_t len, struct text name)
+/* In arithmetic, a name needs no dollar. Any of them may be the one that is assigned to. */
+void shell_arithmetic(struct shell *shell, int line, const char *expanded)
 {
-	static const char *const forms[] = { "=", " = ", " in " };
+	bool assigns = strchr(expanded, '=') || strstr(expanded, "++") || strstr(expanded, "--");
 
-	for (size_t i = 0; i < COUNT_OF(forms); i++) {
-		struct text sought = text_of("%s%s", name.s, forms[i]);
-		const char *at = memmem(text, len, sought.s, sought.len);
+	for (const char *at = expanded; *at && draft_step(shell->draft, line);) {
+		struct text name = text_of("%.*s", (int)shell_name_length(at), at);
+		const char *next = at + name.len + strspn(at + name.len, " ");
 
-		if (at && (at == text || at[-1] != '$') && at[sought.len] != '=')
-			return true;
+		if (name.len && json_object_get(shell->variables, OPTION_NOUNSET) &&
+		    (*next != '=' || next[1] == '='))
+			shell_require(shell, line, name.s, 0, false);
+		if (assigns)
+			shell_forget(shell, line, name.s);
+		/* The letters in an unknown part, or in a number such as 0x1f, name nothing. */
+		at += larger(1, *at == UNKNOWN_BEGIN	      ? strcspn(at, "\2")
+				: isdigit((unsigned char)*at) ? 1 + shell_name_length(at + 1)
+							      : name.len);
 	}
-	return false;
-}
-
-/* Of a name, or of a number such as 0x1f. */
-static size_t word_length(const char *text)
-{
-	size_t digits = strspn(text, "0123456789");
-
-	return digits + shell_name_length(text + digits);
-}
-
-/* In arithmetic, a name needs no dollar. */
-void shell_require_all(struct shell *shell, int line, const char *text, size_t len)
-{
-	bool is_arithmetic = strncmp(text + (*text == '$'), "((", 2) == 0;
-	const char *end = text + len;
-	bool quoted = false;
-
-	if (!json_object_get(shell->variables, OPTION_NOUNSET))
-		return;
-	for (const char *at = text; at && at < end && draft_step(shell->draft, line);) {
-		bool braced = *at == '$' && at[1] == '{';
-		const char *name = at + (*at == '$') + braced;
-		size_t size = shell_name_length(name);
-		const char *last = braced ? memchr(name, '}', (size_t)(end - name)) : name + size;
-
-		quoted ^= *at == '"';
-		/* Each name has the whole text searched. */
-		shell->draft->steps += size ? len / TEXT_SIZE : 0;
-		if (size && last && (*at == '$' || is_arithmetic) &&
-		    !assigns(text, len, text_of("%.*s", (int)size, name)))
-			shell_require(shell, line, name, last);
-		if (*at == '\\' || (*at == '\'' && !quoted))
-			at = shell_skip(at);
-		else
-			at = name + larger(word_length(name), name == at);
-	}
-}
-
-void shell_forget_names(struct shell *shell, int line, const char *text, size_t len)
-{
-	for (size_t at = 0; at < len; at++) {
-		struct text name = text_of("%.*s", (int)shell_name_length(text + at), text + at);
-
-		if (name.len)
-			shell_set(shell, line, name.s, shell_unknown_value(name.s), NULL);
-		at += name.len;
-	}
-}
-
-void shell_forget_all(struct shell *shell, int line)
-{
-	const char *name;
-	json_t *values;
-
-	shell->draft->steps += json_object_size(shell->variables);
-	json_object_foreach(shell->variables, name, values) {
-		if (shell_name_length(name))
-			shell_set(shell, line, name, shell_unknown_value(name), NULL);
-	}
-	shell_set(shell, line, HAS_SOURCED, json_true(), NULL);
 }
 
 struct text shell_inputs(const struct shell *shell, const char *text, size_t len)
@@ -184,22 +112,4 @@ struct text shell_inputs(const struct shell *shell, const char *text, size_t len
 		at += name;
 	}
 	return inputs;
-}
-
-void shell_restore(struct shell *shell, json_t *saved)
-{
-	const char *name;
-	json_t *values;
-
-	json_object_foreach(saved, name, values) {
-		if (json_is_null(values))
-			json_object_del(shell->variables, name);
-		else
-			json_object_set_nocheck(shell->variables, name, values);
-	}
-}
-
-void shell_declare_local(struct shell *shell, const char *name)
-{
-	save(shell->locals, name, json_object_get(shell->variables, name));
 }

@@ -1,6 +1,5 @@
 /* Expands a word into fields: quotes, variables and their defaults, arrays, braces and `seq`. */
 #include <ctype.h>
-#include <limits.h>
 #include <stdlib.h>
 
 #include "report/json.h"
@@ -17,7 +16,7 @@ struct expansion {
 	bool split, started, is_body;
 	json_t *fields;
 	size_t len;
-	char field[FIELD_MAX];
+	char field[FIELD_MAX + 1];
 };
 
 static void expand(struct expansion *e, const char *at, const char *end, bool quoted);
@@ -43,8 +42,17 @@ static void put_char(struct expansion *e, char c)
 
 static void put_value(struct expansion *e, const char *value, bool quoted)
 {
+	const json_t *ifs = json_object_get(e->shell->variables, "IFS");
+	bool may_split = !quoted && e->split;
+	bool has_ifs = may_split && json_array_size(ifs) && is_known(word_at(ifs, 0));
+
 	for (; *value; value++) {
-		if (!quoted && e->split && strchr(BLANKS, *value))
+		/* IFS=$'\n\t' is kept as written, so letters, $ and \ split nothing. */
+		if (has_ifs && !isalnum((unsigned char)*value) && !strchr("$\\\t\n", *value) &&
+		    (*value == ' ') == !strchr(word_at(ifs, 0), *value))
+			draft_refuse(e->shell->draft, e->line,
+				     "splitting by this IFS is not followed");
+		if (may_split && strchr(BLANKS, *value))
 			end_field(e);
 		else
 			put_char(e, *value);
@@ -81,22 +89,13 @@ static void put_list(struct expansion *e, const json_t *list, bool quoted, bool 
 	}
 }
 
-/* Parses one to nine digits. Returns the position after them, or NULL. */
+/* Parses up to nine digits without a leading zero. Returns the position after them, or NULL. */
 static const char *take_count(const char *at, unsigned long *value)
 {
-	size_t len = strspn(at, "0123456789");
+	size_t len = at ? strspn(at, "0123456789") : 0;
 
-	*value = strtoul(at, NULL, 10);
-	return len > 0 && len < 10 ? at + len : NULL;
-}
-
-static json_t *numbers(unsigned long first, unsigned long last)
-{
-	json_t *list = json_array();
-
-	for (; first <= last && json_array_size(list) <= FIELDS_MAX; first++)
-		json_array_append_new(list, json_string(text_of("%lu", first).s));
-	return list;
+	*value = len ? strtoul(at, NULL, 10) : 0;
+	return len == 1 || (len > 1 && len < 10 && *at != '0') ? at + len : NULL;
 }
 
 static const char *after(const char *text, const char *start)
@@ -104,59 +103,59 @@ static const char *after(const char *text, const char *start)
 	return text && strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;
 }
 
+/* The numbers of a text that is FIRST, `between`, LAST and `closer`. NULL for any other. */
+static json_t *range(const char *text, const char *between, char closer)
+{
+	unsigned long first;
+	unsigned long last;
+	const char *end = take_count(after(take_count(text, &first), between), &last);
+	json_t *list = end && *end == closer && first <= last ? json_array() : NULL;
+
+	for (; list && first <= last && json_array_size(list) <= FIELDS_MAX; first++)
+		json_array_append_new(list, json_string(text_of("%lu", first).s));
+	return list;
+}
+
 /* NULL for any command but `which`, `command -v`, `seq` and `id -u`. Only root can set a NIC. */
 static json_t *output_of(const char *command)
 {
 	const char *program =
 		after(command, "which ") ? after(command, "which ") : after(command, "command -v ");
-	const char *at = after(command, "seq ");
-	unsigned long first;
-	unsigned long last;
 
 	if (strcmp(command, "id -u") == 0)
 		return json_pack("[s]", "0");
 	if (program && !program[shell_name_length(program)])
 		return json_pack("[s]", program);
-	at = at ? after(take_count(at, &first), " ") : NULL;
-	at = at ? take_count(at, &last) : NULL;
-	return at && !*at && first <= last ? numbers(first, last) : NULL;
+	return range(after(command, "seq "), " ", '\0');
 }
 
 /* A script may capture a tool's output only to log it, and the tool's settings still count. */
-static bool may_set_something(const struct shell *shell, const char *command)
-{
-	static const char *const signs[] = { "mlnx_qos", "cma_roce", "ethtool",
-					     "mtu",	 "/ecn/",    "rdma_cm",
-					     "dcb ",	 "lldptool", "traffic_class" };
-	const char *name;
-	json_t *body;
-
-	for (size_t i = 0; i < COUNT_OF(signs); i++) {
-		if (strstr(command, signs[i]))
-			return true;
-	}
-	json_object_foreach(shell->functions, name, body) {
-		if (strstr(command, name))
-			return true;
-	}
-	return false;
-}
-
 static void substitute_command(struct expansion *e, const char *at, const char *end, bool quoted)
 {
 	const char *inner = at + (*at == '`' ? 1 : 2);
 	size_t len = (size_t)(end - 1 - inner);
 	char *command = memcpy(allocate(len + 1), inner, len);
 	json_t *list = output_of(command);
+	struct shell child = *e->shell;
 
 	if (list)
 		put_list(e, list, quoted, false);
 	else
 		put_unknown(e, at, end);
-	if (!list && e->shell->taking && at[2] != '(' && may_set_something(e->shell, command))
-		e->shell->run_script(e->shell, command, e->line, json_copy(e->shell->variables));
+	child.asked = false;
+	child.run_script(&child, command, e->line, json_copy(child.variables));
+	e->shell->capture_status = child.status;
+	e->shell->capture_asked = child.asked;
 	json_decref(list);
 	free(command);
+}
+
+void shell_expand_arithmetic(struct shell *shell, int line, const char *text, size_t len)
+{
+	struct expansion e = { shell, line };
+
+	expand(&e, text, text + len, true);
+	shell_arithmetic(shell, line, e.field);
 }
 
 static size_t parameter_length(const char *at, bool braced)
@@ -166,69 +165,85 @@ static size_t parameter_length(const char *at, bool braced)
 	return *at && strchr("@*#?$!-", *at) ? 1 : shell_name_length(at);
 }
 
-/* `sign` is the - or = before the default. */
-static void take_default(struct expansion *e, const char *name, const char *sign, const char *last,
-			 bool quoted)
+/* What follows a dollar, without braces: [#!]NAME[INDEX][:]SIGN WORD. */
+struct parameter {
+	struct text name;
+	unsigned long index; /* $1 has 0 */
+	bool positional, followed, colon;
+	char whole, sign; /* the first is the @ or * for all elements; each may be 0 */
+	const char *start, *word, *last;
+};
+
+static struct parameter parameter_at(const char *start, const char *last)
+{
+	const char *name = start + (start + 1 < last && strchr("#!", *start));
+	const char *at = name + parameter_length(name, start[-1] == '{');
+	const char *closer = at < last && *at == '[' ? memchr(at, ']', (size_t)(last - at)) : NULL;
+	struct parameter p = { text_of("%.*s", (int)(at - name), name), .start = start,
+			       .last = last };
+	const char *selector = closer ? at + 1 : name;
+
+	p.positional = isdigit((unsigned char)*name);
+	p.index = p.positional ? strtoul(name, NULL, 10) - 1 : 0;
+	p.whole = (char)(strchr("@*", *selector) ? *selector : 0);
+	p.followed =
+		name == start && (!closer || p.whole || take_count(at + 1, &p.index) == closer);
+	at = closer ? closer + 1 : at;
+	p.colon = at + 1 < last && *at == ':';
+	p.sign = (char)(at < last ? at[p.colon] : 0);
+	p.word = at + p.colon + 1;
+	return p;
+}
+
+static void take_default(struct expansion *e, const struct parameter *p, bool quoted)
 {
 	size_t start = e->len;
 
-	if (e->shell->taking && !(e->shell->locals && isdigit((unsigned char)*name)))
+	if (!(e->shell->locals && p->positional))
 		draft_note(e->shell->draft, e->line,
 			   "the script is read as run without arguments or environment, so ${%s} "
 			   "has its default",
-			   draft_quote(name, (size_t)(last - name)).s);
-	expand(e, sign + 1, last, quoted || *sign == '=');
-	if (*sign == '=' && e->shell->taking && shell_name_length(name) && e->len >= start)
-		shell_set(e->shell, e->line, text_of("%.*s", (int)shell_name_length(name), name).s,
+			   draft_quote(p->start, (size_t)(p->last - p->start)).s);
+	expand(e, p->word, p->last, quoted || p->sign == '=');
+	if (p->sign == '=' && shell_name_length(p->name.s) && e->len >= start)
+		shell_set(e->shell, e->line, p->name.s,
 			  json_pack("[o]", json_stringn_nocheck(e->field + start, e->len - start)),
 			  NULL);
 }
 
-/* `name` to `last` is what follows the dollar, without braces. False if it is not known. */
-static bool substitute_parameter(struct expansion *e, const char *name, const char *last,
-				 bool quoted)
+/* False if it is not known. */
+static bool substitute_parameter(struct expansion *e, struct parameter p, bool quoted)
 {
-	const char *rest = name + parameter_length(name, name[-1] == '{');
-	bool whole = *name == '@' || *name == '*';
-	bool positional = isdigit((unsigned char)*name);
+	const json_t *variables = e->shell->variables;
+	bool is_variable = shell_name_length(p.name.s);
 	const json_t *list = json_object_get(
-		e->shell->variables,
-		whole || positional ? "@" : text_of("%.*s", (int)(rest - name), name).s);
-	unsigned long index = positional ? strtoul(name, NULL, 10) - 1 : 0;
-	const char *closer = rest < last && *rest == '[' ? take_count(rest + 1, &index) : NULL;
-	const char *value;
-
-	if (rest + 3 <= last && (strncmp(rest, "[@]", 3) == 0 || strncmp(rest, "[*]", 3) == 0)) {
-		whole = true;
-		closer = rest + 2;
-	}
-	rest = closer && *closer == ']' ? closer + 1 : rest;
-	value = json_string_value(json_array_get(list, index));
-	if (*name == '?' && e->shell->status == TRUTH_TRUE)
-		value = "0";
+		variables, p.positional || (p.whole && !is_variable) ? "@" : p.name.s);
+	const char *value = json_string_value(json_array_get(list, p.index));
 	/* A function's arguments are all known, and so is the lack of one. */
-	if (positional && index != ULONG_MAX && !value && e->shell->locals && rest == last)
-		value = "";
-	if (rest < last && *rest == ':' && value && !*value)
-		value = NULL;
-	rest += rest + 1 < last && *rest == ':';
-	if (*name == '@' && !value && e->shell->locals && rest == last) {
-		e->started = e->len > 0;
-		return true;
-	}
-	if (!list && json_object_get(e->shell->variables, HAS_SOURCED))
+	bool is_sure = value || (list && !is_variable && e->shell->locals && p.index != SIZE_MAX);
+	bool may_be_unset = p.sign && strchr("-=+", p.sign);
+
+	if ((p.sign == '?' || (json_object_get(variables, OPTION_NOUNSET) && !may_be_unset)) &&
+	    !p.whole && (p.positional || is_variable))
+		shell_require(e->shell, e->line, p.name.s, p.index, p.sign == '?' && p.colon);
+	if (*p.name.s == '?' && e->shell->status == TRUTH_TRUE)
+		value = "0";
+	value = value && !*value && p.colon ? NULL : value;
+	if (!p.followed || !strchr("-=?", p.sign) ||
+	    (!is_sure && is_variable && json_object_get(variables, HAS_SOURCED)))
 		return false;
 	/* "${1:-}" only keeps `set -u` quiet, and says nothing of the value. */
-	if ((rest < last && !strchr("-=?", *rest)) ||
-	    (rest + 1 == last && !json_array_get(list, index) && !(positional && e->shell->locals)))
+	if (!value && (p.sign == '?' || (!is_sure && p.word >= p.last)))
 		return false;
-	if (value && whole)
-		put_list(e, list, quoted, true);
+	if (value && p.whole)
+		put_list(e, list, quoted, p.whole == '@');
 	else if (value)
 		put_value(e, value, quoted);
-	else if (rest < last && *rest != '?')
-		take_default(e, name, rest, last, quoted);
-	return value || (rest < last && *rest != '?');
+	else if (p.sign)
+		take_default(e, &p, quoted);
+	else if (p.whole == '@')
+		e->started = e->len > 0;
+	return true;
 }
 
 static const char *substitute(struct expansion *e, const char *at, const char *limit, bool quoted)
@@ -240,17 +255,14 @@ static const char *substitute(struct expansion *e, const char *at, const char *l
 		put_char(e, *at);
 		return at + 1;
 	}
-	if (*at == '`' || at[1] == '(') {
-		/* A command's failure ends only its own shell, unless `set -e` passes that on. */
-		if (strncmp(at, "$((", 3) == 0 ||
-		    json_object_get(e->shell->variables, OPTION_ERREXIT))
-			shell_require_all(e->shell, e->line, at, (size_t)(end - at));
-		substitute_command(e, at, end, quoted);
-		return end;
-	}
-	shell_require(e->shell, e->line, at + 1 + nested, end - nested);
-	if (!substitute_parameter(e, at + 1 + nested, end - nested, quoted))
+	if (after(at, "$((")) {
 		put_unknown(e, at, end);
+		shell_expand_arithmetic(e->shell, e->line, at + 1, (size_t)(end - at - 1));
+	} else if (*at == '`' || at[1] == '(') {
+		substitute_command(e, at, end, quoted);
+	} else if (!substitute_parameter(e, parameter_at(at + 1 + nested, end - nested), quoted)) {
+		put_unknown(e, at, end);
+	}
 	return end;
 }
 
@@ -289,43 +301,32 @@ static void expand(struct expansion *e, const char *at, const char *end, bool qu
 /* What {0..7} or {a,b} at `open` stands for, or NULL if it is neither. */
 static json_t *alternatives(const struct expansion *e, const char *open, const char *close)
 {
-	unsigned long first;
-	unsigned long last;
-	const char *at = after(take_count(open + 1, &first), "..");
-	json_t *list;
+	json_t *list = range(open + 1, "..", '}');
 
-	if (at && take_count(at, &last) == close && first <= last &&
-	    (open[1] != '0' || open[2] == '.'))
-		return numbers(first, last);
+	if (list)
+		return list;
 	if (memmem(open, (size_t)(close - open), "..", 2) &&
 	    !memchr(open, '/', (size_t)(close - open)))
 		draft_refuse(e->shell->draft, e->line, "only a range such as {0..7} is followed");
 	if (!memchr(open, ',', (size_t)(close - open)))
 		return NULL;
 	list = json_array();
-	for (at = open + 1; at <= close; at += strcspn(at, ",}") + 1)
+	for (const char *at = open + 1; at <= close; at += strcspn(at, ",}") + 1)
 		json_array_append_new(list, json_stringn_nocheck(at, strcspn(at, ",}")));
 	return list;
 }
 
-/* Returns the first '{' that is not quoted, or else the word's end. */
-static const char *find_brace(const char *at)
-{
-	while (*at && *at != '{') {
-		const char *next = shell_skip(at);
-
-		at = next ? next : at + strlen(at);
-	}
-	return at;
-}
-
 static void expand_braces(struct expansion *e, const char *word, unsigned depth)
 {
-	const char *open = find_brace(word);
-	const char *close = open + strcspn(open, "}");
-	json_t *list =
-		*close && e->split && depth < DRAFT_DEPTH_MAX ? alternatives(e, open, close) : NULL;
+	const char *open = word;
+	const char *close;
+	json_t *list;
 
+	/* A brace within quotes is text. */
+	while (*open && *open != '{')
+		open = shell_skip(open) ? shell_skip(open) : "";
+	close = e->split && depth < DRAFT_DEPTH_MAX ? strchr(open, '}') : NULL;
+	list = close ? alternatives(e, open, close) : NULL;
 	if (!list) {
 		expand(e, word, word + strlen(word), false);
 		e->started |= !e->split;
@@ -350,7 +351,7 @@ void shell_expand(struct shell *shell, const struct token *word, bool split, jso
 
 	if (word->len > FIELD_MAX)
 		draft_fail(shell->draft, word->line, "a word has at most %d characters", FIELD_MAX);
-	else
+	else if (!shell->left)
 		expand_braces(&e, text, 0);
 	free(text);
 }
@@ -399,7 +400,7 @@ bool shell_assign(struct shell *shell, struct token word, json_t *saved)
 	struct expansion e = { shell, word.line };
 
 	if (len && word.text[len] == '[' && memmem(word.text, word.len, "]=", 2)) {
-		shell_forget_names(shell, word.line, word.text, len);
+		shell_forget(shell, word.line, word.text);
 		return true;
 	}
 	if (len == 0 || word.text[len + appends] != '=')

@@ -42,10 +42,9 @@ static bool is_qos_script(const char *name)
 static bool sets_out_of_sight(const struct invocation *call)
 {
 	bool vendors = among(" bnxtqos niccli nicctl dcbtool ", call->name);
-	struct text words = { 0 };
+	struct text words = text_of("%s ", tool_words(call, 0).s);
 
 	for (size_t i = 0; i < call->count; i++) {
-		text_add(&words, "%s ", call->args[i]);
 		if (vendors &&
 		    (strstr(call->args[i], "set") || among(" sc update ", call->args[i])))
 			return strstr(call->source.s, "pfc") || strstr(call->source.s, "ets") ||

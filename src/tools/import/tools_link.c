@@ -33,12 +33,10 @@ static void take_pause(const struct invocation *call)
 
 void run_ethtool(const struct invocation *call)
 {
-	static const char *const queries[] = { "-a", "-c", "-g", "-i",		 "-k",
-					       "-l", "-m", "-S", "--statistics", "--driver" };
-	bool only_asks = call->count == 1 || strncmp(arg(call, 0), "--show", strlen("--show")) == 0;
+	bool only_asks = call->count == 1 ||
+			 strncmp(arg(call, 0), "--show", strlen("--show")) == 0 ||
+			 among(" -a -c -g -i -k -l -m -S --statistics --driver ", arg(call, 0));
 
-	for (size_t i = 0; i < COUNT_OF(queries); i++)
-		only_asks |= arg_is(call, 0, queries[i]);
 	if (arg_is(call, 0, "-A") || arg_is(call, 0, "--pause"))
 		take_pause(call);
 	else if (arg_is(call, 0, "--set-tunable") && arg_is(call, 2, "pfc-prevention-tout") &&

@@ -59,6 +59,9 @@ static void judge_echo(struct draft *draft, int line, struct traced echo)
 static size_t take_line(struct draft *draft, int line, struct traced own, struct traced next)
 {
 	static const char echoes[] = " echo printf ";
+	/* The lines below these show what came of them. */
+	static const char steering[] =
+		" for case select [[ (( eval exit return set shopt declare local typeset ";
 	const char *echo = is_tee(own.command) ? next.command : own.command;
 	const char *tee = is_tee(own.command) ? own.command : next.command;
 
@@ -66,8 +69,7 @@ static size_t take_line(struct draft *draft, int line, struct traced own, struct
 		read_script(draft, text_of("%s | %s", echo, tee).s, line, NULL);
 		return 2;
 	}
-	if (!is_whole(own.command) ||
-	    starts_with_one_of(own.command, " for case select [[ (( eval exit return "))
+	if (!is_whole(own.command) || starts_with_one_of(own.command, steering))
 		return 1;
 	if (starts_with_one_of(own.command, echoes) && !strchr(own.command, '>'))
 		judge_echo(draft, line, own);
