@@ -331,6 +331,8 @@ def test_a_self_assigned_address_is_none_and_rails_need_an_ip_version_in_common(
     ip("address del 10.1.0.2/24 dev nic1")
     rails.become("nic0:no-route", "nic1:no-route")
     ip("address add 2001:db8::2/64 dev nic0 nodad", 6)
+    rails.become("nic1:no-route")
+    ip("address del 10.0.0.2/24 dev nic0")
     rails.become()
 
 

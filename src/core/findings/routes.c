@@ -199,10 +199,10 @@ static bool lacks_siblings_family(const struct port_view *port, struct finding *
 	if (!policy->role[0] && !policy_manages_roce(policy))
 		f->severity = LEVEL_WARNING;
 	text_add(&f->evidence,
-		 "The port has %s and no IPv%c address, but %s has only IPv%c, so a job cannot use "
-		 "both.",
-		 describe_host(&own->source).s, version, text_escaped(theirs->interface).s,
-		 version);
+		 "The port has %s and no IPv%c address, but a job takes IPv%c on %s, so it cannot "
+		 "use both ports.",
+		 describe_host(&own->source).s, version, version,
+		 text_escaped(theirs->interface).s);
 	tell_why_compared(port, f);
 	return finding_fix(f, "Otherwise give both an address of the same IP version.");
 }

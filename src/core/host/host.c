@@ -188,7 +188,11 @@ static bool has_one_family(const struct nic_state *nic)
 	return !nic->way_ipv4.outcome != !nic->way_ipv6.outcome;
 }
 
-/* A rail with only IPv4 cannot talk to one with only IPv6. Returns such a rail's address. */
+/*
+ * A job takes IPv4 on each rail that has it, and cannot talk from there to a rail with only IPv6.
+ * Returns the address of a rail that differs. One with both versions lacks nothing, so it is never
+ * the odd one out.
+ */
 static struct lookup missing_family(const struct host *host, const struct host_port *member)
 {
 	const struct nic_state *own = port_view(member->port).self.nic;
@@ -198,9 +202,13 @@ static struct lookup missing_family(const struct host *host, const struct host_p
 	     i++) {
 		const struct host_port *voter = member_at(host, i);
 		const struct nic_state *other = port_view(voter->port).self.nic;
+		bool agrees = !other->way_ipv4.outcome == !own->way_ipv4.outcome;
 
-		if (voter->rail.fabric == member->rail.fabric && has_one_family(other))
-			cast_vote(&vote, voter, !other->way_ipv4.outcome == !own->way_ipv4.outcome);
+		if (voter->rail.fabric != member->rail.fabric || !nic_main_way(other)->outcome)
+			continue;
+		if (!agrees && !has_one_family(other))
+			return other->way_ipv4;
+		cast_vote(&vote, voter, agrees);
 	}
 	return is_outvoted(vote) ? *nic_main_way(port_view(vote.different).self.nic)
 				 : (struct lookup){ 0 };

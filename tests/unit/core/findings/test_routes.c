@@ -120,18 +120,16 @@ static struct bench *rail_with(const char *keys, const char *versions, unsigned 
 	return b;
 }
 
-TEST(a_rail_that_shares_no_ip_version_with_most_of_its_role_blocks)
+TEST(a_rail_that_jobs_use_by_another_ip_version_than_its_siblings_blocks)
 {
 	static const struct {
 		const char *first_role, *versions[3];
 		unsigned blocked;
 	} cases[] = {
-		{ "a", { "4", "6", "6" }, BIT(0) },
-		{ "a", { "4", "6", "4" }, BIT(1) },
-		{ "a", { "4", "6", "46" }, BIT(0) | BIT(1) },
-		{ "a", { "4", "46", "46" }, 0 },
-		{ "a", { "6", "6", "46" }, 0 },
-		{ "a", { "", "6", "6" }, 0 },
+		{ "a", { "4", "6", "6" }, BIT(0) },   { "a", { "4", "6", "4" }, BIT(1) },
+		{ "a", { "4", "6", "46" }, BIT(1) },  { "a", { "4", "46", "46" }, 0 },
+		{ "a", { "6", "46", "46" }, BIT(0) }, { "a", { "6", "6", "46" }, BIT(0) | BIT(1) },
+		{ "a", { "6", "6", "6" }, 0 },	      { "a", { "", "6", "6" }, 0 },
 		{ "b", { "4", "6", "6" }, 0 },
 	};
 
@@ -231,7 +229,7 @@ TEST(a_member_blocks_while_lacp_starts_but_is_not_blamed_yet)
 }
 
 RUN_TESTS(CASE(a_rail_is_compared_with_those_of_its_kind_from_the_start),
-	  CASE(a_rail_that_shares_no_ip_version_with_most_of_its_role_blocks),
+	  CASE(a_rail_that_jobs_use_by_another_ip_version_than_its_siblings_blocks),
 	  CASE(answers_to_another_question_or_without_a_link_prove_nothing),
 	  CASE(rp_filter_blocks_only_soft_roce), CASE(an_interfaces_name_stays_one_word_of_the_fix),
 	  CASE(a_member_blocks_while_lacp_starts_but_is_not_blamed_yet))
