@@ -1,4 +1,5 @@
 """Real programs under test, and a scripted switch for them to talk to."""
+import contextlib
 import json
 import os
 import pathlib
@@ -158,6 +159,15 @@ class Daemon:
     def nic_process(self):
         pid = self.process.pid
         return int(pathlib.Path(f"/proc/{pid}/task/{pid}/children").read_text())
+
+    @contextlib.contextmanager
+    def hushed(self):
+        """Meanwhile it asks for no gateway, so all ARP on the cables is the test's own."""
+        os.kill(self.nic_process, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            os.kill(self.nic_process, signal.SIGCONT)
 
     def connect(self):
         client = socket.socket(socket.AF_UNIX)

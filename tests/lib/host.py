@@ -14,6 +14,27 @@ def give_address(port="nic0", rail=0):
     sh(f"ip address add 10.9.{rail}.2/24 dev {port}")
 
 
+class Router:
+    """A kernel that answers for gateways. It shares the far end of each cable with the scripted switch."""
+
+    def __init__(self, cleanup):
+        sh("modprobe macvlan; ip netns add gateways; ip netns exec gateways sysctl -qw"
+           " net.ipv4.conf.all.rp_filter=0 net.ipv4.conf.default.rp_filter=0")
+        cleanup.callback(sh, "ip netns del gateways")
+
+    def join(self, far, *gateways):
+        sh(f"ip link add link {far} name to-{far} netns gateways type macvlan"
+           f"; ip -n gateways link set to-{far} up")
+        for gateway in gateways:
+            self.add(far, gateway)
+
+    def add(self, far, gateway):
+        sh(f"ip -n gateways address add {gateway} dev to-{far} {'nodad' * (':' in gateway)}")
+
+    def remove(self, far, gateway):
+        sh(f"ip -n gateways address flush dev to-{far} to {gateway}")
+
+
 def ecn(card):
     return [[p for p in range(8) if card.number(f"ecn/{side}/enable/{p}")] for side in ("roce_np", "roce_rp")]
 

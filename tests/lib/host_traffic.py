@@ -176,8 +176,7 @@ class Traffic:
 
         Then the job sends ordinary packets from the rail's address, as its start-up over TCP does.
         """
-        if self.plan.shared:
-            run("ip", "neigh", "flush", "all")
+        run("ip", "neigh", "flush", "all")
         datagram(path, far, rail.interface)
         with in_router():
             run("ip", "neigh", "flush", "all")

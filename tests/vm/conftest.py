@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from harness import becomes, run, sh, until
-from host import RdmaDevice
+from host import RdmaDevice, Router
 from nics import Nic, RealNic
 
 if not os.path.exists("/sys/module/simnic"):
@@ -99,6 +99,11 @@ def rdma(cleanup):
         cleanup.callback(made.remove)
         return made
     return add
+
+
+@pytest.fixture
+def router(cleanup):
+    return Router(cleanup)
 
 
 class Lldpad:

@@ -168,8 +168,9 @@ FAULTS = [
            " sysctl -w net.ipv4.conf.all.arp_ignore=0 net.ipv4.conf.all.arp_announce=0;"
            " ip rule del from 10.0.0.2 || true; ip rule del from 10.0.0.3 || true")),
     ("a rail without its siblings' route", "rail2:no-route",
-     shell("for n in 0 1; do ip route append 10.0.0.0/16 via 10.0.$n.1; done",
-           "ip route flush 10.0.0.0/16")),
+     shell("for n in 0 1; do ip neighbour replace 10.0.$n.1 lladdr 02:00:00:00:00:09 dev rail$n;"
+           " ip route append 10.0.0.0/16 via 10.0.$n.1; done",
+           "ip route flush 10.0.0.0/16; ip neighbour flush to 10.0.0.0/16 nud permanent")),
     ("a pause storm", "rail0:pause-storm", knob("rail0", "pause_us_rate", 700000, 0)),
     ("a rail paused 30 % of the time", "rail1:back-pressure", knob("rail1", "pause_us_rate", 300000, 0)),
     ("discards on the lossless priority", "rail2:lossless-discards", nic_burst("rail2", "discards")),

@@ -73,6 +73,7 @@ def cabled(nic, rdma, switch_on, cleanup):
 def rail(cabled, n):
     """With a routing table of its own, as rails often have."""
     return cabled(f"rail{n}", "mlx5", "mlx5", f.roce_offer(), f"ip address add 10.0.{n + 1}.2/24 dev PORT"
+                  f"; ip -n switches address add 10.0.{n + 1}.1/24 dev sw-PORT"
                   f"; ip route add default via 10.0.{n + 1}.1 dev PORT table {100 + n}"
                   f"; ip rule add from 10.0.{n + 1}.2 table {100 + n} priority {100 + n}")
 

@@ -14,7 +14,7 @@ from harness import ETH_P_ALL, ROOT, assert_recording_reproduces, becomes, run, 
 from host import brief, labels
 
 RAILS = 'port "nic*" { profile = roce  role = compute  %s }'
-IDS = ("no-route", "arp-flux", "bond-inactive", "no-address", "no-gid")
+IDS = ("no-route", "arp-flux", "bond-inactive", "no-address", "no-gid", "gateway-silent")
 ARP, NEIGHBOR_MAC = b"\x08\x06", b"\x02\0\0\0\0\x09"
 ARP_HEAD = ARP + b"\0\1\x08\0\6\4\0"
 IP_UNICAST_IF, IPV6_UNICAST_IF = (socket.IPPROTO_IP, 50), (socket.IPPROTO_IPV6, 76)
@@ -82,11 +82,12 @@ class Rails:
                         frame, (_, _, direction, *_) = tap.recvfrom(128, socket.MSG_DONTWAIT)
                         if direction != socket.PACKET_OUTGOING:
                             yield n, frame
-        ip("neigh flush all; neigh flush all nud incomplete")
-        list(drain())
-        action()
-        time.sleep(0.05)
-        return list(drain())
+        with self.host.hushed():
+            ip("neigh flush all; neigh flush all nud incomplete")
+            list(drain())
+            action()
+            time.sleep(0.05)
+            return list(drain())
 
     def claimants(self, address, vrf=""):
         """The rails from which a neighbour learns the address: by asking, or when the host sends to it."""
@@ -159,11 +160,13 @@ def test_arp_flux_stays_until_each_address_is_answered_by_its_own_port(rails, ho
     assert verdicts == {0, 1, 2}
 
 
-def test_a_multipath_route_lets_each_rail_announce_the_others_address(rails):
+def test_a_multipath_route_lets_each_rail_announce_the_others_address(rails, router):
     def announcers(address):
         sent = rails.frames(lambda: [send(address, f"10.0.0.{host}") for host in range(1, 33)])
         return {n for n, frame in sent if frame[12:14] == ARP and frame[28:32] == socket.inet_aton(address)}
 
+    router.join("sw0", "192.0.2.9")
+    router.join("sw1")
     set_arp(1, 0)
     ip("address add 192.0.2.1/24 dev nic0; address add 192.0.2.2/24 dev nic1"
        "; route add 10.0.0.0/8 nexthop via 192.0.2.9 dev nic0 nexthop via 192.0.2.9 dev nic1")
@@ -198,7 +201,7 @@ def test_the_fix_overrules_an_interface_that_ignores_nothing_and_a_twin_gets_adv
     until(lambda: "Both have that address" in rails.host.ctl("check", status=None).stdout)
 
 
-def test_an_arp_setting_of_one_interface_counts_and_a_vrf_keeps_rails_apart(rails, cleanup):
+def test_an_arp_setting_of_one_interface_counts_and_a_vrf_keeps_rails_apart(rails, router, cleanup):
     ip("address add 192.0.2.1/24 dev nic0; address add 198.51.100.2/24 dev nic1")
     rails.become()
     set_arp(8, where="nic0")
@@ -215,6 +218,8 @@ def test_an_arp_setting_of_one_interface_counts_and_a_vrf_keeps_rails_apart(rail
         ip(f"link add vrf{n} up type vrf table 10{n}; link set nic{n} master vrf{n}"
            f"; address add 192.0.2.{n + 1}/24 dev nic{n}")
         cleanup.callback(ip, f"link del vrf{n}")
+    router.join("sw0", "192.0.2.254")
+    router.join("sw1")
     ip("route add default via 192.0.2.254 vrf vrf0")
     rails.become("nic1:no-route")
     rails.run_fixes()
@@ -223,7 +228,9 @@ def test_an_arp_setting_of_one_interface_counts_and_a_vrf_keeps_rails_apart(rail
     rails.become()
 
 
-def test_a_rail_needs_the_route_that_its_sibling_has(rails, folder, cleanup):
+def test_a_rail_needs_the_route_that_its_sibling_has(rails, router, folder, cleanup):
+    router.join("sw0", "10.9.0.1")
+    router.join("sw1", "10.9.1.1")
     ip("address add 10.9.0.2/28 dev nic0; address add 10.9.1.2/28 dev nic1; link add eno1 up type veth"
        "; address add 192.0.2.2/24 dev eno1; route add default via 192.0.2.1")
     cleanup.callback(ip, "link del eno1")
@@ -246,10 +253,12 @@ def test_a_rail_needs_the_route_that_its_sibling_has(rails, folder, cleanup):
     assert f"10.9.1.2/28 on nic1, GID {index}; route to 10.9.0.0/16" in rails.host.ctl("show", "nic1").stdout
 
 
-def test_routes_of_a_routing_daemon_count_however_many_come_and_go(rails):
+def test_routes_of_a_routing_daemon_count_however_many_come_and_go(rails, router):
     def each(verb, numbers):
         ip("; ".join(f"route {verb} 10.{n}.0.0/16 nhid 2 proto bgp" for n in numbers))
 
+    router.join("sw0", "10.0.0.3")
+    router.join("sw1", "10.1.0.3")
     ip("address add 10.0.0.2/31 dev nic0; address add 10.1.0.2/31 dev nic1; nexthop add id 1 via 10.0.0.3"
        " dev nic0; nexthop add id 2 via 10.1.0.3 dev nic1; route add 10.0.0.0/16 nhid 1 proto bgp")
     rails.become("nic1:no-route")
@@ -261,7 +270,9 @@ def test_routes_of_a_routing_daemon_count_however_many_come_and_go(rails):
     rails.become("nic1:no-route")
 
 
-def test_the_far_addresses_of_the_policy_need_a_route_out_of_each_rail(rails):
+def test_the_far_addresses_of_the_policy_need_a_route_out_of_each_rail(rails, router):
+    router.join("sw0", "10.0.0.1")
+    router.join("sw1", "10.1.0.1")
     ip("address add 10.0.0.2/24 dev nic0; address add 10.1.0.2/24 dev nic1")
     rails.become()
     rails.host.reload(RAILS % "expect { reach = {10.9.0.1, 10.0.0.2} }")

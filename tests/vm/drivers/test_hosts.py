@@ -89,7 +89,8 @@ def test_the_gate_agrees_with_the_traffic(far_end, tally, say, cleanup, daemon, 
     come_to_rest(site)
     gate = host.ctl("--json", "check", "--fail-on", "error", status=None)
     assert gate.returncode in (0, 1), gate
-    harm = Traffic(site, far_end, cleanup).harm
+    with host.hushed():
+        harm = Traffic(site, far_end, cleanup).harm
     wrong = misjudgement(plan, harm, gate)
     tally.update(["broken" if harm else "healthy", wrong])
     summary = f"seed {seed}: {wrong or 'judged right'}; {plan.mistakes}; harm {harm}; errors {errors(gate)}"
