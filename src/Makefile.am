@@ -246,6 +246,7 @@ libkernel_a_SOURCES = \
 	src/kernel/files.c src/kernel/files.h \
 	src/kernel/former.c src/kernel/former.h \
 	src/kernel/functions.c src/kernel/functions.h \
+	src/kernel/gateways.c src/kernel/gateways.h \
 	src/kernel/gids.c src/kernel/gids.h \
 	src/kernel/hotplug.c src/kernel/hotplug.h \
 	src/kernel/inventory.c src/kernel/inventory.h \

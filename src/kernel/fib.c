@@ -7,6 +7,17 @@ struct reply {
 	struct fib_answer answer;
 };
 
+/* RTA_VIA names a gateway of the other family. */
+static struct prefix gateway_in(struct nlmsghdr *route)
+{
+	struct bytes via = attr_bytes(nlmsg_find_attr(route, sizeof(struct rtmsg), RTA_VIA));
+
+	if (via.len > sizeof(struct rtvia))
+		return prefix_of((struct bytes){ via.data + sizeof(struct rtvia),
+						 via.len - sizeof(struct rtvia) });
+	return prefix_of(attr_bytes(nlmsg_find_attr(route, sizeof(struct rtmsg), RTA_GATEWAY)));
+}
+
 static void on_route(void *context, struct nlmsghdr *message)
 {
 	const struct rtmsg *header = nlmsg_data(message);
@@ -17,7 +28,7 @@ static void on_route(void *context, struct nlmsghdr *message)
 	reply->type = header->rtm_type;
 	reply->answer = (struct fib_answer){
 		attr_u32(nlmsg_find_attr(message, sizeof(*header), RTA_OIF)),
-		prefix_of(attr_bytes(nlmsg_find_attr(message, sizeof(*header), RTA_GATEWAY))),
+		gateway_in(message),
 		nlmsg_find_attr(message, sizeof(*header), RTA_MULTIPATH) ||
 			nlmsg_find_attr(message, sizeof(*header), RTA_NH_ID),
 	};

@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <stdlib.h>
 
+#include "kernel/gateways.h"
 #include "util/alloc.h"
 
 /* Past this many batches of events, reading everything is quicker. */
@@ -481,6 +482,8 @@ struct inventory *inventory_open(void)
 		RTNLGRP_LINK, RTNLGRP_IPV4_IFADDR, RTNLGRP_IPV6_IFADDR, RTNLGRP_IPV4_ROUTE,
 		RTNLGRP_IPV6_ROUTE, RTNLGRP_NEXTHOP, RTNLGRP_IPV4_RULE, RTNLGRP_IPV6_RULE,
 		RTNLGRP_IPV4_NETCONF, RTNLGRP_NEIGH, 0 });
+	if (inventory->events)
+		gateways_mute(inventory->events);
 	return inventory;
 }
 

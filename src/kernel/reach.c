@@ -17,6 +17,7 @@
 struct inquiry {
 	const struct device *port;
 	struct inventory *inventory;
+	struct gateways *gateways;
 	struct nic_state *state;
 };
 
@@ -93,6 +94,7 @@ static struct lookup judge_answer(const struct inquiry *q, struct lookup own,
 	if (answer.index == own.index) {
 		own.outcome = LOOKUP_ROUTED;
 		own.gateway = answer.gateway;
+		own.traits |= answer.multipath ? TRAIT_SPREAD : 0;
 	} else if (other) {
 		set_string(own.other, sizeof(own.other), other->name.s);
 	}
@@ -214,6 +216,20 @@ static void note_fault(const struct inquiry *q, const struct lookup *lookup)
 		*worst = *lookup;
 }
 
+/* A route may name the host itself as its gateway, which puts the destination on the link. */
+static bool has_gateway(const struct inquiry *q, const struct lookup *way)
+{
+	return lookup_leads_out(way) && way->gateway.family &&
+	       !is_here(q, way, &way->gateway, true);
+}
+
+static void note_way(const struct inquiry *q, const struct lookup *way)
+{
+	note_fault(q, way);
+	if (!q->state->reach_unlinked && has_gateway(q, way) && !gateways_add(q->gateways, way))
+		q->state->reach_partial = true;
+}
+
 static void judge_subnet(const struct inquiry *q, struct lookup own, const struct lookup *way)
 {
 	struct prefix neighbor = neighbor_of(q, &own);
@@ -225,7 +241,7 @@ static void judge_subnet(const struct inquiry *q, struct lookup own, const struc
 	else if (own.source.length == prefix_bits(&own.source) && way->outcome == LOOKUP_SUBNET)
 		subnet.outcome = LOOKUP_NO_ROUTE;
 	note_fault(q, &subnet);
-	if (lookup_leads_out(way) && way->gateway.family && !is_here(q, &own, &way->gateway, true))
+	if (has_gateway(q, way) && way->gateway.family == own.source.family)
 		neighbor = way->gateway;
 	if (prefix_is_ipv4(&neighbor)) {
 		struct prefix far[ARP_FAR_HOSTS];
@@ -259,7 +275,7 @@ static void judge_address(const struct inquiry *q, const struct lookup *own, boo
 	if (!best->outcome || (lookup_leads_out(&way) && !lookup_leads_out(best)))
 		*best = way;
 	if (!far_expected)
-		note_fault(q, &way);
+		note_way(q, &way);
 	judge_subnet(q, *own, &way);
 }
 
@@ -293,7 +309,7 @@ static void judge_far_address(const struct inquiry *q, const struct lookup *own,
 		best = tried.outcome < best.outcome ? tried : best;
 	}
 	if (!is_here(q, own, address, true))
-		note_fault(q, &best);
+		note_way(q, &best);
 }
 
 static struct lookup lookup_from(const struct inquiry *q, const struct ip_address *address,
@@ -379,15 +395,17 @@ static bool has_several_rdma_devices(void)
 }
 
 void reach_read(const struct device *port, struct inventory *inventory,
-		const struct far_addresses *expected, struct nic_state *state)
+		const struct far_addresses *expected, struct gateways *gateways,
+		struct nic_state *state)
 {
-	const struct inquiry q = { port, inventory, state };
+	const struct inquiry q = { port, inventory, gateways, state };
 	const struct layer *self = stack_layer(&inventory->stack, port->index);
 	size_t count = 0;
 	struct lookup *own;
 
 	state->way_ipv4 = state->way_ipv6 = state->route_fault = state->arp_fault =
 		(struct lookup){ 0 };
+	gateways->count = 0;
 	state->reach_known = true;
 	state->reach_unlinked = !self || !self->carrier;
 	state->reach_delicate = false;

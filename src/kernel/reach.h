@@ -6,14 +6,17 @@
 #ifndef KERNEL_REACH_H
 #define KERNEL_REACH_H
 
+#include "kernel/gateways.h"
 #include "kernel/inventory.h"
 
 /*
- * Replaces every one of NIC_REACH_FIELDS. The inventory must be current, and is left stale if it
- * must be read again before the answer can be trusted.
+ * Replaces NIC_REACH_FIELDS but for `gateway_fault`, and lists the gateways on which the answers
+ * rest. The inventory must be current, and is left stale if it must be read again before the answer
+ * can be trusted.
  */
 void reach_read(const struct device *port, struct inventory *inventory,
-		const struct far_addresses *expected, struct nic_state *state);
+		const struct far_addresses *expected, struct gateways *gateways,
+		struct nic_state *state);
 /* Whether the last reading stays true until an event about a link, address, route or rule. */
 bool reach_is_steady(const struct nic_state *state);
 

@@ -1,4 +1,4 @@
-/* Findings about the way between a port's addresses and other hosts: routes, rules and ARP. */
+/* Findings about the way between a port's addresses and other hosts: routes, ARP and gateways. */
 #include "core/findings/judging.h"
 
 /* A fix gives each interface a routing table whose number is this much above its index. */
@@ -287,6 +287,51 @@ static bool arp_flux(const struct port_view *port, msec_t now, struct finding *f
 	return fix_by_rule(f, &fault, nic);
 }
 
+static const char *question_for(const struct lookup *way)
+{
+	return prefix_is_ipv4(&way->gateway) ? "ARP" : "neighbour discovery";
+}
+
+/* "The gateway 10.0.0.1 on rail0". */
+static struct text describe_gateway(const struct lookup *way)
+{
+	return text_of("The gateway %s on %s", describe_host(&way->gateway).s,
+		       text_escaped(way->interface).s);
+}
+
+static bool gateway_silent(const struct port_view *port, msec_t now, struct finding *f)
+{
+	const struct lookup *way = &port->self.nic->gateway_fault;
+	bool blocks = !policy_treats(port->self.policy, f->id, TREAT_IGNORE) &&
+		      !policy_treats(port->self.policy, f->id, TREAT_WARN);
+
+	/* Without the finding, the wait for an answer would block a port that the policy lets pass.
+	 */
+	if (way->outcome < (blocks ? LOOKUP_SILENT : LOOKUP_ASKED))
+		return false;
+	text_add(&f->evidence, "%s does not answer %s, so no connection from %s to %s can start.",
+		 describe_gateway(way).s, question_for(way), describe_host(&way->source).s,
+		 describe_destination(way).s);
+	return finding_fix(f, "Check the gateway's address in the route, and the VLAN and the "
+			      "router interface of the switch port.");
+}
+
+static enum proof doubt_gateway(const struct port_view *port, struct text *evidence)
+{
+	const struct lookup *way = &port->self.nic->gateway_fault;
+
+	if (way->outcome == LOOKUP_UNASKED)
+		return proof_says(PROOF_OUT_OF_SIGHT, evidence,
+				  "%s may or may not answer. The kernel has not asked it lately, "
+				  "and dcbxd %s.",
+				  describe_gateway(way).s,
+				  policy_read_only(port->self.policy)
+					  ? "sends nothing on a port that it observes"
+					  : "could not make it ask");
+	return proof_says(PROOF_LACKING, evidence, "%s has not answered %s yet.",
+			  describe_gateway(way).s, question_for(way));
+}
+
 static void tell_way(struct text *evidence, const struct lookup *way)
 {
 	text_separate(evidence, " ");
@@ -318,6 +363,8 @@ enum proof prove_route(const struct port_view *port, msec_t now, struct text *ev
 		return proof_says(port->self.simulated ? PROOF_OUT_OF_SIGHT : PROOF_LACKING,
 				  evidence,
 				  "The kernel has not been asked about this policy's 'reach' yet.");
+	if (nic->gateway_fault.outcome)
+		return doubt_gateway(port, evidence);
 	if (nic->reach_partial)
 		return proof_says(
 			PROOF_OUT_OF_SIGHT, evidence,
@@ -336,6 +383,7 @@ enum proof prove_route(const struct port_view *port, msec_t now, struct text *ev
 static const struct finding_rule rules[] = {
 	{ FINDING_NO_ROUTE, LEVEL_ERROR, CHAIN_ROUTE, no_route },
 	{ FINDING_ARP_FLUX, LEVEL_ERROR, CHAIN_ROUTE, arp_flux },
+	{ FINDING_GATEWAY_SILENT, LEVEL_ERROR, CHAIN_ROUTE, gateway_silent },
 };
 
 const struct finding_topic findings_of_routes = { rules, COUNT_OF(rules), is_judged };

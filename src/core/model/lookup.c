@@ -37,8 +37,9 @@ struct text describe_far_addresses(const struct far_addresses *list)
 const char *lookup_outcome_name(enum lookup_outcome outcome)
 {
 	static const char *const names[LOOKUP_OUTCOME_COUNT] = {
-		"none",	      "subnet", "routed",   "filtered",	 "announced", "contested",
-		"unanswered", "astray", "no-route", "no-source", "down",      "duplicate",
+		"none",	     "subnet",	   "routed",  "filtered", "announced",
+		"contested", "unanswered", "astray",  "no-route", "no-source",
+		"down",	     "duplicate",  "unasked", "asked",	  "silent",
 	};
 
 	return outcome < COUNT_OF(names) ? names[outcome] : NULL;

@@ -29,6 +29,10 @@ enum lookup_outcome {
 	LOOKUP_NO_SOURCE,  /* the port has no address of `destination`'s family */
 	LOOKUP_DOWN,	   /* the address's interface is set down */
 	LOOKUP_DUPLICATE,  /* another host has the address; it keeps its GID all the same */
+	/* These three are said only of a way's gateway. */
+	LOOKUP_UNASKED, /* the kernel does not know whether it answers, and is not asking */
+	LOOKUP_ASKED,	/* it has not answered yet */
+	LOOKUP_SILENT,	/* it has had time enough */
 	LOOKUP_OUTCOME_COUNT
 };
 
@@ -39,6 +43,7 @@ enum lookup_trait {
 	TRAIT_IGNORES = BIT(3),	      /* its arp_ignore keeps it from answering */
 	TRAIT_OTHER_ANSWERS = BIT(4), /* `other` has its own arp_ignore, which ignores nothing */
 	TRAIT_TWIN = BIT(5),	      /* `other` has the very same address */
+	TRAIT_SPREAD = BIT(6),	      /* IPv6 has chosen `gateway` among several next hops */
 };
 
 /* It has no padding, as it is compared as memory. */

@@ -140,7 +140,8 @@ enum network_manager { MANAGER_NONE, MANAGER_NETWORKD, MANAGER_NETWORK_MANAGER }
 	FIELD(struct lookup, way_ipv4, FIELD_LOOKUP, "way_ipv4", false) \
 	FIELD(struct lookup, way_ipv6, FIELD_LOOKUP, "way_ipv6", false) \
 	FIELD(struct lookup, route_fault, FIELD_LOOKUP, "route_fault", false) \
-	FIELD(struct lookup, arp_fault, FIELD_LOOKUP, "arp_fault", false)
+	FIELD(struct lookup, arp_fault, FIELD_LOOKUP, "arp_fault", false) \
+	FIELD(struct lookup, gateway_fault, FIELD_LOOKUP, "gateway_fault", false)
 
 /*
  * The one list of a NIC's fields: type, member, kind, key in a recording, and whether it is part of

@@ -93,6 +93,7 @@
 	ID(BOND_INACTIVE, "bond-inactive") \
 	ID(NO_ROUTE, "no-route") \
 	ID(ARP_FLUX, "arp-flux") \
+	ID(GATEWAY_SILENT, "gateway-silent") \
 	ID(ROUTES_LOST, "routes-lost")
 
 #define FINDING_CONSTANT(constant, name) FINDING_##constant,

@@ -13,6 +13,7 @@
 #include "dcbxd/privileged/policy_opener.h"
 #include "dcbxd/privileged/policy_watch.h"
 #include "dcbxd/privileged/roster_store.h"
+#include "kernel/gateways.h"
 #include "kernel/nic_io.h"
 #include "kernel/pcie.h"
 #include "kernel/statistics.h"
@@ -35,6 +36,7 @@ struct slow_readings {
 struct attached_nic {
 	struct nic_state state; /* as last read, without its entries */
 	struct nic_memory memory;
+	struct gateways gateways;
 	struct lost_routes lost;
 	struct statistics_layout statistics;
 	struct slow_readings slow;
@@ -122,7 +124,10 @@ struct device nic_device(const struct nic_process *np, const struct link_info *l
 /* `bond` is room for the name that the query points to. */
 struct port_query nic_query(const struct nic_process *np, const struct link_info *link,
 			    struct device *bond);
-/* Asks the kernel about the link's addresses, and about those that its policy expects it to reach.
+/*
+ * Asks the kernel about the link's addresses, about those that its policy expects it to reach, and
+ * about their gateways. Only an attached port that is not just observed has those asked on the
+ * wire.
  */
 void nic_reach(struct nic_process *np, const struct link_info *link, struct nic_state *state);
 /* What writes to this link would cost at this instant. */

@@ -79,10 +79,19 @@ void nic_reach(struct nic_process *np, const struct link_info *link, struct nic_
 	struct device bond;
 	struct port_query query = nic_query(np, link, &bond);
 	struct far_addresses expected = policy_opener_reach(np->opener, &query);
+	struct attachment *attachment = u64map_find(&np->attachments, link->index);
+	struct attached_nic *nic = attachment ? attachment->nic : NULL;
+	struct gateways *gateways = nic ? &nic->gateways : &(struct gateways){ 0 };
+	bool may_ask;
 
-	reach_read(&device, current_inventory(np), &expected, state);
+	reach_read(&device, current_inventory(np), &expected, gateways, state);
 	if (np->inventory->stale)
-		reach_read(&device, current_inventory(np), &expected, state);
+		reach_read(&device, current_inventory(np), &expected, gateways, state);
+	may_ask =
+		nic && gateways->count && policy_opener_access(np->opener, &query) == ACCESS_WRITE;
+	state->gateway_fault = gateways_judge(gateways, np->requests, may_ask, clock_now());
+	/* No event tells of the answer, so watch_ways() is to look again. */
+	np->inventory->rerouted |= state->gateway_fault.outcome == LOOKUP_ASKED;
 }
 
 /* A write is built on this process's own reading, never on the engine's. */

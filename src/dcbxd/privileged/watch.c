@@ -341,7 +341,8 @@ void watch_path(struct nic_process *np, struct attachment *attachment, bool rero
 	if (!attachment->nic || device_look_up(&device))
 		return;
 	now = attachment->nic->state;
-	if (rerouted || !reach_is_steady(&now))
+	if (rerouted || !reach_is_steady(&now) ||
+	    !gateways_are_steady(&attachment->nic->gateways, np->requests))
 		nic_reach(np, &attachment->link, &now);
 	if (rerouted)
 		path_read_interfaces(&device, &now);

@@ -73,6 +73,7 @@ PATH_FAULT(no_rdma_device, rdma.device[0], '\0', 'r')
 PATH_FAULT(rdma_port_down, rdma_active, false, true)
 PATH_FAULT(no_gid, has_gid, false, true)
 PATH_FAULT(shared_subnet, arp_fault.outcome, LOOKUP_CONTESTED, LOOKUP_NONE)
+PATH_FAULT(silent_gateway, gateway_fault.outcome, LOOKUP_SILENT, LOOKUP_NONE)
 PATH_FAULT(unrouted, route_fault.outcome, LOOKUP_NO_ROUTE, LOOKUP_NONE)
 
 static void left_out_of_bond(struct bench *b, bool on)
@@ -543,6 +544,7 @@ const struct story stories[] = {
 	{ "bond-inactive", PROFILE, NULL, left_out_of_bond },
 	{ "no-route", PROFILE, NULL, unrouted },
 	{ "arp-flux", PROFILE, NULL, shared_subnet },
+	{ "gateway-silent", PROFILE, NULL, silent_gateway },
 };
 
 const size_t story_count = COUNT_OF(stories);
