@@ -183,7 +183,9 @@ def spelt_out(line):
     "f() { Q b -f @5; }; sh -c f", "eval 'f() { Q b -f @5; }'; f",
     'f() { [ "$*" = "x y" ] && Q b -f @5; }; f x y',
     "f() { echo; }; x=$(f) && Q b -f @5", "IFS=$'\\n\\t'; P=b; Q $P -f @5",
-    "trap 'rm -f x' EXIT; f() { Q b -f @5; }; f", "P=b; IFS=, read -r x <<<1; Q $P -f @5"])
+    "trap 'rm -f x' EXIT; f() { Q b -f @5; }; f", "P=b; IFS=, read -r x <<<1; Q $P -f @5",
+    "cat <(Q b -f @5)", "read -r x < <(Q b -f @5; echo)", 'read -r x <<<"$(Q b -f @5)"',
+    "{ cat; } < <(Q b -f @5)", "echo x > >(cat); Q b -f @5"])
 def test_words_and_functions_come_to_what_bash_does(folder, line):
     script = spelt_out(line)
     assert as_imported(imported("mlnx_qos", script).stdout) == as_executed(script, folder)
@@ -196,6 +198,8 @@ def test_words_and_functions_come_to_what_bash_does(folder, line):
     "P=@5; declare -n R=P; R=@6; Q b -f $P", "A=(b c); unset 'A[0]'; Q ${A[@]:-d} -f @5",
     "P=@5; f() { local P; Q b -f ${P:-@6}; }; f", "trap 'f b' EXIT; f() { Q $1 -f @5; }",
     "set -- @5; Q b -f $1", "if false; then :; else [ $? = 0 ] && Q b -f @5; fi",
+    "f() { grep -qs a b && shift; Q b -f ${2:-@6}; }; f x @5",
+    "A=(x @5); grep -qs a b && A=(y); Q b -f ${A[1]:-@6}", "f() { Q b -f ${2:-@6}; }; f $(echo x @5)",
     "grep -qs a b && set -o pipefail; false | true || Q b -f @5"])
 def test_what_is_not_followed_is_refused_and_its_trace_imported(folder, line):
     script = spelt_out(line)

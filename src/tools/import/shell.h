@@ -93,7 +93,7 @@ bool token_among(const struct token *token, const char *list);
 
 /*
  * shell_words.c. Appends the word's fields; without `split` there is exactly one. A word that is
- * being passed over has none.
+ * being passed over has none. `fields` may be NULL.
  */
 void shell_expand(struct shell *shell, const struct token *word, bool split, json_t *fields);
 /* Takes the effects of a text in (( )). */

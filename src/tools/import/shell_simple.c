@@ -45,8 +45,10 @@ static void take_redirection(struct simple *simple, const struct token *sign)
 			"the shell takes '%.*s' for a file descriptor, so this line never wrote a "
 			"value, and none is carried over",
 			(int)smaller(sign->len, 20), sign->text);
-	if (sign->kind == TOKEN_OUTPUT)
-		shell_expand(shell, shell->at, false, simple->outputs);
+	/* Any other word is expanded only for the commands in it. */
+	if (sign->kind != TOKEN_HERE)
+		shell_expand(shell, shell->at, false,
+			     sign->kind == TOKEN_OUTPUT ? simple->outputs : NULL);
 	simple->here = sign->kind == TOKEN_HERE ? sign : simple->here;
 	shell->at++;
 }

@@ -129,13 +129,16 @@ static json_t *output_of(const char *command)
 	return range(after(command, "seq "), " ", '\0');
 }
 
-/* A script may capture a tool's output only to log it, and the tool's settings still count. */
+/*
+ * $(...), `...`, <(...) or >(...). A script may capture a tool's output only to log it, and the
+ * tool's settings still count.
+ */
 static void substitute_command(struct expansion *e, const char *at, const char *end, bool quoted)
 {
 	const char *inner = at + (*at == '`' ? 1 : 2);
 	size_t len = (size_t)(end - 1 - inner);
 	char *command = memcpy(allocate(len + 1), inner, len);
-	json_t *list = output_of(command);
+	json_t *list = strchr("<>", *at) ? json_pack("[s]", "/dev/fd/63") : output_of(command);
 	struct shell child = *e->shell;
 
 	if (list)
@@ -211,6 +214,16 @@ static void take_default(struct expansion *e, const struct parameter *p, bool qu
 			  NULL);
 }
 
+/* An unknown element may stand for any number of them. */
+static bool has_known_length(const json_t *list)
+{
+	for (size_t i = 0; i < json_array_size(list); i++) {
+		if (!is_known(word_at(list, i)))
+			return false;
+	}
+	return true;
+}
+
 /* False if it is not known. */
 static bool substitute_parameter(struct expansion *e, struct parameter p, bool quoted)
 {
@@ -229,7 +242,7 @@ static bool substitute_parameter(struct expansion *e, struct parameter p, bool q
 	if (*p.name.s == '?' && e->shell->status == TRUTH_TRUE)
 		value = "0";
 	value = value && !*value && p.colon ? NULL : value;
-	if (!p.followed || !strchr("-=?", p.sign) ||
+	if (!p.followed || !strchr("-=?", p.sign) || (!value && !has_known_length(list)) ||
 	    (!is_sure && is_variable && json_object_get(variables, HAS_SOURCED)))
 		return false;
 	/* "${1:-}" only keeps `set -u` quiet, and says nothing of the value. */
@@ -344,6 +357,12 @@ static void expand_braces(struct expansion *e, const char *word, unsigned depth)
 	json_decref(list);
 }
 
+static void expand_process(struct expansion *e, const char *text, size_t len)
+{
+	substitute_command(e, text, text + len, true);
+	end_field(e);
+}
+
 void shell_expand(struct shell *shell, const struct token *word, bool split, json_t *fields)
 {
 	struct expansion e = { shell, word->line, split, .fields = fields };
@@ -351,6 +370,8 @@ void shell_expand(struct shell *shell, const struct token *word, bool split, jso
 
 	if (word->len > FIELD_MAX)
 		draft_fail(shell->draft, word->line, "a word has at most %d characters", FIELD_MAX);
+	else if (!shell->left && (after(text, "<(") || after(text, ">(")))
+		expand_process(&e, text, word->len);
 	else if (!shell->left)
 		expand_braces(&e, text, 0);
 	free(text);
