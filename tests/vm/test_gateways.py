@@ -84,11 +84,13 @@ def test_traffic_that_keeps_the_kernel_asking_does_not_hide_the_silence(rail):
 
 
 @pytest.mark.slow
-def test_a_gateway_that_answers_is_never_blamed_and_its_entry_stays_usable(rail, router, cleanup):
+def test_a_gateway_that_answers_is_never_blamed_and_its_entry_stays_usable(rail, router):
+    host = rail()
+    host.stop()
     gateway = route()
     sh(f"ip neighbour add {gateway} dev nic0 nud failed")
     router.add("sw0", gateway)
-    host = rail()
+    host.start()
     becomes(lambda: verdict(host), "ok")
     rail.card.set(cable=0)
     time.sleep(20)
@@ -124,10 +126,11 @@ def test_the_questions_do_not_wake_the_daemon(rail, router):
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", ["nud permanent", "nud noarp", "nud stale extern_learn"])
 def test_an_entry_that_somebody_has_set_counts_and_is_left_alone(rail, kind):
-    gateway = route()
+    host = rail()
+    gateway = WAYS["ipv4"][1]
     sh(f"ip neighbour add {gateway} lladdr {MAC} dev nic0 {kind}")
     before = entry(gateway)
-    host = rail()
+    route()
     time.sleep(NOTICED)
     assert (verdict(host), entry(gateway)) == ("ok", before)
 
@@ -171,9 +174,9 @@ def test_a_next_hop_that_the_kernel_avoids_is_no_fault(rail, router, live):
 
 @pytest.mark.slow
 def test_with_reach_only_the_gateways_to_those_addresses_count(rail, router):
+    host = rail("expect { reach = {198.51.100.7} }")
     router.add("sw0", route())
     sh("ip route add default via 192.0.2.3")
-    host = rail("expect { reach = {198.51.100.7} }")
     becomes(lambda: verdict(host), "ok")
     host.reload(POLICY % "expect { reach = {198.51.100.7, 203.0.113.7} }")
     becomes(lambda: verdict(host), SILENT, 20)
