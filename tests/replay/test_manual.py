@@ -62,10 +62,13 @@ def test_the_prose_names_only_commands_and_options_that_exist():
 
 
 def test_the_trace_of_a_script_that_computes_its_priority_is_imported(folder):
-    (folder / "roce-qos.sh").write_text("mlnx_qos -i rail0 --pfc 0,0,0,0,0,$((3 - 2)),0,0\n")
+    """A script that redirects its errors takes a trace on standard error with them."""
+    (folder / "roce-qos.sh").write_text(
+        "mlnx_qos -i rail0 --pfc 0,0,0,1,0,0,0,0\n"
+        "{ mlnx_qos -i rail0 --pfc 0,0,0,0,0,$((3 - 2)),0,0; } >log 2>&1\n")
     shell = manual.Shell(folder)
     shell.provide("mlnx_qos", "")
-    said = shell(manual.command("docs/migrating.md", "sudo bash -x"))
+    said = shell(manual.command("docs/migrating.md", "sudo sh -c"))
     assert 'port "rail0"' in said and "priorities = {5}" in said
 
 

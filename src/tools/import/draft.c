@@ -68,8 +68,8 @@ bool draft_step(struct draft *draft, int line)
 
 void draft_refuse(struct draft *draft, int line, const char *cause)
 {
-	draft_fail(draft, line, "%.280s. Use " EXPORT_CONF "%s", cause,
-		   draft->tracing ? "" : ", or import the trace that 'bash -x' prints");
+	draft_fail(draft, line, "%.260s. Use " EXPORT_CONF "%s", cause,
+		   draft->tracing ? "" : ", or import " A_TRACE);
 }
 
 void draft_note(struct draft *draft, int line, const char *format, ...)

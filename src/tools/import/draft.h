@@ -14,6 +14,8 @@
 #define DRAFT_STEPS_MAX 200000
 #define DRAFT_DEPTH_MAX 32
 #define EXPORT_CONF "'dcbctl export conf' on a host that has run it"
+/* On standard error, a trace would lack the commands for which the script redirects that. */
+#define A_TRACE "the trace of 'BASH_XTRACEFD=7 bash -x SCRIPT 7>trace'"
 
 enum wish {
 	/* By priority or by class. */

@@ -44,8 +44,7 @@ struct draft_port *tool_port(const struct invocation *call, const char *word)
 	draft_fail(draft, call->line,
 		   "the port %s is only known when the script runs. Name the ports that it sets up "
 		   "with --port, %sor use " EXPORT_CONF,
-		   draft_quote(word, SIZE_MAX).s,
-		   draft->tracing ? "" : "import the trace that 'bash -x' prints, ");
+		   draft_quote(word, SIZE_MAX).s, draft->tracing ? "" : "import " A_TRACE ", ");
 	return NULL;
 }
 
