@@ -137,6 +137,14 @@ def test_that_cable_is_found_in_a_rack_of_two(strayed):
         ("wrong-leaf", "leaf-0-2", [(f"gpu{strayed}", "rail2")])]
 
 
+def test_the_one_host_that_has_heard_a_leaf_is_not_blamed_for_it():
+    fleet = [report(number, 2) for number in (0, 1, 2, 3, *range(8, 16))]
+    for host in fleet[:3]:
+        host["ports"][1]["neighbors"], host["ports"][1]["pfc"]["peer"] = [], None
+    said = compare(fleet)
+    assert "wrong leaf" not in said and "gpu0 rail1: the switch's PFC not heard" in said
+
+
 def test_a_warning_that_all_have_does_not_stand_out_but_an_error_does():
     fleet = [report(number, 1) for number in range(30)]
     for host in fleet:

@@ -148,17 +148,22 @@ static bool serves_other_group(const struct comparison *c, const struct node *no
 	return false;
 }
 
-/* Where neither set is the commoner, as in a rack of two, the leaf must be seen to be another's. */
+/*
+ * Where neither set is the commoner, as in a rack of two, the leaf must be seen to be another's. So
+ * it must where the model has heard fewer leaves, and may lack just this one.
+ */
 static void judge_against(struct comparison *c, const struct node *nodes, const struct node *node,
 			  const struct node *model)
 {
+	bool outvoted = model->alike > node->alike && model->rails.count >= node->rails.count;
+
 	for (size_t i = 0; model->alike >= node->alike && i < node->rails.count; i++) {
 		struct fleet_port *port = node->rails.at[i];
 
 		if (port->strayed ||
 		    ports_find_run(model->rails, PORT_KEY(leaf_id), port->leaf_id).count)
 			continue;
-		port->strayed = model->alike > node->alike || serves_other_group(c, nodes, port);
+		port->strayed = outvoted || serves_other_group(c, nodes, port);
 		if (port->strayed)
 			add_foreign_leaf(c, port, model);
 	}

@@ -63,8 +63,9 @@ static struct text driver(const struct reported_port *port)
 
 static struct text offer_pfc(const struct reported_port *port)
 {
-	return port->peer.has[FEATURE_PFC] ? describe_priorities(port->peer.pfc)
-					   : text_of("not offered");
+	if (port->peer.has[FEATURE_PFC])
+		return describe_priorities(port->peer.pfc);
+	return text_of(port->neighbor.present ? "not offered" : "not heard");
 }
 
 static struct text offer_ets(const struct reported_port *port)
