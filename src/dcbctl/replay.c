@@ -145,12 +145,12 @@ static enum cut play_roce(struct replay *r, const struct ether_header *header,
 	return sighting == ROCE_PERHAPS ? CUT_UNKNOWN : CUT_NOTHING;
 }
 
-static enum cut play_frame(struct replay *r, const struct captured *captured)
+static enum cut play_frame(struct replay *r, struct captured *captured)
 {
-	struct cursor payload = cursor_over(captured->frame);
+	struct cursor payload;
 	struct ether_header header;
 
-	if (!ether_decode(&payload, &header))
+	if (!captured_unwrap(captured, &header, &payload))
 		return CUT_UNKNOWN;
 	if (header.type == ETHER_TYPE_LLDP &&
 	    mac_compare(header.destination, MAC_NEAREST_BRIDGE) == 0)
@@ -162,7 +162,7 @@ static enum cut play_frame(struct replay *r, const struct captured *captured)
 	return play_roce(r, &header, payload);
 }
 
-static void play(struct replay *r, const struct captured *captured)
+static void play(struct replay *r, struct captured *captured)
 {
 	enum cut cut;
 
@@ -249,16 +249,25 @@ static void print_warnings(const struct replay *r)
 			 describe_mac(simulator->self).s);
 }
 
+static const char *why_passed_over(const struct replay *r)
+{
+	if (r->simulator.unmatched)
+		return "the policy has no section for their port";
+	if (r->cli->flag[FLAG_CONFIG])
+		return "neither an offer on their link nor the policy says which priorities are "
+		       "lossless";
+	return "no offer on their link says which priorities are lossless; give the host's policy "
+	       "with -c";
+}
+
 static void explain_unjudged(const struct replay *r)
 {
 	const struct simulator *simulator = &r->simulator;
 
 	cuts_explain(&r->cuts);
 	if (simulator->passed_over)
-		cli_fail(STATUS_FAILED,
-			 "%" PRIu64 " RoCE packets are not judged, since no offer on their link "
-			 "says which priorities are lossless; give the host's policy with -c",
-			 simulator->passed_over);
+		cli_fail(STATUS_FAILED, "%" PRIu64 " RoCE packets are not judged, since %s",
+			 simulator->passed_over, why_passed_over(r));
 	if (simulator->overflowed)
 		cli_fail(STATUS_FAILED,
 			 "only the first %d stations are replayed; %" PRIu64

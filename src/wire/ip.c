@@ -121,7 +121,7 @@ bool tunnel_decode(struct cursor *packet, struct udp_header *outer)
 		if (!take_ip(packet, protocols[i], outer))
 			continue;
 		type = protocols[i] == PROTOCOL_GRE ? take_gre(packet, &flags) : ETHER_TYPE_IPV4;
-		return type == ETHER_TYPE_IPV4 || type == ETHER_TYPE_IPV6;
+		return ether_type_is_ip(type);
 	}
 	return false;
 }

@@ -15,6 +15,11 @@ enum { IANA_FAMILY_IPV4 = 1, IANA_FAMILY_IPV6 = 2, IANA_FAMILY_MAC = 6 };
 
 enum ecn { ECN_NOT_CAPABLE, ECN_ECT1, ECN_ECT0, ECN_CONGESTED, ECN_COUNT };
 
+static inline bool ether_type_is_ip(uint16_t type)
+{
+	return type == ETHER_TYPE_IPV4 || type == ETHER_TYPE_IPV6;
+}
+
 struct udp_header {
 	uint8_t dscp;
 	uint8_t ecn;

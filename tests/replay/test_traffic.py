@@ -100,6 +100,26 @@ def test_a_mirrored_packet_is_judged_by_its_own_marks(folder, header):
     assert "1 of 2 RoCE packets" in run(DCBCTL, "replay", path, status=1).stdout
 
 
+@pytest.mark.parametrize("dscp, status", [(34, 0), (26, 1)])
+def test_mirrored_packets_are_judged_by_the_offer_that_is_mirrored_with_them(folder, dscp, status):
+    (folder / "policy").write_text('port "*" { profile = roce }')
+    erspan = bytes.fromhex("100088be 00000001 1000000100000000")
+    frames = f.lldp(*f.roce_offer(4)), f.roce(dscp), f.pause("02:00:00:00:00:09", {4: 9})
+    path = capture(folder, *(in_ip(47, erspan + frame) for frame in frames))
+    assert len(run("tshark", "-r", path, "-Y", "lldp || macc").stdout.splitlines()) == 2
+    said = run(DCBCTL, "replay", path, "-c", folder / "policy", "--fail-on", "error", status=status).stdout
+    assert "1 LLDP" in said and replay(path)["pauses"]
+
+
+@pytest.mark.parametrize("keys, frames, advice", [
+    ('port "*" { observe = true }', [], "nor the policy"), ('port "rail*" {}', [OFFER], "with --port")])
+def test_a_policy_that_was_given_is_not_asked_for(folder, keys, frames, advice):
+    (folder / "policy").write_text(keys)
+    path = capture(folder, *frames, f.roce(26))
+    said = run(DCBCTL, "replay", path, "-c", folder / "policy", status=1).stderr
+    assert advice in said and "with -c" not in said
+
+
 @pytest.mark.parametrize("name, port, header, cut", [
     ("vxlan", 4789, "0800000000000100", 0), ("vxlan", 8472, "0800000000000100", 0),
     ("geneve", 6081, "0000655800000100", 0), ("geneve", 6081, "0000080000000100", 14),

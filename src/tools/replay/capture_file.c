@@ -12,6 +12,7 @@
 #include "tools/replay/pcapng.h"
 #include "util/alloc.h"
 #include "util/u64map.h"
+#include "wire/ip.h"
 #include "wire/lldpdu.h"
 
 #define READ_BUFFER (256 * 1024)
@@ -288,4 +289,22 @@ bool captured_lost_content(const struct captured *captured)
 
 	return captured->wire_len > captured->frame.len &&
 	       (lldpdu_decode(captured->frame, &pdu) != LLDP_OK || !pdu.ended);
+}
+
+bool captured_unwrap(struct captured *captured, struct ether_header *header, struct cursor *payload)
+{
+	for (;;) {
+		struct cursor inner;
+
+		*payload = cursor_over(captured->frame);
+		if (!ether_decode(payload, header))
+			return false;
+		inner = *payload;
+		if (!ether_type_is_ip(header->type) || !mirror_decode(&inner))
+			return true;
+		if (inner.overrun)
+			return false;
+		captured->wire_len -= smaller(captured->wire_len, captured->frame.len - inner.left);
+		captured->frame = take_bytes(&inner, inner.left);
+	}
 }

@@ -8,6 +8,7 @@
 
 #include "util/text.h"
 #include "util/time.h"
+#include "wire/ether.h"
 
 struct capture_file;
 
@@ -41,6 +42,12 @@ bool capture_next(struct capture_file *file, struct captured *captured, struct t
  * its missing TLVs would look withdrawn.
  */
 bool captured_lost_content(const struct captured *captured);
+/*
+ * Decodes the Ethernet header. A switch's copy of a frame in GRE or ERSPAN first becomes that
+ * frame. False if a header is cut short.
+ */
+bool captured_unwrap(struct captured *captured, struct ether_header *header,
+		     struct cursor *payload);
 struct clock_steps capture_clock_steps(const struct capture_file *file);
 /* Percent of the file read so far, or -1 if its size is not known. */
 int capture_progress(const struct capture_file *file);

@@ -10,11 +10,6 @@
 #define GENEVE_PORT 6081
 #define GENEVE_ETHERNET 0x6558
 
-static bool is_ip(const struct ether_header *ether)
-{
-	return ether->type == ETHER_TYPE_IPV4 || ether->type == ETHER_TYPE_IPV6;
-}
-
 /* Returns the type of what follows. */
 static uint16_t take_geneve(struct cursor *payload)
 {
@@ -59,7 +54,7 @@ enum roce_sighting roce_packet_decode(const struct ether_header *ether, struct c
 	bool in_tunnel = false;
 	uint16_t port = 0;
 
-	while (!payload.overrun && is_ip(&frame)) {
+	while (!payload.overrun && ether_type_is_ip(frame.type)) {
 		uint8_t vlan_priority = frame.tagged ? frame.vlan_priority : UNTAGGED;
 		struct cursor mirrored = payload;
 		bool is_outermost = !in_tunnel;
